@@ -1,0 +1,1 @@
+"""GridLab: a laboratory for tabular reinforcement learning."""

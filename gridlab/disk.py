@@ -1,0 +1,82 @@
+"""Reading and writing files, so that a failure has a message and leaves the old file whole."""
+
+import os
+import shutil
+import stat
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from gridlab.errors import Error
+
+FilePath = str | os.PathLike[str]
+MAX_BYTES = 64 * 2**20
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        with open(Path(path).expanduser(), "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as problem:
+        raise Error(f"Cannot read {path}: {_reason(problem)}.") from None
+    if len(data) > MAX_BYTES:
+        raise Error(f"{path} is larger than the limit of 64 MiB.")
+    return data
+
+
+def read_text(path: FilePath) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Error(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse a destination that is sure to fail, before any long work is spent on it."""
+    target = Path(path).expanduser()
+    if os.path.isdir(target):
+        raise Error(f"Cannot write {path}: it is a folder.")
+    if os.path.exists(target):
+        if not (os.access(target, os.W_OK) and target.stat().st_mode & stat.S_IWUSR):
+            raise Error(f"Cannot write {path}: the file is read-only.")
+    elif not os.path.isdir(target.parent):
+        raise Error(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    elif not os.access(target.parent, os.W_OK):
+        raise Error(f"Cannot write {path}: the folder {target.parent} is read-only.")
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` only once all of it is on the disk."""
+    check_writable(path)
+    target = Path(path).expanduser()
+    try:
+        if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
+            with open(target, "wb") as file:
+                yield file
+            return
+        target = target.resolve()
+        draft = target.with_name(f".gridlab-{uuid.uuid4().hex[:12]}.tmp")
+        try:
+            with open(draft, "xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as problem:
+        raise Error(f"Cannot write {path}: {_reason(problem)}.") from None
+
+
+def write_text(path: FilePath, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode(errors="replace"))
+
+
+def _reason(problem: Exception) -> str:
+    return (getattr(problem, "strerror", None) or str(problem)).lower()

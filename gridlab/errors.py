@@ -1,0 +1,36 @@
+"""The one exception that bad input raises, and the wording that its messages share."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class Error(Exception):
+    """Bad input, or a question without an answer. The message names the cause."""
+
+
+def quote(text: object) -> str:
+    """A user's text in quotes, cut short so that a message stays one line."""
+    shown = str(text)
+    return repr(shown if len(shown) <= 40 else shown[:39] + "…")
+
+
+def listing(names: Sequence[str], total: int | None = None, most: int = 8) -> str:
+    """'a, b and c', or the first few of `total` names and how many more there are."""
+    shown = list(names[:most])
+    more = (len(names) if total is None else total) - len(shown)
+    if more:
+        shown.append(f"{more:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 sweep', '2,000 sweeps'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unknown(kind: str, word: object, known: Iterable[str]) -> str:
+    """The message for a name that is not among the known ones, with the nearest if one is close."""
+    by_case = {name.lower(): name for name in known}
+    near = get_close_matches(str(word)[:80].lower(), by_case, n=1)
+    hint = f"Did you mean {quote(by_case[near[0]])}?" if near else f"Known: {listing([*by_case.values()], most=24)}."
+    return f"Unknown {kind} {quote(word)}. {hint}"

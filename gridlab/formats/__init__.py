@@ -1,0 +1,1 @@
+"""Files in and out: world files, maps from other tools, and tables."""

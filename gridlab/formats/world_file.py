@@ -1,0 +1,124 @@
+"""World files: TOML that a person can type and diff."""
+
+import dataclasses
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from gridlab import disk
+from gridlab.errors import Error, quote, unknown
+from gridlab.worlds.directions import BITS, write_arrows
+from gridlab.worlds.layout import write_layout
+from gridlab.worlds.tile import Tile
+from gridlab.worlds.world import BASIC_TILES, LAYERS, RULES, World
+
+FORMAT = 1
+BUILT_IN = Path(__file__).parents[1] / "worlds" / "builtin"
+
+_KEYS = ("format", "name", "map", *RULES, *LAYERS, "tiles")
+_TILE_DEFAULTS = dataclasses.asdict(Tile())
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def read_world(path: disk.FilePath) -> World:
+    text = disk.read_text(path)
+    try:
+        return world_from_table(parse_toml(text), Path(path).stem)
+    except Error as problem:
+        raise Error(f"{Path(path).name}: {problem}") from None
+
+
+def write_world(world: World, path: disk.FilePath) -> None:
+    text = world_text(world)
+    if len(text.encode(errors="replace")) > disk.MAX_BYTES:
+        raise Error(f"Cannot write {path}: it would pass the limit of 64 MiB. Give the tiles shorter names.")
+    disk.write_text(path, text)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as problem:
+        raise Error(f"Not valid TOML: {str(problem)[:200]}.") from None
+
+
+def known_keys(kind: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
+    """A TOML table with its keys in lower case, all of them among `keys`."""
+    if not isinstance(table, dict):
+        raise Error(f"Expected keys and values in braces, not {quote(table)}.")
+    clean = {}
+    for key, value in table.items():
+        if key.lower() not in keys:
+            raise Error(unknown(kind, key, keys))
+        if key.lower() in clean:
+            raise Error(f"The {kind} {quote(key.lower())} is given twice.")
+        clean[key.lower()] = value
+    return clean
+
+
+def check_format(table: dict[str, Any], newest: int) -> None:
+    """Comes before the check of keys, since a newer format may have new ones."""
+    version = next((value for key, value in table.items() if key.lower() == "format"), 1)
+    if type(version) is not int or version < 1:
+        raise Error(f"format must be a whole number from 1, not {quote(version)}.")
+    if version > newest:
+        raise Error(f"This file has format {version}, and this GridLab reads up to {newest}. Use a newer GridLab.")
+
+
+def world_from_table(table: dict[str, Any], name: str = "Untitled") -> World:
+    check_format(table, FORMAT)
+    keys = {"name": name} | known_keys("key", table, _KEYS)
+    keys.pop("format", None)
+    tiles = keys.pop("tiles", {})
+    if not isinstance(tiles, dict):
+        raise Error("tiles must be a section: [tiles], then a line for each tile.")
+    tiles = {name: _tile(name, entry) for name, entry in tiles.items()}
+    if "map" not in keys:
+        raise Error("The key 'map' is missing.")
+    for layer in LAYERS:
+        if not isinstance(keys.get(layer, ""), str):
+            raise Error(f"{layer} must be text between ''' marks, laid out like the map.")
+    return World.from_map(keys.pop("map"), tiles, **keys)
+
+
+def _tile(name: str, entry: Any) -> Tile:
+    if name in _KEYS and not isinstance(entry, dict):
+        raise Error(f"The key {quote(name)} stands below [tiles]. Move it above.")
+    try:
+        return Tile(**known_keys("tile key", entry, _TILE_DEFAULTS))
+    except Error as problem:
+        raise Error(f"Tile {quote(name)}: {problem}") from None
+
+
+def world_text(world: World, section: str = "") -> str:
+    """The text of a world's file. With `section`, the same as a section of a larger file."""
+    defaults = World.empty(1, 1)
+    keys = {"format": FORMAT, "name": world.name, "gamma": world.gamma}
+    keys |= {key: getattr(world, key) for key in RULES if getattr(world, key) != getattr(defaults, key)}
+    lines = [f"[{section}]"] if section else []
+    lines += [_entry(key, value) for key, value in keys.items()]
+    lines.append(f"map = '''\n{write_layout(world.cells, world.names)}'''")
+    for layer in LAYERS:
+        if getattr(world, layer) is not None:
+            arrows = [write_arrows(bits) for bits in range(2 ** len(BITS))]
+            lines.append(f"{layer} = '''\n{write_layout(getattr(world, layer), arrows)}'''")
+    tiles = {name: tile for name, tile in world.tiles.items() if BASIC_TILES.get(name) != tile}
+    if tiles:
+        lines += ["", f"[{section}.tiles]" if section else "[tiles]"]
+        for name, tile in tiles.items():
+            entries = [_entry(key, value) for key, value in vars(tile).items() if value != _TILE_DEFAULTS[key]]
+            lines.append(f"{_entry(name, 0).removesuffix('0')}{{ {', '.join(entries)} }}")
+    return "\n".join(lines) + "\n"
+
+
+def _entry(key: str, value: Any) -> str:
+    """`key = value` on one line. The library would spread a list over many."""
+    if isinstance(value, tuple):
+        return f"{key} = [{', '.join(_entry('x', item).removeprefix('x = ') for item in value)}]"
+    return tomli_w.dumps({key: value}).removesuffix("\n")

@@ -1,0 +1,1 @@
+"""Markov decision processes as flat arrays: all that algorithms and the exact solver know of a world."""

@@ -1,0 +1,40 @@
+"""One step of look-ahead: q(s, a) = Σ p(s′, r | s, a) [r + γ v(s′)]."""
+
+import numpy as np
+
+from gridlab.jit import hot_kernel, inline
+from gridlab.mdp.model import MDP, Dynamics
+
+
+@inline
+def action_value(d: Dynamics, gamma: float, V: np.ndarray, s: int, a: int) -> float:
+    total = 0.0
+    for j in range(d.slot.shape[1]):
+        p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
+        if p > 0:  # an impossible outcome adds nothing, even where its value is infinite
+            total += p * (d.reward[s, k] + gamma * V[d.next[s, k]])
+    return total
+
+
+@inline
+def refresh_restart(d: Dynamics, V: np.ndarray) -> None:
+    """Set the value of "back to a start" from the starts' values."""
+    total = 0.0
+    for s in d.starts:
+        total += V[s] / len(d.starts)
+    V[-1] = total
+
+
+def look_ahead(mdp: MDP, values: np.ndarray) -> np.ndarray:
+    """Action values [state, action] from `n + 2` state values, whose last entry is brought up to date."""
+    q = np.empty((mdp.states, len(mdp.actions)))
+    _look_ahead(mdp.dynamics, mdp.gamma, values, q)
+    return q
+
+
+@hot_kernel
+def _look_ahead(d: Dynamics, gamma: float, V: np.ndarray, q: np.ndarray) -> None:
+    refresh_restart(d, V)
+    for s in range(q.shape[0]):
+        for a in range(q.shape[1]):
+            q[s, a] = action_value(d, gamma, V, s, a)

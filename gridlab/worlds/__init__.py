@@ -1,0 +1,1 @@
+"""The painted grid and its rules. A world knows no algorithm."""
