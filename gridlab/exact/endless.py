@@ -1,0 +1,106 @@
+"""What becomes of each state at γ = 1, where a sum of rewards need not be finite.
+
+A *haven* is a place to end up without losing for ever: the end, or a loop that pays nothing, gains or breaks even.
+
+    can be sure of a haven, with some chance of a gaining loop      +inf
+    can be sure of a haven, otherwise                               finite, unless a swinging sum beats all others
+    cannot be sure of one, and may reach a gaining loop             no value: a gamble between +inf and −inf
+    cannot be sure of one, otherwise                                −inf
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gridlab.exact.finite import finite_values
+from gridlab.exact.gains import EVEN, closer, gains, keeping_value
+from gridlab.exact.graph import FAR, distances_to
+from gridlab.exact.loops import OUTSIDE, Check, carry_on, loops, surely_reaching
+from gridlab.exact.lotteries import every_action, expected, following, having
+from gridlab.mdp.model import ENDED, LIVE, MDP, Dynamics
+
+
+@dataclass(frozen=True, eq=False)
+class Fates:
+    """Which states have a finite value, and how to keep from losing for ever."""
+
+    dynamics: Dynamics
+    gamma: float
+    limit: np.ndarray
+    """For each of the `n + 2` states: 0 where the value is finite, −inf, +inf, or NaN where there is none."""
+    safe: np.ndarray
+    """[state, action]: the actions that run no risk of losing for ever."""
+    free: np.ndarray
+    """A label for each state, shared within a loop that pays nothing."""
+    circling: np.ndarray
+    """[state, action]: the actions that go round a free or a gaining loop."""
+    swinging: np.ndarray
+    """A mask of the states that have no value because a sum swings."""
+
+    @cached_property
+    def escape(self) -> np.ndarray:
+        """[state, action]: safe actions that head for the end, or else a free loop; from +inf, for a gaining loop.
+
+        No pick among them loses for ever. A state worth −inf has none. Below γ = 1 every action is one.
+        """
+        d = self.dynamics
+        if self.gamma < 1:
+            return self.safe
+        gaining, circling = self.limit == np.inf, having(self.circling)
+        escape = np.zeros_like(self.safe)
+        for states, targets in (
+            (gaining, gaining & circling),
+            (self.limit == 0, d.status == ENDED),
+            (self.limit == 0, circling),
+        ):
+            states = states & ~having(escape) & having(self.safe)
+            if states.any():
+                allowed = self.safe & states[:-2, None]
+                allowed &= (expected(d, np.isnan(self.limit)[d.next]) == 0) | gaining[:-2, None]
+                chance = closer(d, distances_to(d, allowed, targets)) * allowed
+                escape |= np.where(targets[:-2, None], allowed & self.circling, likeliest(chance))
+        return escape
+
+
+def likeliest(chance: np.ndarray) -> np.ndarray:
+    """A mask of the actions with their state's greatest chance, if that is above 0."""
+    return chance > chance.max(axis=1, keepdims=True) * (1 - 1e-9)
+
+
+def fates(mdp: MDP, policy: np.ndarray | None = None, check: Check | None = None) -> Fates:
+    """The fates under the best policy, or under a given one. Then the masks have one action: to follow it."""
+    d = mdp.dynamics if policy is None or mdp.gamma < 1 else following(mdp, policy)
+    return fates_of(d, mdp.gamma, check or carry_on)
+
+
+def fates_of(d: Dynamics, gamma: float, check: Check) -> Fates:
+    actions, limit, nowhere = every_action(d), np.zeros(len(d.status)), np.zeros(len(d.status), bool)
+    if gamma < 1:
+        return Fates(d, gamma, limit, actions, np.full(len(limit), OUTSIDE, np.int32), np.zeros_like(actions), nowhere)
+
+    reward = expected(d, d.reward)
+    free, resting = loops(d, actions & (reward == 0), check)
+    gaining, even = gains(d, actions, reward, check)
+    havens = (d.status == ENDED) | (free != OUTSIDE) | having(gaining) | even
+    sure, safe = surely_reaching(d, actions, havens, check)
+    sure[-1] = sure[d.starts].all()
+    limit[~sure & np.append(d.status[:-1] == LIVE, True)] = -np.inf
+    if gaining.any():
+        limit[~sure & (distances_to(d, actions, having(gaining)) < FAR)] = np.nan
+        limit[sure & (distances_to(d, safe, having(gaining)) < FAR)] = np.inf
+    free[limit != 0] = OUTSIDE
+    resting = resting & (limit == 0)[:-2, None]
+    even &= limit == 0
+    swinging = _swinging(d, safe & (limit == 0)[:-2, None], free, even, check) & (limit == 0) if even.any() else nowhere
+    limit[swinging] = np.nan
+    return Fates(d, gamma, limit, safe, free, resting | gaining, swinging)
+
+
+def _swinging(d: Dynamics, allowed: np.ndarray, free: np.ndarray, even: np.ndarray, check: Check) -> np.ndarray:
+    """The states that do better at the peak of a swinging sum than by any sum that settles."""
+    peaks = np.where(even & (free == OUTSIDE), np.arange(len(free), dtype=np.int32), free)
+    values, _ = finite_values(d, 1.0, allowed, peaks, check, precise=True)
+    at_rest = (free != OUTSIDE) & (values <= EVEN * np.abs(d.reward[even[:-2]]).max())
+    settling, _ = surely_reaching(d, allowed & keeping_value(d, values), (d.status == ENDED) | at_rest, check)
+    return ~settling & np.append(d.status[:-1] == LIVE, not settling[d.starts].all())

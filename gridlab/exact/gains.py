@@ -1,0 +1,81 @@
+"""Whether a loop with a positive reward in it gains on average, breaks even or loses."""
+
+import numpy as np
+
+from gridlab.exact.choices import lay_out, links, only
+from gridlab.exact.graph import distances_to
+from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
+from gridlab.exact.lotteries import expected, having, standing_still
+from gridlab.exact.policies import improved, solve_linear, unfinished
+from gridlab.mdp.model import ENDED, Dynamics
+
+EVEN = 1e-10
+"""A gain smaller than this share of the rewards and sums around it is taken for rounding."""
+
+
+def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
+    """Actions that gain for ever, and a mask of the states on loops that break even although they pay.
+
+    The actions make up at least one gaining loop within each largest loop that has any. Every pick among them gains.
+    """
+    gaining, swinging = np.zeros_like(allowed), np.zeros(len(d.status), bool)
+    positive = allowed & (reward > 0)
+    if not positive.any() or not (positive & (expected(d, d.status[d.next] == ENDED) == 0)).any():
+        return gaining, swinging
+
+    _, harmless = loops(d, allowed & (reward >= 0), check)
+    if (harmless & positive).any():
+        paying = having(harmless & positive)
+        gaining = (harmless & positive) | (harmless & (closer(d, distances_to(d, harmless, paying)) > 0))
+
+    label, inside = loops(d, allowed, check)
+    inside = inside & ~standing_still(d)
+    while True:
+        mixed = sharing(label, label[having(inside & positive)]) & ~sharing(label, label[having(gaining)])
+        if not mixed.any():
+            return gaining, swinging
+        inside &= mixed[:-2, None]
+        found, values = _best_stopping(d, inside, mixed, check)
+        if not found.any():
+            break
+        gaining |= found
+
+    label, even = loops(d, inside & keeping_value(d, values), check)
+    return gaining, sharing(label, label[having(even & positive)]) & (label != OUTSIDE)
+
+
+def closer(d: Dynamics, distance: np.ndarray) -> np.ndarray:
+    """Each action's chance of lowering the distance."""
+    return expected(d, distance[d.next] < distance[:-2, None])
+
+
+def keeping_value(d: Dynamics, values: np.ndarray) -> np.ndarray:
+    """A mask of the actions that are worth as much as their state, at γ = 1."""
+    ahead = values[d.next]
+    size = expected(d, np.abs(d.reward) * EVEN + np.abs(ahead) * EVEN)
+    return expected(d, d.reward + ahead) >= values[:-2, None] - 10 * size
+
+
+def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
+    """Policy iteration where the agent may stop at any time, which is worth a finite sum unless a loop gains.
+
+    It returns the actions of the first gaining loops that it meets, or else no actions and the best values.
+    """
+    order = np.flatnonzero(states).astype(np.uint32)
+    node = (np.cumsum(states) * states).astype(np.uint32)
+    stops = having(allowed)
+    c = lay_out(d, 1.0, allowed, stops, order, node)
+    picked, values = c.first[1:] - 1, np.zeros(len(order) + 1)
+    found = np.zeros_like(allowed)
+    while True:
+        check()
+        better = improved(c, values, picked, EVEN)
+        if np.array_equal(better, picked):
+            return found, values[node]
+        picked = better
+        # Only a strict improvement changes a choice, so a policy that no longer stops has found a gain.
+        if unfinished(c, picked).any():
+            circling = dead_ends(links(only(c, picked)))[node] & stops
+            rank = (picked - c.first[:-1])[node[:-2], None]
+            return allowed & circling[:-2, None] & (np.cumsum(allowed, axis=1) == rank + 1), values[node]
+        values, _ = solve_linear(only(c, picked))

@@ -1,0 +1,71 @@
+"""An action is a lottery over its state's outcomes. These are its averages, and a policy as one more lottery."""
+
+import numpy as np
+
+from gridlab.errors import Error
+from gridlab.jit import hot_kernel
+from gridlab.mdp.model import LIVE, MDP, Dynamics
+
+
+def every_action(d: Dynamics) -> np.ndarray:
+    """A mask [state, action] of all the actions of the live states."""
+    return np.repeat(d.status[:-2] == LIVE, len(d.slot)).reshape(-1, len(d.slot))
+
+
+def having(actions: np.ndarray) -> np.ndarray:
+    """A mask of the `n + 2` states, true where a mask [state, action] holds an action."""
+    states = np.zeros(len(actions) + 2, bool)
+    for column in actions.T:  # many times faster than any(axis=1) on short rows
+        states[:-2] |= column
+    return states
+
+
+def expected(d: Dynamics, table: np.ndarray) -> np.ndarray:
+    """The mean [state, action] of a table [state, outcome]. Terms that cancel but for rounding give exactly 0."""
+    means = np.empty((len(d.next), len(d.slot)))
+    _expected(d, table.astype(float, copy=False), means)
+    return means
+
+
+def standing_still(d: Dynamics) -> np.ndarray:
+    """A mask of the actions that are sure to end where they began."""
+    return expected(d, d.next != np.arange(len(d.next))[:, None]) == 0
+
+
+def following(mdp: MDP, policy: np.ndarray) -> Dynamics:
+    """The same dynamics with a single action: to follow the policy."""
+    d = mdp.dynamics
+    shape = mdp.states, len(d.slot)
+    if np.shape(policy) != shape:
+        raise Error(f"A policy needs {shape[0]:,} rows of {shape[1]} chances, not the shape {np.shape(policy)}.")
+    chance, valid = np.zeros((mdp.states, 1, d.next.shape[1])), np.empty(mdp.states, bool)
+    _mix(d, np.require(policy, float, ["C", "W"]), chance, valid)
+    if (mdp.live & ~valid).any():
+        raise Error(f"The policy's chances at {mdp.labels(mdp.live & ~valid)} must be at least 0 and add up to 1.")
+    slot = np.arange(d.next.shape[1], dtype=np.int32).reshape(1, -1)
+    return d._replace(slot=slot, chance=chance, mix=np.arange(mdp.states, dtype=np.int32))
+
+
+@hot_kernel
+def _expected(d: Dynamics, table: np.ndarray, means: np.ndarray) -> None:
+    for s in range(len(means)):
+        for a in range(len(d.slot)):
+            total = rounding = 0.0
+            for j in range(d.slot.shape[1]):
+                term = d.chance[d.mix[s], a, j] * table[s, d.slot[a, j]]
+                total += term
+                rounding += 1e-15 * abs(term)
+            means[s, a] = total if abs(total) > rounding else 0.0
+
+
+@hot_kernel
+def _mix(d: Dynamics, policy: np.ndarray, chance: np.ndarray, valid: np.ndarray) -> None:
+    for s in range(len(policy)):
+        total = least = 0.0
+        for a in range(len(d.slot)):
+            total += policy[s, a]
+            least = min(least, policy[s, a])
+        valid[s] = least >= 0 and abs(total - 1) < 1e-6
+        for a in range(len(d.slot) if valid[s] else 0):
+            for j in range(d.slot.shape[1]):
+                chance[s, 0, d.slot[a, j]] += policy[s, a] / total * d.chance[d.mix[s], a, j]

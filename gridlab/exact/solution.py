@@ -1,0 +1,106 @@
+"""Exact values, for the best policy or for a given one."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from gridlab.errors import Error
+from gridlab.exact.bounds import promised
+from gridlab.exact.endless import Fates, fates_of
+from gridlab.exact.finite import finite_values
+from gridlab.exact.loops import Check, carry_on
+from gridlab.exact.lotteries import following
+from gridlab.exact.ties import greedy
+from gridlab.mdp.bellman import look_ahead
+from gridlab.mdp.model import MDP, Dynamics
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    mdp: MDP
+    values: np.ndarray = field(repr=False)
+    """`n + 2` values: 0 on states that are not live, and ±inf on those that gain or lose for ever."""
+    bound: float
+    """No finite value is further than this from the truth."""
+    notes: tuple[str, ...]
+    """Sentences that say which values are infinite, and why."""
+    evaluated: np.ndarray | None = field(default=None, repr=False)
+    """The policy whose values these are, or None for the optimum."""
+
+    @cached_property
+    def q(self) -> np.ndarray:
+        """[state, action]. NaN for an action that gambles between +inf and −inf."""
+        return look_ahead(self.mdp, self.values.copy())
+
+    @cached_property
+    def best(self) -> np.ndarray:
+        """[state, action]: every best action, or every action of the evaluated policy."""
+        return self._greedy[0] if self.evaluated is None else self.evaluated > 0
+
+    @cached_property
+    def policy(self) -> np.ndarray:
+        """[state, action]: the chances of a policy that earns the values."""
+        return self._greedy[1] if self.evaluated is None else self.evaluated
+
+    @cached_property
+    def _greedy(self) -> tuple[np.ndarray, np.ndarray]:
+        return greedy(self.mdp, self.q)
+
+
+def solve(mdp: MDP, check: Check | None = None) -> Solution:
+    """The optimal values. `check` is called between bounded pieces of work, and may raise to cancel."""
+    return _solution(mdp, mdp.dynamics, None, check or carry_on)
+
+
+def evaluate(mdp: MDP, policy: np.ndarray, check: Check | None = None) -> Solution:
+    """The values of a policy, given as chances [state, action]."""
+    policy = np.asarray(policy, float)
+    return _solution(mdp, following(mdp, policy), policy, check or carry_on)
+
+
+def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) -> Solution:
+    fate = fates_of(d, mdp.gamma, check)
+    _refuse_undefined(mdp, fate)
+    infinite = fate.limit != 0
+    allowed = fate.safe & ~infinite[:-2, None] if infinite.any() else fate.safe
+    values, bound = finite_values(d, mdp.gamma, allowed, fate.free, check)
+    if np.isinf(values).any():
+        raise Error(f"The values at {mdp.labels(np.isinf(values))} are too large to hold. Use smaller rewards.")
+
+    notes = _notes(mdp, fate.limit, policy is None) if infinite.any() else []
+    if not bound <= promised(values):
+        cause = "Episodes last so long that rounding errors add up"
+        if not bound <= 1e5 * promised(values):
+            raise Error(f"{cause}, and no value can be trusted. Use a smaller γ.")
+        notes.append(f"{cause}: the values are only sure to within {bound:.2g}.")
+    values += fate.limit
+    values[-1] = (values[d.starts] / len(d.starts)).sum() if fate.limit[-1] == 0 else fate.limit[-1]
+    return Solution(mdp, values, float(bound), tuple(notes), policy)
+
+
+def _refuse_undefined(mdp: MDP, fate: Fates) -> None:
+    if fate.swinging.any():
+        raise Error(
+            f"At γ = 1 there is no value at {mdp.labels(fate.swinging)}: the agent goes round a loop whose rewards "
+            "cancel, so their sum swings for ever. Use γ below 1, or change a reward."
+        )
+    if np.isnan(fate.limit[:-2]).any():
+        raise Error(
+            f"At γ = 1 there is no value at {mdp.labels(np.isnan(fate.limit))}: chance decides between gaining "
+            "for ever and losing for ever. Use γ below 1."
+        )
+
+
+def _notes(mdp: MDP, limit: np.ndarray, optimal: bool) -> list[str]:
+    losing = "no policy is sure to finish" if optimal else "the policy may never finish"
+    gaining = "the agent can reach" if optimal else "the policy may reach"
+    reasons = (
+        (-np.inf, f"from there {losing}, and at γ = 1 the losses add up for ever"),
+        (np.inf, f"from there {gaining} a loop that pays, and at γ = 1 the gains add up for ever"),
+    )
+    return [
+        f"The value is {value} at {mdp.labels(limit == value)}: {reason}."
+        for value, reason in reasons
+        if (limit[:-2] == value).any()
+    ]

@@ -1,0 +1,109 @@
+"""Gauss–Seidel sweeps over a sliding window of nodes.
+
+The window runs from the first node that is out of date to a front, which advances by about one layer of nodes in each
+pass. Nodes have settled before the front is far past them, so the work for each does not grow with the world.
+"""
+
+import numpy as np
+
+from gridlab.exact.choices import Choices, links
+from gridlab.exact.graph import Graph, reverse
+from gridlab.exact.loops import Check
+from gridlab.jit import hot_kernel, inline
+
+_CHUNK = 10_000_000
+"""The entries read between two checks for cancellation."""
+
+_SMALLEST = 2.3e-308
+"""Floats below this are slow, and too coarse to shrink when discounted."""
+
+
+class Sweeps:
+    """Values that approach the solution, until no backup would change one by more than `precision` times its size."""
+
+    def __init__(self, c: Choices, precision: float) -> None:
+        self.values = np.zeros(len(c.first) - 1)
+        self._choices, self._precision = c, precision
+        self._back = reverse(links(c))
+        self._stale = np.zeros(len(self.values), bool)
+        self._low = self._front = 1
+
+    def start_from(self, values: np.ndarray) -> None:
+        self.values = values
+        self._stale[:] = True
+        self._low, self._front = 1, len(values)
+
+    def run(self, budget: int, check: Check) -> bool:
+        """Read about `budget` entries at most, and say whether the values have settled."""
+        while self._low < len(self.values) and (budget > 0 or self._front < len(self.values)):
+            check()
+            self._low, self._front, work = _sweep(
+                self._choices, self._back, self.values, self._stale, self._low, self._front, self._precision, budget
+            )
+            budget -= work
+        return self._low == len(self.values)
+
+
+@hot_kernel
+def _sweep(
+    c: Choices, back: Graph, V: np.ndarray, stale: np.ndarray, low: int, front: int, precision: float, budget: int
+) -> tuple[int, int, int]:
+    work = 0
+    while low < len(V) and work < _CHUNK and (work < budget or front < len(V)):
+        begin, low = low, front
+        for i in range(begin, front if work < budget else begin):
+            if stale[i]:
+                stale[i] = False
+                value = _backup(c, V, i, front)
+                work += c.start[c.first[i + 1]] - c.start[c.first[i]]
+                if abs(value - V[i]) > precision * abs(value) + _SMALLEST:
+                    V[i] = value
+                    low = min(low, _mark(back, stale, i))
+        if work >= budget:
+            low = begin
+        else:
+            work += (front - begin) // 2
+        layer = front
+        while front < len(V):
+            V[front], earliest = _first_guess(c, V, front)
+            low = min(low, _mark(back, stale, front))
+            front += 1
+            if layer <= earliest < front - 1:
+                break
+    return low, front, work
+
+
+@inline
+def _backup(c: Choices, V: np.ndarray, i: int, front: int) -> float:
+    best = -np.inf
+    for choice in range(c.first[i], c.first[i + 1]):
+        total = c.reward[choice]
+        for entry in range(c.start[choice], c.start[choice + 1]):
+            total += c.weight[entry] * V[c.to[entry] if c.to[entry] < front else np.uint32(i)]
+        best = max(best, total)
+    return best
+
+
+@inline
+def _first_guess(c: Choices, V: np.ndarray, i: int) -> tuple[float, int]:
+    """The value of node i if later nodes were worth the same as it, and its earliest successor but the end."""
+    best, earliest = -np.inf, i
+    for choice in range(c.first[i], c.first[i + 1]):
+        total, later = c.reward[choice], 0.0
+        for entry in range(c.start[choice], c.start[choice + 1]):
+            total += c.weight[entry] * V[c.to[entry]]  # later nodes still hold 0
+            later += c.weight[entry] * (c.to[entry] > i)
+            earliest = min(earliest, c.to[entry] if c.to[entry] else i)
+        if later < 1 - 1e-14:
+            best = max(best, total / (1 - later))
+    return (best if _SMALLEST < abs(best) < np.inf else 0.0), earliest
+
+
+@inline
+def _mark(back: Graph, stale: np.ndarray, i: int) -> int:
+    """Mark the nodes that read node i as out of date, and return the first of them."""
+    first = len(stale)
+    for edge in range(back.first[i], back.first[i + 1]):
+        stale[back.to[edge]] = True
+        first = min(first, back.to[edge])
+    return first

@@ -1,0 +1,78 @@
+"""From action values to the best actions, and to a policy that does not stall on a tie."""
+
+import numpy as np
+
+from gridlab.exact.endless import fates, likeliest
+from gridlab.exact.gains import closer
+from gridlab.exact.graph import FAR, distances, moves, reverse
+from gridlab.exact.loops import dead_ends, staying
+from gridlab.exact.lotteries import expected, having
+from gridlab.mdp.model import ENDED, MDP
+
+TIE = 1e-9
+"""An action ties with the best one if it falls short by at most this share of the best value's size."""
+
+
+def best_actions(q: np.ndarray) -> np.ndarray:
+    """A mask of each state's best actions. NaN is worse than any number but −inf, and each row has a best action."""
+    return _tied(q, 0.0)
+
+
+def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best actions [state, action] of any table of action values, and a policy's chances among them.
+
+    The chances are even, except where a pick among best actions could stall for ever while another gets somewhere.
+    """
+    d, live = mdp.dynamics, mdp.live[:, None]
+    reward = expected(d, d.reward)
+    # A value near 0 may be what is left of a reward and the value ahead, and is only as precise as they are.
+    best = _tied(q, np.abs(np.take_along_axis(reward, _ranked(q).argmax(axis=1)[:, None], axis=1))) | ~live
+    kept = best & live
+    if mdp.gamma == 1:
+        kept = _earning(mdp, _ranked(q).max(axis=1, keepdims=True), reward, kept)
+    if np.count_nonzero(kept) > np.count_nonzero(live):
+        kept = _moving_on(mdp, kept)
+    kept |= ~live
+    return best, kept / np.count_nonzero(kept, axis=1, keepdims=True)
+
+
+def _ranked(q: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(q), -1e308, q)
+
+
+def _tied(q: np.ndarray, size: np.ndarray | float) -> np.ndarray:
+    q = _ranked(q)
+    top = q.max(axis=-1, keepdims=True)
+    return q >= top - TIE * np.maximum(np.abs(np.where(np.isinf(top), 0, top)), size)
+
+
+def _narrowed(kept: np.ndarray, preferred: np.ndarray) -> np.ndarray:
+    """The kept actions that are preferred, or all of a state's kept actions where none is."""
+    return kept & (preferred | ~having(kept & preferred)[:-2, None])
+
+
+def _earning(mdp: MDP, top: np.ndarray, reward: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """At γ = 1 a tie can hide a difference: infinities all look alike, and a swinging loop looks like a free one."""
+    d = mdp.dynamics
+    if np.isinf(top).any():
+        kept = _narrowed(kept, np.isinf(top) & fates(mdp).escape)
+    idle = kept & (reward == 0) & (np.abs(top) <= TIE * np.abs(reward[kept]).max(initial=0))
+    if idle.any():
+        endless = distances(reverse(moves(d, kept)), d.status == ENDED) == FAR
+        kept = _narrowed(kept, staying(d, idle & endless[:-2, None]))
+    return kept
+
+
+def _moving_on(mdp: MDP, kept: np.ndarray) -> np.ndarray:
+    """Where the kept actions could go round for ever, only those likeliest to near the end, or else a last loop."""
+    d = mdp.dynamics
+    stalling = having(staying(d, kept))
+    if not stalling.any():
+        return kept
+    graph = moves(d, kept)
+    back = reverse(graph)
+    distance = distances(back, d.status == ENDED)
+    endless = distance == FAR
+    if (stalling & endless).any():
+        distance[endless] = FAR // 2 + distances(back, dead_ends(graph))[endless]
+    return _narrowed(kept, stalling[:-2, None] & likeliest(closer(d, distance) * kept))
