@@ -43,6 +43,6 @@ def read_layout(key: str, text: str, code_of: Callable[[str], int]) -> np.ndarra
 
 def write_layout(table: np.ndarray, words: Sequence[str]) -> str:
     """The inverse of `read_layout`, with the columns lined up where the words are short."""
-    width = max(len(words[code]) for code in np.flatnonzero(np.bincount(table.ravel())))
+    width = max(len(words[code]) for code in np.flatnonzero(np.bincount(table.ravel())).tolist())
     padded = np.array([word.ljust(width if width <= 3 else 0) for word in words], object)
     return "".join(" ".join(padded[row].tolist()).rstrip() + "\n" for row in table)

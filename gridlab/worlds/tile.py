@@ -3,7 +3,7 @@
 import math
 import numbers
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from gridlab.errors import Error, quote
 
@@ -61,7 +61,7 @@ class Tile:
 
 def number(key: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     """`value` as a finite float within its range, or an error that names `key`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) < 1.79e308:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(cast(float, value)) < 1.79e308:
         raise Error(f"{key} must be a finite number, not {quote(value)}.")
     if not low <= float(value) <= high:
         span = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
@@ -75,3 +75,6 @@ def _pair(key: str, value: Any, form: str) -> tuple[int, int]:
             if max(abs(int(first)), abs(int(second))) < 2**30:
                 return int(first), int(second)
     raise Error(f"{key} must be two whole numbers, {form}, not {quote(value)}.")
+
+
+GOAL, TRAP, HOLE = Tile(reward=1, terminal=True), Tile(reward=-1, terminal=True), Tile(reward=0, terminal=True)

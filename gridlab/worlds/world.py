@@ -221,6 +221,9 @@ class World:
             and all(np.array_equal(getattr(self, key), getattr(other, key)) for key in ("cells", *LAYERS))
         )
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
     def __repr__(self) -> str:
         return f"<World {self.name!r}, {self.shape[0]}×{self.shape[1]}, γ {self.gamma:g}>"
 

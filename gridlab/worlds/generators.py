@@ -1,0 +1,97 @@
+"""Random worlds from (rows, columns, seed). The start, top left, can reach the goal, bottom right."""
+
+import numbers
+from collections.abc import Callable
+
+import numpy as np
+
+from gridlab.errors import Error, quote
+from gridlab.worlds.layout import check_size
+from gridlab.worlds.regions import flood
+from gridlab.worlds.tile import GOAL, HOLE, START, WALL, Tile
+from gridlab.worlds.world import World
+
+
+def maze(rows: int, columns: int, seed: int) -> World:
+    """One way between any two cells: a spanning tree of the cells in even rows and columns."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    random = _random(rows, columns, seed)
+    nodes = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[::2, ::2]
+    one = np.concatenate([nodes[:, :-1].ravel(), nodes[:-1].ravel()])
+    other = np.concatenate([nodes[:, 1:].ravel(), nodes[1:].ravel()])
+    links = coo_array((1 + random.random(len(one)), (one, other)), shape=(rows * columns,) * 2)
+    tree = minimum_spanning_tree(links).tocoo()
+    walls = np.ones((rows, columns), bool)
+    walls.flat[nodes] = walls.flat[(tree.row + tree.col) // 2] = False
+    # An even size leaves a last row or column without nodes. It gets dead ends.
+    walls[-1, ::2] = walls[::2, -1] = walls[-1, -1] = False
+    if rows % 2 == columns % 2 == 0:
+        walls[-2, -1] = True
+    return _world(f"Maze {seed}", walls, WALL)
+
+
+def rooms(rows: int, columns: int, seed: int) -> World:
+    """A lattice of rooms, with a door in each wall between two of them."""
+    random = _random(rows, columns, seed)
+    across, along = _partitions(rows, random), _partitions(columns, random)
+    walls = np.zeros((rows, columns), bool)
+    walls[across] = walls[:, along] = True
+    for view, lines, crossings in ((walls, across, along), (walls.T, along, across)):
+        first, past = np.append(0, crossings + 1), np.append(crossings, view.shape[1])
+        view[lines[:, None], random.integers(first, past, (len(lines), len(first)))] = False
+    return _world(f"Rooms {seed}", walls, WALL)
+
+
+def scattered_walls(rows: int, columns: int, seed: int) -> World:
+    """About a quarter of the cells are walls, and so are the pockets that they cut off."""
+    walls = _scatter(rows, columns, seed, 0.25)
+    return _world(f"Scattered walls {seed}", ~flood(walls, (0, 0)), WALL)
+
+
+def frozen_lake(rows: int, columns: int, seed: int) -> World:
+    """Slippery, with holes in about a fifth of the cells."""
+    return _world(f"Frozen lake {seed}", _scatter(rows, columns, seed, 0.2), "H", H=HOLE).replace(slip=2 / 3)
+
+
+GENERATORS: dict[str, Callable[[int, int, int], World]] = {
+    "maze": maze,
+    "rooms": rooms,
+    "scattered walls": scattered_walls,
+    "frozen lake": frozen_lake,
+}
+
+
+def _random(rows: int, columns: int, seed: int) -> np.random.Generator:
+    check_size(rows, columns)
+    if rows * columns < 2:
+        raise Error("A generated world needs at least 2 cells, for its start and its goal.")
+    if not isinstance(seed, numbers.Integral) or seed < 0:
+        raise Error(f"seed must be a whole number from 0, not {quote(seed)}.")
+    return np.random.default_rng(seed)
+
+
+def _partitions(size: int, random: np.random.Generator) -> np.ndarray:
+    """Where walls cross one side of the grid. Rooms grow with the square root of its size."""
+    count = max(round(size**0.5 / 1.5), 2) if size >= 5 else 1
+    pitch = (size + 1) / count
+    even = np.arange(1, count) * pitch - 1
+    return np.rint(even + random.uniform(-pitch / 5, pitch / 5, len(even))).astype(int)
+
+
+def _scatter(rows: int, columns: int, seed: int, share: float) -> np.ndarray:
+    """A random mask that leaves a staircase free from corner to corner."""
+    random = _random(rows, columns, seed)
+    blocked = random.random((rows, columns)) < share
+    down = random.permutation(rows + columns - 2) < rows - 1
+    blocked[0, 0] = blocked[down.cumsum(), (~down).cumsum()] = False
+    return blocked
+
+
+def _world(name: str, blocked: np.ndarray, obstacle: str, **tiles: Tile) -> World:
+    # In a large world, γ 0.9 would leave nothing of the goal's reward to see at the start.
+    span = sum(blocked.shape)
+    gamma = 0.9 if span <= 20 else 0.99 if span <= 200 else 0.999
+    world = World.empty(*blocked.shape, name=name, gamma=gamma, tiles={**tiles, "G": GOAL})
+    return world.paint(blocked, obstacle).paint((0, 0), START).paint((-1, -1), "G")
