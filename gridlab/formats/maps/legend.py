@@ -1,0 +1,48 @@
+"""What symbols can mean, and legends as people type them."""
+
+import re
+from collections.abc import Sequence
+
+from gridlab.errors import Error, quote, unknown
+from gridlab.formats.maps.table import EMPTY, number_in, symbol_of
+from gridlab.worlds.tile import number
+
+MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole")
+Meaning = str | float
+"""One of `MEANINGS`, or the reward of a terminal."""
+
+_ENTRY = re.compile(r"\s*([^\s=,;]+(?:,\d+)?|.)\s*=\s*([^\s=,;]+)\s*[,;]?")
+
+
+def parse_legend(text: str) -> dict[str, Meaning]:
+    """From text such as '1=wall,F=goal,*=-5'."""
+    legend: dict[str, Meaning] = {}
+    text, place = text.rstrip(), 0
+    while place < len(text):
+        entry = _ENTRY.match(text, place)
+        if not entry:
+            raise Error(f'A legend reads like "1=wall,F=goal", not {quote(text[place:].strip())}.')
+        symbol, meaning, place = entry[1], checked_meaning(entry[2]), entry.end()
+        if legend.setdefault(symbol, meaning) != meaning:
+            raise Error(f"The legend gives {quote(symbol)} two meanings.")
+    return legend
+
+
+def checked_meaning(meaning: object) -> Meaning:
+    if not isinstance(meaning, str):
+        return number("A legend's reward", meaning)
+    word = meaning.strip().lower()
+    if word in MEANINGS:
+        return word
+    if (reward := number_in(word)) is None:
+        raise Error(unknown("meaning", meaning, MEANINGS) + " A number is a terminal with that reward.")
+    return reward
+
+
+def symbols_named(key: str, symbols: Sequence[str]) -> list[str]:
+    """The symbols that a legend's key stands for. Letter case counts only where the map has that very spelling."""
+    if key in symbols:
+        return [key]
+    wanted = EMPTY if key.lower() in ("space", "blank") else symbol_of(key)
+    loosely = [symbol for symbol in symbols if symbol.lower().lstrip("+") == wanted.lower().lstrip("+")]
+    return [wanted] if wanted in symbols else loosely

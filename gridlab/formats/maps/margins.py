@@ -1,0 +1,120 @@
+"""What stands around a map and is no part of it: titles, headers, brackets from code, and a sheet's labels."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gridlab.errors import quote
+from gridlab.formats.maps.guess import WORDS
+from gridlab.formats.maps.table import EMPTY, symbol_of
+
+Split = Callable[[str], list[str]]
+
+_MOVING_AI = re.compile(r"""^(?:[ \t"]*(?:type|height|width)\b.{0,80}\n\s*){2,3}[ \t"]*map[ \t",;]*\n""", re.I | re.M)
+_SIZE = re.compile(r"""[ \t"]*([1-9]\d{0,6})(?:[ \t"]*[,;|x×\t\n ][ \t"]*([1-9]\d{0,6}))?[ \t",;|]*""", re.I)
+_CODE = re.compile(r"\s*+(?:\w++\s*+=\s*+)?(?:[\w.]*array)?(?=[\[({])")
+_INNERMOST = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
+_STRING = re.compile(r"""["']([^"'\n]*+)["']""")
+
+
+def without_moving_ai_header(text: str) -> tuple[str, tuple[int, ...]] | None:
+    """The body of a Moving AI map and the size that its header states, if the text is one."""
+    header = _MOVING_AI.search(text[:2000])
+    if not header:
+        return None
+    sizes = [re.search(rf"{key}\W+(\d+)", header[0], re.I) for key in ("height", "width")]
+    return text[header.end() :], tuple(int(size[1]) for size in sizes if size)
+
+
+def without_brackets(text: str) -> str:
+    """A line for each row of nested lists, or of a list of strings."""
+    if opening := _CODE.match(text):
+        code = text[opening.end() :]
+        rows = [" ".join(row.split("\n")).strip().removesuffix(",") for row in _INNERMOST.findall(code)]
+        if not _INNERMOST.sub("", code).strip("[](){},; \t\n") and all(re.search(r"\S[\s,]|\"|'", row) for row in rows):
+            text = "\n".join(rows)
+    if text.lstrip().startswith(("'", '"')):
+        strings = _STRING.findall(text)
+        one_a_line = all(len(_STRING.findall(line)) <= 1 for line in text.split("\n"))
+        # Strings of one length side by side are rows; quoted cells are short, or numbers, or words.
+        rows_in_a_line = "\n" not in text.strip() and len({*map(len, strings)}) == 1 and not WORDS.intersection(strings)
+        rows_in_a_line = rows_in_a_line and len(strings[0]) > 1 and symbol_of(strings[0])[0] not in "+-"
+        if (one_a_line or rows_in_a_line) and not _STRING.sub("", text).strip(", \t\n"):
+            return "\n".join(strings)
+    return text
+
+
+def is_prose(line: str) -> bool:
+    """Whether a line has a word, rather than a run of cells such as SFFH."""
+    for word in re.findall(r"[^\W\d_]{2,}", line[:300].lower()):
+        rare = set(word) - set("sfhgwx")
+        if word not in WORDS and len(rare) >= 2 and (len(set(word)) >= 3 or not word.isascii()):
+            return True
+    return False
+
+
+def is_blank(line: str, separator: str) -> bool:
+    return not line.strip(' \t"' + separator)
+
+
+def is_size(line: str) -> bool:
+    return bool(_SIZE.fullmatch(line))
+
+
+def without_titles(lines: list[str], sample: list[str], separator: str, split: Split, notes: list[str]) -> list[str]:
+    """Leave out empty rows and prose at both ends. `sample` holds lines that are surely rows."""
+    rows = [split(line) for line in sample]
+    known, widths = set(map(symbol_of, set().union(*rows))), set(map(len, rows))
+
+    def outside(line: str) -> bool:
+        if not is_prose(line):
+            return is_blank(line, separator)
+        cells = split(line)
+        shared = [symbol in known for symbol in map(symbol_of, cells) if symbol != EMPTY]
+        return not any(shared) or (len(cells) not in widths and 2 * sum(shared) <= len(shared))
+
+    first = next((place for place, line in enumerate(lines) if not outside(line)), len(lines))
+    past = next((place for place in range(len(lines), first, -1) if not outside(lines[place - 1])), first)
+    for where, margin in (("above", lines[:first]), ("below", lines[past:])):
+        if prose := [line.strip(' \t"' + separator) for line in margin if not is_blank(line, separator)]:
+            notes.append(f"The text {where} the map is skipped: {quote(' / '.join(prose))}.")
+        elif any(line.strip() for line in margin):
+            notes.append(f"Empty rows {where} the map are skipped.")
+    return lines[first:past]
+
+
+def without_size(lines: list[str], separator: str, split: Split) -> tuple[list[str], tuple[int, ...]]:
+    """The lines below a stated size such as '3,5', and that size."""
+    for count in (2, 1):
+        size = _SIZE.fullmatch("\n".join(lines[:count]))
+        body = [line for line in lines[count:] if not is_blank(line, separator)] if size else []
+        if not (size and body):
+            continue
+        stated = int(size[1]), int(size[2] or size[1])
+        widths = {len(split(line.rstrip())) for line in body[:50]}
+        fits = stated[0] > 1 and any(sorted(stated) == sorted((len(body), width)) for width in widths)
+        no_row = count == 1 and size[2] and len(split(lines[0])) not in widths and size[1][0] not in "".join(body[:50])
+        if fits or no_row:
+            return lines[lines.index(body[0], count) :], stated
+    return lines, ()
+
+
+def without_labels(codes: np.ndarray, symbols: Sequence[str], notes: list[str]) -> np.ndarray:
+    """Leave out the numbers or letters that a spreadsheet or pandas puts above the columns and beside the rows."""
+
+    def counting(part: np.ndarray, least: int) -> bool:
+        labels = [symbols[code].lower() for code in part[:26]]
+        runs = (list(map(str, range(26))), list(map(str, range(1, 27))), list("abcdefghijklmnopqrstuvwxyz"))
+        return len(labels) >= least and any(labels == run[: len(labels)] for run in runs)
+
+    if symbols[codes[0, 0]] == EMPTY and counting(codes[0, 1:], 2) and counting(codes[1:, 0], 2):
+        notes.append("The first row and the first column are labels.")
+        return codes[1:, 1:]
+    if len(codes) > 1 and counting(codes[0], 5):
+        notes.append("The first row holds the columns' labels.")
+        codes = codes[1:]
+    if codes.shape[1] > 1 and counting(codes[:, 0], 5):
+        notes.append("The first column holds the rows' labels.")
+        codes = codes[:, 1:]
+    return codes

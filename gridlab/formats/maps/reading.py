@@ -1,0 +1,124 @@
+"""How a map was read: its symbols, what each means, and which are in doubt."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gridlab.errors import Error, listing, quote
+from gridlab.formats.maps.guess import Guess
+from gridlab.formats.maps.legend import MEANINGS, Meaning, checked_meaning, symbols_named
+from gridlab.formats.maps.table import Table, spelled
+from gridlab.worlds.tile import FLOOR, GOAL, HOLE, START, TRAP, WALL, Tile
+from gridlab.worlds.world import BASIC_TILES, World
+
+_NAMES: dict[Meaning, str] = {"wall": WALL, "floor": FLOOR, "start": START, "goal": "G", "trap": "X", "hole": "H"}
+_TILES = {**BASIC_TILES, "G": GOAL, "X": TRAP, "H": HOLE}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reading:
+    name: str
+    _table: Table
+    _guess: Guess
+    _given: Mapping[str, Meaning] = field(default_factory=dict)
+    _absent: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._table.codes.shape[0], self._table.codes.shape[1]
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self._table.symbols
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many cells have each symbol."""
+        return dict(self._table.counts)
+
+    @property
+    def legend(self) -> dict[str, Meaning]:
+        """Each symbol's meaning as given, or else as guessed, in doubt or not."""
+        return {**self._guess.legend, **self._given}
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        doubts, legend = self._guess.doubts, self.legend
+        if {legend.get("0"), legend.get("1")} in ({"wall"}, {"floor"}):  # the other is probably meant to swap too
+            doubts = doubts | {"0", "1"}
+        return tuple(symbol for symbol in self.symbols if symbol in doubts and symbol not in self._given)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences that say how the map was read."""
+        doubts = set(self.doubts)
+        settled = {symbol: meaning for symbol, meaning in self.legend.items() if symbol not in doubts}
+        notes = ["The map is {}×{}.".format(*self.shape), *self._table.notes]
+        if self._slip:
+            notes.append("These are FrozenLake's letters, so slip is 2/3.")
+        if settled:
+            phrases = [f"{quote(symbol)} as {_described(meaning)}" for symbol, meaning in settled.items()]
+            notes.append(f"Read {listing(phrases, most=12)}.")
+        if self._absent:
+            notes.append(f"The legend names {listing([quote(key) for key in self._absent])}, which the map lacks.")
+        if not doubts and "start" not in settled.values():
+            notes.append("There is no start: paint one, or episodes begin anywhere.")
+        if not doubts and set(settled.values()) <= {"wall", "floor", "start", "trap", "hole"}:
+            notes.append("There is no goal: paint one.")
+        return tuple(notes)
+
+    def with_legend(self, legend: Mapping[str, Meaning]) -> "Reading":
+        """The same table, with these symbols settled."""
+        if not isinstance(legend, Mapping):
+            raise Error(f'A legend is a dict such as {{"1": "wall"}}, not {quote(legend)}.')
+        given, absent = dict(self._given), []
+        # A key that is spelled like its symbol comes last, and so wins over one in another letter case.
+        for key in sorted(legend, key=lambda key: key in self.symbols):
+            symbols = symbols_named(str(key), self.symbols)
+            given |= dict.fromkeys(symbols, checked_meaning(legend[key]))
+            if not symbols:
+                absent.append(str(key))
+        return dataclasses.replace(self, _given=given, _absent=tuple(absent))
+
+    def preview(self) -> World:
+        """The world under the best guess."""
+        tiles, names = dict(BASIC_TILES), []
+        for meaning in self.legend.values():
+            if isinstance(meaning, str):
+                name, tile = _NAMES[meaning], _TILES[_NAMES[meaning]]
+            else:
+                name, tile = "+" * (meaning > 0) + spelled(meaning), Tile(reward=meaning, terminal=True)
+            tiles[name] = tile
+            names.append(name)
+        codes = np.array(list(map(list(tiles).index, names)), np.int32)
+        return World(codes[self._table.codes], tiles, self.name, slip=self._slip)
+
+    def world(self) -> World:
+        """The world, once nothing is in doubt."""
+        if doubts := self.doubts:
+            legend = self.legend
+            guesses = {symbol: legend[symbol] for symbol in doubts[:8] if len(symbol) <= 20}
+            example = ",".join(f"{key}={it if isinstance(it, str) else spelled(it)}" for key, it in guesses.items())
+            layout = self._table.notes if self._table.suspects.intersection(doubts) else ()
+            sentences = (
+                f"Cannot tell what is meant by {listing([quote(symbol) for symbol in doubts])} in {quote(self.name)}.",
+                *layout,
+                f'Give a legend, such as --legend "{example or "1=wall"}" (in Python, legend= takes a dict).',
+                f"A symbol can be {', '.join(MEANINGS)}, or a number for a terminal with that reward.",
+            )
+            raise Error(" ".join(sentences))
+        return self.preview()
+
+    @property
+    def _slip(self) -> float:
+        legend = self.legend
+        return 2 / 3 if self._guess.lake and legend.get("F", legend.get("f")) == "floor" else 0
+
+    def __repr__(self) -> str:
+        return f"<Reading {self.name!r}, {self.shape[0]}×{self.shape[1]}, {len(self.doubts)} in doubt>"
+
+
+def _described(meaning: Meaning) -> str:
+    return meaning if isinstance(meaning, str) else f"a terminal that pays {spelled(meaning)}"

@@ -1,0 +1,68 @@
+"""A table of symbols: what every kind of map file comes down to."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+EMPTY = "empty"
+"""The symbol of a space, or of a cell with nothing in it."""
+
+_NUMBER = re.compile(r"[+-]?(\d{1,40}([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    codes: np.ndarray
+    """Each cell's place in `symbols`."""
+    symbols: tuple[str, ...]
+    kind: Literal["characters", "sheet", "picture", "moving-ai"]
+    notes: tuple[str, ...]
+    suspects: frozenset[str] = frozenset()
+    """Symbols that the layout leaves in doubt, whatever they mean."""
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return dict(zip(self.symbols, np.bincount(self.codes.ravel()).tolist(), strict=True))
+
+    def where(self, symbols: Iterable[str]) -> np.ndarray:
+        return np.isin(self.symbols, list(symbols))[self.codes]
+
+
+def compact(codes: np.ndarray, symbols: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The same table with each symbol listed once, and only if a cell has it."""
+    used = np.bincount(codes.ravel(), minlength=len(symbols)) > 0
+    kept = tuple(dict.fromkeys(symbol for symbol, here in zip(symbols, used, strict=True) if here))
+    places = {symbol: place for place, symbol in enumerate(kept)}
+    return np.array([places.get(symbol, 0) for symbol in symbols], np.int32)[codes], kept
+
+
+def number_in(text: str) -> float | None:
+    """The number that a cell spells, with a decimal point or comma."""
+    text = re.sub("^[−–]", "-", text)
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
+    return value + 0.0 if abs(value) < 1e308 else None
+
+
+def spelled(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def symbol_of(cell: str) -> str:
+    """One spelling for all that mean the same, such as '1', ' 1 ' and '1.0'. A plus stays: it marks a reward."""
+    cell = cell.strip()
+    if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
+        cell = cell[1:-1].strip()
+    value = number_in(cell)
+    if value is None or may_be_thousands(cell):
+        return cell or EMPTY
+    return "+" * (cell[0] == "+" and value > 0) + spelled(value)
+
+
+def may_be_thousands(cell: str) -> bool:
+    """Such as 1,000, which is one in some countries."""
+    return bool(re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell))

@@ -1,0 +1,195 @@
+"""Text as a table of symbols: find what separates the cells, split the lines, and square the rows off."""
+
+import csv
+import itertools
+import re
+import textwrap
+from collections import Counter, defaultdict
+from functools import partial
+
+import numpy as np
+
+from gridlab.errors import Error, counted, quote
+from gridlab.formats.maps import margins
+from gridlab.formats.maps.table import EMPTY, Table, compact, number_in, symbol_of
+from gridlab.worlds.layout import MAX_CELLS, check_size
+
+MAX_SYMBOLS = 1000
+
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_TOO_LARGE = f"The map is past the limit of {MAX_CELLS:,} cells (2048×2048)."
+
+
+def text_table(text: str) -> Table:
+    notes: list[str] = []
+    text = _plain(text)
+    moving_ai = margins.without_moving_ai_header(text)
+    text, stated = moving_ai or (text, ())
+    lines = margins.without_brackets(text).split("\n")
+    sample = _sample(lines)
+    separator = _separator(sample)
+    split = partial(_split, separator)
+    notes.append(f"Cells are separated by {_SEPARATORS[separator]}." if separator else "Each character is a cell.")
+    if moving_ai:
+        notes.append("It has a Moving AI header.")
+        lines = [line for line in lines if not margins.is_blank(line, separator)]
+    else:
+        lines = margins.without_titles(lines, sample, separator, split, notes)
+        lines, stated = margins.without_size(lines, separator, split)
+    if not lines:
+        raise Error("There is no map in this text.")
+
+    lines, separator, unsure = _unpadded(lines, separator, notes)
+    codes, symbols, widths = _coded(lines, separator)
+    codes, unsure_rows = _squared(codes, symbols, widths, lines, separator, notes)
+    if separator:
+        codes = margins.without_labels(codes, symbols, notes)
+    check_size(*codes.shape)
+    if stated:
+        verdict = "" if sorted(stated) == sorted(codes.shape) else ", which the map does not have; the map counts"
+        notes.append(f"The header states the size {'×'.join(map(str, stated))}{verdict}.")
+    codes, used = compact(codes, symbols)
+    suspects = frozenset({EMPTY}.intersection(used) if unsure or unsure_rows else ())
+    return Table(codes, used, "moving-ai" if moving_ai else "sheet" if separator else "characters", (*notes,), suspects)
+
+
+def _plain(text: str) -> str:
+    """One kind of line end and of space, and nothing invisible."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ").rstrip("\x1a\n")
+    text = re.sub("[\ufeff\ufe0f\u200b]", "", text)
+    if text.count("\n") > MAX_CELLS:
+        raise Error(_TOO_LARGE)
+    if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
+        raise Error(f"This is not a text map: it has the control character {quote(control[0])}.")
+    if re.match(r"version \S+\n\d+\s+\S+\.map\s", text):
+        raise Error("This is a Moving AI scenario, a list of routes. Open the .map file that it names.")
+    text = re.sub(r'\A"?sep=.*\n', "", text)  # Excel's hint
+    return re.sub(r"\n\|[ :|-]*---[ :|-]*\|(?=\n)", "", text, count=1) if text.startswith("|") else text  # Markdown's
+
+
+def _sample(lines: list[str]) -> list[str]:
+    """Some lines that are surely rows, to learn the layout from."""
+    filled = list(itertools.islice((line[:20_000] for line in lines if line.strip(' \t",;')), 100))
+    rows = [line for line in filled if not margins.is_prose(line)] or filled
+    return rows[1:] if len(rows) > 1 and margins.is_size(rows[0]) else rows
+
+
+def _separator(sample: list[str]) -> str:
+    """What stands between the cells; '' if each character is one."""
+    text = "\n".join(sample)
+    for mark in "\t;,|":
+        counts = [line.count(mark) for line in sample]
+        if mark == "\t" and not re.search(r"[^\s,;] *\t[\t ]*[^\s,;]", text) and re.search(r"\S\S", text):
+            continue  # padding, at the ends of lines or beside another separator
+        if mark == "|" and len(set(counts)) > 1:
+            continue  # the walls of a maze
+        if mark == "," and re.search(r"[^\s,\"'] +[^\s,\"']", text) and not re.search(r"\D,|,\D", text):
+            continue  # decimal commas between spaces
+        if 2 * sum(map(bool, counts)) > len(sample):
+            return mark
+    rows = [line.split() for line in sample]
+    if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+        return ""
+    words = {symbol_of(word) for word in set().union(*rows)}
+    # A run such as ## or XXX is several cells of a maze, whose spaces are cells too.
+    if any(number_in(word) is None and re.search(r"\W.|.\W|^(.)\1|(.)\2\2", word) for word in words):
+        return ""
+    even = len({*map(len, rows)}) == 1
+    return " " if even or words.intersection("._-0") or _every_other(sample) else ""
+
+
+def _every_other(lines: list[str]) -> bool:
+    """Whether the cells stand in every other column, so that a missing one is a space."""
+    return not any(line[1::2].strip() for line in lines)
+
+
+def _split(separator: str, line: str) -> list[str]:
+    if separator in ("", " "):
+        return line.split() if separator else list(line)
+    if '"' not in line:
+        return line.split(separator)
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise Error(f"The row {quote(line)} has a quote that does not close.") from None
+
+
+def _unpadded(lines: list[str], separator: str, notes: list[str]) -> tuple[list[str], str, bool]:
+    """The lines without the spaces that are no cells, their separator, and whether an indent is in doubt."""
+    if separator == " " and _every_other(lines) and len({len(line.split()) for line in lines if line.strip()}) > 1:
+        return [line.rstrip()[::2] for line in lines], "", False
+    if separator:
+        return lines, separator, False
+    trimmed = [line.rstrip() for line in lines]
+    if max(map(len, trimmed)) < max(map(len, lines)):
+        notes.append("Spaces past the last column are skipped.")
+    if not all(line[0].isspace() for line in trimmed if line):
+        return trimmed, "", False
+    flush = textwrap.dedent("\n".join(trimmed))
+    if " " in flush:
+        notes.append("Every line begins with spaces, which count as cells. If they are an indent, remove it.")
+        return trimmed, "", True
+    notes.append("The indent is skipped.")
+    return flush.split("\n"), "", False
+
+
+def _coded(lines: list[str], separator: str) -> tuple[np.ndarray, list[str], np.ndarray]:
+    """Codes, with 0 for an empty cell and past the end of a short row; their symbols; and each row's width."""
+    room = MAX_CELLS * 1.01  # labels and empty columns have yet to go
+    if separator != " " and sum(line.count(separator) - 1 for line in lines) > room:
+        raise Error(_TOO_LARGE)
+    spellings: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
+    rows, widest, filled = [], 0, 0
+    for line in lines:
+        cells = _split(separator, line) if line.strip() or (separator in line and separator == "\t") else []
+        widest, filled = max(widest, len(cells)), filled + bool(cells)
+        if widest * max(filled, len(lines) // 2) > room:
+            raise Error(_TOO_LARGE)
+        rows.append(np.fromiter(map(spellings.__getitem__, cells), np.int32, len(cells)))
+        if len(spellings) > MAX_SYMBOLS:
+            raise Error(f"This has more than {MAX_SYMBOLS:,} different symbols, which is too many for a map.")
+    widths = np.array([len(row) for row in rows])
+    codes = np.zeros((len(rows), widest), np.int32)
+    codes[np.arange(widest) < widths[:, None]] = np.concatenate(rows)
+    # Where semicolons separate cells the comma is the decimal mark, and 1.000 is as unclear as 1,000 elsewhere.
+    grouped = re.compile(r"^(\s*[-+]?[1-9]\d{0,2})\.(\d{3}\s*)$")
+    symbols = [symbol_of(grouped.sub(r"\1,\2", cell) if separator == ";" else cell) for cell in spellings]
+    first_spelling = np.array([symbols.index(symbol) for symbol in symbols], np.int32)
+    return first_spelling[codes], symbols, widths
+
+
+def _squared(
+    codes: np.ndarray, symbols: list[str], widths: np.ndarray, lines: list[str], separator: str, notes: list[str]
+) -> tuple[np.ndarray, bool]:
+    """Settle short rows, empty rows and empty outer columns. Also says whether the empty cells are in doubt."""
+    filled = codes != 0
+    rows, columns = filled.any(1), np.flatnonzero(filled.any(0))
+    if not len(columns):
+        raise Error("There is no map in this text.")
+    left, right = columns[0], columns[-1] + 1
+    gaps = (~filled & (np.arange(codes.shape[1]) < widths[:, None]))[rows, left:right].any()
+    has_floor = any(symbol in ("0", ".", "_", "-", "f", "F") for symbol in symbols)
+    if separator and (has_floor or not gaps or separator == "|") and right - left < codes.shape[1]:
+        notes.append("Empty columns beside the map are skipped.")
+        codes, widths = codes[:, left:right], np.minimum(widths, right) - left * (widths > 0)
+
+    # An editor trims a maze's row of spaces to nothing, so there an empty line is a row.
+    double_spaced = len(rows) > 3 and not rows[1::2].any()
+    keep = widths > 0 if separator or not gaps or double_spaced else np.ones(len(rows), bool)
+    if not keep.all():
+        heights = [len(list(run)) for kept, run in itertools.groupby(keep) if kept]
+        if len(heights) > 1 and min(heights) > 1 and len(set(heights)) == 1:
+            raise Error(f"An empty line follows row {heights[0] - 1}. Remove it, or keep one map in each file.")
+        notes.append("Empty lines within the map are skipped.")
+
+    if (widths[keep] != codes.shape[1]).any():
+        if not gaps or has_floor:
+            usual = Counter(widths[keep].tolist()).most_common(1)[0][0]
+            if len(odd := np.flatnonzero(keep & (widths != usual))):
+                row = odd[0]
+                raise Error(f"Row {row}, {quote(lines[row])}, has {counted(widths[row], 'cell')}; others have {usual}.")
+        notes.append("Short rows are filled up with empty cells.")
+    unsure = bool((keep & ~rows).any() and not gaps and has_floor)
+    if unsure:
+        notes.append("A row within the map is wholly empty. Remove it if it is no part of the map.")
+    return codes[keep], unsure
