@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridlab.exact.choices import Choices, worth
+from gridlab.exact.choices import Choices, backup
 from gridlab.jit import hot_kernel
 
 ROUNDING = 2 * float(np.finfo(float).eps)
@@ -18,10 +18,7 @@ def residual(c: Choices, V: np.ndarray) -> float:
     """The most that a backup would change a value, with room for rounding. Infinite if a value is not finite."""
     most = 0.0
     for i in range(len(V)):
-        best = -np.inf
-        for choice in range(c.first[i], c.first[i + 1]):
-            best = max(best, worth(c, choice, V))
-        change = abs(best - V[i]) + ROUNDING * abs(V[i])
+        change = abs(backup(c, i, V) - V[i]) + ROUNDING * abs(V[i])
         most = max(most, change if change < np.inf else np.inf)
     return most
 

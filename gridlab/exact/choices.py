@@ -29,6 +29,8 @@ def lay_out(
 ) -> Choices:
     """The choices of the states in `order`: their allowed actions, and then to stop for 0 where they may.
 
+    At γ = 1 an action that cannot leave its node is left out.
+
     `node` gives each state's node. States that share one are together in `order`, and pool their choices.
     """
     actions, others = np.count_nonzero(allowed), np.count_nonzero(stops) + 2
@@ -43,6 +45,13 @@ def lay_out(
     _lay_out(d, gamma, allowed, stops, order, node, c)
     count = c.first[-1]
     return Choices(c.first, c.start[: count + 1], c.reward[:count], c.to[: c.start[count]], c.weight[: c.start[count]])
+
+
+def readers(back: Graph, order: np.ndarray, node: np.ndarray) -> Graph:
+    """For each node, the nodes whose choices lead to it, from the same graph of the states."""
+    graph = Graph(np.zeros(node.max() + 2, np.uint32), np.empty(len(back.to), np.uint32))
+    _renumber(back, order, node, graph)
+    return graph
 
 
 def only(c: Choices, picked: np.ndarray) -> Choices:
@@ -61,10 +70,34 @@ def links(c: Choices) -> Graph:
 
 @inline
 def worth(c: Choices, choice: int, V: np.ndarray) -> float:
-    total = c.reward[choice]
-    for entry in range(c.start[choice], c.start[choice + 1]):
+    entry, end, total = np.uint64(c.start[choice]), np.uint64(c.start[choice + 1]), c.reward[choice]
+    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
+    if end - entry == three:  # a move and its two slips, the usual case, run twice as fast without a loop
+        slips = c.weight[entry + one] * V[c.to[entry + one]] + c.weight[entry + two] * V[c.to[entry + two]]
+        return total + c.weight[entry] * V[c.to[entry]] + slips
+    while entry < end:
         total += c.weight[entry] * V[c.to[entry]]
+        entry += one
     return total
+
+
+@inline
+def backup(c: Choices, i: int, V: np.ndarray) -> float:
+    best = -np.inf
+    for choice in range(c.first[i], c.first[i + 1]):
+        value = worth(c, np.uint32(choice), V)
+        best = best if best > value else value
+    return best
+
+
+@hot_kernel
+def _renumber(back: Graph, order: np.ndarray, node: np.ndarray, graph: Graph) -> None:
+    edges = 0
+    for s in order:
+        for edge in range(back.first[s], back.first[s + 1]):
+            graph.to[edges] = node[back.to[edge]]
+            edges += graph.to[edges] > 0
+        graph.first[node[s] + 1] = edges
 
 
 @hot_kernel
@@ -72,43 +105,44 @@ def _lay_out(
     d: Dynamics, gamma: float, allowed: np.ndarray, stops: np.ndarray, order: np.ndarray, node: np.ndarray, c: Choices
 ) -> None:
     count = c.first[1] = 1  # the end has one choice, with no reward and no entries
+    entry = np.uint64(0)
     for s in order:
         i = node[s]
         if s < len(d.next):
             for a in range(len(d.slot)):
-                if allowed[s, a]:
-                    entry, reward = c.start[count], 0.0
+                if not allowed[s, a]:
+                    continue
+                reward = away = 0.0
+                for j in range(d.slot.shape[1]):
+                    p, k = d.chance[np.uint32(d.mix[s]), a, j], np.uint32(d.slot[a, j])
+                    reward += p * d.reward[s, k]
+                    away += p * (node[np.uint32(d.next[s, k])] != i)
+                if 1 - gamma + gamma * away > 0:
+                    tries = 1 / (1 - gamma + gamma * away)
                     for j in range(d.slot.shape[1]):
-                        p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
-                        if p > 0:
-                            c.to[entry], c.weight[entry] = node[d.next[s, k]], p
-                            reward += p * d.reward[s, k]
-                            entry += 1
-                    count = _close(c, count, entry, i, reward, gamma)
+                        p, k = d.chance[np.uint32(d.mix[s]), a, j], np.uint32(d.slot[a, j])
+                        to = node[np.uint32(d.next[s, k])]
+                        # A way back to the node keeps its entry, since rows of one length run faster.
+                        c.to[entry], c.weight[entry] = to, gamma * p * tries * (to != i)
+                        entry += np.uint64(p > 0)
+                    count = _close(c, count, entry, reward * tries)
         else:
-            entry = c.start[count]
+            others = 0
             for start in d.starts:
-                c.to[entry], c.weight[entry] = node[start], 1 / len(d.starts)
-                entry += 1
-            count = _close(c, count, entry, i, 0.0, 1.0)
+                others += node[start] != i
+            for start in d.starts:
+                c.to[entry], c.weight[entry] = node[start], 1 / others
+                entry += np.uint64(node[start] != i)
+            if others:
+                count = _close(c, count, entry, 0.0)
         if stops[s]:
-            c.to[c.start[count]], c.weight[c.start[count]] = 0, 1.0
-            count = _close(c, count, c.start[count] + 1, i, 0.0, 1.0)
+            c.to[entry], c.weight[entry] = 0, 1.0
+            entry += np.uint64(1)
+            count = _close(c, count, entry, 0.0)
         c.first[i + 1] = count
 
 
 @inline
-def _close(c: Choices, choice: int, end: int, i: int, reward: float, gamma: float) -> int:
-    """Turn a choice's chances into weights, and return the new count of choices. One that cannot leave is dropped."""
-    away = 0.0
-    for entry in range(c.start[choice], end):
-        c.weight[entry] *= c.to[entry] != i  # the entry stays, since rows of one length run faster
-        away += c.weight[entry]
-    leaving = 1 - gamma + gamma * away
-    if leaving == 0:
-        return choice
-    scale = gamma / leaving
-    for entry in range(c.start[choice], end):
-        c.weight[entry] *= scale
-    c.reward[choice], c.start[choice + 1] = reward / leaving, end
+def _close(c: Choices, choice: int, end: np.uint64, reward: float) -> int:
+    c.reward[choice], c.start[choice + 1] = reward, end
     return choice + 1

@@ -17,7 +17,7 @@ from gridlab.exact.finite import finite_values
 from gridlab.exact.gains import EVEN, closer, gains, keeping_value
 from gridlab.exact.graph import FAR, distances_to
 from gridlab.exact.loops import OUTSIDE, Check, carry_on, loops, surely_reaching
-from gridlab.exact.lotteries import every_action, expected, following, having
+from gridlab.exact.lotteries import every_action, expected, following, having, highest
 from gridlab.mdp.model import ENDED, LIVE, MDP, Dynamics
 
 
@@ -65,7 +65,7 @@ class Fates:
 
 def likeliest(chance: np.ndarray) -> np.ndarray:
     """A mask of the actions with their state's greatest chance, if that is above 0."""
-    return chance > chance.max(axis=1, keepdims=True) * (1 - 1e-9)
+    return chance > highest(chance) * (1 - 1e-9)
 
 
 def fates(mdp: MDP, policy: np.ndarray | None = None, check: Check | None = None) -> Fates:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from gridlab.exact.bounds import moves_by_cost, promised, residual
-from gridlab.exact.choices import Choices, lay_out, only
+from gridlab.exact.choices import Choices, lay_out, only, readers
+from gridlab.exact.graph import Graph, moves, reverse
 from gridlab.exact.loops import OUTSIDE, Check
 from gridlab.exact.order import best_first
-from gridlab.exact.policies import improved, onward, solve_linear, unfinished
+from gridlab.exact.policies import finishing, improved, onward, solve_linear
 from gridlab.exact.sweeps import Sweeps
 from gridlab.mdp.model import Dynamics
 
@@ -14,6 +15,7 @@ _FINEST = 1e-15
 _SMALL = 3000
 """Up to this many states are solved to the last digits, so that their tables look clean."""
 
+_MARGIN = 1e-13
 _MOST_ROUNDS = 200
 
 
@@ -29,11 +31,13 @@ def finite_values(
     if unit != 1:
         d = d._replace(reward=d.reward * unit)
     stops = free == np.arange(len(free))
-    order, node = _numbered(best_first(d, gamma, allowed, stops), free)
+    back = reverse(moves(d, allowed))
+    order, node = _numbered(best_first(d, gamma, allowed, back, stops), free)
+    back = readers(back, order, node)
     check()
     c = lay_out(d, gamma, allowed, stops, order, node)
     with np.errstate(all="ignore"):
-        values, bound = _optimise(c, gamma, int(node[-1]), unit, precise or len(order) <= _SMALL, check)
+        values, bound = _optimise(c, back, gamma, int(node[-1]), unit, precise or len(order) <= _SMALL, check)
         return values[node] / unit, bound / unit
 
 
@@ -52,12 +56,12 @@ def _numbered(order: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _optimise(
-    c: Choices, gamma: float, restart: int, unit: float, precise: bool, check: Check
+    c: Choices, back: Graph, gamma: float, restart: int, unit: float, precise: bool, check: Check
 ) -> tuple[np.ndarray, float]:
     nodes = len(c.first) - 1
     visits = 2 if restart else 1  # "back to a start" can follow every move, and neither costs nor discounts
     horizon = visits / (1 - gamma) if gamma < 1 else np.inf
-    sweeps = Sweeps(c, _FINEST if precise else max(_FINEST, min(1e-10, 0.9e-8 / min(horizon, nodes))))
+    sweeps = Sweeps(c, back, _FINEST if precise else max(_FINEST, min(1e-10, 0.9e-8 / min(horizon, nodes))))
     settled = sweeps.run(_patience(c), check)
     values = sweeps.values
     error = residual(c, values)
@@ -66,40 +70,35 @@ def _optimise(
     if settled and error * horizon <= promised(values, unit):
         return values, error * horizon
 
-    picked = _finishing(c, gamma, values, onward(c))
+    improve = improved if gamma < 1 else finishing
+    picked = improve(c, values, onward(c), _MARGIN)
     if settled:
-        bound = _bound_by_policy(c, picked, values, _moves_by_sweeps(only(c, picked), check))
+        bound = _bound_by_policy(c, picked, values, _moves_by_sweeps(only(c, picked), back, check))
         if bound <= promised(values, unit):
             return values, bound
 
     for _ in range(_MOST_ROUNDS):
         check()
-        values, moves = solve_linear(only(c, picked))
-        bound = _bound_by_policy(c, picked, values, moves)
+        values, lengths = solve_linear(only(c, picked))
+        bound = _bound_by_policy(c, picked, values, lengths)
         if gamma < 1 and residual(c, values) * horizon <= promised(values, unit):
             bound = residual(c, values) * horizon
-        if np.array_equal(picked, _finishing(c, gamma, values, picked)):
+        if np.array_equal(picked, improve(c, values, picked, _MARGIN)):
             break
         # Sweeps carry an improvement across the world, where a round of policy iteration carries it one move.
         sweeps.start_from(values.copy())
         sweeps.run(100 * len(c.to), check)
-        picked = _finishing(c, gamma, sweeps.values, picked)
+        picked = improve(c, sweeps.values, picked, _MARGIN)
     return values, bound
 
 
 def _patience(c: Choices) -> int:
     """The entries that sweeps may read before linear solves are likely to be quicker."""
-    return 20_000_000 + 400 * len(c.to)
+    return int(len(c.to) * (500 + 2.5 * len(c.first) ** 0.5))
 
 
-def _finishing(c: Choices, gamma: float, values: np.ndarray, picked: np.ndarray) -> np.ndarray:
-    """Improve a policy that finishes into another that does."""
-    better = improved(c, values, picked, 1e-13)
-    return better if gamma < 1 else np.where(unfinished(c, better), picked, better)
-
-
-def _moves_by_sweeps(chain: Choices, check: Check) -> np.ndarray:
-    sweeps = Sweeps(_counting(chain), 1e-7)
+def _moves_by_sweeps(chain: Choices, back: Graph, check: Check) -> np.ndarray:
+    sweeps = Sweeps(_counting(chain), back, 1e-7)
     sweeps.run(_patience(chain), check)
     return sweeps.values
 
@@ -109,8 +108,8 @@ def _counting(chain: Choices) -> Choices:
     return chain._replace(reward=np.minimum(np.arange(len(chain.reward)), 1.0))
 
 
-def _bound_by_policy(c: Choices, picked: np.ndarray, values: np.ndarray, moves: np.ndarray) -> float:
+def _bound_by_policy(c: Choices, picked: np.ndarray, values: np.ndarray, lengths: np.ndarray) -> float:
     """The residual times a greedy policy's expected moves, whose estimate is checked by its own residual."""
     chain = only(c, picked)
-    doubt = residual(_counting(chain), moves)
-    return max(residual(c, values), residual(chain, values)) * moves.max() / (1 - doubt) if doubt < 1 else np.inf
+    doubt = residual(_counting(chain), lengths)
+    return max(residual(c, values), residual(chain, values)) * lengths.max() / (1 - doubt) if doubt < 1 else np.inf

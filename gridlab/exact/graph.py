@@ -63,16 +63,23 @@ def distances_to(d: Dynamics, allowed: np.ndarray, targets: np.ndarray) -> np.nd
 
 @hot_kernel
 def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray) -> None:
-    n, edges = len(d.next), 0
+    n, edges, known = len(d.next), 0, -1
     for s in range(n):
+        # Most states allow the same lotteries as the last one that had any, whose outcomes are known.
+        some, same = False, known >= 0 and d.mix[s] == d.mix[known]
         for a in range(len(d.slot)):
-            if allowed[s, a]:
+            some |= allowed[s, a]
+            same &= allowed[s, a] == allowed[known, a]
+        if some and not same:
+            known = s
+            for k in range(len(possible)):
+                possible[k] = False
+            for a in range(len(d.slot)):
                 for j in range(d.slot.shape[1]):
-                    possible[d.slot[a, j]] |= d.chance[d.mix[s], a, j] > 0
+                    possible[d.slot[a, j]] |= allowed[s, a] & (d.chance[d.mix[s], a, j] > 0)
         for k in range(len(possible)):
             graph.to[edges] = d.next[s, k]
-            edges += possible[k]
-            possible[k] = False
+            edges += some & possible[k]
         graph.first[s + 1] = edges
     graph.first[n + 1] = edges
     for s in d.starts:

@@ -1,5 +1,7 @@
 """An action is a lottery over its state's outcomes. These are its averages, and a policy as one more lottery."""
 
+from functools import reduce
+
 import numpy as np
 
 from gridlab.errors import Error
@@ -12,12 +14,27 @@ def every_action(d: Dynamics) -> np.ndarray:
     return np.repeat(d.status[:-2] == LIVE, len(d.slot)).reshape(-1, len(d.slot))
 
 
+# NumPy reduces short rows slowly, so these go column by column.
+
+
 def having(actions: np.ndarray) -> np.ndarray:
     """A mask of the `n + 2` states, true where a mask [state, action] holds an action."""
-    states = np.zeros(len(actions) + 2, bool)
-    for column in actions.T:  # many times faster than any(axis=1) on short rows
-        states[:-2] |= column
-    return states
+    return np.append(reduce(np.logical_or, actions.T), [False, False])
+
+
+def counts(actions: np.ndarray) -> np.ndarray:
+    """How many actions a mask [state, action] holds for each state."""
+    return reduce(np.add, actions.T, np.zeros(len(actions), np.int32))
+
+
+def highest(table: np.ndarray) -> np.ndarray:
+    """The maximum along the last axis, which stays with length 1."""
+    return reduce(np.maximum, np.moveaxis(table, -1, 0))[..., None]
+
+
+def evenly(actions: np.ndarray) -> np.ndarray:
+    """The policy that picks evenly from a mask [state, action] with no empty row."""
+    return actions / counts(actions)[:, None]
 
 
 def expected(d: Dynamics, table: np.ndarray) -> np.ndarray:

@@ -6,13 +6,13 @@ after its best successor and one pass solves the world. A wrong guess costs time
 
 import numpy as np
 
-from gridlab.exact.graph import Graph, moves, reverse
+from gridlab.exact.graph import Graph
 from gridlab.exact.lotteries import having
 from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED, Dynamics
 
 
-def best_first(d: Dynamics, gamma: float, allowed: np.ndarray, stops: np.ndarray) -> np.ndarray:
+def best_first(d: Dynamics, gamma: float, allowed: np.ndarray, back: Graph, stops: np.ndarray) -> np.ndarray:
     """The states that have an allowed action or may stop. At γ = 1 each can end, stop or move to an earlier one."""
     waiting = having(allowed) | stops
     waiting[-1] |= (d.next == len(d.next) + 1).any() and waiting[d.starts].any()
@@ -23,7 +23,7 @@ def best_first(d: Dynamics, gamma: float, allowed: np.ndarray, stops: np.ndarray
         usual = float(np.sort(sample)[len(sample) // 2])
         wandering = usual / (1 - gamma)
         _hope_for_rewards(d, gamma, usual, waiting, hope)
-    return _best_first(d, gamma, reverse(moves(d, allowed)), waiting, hope, wandering)
+    return _best_first(d, gamma, back, waiting, hope, wandering)
 
 
 @kernel

@@ -9,6 +9,7 @@ from gridlab.errors import Error
 from gridlab.exact.bounds import promised
 from gridlab.exact.endless import Fates, fates_of
 from gridlab.exact.finite import finite_values
+from gridlab.exact.haste import hastened
 from gridlab.exact.loops import Check, carry_on
 from gridlab.exact.lotteries import following
 from gridlab.exact.ties import greedy
@@ -41,7 +42,7 @@ class Solution:
     @cached_property
     def policy(self) -> np.ndarray:
         """[state, action]: the chances of a policy that earns the values."""
-        return self._greedy[1] if self.evaluated is None else self.evaluated
+        return hastened(self.mdp, self.values, *self._greedy) if self.evaluated is None else self.evaluated
 
     @cached_property
     def _greedy(self) -> tuple[np.ndarray, np.ndarray]:

@@ -6,8 +6,8 @@ pass. Nodes have settled before the front is far past them, so the work for each
 
 import numpy as np
 
-from gridlab.exact.choices import Choices, links
-from gridlab.exact.graph import Graph, reverse
+from gridlab.exact.choices import Choices, backup
+from gridlab.exact.graph import Graph
 from gridlab.exact.loops import Check
 from gridlab.jit import hot_kernel, inline
 
@@ -21,10 +21,9 @@ _SMALLEST = 2.3e-308
 class Sweeps:
     """Values that approach the solution, until no backup would change one by more than `precision` times its size."""
 
-    def __init__(self, c: Choices, precision: float) -> None:
+    def __init__(self, c: Choices, back: Graph, precision: float) -> None:
         self.values = np.zeros(len(c.first) - 1)
-        self._choices, self._precision = c, precision
-        self._back = reverse(links(c))
+        self._choices, self._back, self._precision = c, back, precision
         self._stale = np.zeros(len(self.values), bool)
         self._low = self._front = 1
 
@@ -48,40 +47,33 @@ class Sweeps:
 def _sweep(
     c: Choices, back: Graph, V: np.ndarray, stale: np.ndarray, low: int, front: int, precision: float, budget: int
 ) -> tuple[int, int, int]:
+    """Past the budget, only the front advances, so that every node has some value."""
     work = 0
     while low < len(V) and work < _CHUNK and (work < budget or front < len(V)):
-        begin, low = low, front
-        for i in range(begin, front if work < budget else begin):
-            if stale[i]:
-                stale[i] = False
-                value = _backup(c, V, i, front)
-                work += c.start[c.first[i + 1]] - c.start[c.first[i]]
-                if abs(value - V[i]) > precision * abs(value) + _SMALLEST:
-                    V[i] = value
-                    low = min(low, _mark(back, stale, i))
-        if work >= budget:
-            low = begin
-        else:
-            work += (front - begin) // 2
-        layer = front
+        width = front - low
+        if work < budget:
+            low = front
+            for i in range(np.uint32(front - width), np.uint32(front)):
+                if stale[i]:
+                    value, stale[i] = backup(c, i, V), False
+                    work += c.start[c.first[i + 1]] - c.start[c.first[i]]
+                    if abs(value - V[i]) > precision * abs(value) + _SMALLEST:
+                        V[i] = value
+                        low = min(low, _mark(back, stale, i))
+            work += width // 8
+
+        # A layer ends at the first node that leads only into the layer itself. A wide window takes longer strides.
+        layer, stride = front, width // 64
         while front < len(V):
-            V[front], earliest = _first_guess(c, V, front)
-            low = min(low, _mark(back, stale, front))
+            new = np.uint32(front)
+            V[new], earliest = _first_guess(c, V, new)
+            for entry in range(c.start[c.first[new]], c.start[c.first[new + 1]]):
+                V[max(new, c.to[entry])] = V[new]  # the guess stands in for later nodes until they have their own
+            low = min(low, _mark(back, stale, new))
             front += 1
-            if layer <= earliest < front - 1:
+            if layer <= earliest < new and front > layer + stride:
                 break
     return low, front, work
-
-
-@inline
-def _backup(c: Choices, V: np.ndarray, i: int, front: int) -> float:
-    best = -np.inf
-    for choice in range(c.first[i], c.first[i + 1]):
-        total = c.reward[choice]
-        for entry in range(c.start[choice], c.start[choice + 1]):
-            total += c.weight[entry] * V[c.to[entry] if c.to[entry] < front else np.uint32(i)]
-        best = max(best, total)
-    return best
 
 
 @inline
@@ -91,8 +83,9 @@ def _first_guess(c: Choices, V: np.ndarray, i: int) -> tuple[float, int]:
     for choice in range(c.first[i], c.first[i + 1]):
         total, later = c.reward[choice], 0.0
         for entry in range(c.start[choice], c.start[choice + 1]):
-            total += c.weight[entry] * V[c.to[entry]]  # later nodes still hold 0
-            later += c.weight[entry] * (c.to[entry] > i)
+            ahead = c.weight[entry] * (c.to[entry] > i)
+            total += (c.weight[entry] - ahead) * V[c.to[entry]]
+            later += ahead
             earliest = min(earliest, c.to[entry] if c.to[entry] else i)
         if later < 1 - 1e-14:
             best = max(best, total / (1 - later))
@@ -102,8 +95,9 @@ def _first_guess(c: Choices, V: np.ndarray, i: int) -> tuple[float, int]:
 @inline
 def _mark(back: Graph, stale: np.ndarray, i: int) -> int:
     """Mark the nodes that read node i as out of date, and return the first of them."""
-    first = len(stale)
+    first = np.uint32(len(stale))
     for edge in range(back.first[i], back.first[i + 1]):
         stale[back.to[edge]] = True
-        first = min(first, back.to[edge])
+        first = min(first, back.to[edge] if back.to[edge] != i else first)
+    stale[i] = False
     return first

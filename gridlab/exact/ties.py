@@ -6,7 +6,7 @@ from gridlab.exact.endless import fates, likeliest
 from gridlab.exact.gains import closer
 from gridlab.exact.graph import FAR, distances, moves, reverse
 from gridlab.exact.loops import dead_ends, staying
-from gridlab.exact.lotteries import expected, having
+from gridlab.exact.lotteries import evenly, expected, having, highest
 from gridlab.mdp.model import ENDED, MDP
 
 TIE = 1e-9
@@ -15,7 +15,8 @@ TIE = 1e-9
 
 def best_actions(q: np.ndarray) -> np.ndarray:
     """A mask of each state's best actions. NaN is worse than any number but −inf, and each row has a best action."""
-    return _tied(q, 0.0)
+    q = _ranked(q)
+    return _tied(q, highest(q), 0.0)
 
 
 def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -24,25 +25,24 @@ def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     The chances are even, except where a pick among best actions could stall for ever while another gets somewhere.
     """
     d, live = mdp.dynamics, mdp.live[:, None]
-    reward = expected(d, d.reward)
+    q = _ranked(q)
+    top, reward = highest(q), expected(d, d.reward)
     # A value near 0 may be what is left of a reward and the value ahead, and is only as precise as they are.
-    best = _tied(q, np.abs(np.take_along_axis(reward, _ranked(q).argmax(axis=1)[:, None], axis=1))) | ~live
+    best = _tied(q, top, highest(np.abs(reward) * (q == top))) | ~live
     kept = best & live
     if mdp.gamma == 1:
-        kept = _earning(mdp, _ranked(q).max(axis=1, keepdims=True), reward, kept)
+        kept = _earning(mdp, top, reward, kept)
     if np.count_nonzero(kept) > np.count_nonzero(live):
         kept = _moving_on(mdp, kept)
-    kept |= ~live
-    return best, kept / np.count_nonzero(kept, axis=1, keepdims=True)
+    return best, evenly(kept | ~live)
 
 
 def _ranked(q: np.ndarray) -> np.ndarray:
-    return np.where(np.isnan(q), -1e308, q)
+    """A gamble between infinities is worse than any number, and better than sure loss."""
+    return np.where(np.isnan(q), -1.7e308, q) if np.isnan(q).any() else q
 
 
-def _tied(q: np.ndarray, size: np.ndarray | float) -> np.ndarray:
-    q = _ranked(q)
-    top = q.max(axis=-1, keepdims=True)
+def _tied(q: np.ndarray, top: np.ndarray, size: np.ndarray | float) -> np.ndarray:
     return q >= top - TIE * np.maximum(np.abs(np.where(np.isinf(top), 0, top)), size)
 
 

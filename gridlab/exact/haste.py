@@ -1,0 +1,41 @@
+"""Among best actions, those that finish soonest.
+
+Where moves are free, uncertain and undiscounted, as on a slippery lake, ties are not harmless. A careless pick among
+them can take 1e15 moves to finish, over which shortfalls too small to see add up to the whole value.
+"""
+
+import numpy as np
+
+from gridlab.exact.finite import finite_values
+from gridlab.exact.graph import moves
+from gridlab.exact.loops import OUTSIDE, carry_on, dead_ends
+from gridlab.exact.lotteries import counts, evenly, expected, having, highest
+from gridlab.mdp.model import MDP
+
+_PRICE = 1e-12
+"""What a move is made to cost, as a share of the largest value."""
+
+
+def hastened(mdp: MDP, values: np.ndarray, best: np.ndarray, policy: np.ndarray) -> np.ndarray:
+    """The best policy if each move cost a trifle more, chosen among the best actions. It ends where `policy` does."""
+    d = mdp.dynamics
+    if mdp.gamma < 1 - 1e-7 or mdp.certain:
+        return policy
+    finite = np.isfinite(values)
+    values = np.where(finite, values, 0)
+    allowed = best & (mdp.live & finite[:-2])[:, None]
+    reward = np.abs(expected(d, d.reward))
+    if not (having(allowed & (reward < 1e-6 * np.abs(values[:-2, None])))[:-2] & (counts(allowed) > 1)).any():
+        return policy
+
+    allowed &= ~dead_ends(moves(d, (policy > 0) & mdp.live[:, None]))[:-2, None]
+    price = _PRICE * max(np.abs(values).max(), reward[allowed].max(initial=0))
+    # Solving for the change in value, in units of the price, keeps the digits that matter.
+    with np.errstate(over="ignore"):
+        change = (d.reward + mdp.gamma * values[d.next] - values[:-2, None]) / price
+    priced = d._replace(reward=np.clip(change, -1e100, 1e100) - 1)
+    delay, bound = finite_values(priced, mdp.gamma, allowed, np.full(len(values), OUTSIDE, np.int32), carry_on)
+    if not bound < 0.1:
+        return policy
+    q = np.where(allowed, expected(d, priced.reward + mdp.gamma * delay[d.next]), -np.inf)
+    return np.where(having(allowed)[:-2, None], evenly(q >= highest(q) - 0.01), policy)
