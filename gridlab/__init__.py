@@ -1,1 +1,56 @@
-"""GridLab: a laboratory for tabular reinforcement learning."""
+"""GridLab: a laboratory for tabular reinforcement learning.
+
+Each name is imported on first use, so that `import gridlab` loads neither Qt nor Numba.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gridlab.api import algorithm_names, evaluate, run, save, solve, start
+    from gridlab.errors import Error
+    from gridlab.formats.sources import load
+    from gridlab.gui.figures import animate, picture
+    from gridlab.gui.launch import show
+    from gridlab.problems.gym_export import to_gym
+    from gridlab.worlds.tile import Tile
+    from gridlab.worlds.world import World
+
+__version__ = "0.1.0"
+__all__ = [
+    "Error",
+    "Tile",
+    "World",
+    "algorithm_names",
+    "animate",
+    "evaluate",
+    "load",
+    "picture",
+    "run",
+    "save",
+    "show",
+    "solve",
+    "start",
+    "to_gym",
+]
+
+_HOMES = {
+    "Error": "errors",
+    "Tile": "worlds.tile",
+    "World": "worlds.world",
+    "animate": "gui.figures",
+    "load": "formats.sources",
+    "picture": "gui.figures",
+    "show": "gui.launch",
+    "to_gym": "problems.gym_export",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'gridlab' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"gridlab.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

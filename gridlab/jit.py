@@ -3,6 +3,7 @@
 A file can hold a kernel beside its declaration, and importing it does not import Numba.
 """
 
+import dis
 import functools
 import hashlib
 import os
@@ -53,7 +54,7 @@ class _Lazy:
             if self._dispatcher is None:
                 # Numba finds callees among a function's globals, so they must be dispatchers by then.
                 scope = self._function.__globals__
-                for name in self._function.__code__.co_names:
+                for name in (op.argval for op in dis.get_instructions(self._function) if op.opname == "LOAD_GLOBAL"):
                     if isinstance(scope.get(name), _Lazy):
                         scope[name] = scope[name].dispatcher()
                 folder = _cache_folder(Path(self._function.__code__.co_filename).parent)

@@ -1,0 +1,127 @@
+"""The sweeps of dynamic programming, one backup at a time.
+
+    evaluation       V(s) ← Σ π(a|s) q(s, a)
+    value iteration  V(s) ← max q(s, a)          where q(s, a) = Σ p(s′, r | s, a) [r + γ V(s′)]
+    improvement      π(s) ← argmax q(s, a)
+
+Each kernel backs up the states that it is given, in order. It reads `old` and writes `V`: the same table in place, and
+the table as it was before the sweep when synchronous.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.tape import EVALUATION, IMPROVEMENT, MAXIMUM, Record, Tape, add_term, new_update, recording
+from gridlab.jit import hot_kernel, inline
+from gridlab.mdp.bellman import action_value, refresh_restart
+from gridlab.mdp.model import Dynamics
+
+
+class Sweep(NamedTuple):
+    d: Dynamics
+    gamma: float
+    V: np.ndarray
+    old: np.ndarray
+    share: np.ndarray  # each state's part in the value of "back to a start"; empty where nothing leads there
+    q: np.ndarray  # the action values of the state in hand
+    clock: Record
+    tape: Tape
+
+
+@hot_kernel
+def evaluate(sweep: Sweep, states: np.ndarray, policy: np.ndarray) -> None:
+    d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
+    for s in states:
+        value = 0.0
+        for a in range(len(q)):
+            if policy[s, a] > 0:
+                q[a] = action_value(d, gamma, old, s, a)
+                value += policy[s, a] * q[a]
+        if _tick(sweep, s):
+            _record(sweep, EVALUATION, s, value, policy[s])
+        _store(sweep, s, value)
+
+
+@hot_kernel
+def maximise(sweep: Sweep, states: np.ndarray) -> None:
+    d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
+    for s in states:
+        value = -np.inf
+        for a in range(len(q)):
+            q[a] = action_value(d, gamma, old, s, a)
+            value = q[a] if q[a] > value else value
+        if _tick(sweep, s):
+            _record(sweep, MAXIMUM, s, value, q)
+        _store(sweep, s, value)
+
+
+@hot_kernel
+def improve(sweep: Sweep, states: np.ndarray, policy: np.ndarray, escape: np.ndarray, tie: float) -> None:
+    d, gamma, V, q = sweep.d, sweep.gamma, sweep.V, sweep.q
+    for s in states:
+        best = -np.inf
+        for a in range(len(q)):
+            q[a] = action_value(d, gamma, V, s, a)
+            best = q[a] if q[a] > best else best
+        enough = best - tie * abs(best) if np.isfinite(best) else best
+
+        # Where all actions lose for ever, those that can finish are the best.
+        trapped = best == -np.inf and len(escape) > 0 and _any(escape[s])
+        held = winners = kept = 0
+        for a in range(len(q)):
+            wins = escape[s, a] if trapped else q[a] >= enough
+            held, winners, kept = held + (policy[s, a] > 0), winners + wins, kept + (wins and policy[s, a] > 0)
+        changes = kept < held and winners > 0
+        if changes:  # a held action that is among the best is kept, so that ties cannot go on for ever
+            sweep.clock.changes += 1
+            for a in range(len(q)):
+                wins = escape[s, a] if trapped else q[a] >= enough
+                policy[s, a] = (wins and policy[s, a] > 0) / kept if kept else wins / winners
+        if _tick(sweep, s):
+            _record(sweep, IMPROVEMENT, s, best, policy[s]).error = changes
+
+
+@hot_kernel
+def begin_sweep(d: Dynamics, V: np.ndarray) -> None:
+    refresh_restart(d, V)
+
+
+@inline
+def _any(flags: np.ndarray) -> bool:
+    found = False
+    for flag in flags:
+        found |= flag
+    return found
+
+
+@inline
+def _tick(sweep: Sweep, s: int) -> bool:
+    """Count a backup, and say whether to record it."""
+    sweep.clock.tick += 1
+    return recording(sweep.tape, sweep.clock.tick, s)
+
+
+@inline
+def _store(sweep: Sweep, s: int, value: float) -> None:
+    change = value - sweep.V[s] if value != sweep.V[s] else 0.0
+    if not abs(change) <= sweep.clock.delta:
+        sweep.clock.delta = abs(change) if np.isfinite(change) else np.inf
+    if len(sweep.share) and sweep.share[s] and np.isfinite(sweep.V[-1]):
+        sweep.V[-1] += sweep.share[s] * change
+    sweep.V[s] = value
+
+
+@inline
+def _record(sweep: Sweep, form: int, s: int, value: float, chances: np.ndarray) -> Record:
+    d, tape, read = sweep.d, sweep.tape, (sweep.V if form == IMPROVEMENT else sweep.old)
+    u = new_update(tape, sweep.clock, form, s, -1, sweep.gamma)
+    u.old, u.new, u.target, u.error = sweep.V[s], value, value, value - sweep.V[s]
+    for a in range(len(sweep.q)):
+        if form != EVALUATION or chances[a] > 0:
+            for j in range(d.slot.shape[1]):
+                p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
+                if p > 0:
+                    add_term(tape, u, a, d.next[s, k], p, d.reward[s, k], read[d.next[s, k]])
+            add_term(tape, u, a, -1, 0.0 if form == MAXIMUM else chances[a], 0.0, sweep.q[a])
+    return u

@@ -1,0 +1,88 @@
+"""Double Q-learning: one table picks the best next action, and the other says what it is worth.
+
+    Q₁(S, A) ← Q₁(S, A) + α·[R + γ·Q₂(S′, argmax Q₁(S′, a)) − Q₁(S, A)]
+
+A coin decides which table is Q₁. The agent acts on their mean, which is the table that is shown.
+"""
+
+import numpy as np
+
+from gridlab.algorithms.chance import dice
+from gridlab.algorithms.declaration import Algorithm
+from gridlab.algorithms.experience import Agent, choose, go_on, running, take
+from gridlab.algorithms.learner import Learner
+from gridlab.algorithms.process import Memory
+from gridlab.algorithms.settings import CONTROL
+from gridlab.algorithms.tape import OTHER_TABLE, SAMPLED, add_term
+from gridlab.algorithms.updates import Tail, one_move, record, store, watched
+from gridlab.jit import hot_kernel, inline
+from gridlab.mdp.model import ENDED
+
+
+@hot_kernel
+def double_q(agent: Agent, tables: np.ndarray, counts: np.ndarray) -> None:
+    c = agent.clock
+    while running(agent):
+        s = c.state
+        a = choose(agent, s)
+        r, s2, end = take(agent, s, a)
+        coin = int(dice(c) * 2)
+        own, other = tables[coin], tables[1 - coin]
+        best = _argmax(agent, own[s2])
+        target, old, alpha = r + c.gamma * other[s2, best], own[s, a], c.alpha
+        if not alpha:
+            counts[coin, s, a] += 1
+            alpha = 1 / counts[coin, s, a]
+        new = old + alpha * (target - old)
+        if watched(agent, s):
+            basis = one_move(agent, r, Tail(other[s2, best], OTHER_TABLE, s2, best))
+            u = record(agent, SAMPLED, s, a, old, new, target, alpha, basis)
+            u.table = coin + 1
+            for action in range(own.shape[1] if agent.d.status[s2] != ENDED else 0):
+                add_term(agent.tape, u, action, s2, action == best, 0.0, own[s2, action])
+        own[s, a] = new
+        store(agent, s, a, (new + other[s, a]) / 2)
+        go_on(agent, s2, end)
+
+
+@inline
+def _argmax(agent: Agent, row: np.ndarray) -> int:
+    """Ties are broken at random."""
+    best, ties = 0, 0
+    for a in range(len(row)):
+        best = a if row[a] > row[best] else best
+    for a in range(len(row)):
+        ties += row[a] == row[best]
+    if ties > 1:
+        skip, top = int(dice(agent.clock) * ties), row[best]
+        for a in range(len(row)):
+            best, skip = (a if (row[a] == top) & (skip == 0) else best), skip - (row[a] == top)
+    return best
+
+
+class DoubleQ(Learner):
+    def remember(self) -> Memory:
+        memory = super().remember()
+        tables = np.stack([memory["Q"]] * 2)
+        return memory | {"tables": tables, "table_counts": np.zeros_like(tables[:, : len(memory["counts"])])}
+
+    def adapt(self) -> None:
+        self.memory["tables"][:, self.mdp.dynamics.status == ENDED] = 0
+        super().adapt()
+
+    def learn(self, agent: Agent) -> None:
+        double_q(agent, self.memory["tables"], self.memory["table_counts"])
+
+
+ALGORITHMS = [
+    Algorithm(
+        "double-q",
+        "Double Q-learning",
+        "control",
+        8,
+        "Keeps two tables, so that an action that was merely lucky is not taken for the best.",
+        "Q₁(S, A) ← Q₁(S, A) + α·[R + γ·Q₂(S′, argmaxₐ Q₁(S′, a)) − Q₁(S, A)]",
+        CONTROL,
+        DoubleQ,
+    )
+]

@@ -1,0 +1,112 @@
+"""A model that is estimated from experience: how often each action led to each state, and for what mean reward."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.experience import Agent
+from gridlab.algorithms.learner import Learner
+from gridlab.algorithms.process import Memory
+from gridlab.algorithms.tape import ESTIMATED, Record, add_term, new_update, record_type
+from gridlab.jit import inline
+
+_LINK = record_type("state action next sibling other_way", "count reward")
+_SIZES = record_type("links seen")
+
+
+class Model(NamedTuple):
+    """Links form lists: by `sibling` for the same state and action, by `other_way` for the same next state. 0 ends a list."""
+
+    sizes: Record
+    links: np.ndarray
+    first: np.ndarray  # [state, action]
+    total: np.ndarray  # [state, action], the sum of its links' counts
+    ways_in: np.ndarray  # [state]
+    seen: np.ndarray  # the states that were left at least once
+    latest_only: bool  # whether a new outcome replaces the old, which suits a world where moves are certain
+
+
+class ModelLearner(Learner):
+    def remember(self) -> Memory:
+        n = self.mdp.states + 2
+        pairs = n, 1 if self.predicts else len(self.mdp.actions)
+        return super().remember() | {
+            "sizes": np.zeros(1, _SIZES),
+            "links": np.zeros(64, _LINK),
+            "first": np.zeros(pairs, np.int32),
+            "total": np.zeros(pairs),
+            "ways_in": np.zeros(n, np.int32),
+            "seen": np.zeros(n, np.int32),
+        }
+
+    def model(self) -> Model:
+        m = self.memory
+        links = self.grown("links", m["sizes"][0]["links"] + 1)
+        latest_only = self.mdp.certain and not self.predicts
+        return Model(m["sizes"][0], links, m["first"], m["total"], m["ways_in"], m["seen"], latest_only)
+
+
+@inline
+def has_room(model: Model) -> bool:
+    return model.sizes.links + 1 < len(model.links)
+
+
+@inline
+def observe(agent: Agent, model: Model, s: int, a: int, r: float, s2: int) -> None:
+    if agent.visits[s] == 1:
+        model.seen[model.sizes.seen] = s
+        model.sizes.seen += 1
+    found, place = 0, model.first[s, a]
+    while place:
+        found = place if model.links[place].next == s2 else found
+        if model.latest_only:
+            model.links[place].count = model.total[s, a] = 0
+        place = model.links[place].sibling
+    if not found:
+        found = model.sizes.links = model.sizes.links + 1
+        link = model.links[found]
+        link.state, link.action, link.next, link.sibling, link.other_way = (
+            s,
+            a,
+            s2,
+            model.first[s, a],
+            model.ways_in[s2],
+        )
+        model.first[s, a] = model.ways_in[s2] = found
+    link = model.links[found]
+    link.count += 1
+    link.reward = r if link.count == 1 else link.reward + (r - link.reward) / link.count
+    model.total[s, a] += 1
+
+
+@inline
+def simulate(model: Model, s: int, a: int, draw: float) -> tuple[float, int]:
+    """A reward and a next state, as often as they were seen."""
+    link, left = model.links[model.first[s, a]], draw * model.total[s, a]
+    while left >= link.count and link.sibling:
+        link, left = model.links[link.sibling], left - link.count
+    return link.reward, link.next
+
+
+@inline
+def expected_target(agent: Agent, model: Model, s: int, a: int) -> float:
+    """Σ p̂(s′)·[r̂ + γ·V(s′)]"""
+    total, place = 0.0, model.first[s, a]
+    while place:
+        link = model.links[place]
+        total += link.count / model.total[s, a] * (link.reward + agent.clock.gamma * agent.V[link.next])
+        place = link.sibling
+    return total
+
+
+@inline
+def record_expected(agent: Agent, model: Model, s: int, a: int, old: float, new: float, target: float) -> Record:
+    u = new_update(agent.tape, agent.clock, ESTIMATED, s, a, agent.clock.gamma)
+    u.old, u.new, u.target, u.error, u.weight = old, new, target, target - old, model.total[s, a]
+    place = model.first[s, a]
+    while place:
+        link = model.links[place]
+        if link.count:
+            add_term(agent.tape, u, a, link.next, link.count / model.total[s, a], link.reward, agent.V[link.next])
+        place = link.sibling
+    return u

@@ -1,0 +1,214 @@
+"""Monte Carlo: when an episode ends, walk back through it and move each estimate toward the return that followed.
+
+    G ← R + γ·G        V(S) ← V(S) + α·[G − V(S)]
+
+Off policy, G is weighted by W, the product of π(A | S) / b(A | S) over the moves that made it. Q(S, A) takes its own
+action as given, so its weight leaves that move out. A cut episode starts G from the last state's estimate.
+"""
+
+import numpy as np
+
+from gridlab.algorithms.declaration import Algorithm, Setting
+from gridlab.algorithms.experience import Agent, choose, go_on, greedy_chance, running, take
+from gridlab.algorithms.learner import Learner
+from gridlab.algorithms.process import Memory
+from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, CONTROL, EPSILON, EPSILON_DECAY, EXPERIENCE, POLICY
+from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, UNWEIGHTED, WEIGHTED_MEAN, record_type
+from gridlab.algorithms.task import Task
+from gridlab.algorithms.updates import STATE, Basis, Tail, importance, learn, learn_weighted, next_pair, step_size
+from gridlab.jit import hot_kernel, inline
+
+_MOVE = record_type("state action", "reward chance")
+
+
+@hot_kernel
+def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray) -> None:
+    """`first` holds the tick of each estimate's first visit in this episode. It has no rows for every-visit."""
+    c = agent.clock
+    while running(agent) and c.age < len(episode):
+        s2, end = _play(agent, episode, first, False)
+        if end:
+            tail = next_pair(agent, s2, -1) if c.control else Tail(agent.V[s2], STATE_VALUE, s2, STATE)
+            G = tail.value
+            for t in range(c.age - 1, -1, -1):
+                s, a, r = episode[t].state, (episode[t].action if c.control else STATE), episode[t].reward
+                G = r + c.gamma * G
+                basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
+                if _counts(first, s, a, basis):
+                    learn(agent, s, a, G, basis)
+        go_on(agent, s2, end)
+
+
+@hot_kernel
+def off_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, policy: np.ndarray, weighing: int) -> None:
+    """Learns Q and V of `policy` or, in control, Q of the greedy policy."""
+    c = agent.clock
+    while running(agent) and c.age < len(episode):
+        s2, end = _play(agent, episode, first, c.control)
+        if end:
+            tail = Tail(agent.V[s2], BEST_ACTION if c.control else STATE_VALUE, s2, STATE)
+            G, W = tail.value, 1.0
+            for t in range(c.age - 1, -1, -1):
+                s, a, r = episode[t].state, episode[t].action, episode[t].reward
+                G = r + c.gamma * G
+                basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
+                if _counts(first, s, a, basis):
+                    _weigh(agent, s, a, G, W, weighing, basis)
+                if c.control:
+                    W *= greedy_chance(agent, s, a, 0.0) / episode[t].chance if episode[t].chance else 0.0
+                else:
+                    W *= importance(agent, policy, s, a)
+                    if _counts(first, s, STATE, basis):
+                        _weigh(agent, s, STATE, G, W, weighing, basis)
+                if W == 0 and weighing == WEIGHTED_MEAN:
+                    break  # nothing earlier has any weight
+            c.matches += W > 0
+        go_on(agent, s2, end)
+
+
+@inline
+def _weigh(agent: Agent, s: int, a: int, G: float, W: float, weighing: int, basis: Basis) -> None:
+    if weighing == WEIGHTED_MEAN:  # with a constant α, older weights fade
+        agent.counts[s, a] = (1 - agent.clock.alpha * (W > 0)) * agent.counts[s, a] + W
+        target, alpha = G, (W / agent.counts[s, a] if W else 0.0)
+    else:
+        target, alpha = W * G, step_size(agent, s, a)
+    learn_weighted(agent, s, a, target, alpha, basis, weighing, W)
+
+
+@inline
+def _play(agent: Agent, episode: np.ndarray, first: np.ndarray, keep_chance: bool) -> tuple[int, int]:
+    """Make a move and add it to the episode."""
+    c = agent.clock
+    s, move = c.state, episode[c.age]
+    a = choose(agent, s)
+    if keep_chance:
+        move.chance = agent.behaviour[s, a] if len(agent.behaviour) else greedy_chance(agent, s, a, c.epsilon)
+    r, s2, end = take(agent, s, a)
+    move.state, move.action, move.reward = s, a, r
+    if len(first):
+        for column in (a, STATE):
+            first[s, column] = first[s, column] if first[s, column] > c.tick - c.age else c.tick
+    return s2, end
+
+
+@inline
+def _counts(first: np.ndarray, s: int, a: int, basis: Basis) -> bool:
+    return not len(first) or first[s, a] == basis.began + 1
+
+
+class MonteCarloControl(Learner):
+    on_policy = True
+
+    def remember(self) -> Memory:
+        states = self.mdp.states if self.settings["visits"] == "first" else 0
+        first = np.zeros((states, len(self.mdp.actions) + 1), np.int64)
+        return super().remember() | {"episode": np.zeros(256, _MOVE), "first": first}
+
+    def learn(self, agent: Agent) -> None:
+        episode, first = self.grown("episode", self.clock["age"]), self.memory["first"]
+        weighing = {"ordinary": ON_TARGET, "weighted": WEIGHTED_MEAN}.get(
+            self.settings.get("weighting", ""), UNWEIGHTED
+        )
+        if weighing == UNWEIGHTED:
+            on_policy(agent, episode, first)
+        else:
+            policy = self.task.policy(self.settings["policy"]) if self.predicts else self.behaviour
+            off_policy(agent, episode, first, policy, weighing)
+
+
+class MonteCarlo(MonteCarloControl):
+    predicts, on_policy = True, False
+
+
+class OffPolicyMonteCarlo(MonteCarlo):
+    off_policy = True
+
+    def remember(self) -> Memory:
+        return super().remember() | {"Q": self.first_values(len(self.mdp.actions))}
+
+
+class OffPolicyControl(MonteCarloControl):
+    on_policy = False
+
+    def attach(self, task: Task) -> None:
+        self.off_policy = self.settings["behaviour"] == "painted"
+        super().attach(task)
+
+
+VISITS = Setting(
+    "visits",
+    "Visits",
+    "Count a cell's first visit in an episode, or every one.",
+    "first",
+    words=("first", "every"),
+    basic=True,
+)
+WEIGHTING = Setting(
+    "weighting",
+    "Weighting",
+    "Ordinary sampling is unbiased but varies wildly. Weighted divides by the sum of the weights.",
+    "ordinary",
+    words=("ordinary", "weighted"),
+    basic=True,
+)
+BEHAVIOUR = Setting(
+    "behaviour",
+    "Behaviour",
+    "Act by the painted behaviour policy (even where nothing is painted), or ε-greedily.",
+    "painted",
+    words=("painted", "epsilon-greedy"),
+    basic=True,
+)
+_MEAN = ALPHA.but(default="1/n")
+ALGORITHMS = [
+    Algorithm(
+        "mc",
+        "Monte Carlo",
+        "prediction",
+        1,
+        "Plays whole episodes and averages the returns that followed each cell.",
+        "V(S) ← V(S) + α·[G − V(S)]",
+        (POLICY, VISITS, _MEAN, ALPHA_DECAY, *EXPERIENCE),
+        MonteCarlo,
+    ),
+    Algorithm(
+        "off-policy-mc",
+        "Off-policy Monte Carlo",
+        "prediction",
+        5,
+        "Follows the behaviour policy and weights each return by how likely the target policy would have made it.",
+        "V(S) ← V(S) + α·[W·G − V(S)],  W = Π π(A | S) / b(A | S)",
+        (POLICY, WEIGHTING, VISITS.but(basic=False), _MEAN, ALPHA_DECAY, *EXPERIENCE),
+        OffPolicyMonteCarlo,
+    ),
+    Algorithm(
+        "mc-control",
+        "Monte Carlo control",
+        "control",
+        1,
+        "Plays ε-greedy episodes and moves each action's value toward the return that followed it.",
+        "Q(S, A) ← Q(S, A) + α·[G − Q(S, A)]",
+        (VISITS, *CONTROL),
+        MonteCarloControl,
+    ),
+    Algorithm(
+        "off-policy-mc-control",
+        "Off-policy Monte Carlo control",
+        "control",
+        2,
+        "Learns the greedy policy's values from the ends of exploring episodes, as far back as they were greedy.",
+        "Q(S, A) ← Q(S, A) + (W / ΣW)·[G − Q(S, A)]",
+        (
+            BEHAVIOUR,
+            WEIGHTING.but(default="weighted"),
+            VISITS.but(default="every", basic=False),
+            ALPHA.but(basic=False),
+            EPSILON.but(basic=False),
+            ALPHA_DECAY,
+            EPSILON_DECAY,
+            *EXPERIENCE,
+        ),
+        OffPolicyControl,
+    ),
+]

@@ -1,0 +1,162 @@
+"""An algorithm at work: what a run needs from every family."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.algorithms.declaration import Settings
+from gridlab.algorithms.tape import NEVER, Record, blank_tape
+from gridlab.algorithms.task import Task
+from gridlab.errors import Error
+from gridlab.jit import hot_kernel
+from gridlab.mdp.bellman import look_ahead
+
+Memory = dict[str, np.ndarray]
+
+
+class Moment(NamedTuple):
+    """A time in a run: backups or moves, then sweeps or episodes, then rounds of policy iteration."""
+
+    tick: int = NEVER
+    lap: int = NEVER
+    round: int = NEVER
+
+    def reaches(self, goal: "Moment") -> bool:
+        return self.tick >= goal.tick or self.lap >= goal.lap or self.round >= goal.round
+
+
+class Process(ABC):
+    """All that changes lives in `memory`, so that a copy of it is a checkpoint."""
+
+    units: tuple[str, ...]
+    """What its ticks, laps and (if it has them) rounds are called."""
+    curves: tuple[str, ...]
+    """The columns of its curve points. The first is the tick, the second the RMS error."""
+    predicts = False
+    """Whether it estimates a policy's values, not the optimum."""
+    may_end_any_lap = False
+    """Whether it decides by itself when to stop, so that every lap may be the last."""
+
+    def __init__(self, task: Task, settings: Settings) -> None:
+        self.settings = settings
+        self.tape = blank_tape(1)
+        self.attach(task)
+        self.memory = self.remember()
+        self.adapt()
+
+    # Setting up
+
+    def attach(self, task: Task) -> None:
+        """Work out all that follows from the task alone. It changes no memory, and if it raises, nothing at all."""
+        self.solution: exact.Solution | None
+        try:
+            self.solution, self.fault = task.truth(self.settings["policy"] if self.predicts else None), ""
+        except Error as problem:
+            self.solution, self.fault = None, str(problem)
+        self.task, self.mdp = task, task.mdp
+        self.truth = self.solution.values if self.solution else np.full(self.mdp.states + 2, np.nan)
+        self.counted = self.mdp.deciding & np.isfinite(self.truth[:-2])
+        """The states whose error counts."""
+
+    @abstractmethod
+    def remember(self) -> Memory:
+        """The memory at the start. It holds at least `clock`, one record, and `V`."""
+
+    @abstractmethod
+    def adapt(self) -> None:
+        """Bring the memory in line with the task, at the start and after each edit."""
+
+    def restore(self, memory: Memory) -> None:
+        self.memory = {name: table.copy() for name, table in memory.items()}
+
+    def first_values(self, *more_axes: int) -> np.ndarray:
+        shape, init = (self.mdp.states + 2, *more_axes), self.settings["init"]
+        values = (
+            np.random.default_rng(self.settings["seed"]).random(shape) if init == "random" else np.full(shape, init)
+        )
+        values[-2:] = values[:-2][self.mdp.terminal] = 0
+        return values
+
+    # Running
+
+    @abstractmethod
+    def advance(self, goal: Moment) -> np.ndarray:
+        """Go on until the goal, or stop sooner. Returns a row of `curves` for each lap that was completed."""
+
+    @property
+    @abstractmethod
+    def stopped(self) -> str:
+        """Why it has come to its end, or '' if it has not."""
+
+    @property
+    def last(self) -> Moment:
+        """The moment at which its settings stop it at the latest."""
+        return Moment()
+
+    @property
+    def lap_end(self) -> int:
+        """The tick at which the lap in progress ends, or 0 if that is not known."""
+        return 0
+
+    def progress(self) -> tuple[bool, ...]:
+        """For each of its units, whether one is begun and not complete."""
+        return (False,) * len(self.units)
+
+    def steer(self, action: int | None) -> None:
+        raise Error("Only an algorithm that learns from moves can be steered.")
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of whatever it holds besides memory."""
+
+    # Looking
+
+    @property
+    def clock(self) -> Record:
+        return self.memory["clock"][0]
+
+    @property
+    def now(self) -> Moment:
+        clock = self.clock
+        return Moment(int(clock["tick"]), int(clock["lap"]), int(clock["round"]))
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.memory["V"]
+
+    def action_values(self) -> np.ndarray:
+        """The table that it learns or, if it has none, one step ahead of its values."""
+        return self.memory["Q"][:-2].copy() if "Q" in self.memory else look_ahead(self.mdp, self.values.copy())
+
+    def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The actions to show, and the policy's chances: the policy that it evaluates, or the greedy one."""
+        if self.predicts:
+            policy = self.task.policy(self.settings["policy"])
+            return policy > 0, policy
+        return exact.greedy(self.mdp, q)
+
+    def traces(self) -> np.ndarray | None:
+        """Each state's eligibility, if it keeps traces."""
+        return None
+
+    def error(self) -> tuple[float, float, int]:
+        """The RMS error, the largest error and its state; NaN where no state counts."""
+        return _error(self.values, self.truth, self.counted)
+
+
+@hot_kernel
+def _error(V: np.ndarray, truth: np.ndarray, counted: np.ndarray) -> tuple[float, float, int]:
+    largest, worst, count, squares = 0.0, -1, 0, 0.0
+    for s in range(len(counted)):
+        if counted[s] and (worst < 0 or not abs(V[s] - truth[s]) <= largest) and not np.isnan(largest):
+            largest, worst = abs(V[s] - truth[s]), s
+    if worst < 0:
+        return np.nan, np.nan, worst
+    if not 1e-300 < largest < np.inf:
+        return largest, largest, worst
+    scale = 1 / largest  # the square of an error of 1e300 would overflow
+    for s in range(len(counted)):
+        if counted[s]:
+            count, squares = count + 1, squares + ((V[s] - truth[s]) * scale) ** 2
+    return largest * np.sqrt(squares / count), largest, worst

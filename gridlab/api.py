@@ -1,0 +1,135 @@
+"""The functions that scripts call. `gridlab` hands them out by name."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from gridlab import disk
+from gridlab.algorithms import catalogue, find
+from gridlab.algorithms.declaration import Algorithm
+from gridlab.algorithms.process import Moment
+from gridlab.algorithms.task import Task
+from gridlab.errors import Error, quote
+from gridlab.explain import explain
+from gridlab.explain.explanation import Explanation
+from gridlab.formats.sources import Source, load
+from gridlab.formats.world_file import write_world
+from gridlab.result import ExactResult, RunResult
+from gridlab.runs import snapshot
+from gridlab.runs.run import Run
+from gridlab.worlds.world import World
+
+
+def algorithm_names() -> list[str]:
+    return list(catalogue())
+
+
+def save(world: World, path: disk.FilePath) -> None:
+    """Write a world file. If that fails, an older file of that name stays whole."""
+    if not isinstance(world, World):
+        raise Error(f"Only a grid world can be saved, not {quote(world)}.")
+    write_world(world, path)
+
+
+def solve(world: Source, gamma: float | None = None) -> ExactResult:
+    """The optimal values, within 1e-6 by a bound that is checked."""
+    return ExactResult(Task(load(world), gamma), None)
+
+
+def evaluate(world: Source, policy: str = "painted", gamma: float | None = None) -> ExactResult:
+    """The exact values of the 'painted', 'uniform' or 'optimal' policy."""
+    return ExactResult(Task(load(world), gamma), policy)
+
+
+def run(
+    world: Source, algorithm: str | Algorithm, progress: Callable[[Run], None] = lambda run: None, **settings: Any
+) -> RunResult:
+    """Run an algorithm to its end. `progress` is called about ten times a second."""
+    running = _begin(world, algorithm, settings, rewindable=False)
+    try:
+        running.finish(progress)
+    finally:
+        running.process.close()
+    return RunResult(running)
+
+
+def start(world: Source, algorithm: str | Algorithm, **settings: Any) -> "Stepper":
+    """Set an algorithm up, to be stepped, explained and rewound."""
+    return Stepper(_begin(world, algorithm, settings, rewindable=True))
+
+
+def choose(algorithm: str | Algorithm) -> Algorithm:
+    """A built-in algorithm by name, or a student's own by the path of its Python file."""
+    if not isinstance(algorithm, Algorithm) and str(algorithm).lower().endswith(".py"):
+        from gridlab.classroom import load_algorithm
+
+        return load_algorithm(algorithm)
+    return find(algorithm)
+
+
+def _begin(world: Source, algorithm: str | Algorithm, settings: dict[str, Any], rewindable: bool) -> Run:
+    begun = Run(Task(load(world)), choose(algorithm), settings, rewindable)
+    if begun.process.fault and begun.algorithm.kind == "planning":
+        raise Error(begun.process.fault)
+    return begun
+
+
+class Stepper:
+    """A run under a script's control. A unit is 'backup', 'sweep' or 'round', or else 'move' or 'episode'.
+
+    Without one, it is the sweep or the episode. Each method returns the stepper, so that calls can be chained.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def step(self, unit: str = "", count: int = 1) -> "Stepper":
+        return self.seek(unit, self.position(unit) + count)
+
+    def back(self, unit: str = "", count: int = 1) -> "Stepper":
+        unit = unit or self._run.units[1]
+        return self.seek(unit, self._run.position(unit, self._run.previous(unit)) - count + 1)
+
+    def seek(self, unit: str, index: int) -> "Stepper":
+        """Go to the moment when `index` units were, or will be, complete."""
+        goal = self._run.goal(unit or self._run.units[1], index)
+        self._run.aim(goal)
+        self._run.advance(goal)
+        return self
+
+    def finish(self) -> "Stepper":
+        self._run.advance(Moment())
+        return self
+
+    def edit(self, world: World) -> "Stepper":
+        """Go on in a changed world of the same size, with what was learned so far."""
+        self._run.edit(Task(load(world)))
+        return self
+
+    def steer(self, action: str) -> "Stepper":
+        """Make the next move with this action, and learn from it."""
+        self._run.steer(action)
+        return self
+
+    def position(self, unit: str = "") -> int:
+        return self._run.position(unit or self._run.units[1])
+
+    def explain(self, cell: tuple[int, int] | None = None) -> Explanation:
+        """The latest update, or the latest of one cell. Print it."""
+        if cell is None:
+            return explain(self._run)
+        rows, columns = (*self._run.task.mdp.shape, 1)[:2]
+        if not (0 <= cell[0] < rows and 0 <= cell[1] < columns):
+            raise Error(f"{cell} is not within the {rows}×{columns} grid.")
+        return explain(self._run, cell[0] * columns + cell[1])
+
+    def result(self) -> RunResult:
+        """The tables as they are now. Later steps do not change it."""
+        frozen = copy.copy(self._run)
+        frozen.process = copy.copy(frozen.process)
+        frozen.process.restore(frozen.process.memory)
+        frozen.history = copy.copy(frozen.history)
+        frozen.history.events = list(frozen.history.events)
+        result = RunResult(frozen)
+        result.snapshot = snapshot.of_run(self._run)
+        return result

@@ -1,0 +1,34 @@
+"""A plot as data. The window shows it and the exporter prints it, with the same code."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    label: str
+    x: np.ndarray
+    y: np.ndarray
+    low: np.ndarray | None = None
+    high: np.ndarray | None = None
+    """With `low`, a band around the line."""
+    kind: str = "line"
+    """'line'; 'points', a line with markers; 'truth', the same in the ink's colour; 'faint'; or 'bars' between edges x."""
+    look: int | None = None
+    """Which colour, dash and marker it gets. By default, the next."""
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    series: tuple[Series, ...] = ()
+    levels: tuple[tuple[str, float], ...] = ()
+    """Horizontal reference lines, each with a label."""
+    marks: tuple[tuple[str, float], ...] = ()
+    """Vertical ones."""
+    log_x: bool = False
+    log_y: bool = False
+    y_range: tuple[float, float] | None = None

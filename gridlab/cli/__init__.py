@@ -1,0 +1,71 @@
+"""The command line. Tables go to standard output and all else to standard error."""
+
+import importlib
+import os
+import sys
+from typing import Any
+
+import click
+
+from gridlab import __version__
+from gridlab.errors import Error, unknown
+
+COMMANDS = ("solve", "run", "compare", "convert", "check", "worksheet")
+"""Each is the function `command` in the file of its name."""
+
+
+class _Program(click.Group):
+    """Imports only the command that is asked for. Without one, it opens the window."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return importlib.import_module(f"gridlab.cli.{name}").command if name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in COMMANDS:
+            return super().resolve_command(ctx, args)
+        if len(args) > 1:
+            raise Error(unknown("command", args[0], COMMANDS))
+        return "", _window, args
+
+
+@click.command()
+@click.argument("world", required=False)
+def _window(world: str | None) -> None:
+    from gridlab.gui.launch import show
+
+    show(world)
+
+
+@click.group(
+    cls=_Program,
+    invoke_without_command=True,
+    subcommand_metavar="[WORLD | COMMAND ...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="GridLab")
+@click.pass_context
+def program(ctx: click.Context) -> None:
+    """A laboratory for tabular reinforcement learning. Without a command it opens the window.
+
+    WORLD is a path, a built-in name such as cliff, or gym:ID.
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(_window)
+
+
+def main(arguments: list[str] | None = None) -> Any:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a Windows pipe cannot write γ otherwise
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # Sparse solves gain nothing from BLAS threads, and starting them costs time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        program(arguments, prog_name="gridlab")
+    except Error as problem:
+        click.echo(f"gridlab: {problem}", err=True)
+        sys.exit(2)

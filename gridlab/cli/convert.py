@@ -1,0 +1,20 @@
+import click
+
+from gridlab.cli import terminal
+
+
+@click.command("convert")
+@click.argument("file")
+@click.argument("out", metavar="OUT.toml")
+@terminal.legend_option
+def command(file: str, out: str, legend: str | None) -> None:
+    """Turn another tool's map into a world file."""
+    from gridlab import api
+    from gridlab.errors import Error
+
+    if not out.lower().endswith(".toml"):
+        raise Error(f"A world file's name ends in .toml, and {out} does not.")
+    terminal.check_destinations(out)
+    world = terminal.open_world(file, legend)
+    api.save(world, out)
+    terminal.say(f"Wrote {out}: {world.shape[0]}×{world.shape[1]}.")

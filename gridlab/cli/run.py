@@ -1,0 +1,76 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gridlab.algorithms import catalogue
+from gridlab.algorithms.declaration import Setting
+from gridlab.cli import terminal
+
+if TYPE_CHECKING:
+    from gridlab.runs.run import Run
+
+_SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
+
+
+def setting_options(command: Any) -> Any:
+    """An option for every setting that any algorithm declares."""
+    for name in sorted(_SETTINGS, reverse=True):
+        setting = _SETTINGS[name]
+        command = click.option(_flag(setting), name, metavar=_metavar(setting), help=setting.help)(command)
+    return command
+
+
+def given_settings(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in _SETTINGS if options[name] is not None}
+
+
+def _flag(setting: Setting) -> str:
+    return "--" + setting.name.replace("_", "-")
+
+
+def _metavar(setting: Setting) -> str:
+    number = {int: ["N"], float: ["X"], None: []}[setting.number]
+    return "|".join([*number, *setting.words]) or "FILE"
+
+
+def _algorithms() -> str:
+    rows = (f"{one.name:22} {' '.join(_flag(s) for s in one.settings if s.basic)}" for one in catalogue().values())
+    return "\b\nAlgorithms, with their main settings:\n  " + "\n  ".join(rows)
+
+
+@click.command("run", epilog=_algorithms())
+@click.argument("world")
+@click.argument("algorithm")
+@terminal.result_options
+@terminal.file_option("--curves", "Write the curves as CSV, a line for each sweep or episode.")
+@terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
+@terminal.file_option("--plot", "Draw the error curve: .png, .svg or .pdf.")
+@terminal.file_option("--gif", "Draw the whole run as an animation.")
+@click.option("--explain", is_flag=True, help="Show the last update with its numbers.")
+@setting_options
+def command(world: str, algorithm: str, **options: Any) -> None:
+    """Print the values that an algorithm reaches. ALGORITHM is a name, or a student's FILE.py."""
+    from gridlab import api
+
+    declared, settings = api.choose(algorithm), given_settings(options)
+    declared.resolve(settings)
+    terminal.check_destinations(*(options[name] for name in (*terminal.TABLES, "picture", "plot", "gif")))
+    source = terminal.open_world(world, options["legend"])
+    with terminal.progress_bar(declared.title) as show:
+        result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)
+    if options["plot"] or options["gif"]:
+        from gridlab.gui import figures
+
+        if options["plot"]:
+            figures.picture(result.chart(), options["plot"])
+        if options["gif"]:
+            figures.animate(result, options["gif"], view=options["view"])
+    terminal.report(result, options)
+    if options["explain"]:
+        terminal.say(str(api.start(source, declared, **settings).finish().explain()))
+
+
+def _progress(run: "Run") -> tuple[float | None, str]:
+    now, last = run.now, run.process.last
+    share = max(now.tick / max(last.tick, 1), now.lap / max(last.lap, 1))
+    return share if share > 1e-6 else None, f"{run.units[1]} {now.lap:,}"

@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+from gridlab.algorithms.settings import GAMMA, POLICY
+from gridlab.cli import terminal
+
+
+@click.command("solve")
+@click.argument("world")
+@click.option("--gamma", metavar="NUMBER", help=GAMMA.help)
+@click.option("--policy", type=click.Choice(POLICY.words), default="optimal", help="Evaluate this policy instead.")
+@terminal.result_options
+def command(world: str, gamma: Any, policy: str, **options: Any) -> None:
+    """Print the exact optimal values."""
+    from gridlab import api
+
+    terminal.check_destinations(*(options.get(name) for name in (*terminal.TABLES, "picture")))
+    source = terminal.open_world(world, options["legend"])
+    with terminal.progress_bar("Solving"):
+        result = api.evaluate(source, policy, gamma)
+    terminal.report(result, options)

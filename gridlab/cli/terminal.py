@@ -1,0 +1,113 @@
+"""What the commands share: opening a world, showing progress, and writing results."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gridlab import disk
+from gridlab.errors import Error
+
+if TYPE_CHECKING:
+    from gridlab.result import Result
+
+TABLES = ("values", "q", "policy_table", "curves", "transitions")
+VIEWS = ("values", "action-values", "policy", "error", "visits", "traces")
+legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
+excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
+
+
+def say(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def file_option(name: str, help: str) -> Callable[[Any], Any]:
+    return click.option(name, metavar="FILE", help=help)
+
+
+def result_options(command: Any) -> Any:
+    for option in (
+        legend_option,
+        excel_option,
+        click.option("--view", type=click.Choice(VIEWS), default="values", help="What the picture shows."),
+        file_option("--picture", "Draw the grid: .png, .svg or .pdf."),
+        file_option("--policy-table", "Write the policy's chances as CSV."),
+        file_option("--q", "Write the action values as CSV."),
+        file_option("--values", "Write the values as CSV."),
+    ):
+        command = option(command)
+    return command
+
+
+def open_world(source: str, legend: str | None) -> Any:
+    """A world, after saying how it was read if it is another tool's map."""
+    from gridlab.formats.maps import Reading
+    from gridlab.formats.sources import look_up
+
+    found = look_up(source, legend)
+    if not isinstance(found, Reading):
+        return found
+    world = found.world()
+    say(" ".join(found.notes))
+    return world
+
+
+def check_destinations(*paths: str | None) -> None:
+    """Refuse before the work, not after it."""
+    given = [path for path in paths if path]
+    for path in given:
+        disk.check_writable(path)
+        if given.count(path) > 1:
+            raise Error(f"{path} is given for two outputs. One would overwrite the other.")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float | None, str], None]]:
+    """A function that takes the share done, if known, and a note. The bar shows in a terminal only."""
+    if not sys.stderr.isatty():
+        yield lambda share, note: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    words = progress.TextColumn("{task.description}", markup=False)
+    columns = words, progress.BarColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda share, note: bar.update(
+            task, total=None if share is None else 1, completed=share or 0, description=f"{title} {note}"
+        )
+
+
+def report(result: "Result", options: dict[str, Any]) -> None:
+    """Write the files that were asked for, then print the values and the summary."""
+    from gridlab.formats import tables
+
+    for table in TABLES:
+        if options.get(table):
+            result.to_csv(options[table], table.removesuffix("_table"), options["excel"])
+    if options["picture"]:
+        from gridlab.gui.figures import picture
+
+        picture(result, options["picture"], view=options["view"])
+    if sys.stdout.isatty():
+        click.echo(_aligned(result))
+    else:
+        sys.stdout.writelines(tables.value_rows(result.values))
+    sys.stdout.flush()
+    say(result.summary)
+
+
+def _aligned(result: "Result") -> str:
+    """For a person's eyes: rounded, and only the corner of a large table."""
+    from gridlab.wording import figure
+
+    table = result.values.reshape(len(result.values), -1)
+    cells = [[figure(value).replace("?", "#") for value in row] for row in table[:40, :16].tolist()]
+    width = max(len(cell) for row in cells for cell in row)
+    lines = ["  ".join(cell.rjust(width) for cell in row) for row in cells]
+    if len(cells) * len(cells[0]) < table.size:
+        lines.append("… the top left corner only. Use --values FILE or a pipe for the whole table.")
+    return "\n".join(lines)

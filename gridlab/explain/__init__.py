@@ -1,0 +1,67 @@
+"""Why a number changed: the rule, then the same rule with the numbers that the kernel recorded."""
+
+import numpy as np
+
+from gridlab.algorithms.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
+from gridlab.explain.expected import explain_expected
+from gridlab.explain.explanation import Explanation
+from gridlab.explain.sampled import explain_sampled, explain_waiting
+from gridlab.runs.run import Run
+
+
+def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: bool = False) -> Explanation:
+    """The latest update, or the latest of one state, or the one `shift` places from it on the tape.
+
+    With `whole_sweep`, a planner's latest update gives way to the largest change of its last sweep.
+    """
+    process, tick = run.process, run.now.tick
+    updates = latest_updates(process.tape)
+    place, why = _choose(run, updates, state, whole_sweep)
+    if place is None and shift < 0 < len(updates):
+        place = len(updates)
+    if place is None:
+        moves = moves_between(process.tape, tick - 1, tick)
+        if state is None and len(moves):
+            return explain_waiting(run, moves[0], earlier=len(updates) > 0)
+        nothing = "No recent update of this cell." if state is not None else "Step or play to see an update here."
+        return Explanation(
+            "" if state is None else f"Cell {process.mdp.label(state)}", run.algorithm.rule, remarks=[nothing]
+        )
+    shown = min(max(place + shift, 0), len(updates) - 1)
+    update = updates[shown]
+    explanation = explain_update(run, update)
+    explanation.earlier, explanation.later = shown > 0, shown < len(updates) - 1
+    if why and shown == place:
+        explanation.heading += f" · {why}"
+    others = int((updates["tick"] == update["tick"]).sum()) - 1
+    if others:
+        explanation.remarks.append(f"This move made {others:,} more update{'s' * (others > 1)}.")
+    return explanation
+
+
+def explain_update(run: Run, update: np.void) -> Explanation:
+    """One update from `latest_updates(run.process.tape)`."""
+    return (explain_sampled if update["form"] in (SAMPLED, TRACED) else explain_expected)(run, update)
+
+
+def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool) -> tuple[int | None, str]:
+    if not len(updates):
+        return None, ""
+    if state is not None:
+        own = np.flatnonzero(updates["state"] == state)
+        return (int(own[-1]) if len(own) else None), ""
+    if "move" in run.units:
+        latest = np.flatnonzero(updates["tick"] == run.now.tick)
+        if not len(latest):
+            return None, ""
+        real = latest[updates["began"][latest] >= 0]
+        if updates["form"][latest[0]] == ESTIMATED or not len(real):
+            return int(latest[-1] if run.process.predicts else latest[0]), ""
+        return int(real[-1]), ""
+    sweep = np.flatnonzero(updates["lap"] == updates["lap"][-1])
+    changes = np.nan_to_num(np.abs(updates["error"][sweep]))
+    if not whole_sweep or not changes.any():
+        return len(updates) - 1, ""
+    if updates["form"][-1] == IMPROVEMENT:
+        return int(sweep[changes.argmax()]), "first change"
+    return int(sweep[changes.argmax()]), "largest change" if len(sweep) < len(updates) or len(sweep) < 4000 else ""

@@ -1,0 +1,101 @@
+"""Explaining full-width backups: those of dynamic programming, and those on an estimated model."""
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.algorithms.planning import ALGORITHMS as PLANNERS
+from gridlab.algorithms.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, terms_of
+from gridlab.errors import counted
+from gridlab.explain.explanation import Explanation, Node, Option, name, sign
+from gridlab.mdp.model import ENDED, MDP
+from gridlab.runs.run import Run
+from gridlab.wording import factor, figure
+
+_MOST_TERMS = 8
+
+
+def explain_expected(run: Run, u: np.void) -> Explanation:
+    mdp, state, form = run.task.mdp, int(u["state"]), u["form"]
+    terms = terms_of(run.process.tape, u)
+    rule = PLANNERS[0].rule if form == EVALUATION else run.algorithm.rule
+    when = f"Move {u['tick']:,}" if form == ESTIMATED else f"Sweep {u['lap'] + 1:,}"
+    told = Explanation(f"{when} · cell {mdp.label(state)}", rule, state=state)
+    if terms is None:
+        told.remarks.append("This update is too far back. Step back to it to see its numbers.")
+        return told
+    told.read = terms["state"][(terms["state"] >= 0) & (terms["state"] < mdp.states)].tolist()
+    (_on_estimates if form == ESTIMATED else _on_world)(told, mdp, u, terms)
+    if form != IMPROVEMENT:
+        told.facts += [("was", figure(u["old"])), ("change", figure(u["new"] - u["old"]))]
+    if (terms["state"] == mdp.restart).any():
+        told.remarks.append("A cliff leads back to a start, so it is worth the mean of the starts' values.")
+    return told
+
+
+def _on_world(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) -> None:
+    state, form = int(u["state"]), u["form"]
+    totals = terms[terms["state"] < 0]
+    best = totals["chance"] > 0 if form == IMPROVEMENT else exact.best_actions(totals["value"][None].copy())[0]
+    told.diagram = Node("state", mdp.label(state), maximum=form != EVALUATION)
+    sums = []
+    for total, wins in zip(totals, best, strict=True):
+        outcomes = _merged(terms[(terms["action"] == total["action"]) & (terms["state"] >= 0)])
+        sums.append(_sum(outcomes, u["gamma"]))
+        arrow, wins = sign(mdp, total["action"]), bool(wins and form != EVALUATION)
+        told.options.append(Option(arrow, f"{sums[-1]} = {figure(total['value'])}", wins))
+        told.diagram.children.append(
+            Node("action", arrow, "", _leaves(mdp, outcomes), chosen=wins or form == EVALUATION)
+        )
+
+    if form == IMPROVEMENT:
+        arrows = " ".join(option.action for option in told.options if option.winner)
+        told.working = [f"π{mdp.label(state).replace(' ', '')} ← {arrows}"]
+        told.remarks.append("The action changed." if u["error"] else "The action is kept: none is better.")
+        if u["error"] and u["new"] == -np.inf:
+            told.remarks.append("All actions tie at −∞, so it takes those that can finish.")
+        return
+    if form == MAXIMUM:
+        right = sums[int(best.argmax())]
+    elif len(totals) == 1:
+        right, told.options = sums[0], []
+    else:
+        right = " + ".join(f"{figure(total['chance'])}·{factor(total['value'])}" for total in totals)
+    told.working = [f"{name(mdp, state)} ← {right} = {figure(u['new'])}"]
+
+
+def _on_estimates(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) -> None:
+    state, action, right = int(u["state"]), int(u["action"]), _sum(terms, u["gamma"])
+    told.action = action if action >= 0 else None
+    left = name(mdp, state, action)
+    if action < 0:
+        told.working = [f"{left} ← {right} = {figure(u['new'])}"]
+    else:
+        step = f"{figure(u['old'])} + {figure(u['alpha'])}·[{figure(u['target'])} − {factor(u['old'])}]"
+        told.working = [f"target = {right} = {figure(u['target'])}", f"{left} ← {step} = {figure(u['new'])}"]
+    told.remarks.append(f"The chances and rewards are estimated from {counted(int(u['weight']), 'move')}.")
+    label = mdp.label(state) if action < 0 else f"{mdp.label(state)} {sign(mdp, action)}"
+    told.diagram = Node("state" if action < 0 else "action", label, children=_leaves(mdp, terms))
+
+
+def _merged(outcomes: np.ndarray) -> np.ndarray:
+    """Slip changes nothing on a jump or a terminal, so show one outcome there."""
+    if len({(term["state"], term["reward"]) for term in outcomes}) > 1:
+        return outcomes
+    one = outcomes[:1].copy()
+    one["chance"] = 1
+    return one
+
+
+def _sum(outcomes: np.ndarray, gamma: float) -> str:
+    parts = [f"{figure(term['reward'])} + {figure(gamma)}·{factor(term['value'])}" for term in outcomes[:_MOST_TERMS]]
+    if len(outcomes) == 1:
+        return parts[0]
+    text = " + ".join(f"{figure(chance)}·[{part}]" for chance, part in zip(outcomes["chance"], parts, strict=False))
+    return text + " + …" * (len(outcomes) > _MOST_TERMS)
+
+
+def _leaves(mdp: MDP, outcomes: np.ndarray) -> list[Node]:
+    return [
+        Node("end" if mdp.dynamics.status[term["state"]] == ENDED else "state", figure(term["value"]))
+        for term in outcomes[:_MOST_TERMS]
+    ]

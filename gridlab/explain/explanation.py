@@ -1,0 +1,65 @@
+"""An explanation as data, for the window, the terminal and worksheets to set in their own type."""
+
+from dataclasses import dataclass, field
+
+from gridlab.mdp.model import MDP
+from gridlab.worlds.directions import ARROWS
+
+
+@dataclass
+class Node:
+    """A node of a backup diagram."""
+
+    kind: str
+    """'state', 'action', 'end', or 'gap' for moves that are left out."""
+    label: str = ""
+    edge: str = ""
+    """What stands on the line from its parent: a reward or a chance."""
+    children: list["Node"] = field(default_factory=list)
+    maximum: bool = False
+    """Whether the best of its children is taken."""
+    chosen: bool = True
+
+
+@dataclass(frozen=True)
+class Option:
+    """One action's line under a max or a mean."""
+
+    action: str
+    working: str
+    winner: bool = False
+
+
+@dataclass
+class Explanation:
+    heading: str
+    rule: str
+    options: list[Option] = field(default_factory=list)
+    working: list[str] = field(default_factory=list)
+    """The rule with this update's numbers. The last line is the update itself."""
+    facts: list[tuple[str, str]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    state: int | None = None
+    action: int | None = None
+    read: list[int] = field(default_factory=list)
+    """The states whose values or rewards it used."""
+    diagram: Node | None = None
+    earlier: bool = False
+    later: bool = False
+    """Whether the tape holds updates before it, and after it."""
+
+    def __str__(self) -> str:
+        options = [f"  {option.action}  {option.working}{'  ◀ best' * option.winner}" for option in self.options]
+        facts = " · ".join(f"{name} {value}" for name, value in self.facts)
+        return "\n".join(filter(None, [self.heading, self.rule, *options, *self.working, facts, *self.remarks]))
+
+
+def sign(mdp: MDP, action: int) -> str:
+    """An action's arrow, or else its name."""
+    return ARROWS.get(mdp.actions[action], mdp.actions[action])
+
+
+def name(mdp: MDP, state: int, action: int = -1, table: str = "Q") -> str:
+    """Like V(0,2) or Q(0,2,→)."""
+    place = mdp.label(state).replace(" ", "")
+    return f"V{place}" if action < 0 else f"{table}{place[:-1]},{sign(mdp, action)})"

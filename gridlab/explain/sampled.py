@@ -1,0 +1,189 @@
+"""Explaining updates from sampled moves: one move, n moves, a whole episode, or a trace."""
+
+import numpy as np
+
+from gridlab.algorithms import tape
+from gridlab.explain.explanation import Explanation, Node, Option, name, sign
+from gridlab.mdp.model import ENDED, MDP
+from gridlab.runs.run import Run
+from gridlab.wording import factor, figure
+
+_SHOWN = 5
+"""Rewards that are written out before the '…'."""
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def explain_sampled(run: Run, u: np.void) -> Explanation:
+    mdp, state, action = run.task.mdp, int(u["state"]), int(u["action"])
+    simulated = u["began"] < 0
+    moves = tape.moves_between(run.process.tape, u["began"], u["began"] + (0 if simulated else u["depth"]))
+    if len(moves) < u["depth"]:
+        moves = moves[:0]
+    when = f"Episode {u['lap'] + 1:,}, " + (f"move {moves[0]['step'] + 1:,}" if len(moves) else "earlier")
+    heading = f"Planning after move {u['tick']:,}" if simulated else when
+    told = Explanation(f"{heading} · cell {mdp.label(state)}", _rule(run, u), state=state)
+    told.action = action if action >= 0 else None
+    told.read = [int(cell) for cell in (*moves["next"][-200:], u["next"]) if cell < mdp.states]
+
+    terms = tape.terms_of(run.process.tape, u)
+    for term in () if terms is None else terms:
+        mean = u["look"] == tape.MEAN_ACTION
+        value = f"{name(mdp, term['state'], term['action'], _table(u))} = {figure(term['value'])}"
+        working = f"{value}, chance {figure(term['chance'])}" if mean else value
+        told.options.append(Option(sign(mdp, term["action"]), working, not mean and term["chance"] > 0))
+    _work_out(told, mdp, u, moves)
+    told.diagram = _diagram(mdp, u, moves, told.options)
+    _remark(told, run, u, moves)
+    return told
+
+
+def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
+    """A move after which nothing was updated."""
+    mdp, settings = run.task.mdp, run.settings
+    if move["chooser"] == tape.BY_HAND and run.process.clock["owed"]:
+        why = "The update waits for your next action."
+    elif "n" in settings:
+        why = f"The first update comes after {settings['n']} moves, or when the episode ends."
+    elif "planning_steps" in settings:
+        why = "The model agrees with Q here, so there is nothing to update."
+    else:
+        why = "Nothing is updated until the episode ends."
+    heading = f"Episode {move['episode'] + 1:,}, move {move['step'] + 1:,} · cell {mdp.label(move['state'])}"
+    return Explanation(heading, run.algorithm.rule, remarks=[describe_move(mdp, move), why], earlier=earlier)
+
+
+def describe_move(mdp: MDP, move: np.void) -> str:
+    """Like 'Chose right, slipped up, reached (0, 2) and got −0.04.'"""
+    action, state, outcome = mdp.actions[move["action"]], move["state"], move["outcome"]
+    words = [
+        {tape.BY_CHANCE: "Explored: chose", tape.BY_HAND: "You chose"}.get(move["chooser"], "Chose") + f" {action}"
+    ]
+    if mdp.directions and outcome >= 0:
+        differs = len(set(mdp.dynamics.next[state].tolist())) > 1  # on a jump or a terminal, direction means nothing
+        if differs and mdp.directions[outcome] != action:
+            words.append(f"slipped {mdp.directions[outcome]}")
+        if mdp.landing is not None and mdp.landing[state, outcome] != move["next"] != mdp.end:
+            words.append("fell off the cliff")
+    where = "left the grid" if move["next"] == mdp.end and mdp.directions else "finished"
+    if move["next"] != mdp.end:
+        where = f"{'ended up again in' if move['next'] == state else 'reached'} {mdp.label(move['next'])}"
+    return f"{', '.join([*words, where])} and got {figure(move['reward'])}."
+
+
+def _table(u: np.void, other: bool = False) -> str:
+    return ("Q₁", "Q₂")[bool(u["table"] == 2) != other] if u["look"] == tape.OTHER_TABLE else "Q"
+
+
+def _rule(run: Run, u: np.void) -> str:
+    """The algorithm's rule, in the variant that this update used."""
+    own = "V(S)" if u["action"] < 0 else "Q(S, A)"
+    if u["weighing"] == tape.ON_STEP:
+        return "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]"
+    if "visits" in run.settings and u["weighing"]:
+        step = "(W / ΣW)·[G" if u["weighing"] == tape.WEIGHTED_MEAN else "α·[W·G"
+        return f"{own} ← {own} + {step} − {own}],  W = Π π / b"
+    if u["look"] == tape.OTHER_TABLE and u["table"] == 2:
+        return run.algorithm.rule.translate(str.maketrans("₁₂", "₂₁"))
+    return run.algorithm.rule.replace("[R", "[R + κ·√τ") if u["bonus"] else run.algorithm.rule
+
+
+def _work_out(told: Explanation, mdp: MDP, u: np.void, moves: np.ndarray) -> None:
+    left, old = name(mdp, u["state"], u["action"], _table(u)), u["old"]
+    if u["form"] == tape.TRACED:
+        told.working = [
+            f"δ = {_return(mdp, u, moves)} − {factor(u['target'] - u['error'])} = {figure(u['error'])}",
+            f"{left} ← {figure(old)} + {figure(u['alpha'])}·{factor(u['error'])}·{figure(u['weight'])} = {figure(u['new'])}",
+        ]
+        told.facts = [("target", figure(u["target"])), ("TD error", figure(u["error"])), ("trace", figure(u["weight"]))]
+        return
+    whole = u["depth"] > 1 or "G" in told.rule
+    target, alpha = _return(mdp, u, moves), figure(u["alpha"])
+    weight, on_target = figure(u["weight"]), u["weighing"] == tape.ON_TARGET
+    if whole:
+        # A weight of 0 hides the return that it multiplied.
+        G = figure(u["target"] / u["weight"] if on_target else u["target"]) if u["weight"] or not on_target else "G"
+        told.working.append(f"G = {target}" + (f" = {G}" if G not in ("G", target) else ""))
+        target = G
+    if on_target:
+        target = f"{weight}·({target})" if " " in target or target.startswith("−") else f"{weight}·{target}"
+    if u["weighing"] == tape.ON_STEP:
+        alpha = f"{figure(u['alpha'] / u['weight'])}·{weight}" if u["weight"] else "α·0"
+    told.working.append(f"{left} ← {figure(old)} + {alpha}·[{target} − {factor(old)}] = {figure(u['new'])}")
+    told.facts = [("target", figure(u["target"])), ("error" if "G" in told.rule else "TD error", figure(u["error"]))]
+    if u["weighing"]:
+        told.facts.append(("importance weight", weight))
+
+
+def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> str:
+    """The discounted rewards and the tail, written out."""
+    depth, gamma = int(u["depth"]), u["gamma"]
+
+    def discounted(power: int, value: float) -> str:
+        if power == 0 or (gamma == 1 and depth > 1):
+            return figure(value)
+        return f"{figure(gamma)}{str(power).translate(_RAISED) * (power > 1)}·{factor(value)}"
+
+    rewards = moves["reward"] if len(moves) else [u["reward"]]
+    parts = [discounted(power, reward) for power, reward in enumerate(rewards[: _SHOWN + (depth == _SHOWN + 1)])]
+    if len(parts) < depth:
+        parts += ["…", *([discounted(depth - 1, rewards[-1])] if len(moves) else [])]
+    if u["bonus"]:
+        parts.append(figure(u["bonus"]))
+    if depth == 1 or mdp.dynamics.status[u["next"]] != ENDED:
+        parts.append(discounted(depth, u["next_value"]))
+    return " + ".join(parts).replace("+ −", "− ")
+
+
+def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
+    mdp, say = run.task.mdp, told.remarks.append
+    ahead = mdp.label(u["next"])
+    if u["began"] < 0:
+        say(f"Simulated from the model: {mdp.actions[u['action']]} led to {ahead} and paid {figure(u['reward'])}.")
+    elif len(moves):
+        say(describe_move(mdp, moves[0]))
+    if u["form"] == tape.TRACED and u["table"]:
+        say("That move was made elsewhere. This estimate shares its error through its trace.")
+    if u["depth"] > 1:
+        say(f"The target covers {u['depth']:,} moves.")
+    if len(moves) and moves[-1]["end"] == tape.CUT:
+        say(f"The episode was cut, not finished, so the current estimate of {ahead} completes the target.")
+    elif mdp.dynamics.status[u["next"]] == ENDED:
+        say("The episode ended, so nothing follows the last reward.")
+    elif u["look"] == tape.ACTION_VALUE:
+        say(f"The next action is {mdp.actions[u['next_action']]}, in {ahead}.")
+    elif u["look"] == tape.OTHER_TABLE:
+        value = f"{name(mdp, u['next'], u['next_action'], _table(u, other=True))} = {figure(u['next_value'])}"
+        say(f"{_table(u)} picks the action, and {value} gives its worth. The grid shows the mean of both tables.")
+    if u["weighing"] and not u["weight"]:
+        say("The target policy would not have made this move, so its weight is 0.")
+    elif u["weighing"] and run.process.predicts and len(moves) == 1 and u["action"] < 0:
+        policies = run.task.policy(run.settings["policy"]), run.task.policy("behaviour")
+        chances = (figure(policy[u["state"], moves[0]["action"]]) for policy in policies)
+        say("The weight is π / b = {} / {}.".format(*chances))
+
+
+def _diagram(mdp: MDP, u: np.void, moves: np.ndarray, options: list[Option]) -> Node:
+    """A chain of states and actions, as deep as the target looks."""
+    steps = [(move["state"], move["action"], move["reward"]) for move in moves[: _SHOWN - 2]]
+    steps = steps or [(u["state"], u["action"], u["reward"])]
+    chain: list[Node] = []
+    edge = ""
+    for state, action, reward in steps:
+        chain += [Node("state", mdp.label(state), edge), Node("action", sign(mdp, action) if action >= 0 else "")]
+        edge = figure(reward)
+    if len(steps) < u["depth"]:
+        chain.append(Node("gap", f"{u['depth'] - len(steps):,} more", edge))
+        edge = figure(moves[-1]["reward"]) if len(moves) else ""
+    ended = mdp.dynamics.status[u["next"]] == ENDED
+    chain.append(Node("end" if ended else "state", mdp.label(u["next"]), edge))
+    if options:
+        chain[-1].maximum = u["look"] != tape.MEAN_ACTION
+        chain[-1].children = [Node("action", one.action, chosen=one.winner or not chain[-1].maximum) for one in options]
+    elif u["look"] == tape.ACTION_VALUE:
+        chain.append(Node("action", sign(mdp, u["next_action"])))
+    if u["action"] >= 0:
+        chain[1].label = f"{chain[0].label} {chain[1].label}"
+        del chain[0]
+    for node, child in zip(chain, chain[1:], strict=False):
+        node.children = [child]
+    return chain[0]

@@ -1,0 +1,84 @@
+"""Tables of numbers as CSV, at full precision."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from gridlab import disk
+from gridlab.mdp.model import ABSENT, MDP
+
+_CHUNK = 20_000
+"""Numbers formatted at a time, so that other threads get their turn."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str = ","
+    decimal: str = "."
+    infinity: tuple[str, str] = ("inf", "-inf")
+    opening: str = ""
+
+
+PLAIN = Dialect()
+# A spreadsheet takes "-inf" for a formula, and Excel needs the byte order mark to read UTF-8.
+EXCEL = Dialect(";", ",", ("∞", "−∞"), "\ufeff")
+
+
+def clipboard_dialect(decimal: str) -> Dialect:
+    return Dialect("\t", decimal, EXCEL.infinity)
+
+
+def number_rows(table: np.ndarray, dialect: Dialect = PLAIN, before: Sequence[np.ndarray] = ()) -> Iterator[str]:
+    """Lines of a table, NaN as an empty cell, after any columns of whole numbers in `before`."""
+    rows = max(_CHUNK // max(table.shape[1], 1), 1)
+    for top in range(0, len(table), rows):
+        part = table[top : top + rows] + 0.0  # adding 0 turns -0 into 0
+        cells = part.astype(object)
+        cells[part == np.inf], cells[part == -np.inf] = dialect.infinity
+        cells = np.column_stack([*(column[top : top + rows].astype(object) for column in before), cells])
+        # The JSON encoder writes the shortest exact form of a float, many times faster than `repr`.
+        text = msgspec.json.encode(cells.tolist()).decode()[2:-2].replace("],[", "\n").replace('"', "")
+        text = text.replace("null", '""' if cells.shape[1] == 1 else "")  # an empty line would not count as a row
+        yield text.replace(",", dialect.separator).replace(".", dialect.decimal) + "\n"
+
+
+def text_row(cells: Iterable[Any], dialect: Dialect = PLAIN) -> str:
+    """One line of text and numbers. Text is quoted where needed, and never left to be taken for a formula."""
+
+    def written(cell: Any) -> str:
+        if isinstance(cell, float):
+            return next(number_rows(np.array([[cell]]), dialect)).strip('"\n')
+        text = "" if cell is None else str(cell)
+        if isinstance(cell, str) and text.lstrip().startswith(("=", "+", "-", "@")):
+            text = "'" + text
+        return '"' + text.replace('"', '""') + '"' if set(text) & {dialect.separator, '"', "\n", "\r"} else text
+
+    return dialect.separator.join(map(written, cells)) + "\n"
+
+
+def value_rows(values: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
+    """Laid out like the grid; one value a line where there is no grid."""
+    return number_rows(values.reshape(len(values), -1), dialect)
+
+
+def action_rows(mdp: MDP, table: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
+    """`row,col,` then a column for each action. Walls and cliffs have no line."""
+    states = np.flatnonzero(mdp.dynamics.status[:-2] != ABSENT)
+    yield text_row(["row", "col", *mdp.actions], dialect)
+    cells = np.divmod(states, mdp.shape[1] if len(mdp.shape) == 2 else 1)
+    yield from number_rows(table.reshape(mdp.states, -1)[states], dialect, cells)
+
+
+def curve_rows(unit: str, index: np.ndarray, curves: dict[str, np.ndarray], dialect: Dialect = PLAIN) -> Iterator[str]:
+    yield text_row([unit, *curves], dialect)
+    yield from number_rows(np.column_stack(list(curves.values())), dialect, [index])
+
+
+def write_rows(path: disk.FilePath, rows: Iterable[str], dialect: Dialect = PLAIN) -> None:
+    with disk.replacing(path) as file:
+        file.write(dialect.opening.encode())
+        for text in rows:
+            file.write(text.encode(errors="replace"))

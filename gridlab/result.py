@@ -1,0 +1,123 @@
+"""What `solve`, `evaluate` and `run` return."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gridlab import disk
+from gridlab.algorithms.task import Task
+from gridlab.errors import Error, unknown
+from gridlab.formats import tables
+from gridlab.runs import diagnoses, retrace, snapshot
+from gridlab.runs.run import Run
+from gridlab.runs.snapshot import Snapshot
+from gridlab.runs.verdict import verdict
+
+
+class Result:
+    """`values` is rows × columns with NaN on walls and cliffs. `q` and `policy` have one more axis, for `actions`."""
+
+    def __init__(self, task: Task, values: np.ndarray, shoot: Callable[[], Snapshot]) -> None:
+        self.world, self.mdp, self.actions = task.source, task.mdp, task.mdp.actions
+        self.values = task.mdp.laid_out(values)
+        self._shoot = shoot
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self._shoot()
+
+    @cached_property
+    def q(self) -> np.ndarray:
+        return self._laid_out(self.snapshot.q)
+
+    @cached_property
+    def policy(self) -> np.ndarray:
+        return self._laid_out(self.snapshot.policy)
+
+    def _laid_out(self, table: np.ndarray | None) -> np.ndarray:
+        assert table is not None
+        return self.mdp.laid_out(table)
+
+    @property
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
+        return {
+            "values": lambda: tables.value_rows(self.values, dialect),
+            "q": lambda: tables.action_rows(self.mdp, self.q, dialect),
+            "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect),
+        }
+
+    def to_csv(self, path: disk.FilePath, table: str = "values", excel: bool = False) -> None:
+        """Write 'values', 'q', 'policy' or, of a run, 'curves' or 'transitions'.
+
+        With `excel`: semicolons and decimal commas.
+        """
+        dialect = tables.EXCEL if excel else tables.PLAIN
+        known = self._tables(dialect)
+        if table not in known:
+            raise Error(unknown("table", table, known))
+        tables.write_rows(path, known[table](), dialect)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What can be sent to another process: all tables, and no machinery."""
+        kept = {"snapshot": self.snapshot, "summary": self.summary}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")} | kept
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} on {self.mdp.name!r}: {self.summary}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows a result as a picture."""
+        import gridlab
+
+        return gridlab.picture(self) if self.snapshot.world else None
+
+
+class ExactResult(Result):
+    """True values. No finite one is off by more than `bound`; `notes` explain the infinite ones."""
+
+    def __init__(self, task: Task, policy: str | None) -> None:
+        solution = task.truth(policy)
+        super().__init__(task, solution.values, lambda: snapshot.of_solution(task, solution))
+        self.bound, self.notes = solution.bound, solution.notes
+
+    @cached_property
+    def summary(self) -> str:
+        return " ".join([f"Exact to within {self.bound:.1e}.", *self.notes])
+
+
+class RunResult(Result):
+    """Entry k of a curve is after sweep or episode `curve_index[k]`, which is k unless there were over a million."""
+
+    def __init__(self, run: Run) -> None:
+        """`run` must not move on while this is in use."""
+        super().__init__(run.task, run.process.values, lambda: snapshot.of_run(run))
+        self._run = run
+        self.algorithm, self.settings = run.algorithm.name, dict(run.settings)
+        learns, now = "move" in run.units, run.now
+        self.sweeps, self.backups = (0, 0) if learns else (now.lap, now.tick)
+        self.episodes, self.steps = (now.lap, now.tick) if learns else (0, 0)
+        self.cuts = int(run.process.clock["cuts"]) if learns else 0
+        self.stopped = run.stopped
+        self.error = run.process.error()[0]
+        self.curve_index, self.curves = run.curves.table(now.lap)
+        del self.curves["tick"]
+
+    @cached_property
+    def summary(self) -> str:
+        """Why it stopped, how far from the truth, and what else a person should know."""
+        found = *diagnoses.before_play(self._run), *diagnoses.so_far(self._run)
+        return " ".join([*verdict(self._run), *(diagnosis.text for diagnosis in found)])
+
+    def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
+        unit = "episode" if "length" in self.curves else "sweep"
+        known = super()._tables(dialect) | {
+            "curves": lambda: tables.curve_rows(unit, self.curve_index, self.curves, dialect)
+        }
+        if hasattr(self, "_run"):
+            known["transitions"] = lambda: retrace.transitions(self._run, dialect)
+        return known

@@ -1,0 +1,122 @@
+"""What is likely to puzzle a person about a run, in plain words, with the cells it concerns and a cure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.algorithms.learner import Learner, NotCovered
+from gridlab.algorithms.tape import GOING
+from gridlab.errors import Error, counted
+from gridlab.runs.run import Run
+from gridlab.runs.verdict import resting_wrong
+from gridlab.worlds.world import World
+
+
+@dataclass(frozen=True)
+class Cure:
+    """Changes to the settings, or to the world's rules, or a brush to take up."""
+
+    label: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    rules: dict[str, Any] = field(default_factory=dict)
+    brush: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    text: str
+    states: np.ndarray | None = None
+    """A mask of the states that it is about."""
+    cure: Cure | None = None
+
+
+def of_refusal(problem: Error, world: World | None) -> Diagnosis:
+    """Why a run could not be made."""
+    if isinstance(problem, NotCovered) and world is not None and world.behaviour is not None:
+        mended = np.where(problem.mask.reshape(world.shape), 0, world.behaviour)
+        return Diagnosis(str(problem), problem.mask, Cure("Act evenly there", rules={"behaviour": mended}))
+    return Diagnosis(str(problem))
+
+
+def before_play(run: Run) -> Iterator[Diagnosis]:
+    """What follows from the world and the settings alone."""
+    process, mdp = run.process, run.task.mdp
+    discount = Cure("Set γ to 0.9", {"gamma": None}, {"gamma": 0.9})
+    if process.fault:
+        yield Diagnosis(process.fault, np.isnan(exact.fates(mdp, _evaluated(run)).limit[:-2]), discount)
+    for note in process.solution.notes if process.solution else ():
+        yield Diagnosis(note, np.isinf(process.truth[:-2]), discount)
+
+    learns = isinstance(process, Learner)
+    if learns and len(process.script):  # type: ignore[attr-defined]
+        return
+    among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth[:-2]))
+    cut_off = among & ~exact.can_finish(mdp, None)
+    cut = " Episodes there go on until they are cut." if learns else ""
+    if cut_off.any() and mdp.terminal.any() and run.task.world:
+        cure = Cure("Take the eraser", brush="eraser")
+        yield Diagnosis(f"No terminal can be reached from {mdp.labels(cut_off)}.{cut}", cut_off, cure)
+    elif cut_off.any() and learns and run.task.world:
+        cure = Cure("Take the goal brush", brush="goal")
+        yield Diagnosis("No terminal can be reached, since the world has none. Every episode will be cut.", None, cure)
+    if (policy := _evaluated(run)) is not None:
+        stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
+        if stuck.any():
+            cure = (
+                Cure("Use the uniform policy", {"policy": "uniform"}) if run.settings["policy"] == "painted" else None
+            )
+            cut = "" if getattr(process, "off_policy", False) else cut
+            yield Diagnosis(f"The policy never finishes from {mdp.labels(stuck)}.{cut}", stuck, cure)
+
+
+def so_far(run: Run) -> Iterator[Diagnosis]:
+    """What the run has shown up to now."""
+    process, settings = run.process, run.settings
+    if wrong := resting_wrong(run):
+        cure = Cure("Use a smaller θ", {"theta": max(settings["theta"] * 1e-4, 1e-300)}) if "θ" in wrong[0] else None
+        yield Diagnosis(*wrong, cure or (Cure("Start from 0", {"init": 0}) if settings["init"] else None))
+    if not isinstance(process, Learner):
+        return
+    clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
+    if clock["overflowed"] or process.error()[1] > 1e6 * max(clock["scale"], abs(_plain(settings["init"]))):
+        alpha = _plain(settings.get("alpha"))
+        cure = Cure("Use a smaller α", {"alpha": alpha / 10}) if alpha else None
+        if settings.get("weighting") == "ordinary":
+            cure = Cure("Use weighted sampling", {"weighting": "weighted"})
+        what = "overflowed" if clock["overflowed"] else "are growing without bound"
+        yield Diagnosis(f"The estimates {what}: the steps overshoot their targets.", None, cure)
+    if clock["cuts"]:
+        longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * int(clock["max_age"])})
+        at = f" at {counted(int(clock['max_age']), 'move')}" if sampled else ""
+        text = (
+            f"{clock['cuts']:,} of {counted(int(clock['lap']), 'episode')} cut{at}; estimates completed their targets."
+        )
+        yield Diagnosis(text, None, longer if sampled and mdp.terminal.any() else None)
+    if (
+        process.off_policy
+        and process.predicts
+        and clock["lap"]
+        and (clock["lap"] >= 20 or run.stopped)
+        and not clock["matches"]
+    ):
+        painted = run.task.world and run.task.world.policy is not None and settings["policy"] == "painted"
+        cure = Cure("Run ten times as many", {"episodes": 10 * int(clock["lap"]), "steps": None}) if sampled else None
+        text = "No episode matched the target policy from start to end, so the starts have learned nothing."
+        yield Diagnosis(text + " Paint a behaviour policy closer to it." * bool(painted), None, cure)
+    if run.stopped and not sampled and process.script[-1]["end"] == GOING:
+        yield Diagnosis("The table's last episode has no end. Write terminal or cut in its last line to close it.")
+    unseen = process.counted & (process.memory["visits"][:-2] == 0)
+    if run.stopped and unseen.any():
+        cure = Cure("Start anywhere", {"starts": "anywhere"}) if sampled and settings["starts"] == "painted" else None
+        yield Diagnosis(f"Never visited, so still at their start values: {mdp.labels(unseen)}.", unseen, cure)
+
+
+def _evaluated(run: Run) -> np.ndarray | None:
+    return run.task.policy(run.settings["policy"]) if run.process.predicts else None
+
+
+def _plain(setting: Any) -> float:
+    return setting if isinstance(setting, float) else 0.0

@@ -1,0 +1,71 @@
+"""What a run keeps so that it can be rewound: checkpoints in bounded memory, and what people did on the way."""
+
+import pickle
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gridlab.algorithms.process import Memory, Moment
+from gridlab.worlds.world import World
+
+MOST_BYTES = 160 * 2**20
+MOST_CHECKPOINTS = 512
+
+
+class Checkpoint(NamedTuple):
+    moment: Moment
+    applied: int
+    """How many events had been applied."""
+    memory: Memory
+
+
+@dataclass(frozen=True)
+class Event:
+    """An edit of the world or a steered move, which takes effect as the run leaves `tick`."""
+
+    tick: int
+    packed: bytes = b""
+    action: int | None = None
+
+    @classmethod
+    def edit(cls, tick: int, world: World) -> "Event":
+        return cls(tick, zlib.compress(pickle.dumps(world), 1))
+
+    def world(self) -> World:
+        return pickle.loads(zlib.decompress(self.packed))
+
+
+class History:
+    """Checkpoints are spaced by working time. When they fill their room, every other one goes."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._checkpoints: list[Checkpoint] = []
+        self._spacing = 0.02
+        self._worked = 0.0
+
+    def due(self, now: Moment, seconds: float) -> bool:
+        """Count some working time, and say whether to keep a checkpoint now."""
+        if self._checkpoints and now.tick <= self._checkpoints[-1].moment.tick:
+            return False
+        self._worked += seconds
+        return not self._checkpoints or self._worked >= self._spacing
+
+    def keep(self, checkpoint: Checkpoint) -> None:
+        size = sum(table.nbytes for table in checkpoint.memory.values())
+        self._checkpoints.append(checkpoint)
+        self._worked = 0.0
+        self._spacing = max(self._spacing, size / 1e8)  # copying must stay a small part of the work
+        if len(self._checkpoints) > max(min(MOST_BYTES // size, MOST_CHECKPOINTS), 2):
+            self._checkpoints = self._checkpoints[::2]
+            self._spacing *= 2
+
+    def before(self, goal: Moment) -> Checkpoint:
+        """The latest checkpoint that has not reached `goal`, or else the first."""
+        earlier = (point for point in reversed(self._checkpoints) if not point.moment.reaches(goal))
+        return next(earlier, self._checkpoints[0])
+
+    def branch(self, tick: int, applied: int) -> None:
+        """Forget the future after this point."""
+        del self.events[applied:]
+        self._checkpoints = [point for point in self._checkpoints if point.moment.tick <= tick]

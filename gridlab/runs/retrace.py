@@ -1,0 +1,119 @@
+"""Questions about a run's past, answered by a twin that goes over it again. The run itself stores none of it."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridlab.algorithms.process import Moment
+from gridlab.algorithms.tape import IMPROVEMENT, TRACED, blank_tape, latest_updates, moves_between
+from gridlab.errors import Error
+from gridlab.formats.tables import PLAIN, Dialect
+from gridlab.formats.transitions import transition_header, transition_rows
+from gridlab.runs.run import Run
+
+_STRETCH = 16_384
+_MOST_POINTS = 1000
+_MOST_TARGETS = 50_000
+
+
+def moves_of(run: Run) -> Iterator[np.ndarray]:
+    """All moves up to the run's current moment, a stretch at a time."""
+    if "move" not in run.units:
+        raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions.")
+    twin, until = run.twin(), run.now.tick
+    tape = twin.process.tape = blank_tape(_STRETCH)
+    while (after := twin.now.tick) < until and not twin.stopped:
+        tape.head["since"] = 0
+        twin.advance(Moment(tick=min(after + _STRETCH, until)))
+        yield moves_between(tape, after, twin.now.tick)
+
+
+def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
+    yield transition_header(dialect)
+    for moves in moves_of(run):
+        yield transition_rows(run.task.mdp, moves, dialect)
+
+
+@dataclass(frozen=True)
+class CellStory:
+    """A cell's estimate over time, and the targets that it was moved toward."""
+
+    state: int
+    action: int
+    """Whose targets these are: the best action's, or -1 for the state's own."""
+    ticks: np.ndarray
+    estimates: np.ndarray
+    truth: float
+    targets: np.ndarray
+    """All of them or, past 50,000, an even sample. `count`, `mean` and `spread` cover all."""
+    count: int
+    mean: float
+    spread: float
+    complete: bool
+
+
+class CellWatcher:
+    """Follows a run forward. After a rewind, make a new one."""
+
+    def __init__(self, run: Run, state: int) -> None:
+        self.state = state
+        self._run, self._twin = run, run.twin()
+        self._tape = self._twin.process.tape = blank_tape(4 * _STRETCH)
+        self._tape.head["watch"] = state
+        self._series = [(0, float(self._twin.process.values[state]))]
+        self._gap = 1
+        self._targets: dict[int, _Targets] = {}
+
+    def catch_up(self, seconds: float = math.inf) -> bool:
+        deadline, twin = time.perf_counter() + seconds, self._twin
+        twin.settings.update({name: self._run.settings[name] for name in twin.settings})
+        stretch = max(_STRETCH // (1 + twin.settings.get("planning_steps", 0)), 1)
+        self._gap = max(self._gap, self._run.now.tick // _MOST_POINTS)
+        while twin.now.tick < self._run.now.tick and not twin.stopped:
+            seen, due = int(self._tape.head["updates"]), self._series[-1][0] + self._gap
+            twin.advance(Moment(tick=min(twin.now.tick + stretch, due, self._run.now.tick)), seconds)
+            self._gather(latest_updates(self._tape, seen))
+            if twin.now.tick >= due:
+                self._series.append((twin.now.tick, float(twin.process.values[self.state])))
+            if len(self._series) > 2 * _MOST_POINTS:
+                self._series, self._gap = self._series[::2], 2 * self._gap
+            if time.perf_counter() > deadline:
+                return False
+        return True
+
+    def _gather(self, updates: np.ndarray) -> None:
+        if not len(updates):
+            return
+        # A trace passes on another cell's error, and a return of weight 0 moves nothing: neither is a target here.
+        borrowed = (updates["form"] == TRACED) & (updates["table"] > 0)
+        updates = updates[(updates["form"] != IMPROVEMENT) & ~borrowed & (updates["alpha"] > 0)]
+        for action in set(updates["action"].tolist()):
+            self._targets.setdefault(action, _Targets()).add(updates["target"][updates["action"] == action])
+
+    def story(self) -> CellStory:
+        process, twin = self._run.process, self._twin
+        action = -1 if process.predicts or "Q" not in process.memory else int(process.memory["Q"][self.state].argmax())
+        targets = self._targets.get(action, _Targets())
+        ticks, estimates = np.array([*self._series, (twin.now.tick, twin.process.values[self.state])]).T
+        spread = math.sqrt(targets.squares / targets.count) if targets.count else math.nan
+        summary = targets.sample, targets.count, targets.mean, spread
+        complete = twin.now.tick >= self._run.now.tick
+        return CellStory(self.state, action, ticks, estimates, float(process.truth[self.state]), *summary, complete)
+
+
+class _Targets:
+    def __init__(self) -> None:
+        self.count, self.mean, self.squares = 0, 0.0, 0.0
+        self.sample, self._every = np.empty(0), 1
+
+    @np.errstate(all="ignore")
+    def add(self, targets: np.ndarray) -> None:
+        self.sample = np.append(self.sample, targets[-self.count % self._every :: self._every])
+        if len(self.sample) > _MOST_TARGETS:
+            self.sample, self._every = self.sample[::2], 2 * self._every
+        total, shift = self.count + len(targets), targets.mean() - self.mean
+        self.squares += float(len(targets) * (targets.var() + shift * shift * self.count / total))
+        self.count, self.mean = total, self.mean + float(shift * len(targets) / total)

@@ -1,0 +1,239 @@
+"""A run: an algorithm on a task, which can be stepped, played, edited and rewound, always to the same result."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gridlab.algorithms import find
+from gridlab.algorithms.declaration import Algorithm
+from gridlab.algorithms.process import Memory, Moment
+from gridlab.algorithms.settings import LIMITS
+from gridlab.algorithms.tape import NEVER, blank_tape, erase
+from gridlab.algorithms.task import Task
+from gridlab.errors import Error, unknown
+from gridlab.formats.transitions import read_script
+from gridlab.runs.curves import Curves
+from gridlab.runs.history import Checkpoint, Event, History
+from gridlab.worlds.world import World
+
+TAPE = 4096
+"""How many of the latest updates and moves can be explained."""
+_SLICE = 0.005
+"""Seconds for one call of a kernel, so that a pause or Ctrl-C is prompt."""
+
+
+class Run:
+    """With `rewindable` off it keeps no checkpoints and records nothing, which suits a run that only goes to its end."""
+
+    def __init__(
+        self, task: Task, algorithm: str | Algorithm, settings: Mapping[str, Any] = {}, rewindable: bool = True
+    ) -> None:
+        self.algorithm = find(algorithm)
+        self.settings = self.algorithm.resolve(settings)
+        task = task.discounted(self.settings.get("gamma"))
+        if self.settings.get("replay") is not None:
+            self.settings["replay"] = read_script(self.settings["replay"], task.mdp)
+        self.rewindable = rewindable
+        self._begin(task)
+
+    def _begin(self, task: Task) -> None:
+        self.process = self.algorithm.process(task, self.settings)
+        self.curves = Curves(self.process.curves, [0, self.process.error()[0]])
+        self.history = History()
+        self.horizon = self.now
+        """The furthest moment so far."""
+        self.first_task = task
+        self._applied, self._in_force = 0, -1
+        self._tasks = {-1: task}
+        self._unedited: Checkpoint | None = None
+        self._batch = 1024
+        if self.rewindable:
+            self.process.tape = blank_tape(TAPE)
+            self.history.keep(self._checkpoint())
+
+    # Where it stands
+
+    @property
+    def task(self) -> Task:
+        """The task at the current moment, which after rewinding may be an earlier one."""
+        return self.process.task
+
+    @property
+    def now(self) -> Moment:
+        return self.process.now
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        return self.process.units
+
+    @property
+    def stopped(self) -> str:
+        """Why it can go no further, or ''."""
+        return "" if self._next_event() == self.now.tick else self.process.stopped
+
+    def goal(self, unit: str, index: int) -> Moment:
+        """The moment at which `index` backups, moves, sweeps, episodes or rounds are complete."""
+        if unit not in self.units:
+            raise Error(unknown("unit", unit, self.units))
+        return Moment(*(max(index, 0) if name == unit else NEVER for name in self.units))
+
+    def position(self, unit: str, moment: Moment | None = None) -> int:
+        return (moment or self.now)[self.goal(unit, 0).index(0)]
+
+    def previous(self, unit: str) -> Moment:
+        """Where Step Back leads: to the start of the unit in progress, or else of the one before."""
+        index = self.position(unit)
+        return self.goal(unit, index if self.process.progress()[self.units.index(unit)] else index - 1)
+
+    # Moving through time
+
+    def advance(self, goal: Moment = Moment(), seconds: float = math.inf) -> bool:  # noqa: B008
+        """Work toward a later moment for about `seconds`. Returns whether it is there, or at its end."""
+        deadline = time.perf_counter() + seconds
+        while not self.now.reaches(goal):
+            self._apply_events()
+            if self.process.stopped:
+                break
+            self._work(goal, deadline)
+            if time.perf_counter() > deadline and not (self.now.reaches(goal) or self.stopped):
+                return False
+        if self.now.tick == self.horizon.tick:  # at the very end, show the world as it was last edited
+            self._apply_events()
+        return True
+
+    def aim(self, goal: Moment) -> None:
+        """Restore the checkpoint from which `advance` reaches any moment, earlier or later, soonest."""
+        if not self.rewindable:
+            raise Error("This run keeps no history.")
+        # Leave room to replay the last stretch, so that it is on the tape.
+        point = self.history.before(Moment(goal.tick - TAPE, goal.lap - 1, goal.round))
+        if self.now.reaches(goal) or point.moment.tick > self.now.tick:
+            self._restore(point)
+            erase(self.process.tape)
+            self._unedited = None
+
+    def finish(self, progress: Callable[["Run"], None] = lambda run: None) -> None:
+        while not self.advance(seconds=0.1):
+            progress(self)
+
+    def _work(self, goal: Moment, deadline: float) -> None:
+        """One bounded call of the kernel. Only the last stretch before a halt is recorded."""
+        now, last, started = self.now, self.process.last, time.perf_counter()
+        tick = min(goal.tick, now.tick + self._batch, self._next_event())
+        lap = min(goal.lap, last.lap)
+        if self.rewindable:
+            final = now.lap + 1 >= lap or self.process.may_end_any_lap
+            since = min(tick, last.tick) - 64 if started + 2 * _SLICE > deadline else NEVER
+            since = min(since, min(goal.tick, last.tick) - TAPE, self.process.lap_end - TAPE if final else NEVER)
+            self.process.tape.head["since"] = since
+            lap -= not final
+        points = self.process.advance(Moment(tick, lap, goal.round))
+        done, seconds = self.now, time.perf_counter() - started
+        self.curves.extend(points, done.lap)
+        self._unedited = None
+        if done.tick >= self.horizon.tick:
+            self.horizon = done
+        if seconds > 2 * _SLICE:
+            self._batch = max(self._batch // 2, 1)
+        elif seconds < _SLICE and done.tick - now.tick >= self._batch:
+            self._batch *= 4 if seconds < _SLICE / 4 else 2
+        if self.rewindable and self.history.due(done, seconds):
+            self.history.keep(self._checkpoint())
+
+    def _checkpoint(self) -> Checkpoint:
+        memory: Memory = {name: table.copy() for name, table in self.process.memory.items()}
+        return Checkpoint(self.now, self._applied, memory)
+
+    def _restore(self, point: Checkpoint) -> None:
+        edits = (place for place in range(point.applied - 1, -1, -1) if self.history.events[place].packed)
+        self._attach(next(edits, -1))
+        self.process.restore(point.memory)
+        self._applied = point.applied
+
+    # What people do on the way
+
+    def fits(self, task: Task) -> bool:
+        """Whether its tables suit another task, so that it can go on there."""
+        same = (task.mdp.shape, task.mdp.actions) == (self.task.mdp.shape, self.task.mdp.actions)
+        return same and task.world is not None and self.task.world is not None
+
+    def edit(self, task: Task) -> None:
+        """Go on in a changed world, with the values learned so far. The future that was rewound is forgotten."""
+        if not (self.fits(task) and isinstance(task.source, World)):
+            raise Error("A run cannot go on in a world of another size or with other actions. Start a new one.")
+        world, task = task.source, task.discounted(self.settings.get("gamma"))
+        if self.now.tick == 0:
+            previous = self.process
+            self._begin(task)
+            return previous.close()
+        self.process.attach(task)  # it may refuse, and then nothing has changed
+        if self._unedited:  # edits at the same moment count as one
+            self.process.restore(self._unedited.memory)
+            self._applied = self._unedited.applied
+        self._unedited = self._unedited or self._checkpoint()
+        self._add(Event.edit(self.now.tick, world))
+        self._in_force = self._applied - 1
+        self._tasks = {-1: self.first_task, self._in_force: task}
+        self.process.adapt()
+
+    def steer(self, action: str | None) -> None:
+        """Make one move with this action. With None, only hand over: take the action that is chosen already."""
+        actions = self.task.mdp.actions
+        if action is not None and action not in actions:
+            raise Error(unknown("action", action, actions))
+        if not self.process.stopped:
+            index = None if action is None else actions.index(action)
+            self.process.steer(index)
+            self._add(Event(self.now.tick, action=index))
+            self.advance(Moment(tick=self.now.tick + 1))
+
+    def extend(self, settings: Mapping[str, Any]) -> bool:
+        """Take new settings if they change nothing but when to stop, and that moment is not behind it."""
+        new = self.algorithm.resolve(settings)
+        if any(new[name] != old for name, old in self.settings.items() if name not in (*LIMITS, "replay")):
+            return False
+        if self.settings.get("replay") is not None or new.get("replay") is not None:
+            return False
+        old = dict(self.settings)
+        self.settings.update(new)
+        if self.process.last.tick < self.horizon.tick or self.process.last.lap < self.horizon.lap:
+            self.settings.update(old)
+        return self.settings == new
+
+    def twin(self) -> "Run":
+        """The same run at its start, to be led along behind this one: it meets the same edits and steered moves."""
+        twin = Run(self.first_task, self.algorithm, self.settings, rewindable=False)
+        twin.history.events, twin.horizon = self.history.events, Moment()
+        return twin
+
+    def _add(self, event: Event) -> None:
+        self.history.branch(event.tick, self._applied)
+        self.history.events.append(event)
+        self._applied += 1
+        self.curves.truncate(self.now.lap)
+        self.horizon = self.now
+
+    def _next_event(self) -> int:
+        events = self.history.events
+        return events[self._applied].tick if self._applied < len(events) else NEVER
+
+    def _apply_events(self) -> None:
+        while self._next_event() == self.now.tick:
+            event = self.history.events[self._applied]
+            if event.packed:
+                self._attach(self._applied)
+                self.process.adapt()
+            else:
+                self.process.steer(event.action)
+            self._applied += 1
+
+    def _attach(self, edit: int) -> None:
+        """Put the world of an edit in force; -1 is the first world."""
+        if edit == self._in_force:
+            return
+        if edit not in self._tasks:
+            task = Task(self.history.events[edit].world(), self.settings.get("gamma"), self.first_task.check)
+            self._tasks = {-1: self.first_task, self._in_force: self.task, edit: task}
+        self.process.attach(self._tasks[edit])
+        self._in_force = edit

@@ -1,0 +1,56 @@
+"""Why a run stopped, and how far from the truth."""
+
+import numpy as np
+
+from gridlab.algorithms.learner import Learner
+from gridlab.algorithms.planning import IMPROVED, RUNNING
+from gridlab.errors import counted
+from gridlab.runs.run import Run
+from gridlab.wording import figure
+
+
+def verdict(run: Run) -> list[str]:
+    """Plain sentences. None of them says "converged": a rule can come to rest on a wrong answer."""
+    process, now = run.process, run.now
+    done = counted(now.lap, run.units[1])
+    if isinstance(process, Learner):
+        done += f" and {counted(now.tick, 'move')}"
+    sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}."]
+    rms, largest, worst = process.error()
+    against = "the policy's true values" if process.predicts else "the optimum"
+    if worst >= 0 and largest < 1e-12 * np.abs(process.truth[:-2][process.counted]).max(initial=1e-290):
+        sentences.append(f"The values equal {against}.")
+    elif worst >= 0:
+        sentences.append(
+            f"RMS error against {against}: {figure(rms)}; the largest is {figure(largest)}, at {process.mdp.label(worst)}."
+        )
+    if isinstance(process, Learner) and process.on_policy and process.clock["epsilon"] > 0:
+        sentences.append("It learns the values of its own exploring policy, so a gap to the optimum remains.")
+    return sentences
+
+
+def resting_wrong(run: Run) -> tuple[str, np.ndarray] | None:
+    """If a planner's own rule stopped it far from the truth: why, and in which states."""
+    process = run.process
+    if "theta" not in run.settings or "move" in run.units or process.clock["verdict"] in (RUNNING, IMPROVED):
+        return None
+    mdp, theta = process.mdp, run.settings["theta"]
+    values, truth = process.values[:-2], process.truth[:-2]
+    with np.errstate(all="ignore"):
+        gap = np.abs(values - truth)
+        far = process.counted & (gap > 1e-9 * np.abs(truth)) & ~(gap < 100 * theta)
+        unreached = (
+            process.counted & (gap > 0.5 * np.abs(truth)) & (np.abs(truth) > 0) & (values == run.settings["init"])
+        )
+    wrong = far | unreached | (mdp.deciding & np.isinf(truth) & (values != truth))
+    if not wrong.any():
+        return None
+    if mdp.gamma == 1 and process.clock["last_delta"] < 1e-3 * theta:
+        why = "At γ = 1 a loop that costs nothing keeps whatever value it holds, so the rule cannot correct it."
+    elif process.clock["last_delta"] >= theta:
+        why = "Values that go round a free loop do not fade at γ = 1."
+    elif far.any():
+        why = "Each sweep changed them by less than θ, but many more such changes were still to come."
+    else:
+        why = "θ was met before the values had spread that far."
+    return f"This is not the true answer in {mdp.labels(wrong)}. {why}", wrong
