@@ -95,7 +95,7 @@ class GridLabEnv(gymnasium.Env):
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         state, d = self._state(), self.mdp.dynamics
-        if not (0 <= action < len(d.slot) and action == int(action)):
+        if action not in range(len(d.slot)):
             raise Error(f"An action is a whole number from 0 to {len(d.slot) - 1}, not {quote(action)}.")
         outcome = d.slot[int(action), self._draw(d.chance[d.mix[state], int(action)].tolist())]
         reward = float(d.reward[state, outcome])

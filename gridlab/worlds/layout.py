@@ -13,7 +13,7 @@ MAX_CELLS = 2048 * 2048
 def check_size(rows: int, columns: int) -> None:
     if not all(isinstance(size, numbers.Integral) and size >= 1 for size in (rows, columns)):
         raise Error(f"A world needs a whole number of rows and of columns, at least 1, not {rows}×{columns}.")
-    if rows * columns > MAX_CELLS:
+    if int(rows) * int(columns) > MAX_CELLS:
         raise Error(f"{rows:,}×{columns:,} is past the limit of {MAX_CELLS:,} cells (2048×2048).")
 
 

@@ -156,6 +156,8 @@ class World:
 
     def including(self, tile: Tile) -> tuple[Self, str]:
         """A world that has this tile, and the tile's name in it."""
+        if not isinstance(tile, Tile):
+            raise Error(f"Expected a gridlab.Tile or a tile's name, not {quote(tile)}.")
         for name, known in self.tiles.items():
             if known == tile and name != WALL:
                 return self, name

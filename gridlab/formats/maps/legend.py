@@ -11,7 +11,7 @@ MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole")
 Meaning = str | float
 """One of `MEANINGS`, or the reward of a terminal."""
 
-_ENTRY = re.compile(r"\s*([^\s=,;]+(?:,\d+)?|.)\s*=\s*([^\s=,;]+)\s*[,;]?")
+_ENTRY = re.compile(r"\s*([-+]?\d+,\d+|[^\s=,;]+|.)\s*=\s*([^\s=,;]+)\s*[,;]?")
 
 
 def parse_legend(text: str) -> dict[str, Meaning]:

@@ -70,7 +70,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, split: S
     def outside(line: str) -> bool:
         if not is_prose(line):
             return is_blank(line, separator)
-        cells = split(line)
+        cells = split(line.removeprefix("# ") if separator else line)
         shared = [symbol in known for symbol in map(symbol_of, cells) if symbol != EMPTY]
         return not any(shared) or (len(cells) not in widths and 2 * sum(shared) <= len(shared))
 
@@ -94,8 +94,8 @@ def without_size(lines: list[str], separator: str, split: Split) -> tuple[list[s
         stated = int(size[1]), int(size[2] or size[1])
         widths = {len(split(line.rstrip())) for line in body[:50]}
         fits = stated[0] > 1 and any(sorted(stated) == sorted((len(body), width)) for width in widths)
-        no_row = count == 1 and size[2] and len(split(lines[0])) not in widths and size[1][0] not in "".join(body[:50])
-        if fits or no_row:
+        unlike_a_row = not separator or len(split(lines[0])) not in widths
+        if fits or (count == 1 and size[2] and unlike_a_row and size[1] not in "".join(body[:50])):
             return lines[lines.index(body[0], count) :], stated
     return lines, ()
 

@@ -9,7 +9,7 @@ import numpy as np
 from gridlab.errors import Error, listing, quote
 from gridlab.formats.maps.guess import Guess
 from gridlab.formats.maps.legend import MEANINGS, Meaning, checked_meaning, symbols_named
-from gridlab.formats.maps.table import Table, spelled
+from gridlab.formats.maps.table import EMPTY, Table, spelled
 from gridlab.worlds.tile import FLOOR, GOAL, HOLE, START, TRAP, WALL, Tile
 from gridlab.worlds.world import BASIC_TILES, World
 
@@ -59,7 +59,7 @@ class Reading:
         if self._slip:
             notes.append("These are FrozenLake's letters, so slip is 2/3.")
         if settled:
-            phrases = [f"{quote(symbol)} as {_described(meaning)}" for symbol, meaning in settled.items()]
+            phrases = [_phrase(symbol, meaning) for symbol, meaning in settled.items()]
             notes.append(f"Read {listing(phrases, most=12)}.")
         if self._absent:
             notes.append(f"The legend names {listing([quote(key) for key in self._absent])}, which the map lacks.")
@@ -120,5 +120,6 @@ class Reading:
         return f"<Reading {self.name!r}, {self.shape[0]}×{self.shape[1]}, {len(self.doubts)} in doubt>"
 
 
-def _described(meaning: Meaning) -> str:
-    return meaning if isinstance(meaning, str) else f"a terminal that pays {spelled(meaning)}"
+def _phrase(symbol: str, meaning: Meaning) -> str:
+    what = meaning if isinstance(meaning, str) else f"a terminal that pays {spelled(meaning)}"
+    return f"{'empty cells' if symbol == EMPTY else quote(symbol)} as {what}"

@@ -17,6 +17,8 @@ from gridlab.worlds.layout import MAX_CELLS, check_size
 MAX_SYMBOLS = 1000
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_FLOORS = frozenset("._-0")
+_NO_MAP = "There is no map in this text."
 _TOO_LARGE = f"The map is past the limit of {MAX_CELLS:,} cells (2048×2048)."
 
 
@@ -26,7 +28,8 @@ def text_table(text: str) -> Table:
     moving_ai = margins.without_moving_ai_header(text)
     text, stated = moving_ai or (text, ())
     lines = margins.without_brackets(text).split("\n")
-    sample = _sample(lines)
+    if not (sample := _sample(lines)):
+        raise Error(_NO_MAP)
     separator = _separator(sample)
     split = partial(_split, separator)
     notes.append(f"Cells are separated by {_SEPARATORS[separator]}." if separator else "Each character is a cell.")
@@ -37,7 +40,7 @@ def text_table(text: str) -> Table:
         lines = margins.without_titles(lines, sample, separator, split, notes)
         lines, stated = margins.without_size(lines, separator, split)
     if not lines:
-        raise Error("There is no map in this text.")
+        raise Error(_NO_MAP)
 
     lines, separator, unsure = _unpadded(lines, separator, notes)
     codes, symbols, widths = _coded(lines, separator)
@@ -46,7 +49,7 @@ def text_table(text: str) -> Table:
         codes = margins.without_labels(codes, symbols, notes)
     check_size(*codes.shape)
     if stated:
-        verdict = "" if sorted(stated) == sorted(codes.shape) else ", which the map does not have; the map counts"
+        verdict = "" if sorted(stated) == sorted(codes.shape) else ", which is not the size of the map below it"
         notes.append(f"The header states the size {'×'.join(map(str, stated))}{verdict}.")
     codes, used = compact(codes, symbols)
     suspects = frozenset({EMPTY}.intersection(used) if unsure or unsure_rows else ())
@@ -63,8 +66,9 @@ def _plain(text: str) -> str:
         raise Error(f"This is not a text map: it has the control character {quote(control[0])}.")
     if re.match(r"version \S+\n\d+\s+\S+\.map\s", text):
         raise Error("This is a Moving AI scenario, a list of routes. Open the .map file that it names.")
+    text = re.sub(r"\A\s*+```\w*\n|\n```\s*+\Z", "", text) if "```" in text else text  # Markdown's fence
     text = re.sub(r'\A"?sep=.*\n', "", text)  # Excel's hint
-    return re.sub(r"\n\|[ :|-]*---[ :|-]*\|(?=\n)", "", text, count=1) if text.startswith("|") else text  # Markdown's
+    return re.sub(r"\A(\|.*)\n\|(?: ?:?-{3,}:? ?\|){2,}(?=\n)", r"\1", text)  # the rule in a Markdown table
 
 
 def _sample(lines: list[str]) -> list[str]:
@@ -81,7 +85,7 @@ def _separator(sample: list[str]) -> str:
         counts = [line.count(mark) for line in sample]
         if mark == "\t" and not re.search(r"[^\s,;] *\t[\t ]*[^\s,;]", text) and re.search(r"\S\S", text):
             continue  # padding, at the ends of lines or beside another separator
-        if mark == "|" and len(set(counts)) > 1:
+        if mark == "|" and (len(set(counts)) > 1 or not all("|" in line.strip("| ") for line in sample)):
             continue  # the walls of a maze
         if mark == "," and re.search(r"[^\s,\"'] +[^\s,\"']", text) and not re.search(r"\D,|,\D", text):
             continue  # decimal commas between spaces
@@ -94,8 +98,12 @@ def _separator(sample: list[str]) -> str:
     # A run such as ## or XXX is several cells of a maze, whose spaces are cells too.
     if any(number_in(word) is None and re.search(r"\W.|.\W|^(.)\1|(.)\2\2", word) for word in words):
         return ""
-    even = len({*map(len, rows)}) == 1
-    return " " if even or words.intersection("._-0") or _every_other(sample) else ""
+    if words & _FLOORS:
+        return " "
+    if len({*map(len, rows)}) > 1:
+        return " " if _every_other(sample) else ""
+    # Among nothing but walls, a start and a goal, the spaces must be the floor.
+    return "" if {word.lower() for word in words} <= {*"#xw%|sgabe"} else " "
 
 
 def _every_other(lines: list[str]) -> bool:
@@ -105,7 +113,7 @@ def _every_other(lines: list[str]) -> bool:
 
 def _split(separator: str, line: str) -> list[str]:
     if separator in ("", " "):
-        return line.split() if separator else list(line)
+        return line.split(maxsplit=2 * MAX_CELLS) if separator else list(line[: 2 * MAX_CELLS])  # enough to be refused
     if '"' not in line:
         return line.split(separator)
     try:
@@ -165,10 +173,10 @@ def _squared(
     filled = codes != 0
     rows, columns = filled.any(1), np.flatnonzero(filled.any(0))
     if not len(columns):
-        raise Error("There is no map in this text.")
+        raise Error(_NO_MAP)
     left, right = columns[0], columns[-1] + 1
     gaps = (~filled & (np.arange(codes.shape[1]) < widths[:, None]))[rows, left:right].any()
-    has_floor = any(symbol in ("0", ".", "_", "-", "f", "F") for symbol in symbols)
+    has_floor = not _FLOORS.isdisjoint(symbols) and "|" not in symbols  # beside bars, a dash is a wall
     if separator and (has_floor or not gaps or separator == "|") and right - left < codes.shape[1]:
         notes.append("Empty columns beside the map are skipped.")
         codes, widths = codes[:, left:right], np.minimum(widths, right) - left * (widths > 0)

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from gridlab.exact import solve
+from gridlab.formats.world_file import BUILT_IN, read_world
+from gridlab.mdp.grid import compile_world
+
+
+def compiled(name):
+    return compile_world(read_world(BUILT_IN / f"{name}.toml"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("blocking-maze", 0.95**9),  # five moves right, then five up
+        ("shortcut-maze", 0.95**15),  # three left, five up, eight right
+        ("four-rooms", 0.9**19),  # ten down and ten right
+        ("bridge", 0.9 * (0.8 * 1 + 0.2 * -100)),  # the near prize, with one risk of falling
+        ("maximisation-bias", 0),
+    ],
+)
+def test_the_value_of_the_start(name, value):
+    mdp = compiled(name)
+    assert np.ravel(solve(mdp).values)[mdp.dynamics.starts] == pytest.approx([value], abs=1e-6)
+
+
+def test_maximisation_bias_offers_a_sure_zero_or_a_noisy_loss():
+    mdp = compiled("maximisation-bias")
+    assert [mdp.outcomes(2, action) for action in range(6)] == [[(1, 1, 0)]] * 3 + [[(1, 3, 0)]] * 3
+    assert [mdp.outcomes(1, action) for action in range(6)] == [[(1, 0, -0.1)]] * 6
+    assert mdp.dynamics.noise.tolist() == [[0] * 6, [1] * 6, [0] * 6, [0] * 6]
