@@ -31,6 +31,7 @@ HABITS = {
     "empty lines around": lambda text: f"\n\n{text}\n \n",
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
     "title": lambda text: f"Homework 2, my map\n\n{text}",
+    "underlined title": lambda text: f"Maze\n====\n{text}",
     "comment": lambda text: f"# drawn by Ada\n{text}",
     "footnote": lambda text: f"{text}\nCopied from the slides\n",
     "fence": lambda text: f"```text\n{text}```\n",
@@ -119,6 +120,7 @@ def test_kinds_of_map(text, expected):
         ("0,NaN\n0,1", "NaN"),
         ("0,1\n,\n0,0", "empty"),
         ("  ###\n  S G\n  ###", "empty"),
+        ("S,,X,\n,,G,", "empty"),
         ("#abc#\n#S.G#", "a b c"),
     ],
 )
@@ -158,6 +160,7 @@ def test_a_legend_overrides_a_sure_guess_in_any_letter_case():
         ("0;1\n0;0", "no goal: paint one"),
         ("0;1\n0;0", "names 'Q', which the map lacks"),
         ("Maze one\nS.G", "above the map is skipped: 'Maze one'"),
+        ("S,,\n,G,", "outer column is wholly empty"),
         ("SF\nHG", "slip is 2/3"),
         ("type octile\nheight 9\nwidth 8\nmap\n..\n..", "9×8, which is not the size"),
         ("4,5\nS.G\n...", "4×5, which is not the size"),

@@ -45,6 +45,16 @@ def without_brackets(text: str) -> str:
     return text
 
 
+def without_underline(lines: list[str]) -> list[str]:
+    """Leave out a rule below a title, if the map has no use for its character."""
+    for place, line in enumerate(map(str.strip, lines[1:5]), 1):
+        below = lines[place + 1 :]
+        if re.fullmatch(r"([-=~*_])\1{2,}", line) and is_prose(lines[place - 1]):
+            unused = not any(re.search(re.escape(line[0]) + r"(?!\d)", row) for row in below)
+            return lines[:place] + below if unused else lines
+    return lines
+
+
 def is_prose(line: str) -> bool:
     """Whether a line has a word, rather than a run of cells such as SFFH."""
     for word in re.findall(r"[^\W\d_]{2,}", line[:300].lower()):

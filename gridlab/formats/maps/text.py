@@ -27,7 +27,7 @@ def text_table(text: str) -> Table:
     text = _plain(text)
     moving_ai = margins.without_moving_ai_header(text)
     text, stated = moving_ai or (text, ())
-    lines = margins.without_brackets(text).split("\n")
+    lines = margins.without_underline(margins.without_brackets(text).split("\n"))
     if not (sample := _sample(lines)):
         raise Error(_NO_MAP)
     separator = _separator(sample)
@@ -101,14 +101,18 @@ def _separator(sample: list[str]) -> str:
     if words & _FLOORS:
         return " "
     if len({*map(len, rows)}) > 1:
-        return " " if _every_other(sample) else ""
+        return " " if _pitch(sample) > 1 else ""
     # Among nothing but walls, a start and a goal, the spaces must be the floor.
     return "" if {word.lower() for word in words} <= {*"#xw%|sgabe"} else " "
 
 
-def _every_other(lines: list[str]) -> bool:
-    """Whether the cells stand in every other column, so that a missing one is a space."""
-    return not any(line[1::2].strip() for line in lines)
+def _pitch(lines: list[str]) -> int:
+    """2 or 3 if the cells stand that far apart, so that a missing one is a space; otherwise 1."""
+    for pitch in (2, 3):
+        used = [any(line[offset::pitch].strip() for line in lines) for offset in range(pitch)]
+        if sum(used) == 1:
+            return pitch
+    return 1
 
 
 def _split(separator: str, line: str) -> list[str]:
@@ -124,8 +128,9 @@ def _split(separator: str, line: str) -> list[str]:
 
 def _unpadded(lines: list[str], separator: str, notes: list[str]) -> tuple[list[str], str, bool]:
     """The lines without the spaces that are no cells, their separator, and whether an indent is in doubt."""
-    if separator == " " and _every_other(lines) and len({len(line.split()) for line in lines if line.strip()}) > 1:
-        return [line.rstrip()[::2] for line in lines], "", False
+    if separator == " " and (pitch := _pitch(lines)) > 1 and len({len(line.split()) for line in lines} - {0}) > 1:
+        offset = (len(lines[0]) - len(lines[0].lstrip())) % pitch
+        lines, separator = [line.rstrip()[offset::pitch] for line in lines], ""
     if separator:
         return lines, separator, False
     trimmed = [line.rstrip() for line in lines]
@@ -177,9 +182,14 @@ def _squared(
     left, right = columns[0], columns[-1] + 1
     gaps = (~filled & (np.arange(codes.shape[1]) < widths[:, None]))[rows, left:right].any()
     has_floor = not _FLOORS.isdisjoint(symbols) and "|" not in symbols  # beside bars, a dash is a wall
-    if separator and (has_floor or not gaps or separator == "|") and right - left < codes.shape[1]:
-        notes.append("Empty columns beside the map are skipped.")
-        codes, widths = codes[:, left:right], np.minimum(widths, right) - left * (widths > 0)
+    unsure = False
+    if separator and right - left < codes.shape[1]:
+        if has_floor or not gaps or separator == "|":
+            notes.append("Empty columns beside the map are skipped.")
+            codes, widths = codes[:, left:right], np.minimum(widths, right) - left * (widths > 0)
+        else:
+            notes.append("An outer column is wholly empty, and counts as cells. Remove it if it is no part of the map.")
+            unsure = right < codes.shape[1]  # some programs end every line with a separator
 
     # An editor trims a maze's row of spaces to nothing, so there an empty line is a row.
     double_spaced = len(rows) > 3 and not rows[1::2].any()
@@ -197,7 +207,7 @@ def _squared(
                 row = odd[0]
                 raise Error(f"Row {row}, {quote(lines[row])}, has {counted(widths[row], 'cell')}; others have {usual}.")
         notes.append("Short rows are filled up with empty cells.")
-    unsure = bool((keep & ~rows).any() and not gaps and has_floor)
-    if unsure:
+    if (keep & ~rows).any() and not gaps and has_floor:
+        unsure = True
         notes.append("A row within the map is wholly empty. Remove it if it is no part of the map.")
     return codes[keep], unsure
