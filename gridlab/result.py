@@ -8,9 +8,11 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.algorithms.task import Task
+from gridlab.charts import Chart
 from gridlab.errors import Error, unknown
 from gridlab.formats import tables
 from gridlab.runs import diagnoses, retrace, snapshot
+from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 from gridlab.runs.verdict import verdict
@@ -112,6 +114,12 @@ class RunResult(Result):
         """Why it stopped, how far from the truth, and what else a person should know."""
         found = *diagnoses.before_play(self._run), *diagnoses.so_far(self._run)
         return " ".join([*verdict(self._run), *(diagnosis.text for diagnosis in found)])
+
+    def chart(self, metric: str = "rms_error") -> Chart:
+        """One of its curves, for `gridlab.picture`."""
+        if metric not in self.curves:
+            raise Error(unknown("curve", metric, self.curves))
+        return curve_chart([Track.of(self._run)], metric)
 
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
         unit = "episode" if "length" in self.curves else "sweep"

@@ -12,6 +12,15 @@ from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.worlds.world import World
 
+VIEWS = {
+    "values": "Values",
+    "action-values": "Action values",
+    "policy": "Policy",
+    "error": "Error",
+    "visits": "Visits",
+    "traces": "Traces",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:

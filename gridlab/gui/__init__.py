@@ -1,0 +1,1 @@
+"""The window, and all drawing. No other package imports Qt."""

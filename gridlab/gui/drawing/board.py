@@ -1,0 +1,258 @@
+"""A snapshot as a picture of the grid. Only what is visible is drawn, and detail gives way as cells get small."""
+
+import functools
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.scale import Scale, field, ink_on
+from gridlab.gui.theme import Theme
+from gridlab.runs.snapshot import Snapshot
+from gridlab.worlds.directions import BITS, STEPS
+from gridlab.worlds.world import WALL_CODE, World
+
+MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
+"""The sizes of a cell, in pixels, from which it shows arrows and tiles, its number, and each action's number."""
+_MOST_MARKERS = 300
+
+
+@dataclass(frozen=True)
+class Board:
+    world: World
+    """What is drawn as tiles. While a person paints, it is ahead of the snapshot."""
+    shot: Snapshot
+    view: str
+    scale: Scale
+    theme: Theme
+    layer: str = ""
+    """'policy' or 'behaviour', to show those painted arrows instead of the snapshot's."""
+
+
+def draw_board(painter: QPainter, at: Geometry, board: Board) -> None:
+    if at.shown.isEmpty():
+        return
+    painter.save()
+    painter.setClipRect(at.area)
+    numbers = field(board.shot, board.view)
+    if numbers is not None:
+        numbers = numbers.reshape(at.shape)
+    if at.size >= MARKS_FROM:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _cells(painter, at, board, numbers)
+    else:
+        _pixels(painter, at, board, numbers)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        side = max(at.size, 13)
+        for row, column in _special_cells(_Same(board.world))[0]:
+            box = glyphs.inset(at.rect(row, column), (at.size - side) / 2)
+            glyphs.tile(painter, box, board.world.tile_at(row, column), QColor(board.theme.ink), board.theme)
+    for origin, target in _special_cells(_Same(board.world))[1]:
+        glyphs.jump(painter, at.rect(*origin), at.rect(*target), board.theme)
+    painter.restore()
+
+
+def _colours(board: Board, codes: np.ndarray, numbers: np.ndarray | None) -> np.ndarray:
+    """Cells that have no value, or too little room for marks, take their tile's colour."""
+    colours = board.scale.colours(np.zeros(codes.shape) if numbers is None else numbers, board.theme)
+    colours[codes == WALL_CODE] = QColor(board.theme.wall).rgb()
+    return colours
+
+
+def _pixels(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | None) -> None:
+    """One pixel of an image for each cell, or for each pixel of the screen if those are fewer."""
+    rows, columns = at.visible
+    counts = rows.stop - rows.start, columns.stop - columns.start
+    density = min(at.size * painter.device().devicePixelRatioF(), 1)
+
+    def sampled(table: np.ndarray) -> np.ndarray:
+        table = table[rows, columns]
+        for axis, count in enumerate(counts if density < 1 else ()):
+            table = table.take(np.linspace(0, count - 1, math.ceil(count * density)).round().astype(int), axis)
+        return table
+
+    codes = sampled(board.world.cells)
+    colours = _colours(board, codes, None if numbers is None else sampled(numbers))
+    own = _tile_colours(_Same(board.world), board.theme)
+    if own.any():
+        tinted = own.take(codes)
+        np.copyto(colours, tinted, where=tinted > 0)
+    # Viewers of PDF and SVG blur a small image when they enlarge it.
+    if at.size >= 2 and not isinstance(painter.device(), QImage):
+        colours = colours.repeat(4, 0).repeat(4, 1)
+    image = QImage(colours.data, colours.shape[1], colours.shape[0], QImage.Format.Format_RGB32)
+    painter.drawImage(at.rect(rows.start, columns.start, *counts), image.copy())
+
+
+def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | None) -> None:
+    world, shot, theme, size = board.world, board.shot, board.theme, at.size
+    rows, columns = at.visible
+    codes = world.cells[rows, columns]
+    states = np.arange(rows.start, rows.stop)[:, None] * at.shape[1] + np.arange(columns.start, columns.stop)
+    shown = np.zeros(codes.shape) if numbers is None else numbers[rows, columns]
+    colours = _colours(board, codes, shown)
+    taken, tied = _arrow_bits(board, states)
+    tiles, plain = list(world.tiles.values()), world.tiles["."]
+    gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3
+    with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy" and not board.layer
+    wedges = board.view == "action-values" and shot.q is not None and not board.layer
+    neutral = QColor(theme.ramp[2]).rgb()
+
+    tables = (states, codes, shown, colours, taken, tied)
+    for state, code, number, colour, bits, tied_bits in zip(*(table.ravel().tolist() for table in tables), strict=True):
+        box, kind = glyphs.inset(at.rect(*divmod(state, at.shape[1])), gap), tiles[code]
+        colour = neutral if kind.restart else colour
+        painter.fillRect(box, QColor(colour))
+        if code == WALL_CODE:
+            if size >= NUMBERS_FROM:
+                glyphs.wall(painter, box, theme)
+            continue
+        ink, decides = ink_on(colour), not (kind.terminal or kind.restart)
+        if wedges and decides:
+            _wedges(painter, box, board, state, bits)
+        elif decides:
+            for some, strength in ((tied_bits, 0.22), (bits, 0.3 if bits == _all_bits(world.actions) else 0.85)):
+                if some:
+                    path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
+                    painter.fillPath(path, glyphs.faded(ink, strength))
+        if kind is not plain:
+            glyphs.tile(painter, box, kind, ink, theme)
+        if with_numbers and kind.terminal:
+            glyphs.write(painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink)
+        elif with_numbers and decides and not wedges:
+            text = board.scale.label(number, digits)
+            glyphs.write(painter, glyphs.part(box, 0.17, 0, 0.66, 1), text, max(size * 0.25, 11), ink)
+
+
+def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The actions that are taken in these states, and those that only tie with them."""
+    world, shot, none = board.world, board.shot, np.zeros_like(states)
+    if board.layer or (shot.mdp is None and world.policy is not None):
+        painted = getattr(world, board.layer or "policy")
+        bits = none if painted is None else painted.ravel()[states]
+        return np.where(bits == 0, _all_bits(world.actions) * bool(board.layer), bits), none
+    if shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
+        return none, none
+    weights = np.array([BITS[action] for action in world.actions])
+    taken = (shot.policy[states] > 0) @ weights
+    return taken, (shot.best[states] @ weights) & ~taken
+
+
+def _wedges(painter: QPainter, box: QRectF, board: Board, state: int, taken: int) -> None:
+    """Each action's value in the part of the cell that it points to."""
+    assert board.shot.q is not None
+    q, actions, side, centre = board.shot.q[state], board.world.actions, box.width(), box.center()
+    for action, value, colour in sorted(
+        zip(actions, q.tolist(), board.scale.colours(q, board.theme).tolist(), strict=True), key=lambda one: one[0] == "stay"
+    ):
+        outline, spot, room = _wedge(action, actions)
+        painter.setPen(glyphs.pen(board.theme.paper, 0.8))
+        painter.setBrush(QColor(colour))
+        painter.drawPolygon(QPolygonF([centre + point * side for point in outline]))
+        best = bool(taken & BITS[action]) and taken != _all_bits(actions)
+        if side >= WEDGE_NUMBERS_FROM * (1 if room > 0.3 else 1.4):
+            label = QRectF(0, 0, room * side, side)
+            label.moveCenter(centre + spot * side)
+            glyphs.write(painter, label, board.scale.label(value, 3), side * 0.14, ink_on(colour), best)
+        elif best:
+            painter.fillPath(glyphs.arrows((action,), side, False).translated(centre), ink_on(colour))
+
+
+@functools.cache
+def _wedge(action: str, actions: tuple[str, ...]) -> tuple[list[QPointF], QPointF, float]:
+    """In a cell of side 1 around the origin: the outline, the place of its number, and the width for that."""
+    down, right = STEPS[action]
+    if action == "stay":
+        return [QPointF(x, y) * 0.14 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], QPointF(), 0.26
+    narrow = any(all(STEPS[other]) for other in actions)
+    spread, angle = math.pi / (8 if narrow else 4), math.atan2(down, right)
+    edge = [QPointF(math.cos(turn), math.sin(turn)) for turn in (angle - spread, angle, angle + spread)]
+    outline = [QPointF(), *(point * 0.5 / max(abs(point.x()), abs(point.y())) for point in edge)]
+    return outline, QPointF(right * (0.34 if narrow else 0.29), down * 0.36), 0.29 if narrow else 0.38
+
+
+@functools.cache
+def _actions(bits: int) -> tuple[str, ...]:
+    return tuple(name for name, bit in BITS.items() if bits & bit)
+
+
+@functools.cache
+def _all_bits(actions: tuple[str, ...]) -> int:
+    return sum(BITS[action] for action in actions) if len(actions) > 1 else -1
+
+
+class _Same:
+    """A cache key for this very world. Worlds themselves compare by content, which is slow."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def __hash__(self) -> int:
+        return id(self.world)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.world is self.world
+
+
+@functools.lru_cache(2)
+def _tile_colours(same: _Same, theme: Theme) -> np.ndarray:
+    def colour(kind: glyphs.Tile) -> int:
+        if not (kind.terminal or kind.restart):
+            return 0
+        return QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0]).darker(140).rgb()
+
+    return np.array([colour(kind) for kind in same.world.tiles.values()], np.uint32)
+
+
+@functools.lru_cache(2)
+def _special_cells(same: _Same) -> tuple[list[tuple[int, int]], list[tuple[tuple[int, int], tuple[int, int]]]]:
+    """The cells to mark however small they get, unless they are many; and the first jumps with their targets."""
+    world = same.world
+    places = np.flatnonzero(world.cells.ravel() > WALL_CODE)
+    codes = world.cells.ravel()[places]
+
+    def among(wanted: list[bool]) -> np.ndarray:
+        return places[np.array(wanted)[codes]]
+
+    tiles = world.tiles.values()
+    marked = among([bool(kind.terminal or kind.start or kind.reward) and not kind.restart for kind in tiles])
+    if len(marked) > _MOST_MARKERS:
+        marked = among([kind.start or (kind.terminal and (kind.reward or 0) > 0) for kind in tiles])
+    jumps = among([bool(kind.jump) and not kind.terminal for kind in tiles])[:_MOST_MARKERS]
+    cells = [[divmod(place, world.shape[1]) for place in group.tolist()] for group in (marked[: _MOST_MARKERS + 1], jumps)]
+    return cells[0] * (len(marked) <= _MOST_MARKERS), [(cell, world.tile_at(*cell).jump or cell) for cell in cells[1]]
+
+
+def draw_trail(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, glide: float = 1.0) -> None:
+    """The episode's path, and the agent a share `glide` of the way through its last move."""
+    if shot.agent is None or shot.trail is None or shot.mdp is None:
+        return
+    mdp, centre = shot.mdp, at.centre(*shot.mdp.cell(shot.agent))
+    moves = shot.trail[-400:]
+    path = [at.centre(*mdp.cell(state)) for state in moves["state"].tolist()]
+    if len(moves):
+        last = moves[-1]
+        landed = mdp.landing[last["state"], last["outcome"]] if mdp.landing is not None and last["outcome"] >= 0 else None
+        arrived = last["state"] if last["next"] == mdp.end else last["next"]
+        end = at.centre(*mdp.cell(arrived))
+        if arrived == last["state"] and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump, or a fall
+            down, right = STEPS[mdp.directions[last["outcome"]]]
+            centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
+        elif landed is not None and landed != arrived and glide < 1:
+            centre = path[-1] + (at.centre(*mdp.cell(landed)) - path[-1]) * min(glide * 1.4, 1)
+        else:
+            centre = path[-1] + (end - path[-1]) * glide
+        path.append(centre)
+    painter.save()
+    painter.setClipRect(at.area)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
+        painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.12 + 0.3 * 0.95**age), max(at.size * 0.05, 2)))
+        painter.drawLine(one, other)
+    glyphs.agent(painter, centre, at.size, theme)
+    painter.restore()

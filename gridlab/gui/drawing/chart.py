@@ -1,0 +1,177 @@
+"""A chart on screen, or on paper."""
+
+import html
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt  # before pyqtgraph, which otherwise prefers PyQt6
+from PySide6.QtGui import QColor, QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from gridlab.charts import Chart, Series
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.theme import Theme
+
+import pyqtgraph as pg  # isort: skip
+
+_DASHES = ((), (4, 2), (1, 1.6), (6, 2, 1, 2), (9, 3), (2.5, 3.5), (6, 2, 1, 2, 1, 2))
+_MARKERS = "ostd+x"
+_BIGGEST = 1e150
+"""The axes cannot place their ticks beyond this."""
+
+
+class ChartView(pg.PlotWidget):
+    """With `dashed`, lines differ by more than colour and are smooth, which is too slow for a live plot."""
+
+    def __init__(self, theme: Theme, text: float = 11, dashed: bool = True) -> None:
+        super().__init__(enableMenu=False)  # its menu leads to an SVG exporter that crashes
+        self.chart: Chart | None = None
+        self._dashed = dashed
+        self._curves: list[tuple[Any, Any]] = []
+        self._plan: Any = None
+        self._plot = self.getPlotItem()
+        self._plot.hideButtons()
+        self._plot.setMouseEnabled(False, False)
+        self._plot.layout.setContentsMargins(4, 6, 14, 2)
+        self._legend = pg.LegendItem(verSpacing=-text * 0.45, horSpacing=8)
+        self._legend.mouseDragEvent = lambda event: None
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.restyle(theme, text)
+
+    def restyle(self, theme: Theme, text: float) -> None:
+        self._theme, self._text, self._plan = theme, text, None
+        self.setBackground(theme.paper)
+        for side in ("left", "bottom"):
+            axis = self._plot.getAxis(side)
+            axis.setPen(theme.soft)
+            axis.setTextPen(theme.soft)
+            axis.setStyle(tickFont=glyphs.font(int(text)), maxTickLevel=1, maxTextLevel=0, tickLength=4)
+            axis.enableAutoSIPrefix(False)
+        if self.chart:
+            self.show_chart(self.chart)
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        plan = (
+            (chart.title, chart.x_label, chart.y_label, chart.log_x, chart.log_y, str(chart.levels), str(chart.marks)),
+            [(series.label, series.kind, series.look, series.low is None) for series in chart.series],
+        )
+        if plan != self._plan:
+            self._plan = plan
+            self._rebuild(chart)
+        xs, ys = [], [self._y([level for _, level in chart.levels])]
+        for series, (curve, band) in zip(chart.series, self._curves, strict=True):
+            x, y = _placed(series.x, chart.log_x), self._y(series.y)
+            if series.kind == "bars":
+                curve.setOpts(x0=x[:-1], x1=x[1:], height=y)
+                y = np.append(y, 0)
+            else:
+                lone = np.isfinite(y).sum() == 1 and series.kind == "line"
+                curve.setData(x, y, **({"symbol": "o" if lone else None} if series.kind == "line" else {}))
+            if band is not None:
+                low, high = self._y(series.low), self._y(series.high)
+                band.setPath(_band(x, low, high))
+            xs.append(x)
+            ys.append(y)
+        xs.append(_placed([mark for _, mark in chart.marks], chart.log_x))
+        y_range = _span([self._y(chart.y_range)] if chart.y_range else ys, chart.log_y)
+        self._plot.setXRange(*_span(xs, chart.log_x), padding=0.02)
+        self._plot.setYRange(*y_range, padding=0 if chart.y_range else 0.07)
+        whole = not chart.log_x and all((x[np.isfinite(x)] % 1 == 0).all() for x in xs)
+        few = whole and np.ptp(_span(xs, False)) <= 8
+        self._plot.getAxis("bottom").setTickSpacing(*((1, 1) if few else ()))
+        self.setAccessibleName(f"Plot of {chart.y_label} against {chart.x_label}")
+
+    def _y(self, values: Any) -> np.ndarray:
+        return _placed(values, bool(self.chart and self.chart.log_y))
+
+    def _rebuild(self, chart: Chart) -> None:
+        plot, theme, text = self._plot, self._theme, self._text
+        plot.clear()
+        self._legend.clear()
+        style = {"color": theme.ink, "font-size": f"{int(text)}px"}
+        plot.setTitle(html.escape(chart.title) or None, color=theme.ink, size=f"{int(text * 1.2)}px")
+        plot.titleLabel.updateMin = lambda: None  # a long title must not widen the plot
+        plot.titleLabel.setMinimumWidth(0)
+        for side, label, log in (("bottom", chart.x_label, chart.log_x), ("left", chart.y_label, chart.log_y)):
+            plot.setLabel(side, html.escape(label), **style)
+            plot.getAxis(side).logMode = log
+        plot.getAxis("left").setWidth(text * 5)
+        self._curves = [self._add(series, place) for place, series in enumerate(chart.series)]
+        for angle, lines, log in ((0, chart.levels, chart.log_y), (90, chart.marks, chart.log_x)):
+            for place, (label, value) in enumerate(lines):
+                if np.isfinite(at := _placed([value], log)[0]):
+                    pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2])
+                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.12 + 0.25 * place}
+                    label = label.replace("{", "{{").replace("}", "}}")
+                    line = pg.InfiniteLine(at, angle, pen, label=label, labelOpts=words)
+                    line.label.setFont(glyphs.font(int(text * 0.9)))
+                    line.label.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
+                    plot.addItem(line, ignoreBounds=True)
+        self._place_legend()
+
+    def _add(self, series: Series, place: int) -> tuple[Any, Any]:
+        look = place if series.look is None else series.look
+        colour = QColor(self._theme.ink if series.kind == "truth" else self._theme.series[look % len(self._theme.series)])
+        band = None
+        if series.low is not None:
+            band = QGraphicsPathItem()
+            band.setPen(pg.mkPen(None))
+            band.setBrush(glyphs.faded(colour, 0.18))
+            self._plot.addItem(band, ignoreBounds=True)
+        if series.kind == "bars":
+            curve = pg.BarGraphItem(x0=[], x1=[], height=[], brush=glyphs.faded(colour, 0.7), pen=pg.mkPen(None))
+        else:
+            dash = _DASHES[look % len(_DASHES)] if self._dashed and series.kind != "truth" else ()
+            pen = pg.mkPen(colour, width=self._text / 7 if self._dashed else 2, dash=list(dash) or None)
+            curve = pg.PlotDataItem(
+                pen=pg.mkPen(glyphs.faded(colour, 0.25)) if series.kind == "faint" else pen,
+                antialias=self._dashed,
+                connect="finite",
+                symbol=_MARKERS[look % len(_MARKERS)] if series.kind in ("points", "truth") else None,
+                symbolSize=self._text * 0.55,
+                symbolBrush=colour,
+                symbolPen=pg.mkPen(colour),
+                dynamicRangeLimit=None,
+            )
+            curve.scatter.opts["useCache"] = False  # cached markers would be bitmaps in an SVG
+        self._plot.addItem(curve)
+        if series.label:
+            self._legend.setLabelTextColor(self._theme.ink)
+            self._legend.setLabelTextSize(f"{int(self._text * 0.95)}px")
+            self._legend.addItem(curve, html.escape(series.label))
+        return curve, band
+
+    def _place_legend(self) -> None:
+        """Beside the plot, where it hides nothing."""
+        layout = self._plot.layout
+        if self._legend.parentItem() is None:
+            layout.addItem(self._legend, 2, 3, alignment=Qt.AlignmentFlag.AlignTop)
+        self._legend.setVisible(bool(self._legend.items))
+        size = self._legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize)
+        self._legend.setMaximumHeight(size.height())
+        layout.setColumnFixedWidth(3, size.width() if self._legend.items else 0)
+
+
+@np.errstate(all="ignore")
+def _placed(values: Any, log: bool) -> np.ndarray:
+    """NaN where a value has no place on the axis."""
+    values = np.log10(np.asarray(values, float)) if log else np.asarray(values, float)
+    return np.where(np.abs(values) < _BIGGEST, values, np.nan)
+
+
+def _span(tables: list[np.ndarray], log: bool) -> tuple[float, float]:
+    values = np.concatenate(tables)
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return (-2, 0) if log else (0, 1)
+    low, high = float(values.min()), float(values.max())
+    if log and high - low < 1:
+        return (low + high - 1) / 2, (low + high + 1) / 2
+    return (low, high) if high - low > 1e-9 * abs(high) else (low, high + max(abs(high) * 0.1, 1))
+
+
+def _band(x: np.ndarray, low: np.ndarray, high: np.ndarray) -> QPainterPath:
+    known = np.isfinite(x + low + high)
+    x, low, high = x[known], low[known], high[known]
+    return pg.arrayToQPath(np.append(x, x[::-1]), np.append(low, high[::-1]))

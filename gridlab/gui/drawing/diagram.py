@@ -1,0 +1,66 @@
+"""Backup diagrams, as in Sutton and Barto: open circles are states, dots are actions, squares end the episode."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from gridlab.explain.explanation import Node
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.theme import Theme
+
+
+def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme: Theme) -> None:
+    """A wide tree grows downward, and a chain to the right."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    depth, leaves = _depth(root), _leaves(root)
+    chain = len(root.children) == 1
+    inner = box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3) if chain else box.adjusted(0, text, 0, -text * 2)
+
+    def draw(node: Node, level: int, first: int, chosen: bool, parent: QPointF | None) -> None:
+        along, across = level / max(depth, 1), (first + _leaves(node) / 2) / leaves
+        x, y = (along, across) if chain else (across, along)
+        at = QPointF(inner.x() + x * inner.width(), inner.y() + y * inner.height())
+        chosen &= node.chosen
+        ink = QColor(theme.ink) if chosen else glyphs.faded(theme.soft, 0.6)
+        if parent is not None:
+            painter.setPen(glyphs.pen(ink, text / (8 if chosen else 12)))
+            painter.drawLine(parent, at)
+            label(node.edge, (parent + at) / 2 + QPointF(0, -text * 0.9), theme.accent, text * 3.4)
+        for child in node.children:
+            draw(child, level + 1, first, chosen, at)
+            first += _leaves(child)
+        if node.maximum and len(node.children) > 1:
+            painter.setPen(glyphs.pen(theme.accent, text / 9))
+            around = QRectF(at.x() - text * 1.1, at.y() - text * 1.1, text * 2.2, text * 2.2)
+            painter.drawArc(around, *((-70 * 16, 140 * 16) if chain else (185 * 16, 170 * 16)))
+        _node(painter, at, node.kind, ink, text, theme)
+        beside = bool(node.children) != chain and leaves > 1
+        if beside:
+            label(node.label, at + QPointF(text * (1.1 if level else 2.9), 0 if chain else -text * 0.3), ink, text * 4)
+        else:
+            room = inner.width() / (max(depth / 2, 1) if chain else leaves)
+            label(node.label, at + QPointF(0, text * 1.3), ink, min(room - 2, text * 5))
+
+    def label(words: str, at: QPointF, ink: QColor | str, width: float) -> None:
+        if width > text * 1.4:
+            glyphs.write(painter, QRectF(at.x() - width / 2, at.y() - text, width, 2 * text), words, text * 0.85, ink)
+
+    draw(root, 0, 0, True, None)
+
+
+def _node(painter: QPainter, at: QPointF, kind: str, ink: QColor, text: float, theme: Theme) -> None:
+    radius = text * (0.26 if kind == "action" else 0.45)
+    box = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
+    painter.setPen(glyphs.pen(ink, text / 9, Qt.PenStyle.DotLine if kind == "gap" else Qt.PenStyle.SolidLine))
+    painter.setBrush({"action": ink, "end": QColor(theme.line)}.get(kind, QColor(theme.paper)))
+    if kind == "end":
+        painter.drawRect(box)
+    else:
+        painter.drawEllipse(box)
+
+
+def _depth(node: Node) -> int:
+    return max((1 + _depth(child) for child in node.children), default=0)
+
+
+def _leaves(node: Node) -> int:
+    return sum(map(_leaves, node.children)) or 1

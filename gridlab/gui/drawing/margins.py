@@ -1,0 +1,54 @@
+"""What stands around the grid: row and column numbers, and the colour bar."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.theme import Theme
+
+
+def grid_area(whole: QRectF, shape: tuple[int, int], text: float, bar: bool) -> QRectF:
+    """The room that is left for the cells, with type `text` pixels high."""
+    left = text * (1 + 0.65 * len(str(shape[0] - 1)))
+    return whole.adjusted(left, text * 1.7, -text * (6.8 if bar else 0.7), -text * 0.7)
+
+
+def draw_axes(painter: QPainter, at: Geometry, text: float, theme: Theme) -> None:
+    shown, (rows, columns) = at.shown, at.visible
+    painter.setFont(glyphs.font(int(text * 0.9)))
+    painter.setPen(QColor(theme.soft))
+    room = text * (0.5 + 0.7 * len(str(max(at.shape))))
+    every = next(step * 10**power for power in range(12) for step in (1, 2, 5) if step * 10**power * at.size >= room)
+    for row in range(-(-rows.start // every) * every, rows.stop, every):
+        if shown.top() <= (y := at.centre(row, 0).y()) <= shown.bottom():
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(QRectF(shown.left() - 100 - text * 0.45, y - text, 100, 2 * text), flags, str(row))
+    for column in range(-(-columns.start // every) * every, columns.stop, every):
+        if shown.left() <= (x := at.centre(0, column).x()) <= shown.right():
+            painter.drawText(QRectF(x - 50, shown.top() - text * 1.5, 100, text * 1.4), glyphs.CENTRED, str(column))
+
+
+def draw_colour_bar(painter: QPainter, at: Geometry, scale: Scale, text: float, theme: Theme) -> None:
+    shown = at.shown
+    height = min(max(shown.height() * 0.6, text * 7), at.area.height() - text)
+    bar = QRectF(shown.right() + text * 2.1, shown.center().y() - height / 2, text * 0.9, height)
+    colours = scale.colours(np.linspace(scale.high / 2, scale.low / 2, 256) * 2, theme)
+    painter.drawImage(bar, QImage(colours.data, 1, len(colours), QImage.Format.Format_RGB32).copy())
+    painter.setPen(QColor(theme.line))
+    painter.setBrush(glyphs.NO_BRUSH)
+    painter.drawRect(bar)
+    painter.setFont(glyphs.font(int(text * 0.9)))
+    painter.setPen(QColor(theme.soft))
+    zero = scale.high / 2 / (scale.high / 2 - scale.low / 2)
+    ticks = [(0.0, scale.high), (1.0, scale.low), *[(zero, 0.0)] * (text < zero * height < height - text)]
+    for share, value in ticks:
+        box = QRectF(bar.right() + text * 0.35, bar.top() + share * height - text, text * 6, 2 * text)
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, scale.label(value, 3))
+    painter.save()
+    painter.translate(bar.left() - text * 0.75, bar.center().y())
+    painter.rotate(-90)
+    painter.drawText(QRectF(-200, -text, 400, 2 * text), glyphs.CENTRED, scale.meaning)
+    painter.restore()

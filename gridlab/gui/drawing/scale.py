@@ -1,0 +1,97 @@
+"""What each view shows in a cell, and how its numbers become colours and labels."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from gridlab.gui.theme import Theme
+from gridlab.runs.snapshot import Snapshot
+
+_MEANINGS = {"error": "estimate − truth", "visits": "visits", "traces": "trace", "action-values": "action value"}
+_STEPS = 127
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def field(shot: Snapshot, view: str) -> np.ndarray | None:
+    """The number of each state in this view, if the snapshot has it."""
+    if view == "error":
+        if shot.values is None or shot.truth is None:
+            return None
+        return np.where(shot.values == shot.truth, 0, shot.values - shot.truth)
+    return {"visits": shot.visits, "traces": shot.traces}.get(view, shot.values)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Zero is always neutral, and equal sizes above and below it are equally strong."""
+
+    low: float = 0.0
+    high: float = 1.0
+    meaning: str = "value"
+
+    @classmethod
+    def of(cls, shots: Sequence[Snapshot], view: str) -> "Scale":
+        """It spans the truth too, so that colours do not shift while a run approaches it."""
+        low = high = 0.0
+        for shot in shots:
+            shown = field(shot, view)
+            tables = [shown] if view in ("error", "visits", "traces") else [shown, shot.truth]
+            for table in (table for table in tables if table is not None and shot.mdp):
+                ends = _finite_ends(table, shot.mdp.live if shot.mdp else True)
+                low, high = min(low, ends[0]), max(high, ends[1])
+        return cls(low, high if high > low else 1.0, _MEANINGS.get(view, "value"))
+
+    @property
+    def reach(self) -> float:
+        return max(-self.low, self.high)
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def colours(self, numbers: np.ndarray, theme: Theme) -> np.ndarray:
+        """0xAARRGGBB for each number."""
+        places = np.multiply(numbers, _STEPS / max(self.reach, 1e-300), dtype=np.float64).astype(np.float32)
+        places += _STEPS + 0.5
+        np.clip(places, 0, 2 * _STEPS, out=places)
+        places[np.isnan(places)] = _STEPS
+        return _ramp(theme.ramp).take(places.astype(np.uint8))
+
+    def label(self, number: float, digits: int) -> str:
+        """A cell's number in about `digits` digits. One that is not 0 never reads as 0."""
+        if not math.isfinite(number):
+            return "?" if math.isnan(number) else "∞" if number > 0 else "−∞"
+        size = abs(number)
+        decimals = max(digits - len(f"{min(size, 1e9):.0f}"), 0)
+        if size >= 1e5 or 0 < size < 0.5 * 10**-decimals:
+            mantissa, power = f"{number:.{int(digits > 3)}e}".split("e")
+            text = f"{mantissa.removesuffix('.0')}e{int(power)}"
+        else:
+            text = f"{number + 0.0:.{0 if number == round(number) else decimals}f}"
+        return text.replace("-", "−")
+
+
+def _finite_ends(table: np.ndarray, live: np.ndarray | bool) -> tuple[float, float]:
+    with np.errstate(invalid="ignore"):
+        table = table * live
+    low, high = float(table.min()), float(table.max())
+    if not math.isfinite(low + high):
+        table = table[np.isfinite(table)]
+        low, high = float(table.min(initial=0)), float(table.max(initial=0))
+    return low, high
+
+
+@functools.cache
+def _ramp(stops: tuple[str, ...]) -> np.ndarray:
+    channels = np.array([QColor(stop).getRgb() for stop in stops]).T[:3]
+    places = np.linspace(0, len(stops) - 1, 2 * _STEPS + 1)
+    red, green, blue = (np.interp(places, range(len(stops)), channel).round().astype(np.uint32) for channel in channels)
+    return 0xFF000000 | red << 16 | green << 8 | blue
+
+
+@functools.lru_cache(1024)
+def ink_on(colour: int) -> QColor:
+    """Near black or white, whichever stands out more."""
+    light = 0.299 * (colour >> 16 & 255) + 0.587 * (colour >> 8 & 255) + 0.114 * (colour & 255)
+    return QColor("#141a24" if light > 138 else "#ffffff")

@@ -1,0 +1,70 @@
+"""Figures for slides and papers. It checks that Qt can start before it imports the code that draws."""
+
+from pathlib import Path
+from typing import Any
+
+from gridlab import disk
+from gridlab.charts import Chart
+from gridlab.errors import Error, quote, unknown
+from gridlab.formats.sources import load
+from gridlab.gui.launch import application
+from gridlab.runs.run import Run
+from gridlab.runs.snapshot import VIEWS, Snapshot
+from gridlab.worlds.world import World
+
+FORMATS = (".png", ".svg", ".pdf")
+
+
+def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values") -> bytes:
+    """Draw a world, a result in one of its views, a comparison or a chart.
+
+    The path's ending decides between PNG, SVG and PDF. The bytes are returned too, as PNG if there is no path.
+    """
+    suffix = ".png" if path is None else Path(path).suffix.lower()
+    if suffix not in FORMATS:
+        raise Error(f"Cannot draw {path}: a picture's name ends in .png, .svg or .pdf.")
+    application(window=False)
+    from gridlab.gui.drawing import pages
+
+    if hasattr(subject, "plots"):
+        subject = subject.chart()
+    data = pages.chart_page(subject, suffix) if isinstance(subject, Chart) else pages.grid_page(_shots(subject, view), view, suffix)
+    if path is not None:
+        with disk.replacing(path) as file:
+            file.write(data)
+    return data
+
+
+def animate(subject: Any, path: disk.FilePath, view: str = "values", unit: str = "", frames: int = 60) -> None:
+    """Write a run, from its start to where it stands, as a GIF of at most `frames` evenly spaced moments."""
+    run = subject if isinstance(subject, Run) else getattr(subject, "_run", None)
+    if not isinstance(run, Run):
+        raise Error(f"Only the result of a run can be animated, not {quote(subject)}.")
+    if Path(path).suffix.lower() != ".gif":
+        raise Error(f"Cannot write {path}: an animation's name ends in .gif.")
+    disk.check_writable(path)
+    application(window=False)
+    from gridlab.gui.drawing.animation import write_gif
+    from gridlab.runs.snapshot import of_run
+
+    _shots({"": of_run(run, actions=False)}, view)
+    write_gif(run, path, view, unit or run.units[1], max(frames, 2))
+
+
+def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
+    """By caption."""
+    if view not in VIEWS:
+        raise Error(unknown("view", view, VIEWS))
+    if isinstance(subject, dict):
+        shots = subject
+    elif hasattr(subject, "snapshot"):
+        shots = {"": subject.snapshot}
+    else:
+        source = load(subject)
+        shots = {"": Snapshot(source if isinstance(source, World) else None)}
+    for shot in shots.values():
+        if shot.world is None:
+            raise Error("Only a world with a grid can be drawn.")
+        if view in ("visits", "traces") and getattr(shot, view) is None:
+            raise Error(f"There are no {view} to draw: this algorithm keeps none.")
+    return shots

@@ -1,0 +1,93 @@
+"""Runs as charts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridlab.charts import Chart, Series
+from gridlab.runs.retrace import CellStory
+from gridlab.runs.run import Run
+from gridlab.runs.snapshot import Snapshot
+
+LABELS = {"delta": "largest change", "rms_error": "RMS error", "return": "return", "length": "episode length"}
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A run's curves up to its current moment, in few enough points to draw."""
+
+    label: str
+    units: tuple[str, ...]
+    laps: np.ndarray
+    curves: dict[str, np.ndarray]
+    expected: tuple[str, float] | None
+    """The true value of the starts, with its name: what a return can be compared with."""
+
+    @classmethod
+    def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
+        process, expected = run.process, None
+        if "return" in process.curves and len(starts := getattr(process, "starts", ())):
+            with np.errstate(all="ignore"):
+                mean = float(process.truth[starts[:: len(starts) // 10_000 + 1]].mean())
+            expected = ("policy's value" if process.predicts else "optimum", mean) if math.isfinite(mean) else None
+        return cls(label, run.units, *run.curves.table(run.now.lap, most), expected)
+
+
+def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Chart:
+    """One metric of each run that has it. Planners side by side are placed by the backups that they spent."""
+    units = {track.units[:2] for track in tracks}
+    planners = "delta" in tracks[0].curves
+    by_ticks = len(tracks) > 1 and (planners or len(units) > 1)
+    series: list[Series] = []
+    for look, track in enumerate(tracks):
+        if metric in track.curves:
+            x, y = track.curves["tick"] if by_ticks else track.laps, track.curves[metric]
+            window = round(smoothing * (len(x) - 1) / max(track.laps[-1], 1))
+            if window > 1 and metric in ("return", "length"):
+                series += [Series("", x, y, kind="faint", look=look)] * (len(tracks) == 1)
+                y = _smoothed(y, window)
+            series.append(Series(track.label, x, y, look=look))
+    x_label = " or ".join(sorted(f"{names[0]}s" for names in units)) if by_ticks else tracks[0].units[1]
+    levels = tuple(dict(track.expected for track in tracks if track.expected).items()) if metric == "return" else ()
+    return Chart("", x_label, LABELS[metric], tuple(series), levels, log_y=metric == "delta" or (planners and metric == "rms_error"))
+
+
+@np.errstate(all="ignore")
+def _smoothed(y: np.ndarray, window: int) -> np.ndarray:
+    """The mean of the latest `window` points. Point 0 is the start, which has none."""
+    if len(y) < 2:
+        return y
+    sums = np.convolve(y[1:], np.ones(window))[: len(y) - 1]
+    return np.append(y[0], sums / np.minimum(np.arange(1, len(y)), window))
+
+
+def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], row: int) -> Chart:
+    """Estimates beside true values along one row of the grid."""
+    series = []
+    for look, (shot, label) in enumerate(zip(shots, labels, strict=True)):
+        if shot.mdp is None or shot.values is None or shot.truth is None:
+            continue
+        width = shot.mdp.shape[-1]
+        cells = slice(row * width, (row + 1) * width)
+        kind = "points" if width <= 60 else "line"
+        estimates, truth = (np.where(shot.mdp.deciding[cells], table[cells], np.nan) for table in (shot.values, shot.truth))
+        series.append(Series(label or "estimate", np.arange(width), estimates, kind=kind, look=look))
+        if look == len(shots) - 1:
+            series.append(Series("true", np.arange(width), truth, kind="truth" if width <= 60 else "line", look=7))
+    return Chart("", f"column of row {row}", "value", tuple(series))
+
+
+def story_charts(story: CellStory, unit: str) -> tuple[Chart, Chart]:
+    """A cell's estimate over time, and a histogram of its targets."""
+    truth = (("true", story.truth),)
+    course = Chart("", unit, "estimate", (Series("", story.ticks, story.estimates),), levels=truth)
+    targets = story.targets[np.abs(story.targets) < 1e150]
+    if not len(targets):
+        return course, Chart("", "target", "count")
+    low, high = float(targets.min()), float(targets.max())
+    pad = 0.0 if high - low > 1e-9 * max(abs(high), 1e-290) else max(abs(high), 1) / 2
+    counts, edges = np.histogram(targets, 25, (low - pad, high + pad))
+    bars = Series("", edges, counts * story.count / len(story.targets), kind="bars")
+    return course, Chart("", "target", "count", (bars,), marks=(*truth, ("mean", story.mean)))
