@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gridlab.api import algorithm_names, evaluate, run, save, solve, start
     from gridlab.errors import Error
+    from gridlab.experiments import Setup, compare, load_setup, save_setup
     from gridlab.formats.sources import load
     from gridlab.gui.figures import animate, picture
     from gridlab.gui.launch import show
@@ -19,15 +20,19 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Error",
+    "Setup",
     "Tile",
     "World",
     "algorithm_names",
     "animate",
+    "compare",
     "evaluate",
     "load",
+    "load_setup",
     "picture",
     "run",
     "save",
+    "save_setup",
     "show",
     "solve",
     "start",
@@ -36,11 +41,15 @@ __all__ = [
 
 _HOMES = {
     "Error": "errors",
+    "Setup": "experiments",
     "Tile": "worlds.tile",
     "World": "worlds.world",
     "animate": "gui.figures",
+    "compare": "experiments",
     "load": "formats.sources",
+    "load_setup": "experiments",
     "picture": "gui.figures",
+    "save_setup": "experiments",
     "show": "gui.launch",
     "to_gym": "problems.gym_export",
 }

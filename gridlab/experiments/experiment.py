@@ -1,0 +1,178 @@
+"""Running a set-up on all cores. Seeds are summed up in their own order, so the number of cores changes no bit."""
+
+import dataclasses
+import os
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+
+from gridlab.algorithms.declaration import Setting
+from gridlab.algorithms.process import Process
+from gridlab.algorithms.task import Task
+from gridlab.errors import Error, quote
+from gridlab.experiments.comparison import Comparison
+from gridlab.experiments.plan import Plan, forecast
+from gridlab.experiments.plots import check_plot
+from gridlab.experiments.record import Record
+from gridlab.experiments.setup import Setup, read_setup
+from gridlab.experiments.trial import Sample, Trial
+from gridlab.formats.sources import PUZZLE
+from gridlab.formats.transitions import read_script
+from gridlab.formats.world_file import built_in_names
+
+_CORES = Setting("cores", "Cores", "How many seeds run at once.", None, int, 1, 1024)
+_REPORT = 0.1
+"""Seconds between calls of `progress`."""
+_WAITING_BYTES = 2**25
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Experiment:
+    """Making one is quick: it solves nothing, and raises only if the work could not finish or fit."""
+
+    def __init__(self, setup: Setup, cores: int | None = None) -> None:
+        self.setup, variants = setup, setup.variants()
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.cores = _CORES.check(cores) or usable
+        self._plans = [Plan(setup, variant, len(variants)) for variant in variants]
+        self.warning = forecast(self._plans, min(self.cores, usable))
+        self.done, self.total = 0, sum(plan.seeds for plan in self._plans)
+        self._records: list[Record] = []
+        self._lock = threading.Lock()
+        check_plot(setup, self._plans)
+
+    def comparison(self) -> Comparison:
+        """The summary so far. Any thread may ask, and later seeds do not change it."""
+        with self._lock:
+            return Comparison(self.setup, [record.copy() for record in self._records if record.seeds], self.total)
+
+    def run(
+        self, progress: Callable[["Experiment"], None] = lambda experiment: None, cancel: threading.Event | None = None
+    ) -> Comparison:
+        """`progress` is called on this thread, about ten times a second. Cancelled, it returns the summary so far."""
+        over = threading.Event()
+
+        def check() -> None:
+            if over.is_set() or (cancel and cancel.is_set()):
+                raise _Stopped
+
+        self._records, self.done = [], 0
+        pool = ThreadPoolExecutor(self.cores, "seed")
+        try:
+            self._work(pool, progress, check)
+        except _Stopped:
+            pass
+        finally:
+            over.set()
+            pool.shutdown(cancel_futures=True)
+        progress(self)
+        return self.comparison()
+
+    def _work(
+        self, pool: ThreadPoolExecutor, progress: Callable[["Experiment"], None], check: Callable[[], None]
+    ) -> None:
+        due = time.perf_counter() + _REPORT
+
+        def awaited(future: Future[Any]) -> Any:
+            nonlocal due
+            while True:
+                check()
+                if time.perf_counter() >= due:
+                    progress(self)
+                    due = time.perf_counter() + _REPORT
+                if future.done() or wait([future], _REPORT).done:
+                    return future.result()
+
+        starters = awaited(pool.submit(self._prepare, check))
+        # Enough seeds are under way that a slow one does not idle the other cores, but their results must fit.
+        room = _WAITING_BYTES // max(plan.bytes for plan in self._plans)
+        ahead = min(max(room, self.cores + 1), 16 * self.cores)
+        jobs, waiting = self._jobs(), deque[tuple[int, Future[Sample]]]()
+        while self.done < self.total:
+            for _, (place, seed) in zip(range(ahead - len(waiting)), jobs, strict=False):
+                waiting.append((place, pool.submit(_sample, self._plans[place], starters[place], seed, check)))
+            place, future = waiting.popleft()
+            sample = awaited(future)
+            with self._lock:
+                self._records[place].add(sample)
+                self.done += 1
+
+    def _jobs(self) -> Iterator[tuple[int, int]]:
+        """Seed by seed, so that all curves firm up together."""
+        for seed in range(self.setup.seeds):
+            yield from ((place, seed) for place, plan in enumerate(self._plans) if seed < plan.seeds)
+
+    def _prepare(self, check: Callable[[], None]) -> list[Callable[[int], Process]]:
+        """For each variant, a function from k to seed k at its start. What seeds share is worked out here, once."""
+        task = Task(self.setup.world, check=check)
+        table = self.setup.settings.get("replay")
+        script = None if table is None else read_script(table, task.mdp)
+        tasks = {gamma: task.discounted(gamma) for gamma in {plan.settings["gamma"] for plan in self._plans}}
+        starters = [_starter(plan, tasks[plan.settings["gamma"]], script) for plan in self._plans]
+        records = []
+        for plan, start in zip(self._plans, starters, strict=True):
+            check()
+            process = start(0)
+            if process.fault and plan.plans:
+                raise Error(process.fault)
+            with np.errstate(all="ignore"):
+                records.append(Record(plan, process))
+        self._records = records
+        return starters
+
+
+def _starter(plan: Plan, task: Task, script: np.ndarray | None) -> Callable[[int], Process]:
+    settings = plan.settings if plan.plans else plan.settings | {"replay": script}
+    return lambda k: plan.variant.algorithm.process(task, settings | {"seed": settings["seed"] + k})
+
+
+def _sample(plan: Plan, start: Callable[[int], Process], seed: int, check: Callable[[], None]) -> Sample:
+    with np.errstate(all="ignore"):
+        return Trial(plan, start(seed), check).run()
+
+
+def setup_for(world: Any, runs: Iterable[Any], options: dict[str, Any]) -> Setup:
+    """A new set-up or, without runs, the one that `world` is or names. `options` are its keys, and shared settings."""
+    listed = tuple(one for run in runs for one in (run if isinstance(run, list | tuple) else [run]))
+    names = {item.name for item in dataclasses.fields(Setup)} - {"world", "source"}
+    keys = {name: value for name, value in options.items() if name in names and value is not None}
+    settings = keys.pop("settings", {}) | {name: value for name, value in options.items() if name not in names}
+    if listed or "runs" in keys:
+        keys.setdefault("runs", listed)
+        if not isinstance(world, Setup):
+            return Setup(world, settings=settings, **keys)
+    elif not isinstance(world, Setup | str | os.PathLike) or _is_world_name(world):
+        raise Error(f'Name the algorithms to compare on {quote(world)}, like "td0 alpha=0.05,0.1".')
+    setup = world if isinstance(world, Setup) else read_setup(world)
+    return setup.replace(settings=setup.settings | settings, **keys)
+
+
+def _is_world_name(name: object) -> bool:
+    return isinstance(name, str) and (name.lower() in (*built_in_names(), PUZZLE) or name.lower().startswith("gym:"))
+
+
+def compare(
+    world: Any,
+    *runs: str | list[str] | tuple[str, ...],
+    seeds: int | None = None,
+    cores: int | None = None,
+    progress: Callable[[Experiment], None] = lambda experiment: None,
+    **settings: Any,
+) -> Comparison:
+    """Run each variant of runs like "td0 alpha=0.05,0.1" for many seeds. Without runs, `world` is a set-up.
+
+    Keywords are settings that all runs share, or keys of a set-up such as `plot` and `metric`.
+    """
+    experiment = Experiment(setup_for(world, runs, settings | {"seeds": seeds}), cores)
+    if experiment.warning:
+        warnings.warn(experiment.warning, stacklevel=2)
+    return experiment.run(progress)

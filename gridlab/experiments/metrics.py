@@ -1,0 +1,21 @@
+"""What can be measured and plotted, by the names that files and commands use."""
+
+METRICS = {
+    "rms_error": "RMS error",
+    "return": "Return",
+    "length": "Moves in an episode",
+    "delta": "Largest change",
+    "greedy_value": "True value of the greedy policy",
+    "estimate": "Estimate",
+    "squared_error": "Squared error",
+    "first_action": "Share of episodes",
+}
+AT_CELL = ("estimate", "squared_error")
+"""The metrics of a set-up's `cell`."""
+
+PLOTS = {
+    "curves": "Learning curves",
+    "study": "Parameter study",
+    "bias-variance": "Bias² and variance",
+    "estimates": "Estimates along a row",
+}

@@ -1,0 +1,135 @@
+"""Where a variant's seeds are measured, and what that costs. It follows from the set-up alone, never from timing."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridlab.algorithms.settings import DEFAULT_EPISODES, MOST, SEED
+from gridlab.errors import Error
+from gridlab.experiments.metrics import AT_CELL
+from gridlab.experiments.setup import Setup
+from gridlab.experiments.variants import Variant
+
+MOST_POINTS = 2**17
+"""On one curve. Beyond that, a point is the mean of several episodes."""
+MOST_BYTES = 2**30
+_ALL_POINTS = 2**20
+_STOPS = 100
+_FEW_STOPS = 25
+_UPDATES_A_SECOND = 5e7
+_SECONDS_A_SEED = 3e-4
+
+
+class Plan:
+    """Curves have a point at each of `index`. A run halts at each of `halts[name]` for a look at its tables."""
+
+    def __init__(self, setup: Setup, variant: Variant, variants: int) -> None:
+        self.setup, self.variant = setup, variant
+        self.settings = settings = variant.algorithm.resolve(variant.settings)
+        self.states = math.prod(setup.world.shape)
+        self.plans = variant.algorithm.kind == "planning"
+        self.certain = self.plans and settings["init"] != "random"
+        """Whether all seeds give the same, so that one stands for all."""
+        self.seeds = 1 if self.certain else setup.seeds
+        SEED.check(settings["seed"] + self.seeds - 1)
+        self.unit, self.limit = self._extent()
+        self.stride = 1
+        if self.unit == "episode":
+            while self.limit > self.stride * min(MOST_POINTS, _ALL_POINTS // variants):
+                self.stride *= 2
+            self.index = np.append(np.arange(0, self.limit, self.stride), self.limit)
+        elif self.unit == "sweep":
+            self.index = np.union1d(np.arange(min(self.limit, 4096)), _widening(self.limit, 1.01))
+        else:
+            self.index = self._spread(_STOPS)
+        self.curves = ["tick", "rms_error", *(["delta"] if self.plans else ["return", "length"])]
+        if setup.first_actions and not self.plans:
+            self.curves.append("first_action")
+        self.halts = self._halts()
+        rows = {"curves": self.curves, "greedy_value": ["greedy_value"], "cell": list(AT_CELL)}
+        kept = (table for table in rows if table == "curves" or table in self.halts)
+        self.places = {name: (table, row) for table in kept for row, name in enumerate(rows[table])}
+        """The table and row of each curve in a seed's measurements."""
+        self.metrics = [name for name in self.places if name != "tick"]
+
+    def _extent(self) -> tuple[str, int]:
+        settings = self.settings
+        if self.plans:
+            return "sweep", MOST if settings["sweeps"] is None else settings["sweeps"]
+        if settings["episodes"] is not None:
+            return "episode", settings["episodes"]
+        if settings["steps"] is not None:
+            return "step", settings["steps"]
+        return "episode", DEFAULT_EPISODES if settings["replay"] is None else len(settings["replay"].splitlines())
+
+    def _spread(self, count: int) -> np.ndarray:
+        if self.limit > count and (self.plans or self.setup.log_x):
+            return _widening(
+                self.limit, min(self.limit, 1000) ** (1 / count) if self.plans else self.limit ** (1 / count)
+            )
+        return np.unique(np.arange(count + 1) * self.limit // count)
+
+    def _halts(self) -> dict[str, np.ndarray]:
+        asked, halts = self.setup.asked, {}
+        if "greedy_value" in asked:
+            halts["greedy_value"] = self._spread(_FEW_STOPS)
+        if asked & set(AT_CELL):
+            halts["cell"] = self._spread(_STOPS)
+        if "bias-variance" in asked:
+            halts["values"] = self._spread(_STOPS if self.states <= 10_000 else 10)
+        if "estimates" in asked:
+            tens = [0, *(10**k for k in range(4) if 10**k < self.limit), self.limit]
+            halts["row"] = np.unique(np.minimum(self.setup.at or tens, self.limit))
+        return halts
+
+    @property
+    def effort(self) -> int:
+        """About how many updates one move or backup brings."""
+        get = self.settings.get
+        traces = min(self.states, 20 / max(1 - get("lam", 0), 1e-3)) if get("lam") else 0
+        return int(1 + get("planning_steps", 0) + min(get("n", 0), 1000) / 4 + traces / 4)
+
+    @property
+    def bytes(self) -> int:
+        """The size of one seed's measurements."""
+        widths = {"values": self.states, "row": self.setup.world.shape[-1]}
+        looks = sum(len(halts) * widths.get(name, 2) for name, halts in self.halts.items())
+        return 8 * (len(self.curves) * len(self.index) + looks)
+
+    def seconds(self, hopeful: bool) -> float:
+        """For all seeds on one core: at the least, or as a rough guess that an episode crosses the world."""
+        if self.plans:
+            moves = self.states * min(self.limit, 1 if hopeful else 100)
+        elif self.unit == "step" or hopeful:
+            moves = self.limit
+        else:
+            moves = self.limit * min(self.states, self.settings["max_episode_steps"] or MOST)
+        moves = min(moves, self.settings.get("steps") or math.inf)
+        solves = min(len(self.halts.get("greedy_value", ())), _FEW_STOPS) * (5e-4 + 2e-6 * self.states)
+        return self.seeds * (_SECONDS_A_SEED + solves + moves * self.effort / _UPDATES_A_SECOND)
+
+
+def _widening(limit: int, ratio: float) -> np.ndarray:
+    """0, 1, and on to `limit`, each about `ratio` times the one before."""
+    powers = ratio ** np.arange(math.log(max(limit, 1), ratio))
+    return np.union1d(powers.round().astype(np.int64), [0, limit])
+
+
+def forecast(plans: Sequence[Plan], cores: int) -> str:
+    """A warning if the work is long, or ''. Raises if it cannot finish or cannot fit."""
+    # A mean and a spread, a copy of both for the plot, and a seed in the making on each core.
+    size = 4 * sum(plan.bytes for plan in plans) + cores * max(plan.bytes for plan in plans)
+    if size > MOST_BYTES:
+        raise Error(f"The summary would take {size / 2**30:,.1f} GiB, and the limit is 1 GiB. Compare fewer variants.")
+    runs = sum(plan.seeds for plan in plans)
+    least, likely = (sum(plan.seconds(hopeful) for plan in plans) / min(cores, runs) for hopeful in (True, False))
+    if least > 86_400:
+        raise Error(f"This would take at least {_duration(least)}. Use fewer seeds, episodes or variants.")
+    return f"This may take {_duration(likely)} or more." if likely > 90 else ""
+
+
+def _duration(seconds: float) -> str:
+    spans = ("years", 365 * 86_400), ("days", 86_400), ("hours", 3600)
+    name, span = next((pair for pair in spans if seconds >= 2 * pair[1]), ("minutes", 60))
+    return f"{seconds / span:,.0f} {name}"

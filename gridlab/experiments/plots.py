@@ -1,0 +1,168 @@
+"""Records as charts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.charts import Chart, Series
+from gridlab.errors import Error, counted, listing, unknown
+from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
+from gridlab.experiments.plan import Plan
+from gridlab.experiments.record import Curve, Record
+from gridlab.experiments.setup import Setup
+
+_MOST_POINTS = 2000
+_SYMBOLS = {"lam": "λ", "alpha": "α", "epsilon": "ε", "gamma": "γ"}
+
+
+def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
+    """(plot, metric, title) for all that is measured."""
+    metrics = [name for name in METRICS if any(name in plan.metrics for plan in plans)]
+    found = [("curves", name, _metric_label(setup, name)) for name in metrics]
+    if against := _against(setup, plans):
+        symbol = _SYMBOLS.get(against, against)
+        found += [("study", name, f"{title} against {symbol}") for _, name, title in found]
+    return found + [(name, "", PLOTS[name]) for name in ("bias-variance", "estimates") if name in setup.asked]
+
+
+def check_plot(
+    setup: Setup, plans: Sequence[Plan], plot: str | None = None, metric: str | None = None
+) -> tuple[str, str]:
+    """The plot and metric that are meant, or an error if they are not measured."""
+    plot = plot or ("curves" if metric and setup.plot != "study" else setup.plot)
+    if plot not in PLOTS:
+        raise Error(unknown("plot", plot, PLOTS))
+    if metric and metric not in METRICS:
+        raise Error(unknown("metric", metric, METRICS))
+    control = all(plan.variant.algorithm.kind == "control" for plan in plans)
+    metric = (metric or setup.metric or ("return" if control else "rms_error")) if plot in ("curves", "study") else ""
+    measured = [choice[:2] for choice in choices(setup, plans)]
+    if not plans or (plot, metric) in measured:
+        return plot, metric
+    if plot == "study" and ("curves", metric) in measured:
+        raise Error('A study needs a setting with several numbers, like "td0 alpha=0.1,0.2,0.4".')
+    if metric in ("return", "length", "delta") or metric in setup.asked - {""}:
+        raise Error(f"These algorithms have no {metric}. They have {listing(plans[0].metrics)}.")
+    raise Error(f'{metric or plot} was not measured. Ask for it beforehand, with also=["{metric or plot}"].')
+
+
+def chart(setup: Setup, records: Sequence[Record], plot: str, metric: str) -> Chart:
+    if not records:
+        return Chart(setup.title or setup.world.name, "", "")
+    drawn = _DRAWN[plot](setup, records, metric)
+    seeds = [record.seeds for record in records if not record.plan.certain]
+    over = f" ({'mean of ' if min(seeds) > 1 else ''}{counted(min(seeds), 'seed')})" if seeds else ""
+    drawn = replace(drawn, title=(setup.title or setup.world.name) + over)
+    if (plot, metric) != check_plot(setup, [record.plan for record in records]):
+        return drawn  # the set-up's scales and levels are meant for its own plot
+    levels = (*drawn.levels, *setup.levels.items())
+    return replace(drawn, levels=levels, y_range=setup.y_range, log_x=setup.log_x, log_y=setup.log_y)
+
+
+def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
+    having = [record for record in records if metric in record.plan.metrics]
+    series = tuple(
+        _series(record.variant.label, _timed(having, record, record.curve(metric)), look=records.index(record))
+        for record in having
+    )
+    return Chart("", _time_label(having), _metric_label(setup, metric), series, _levels(setup, having, metric))
+
+
+def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
+    against = _against(setup, [record.plan for record in records])
+    having = [record for record in records if metric in record.plan.metrics]
+    lines: dict[str, list[tuple[float, ...]]] = {}
+    flat = []
+    for record in having:
+        x, score = record.plan.settings.get(against), record.score(metric, setup.score)
+        if isinstance(x, int | float):
+            lines.setdefault(record.variant.label_without(against), []).append((x, *score))
+        elif np.isfinite(score[0]):  # it has no place on this axis, like α = 1/n
+            flat.append((record.variant.label, score[0]))
+    series = tuple(_series(label, Curve(*np.array(sorted(points)).T), "points") for label, points in lines.items())
+    extents = {counted(record.longest, record.plan.unit) for record in having}
+    extent = extents.pop() if len(extents) == 1 else "the run"
+    y_label = _metric_label(setup, metric) + (f", mean over {extent}" if setup.score == "mean" else f" after {extent}")
+    x_label = next(s.label for record in records for s in record.variant.algorithm.settings if s.name == against)
+    return Chart("", x_label, y_label, series, (*_levels(setup, having, metric), *flat))
+
+
+def _bias_variance(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
+    series = []
+    for record in records:
+        for name, curve in zip(("bias²", "variance"), record.split().values(), strict=True):
+            series.append(_series(f"{record.variant.label}: {name}", _timed(records, record, curve)))
+    return Chart("", _time_label(records), "Mean over cells", tuple(series))
+
+
+def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
+    series, truths = [], {}
+    for record in records:
+        name = f"{record.variant.label} " if len(records) > 1 else ""
+        for lap, curve in record.estimates().items():
+            series.append(_series(f"{name}after {counted(lap, record.plan.unit)}", curve, "points"))
+        truth = record.truth[record.row]
+        truths[truth.tobytes()] = Series(f"{name}truth", record.row % setup.world.shape[1], truth, kind="truth")
+    if len(truths) == 1:
+        truths = {key: replace(one, label="true values") for key, one in truths.items()}
+    row = records[0].row[:1] // setup.world.shape[1]
+    return Chart("", f"Column in row {row[0]}" if len(row) else "Column", "Estimate", (*series, *truths.values()))
+
+
+_DRAWN = {"curves": _curves, "study": _study, "bias-variance": _bias_variance, "estimates": _estimates}
+
+
+def _against(setup: Setup, plans: Sequence[Plan]) -> str:
+    """The setting along a study's x axis, or '' if none takes several numbers."""
+    numbers: dict[str, set[float]] = {}
+    for plan in plans:
+        for name, value in plan.variant.settings.items():
+            if isinstance(value, int | float):
+                numbers.setdefault(name, set()).add(value)
+    varied = [name for name, values in numbers.items() if len(values) > 1]
+    return setup.against or max(varied, key=lambda name: (name == "alpha", len(numbers[name])), default="")
+
+
+def _by_episode(records: Sequence[Record]) -> bool:
+    return all(record.plan.unit == "episode" for record in records)
+
+
+def _timed(records: Sequence[Record], record: Record, curve: Curve) -> Curve:
+    """Planners, and runs that count in different units, are compared by the backups or moves that they spend."""
+    return curve if _by_episode(records) else curve._replace(x=record.spent(curve.x))
+
+
+def _time_label(records: Sequence[Record]) -> str:
+    spent = sorted({"backups" if record.plan.plans else "moves" for record in records})
+    return "Episodes" if _by_episode(records) else " or ".join(spent).capitalize()
+
+
+def _series(label: str, curve: Curve, kind: str = "line", look: int | None = None) -> Series:
+    shown = np.linspace(0, len(curve.x) - 1, _MOST_POINTS // 2)
+    early = np.geomspace(1, len(curve.x), _MOST_POINTS // 2) - 1  # most happens at the start
+    kept = np.union1d(shown.round(), early.round()).astype(int) if len(curve.x) > _MOST_POINTS else slice(None)
+    x, mean, low, high = (np.asarray(part[kept], float) for part in curve)
+    banded = bool((low < high).any())
+    return Series(label, x, mean, low if banded else None, high if banded else None, kind, look)
+
+
+def _metric_label(setup: Setup, metric: str) -> str:
+    if metric == "first_action":
+        return f"{METRICS[metric]} that begin with {' or '.join(setup.first_actions)}"
+    return METRICS[metric] + (f" at {setup.cell}" if metric in AT_CELL else "")
+
+
+def _levels(setup: Setup, records: Sequence[Record], metric: str) -> tuple[tuple[str, float], ...]:
+    """The truth that the curves should near, if it is the same for all."""
+    if metric == "estimate" and setup.cell:
+        state = setup.cell[0] * (*setup.world.shape, 1)[1] + setup.cell[1]
+        levels = {("true value", float(record.truth[state])) for record in records}
+    elif metric == "greedy_value":
+        levels = {("optimum", record.worth) for record in records if not record.predicts}
+    elif metric == "return":  # an off-policy learner's returns are those of another policy than it evaluates
+        fitting = (record for record in records if not (record.predicts and record.off_policy))
+        levels = {("true value" if record.predicts else "optimum", record.worth) for record in fitting}
+    else:
+        levels = set()
+    return tuple(level for level in levels if len(levels) == 1 and np.isfinite(level[1]))

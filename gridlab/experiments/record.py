@@ -1,0 +1,96 @@
+"""All that is kept of a variant's seeds."""
+
+import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.learner import Learner
+from gridlab.algorithms.process import Process
+from gridlab.experiments.plan import Plan
+from gridlab.experiments.tally import Tally
+from gridlab.experiments.trial import Sample, row_of, starts_of
+
+
+class Curve(NamedTuple):
+    """The mean over seeds at each point, and its 95% bounds."""
+
+    x: np.ndarray
+    mean: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Record:
+    def __init__(self, plan: Plan, process: Process) -> None:
+        self.plan, self.variant = plan, plan.variant
+        self.seeds = self.cuts = self.overflows = self.longest = 0
+        self.shortest = plan.limit
+        self.fault, self.predicts = process.fault, process.predicts
+        self.off_policy = isinstance(process, Learner) and process.off_policy
+        starts = starts_of(process)
+        self.worth = float(process.truth[starts].mean()) if len(starts) else np.nan
+        """The true value of the starts."""
+        self.truth = process.truth
+        self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
+        self._tallies: dict[str, Tally] = {}
+
+    def add(self, sample: Sample) -> None:
+        for name, table in sample.tables.items():
+            if name not in self._tallies:
+                # A run that has stopped keeps its tick and its tables, but has no more episodes or changes.
+                self._tallies[name] = Tally(held=2 if name == "curves" else len(table))
+            self._tallies[name].add(table)
+        self.seeds += 1
+        self.cuts += sample.cuts
+        self.overflows += sample.overflowed
+        self.shortest, self.longest = min(self.shortest, sample.reached), max(self.longest, sample.reached)
+
+    def copy(self) -> "Record":
+        twin = copy.copy(self)
+        twin._tallies = copy.deepcopy(self._tallies)
+        return twin
+
+    def curve(self, metric: str) -> Curve:
+        return self._curve(*self.plan.places[metric])
+
+    def score(self, metric: str, kind: str) -> tuple[float, float, float]:
+        """A curve as one number with its bounds: its 'mean' after the start, or its 'last' point."""
+        name, row = self.plan.places[metric]
+        mean, low, high = self._bounded(f"mean of {name}", row) if kind == "mean" else self.curve(metric)[1:]
+        return float(mean[-1]), float(low[-1]), float(high[-1])
+
+    def spent(self, index: np.ndarray) -> np.ndarray:
+        """The mean number of moves or backups by then."""
+        ticks = self.curve("tick")
+        return index if self.plan.unit == "step" else np.interp(index, ticks.x, ticks.mean)
+
+    def split(self) -> dict[str, Curve]:
+        """Bias² and variance, each averaged over the cells that count. They add up to the mean squared error."""
+        tally, index = self._tallies["values"], self._index("values")
+        unknown = np.full(len(index), np.nan)
+        with np.errstate(all="ignore"):
+            parts = {"bias_squared": tally.mean**2, "variance": tally.squares / tally.count}
+            means = {name: part.sum(0)[: len(index)] / len(part) for name, part in parts.items()}
+        return {name: Curve(index, mean, unknown, unknown) for name, mean in means.items()}
+
+    def estimates(self) -> dict[int, Curve]:
+        """The row's estimates by column, after each of the laps that were asked for."""
+        index, columns = self._index("row"), self.row % self.plan.setup.world.shape[1]
+        tables = self._bounded("row", slice(None))
+        return {int(lap): Curve(columns, *(table[:, k] for table in tables)) for k, lap in enumerate(index)}
+
+    def _curve(self, name: str, row: int) -> Curve:
+        index = self._index(name)
+        return Curve(index, *(part[: len(index)] for part in self._bounded(name, row)))
+
+    def _index(self, name: str) -> np.ndarray:
+        """The planned points, up to where the longest seed came."""
+        planned = self.plan.halts.get(name, self.plan.index)
+        return np.unique(np.minimum(planned, self.longest))
+
+    def _bounded(self, name: str, row: int | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        tally = self._tallies[name]
+        mean, margin = tally.mean[row], 0.0 if self.plan.certain else tally.margin(row)
+        with np.errstate(all="ignore"):
+            return mean, mean - margin, mean + margin

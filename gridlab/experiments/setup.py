@@ -1,0 +1,292 @@
+"""Set-ups: a world, the runs to compare on it, a plot and perhaps a lesson's words, saved as one TOML file.
+
+A file is data. It cannot name a Python file, a module or any other file.
+"""
+
+import dataclasses
+import functools
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+import numpy as np
+import tomli_w
+
+from gridlab import disk
+from gridlab.algorithms.declaration import Setting
+from gridlab.algorithms.settings import MOST
+from gridlab.errors import Error, quote, unknown
+from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
+from gridlab.experiments.variants import Variant, expand, setting_name
+from gridlab.formats import world_file
+from gridlab.formats.sources import PUZZLE, load
+from gridlab.problems.gym_import import load_gym
+from gridlab.problems.puzzle import puzzle_mdp
+from gridlab.worlds.world import World
+
+FORMAT = 1
+DEFAULT_SEEDS = 30
+
+_SEEDS = Setting("seeds", "Seeds", "How often each variant runs.", DEFAULT_SEEDS, int, 1, MOST)
+_Count = Annotated[int, msgspec.Meta(ge=0, le=MOST)]
+_Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
+_FORMS: dict[str, tuple[Any, str]] = {
+    "runs": (tuple[str, ...], 'a list of runs, like ["td0 alpha=0.05,0.1", "mc"]'),
+    "also": (tuple[str, ...], 'a list of metrics or plots, like ["greedy_value"]'),
+    "y_range": (tuple[_Finite, _Finite] | None, "two numbers, [low, high]"),
+    "levels": (dict[str, _Finite], "labels with numbers, like { shortest = 14 }"),
+    "log_x": (bool, "true or false"),
+    "log_y": (bool, "true or false"),
+    "at": (Annotated[tuple[_Count, ...], msgspec.Meta(max_length=12)], "up to 12 whole numbers, like [0, 1, 10]"),
+    "cell": (tuple[_Count, _Count] | None, "two whole numbers from 0, [row, column]"),
+    "first_actions": (tuple[str, ...], 'a list of actions, like ["left"]'),
+}
+_WORDS = {
+    "plot": tuple(PLOTS),
+    "metric": tuple(METRICS),
+    "score": ("mean", "last"),
+    "view": ("values", "action-values", "policy", "error", "visits", "traces"),
+    "unit": ("backup", "sweep", "round", "move", "episode"),
+    "show": ("run", "experiment"),
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`world` may be given as anything that `gridlab.load` takes. docs/comparing.md describes each key."""
+
+    world: Any
+    runs: tuple[str, ...]
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Shared by all runs whose algorithm has them."""
+    seeds: int = DEFAULT_SEEDS
+    plot: str = "curves"
+    metric: str = ""
+    """By default the return in control, and the error otherwise."""
+    also: tuple[str, ...] = ()
+    """Costly metrics and plots to measure besides `plot` and `metric`."""
+    against: str = ""
+    """The setting along a study's x axis. By default α if it varies, or else the one with most values."""
+    score: str = "mean"
+    """What a study takes from a curve: its 'mean' after the start, or its 'last' point."""
+    at: tuple[int, ...] = ()
+    """The episodes, sweeps or steps after which estimates are shown."""
+    cell: tuple[int, int] | None = None
+    """The selected cell: that of the metrics of a cell, in the row whose estimates are shown."""
+    first_actions: tuple[str, ...] = ()
+    y_range: tuple[float, float] | None = None
+    log_x: bool = False
+    log_y: bool = False
+    levels: dict[str, float] = field(default_factory=dict)
+    title: str = ""
+    text: str = ""
+    try_this: str = ""
+    question: str = ""
+    answer: str = ""
+    view: str = "values"
+    unit: str = ""
+    """What Step does. By default, a sweep or an episode."""
+    show: str = "experiment"
+    source: str = ""
+    """The name of a world that has no grid, such as 'puzzle'. Its file holds only that."""
+
+    def __post_init__(self) -> None:
+        clean = vars(self)
+        clean["seeds"] = _SEEDS.check(self.seeds)
+        for item in dataclasses.fields(self):
+            if item.name in _FORMS or item.type is str:
+                clean[item.name] = _checked(item.name, clean[item.name], item.default)
+        if not self.runs:
+            raise Error('runs is empty. Name at least one algorithm, like "td0 alpha=0.05,0.1".')
+        clean["settings"] = _shared(self.settings)
+        variants = self.variants()
+        named = self.world if isinstance(self.world, str) else self.source
+        clean["world"] = load(self.world)
+        clean["source"] = "" if isinstance(self.world, World) else named
+        self._check_plot(variants)
+
+    def variants(self) -> list[Variant]:
+        return expand(self.runs, self.settings)
+
+    def replace(self, **changes: Any) -> "Setup":
+        return dataclasses.replace(self, **changes)
+
+    @property
+    def asked(self) -> set[str]:
+        """The names of the plots and metrics that it wants measured."""
+        return {self.plot, self.metric, *self.also}
+
+    def _check_plot(self, variants: list[Variant]) -> None:
+        for name in self.also:
+            if name not in METRICS | PLOTS:
+                raise Error("also: " + unknown("metric or plot", name, METRICS | PLOTS))
+        for action in self.first_actions:
+            if action not in self.world.actions:
+                raise Error("first_actions: " + unknown("action", action, self.world.actions))
+        if "first_action" in self.asked and not self.first_actions:
+            raise Error('The metric first_action needs the actions to count, like first_actions = ["left"].')
+        if self.cell is None and self.asked & set(AT_CELL):
+            raise Error(f"The metrics {' and '.join(AT_CELL)} need a cell, like cell = [0, 3].")
+        rows, columns = (*self.world.shape, 1)[:2]
+        if self.cell and not (self.cell[0] < rows and self.cell[1] < columns):
+            raise Error(f"cell {self.cell} is not within the {rows}×{columns} grid.")
+        if "estimates" in self.asked and len(self.world.shape) != 2:
+            raise Error("The plot estimates shows a row, and this world has no grid.")
+        if self.y_range and not self.y_range[0] < self.y_range[1]:
+            raise Error("y_range must rise: [low, high].")
+        given = {name for variant in variants for name in variant.settings}
+        if self.against and self.against not in given:
+            raise Error(f"against names {quote(self.against)}, but no run gives that setting.")
+
+
+def _checked(key: str, value: Any, default: Any) -> Any:
+    form, expected = _FORMS.get(key, (str, "text in quotes"))
+    try:
+        value = msgspec.convert([value] if key == "runs" and isinstance(value, str) else _plain(value), form)
+    except msgspec.ValidationError:
+        raise Error(f"{key} must be {expected}, not {quote(value)}.") from None
+    if key in _WORDS and value != default and value not in _WORDS[key]:
+        raise Error(unknown(key, value, _WORDS[key]))
+    return value
+
+
+def _plain(value: Any) -> Any:
+    """Python's own lists and numbers in place of NumPy's, so that they can be checked and saved."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [_plain(item) for item in value] if isinstance(value, list | tuple | range) else value
+
+
+def _shared(settings: Any) -> dict[str, Any]:
+    if not isinstance(settings, dict):
+        raise Error(f"settings must be names with values, like {{ episodes = 100 }}, not {quote(settings)}.")
+    clean = {setting_name(name): _plain(value) for name, value in settings.items() if value is not None}
+    table = clean.get("replay", "\n")
+    if not isinstance(table, str | os.PathLike):
+        raise Error(f"replay must be a table of transitions or its path, not {quote(table)}.")
+    if "\n" not in str(table):  # read at once, so that the set-up stands on its own
+        clean["replay"] = disk.read_text(table) + "\n"
+    return clean
+
+
+# Files
+
+_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup) if item.name != "source"))
+
+
+class Entry(NamedTuple):
+    title: str
+    path: Path
+
+
+def shipped_setups() -> dict[str, Entry]:
+    """The textbook figures, by name."""
+    return dict(_listed("shipped"))
+
+
+def lessons() -> dict[str, Entry]:
+    """By name, in the order of a course."""
+    return dict(_listed("lessons"))
+
+
+@functools.cache
+def _listed(folder: str) -> dict[str, Entry]:
+    paths = sorted((Path(__file__).parent / folder).glob("*.toml"))
+    return {p.stem.partition("-")[2]: Entry(world_file.parse_toml(disk.read_text(p))["title"], p) for p in paths}
+
+
+def is_setup(path: disk.FilePath) -> bool:
+    """Whether this is a .toml file that holds a set-up, even a faulty one, and not a world."""
+    try:
+        text = disk.read_text(path) if Path(path).suffix.lower() == ".toml" else ""
+    except Error:
+        return False
+    # Parsing a large world only to learn its kind would double the time to open it.
+    first = re.search(r"""(?im)^[ \t]*(?:["']?(map|runs|world)["']?[ \t]*=|\[[ \t]*(world|tiles)\b)""", text)
+    return first is not None and (first[1] or first[2]).lower() in ("runs", "world")
+
+
+def read_setup(source: disk.FilePath) -> Setup:
+    """A set-up by its path, or a shipped one or a lesson by its name."""
+    if not isinstance(source, str | os.PathLike):
+        raise Error(f"A set-up is a name or a path, not {quote(source)}.")
+    path = Path(os.path.expanduser(source))
+    if not os.path.isfile(path) and path.name == os.fspath(source) and not path.suffix:
+        known = shipped_setups() | lessons()
+        if path.name.lower() not in known:
+            raise Error(unknown("set-up", path.name, known))
+        path = known[path.name.lower()].path
+    text = disk.read_text(path)
+    try:
+        return _from_table(world_file.parse_toml(text))
+    except Error as problem:
+        raise Error(f"{path.name}: {problem}") from None
+
+
+def _from_table(table: dict[str, Any]) -> Setup:
+    world_file.check_format(table, FORMAT)
+    if "map" in table:
+        raise Error("This is a world, not a set-up. Name the algorithms to compare on it.")
+    keys = world_file.known_keys("key", table, _KEYS)
+    keys.pop("format", None)
+    for section in ("settings", "world"):
+        for key in keys[section] if isinstance(keys.get(section), dict) else ():
+            if key in _KEYS and key != "format":
+                raise Error(f"The key {quote(key)} stands below [{section}]. Move it above.")
+    for key in ("world", "runs"):
+        if key not in keys:
+            raise Error(f"The key {quote(key)} is missing.")
+    for name, value in keys["settings"].items() if isinstance(keys.get("settings"), dict) else ():
+        if setting_name(name) == "replay" and "\n" not in str(value):
+            raise Error("replay must be the table itself, between ''' marks. A set-up names no other file.")
+    source = keys["world"] if isinstance(keys["world"], str) else ""
+    try:
+        keys["world"] = _world(keys["world"])
+    except Error as problem:
+        raise Error(f"world: {problem}") from None
+    return Setup(**keys, source=source)
+
+
+def _world(entry: Any) -> Any:
+    if isinstance(entry, dict):
+        return world_file.world_from_table(entry)
+    if not isinstance(entry, str):
+        raise Error(f"Expected a built-in name in quotes or a section [world], not {quote(entry)}.")
+    if entry.lower() in world_file.built_in_names():
+        return world_file.read_world(world_file.BUILT_IN / f"{entry.lower()}.toml")
+    if not _nameable(entry):
+        known = unknown("world", entry, [*world_file.built_in_names(), PUZZLE])
+        raise Error(f"{known} A set-up names no file or module: put any other world in a section [world].")
+    return puzzle_mdp() if entry.lower() == PUZZLE else load_gym(entry[4:])
+
+
+def _nameable(source: str) -> bool:
+    """Gymnasium imports the module in 'gym:module:ID', so only a plain ID passes."""
+    return bool(re.fullmatch(rf"{PUZZLE}|gym:[\w-]+", source, re.IGNORECASE))
+
+
+def write_setup(setup: Setup, path: disk.FilePath) -> None:
+    """If that fails, an older file of that name stays whole."""
+    if not isinstance(setup, Setup):
+        raise Error(f"Only a gridlab.Setup can be saved as a set-up, not {quote(setup)}.")
+    keys: dict[str, Any] = {"format": FORMAT}
+    for item in dataclasses.fields(setup):
+        value = getattr(setup, item.name)
+        if item.name == "seeds" or (item.name not in ("world", "source") and value not in (item.default, {})):
+            keys[item.name] = value
+    if isinstance(setup.world, World):
+        section = "\n" + world_file.world_text(setup.world, "world")
+    elif _nameable(setup.source):
+        section, keys["world"] = "", setup.source
+    else:
+        raise Error(f"Cannot save {quote(setup.world.name)}: it has no grid, and no name like puzzle or gym:Taxi-v4.")
+    try:
+        text = tomli_w.dumps(keys, multiline_strings=True) + section
+    except TypeError:
+        raise Error("Cannot save these settings: each must be a plain number, a word or a list of them.") from None
+    if len(text.encode(errors="replace")) > disk.MAX_BYTES:
+        raise Error(f"Cannot write {path}: it would pass the limit of 64 MiB.")
+    disk.write_text(path, text)

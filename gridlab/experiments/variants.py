@@ -1,0 +1,123 @@
+"""From "td0 alpha=0.05,0.1" to one variant for each combination of settings."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from gridlab.algorithms import catalogue, find
+from gridlab.algorithms.declaration import Algorithm, Setting, Settings
+from gridlab.errors import Error, listing, quote, unknown
+
+MOST_VARIANTS = 2000
+
+
+@dataclass(frozen=True)
+class Variant:
+    algorithm: Algorithm
+    settings: Settings
+    """Those that were given, checked: its own and the shared ones."""
+    named: tuple[str, ...] = ()
+    """The settings that tell it from the others."""
+
+    @property
+    def label(self) -> str:
+        return self.label_without("")
+
+    def label_without(self, setting: str) -> str:
+        named = (f"{name}={written(self.settings[name])}" for name in self.named if name != setting)
+        return " ".join([self.algorithm.name, *named])
+
+    def seeded(self, k: int) -> Settings:
+        """The settings of seed k, as `gridlab.run` takes them."""
+        return self.settings | {"seed": self.settings.get("seed", 0) + k}
+
+
+def written(value: Any) -> str:
+    return str(value).removesuffix(".0")
+
+
+def setting_name(name: object) -> str:
+    return str(name).strip().lower().replace("-", "_")
+
+
+def expand(runs: Sequence[str], shared: Mapping[str, Any]) -> list[Variant]:
+    """A run's own setting replaces a shared one. A variant that is named twice counts once."""
+    parsed = [_parse(run) for run in runs]
+    _check_shared(shared, [algorithm for algorithm, _ in parsed])
+    variants: dict[str, Variant] = {}
+    for algorithm, own in parsed:
+        common = {s.name: _values(s, shared[s.name]) for s in algorithm.settings if s.name in shared.keys() - own}
+        lists = own | common
+        named = (*own, *(name for name, values in common.items() if len(values) > 1))
+        if len(variants) + math.prod(map(len, lists.values())) > MOST_VARIANTS:
+            raise Error(f"The lists multiply out to more than {MOST_VARIANTS:,} variants. Make them shorter.")
+        for values in itertools.product(*lists.values()):
+            variant = Variant(algorithm, dict(zip(lists, values, strict=True)), named)
+            variants.setdefault(variant.label, variant)
+    return list(variants.values())
+
+
+def _parse(run: str) -> tuple[Algorithm, dict[str, list[Any]]]:
+    name, *pairs = re.sub(r" ?([=,:]) ?", r"\1", " ".join(run.split())).split(" ")
+    if name.lower().endswith(".py"):
+        raise Error(f"Only built-in algorithms can be compared, not the Python file {quote(name)}.")
+    algorithm = find(name)
+    own: dict[str, list[Any]] = {}
+    for pair in pairs:
+        key, equals, values = pair.partition("=")
+        if not equals:
+            raise Error(f'{quote(pair)} in {quote(run)} is no setting. A run reads like "td0 alpha=0.05,0.1".')
+        setting = algorithm.setting(key)
+        if setting.name == "replay":
+            raise Error("replay is shared by all runs. Give it among the settings.")
+        if setting.name in own:
+            raise Error(f"{setting.name} is given twice in {quote(run)}. Put a comma between its values.")
+        own[setting.name] = _values(setting, values)
+    return algorithm, own
+
+
+def _check_shared(shared: Iterable[str], algorithms: list[Algorithm]) -> None:
+    known = [setting.name for algorithm in algorithms for setting in algorithm.settings]
+    for name in shared:
+        if name in known:
+            continue
+        if any(setting.name == name for algorithm in catalogue().values() for setting in algorithm.settings):
+            names = list(dict.fromkeys(algorithm.name for algorithm in algorithms))
+            raise Error(f"The setting {name} does not apply to {listing(names)}.")
+        raise Error(unknown("setting", name, known))
+
+
+def _values(setting: Setting, given: Any) -> list[Any]:
+    """The checked values of one value, a list, or text with commas and ranges."""
+    if setting.name == "replay":
+        return [given]
+    items = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
+    if not items:
+        raise Error(f"{setting.name} has no values.")
+    values: list[Any] = []
+    for item in items:
+        if isinstance(item, str) and len(items) > 1 and re.fullmatch(r"0\d+", item):
+            raise Error(f"In {setting.name}={quote(given)} a comma separates values. Write numbers without commas.")
+        values += map(setting.check, _range(setting, item) if isinstance(item, str) and ":" in item else [item])
+        if len(values) > MOST_VARIANTS:
+            raise Error(f"{setting.name} has more than {MOST_VARIANTS:,} values.")
+    return values
+
+
+def _range(setting: Setting, text: str) -> list[str]:
+    """'first:last' or 'first:last:step', both ends included. Decimals keep 0.1 + 0.2 at 0.3."""
+    try:
+        first, last, *rest = (Decimal(part.replace("−", "-")) for part in text.split(":"))
+        (step,) = rest or [Decimal(1)]
+        if (rest or setting.number is int) and 0 <= (last - first) / step < MOST_VARIANTS:
+            return [str(first + k * step) for k in range(int((last - first) / step) + 1)]
+    except (ArithmeticError, ValueError):
+        pass
+    raise Error(
+        f"{setting.name}={quote(text)} is no range. Write first:last:step, like 0.1:0.5:0.1, "
+        f"with at most {MOST_VARIANTS:,} values."
+    )
