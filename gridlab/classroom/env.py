@@ -1,0 +1,138 @@
+"""`env`, the world as a student's function sees it. It lives in the child process, and only reads the MDP."""
+
+import functools
+import math
+import random
+from array import array
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.errors import Error, quote, unknown
+from gridlab.mdp.model import ABSENT, MDP
+
+Cell = tuple[int, int]
+END = (-1, -1)
+"""The terminal of a problem whose episodes can end in no particular state."""
+
+
+class Scene(NamedTuple):
+    """All that an `env` is made from."""
+
+    mdp: MDP
+    policy: np.ndarray
+    starts: np.ndarray
+    max_episode_steps: int
+    seed: int
+
+
+def terminal_values(mdp: MDP) -> np.ndarray:
+    """By state, what the last move out of a terminal pays. It is 0 unless the world pays on leaving."""
+    return np.where(mdp.terminal & mdp.live, mdp.dynamics.reward[:, 0], 0.0)
+
+
+class Diary:
+    """What the episode in progress has earned and, if asked for, every move."""
+
+    def __init__(self, keeps_moves: bool) -> None:
+        self.earned, self.length, self.discount = math.nan, math.nan, 1.0
+        self.moves = array("d") if keeps_moves else None
+        """State, action, next state, terminated, truncated and reward, one move after another."""
+
+
+class Env:
+    def __init__(self, scene: Scene, diary: Diary) -> None:
+        mdp = scene.mdp
+        self._scene, self._mdp, self._diary = scene, mdp, diary
+        self._index = {mdp.cell(state): state for state in np.flatnonzero(mdp.dynamics.status[:-2] != ABSENT).tolist()}
+        if (mdp.dynamics.next[mdp.deciding] == mdp.end).any():
+            self._index[END] = mdp.end
+        self._cells = {state: cell for cell, state in self._index.items()}
+        self._over = [*(~mdp.deciding).tolist(), True]
+        self._last_pay = np.append(terminal_values(mdp), 0)
+        self._actions = {name: place for place, name in enumerate(mdp.actions)}
+        self._lottery = functools.lru_cache(2**17)(self._read_lottery)
+        self._random = random.Random(f"env {scene.seed}")  # apart from the stream that the student draws from
+        self._state, self._age = 0, 0
+        self._halted = "Call env.reset() before the first env.step()."
+        self.states, self.actions, self.gamma = list(self._index), list(mdp.actions), mdp.gamma
+
+    def is_terminal(self, s: Cell) -> bool:
+        return self._over[self._state_of(s)]
+
+    def outcomes(self, s: Cell, a: str) -> list[tuple[float, Cell, float]]:
+        lottery = self._lottery(self._state_of(s), self._action_of(a))
+        return [(chance, self._cells[ahead], reward) for chance, ahead, reward, _ in lottery]
+
+    def policy(self, s: Cell) -> dict[str, float]:
+        chances = self._scene.policy[min(self._state_of(s), self._mdp.states - 1)]
+        return dict(zip(self._actions, chances.tolist(), strict=True))
+
+    def reset(self) -> Cell:
+        if not len(self._scene.starts):
+            raise Error("This world has no cell to start an episode in.")
+        self._state, self._age, self._halted = (
+            int(self._scene.starts[self._random.randrange(len(self._scene.starts))]),
+            0,
+            "",
+        )
+        return self._cells[self._state]
+
+    def step(self, a: str) -> tuple[Cell, float, bool, bool]:
+        if self._halted:
+            raise Error(self._halted)
+        state, action, draw = self._state, self._action_of(a), self._random.random()
+        for outcome in self._lottery(state, action):
+            if (draw := draw - outcome[0]) < 0:
+                break
+        _, ahead, reward, noise = outcome
+        if noise:
+            reward += self._random.gauss(0, noise)
+        self._state, self._age = ahead, self._age + 1
+        terminated = self._over[ahead]
+        truncated = not terminated and self._age >= self._scene.max_episode_steps
+        if terminated or truncated:
+            how = "is over (terminated)" if terminated else "was cut (truncated)"
+            self._halted = f"The episode {how}. Call env.reset() before the next env.step()."
+
+        diary = self._diary
+        if self._age == 1:
+            diary.earned, diary.discount = 0.0, 1.0
+        diary.earned, diary.length = diary.earned + diary.discount * reward, self._age
+        diary.discount *= self._mdp.gamma
+        if diary.moves is not None:
+            diary.moves.extend((state, action, ahead, terminated, truncated, reward))
+        return self._cells[ahead], reward, terminated, truncated
+
+    def _read_lottery(self, state: int, action: int) -> list[tuple[float, int, float, float]]:
+        """(probability, next state, reward, the reward's noise), with a terminal's payment folded in."""
+        if self._over[state]:
+            return [(1.0, state, 0.0, 0.0)]
+        gamma = self._mdp.gamma
+        return [
+            (chance, ahead, reward + gamma * float(self._last_pay[ahead]), self._noise(state, ahead, reward))
+            for chance, ahead, reward in self._mdp.outcomes(state, action)
+        ]
+
+    def _noise(self, state: int, ahead: int, reward: float) -> float:
+        mdp, d = self._mdp, self._mdp.dynamics
+        if not len(d.noise):
+            return 0.0
+        same = np.isin(d.next[state], (ahead, mdp.restart)) & (d.reward[state] == reward)
+        folded = d.noise[ahead, 0] if self._over[ahead] and ahead != mdp.end else 0.0
+        return math.hypot(d.noise[state][same].max(), mdp.gamma * folded)
+
+    def _state_of(self, s: Any) -> int:
+        try:
+            return self._index[s]
+        except (KeyError, TypeError):
+            raise Error(f"{quote(s)} is not in env.states. A state is a tuple (row, col), and no wall.") from None
+
+    def _action_of(self, a: Any) -> int:
+        try:
+            return self._actions[a]
+        except (KeyError, TypeError):
+            raise Error(unknown("action", a, self._actions)) from None
+
+    def __repr__(self) -> str:
+        return f"<env: {len(self._index):,} states, actions {list(self._actions)}, gamma {self._mdp.gamma:g}>"
