@@ -1,16 +1,34 @@
 """How wrong values can be: at most the Bellman residual, times the number of moves over which it can add up."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from gridlab.exact.choices import Choices, backup
+from gridlab.exact.choices import Choices, backup, counting, only
 from gridlab.jit import hot_kernel
+from gridlab.mdp.bellman import action_value
+from gridlab.mdp.model import Dynamics
 
 ROUNDING = 2 * float(np.finfo(float).eps)
+
+
+class Bounded(NamedTuple):
+    values: np.ndarray
+    bound: float
 
 
 def promised(values: np.ndarray, unit: float = 1.0) -> float:
     """The error that still counts as exact, for finite values in which a reward of 1 is `unit`."""
     return max(1e-6 * unit, 1e-8 * float(np.abs(values).max()))
+
+
+def bound_by_policy(c: Choices, picked: np.ndarray, values: np.ndarray, lengths: np.ndarray) -> float:
+    """The residual times a greedy policy's expected moves, whose estimate `lengths` is checked by its own residual."""
+    chain = only(c, picked)
+    doubt = residual(counting(chain), lengths)
+    room = 1 if len(c.reward) == len(picked) else 4  # the very best policy may take longer than one as good as it
+    error = max(residual(c, values), residual(chain, values))
+    return error * room * lengths.max() / (1 - doubt) if doubt < 1 else np.inf
 
 
 @hot_kernel
@@ -21,6 +39,18 @@ def residual(c: Choices, V: np.ndarray) -> float:
         change = abs(backup(c, i, V) - V[i]) + ROUNDING * abs(V[i])
         most = max(most, change if change < np.inf else np.inf)
     return most
+
+
+@hot_kernel
+def is_solution(d: Dynamics, gamma: float, allowed: np.ndarray, V: np.ndarray) -> bool:
+    """Whether no backup would change a value by more than rounding."""
+    for s in range(len(allowed)):
+        best = -np.inf
+        for a in range(allowed.shape[1]):
+            best = max(best, action_value(d, gamma, V, s, a) if allowed[s, a] else best)
+        if (best > -np.inf) & (not abs(best - V[s]) <= ROUNDING * abs(V[s]) + 1e-320):
+            return False
+    return True
 
 
 @hot_kernel

@@ -13,6 +13,9 @@ from gridlab.exact.graph import Graph
 from gridlab.jit import hot_kernel, inline
 from gridlab.mdp.model import Dynamics
 
+Index = int | np.uint32
+"""Kernels index faster with unsigned numbers, which need no test for a negative index."""
+
 
 class Choices(NamedTuple):
     """Node i has the choices first[i] to first[i + 1], and choice c has the entries start[c] to start[c + 1]."""
@@ -22,6 +25,27 @@ class Choices(NamedTuple):
     reward: np.ndarray  # float64 [choice]
     to: np.ndarray  # uint32 [entry]
     weight: np.ndarray  # float64 [entry]
+
+
+class Problem(NamedTuple):
+    choices: Choices
+    back: Graph
+    """The nodes whose choices lead to each node."""
+    gamma: float
+    restart: int
+    """The node of "back to a start", or 0 if no move leads there."""
+    unit: float
+    """What a reward of 1 has been scaled to."""
+
+    @property
+    def visits(self) -> int:
+        """The most nodes that one move passes: "back to a start" can follow each, and neither costs nor discounts."""
+        return 2 if self.restart else 1
+
+    @property
+    def horizon(self) -> float:
+        """The most nodes that an episode passes, discounted."""
+        return self.visits / (1 - self.gamma) if self.gamma < 1 else np.inf
 
 
 def lay_out(
@@ -63,13 +87,18 @@ def only(c: Choices, picked: np.ndarray) -> Choices:
     return Choices(first, start.astype(np.uint32), c.reward[picked], c.to[entries], c.weight[entries])
 
 
+def counting(chain: Choices) -> Choices:
+    """Where each node has one choice: the problem whose values are the expected numbers of moves."""
+    return chain._replace(reward=np.minimum(np.arange(len(chain.reward)), 1.0))
+
+
 def links(c: Choices) -> Graph:
     """An edge for each entry."""
     return Graph(c.start[c.first], c.to)
 
 
 @inline
-def worth(c: Choices, choice: int, V: np.ndarray) -> float:
+def worth(c: Choices, choice: Index, V: np.ndarray) -> float:
     entry, end, total = np.uint64(c.start[choice]), np.uint64(c.start[choice + 1]), c.reward[choice]
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
     if end - entry == three:  # a move and its two slips, the usual case, run twice as fast without a loop
@@ -82,7 +111,7 @@ def worth(c: Choices, choice: int, V: np.ndarray) -> float:
 
 
 @inline
-def backup(c: Choices, i: int, V: np.ndarray) -> float:
+def backup(c: Choices, i: Index, V: np.ndarray) -> float:
     best = -np.inf
     for choice in range(c.first[i], c.first[i + 1]):
         value = worth(c, np.uint32(choice), V)

@@ -84,17 +84,23 @@ def fates_of(d: Dynamics, gamma: float, check: Check) -> Fates:
     gaining, even = gains(d, actions, reward, check)
     havens = (d.status == ENDED) | (free != OUTSIDE) | having(gaining) | even
     sure, safe = surely_reaching(d, actions, havens, check)
-    sure[-1] = sure[d.starts].all()
-    limit[~sure & np.append(d.status[:-1] == LIVE, True)] = -np.inf
+    limit[~sure & (d.status == LIVE)] = -np.inf
     if gaining.any():
         limit[~sure & (distances_to(d, actions, having(gaining)) < FAR)] = np.nan
         limit[sure & (distances_to(d, safe, having(gaining)) < FAR)] = np.inf
+    _settle_restart(d, limit)
     free[limit != 0] = OUTSIDE
     resting = resting & (limit == 0)[:-2, None]
     even &= limit == 0
     swinging = _swinging(d, safe & (limit == 0)[:-2, None], free, even, check) & (limit == 0) if even.any() else nowhere
     limit[swinging] = np.nan
+    _settle_restart(d, limit)
     return Fates(d, gamma, limit, safe, free, resting | gaining, swinging)
+
+
+def _settle_restart(d: Dynamics, limit: np.ndarray) -> None:
+    with np.errstate(invalid="ignore"):
+        limit[-1] = limit[d.starts].sum()
 
 
 def _swinging(d: Dynamics, allowed: np.ndarray, free: np.ndarray, even: np.ndarray, check: Check) -> np.ndarray:
@@ -103,4 +109,4 @@ def _swinging(d: Dynamics, allowed: np.ndarray, free: np.ndarray, even: np.ndarr
     values, _ = finite_values(d, 1.0, allowed, peaks, check, precise=True)
     at_rest = (free != OUTSIDE) & (values <= EVEN * np.abs(d.reward[even[:-2]]).max())
     settling, _ = surely_reaching(d, allowed & keeping_value(d, values), (d.status == ENDED) | at_rest, check)
-    return ~settling & np.append(d.status[:-1] == LIVE, not settling[d.starts].all())
+    return ~settling & (d.status == LIVE)

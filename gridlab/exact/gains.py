@@ -4,9 +4,10 @@ import numpy as np
 
 from gridlab.exact.choices import lay_out, links, only
 from gridlab.exact.graph import distances_to
+from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
 from gridlab.exact.lotteries import expected, having, standing_still
-from gridlab.exact.policies import improved, solve_linear, unfinished
+from gridlab.exact.policies import improved, unfinished
 from gridlab.mdp.model import ENDED, Dynamics
 
 EVEN = 1e-10
@@ -20,7 +21,9 @@ def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) ->
     """
     gaining, swinging = np.zeros_like(allowed), np.zeros(len(d.status), bool)
     positive = allowed & (reward > 0)
-    if not positive.any() or not (positive & (expected(d, d.status[d.next] == ENDED) == 0)).any():
+    rows = np.flatnonzero(having(positive))
+    ending = expected(d._replace(next=d.next[rows], mix=d.mix[rows]), d.status[d.next[rows]] == ENDED)
+    if not (positive[rows] & (ending == 0)).any():  # the usual case: only a terminal pays
         return gaining, swinging
 
     _, harmless = loops(d, allowed & (reward >= 0), check)

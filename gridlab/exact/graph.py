@@ -23,6 +23,7 @@ def reachable(mdp: MDP, allowed: np.ndarray | None, origins: np.ndarray) -> np.n
     """A mask of the states that the allowed actions can lead to from `origins`, which are among them."""
     begun = np.zeros(mdp.states + 2, bool)
     begun[np.asarray(origins, int)] = True
+    begun[mdp.dynamics.starts] |= begun[-1]
     return distances(moves(mdp.dynamics, _or_all(mdp, allowed)), begun)[:-2] < FAR
 
 
@@ -36,7 +37,10 @@ def _or_all(mdp: MDP, allowed: np.ndarray | None) -> np.ndarray:
 
 
 def moves(d: Dynamics, allowed: np.ndarray) -> Graph:
-    """The `n + 2` states, with an edge for each outcome that an allowed action can have."""
+    """The `n + 2` states, with an edge for each outcome that an allowed action can have.
+
+    "Back to a start" has its edges only if one leads to it, since every state may be a start.
+    """
     graph = Graph(np.zeros(len(d.next) + 3, np.uint32), np.empty(d.next.size + len(d.starts) + 1, np.uint32))
     _moves(d, allowed, graph, np.zeros(d.next.shape[1], bool))
     return graph
@@ -63,7 +67,7 @@ def distances_to(d: Dynamics, allowed: np.ndarray, targets: np.ndarray) -> np.nd
 
 @hot_kernel
 def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray) -> None:
-    n, edges, known = len(d.next), 0, -1
+    n, edges, known, restarts = len(d.next), 0, -1, False
     for s in range(n):
         # Most states allow the same lotteries as the last one that had any, whose outcomes are known.
         some, same = False, known >= 0 and d.mix[s] == d.mix[known]
@@ -80,10 +84,11 @@ def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray)
         for k in range(len(possible)):
             graph.to[edges] = d.next[s, k]
             edges += some & possible[k]
+            restarts |= some & possible[k] & (d.next[s, k] > n)
         graph.first[s + 1] = edges
     graph.first[n + 1] = edges
-    for s in d.starts:
-        graph.to[edges] = s
+    for start in range(len(d.starts) if restarts else 0):
+        graph.to[edges] = d.starts[start]
         edges += 1
     graph.first[n + 2] = edges
 

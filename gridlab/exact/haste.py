@@ -12,8 +12,8 @@ from gridlab.exact.loops import OUTSIDE, carry_on, dead_ends
 from gridlab.exact.lotteries import counts, evenly, expected, having, highest
 from gridlab.mdp.model import MDP
 
-_PRICE = 1e-12
-"""What a move is made to cost, as a share of the largest value."""
+_PRICES = (1e-14, 1e-11)
+"""What a move is made to cost, as a share of the largest value: the first of these that can be solved for."""
 
 
 def hastened(mdp: MDP, values: np.ndarray, best: np.ndarray, policy: np.ndarray) -> np.ndarray:
@@ -29,13 +29,15 @@ def hastened(mdp: MDP, values: np.ndarray, best: np.ndarray, policy: np.ndarray)
         return policy
 
     allowed &= ~dead_ends(moves(d, (policy > 0) & mdp.live[:, None]))[:-2, None]
-    price = _PRICE * max(np.abs(values).max(), reward[allowed].max(initial=0))
-    # Solving for the change in value, in units of the price, keeps the digits that matter.
-    with np.errstate(over="ignore"):
-        change = (d.reward + mdp.gamma * values[d.next] - values[:-2, None]) / price
-    priced = d._replace(reward=np.clip(change, -1e100, 1e100) - 1)
-    delay, bound = finite_values(priced, mdp.gamma, allowed, np.full(len(values), OUTSIDE, np.int32), carry_on)
-    if not bound < 0.1:
-        return policy
-    q = np.where(allowed, expected(d, priced.reward + mdp.gamma * delay[d.next]), -np.inf)
-    return np.where(having(allowed)[:-2, None], evenly(q >= highest(q) - 0.01), policy)
+    size = max(np.abs(values).max(), reward[allowed].max(initial=0))
+    no_stops = np.full(len(values), OUTSIDE, np.int32)
+    for price in _PRICES:
+        # Solving for the change in value, in units of the price, keeps the digits that matter.
+        with np.errstate(over="ignore"):
+            change = (d.reward + mdp.gamma * values[d.next] - values[:-2, None]) / size / price
+        priced = d._replace(reward=np.clip(change, -1e100, 1e100) - 1)
+        delay, bound = finite_values(priced, mdp.gamma, allowed, no_stops, carry_on)
+        if bound < 0.1:
+            q = np.where(allowed, expected(d, priced.reward + mdp.gamma * delay[d.next]), -np.inf)
+            return np.where(having(allowed)[:-2, None], evenly(q >= highest(q) - 0.1), policy)
+    return policy

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridlab.exact.graph import FAR, Graph, distances_to, moves, reverse
+from gridlab.exact.graph import FAR, Graph, distances, distances_to, moves, reverse
 from gridlab.exact.lotteries import having, standing_still
 from gridlab.jit import hot_kernel
-from gridlab.mdp.model import LIVE, Dynamics
+from gridlab.mdp.model import Dynamics
 
 Check = Callable[[], None]
 """Called between bounded pieces of work. It raises to cancel."""
@@ -71,9 +71,10 @@ def surely_reaching(
     d: Dynamics, allowed: np.ndarray, targets: np.ndarray, check: Check
 ) -> tuple[np.ndarray, np.ndarray]:
     """The states that can reach a mask of targets with probability 1, and the actions that keep to those states."""
-    inside = distances_to(d, allowed, targets) < FAR
-    if inside[having(allowed)].all() and np.array_equal(having(allowed)[:-2], d.status[:-2] == LIVE):
-        return inside, allowed
+    back = reverse(moves(d, allowed))
+    inside = distances(back, targets) < FAR
+    if not (inside & (distances(back, ~inside) < FAR)).any():  # the usual case: the others are walled off
+        return inside, allowed & inside[:-2, None]
     still = allowed & standing_still(d)
     kept = allowed & ~still
     while True:

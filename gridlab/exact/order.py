@@ -1,83 +1,107 @@
 """The order in which states are solved: best first, outward from where the rewards are.
 
 It is Dijkstra's algorithm on the guess that every move goes as hoped. Where moves are certain, each state then comes
-after its best successor and one pass solves the world. A wrong guess costs time, never accuracy.
+after its best successor and the hopes are usually the values. A wrong guess costs time, never accuracy.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.exact.graph import Graph
 from gridlab.exact.lotteries import having
-from gridlab.jit import inline, kernel
+from gridlab.jit import hot_kernel, inline
 from gridlab.mdp.model import ENDED, Dynamics
 
 
-def best_first(d: Dynamics, gamma: float, allowed: np.ndarray, back: Graph, stops: np.ndarray) -> np.ndarray:
-    """The states that have an allowed action or may stop. At γ = 1 each can end, stop or move to an earlier one."""
+class _Line(NamedTuple):
+    """States that wait their turn."""
+
+    state: np.ndarray
+    hope: np.ndarray
+
+
+def best_first(
+    d: Dynamics, gamma: float, allowed: np.ndarray, back: Graph, stops: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The states that have an allowed action or may stop, in order, and the values that were hoped for.
+
+    At γ = 1 each of them can end the episode, stop or move to an earlier one.
+    """
     waiting = having(allowed) | stops
-    waiting[-1] |= (d.next == len(d.next) + 1).any() and waiting[d.starts].any()
-    hope = np.where(stops | (d.status == ENDED), 0.0, -np.inf)
-    wandering = -np.inf
+    waiting[-1] |= back.first[-1] > back.first[-2]
+    usual, wandering = np.inf, -np.inf
     if gamma < 1 and waiting.any():
         sample = d.reward[np.flatnonzero(waiting[:-2])[:: len(d.next) // 64 + 1]].max(axis=1)
         usual = float(np.sort(sample)[len(sample) // 2])
         wandering = usual / (1 - gamma)
-        _hope_for_rewards(d, gamma, usual, waiting, hope)
-    return _best_first(d, gamma, back, waiting, hope, wandering)
+    hope, order = np.empty(len(waiting)), np.empty(np.count_nonzero(waiting), np.uint32)
+    _first_hopes(d, gamma, usual, waiting, stops, hope)
+    room = len(hope) + len(back.to)  # mostly untouched, and so never given memory
+    queue, heap = (_Line(np.empty(room, np.uint32), np.empty(room)) for _ in range(2))
+    _best_first(d, gamma, back, waiting, hope, wandering, queue, heap, order)
+    return order, hope
 
 
-@kernel
-def _hope_for_rewards(d: Dynamics, gamma: float, usual: float, waiting: np.ndarray, hope: np.ndarray) -> None:
-    """Guess the worth of collecting an unusually good reward again and again: at every move, or every other one."""
-    for s in range(len(d.next)):
-        for k in range(d.next.shape[1]):
-            if d.reward[s, k] > usual and waiting[s] and waiting[d.next[s, k]]:
+@hot_kernel
+def _first_hopes(
+    d: Dynamics, gamma: float, usual: float, waiting: np.ndarray, stops: np.ndarray, hope: np.ndarray
+) -> None:
+    """0 where the episode is over, and the worth of collecting an unusual reward at every move, or every other one."""
+    for s in range(len(hope)):
+        hope[s] = 0.0 if stops[s] | (d.status[s] == ENDED) else -np.inf
+        for k in range(d.next.shape[1] if s < len(d.next) else 0):
+            if (d.reward[s, k] > usual) & waiting[s] and waiting[d.next[s, k]]:
                 between = d.reward[s, k] if d.next[s, k] == s else usual
                 hope[s] = max(hope[s], (d.reward[s, k] + gamma * between) / (1 - gamma * gamma))
 
 
-@kernel
+@hot_kernel
 def _best_first(
-    d: Dynamics, gamma: float, back: Graph, waiting: np.ndarray, hope: np.ndarray, wandering: float
-) -> np.ndarray:
-    # Most hopes arrive in falling order. A plain queue holds those, and only the others pay for the heap.
-    room = len(hope) + len(back.to)
-    queue, queue_hope = np.empty(room, np.uint32), np.empty(room)
-    heap, heap_hope = np.empty(room, np.uint32), np.empty(room)
-    order, done = np.empty(len(hope), np.uint32), np.zeros(len(hope), np.bool_)
+    d: Dynamics,
+    gamma: float,
+    back: Graph,
+    waiting: np.ndarray,
+    hope: np.ndarray,
+    wandering: float,
+    queue: _Line,
+    heap: _Line,
+    order: np.ndarray,
+) -> None:
+    """Most hopes arrive in falling order. A plain queue holds those, and only the others pay for the heap."""
     head = tail = size = count = unreached = 0
-    for s in range(len(hope)):
-        if hope[s] > -np.inf:
-            size = _push(heap, heap_hope, size, s, hope[s])
+    for seed in range(len(hope)):
+        if hope[seed] > -np.inf:
+            size = _push(heap, size, seed, hope[seed])
     while True:
-        if head < tail and (size == 0 or queue_hope[head] >= heap_hope[0]):
-            s = queue[head]
+        if head < tail and (size == 0 or queue.hope[head] >= heap.hope[0]):
+            s = queue.state[head]
             head += 1
         elif size:
-            s = heap[0]
-            size = _pop(heap, heap_hope, size)
+            s = heap.state[0]
+            size = _pop(heap, size)
         else:
-            while unreached < len(hope) and (done[unreached] or not waiting[unreached]):
+            while unreached < len(hope) and not waiting[unreached]:
                 unreached += 1
             if unreached == len(hope):
-                return order[:count]
-            s = unreached
-        if done[s]:
+                return
+            s = np.uint32(unreached)
+        if not waiting[s] and d.status[s] != ENDED:
             continue
-        done[s], order[count] = True, s
-        count += waiting[s]
+        if waiting[s]:
+            order[count], hope[s], waiting[s] = s, max(hope[s], wandering), False
+            count += 1
         for edge in range(back.first[s], back.first[s + 1]):
             before = back.to[edge]
-            if done[before] or not waiting[before]:
-                continue
-            worth = max(wandering, -1e308, _hoped(d, gamma, before, s, max(hope[s], wandering)))
-            if worth > hope[before]:
-                hope[before] = worth
-                if head == tail or worth <= queue_hope[tail - 1]:
-                    queue[tail], queue_hope[tail] = before, worth
-                    tail += 1
-                else:
-                    size = _push(heap, heap_hope, size, before, worth)
+            if waiting[before]:
+                worth = max(wandering, -1e308, _hoped(d, gamma, before, s, hope[s]))
+                if worth > hope[before]:
+                    hope[before] = worth
+                    if head == tail or worth <= queue.hope[tail - 1]:
+                        queue.state[tail], queue.hope[tail] = before, worth
+                        tail += 1
+                    else:
+                        size = _push(heap, size, before, worth)
 
 
 @inline
@@ -91,24 +115,24 @@ def _hoped(d: Dynamics, gamma: float, s: int, ahead: int, value: float) -> float
 
 
 @inline
-def _push(heap: np.ndarray, keys: np.ndarray, size: int, item: int, key: float) -> int:
+def _push(heap: _Line, size: int, state: int, hope: float) -> int:
     at = size
-    while at and keys[(at - 1) // 2] < key:
-        heap[at], keys[at] = heap[(at - 1) // 2], keys[(at - 1) // 2]
+    while at and heap.hope[(at - 1) // 2] < hope:
+        heap.state[at], heap.hope[at] = heap.state[(at - 1) // 2], heap.hope[(at - 1) // 2]
         at = (at - 1) // 2
-    heap[at], keys[at] = item, key
+    heap.state[at], heap.hope[at] = state, hope
     return size + 1
 
 
 @inline
-def _pop(heap: np.ndarray, keys: np.ndarray, size: int) -> int:
+def _pop(heap: _Line, size: int) -> int:
     size -= 1
     at, child = 0, 1
     while child < size:
-        child += keys[child + 1] > keys[child]
-        if keys[child] <= keys[size]:
+        child += heap.hope[child + 1] > heap.hope[child]
+        if heap.hope[child] <= heap.hope[size]:
             break
-        heap[at], keys[at] = heap[child], keys[child]
+        heap.state[at], heap.hope[at] = heap.state[child], heap.hope[child]
         at, child = child, 2 * child + 1
-    heap[at], keys[at] = heap[size], keys[size]
+    heap.state[at], heap.hope[at] = heap.state[size], heap.hope[size]
     return size

@@ -1,16 +1,10 @@
-"""The two halves of policy iteration, on the solver's own form. A policy is the choice that each node has picked."""
-
-from collections.abc import Callable
-from typing import Any
+"""Policy improvement on the solver's own form. A policy is the choice that each node has picked."""
 
 import numpy as np
 
 from gridlab.exact.choices import Choices, links, only, worth
 from gridlab.exact.graph import FAR, distances, reverse
 from gridlab.jit import hot_kernel, inline
-
-_DENSE = 400
-"""Up to this many nodes, a dense solve is quicker than importing SciPy."""
 
 
 def onward(c: Choices) -> np.ndarray:
@@ -39,38 +33,6 @@ def finishing(c: Choices, values: np.ndarray, picked: np.ndarray, margin: float)
     while stuck.any() and _find_exits(c, values, better, stuck, margin):
         pass
     return np.where(stuck, picked, better)
-
-
-def solve_linear(chain: Choices) -> tuple[np.ndarray, np.ndarray]:
-    """The values and the expected, discounted numbers of moves, where each node has one choice. NaN if singular."""
-    size = len(chain.reward)
-    known = np.stack([chain.reward, np.minimum(np.arange(size), 1.0)], axis=1)
-    try:
-        system, solve = (_dense if size <= _DENSE else _sparse)(chain)
-        found = solve(known)
-        found += solve(known - system @ found)
-    except (RuntimeError, np.linalg.LinAlgError):
-        found = np.full_like(known, np.nan)
-    found[0] = 0
-    return found[:, 0].copy(), found[:, 1].copy()
-
-
-def _dense(chain: Choices) -> tuple[Any, Callable[[np.ndarray], np.ndarray]]:
-    system = np.eye(len(chain.reward))
-    np.subtract.at(system, (np.repeat(np.arange(len(system)), np.diff(chain.start)), chain.to), chain.weight)
-    system[1:, 0] = 0
-    # The transpose is dominant by columns, so that inverting it swaps no rows, and tiny values keep their digits.
-    return system, np.linalg.inv(system.T).T.dot
-
-
-def _sparse(chain: Choices) -> tuple[Any, Callable[[np.ndarray], np.ndarray]]:
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
-
-    size = len(chain.reward)
-    weights = chain.weight * (chain.to > 0), chain.to.astype(np.int32), chain.start.astype(np.int32)
-    system = (sparse.eye_array(size, format="csr") - sparse.csr_array(weights, (size, size))).tocsc()
-    return system, splu(system, "COLAMD", diag_pivot_thresh=0, relax=1, panel_size=4).solve
 
 
 @hot_kernel

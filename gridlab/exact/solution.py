@@ -76,7 +76,7 @@ def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) ->
             raise Error(f"{cause}, and no value can be trusted. Use a smaller γ.")
         notes.append(f"{cause}: the values are only sure to within {bound:.2g}.")
     values += fate.limit
-    values[-1] = (values[d.starts] / len(d.starts)).sum() if fate.limit[-1] == 0 else fate.limit[-1]
+    values[-1] = (values.take(d.starts) / len(d.starts)).sum() if fate.limit[-1] == 0 else fate.limit[-1]
     return Solution(mdp, values, float(bound), tuple(notes), policy)
 
 
