@@ -28,6 +28,8 @@ class StudentAlgorithm(Algorithm):
     program: Program
     built_in: str
     """The name of the algorithm that the function is named after."""
+    predicts: bool
+    """Whether it estimates a policy's values, not the optimum."""
 
     @property
     def path(self) -> Path:
@@ -59,6 +61,7 @@ def load_algorithm(path: disk.FilePath) -> StudentAlgorithm:
         functools.partial(StudentProcess, program, learns, predicts),
         program,
         name,
+        predicts,
     )
 
 

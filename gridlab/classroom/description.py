@@ -1,0 +1,57 @@
+"""A world in words, for verdicts and worksheets."""
+
+import numpy as np
+
+from gridlab.wording import figure
+from gridlab.worlds.directions import BITS, write_arrows
+from gridlab.worlds.tile import FLOOR, WALL
+from gridlab.worlds.world import World
+
+
+def map_words(world: World) -> list[list[str]]:
+    return [[world.names[code] for code in row] for row in world.cells.tolist()]
+
+
+def arrow_words(world: World, policy: np.ndarray) -> list[list[str]]:
+    """The actions that have a chance in each cell; a cell where nothing is chosen shows its tile."""
+    bits = ((policy > 0) * [BITS[action] for action in world.actions]).sum(-1).reshape(world.shape)
+    idle = world.walls | world.where("terminal") | world.where("restart")
+    return np.where(idle, map_words(world), [[write_arrows(cell) for cell in row] for row in bits.tolist()]).tolist()
+
+
+def legend(world: World) -> list[tuple[str, str]]:
+    """Each tile on the map but plain floor, and what it is."""
+    used = (world.names[code] for code in np.unique(world.cells).tolist())
+    return [(name, "wall" if name == WALL else world.tiles[name].describe()) for name in used if name != FLOOR]
+
+
+def rules(world: World, gamma: float) -> list[str]:
+    """All that a person needs besides the map and its legend."""
+    tiles = [world.tiles[name] for name, _ in legend(world)]
+    ending = any(tile.terminal for tile in tiles)
+    told = [
+        f"The actions are {', '.join(world.actions)}."
+        if len(world.actions) > 1
+        else f"The only action is {world.actions[0]}.",
+        f"The discount γ is {gamma:g}.",
+        f"A move pays the reward of the cell where it {'ends' if world.pay == 'enter' else 'begins'}: "
+        f"{figure(world.step_reward)}, unless the cell has its own.",
+        "A move into a wall or off the grid stays in place"
+        + ("." if world.bump_reward is None else f", and pays {figure(world.bump_reward)} instead."),
+    ]
+    if ending and world.pay == "enter":
+        told.append("A terminal ends the episode, and is worth 0.")
+    elif ending:
+        told.append("One last move out of a terminal pays its reward, and ends the episode.")
+    if world.slip:
+        straight, aside = figure(1 - world.slip), figure(world.slip / 2)
+        told.append(
+            f"A move goes as chosen with probability {straight}, and at a right angle with {aside} to each side."
+        )
+    if any(any(tile.wind) for tile in tiles):
+        told.append("Wind is added to each move that begins in its cell.")
+    if any(tile.jump for tile in tiles):
+        told.append("Every action in a jump cell leads to its target and pays its reward. Entering it pays as floor.")
+    if any(tile.restart for tile in tiles):
+        told.append("Entering a cliff pays its reward and puts the agent on a start. The episode goes on.")
+    return told

@@ -1,0 +1,155 @@
+"""The parts of a printed page, and how each is set in Markdown and in the HTML that Qt renders."""
+
+import html
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_MARKUP = re.compile(r"[\\`*_<>|&~$#]|\](?=[(\[:])")
+_INK, _QUIET, _LINE = "#1d4f91", "#555555", "#9a9a9a"
+_FILLS = {"": "#ffffff", "wall": "#6b6b6b", "special": "#e6e6e6", "changed": "#e3edfb"}
+_RULED = f'cellspacing="0" border="1" style="border-collapse: collapse; border-color: {_LINE}; border-style: solid"'
+_WIDTH = 660
+"""Of a page's text, in CSS pixels."""
+
+
+def _md(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _html(text: str) -> str:
+    return html.escape(text) or "&nbsp;"
+
+
+def _md_table(rows: list[list[str]], align: str) -> str:
+    head, *body = ("| " + " | ".join(row) + " |" for row in rows)
+    return "\n".join([head, "|" + f"{align}|" * len(rows[0]), *body])
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+    def markdown(self) -> str:
+        return f"{'#' * self.level} {_md(self.text)}"
+
+    def html(self) -> str:
+        size, above = {1: (19, 0), 2: (12, 16), 3: (10, 12)}[self.level]
+        style = f"font-size: {size}pt; font-weight: 600; color: {_INK}"
+        tag = f"h{self.level}"
+        return f'<{tag} style="margin: {above}px 0 5px 0"><span style="{style}">{_html(self.text)}</span></{tag}>'
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    formula: bool = False
+
+    def markdown(self) -> str:
+        return "> " * self.formula + _md(self.text)
+
+    def html(self) -> str:
+        style = "margin: 6px 0 8px 24px; font-size: 12pt" if self.formula else "margin: 4px 0 6px 0"
+        return f'<p style="{style}">{_html(self.text)}</p>'
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: list[str]
+
+    def markdown(self) -> str:
+        return "\n".join(f"- {_md(item)}" for item in self.items)
+
+    def html(self) -> str:
+        items = "".join(f'<li style="margin-bottom: 2px">{_html(item)}</li>' for item in self.items)
+        return f'<ul style="margin: 6px 0 4px -18px">{items}</ul>'
+
+
+class Square(NamedTuple):
+    text: str
+    fill: str = ""
+
+
+class Grid(NamedTuple):
+    title: str
+    squares: list[list[Square]]
+
+
+@dataclass(frozen=True)
+class Grids:
+    """Grids of one shape, side by side as far as they fit."""
+
+    grids: list[Grid]
+
+    def markdown(self) -> str:
+        parts = []
+        for title, squares in self.grids:
+            rows = [[f"**{place}**", *(_md(square.text) for square in row)] for place, row in enumerate(squares)]
+            parts += [f"**{_md(title)}**", _md_table([["", *map(str, range(len(squares[0])))], *rows], ":-:")]
+        return "\n\n".join(parts)
+
+    def html(self) -> str:
+        columns = len(self.grids[0].squares[0])
+        side = min(46, (_WIDTH - 36) // columns - 1)
+        abreast = max(_WIDTH // (side * columns + 30), 1)
+        lines = (self.grids[first : first + abreast] for first in range(0, len(self.grids), abreast))
+        return "".join(
+            '<table cellspacing="0" style="margin-top: 8px"><tr>'
+            + "".join(f'<td style="padding-right: 10px">{_grid(grid, side)}</td>' for grid in line)
+            + "</tr></table>"
+            for line in lines
+        )
+
+
+def _grid(grid: Grid, side: int) -> str:
+    """Qt has no height for a cell, so padding makes it about square."""
+    longest = max(len(square.text) for row in grid.squares for square in row)
+    size = min(10, max(side * 1.25 / max(longest, 1), 4.5))
+    padding = max((side * 0.85 - size * 1.55) / 2, 2)
+    label = f'align="center" valign="middle" style="font-size: 7pt; color: {_QUIET}"'
+    columns = range(len(grid.squares[0]))
+    rows = [
+        f'<td></td><td colspan="{len(columns)}"><b>{_html(grid.title)}</b></td>',
+        '<td width="14"></td>' + "".join(f'<td width="{side}" {label}>{column}</td>' for column in columns),
+    ]
+    style = f"border: 1px solid {_QUIET}; padding: {padding:.0f}px 0; font-size: {size:.1f}pt"
+    for place, row in enumerate(grid.squares):
+        squares = (
+            f'<td align="center" valign="middle" bgcolor="{_FILLS[fill]}" style="{style}">'
+            f"{_html('' if fill == 'wall' else text)}</td>"
+            for text, fill in row
+        )
+        rows.append(f"<td {label}>{place}</td>{''.join(squares)}")
+    return f'<table cellspacing="0" style="border-collapse: collapse"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+
+
+@dataclass(frozen=True)
+class Table:
+    """In a cell of several lines the last is the point, and those before it are set small."""
+
+    columns: dict[str, int]
+    """Each column's title, and its share of the width in percent."""
+    rows: list[list[str]]
+    roomy: bool = False
+    """Whether it leaves room for handwriting."""
+
+    def markdown(self) -> str:
+        cells = [["<br>".join(map(_md, cell.splitlines())) for cell in row] for row in self.rows]
+        return _md_table([list(map(_md, self.columns)), *cells], "---")
+
+    def html(self) -> str:
+        padding = 9 if self.roomy else 2
+
+        def cell(text: str) -> str:
+            *notes, last = text.split("\n")
+            small = (f'<span style="font-size: 8pt; color: {_QUIET}">{_html(note)}</span><br>' for note in notes)
+            return f'<td valign="middle" style="padding: {padding}px 6px">{"".join(small)}{_html(last)}</td>'
+
+        style = 'align="left" bgcolor="#efefef" style="padding: 3px 6px; font-size: 8.5pt"'
+        head = "".join(f'<th width="{share}%" {style}>{_html(title)}</th>' for title, share in self.columns.items())
+        body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in self.rows)
+        return f'<table width="100%" {_RULED}><thead><tr>{head}</tr></thead>{body}</table>'
+
+
+Part = Heading | Paragraph | Bullets | Grids | Table

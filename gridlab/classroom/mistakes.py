@@ -1,0 +1,163 @@
+"""Known mistakes, each as a change to the problem under which the built-in algorithm gives the mistaken numbers."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.process import Moment
+from gridlab.algorithms.tape import CUT, FINISHED
+from gridlab.algorithms.task import Task
+from gridlab.classroom.env import terminal_values
+from gridlab.errors import Error
+from gridlab.mdp.grid import compile_world
+from gridlab.mdp.model import ENDED, MDP
+from gridlab.runs.run import Run
+
+SWAPPED = "Rows and columns are swapped. A cell is (row, col), with row 0 on top."
+
+
+class Tables(NamedTuple):
+    V: np.ndarray
+    Q: np.ndarray
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """With no fields but `cause`, it is no mistake."""
+
+    cause: str = ""
+    gamma: float | None = None
+    pay: Callable[[np.ndarray, np.ndarray, float], np.ndarray] = lambda reward, ends, gamma: reward
+    remodel: Callable[[Task], MDP] = lambda task: task.mdp
+    algorithm: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    ends_at_cut: bool = False
+    sign: int = 0
+    """If not 0, it stops once no change has this sign."""
+
+    def believed(self, task: Task) -> Task:
+        """The task that one who makes this mistake really solves."""
+        mdp = self.remodel(task)
+        d = mdp.dynamics
+        d = d._replace(reward=self.pay(d.reward, d.status[d.next] == ENDED, mdp.gamma))
+        believed = Task(dataclasses.replace(mdp, dynamics=d, gamma=mdp.gamma if self.gamma is None else self.gamma))
+        believed.world = task.world  # for its painted policies
+        return believed
+
+    def tables(self, task: Task, believed: Task, algorithm: str | None, settings: Mapping[str, Any]) -> Tables | None:
+        """What an algorithm reaches or, without one, the exact answer. None if the mistake leads to no answer."""
+        algorithm, settings, actions = self.algorithm or algorithm, {**settings, **self.settings}, len(task.mdp.actions)
+        if settings.get("replay") is not None:
+            settings["replay"] = self._remembered(settings["replay"], task.mdp)
+        try:
+            if algorithm is None:
+                solution = believed.truth(settings.get("policy"))
+                return Tables(solution.values[:-2], solution.q[:, :actions])
+            run = Run(believed, algorithm, settings, rewindable=False)
+        except Error:
+            return None
+        self._finish(run)
+        Q = run.process.action_values()[:, :actions]
+        return Tables(Q.max(1) if "Q" in run.process.memory else run.process.values[:-2], Q)
+
+    def _remembered(self, script: np.ndarray, mdp: MDP) -> np.ndarray:
+        script = script.copy()
+        script["reward"] = self.pay(script["reward"], script["end"] == FINISHED, mdp.gamma)
+        if self.ends_at_cut:
+            cut = script["end"] == CUT
+            script["next"][cut], script["end"][cut] = mdp.end, FINISHED
+        return script
+
+    @np.errstate(invalid="ignore")
+    def _finish(self, run: Run) -> None:
+        while self.sign and not run.stopped:
+            before = run.process.values.copy()
+            run.advance(Moment(lap=run.now.lap + 1))
+            if not (self.sign * (run.process.values - before) > 1e-4).any():
+                return
+        run.finish()
+
+
+RIGHT = Mistake()
+CUT_AS_END = Mistake(
+    "A cut is taken for an end. When an episode is only truncated, the next state's estimate still counts.",
+    ends_at_cut=True,
+)
+
+
+def _with_a_free_exit(task: Task) -> MDP:
+    """A max that starts at 0 is one more action, which ends the episode and pays nothing."""
+    mdp, d = task.mdp, task.mdp.dynamics
+    column = (0, 0), (0, 1)
+    d = d._replace(
+        next=np.pad(d.next, column, constant_values=mdp.end),
+        reward=np.pad(d.reward, column),
+        noise=np.pad(d.noise, column),
+        slot=np.pad(d.slot, ((0, 1), (0, 0)), constant_values=d.next.shape[1]),
+        chance=np.pad(d.chance, ((0, 0), (0, 1), (0, 0)), mode="edge"),
+    )
+    return dataclasses.replace(mdp, dynamics=d, actions=(*mdp.actions, "exit"), landing=None, directions=())
+
+
+def _paid_on_entering_too(task: Task) -> MDP:
+    d = task.mdp.dynamics
+    again = np.append(terminal_values(task.mdp), [0, 0])[d.next]
+    return dataclasses.replace(task.mdp, dynamics=d._replace(reward=d.reward + again))
+
+
+def under(**rules: Any) -> Callable[[Task], MDP]:
+    """The task's world under other rules."""
+    return lambda task: compile_world(task.world.replace(gamma=task.mdp.gamma, **rules)) if task.world else task.mdp
+
+
+def common_mistakes(maximises: bool) -> Iterator[Mistake]:
+    """Those that show in any method. Where several match, the earlier one is named."""
+    yield Mistake(
+        "Every value is still 0: the update is missing, or its result is never stored.", pay=lambda r, *_: 0 * r
+    )
+    yield Mistake("The discount is forgotten: multiply the next state's value by γ.", gamma=1)
+    on_reward = "The discount is applied to the reward. It belongs to the next state's value alone: r + γ·V(s′)."
+    yield Mistake(on_reward, pay=lambda r, ends, gamma: gamma * r)
+    yield Mistake(on_reward, pay=lambda r, ends, gamma: gamma * r, gamma=1)
+    twice = "A terminal's reward is counted twice: for the move into it, and again as its value."
+    yield Mistake(twice, pay=lambda r, ends, gamma: r + gamma * r * ends)
+    yield Mistake(twice, pay=lambda r, ends, gamma: r + r * ends)
+    yield Mistake(twice, remodel=_paid_on_entering_too)
+    if maximises:
+        cause = "The max starts at 0, so it never goes below 0. Start it at minus infinity, or at the first action."
+        yield Mistake(cause, remodel=_with_a_free_exit)
+    for gamma in (0.9, 0.95, 0.99):
+        yield Mistake(f"The discount is fixed at {gamma}, which is not this world's γ.", gamma=gamma)
+
+
+def planning_mistakes(predicts: bool) -> Iterator[Mistake]:
+    yield from common_mistakes(maximises=not predicts)
+    yield Mistake(
+        "Slip is ignored. Sum over all of an action's outcomes, each by its probability.", remodel=under(slip=0)
+    )
+    if predicts:
+        yield Mistake("The policy is ignored: every action gets the same weight.", settings={"policy": "uniform"})
+        yield Mistake("It takes the best action, where it should follow the policy.", settings={"policy": "optimal"})
+
+
+def stopping_mistakes(predicts: bool) -> Iterator[Mistake]:
+    algorithm = "policy-evaluation" if predicts else "value-iteration"
+    for order in ("in-place", "synchronous"):
+        for sign in (1, -1):
+            cause = "The change is measured without its absolute value, so the sweeps stop too early."
+            yield Mistake(cause, algorithm=algorithm, settings={"order": order}, sign=sign)
+        cause = "It stops after the first sweep. Look at the stopping test, and at how far the return is indented."
+        yield Mistake(cause, algorithm=algorithm, settings={"order": order, "sweeps": 1})
+
+
+def learning_mistakes(algorithm: str) -> Iterator[Mistake]:
+    yield from common_mistakes(maximises=algorithm == "q-learning")
+    yield CUT_AS_END
+    yield Mistake("There is no step size: each target replaces the estimate.", settings={"alpha": 1})
+    if algorithm == "sarsa":
+        yield Mistake("This is Q-learning. SARSA's target uses the action that is taken next.", algorithm="q-learning")
+    if algorithm == "q-learning":
+        yield Mistake("This is SARSA. Q-learning's target uses the best next action.", algorithm="sarsa")

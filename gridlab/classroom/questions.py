@@ -1,0 +1,218 @@
+"""The part of a worksheet that is left to fill in, and its answers. All arithmetic is Explain's."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms import find
+from gridlab.algorithms.process import Moment
+from gridlab.algorithms.tape import (
+    ACTION_VALUE,
+    CUT,
+    FINISHED,
+    IMPROVEMENT,
+    SAMPLED,
+    blank_tape,
+    latest_updates,
+    moves_between,
+)
+from gridlab.classroom import description
+from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.errors import Error, counted, quote
+from gridlab.explain import explain_update
+from gridlab.explain.explanation import Explanation
+from gridlab.runs.run import Run
+from gridlab.wording import figure
+from gridlab.worlds.tile import FLOOR
+from gridlab.worlds.world import World
+
+TAPE = 16_384
+MOST_SWEEPS, MOST_UPDATES, MOST_MOVES = 20, 100, 150
+_DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
+_SWEEPS, _FEWEST_UPDATES, _MANY_UPDATES = 3, 6, 24
+
+
+class Questions(NamedTuple):
+    exercise: list[Part]
+    answers: list[Part]
+    advice: str = ""
+
+
+class _Update(NamedTuple):
+    record: np.void
+    told: Explanation
+
+
+def grid(title: str, world: World, words: list[list[str]], changed: np.ndarray | None = None) -> Grid:
+    special = world.where("terminal") | world.where("restart")
+    shaded = np.zeros(world.shape, bool) if changed is None else changed.reshape(world.shape)
+    fills = np.select([world.walls, special, shaded], ["wall", "special", "changed"], "")
+    texts = np.where(np.array(words) == FLOOR, "", words)
+    return Grid(title, [list(map(Square, *row)) for row in zip(texts.tolist(), fills.tolist(), strict=True)])
+
+
+def value_grid(title: str, world: World, values: np.ndarray, changed: np.ndarray | None = None) -> Grid:
+    words = np.reshape([figure(value) for value in values[: world.cells.size]], world.shape)
+    absent = world.walls | world.where("restart")
+    return grid(title, world, np.where(absent, description.map_words(world), words).tolist(), changed)
+
+
+def recorded(run: Run) -> Run:
+    """A run at its start, set to record all that it does."""
+    run.process.tape = blank_tape(TAPE)
+    run.process.tape.head["since"] = 0
+    return run
+
+
+def rules_of(run: Run) -> list[str]:
+    """The update in the variant that the settings choose."""
+    if "round" in run.units:
+        return [find("policy-evaluation").rule, run.algorithm.rule]
+    first = next(_updates(recorded(run.twin())), None)
+    return [first.told.rule if first else run.algorithm.rule]
+
+
+def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
+    """The grid without the cells that are to be worked out, and without a hint of which ones change."""
+    rows = zip(answer.squares, asked.reshape(len(answer.squares), -1), strict=True)
+    return Grid(
+        answer.title,
+        [
+            [
+                Square("" if blank else text, fill.replace("changed", ""))
+                for (text, fill), blank in zip(*row, strict=True)
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _check_count(count: int | None, most: int, noun: str) -> None:
+    if count is not None and not (isinstance(count, int) and 1 <= count <= most):
+        raise Error(f"A worksheet holds from 1 to {most} {noun}s, not {quote(count)}.")
+
+
+def _working(told: Explanation) -> str:
+    options = [f"{option.action} {option.working}" for option in told.options]
+    together = ";\u2003".join(options)
+    return "\n".join(filter(None, [*([together] if len(together) < 125 else options), *told.working]))
+
+
+def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
+    _check_count(count, MOST_SWEEPS, "sweep")
+    process, mdp, rounds = run.process, run.task.mdp, "round" in run.units
+    filled: list[Grid] = []
+    empty: list[Grid] = []
+    workings: list[Part] = []
+    # Unless told otherwise, policy iteration goes on to its first improvement, if that is near.
+    while not run.stopped and run.now.lap < (count or (2 * _SWEEPS if rounds and not run.now.round else _SWEEPS)):
+        seen = int(process.tape.head["updates"])
+        run.advance(Moment(lap=run.now.lap + 1))
+        updates, title = latest_updates(process.tape, seen), f"Sweep {run.now.lap}"
+        asked, changed = (
+            np.isin(np.arange(mdp.states), some["state"]) for some in (updates, updates[updates["error"] != 0])
+        )
+        if (updates["form"] == IMPROVEMENT).any():
+            title += ": improve π"
+            filled.append(grid(title, world, description.arrow_words(world, process.memory["policy"]), changed))
+            asked &= mdp.deciding
+        else:
+            filled.append(value_grid(title, world, process.values, changed))
+        empty.append(_emptied(filled[-1], asked))
+        rows = [[mdp.label(u["state"]), _working(explain_update(run, u))] for u in updates if asked[u["state"]]]
+        workings += [Heading(title, 3), Table({"Cell": 10, "Working": 90}, rows)]
+    if not filled:
+        raise Error(f"There is no sweep to work out: {run.stopped}.")
+    task = "Fill in the value of each cell after each sweep."
+    if run.now.round:
+        task += " Where the policy is improved, draw the best arrows instead. An arrow stays unless another is better."
+    if any("∞" in square.text for one in empty for row in one.squares for square in row):
+        task += " Cells that show ∞ or −∞ gain or lose for ever, and are passed over."
+    answers = [Heading("Answers"), Paragraph("Cells that changed are shaded blue."), Grids(filled), *workings]
+    return Questions([Heading("Your turn"), Paragraph(task), Grids(empty)], answers)
+
+
+def _updates(run: Run) -> Iterator[_Update]:
+    """Each is explained at once, while its moves are still on the tape."""
+    tape = run.process.tape
+    while not run.stopped and run.now.tick < TAPE - 2:
+        seen = int(tape.head["updates"])
+        run.advance(Moment(tick=run.now.tick + 1))
+        if tape.head["updates"] - seen > TAPE // 4:
+            raise Error(f"One move makes more than {TAPE // 4:,} updates, which is too many for a worksheet.")
+        yield from (_Update(u, explain_update(run, u)) for u in latest_updates(tape, seen))
+
+
+def about_updates(run: Run, world: World, count: int | None) -> Questions:
+    _check_count(count, MOST_UPDATES, "update")
+    mdp, values = run.task.mdp, run.process.values.copy()
+    updates: list[_Update] = []
+    for update in itertools.islice(_updates(run), count or _MANY_UPDATES):
+        if len(_move_rows(run, update)) > MOST_MOVES:
+            if count or not updates:
+                raise Error(
+                    f"These updates take {counted(int(update.record['tick']), 'move')}, and a worksheet lists at most "
+                    f"{MOST_MOVES}. Ask for fewer, or cut the episodes with max_episode_steps."
+                )
+            break
+        updates.append(update)
+        # Unless told otherwise, go on until something has been learned.
+        if not count and len(updates) >= _FEWEST_UPDATES and sum(u["new"] != u["old"] for u, _ in updates) >= 3:
+            break
+    if not updates:
+        raise Error(f"There is no update to work out in the first {counted(run.now.tick, 'move')}.")
+    dull = all(u["new"] == u["old"] for u, _ in updates)
+    if dull and not count:
+        del updates[_FEWEST_UPDATES:]
+
+    moves = _move_rows(run, updates[-1])
+    given: list[Part] = [Heading("The episodes"), Table(_MOVE_COLUMNS, moves)]
+    last = updates[-1].record
+    if last["look"] == ACTION_VALUE and last["next_action"] >= 0:
+        given.append(Paragraph(f"The action after that is {mdp.actions[last['next_action']]}."))
+    asked = [
+        [
+            str(place),
+            f"{u['tick']}{', simulated' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
+            told.working[-1].partition(" ←")[0],
+        ]
+        for place, (u, told) in enumerate(updates, 1)
+    ]
+    columns = {"No.": 7, "After move": 14, "Estimate": 14, "Working": 52, "New value": 13}
+    task = f"Work out the first {counted(len(updates), 'update')}, in this order."
+    if any(row[-1] == "cut" for row in moves):
+        task += " Where an episode is cut, the current estimate of the next cell completes the target"
+        task += "." if run.process.predicts else ", over the actions as the method weighs them."
+    exercise = [*given, Heading("Your turn"), Paragraph(task), Table(columns, [[*row, "", ""] for row in asked], True)]
+    worked = [[*row, _working(told), figure(u["new"])] for row, (u, told) in zip(asked, updates, strict=True)]
+    answers = [*given, Heading("Answers"), Table(columns, worked)]
+    if run.process.predicts:
+        before = values.copy()
+        for u, _ in updates:
+            values[u["state"]] = u["new"]
+        final = value_grid("Values afterwards", world, values, (values != before)[:-2])
+        exercise.append(Grids([_emptied(final, mdp.live)]))
+        answers.append(Grids([final]))
+    return Questions(exercise, answers, _DULL * dull)
+
+
+_MOVE_COLUMNS = {"Move": 16, "Episode": 12, "Cell": 14, "Action": 16, "Reward": 14, "Next cell": 14, "End": 14}
+
+
+def _move_rows(run: Run, until: _Update) -> list[list[str]]:
+    """The moves up to an update. One that is repeated, as against a wall, takes one row."""
+    mdp, moves = run.task.mdp, moves_between(run.process.tape, 0, int(until.record["tick"]))
+    rows = []
+    fields = moves[["episode", "state", "action", "reward", "next", "end"]].tolist()
+    tick = 1
+    for (episode, state, action, reward, ahead, end), repeats in itertools.groupby(fields):
+        times = len(list(repeats))
+        when = str(tick) if times == 1 else f"{tick}–{tick + times - 1}"
+        ending = {FINISHED: "terminal", CUT: "cut"}.get(end, "")
+        rows.append(
+            [when, str(episode + 1), mdp.label(state), mdp.actions[action], figure(reward), mdp.label(ahead), ending]
+        )
+        tick += times
+    return rows

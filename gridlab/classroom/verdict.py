@@ -1,0 +1,40 @@
+"""The outcome of a check, and the tables in its text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridlab.classroom.env import Cell
+from gridlab.wording import figure
+from gridlab.worlds.world import World
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`text` is for people, in a font of fixed width. The rest is what shows a failure, as far as it is known."""
+
+    passed: bool
+    text: str
+    world: World | None = None
+    cell: Cell | None = None
+    expected: float | None = None
+    actual: float | None = None
+    cause: str = ""
+    """A known mistake that gives these very numbers, or ''."""
+
+    @property
+    def headline(self) -> str:
+        return self.text.partition("\n")[0]
+
+
+def numbers(table: np.ndarray, marked: np.ndarray | None = None, missing: str = "#") -> list[list[str]]:
+    """A table of values as words, the marked ones in brackets."""
+    words = [[missing if np.isnan(value) else figure(value) for value in row] for row in table.tolist()]
+    for row, column in np.argwhere(marked) if marked is not None else ():
+        words[row][column] = f"[{words[row][column]}]"
+    return words
+
+
+def aligned(title: str, words: list[list[str]]) -> str:
+    width = max(len(word) for row in words for word in row)
+    return "\n".join([f"{title}:", *("    " + "  ".join(word.rjust(width) for word in row) for row in words)])

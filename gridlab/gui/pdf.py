@@ -1,0 +1,119 @@
+"""Worksheets as PDF."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextFrame,
+)
+
+from gridlab import disk
+from gridlab.classroom.worksheets import Worksheet
+from gridlab.gui import launch
+
+_FOOTER = 28
+
+
+def write_worksheet(sheet: Worksheet, path: disk.FilePath) -> list[Path]:
+    """Write NAME.pdf and NAME-key.pdf, or the same as .md. Returns both paths."""
+    return sheet.write(path, _pdf)
+
+
+def _pdf(html: str, title: str) -> bytes:
+    launch.application(window=False)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setCreator("GridLab")
+    writer.setResolution(96)  # so that a CSS pixel is a unit of the page
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(17, 17, 17, 12), QPageLayout.Unit.Millimeter)
+    width, height = writer.width(), writer.height() - _FOOTER
+
+    font = QFont(["Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"], 8)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    document = QTextDocument()
+    document.documentLayout().setPaintDevice(writer)
+    document.setDefaultFont(font)
+    document.setUseDesignMetrics(True)
+    document.setDocumentMargin(1)
+    document.setHtml(html)
+    document.setPageSize(QSizeF(width, height))
+    _keep_together(document, height)
+
+    with QPainter(writer) as painter:
+        for page in range(pages := document.pageCount()):
+            if page:
+                writer.newPage()
+            painter.save()
+            painter.translate(0, -page * height)
+            document.drawContents(painter, QRectF(0, page * height, width, height))
+            painter.restore()
+            painter.setFont(font)
+            painter.setPen(QColor("#777777"))
+            foot, bottom = QRectF(0, height, width, _FOOTER), Qt.AlignmentFlag.AlignBottom
+            name = painter.fontMetrics().elidedText(" ".join(title.split()), Qt.TextElideMode.ElideMiddle, width - 80)
+            painter.drawText(foot, bottom, name)
+            painter.drawText(foot, bottom | Qt.AlignmentFlag.AlignRight, f"{page + 1} / {pages}")
+    return bytes(buffer.data().data())
+
+
+def _keep_together(document: QTextDocument, height: float) -> None:
+    """Qt would split a grid over two pages, or leave a heading behind. Start a page there instead."""
+    layout = document.documentLayout()
+
+    def extent(part: QTextBlock | QTextFrame) -> QRectF:
+        document.pageCount()  # finishes the layout
+        return layout.frameBoundingRect(part) if isinstance(part, QTextFrame) else layout.blockBoundingRect(part)
+
+    heading: QTextBlock | None = None
+    for part in list(_parts(document)):
+        if isinstance(part, QTextBlock):
+            heading = part if part.blockFormat().headingLevel() > 1 else heading
+            if heading and extent(part).top() > extent(heading).top() + 70:
+                heading = None
+            continue
+        first, box = heading or part, extent(part)
+        # A table with a header row may run on, once it has begun. A grid may not.
+        runs_on = part.frameFormat().toTableFormat().headerRowCount() > 0
+        needed = box.top() + min(box.height(), 110 if runs_on else 0.9 * height)
+        if extent(first).top() // height != needed // height:
+            _begin_page(first)
+        heading = None
+
+
+def _parts(document: QTextDocument) -> Iterator[QTextBlock | QTextFrame]:
+    """The paragraphs and outermost tables, in order."""
+    root, block = document.rootFrame(), document.begin()
+    tables = {table.firstPosition(): table for table in root.childFrames()}
+    while block.isValid():
+        if table := tables.get(block.position()):
+            yield table
+            block = document.findBlock(table.lastPosition())
+        elif block.text():
+            yield block
+        block = block.next()
+
+
+def _begin_page(part: QTextBlock | QTextFrame) -> None:
+    before = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
+    if isinstance(part, QTextFrame):
+        frame = part.frameFormat()
+        frame.setPageBreakPolicy(before)
+        part.setFrameFormat(frame)
+    else:
+        block = part.blockFormat()
+        block.setPageBreakPolicy(before)
+        QTextCursor(part).setBlockFormat(block)
