@@ -107,6 +107,8 @@ def _swinging(d: Dynamics, allowed: np.ndarray, free: np.ndarray, even: np.ndarr
     """The states that do better at the peak of a swinging sum than by any sum that settles."""
     peaks = np.where(even & (free == OUTSIDE), np.arange(len(free), dtype=np.int32), free)
     values, _ = finite_values(d, 1.0, allowed, peaks, check, precise=True)
-    at_rest = (free != OUTSIDE) & (values <= EVEN * np.abs(d.reward[even[:-2]]).max())
-    settling, _ = surely_reaching(d, allowed & keeping_value(d, values), (d.status == ENDED) | at_rest, check)
+    largest = expected(d, d.reward)[even[:-2]].max()
+    at_rest = (free != OUTSIDE) & (values <= EVEN * largest)
+    tight = allowed & keeping_value(d, values, largest)
+    settling, _ = surely_reaching(d, tight, (d.status == ENDED) | at_rest, check)
     return ~settling & (d.status == LIVE)

@@ -3,15 +3,19 @@
 import numpy as np
 
 from gridlab.exact.choices import lay_out, links, only
-from gridlab.exact.graph import distances_to
+from gridlab.exact.graph import distances_to, reverse
 from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
 from gridlab.exact.lotteries import expected, having, standing_still
 from gridlab.exact.policies import improved, unfinished
+from gridlab.exact.sweeps import Sweeps
 from gridlab.mdp.model import ENDED, Dynamics
 
 EVEN = 1e-10
 """A gain smaller than this share of the rewards and sums around it is taken for rounding."""
+
+_NOISE = 1e-13
+"""What rewards that cancel may leave in a value of 0, as a share of the largest of them."""
 
 
 def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
@@ -43,7 +47,7 @@ def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) ->
             break
         gaining |= found
 
-    label, even = loops(d, inside & keeping_value(d, values), check)
+    label, even = loops(d, inside & keeping_value(d, values, values.max()), check)
     return gaining, sharing(label, label[having(even & positive)]) & (label != OUTSIDE)
 
 
@@ -52,11 +56,11 @@ def closer(d: Dynamics, distance: np.ndarray) -> np.ndarray:
     return expected(d, distance[d.next] < distance[:-2, None])
 
 
-def keeping_value(d: Dynamics, values: np.ndarray) -> np.ndarray:
-    """A mask of the actions that are worth as much as their state, at γ = 1."""
+def keeping_value(d: Dynamics, values: np.ndarray, largest: float) -> np.ndarray:
+    """A mask of the actions that are worth as much as their state at γ = 1, among rewards up to `largest`."""
     ahead = values[d.next]
     size = expected(d, np.abs(d.reward) * EVEN + np.abs(ahead) * EVEN)
-    return expected(d, d.reward + ahead) >= values[:-2, None] - 10 * size
+    return expected(d, d.reward + ahead) >= values[:-2, None] - 10 * (size + _NOISE * largest)
 
 
 def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
@@ -68,17 +72,22 @@ def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: 
     node = (np.cumsum(states) * states).astype(np.uint32)
     stops = having(allowed)
     c = lay_out(d, 1.0, allowed, stops, order, node)
+    sweeps = Sweeps(c, reverse(links(c)), EVEN)
+    noise = _NOISE * c.reward.max()
     picked, values = c.first[1:] - 1, np.zeros(len(order) + 1)
-    found = np.zeros_like(allowed)
     while True:
         check()
-        better = improved(c, values, picked, EVEN)
+        better = improved(c, values, picked, EVEN, noise)
         if np.array_equal(better, picked):
-            return found, values[node]
-        picked = better
+            return np.zeros_like(allowed), values[node]
         # Only a strict improvement changes a choice, so a policy that no longer stops has found a gain.
-        if unfinished(c, picked).any():
-            circling = dead_ends(links(only(c, picked)))[node] & stops
-            rank = (picked - c.first[:-1])[node[:-2], None]
+        if unfinished(c, better).any():
+            circling = dead_ends(links(only(c, better)))[node] & stops
+            rank = (better - c.first[:-1])[node[:-2], None]
             return allowed & circling[:-2, None] & (np.cumsum(allowed, axis=1) == rank + 1), values[node]
+        # Sweeps save many rounds where a large reward draws the agent from far away.
+        sweeps.start_from(values)
+        sweeps.run(20 * len(c.to), check)
+        bolder = improved(c, sweeps.values, better, EVEN, noise)
+        picked = better if unfinished(c, bolder).any() else bolder
         values, _ = solve_linear(only(c, picked))

@@ -37,7 +37,7 @@ def hastened(mdp: MDP, values: np.ndarray, best: np.ndarray, policy: np.ndarray)
             change = (d.reward + mdp.gamma * values[d.next] - values[:-2, None]) / size / price
         priced = d._replace(reward=np.clip(change, -1e100, 1e100) - 1)
         delay, bound = finite_values(priced, mdp.gamma, allowed, no_stops, carry_on)
-        if bound < 0.1:
+        if bound < 1e-3 * max(100, -delay.min()):  # the error for each move is far below its price
             q = np.where(allowed, expected(d, priced.reward + mdp.gamma * delay[d.next]), -np.inf)
             return np.where(having(allowed)[:-2, None], evenly(q >= highest(q) - 0.1), policy)
     return policy

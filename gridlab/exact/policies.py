@@ -14,10 +14,10 @@ def onward(c: Choices) -> np.ndarray:
     return picked
 
 
-def improved(c: Choices, values: np.ndarray, picked: np.ndarray, margin: float) -> np.ndarray:
-    """A greedy policy that keeps each choice unless another is better by more than `margin` times its size."""
+def improved(c: Choices, values: np.ndarray, picked: np.ndarray, margin: float, least: float = 0.0) -> np.ndarray:
+    """A greedy policy that keeps each choice unless another is better by `margin` times its size, plus `least`."""
     picked = picked.copy()
-    _improve(c, values, picked, margin)
+    _improve(c, values, picked, margin, least)
     return picked
 
 
@@ -48,12 +48,12 @@ def _onward(c: Choices, picked: np.ndarray) -> None:
 
 
 @hot_kernel
-def _improve(c: Choices, V: np.ndarray, picked: np.ndarray, margin: float) -> None:
+def _improve(c: Choices, V: np.ndarray, picked: np.ndarray, margin: float, least: float) -> None:
     for i in range(len(picked)):
-        needed = worth(c, picked[i], V) + margin * _size(c, picked[i], V)
+        needed = worth(c, picked[i], V) + margin * _size(c, picked[i], V) + least
         for choice in range(c.first[i], c.first[i + 1]):
             value = worth(c, choice, V)
-            if value > needed:
+            if value > needed and value - margin * _size(c, choice, V) > needed:
                 picked[i], needed = choice, value
 
 

@@ -197,7 +197,7 @@ def test_against_a_linear_programme(shares, rules):
     for _ in range(size if free else 0):  # where the agent can stay for nothing, it gets at least 0
         resting &= chances @ ~resting.any(axis=1) == 0
     limits = [(0 if free and can else None, None) for can in resting.any(axis=1)[:-1]] + [(0, 0)]
-    tight = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
+    tight = {"primal_feasibility_tolerance": 1e-10, "presolve": False}
     truth = linprog(np.ones(size), rows, -rewards.ravel(), bounds=limits, options=tight).x
     assert_allclose(solve(mdp).values[:-1], truth, rtol=1e-8, atol=1e-6)
 

@@ -54,6 +54,12 @@ def test_the_optimum_is_the_best_of_all_policies(gamma):
         check_optimum(seed, gamma)
 
 
+def test_rounding_in_a_loop_that_breaks_even_is_no_gain():
+    check_optimum(2596, 1)
+    check_optimum(3317, 1)
+    check_evaluation(2912, 1)
+
+
 def check_optimum(seed, gamma):
     _, mdp = tiny(seed, gamma)
     assert_solves(lambda: solve(mdp), fates(mdp).limit, best_values(mdp))
