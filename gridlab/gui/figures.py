@@ -28,7 +28,11 @@ def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values
 
     if hasattr(subject, "plots"):
         subject = subject.chart()
-    data = pages.chart_page(subject, suffix) if isinstance(subject, Chart) else pages.grid_page(_shots(subject, view), view, suffix)
+    data = (
+        pages.chart_page(subject, suffix)
+        if isinstance(subject, Chart)
+        else pages.grid_page(_shots(subject, view), view, suffix)
+    )
     if path is not None:
         with disk.replacing(path) as file:
             file.write(data)

@@ -1,9 +1,9 @@
 """Worksheets as PDF."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -16,9 +16,11 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
     QTextFrame,
+    QTextTable,
 )
 
 from gridlab import disk
+from gridlab.classroom.document import LINE
 from gridlab.classroom.worksheets import Worksheet
 from gridlab.gui import launch
 
@@ -52,6 +54,7 @@ def _pdf(html: str, title: str) -> bytes:
     document.setHtml(html)
     document.setPageSize(QSizeF(width, height))
     _keep_together(document, height)
+    boxes = [document.documentLayout().frameBoundingRect(table) for table in document.rootFrame().childFrames()]
 
     with QPainter(writer) as painter:
         for page in range(pages := document.pageCount()):
@@ -60,6 +63,11 @@ def _pdf(html: str, title: str) -> bytes:
             painter.save()
             painter.translate(0, -page * height)
             document.drawContents(painter, QRectF(0, page * height, width, height))
+            painter.setPen(QColor(LINE))
+            edge = (page + 1) * height - 1
+            for box in boxes:  # Qt leaves a table open where it runs on
+                if box.top() < edge < box.bottom():
+                    painter.drawLine(QLineF(box.left(), edge, box.right(), edge))
             painter.restore()
             painter.setFont(font)
             painter.setPen(QColor("#777777"))
@@ -86,12 +94,27 @@ def _keep_together(document: QTextDocument, height: float) -> None:
                 heading = None
             continue
         first, box = heading or part, extent(part)
-        # A table with a header row may run on, once it has begun. A grid may not.
-        runs_on = part.frameFormat().toTableFormat().headerRowCount() > 0
-        needed = box.top() + min(box.height(), 110 if runs_on else 0.9 * height)
+        # A long table with a header row may run on, once it has begun. A grid may not.
+        runs_on = part.frameFormat().toTableFormat().headerRowCount() > 0 and box.height() > 0.4 * height
+        needed = box.top() + (150 if runs_on else min(box.height(), 0.9 * height))
         if extent(first).top() // height != needed // height:
             _begin_page(first)
+        if runs_on and isinstance(part, QTextTable):
+            _keep_rows_whole(part, extent, height)
         heading = None
+
+
+def _keep_rows_whole(table: QTextTable, extent: Callable[[QTextBlock], QRectF], height: float) -> None:
+    """A row cannot ask for a new page, so the row before it is padded to the foot of its own."""
+    for row in range(2, table.rows()):
+        cells = [table.cellAt(row, column) for column in range(table.columns())]
+        boxes = [extent(cell.firstCursorPosition().block()) for cell in cells]
+        top = min(box.top() for box in boxes) - cells[0].format().toTableCellFormat().topPadding()
+        if top // height != (max(box.bottom() for box in boxes) + 4) // height:
+            for above in (table.cellAt(row - 1, column) for column in range(table.columns())):
+                padded = above.format().toTableCellFormat()
+                padded.setBottomPadding(padded.bottomPadding() + max(height - top % height - 5, 0))
+                above.setFormat(padded)
 
 
 def _parts(document: QTextDocument) -> Iterator[QTextBlock | QTextFrame]:

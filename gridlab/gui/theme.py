@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Theme:
     """After Okabe and Ito's palette."""
     agent: str = "#8e44d6"
     read: str = "#11a579"
+    flag: str = "#f6c945"
 
 
 LIGHT = Theme(
@@ -61,6 +63,14 @@ def icon(name: str, colour: str) -> QIcon:
     import qtawesome
 
     return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=QColor(128, 134, 145, 110))
+
+
+def apply(window: QWidget, theme: Theme, points: float) -> None:
+    """Native styles ignore palettes, so the themes need Qt's own."""
+    if QApplication.style().name() not in ("fusion", ""):
+        QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette(theme))
+    window.setStyleSheet(style_sheet(theme, points))
 
 
 def palette(theme: Theme) -> QPalette:

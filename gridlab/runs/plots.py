@@ -51,7 +51,14 @@ def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Cha
             series.append(Series(track.label, x, y, look=look))
     x_label = " or ".join(sorted(f"{names[0]}s" for names in units)) if by_ticks else tracks[0].units[1]
     levels = tuple(dict(track.expected for track in tracks if track.expected).items()) if metric == "return" else ()
-    return Chart("", x_label, LABELS[metric], tuple(series), levels, log_y=metric == "delta" or (planners and metric == "rms_error"))
+    return Chart(
+        "",
+        x_label,
+        LABELS[metric],
+        tuple(series),
+        levels,
+        log_y=metric == "delta" or (planners and metric == "rms_error"),
+    )
 
 
 @np.errstate(all="ignore")
@@ -72,7 +79,9 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], row: int) -> Cha
         width = shot.mdp.shape[-1]
         cells = slice(row * width, (row + 1) * width)
         kind = "points" if width <= 60 else "line"
-        estimates, truth = (np.where(shot.mdp.deciding[cells], table[cells], np.nan) for table in (shot.values, shot.truth))
+        estimates, truth = (
+            np.where(shot.mdp.deciding[cells], table[cells], np.nan) for table in (shot.values, shot.truth)
+        )
         series.append(Series(label or "estimate", np.arange(width), estimates, kind=kind, look=look))
         if look == len(shots) - 1:
             series.append(Series("true", np.arange(width), truth, kind="truth" if width <= 60 else "line", look=7))

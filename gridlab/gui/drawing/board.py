@@ -123,10 +123,12 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
         if kind is not plain:
             glyphs.tile(painter, box, kind, ink, theme)
         if with_numbers and kind.terminal:
-            glyphs.write(painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink)
+            glyphs.write(
+                painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink
+            )
         elif with_numbers and decides and not wedges:
             text = board.scale.label(number, digits)
-            glyphs.write(painter, glyphs.part(box, 0.17, 0, 0.66, 1), text, max(size * 0.25, 11), ink)
+            glyphs.write(painter, glyphs.part(box, 0.19, 0, 0.62, 1), text, max(size * 0.25, 11), ink)
 
 
 def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -148,7 +150,8 @@ def _wedges(painter: QPainter, box: QRectF, board: Board, state: int, taken: int
     assert board.shot.q is not None
     q, actions, side, centre = board.shot.q[state], board.world.actions, box.width(), box.center()
     for action, value, colour in sorted(
-        zip(actions, q.tolist(), board.scale.colours(q, board.theme).tolist(), strict=True), key=lambda one: one[0] == "stay"
+        zip(actions, q.tolist(), board.scale.colours(q, board.theme).tolist(), strict=True),
+        key=lambda one: one[0] == "stay",
     ):
         outline, spot, room = _wedge(action, actions)
         painter.setPen(glyphs.pen(board.theme.paper, 0.8))
@@ -224,11 +227,39 @@ def _special_cells(same: _Same) -> tuple[list[tuple[int, int]], list[tuple[tuple
     if len(marked) > _MOST_MARKERS:
         marked = among([kind.start or (kind.terminal and (kind.reward or 0) > 0) for kind in tiles])
     jumps = among([bool(kind.jump) and not kind.terminal for kind in tiles])[:_MOST_MARKERS]
-    cells = [[divmod(place, world.shape[1]) for place in group.tolist()] for group in (marked[: _MOST_MARKERS + 1], jumps)]
+    cells = [
+        [divmod(place, world.shape[1]) for place in group.tolist()] for group in (marked[: _MOST_MARKERS + 1], jumps)
+    ]
     return cells[0] * (len(marked) <= _MOST_MARKERS), [(cell, world.tile_at(*cell).jump or cell) for cell in cells[1]]
 
 
-def draw_trail(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, glide: float = 1.0) -> None:
+def draw_marks(painter: QPainter, at: Geometry, mask: np.ndarray, theme: Theme) -> None:
+    """A folded corner on each cell that a diagnosis is about, or a tint where cells are small."""
+    rows, columns = at.visible
+    every = max(int(1 / at.size), 1)
+    shown = mask.reshape(at.shape)[rows, columns][::every, ::every]
+    painter.save()
+    painter.setClipRect(at.area)
+    if at.size < MARKS_FROM:
+        tint = shown * np.uint32(glyphs.faded(theme.flag, 0.4).rgba())
+        image = QImage(tint.data, tint.shape[1], tint.shape[0], QImage.Format.Format_ARGB32)
+        painter.drawImage(
+            at.rect(rows.start, columns.start, rows.stop - rows.start, columns.stop - columns.start), image
+        )
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(glyphs.pen(theme.wall, 0.6))
+        painter.setBrush(QColor(theme.flag))
+        side = min(at.size * 0.3, 20)
+        for row, column in np.argwhere(shown).tolist():
+            corner = glyphs.inset(at.rect(rows.start + row, columns.start + column), 1.5).topRight()
+            painter.drawPolygon([corner, corner - QPointF(side, 0), corner + QPointF(0, side)])
+    painter.restore()
+
+
+def draw_trail(
+    painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, glide: float = 1.0, dot: bool = False
+) -> None:
     """The episode's path, and the agent a share `glide` of the way through its last move."""
     if shot.agent is None or shot.trail is None or shot.mdp is None:
         return
@@ -237,7 +268,9 @@ def draw_trail(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, gl
     path = [at.centre(*mdp.cell(state)) for state in moves["state"].tolist()]
     if len(moves):
         last = moves[-1]
-        landed = mdp.landing[last["state"], last["outcome"]] if mdp.landing is not None and last["outcome"] >= 0 else None
+        landed = (
+            mdp.landing[last["state"], last["outcome"]] if mdp.landing is not None and last["outcome"] >= 0 else None
+        )
         arrived = last["state"] if last["next"] == mdp.end else last["next"]
         end = at.centre(*mdp.cell(arrived))
         if arrived == last["state"] and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump, or a fall
@@ -254,5 +287,5 @@ def draw_trail(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, gl
     for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
         painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.12 + 0.3 * 0.95**age), max(at.size * 0.05, 2)))
         painter.drawLine(one, other)
-    glyphs.agent(painter, centre, at.size, theme)
+    glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
     painter.restore()

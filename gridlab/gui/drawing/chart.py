@@ -1,6 +1,7 @@
 """A chart on screen, or on paper."""
 
 import html
+import math
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,41 @@ _BIGGEST = 1e150
 """The axes cannot place their ticks beyond this."""
 
 
+class _Axis(pg.AxisItem):
+    """Round ticks that never crowd, with true minus signs."""
+
+    log = whole = False
+    text = 11.0
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        most = max(size / (self.text * (2 if self.orientation == "left" else 5)), 2)
+        if self.log and 3 * (high - low) <= most:
+            decades = range(math.floor(low), math.ceil(high))
+            ticks = [decade + math.log10(step) for decade in decades for step in (1, 2, 5)]
+        else:
+            least = max((high - low) / min(most, 9), 1 if self.log or self.whole else 1e-300)
+            power = 10.0 ** math.floor(math.log10(least))
+            step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+            ticks = [step * place for place in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+        return [(1, [tick for tick in ticks if low - 1e-9 <= tick <= high + 1e-9])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        def written(value: float) -> str:
+            number = 10 ** min(value, 308) if self.log else value
+            for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+                if size <= abs(number) < 1e3 * size and max(map(abs, values)) >= (4 if self.log else 1e4):
+                    return f"{number / size:.6g}{letter}"
+            return f"{number:.6g}".replace("e-0", "e-").replace("e+", "e")
+
+        return [written(value).replace("-", "−") for value in values]
+
+
 class ChartView(pg.PlotWidget):
     """With `dashed`, lines differ by more than colour and are smooth, which is too slow for a live plot."""
 
     def __init__(self, theme: Theme, text: float = 11, dashed: bool = True) -> None:
-        super().__init__(enableMenu=False)  # its menu leads to an SVG exporter that crashes
+        # Its menu leads to an SVG exporter that crashes.
+        super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")})
         self.chart: Chart | None = None
         self._dashed = dashed
         self._curves: list[tuple[Any, Any]] = []
@@ -45,7 +76,8 @@ class ChartView(pg.PlotWidget):
             axis = self._plot.getAxis(side)
             axis.setPen(theme.soft)
             axis.setTextPen(theme.soft)
-            axis.setStyle(tickFont=glyphs.font(int(text)), maxTickLevel=1, maxTextLevel=0, tickLength=4)
+            axis.setStyle(tickFont=glyphs.font(int(text)), tickLength=4, hideOverlappingLabels=False)
+            axis.text = text
             axis.enableAutoSIPrefix(False)
         if self.chart:
             self.show_chart(self.chart)
@@ -75,12 +107,20 @@ class ChartView(pg.PlotWidget):
             ys.append(y)
         xs.append(_placed([mark for _, mark in chart.marks], chart.log_x))
         y_range = _span([self._y(chart.y_range)] if chart.y_range else ys, chart.log_y)
-        self._plot.setXRange(*_span(xs, chart.log_x), padding=0.02)
+        self._plot.setXRange(*_span(xs, False), padding=0.025)
         self._plot.setYRange(*y_range, padding=0 if chart.y_range else 0.07)
-        whole = not chart.log_x and all((x[np.isfinite(x)] % 1 == 0).all() for x in xs)
-        few = whole and np.ptp(_span(xs, False)) <= 8
-        self._plot.getAxis("bottom").setTickSpacing(*((1, 1) if few else ()))
+        self._plot.getAxis("bottom").whole = all((x[np.isfinite(x)] % 1 == 0).all() for x in xs)
         self.setAccessibleName(f"Plot of {chart.y_label} against {chart.x_label}")
+
+    def mask_margins(self) -> None:
+        """Cover what overhangs the axes. Qt's SVG writer either leaves clipping out or misplaces it."""
+        margins = QPainterPath()
+        margins.addRect(self._plot.boundingRect())
+        margins.addRect(self._plot.vb.geometry())
+        mask = QGraphicsPathItem(margins, self._plot)
+        mask.setPen(pg.mkPen(None))
+        mask.setBrush(QColor(self._theme.paper))
+        mask.setZValue(self._plot.vb.zValue() + 1)
 
     def _y(self, values: Any) -> np.ndarray:
         return _placed(values, bool(self.chart and self.chart.log_y))
@@ -95,14 +135,15 @@ class ChartView(pg.PlotWidget):
         plot.titleLabel.setMinimumWidth(0)
         for side, label, log in (("bottom", chart.x_label, chart.log_x), ("left", chart.y_label, chart.log_y)):
             plot.setLabel(side, html.escape(label), **style)
-            plot.getAxis(side).logMode = log
-        plot.getAxis("left").setWidth(text * 5)
+            plot.getAxis(side).log = log
+        plot.getAxis("left").setWidth(text * 5.2)
+        plot.getAxis("bottom").setHeight(text * 3.1)
         self._curves = [self._add(series, place) for place, series in enumerate(chart.series)]
         for angle, lines, log in ((0, chart.levels, chart.log_y), (90, chart.marks, chart.log_x)):
             for place, (label, value) in enumerate(lines):
                 if np.isfinite(at := _placed([value], log)[0]):
                     pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2])
-                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.12 + 0.25 * place}
+                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.86 - 0.25 * place}
                     label = label.replace("{", "{{").replace("}", "}}")
                     line = pg.InfiniteLine(at, angle, pen, label=label, labelOpts=words)
                     line.label.setFont(glyphs.font(int(text * 0.9)))
@@ -112,7 +153,9 @@ class ChartView(pg.PlotWidget):
 
     def _add(self, series: Series, place: int) -> tuple[Any, Any]:
         look = place if series.look is None else series.look
-        colour = QColor(self._theme.ink if series.kind == "truth" else self._theme.series[look % len(self._theme.series)])
+        colour = QColor(
+            self._theme.ink if series.kind == "truth" else self._theme.series[look % len(self._theme.series)]
+        )
         band = None
         if series.low is not None:
             band = QGraphicsPathItem()
@@ -166,8 +209,8 @@ def _span(tables: list[np.ndarray], log: bool) -> tuple[float, float]:
     if not len(values):
         return (-2, 0) if log else (0, 1)
     low, high = float(values.min()), float(values.max())
-    if log and high - low < 1:
-        return (low + high - 1) / 2, (low + high + 1) / 2
+    if log and high - low < 2:
+        return math.floor(low + 1e-9) - (math.ceil(high - 1e-9) == math.floor(low + 1e-9)), math.ceil(high - 1e-9)
     return (low, high) if high - low > 1e-9 * abs(high) else (low, high + max(abs(high) * 0.1, 1))
 
 

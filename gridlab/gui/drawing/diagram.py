@@ -13,7 +13,9 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     depth, leaves = _depth(root), _leaves(root)
     chain = len(root.children) == 1
-    inner = box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3) if chain else box.adjusted(0, text, 0, -text * 2)
+    inner = (
+        box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3) if chain else box.adjusted(0, text, 0, -text * 2)
+    )
 
     def draw(node: Node, level: int, first: int, chosen: bool, parent: QPointF | None) -> None:
         along, across = level / max(depth, 1), (first + _leaves(node) / 2) / leaves
@@ -35,14 +37,15 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
         _node(painter, at, node.kind, ink, text, theme)
         beside = bool(node.children) != chain and leaves > 1
         if beside:
-            label(node.label, at + QPointF(text * (1.1 if level else 2.9), 0 if chain else -text * 0.3), ink, text * 4)
+            place = at + QPointF(text * (1.1 if level else 2.9), -text * (0 if chain or level else 0.4))
+            label(node.label, place, ink, text * 4, 1.1 if level else 0.9)
         else:
             room = inner.width() / (max(depth / 2, 1) if chain else leaves)
             label(node.label, at + QPointF(0, text * 1.3), ink, min(room - 2, text * 5))
 
-    def label(words: str, at: QPointF, ink: QColor | str, width: float) -> None:
+    def label(words: str, at: QPointF, ink: QColor | str, width: float, size: float = 0.9) -> None:
         if width > text * 1.4:
-            glyphs.write(painter, QRectF(at.x() - width / 2, at.y() - text, width, 2 * text), words, text * 0.85, ink)
+            glyphs.write(painter, QRectF(at.x() - width / 2, at.y() - text, width, 2 * text), words, text * size, ink)
 
     draw(root, 0, 0, True, None)
 

@@ -114,7 +114,9 @@ def tile(painter: QPainter, box: QRectF, kind: Tile, ink: QColor, theme: Theme, 
         _pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= 34 else 0.64), reward or "end", colour)
     elif reward:
         wide = 0.4 if len(reward) < 5 else 0.62
-        _pill(painter, part(box, 0.03, 0.04, wide, 0.24) if side >= 34 else part(box, 0.1, 0.1, 0.8, 0.5), reward, colour)
+        _pill(
+            painter, part(box, 0.03, 0.04, wide, 0.24) if side >= 34 else part(box, 0.1, 0.1, 0.8, 0.5), reward, colour
+        )
     if kind.start:
         disc = part(box, 0.05, 0.69, 0.26, 0.26) if side >= 34 else inset(box, side * 0.17)
         _pill(painter, disc, "S", ink)
@@ -140,7 +142,9 @@ def _wind(painter: QPainter, box: QRectF, wind: tuple[int, int], ink: QColor) ->
     painter.setPen(pen(faded(ink, 0.75), max(side * 0.1, 1)))
     for place in range(count):
         x = (place - (count - 1) / 2) * 0.3
-        painter.drawPolyline(turn.map(QPolygonF([QPointF(x - 0.12, -0.3), QPointF(x + 0.14, 0), QPointF(x - 0.12, 0.3)])))
+        painter.drawPolyline(
+            turn.map(QPolygonF([QPointF(x - 0.12, -0.3), QPointF(x + 0.14, 0), QPointF(x - 0.12, 0.3)]))
+        )
 
 
 def jump(painter: QPainter, origin: QRectF, target: QRectF, theme: Theme) -> None:

@@ -43,7 +43,7 @@ def grid_drawing(
             at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
             glyphs.write(painter, QRectF(at.area.x(), 4, at.area.width(), caption), title, _TEXT * 1.1, theme.ink)
             draw_board(painter, at, Board(shot.world, shot, view, scale, theme))
-            draw_trail(painter, at, shot, theme)
+            draw_trail(painter, at, shot, theme, dot=view == "action-values")
             margins.draw_axes(painter, at, _TEXT, theme)
         if bar:
             margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
@@ -63,6 +63,7 @@ def chart_page(chart: Chart, suffix: str) -> bytes:
     view.show_chart(chart)
     view.grab()  # the axes learn their sizes by being drawn once
     view.getPlotItem().layout.activate()
+    view.mask_margins()
     whole = QRectF(0, 0, size.width(), size.height())
     try:
         return _page(size, lambda painter: view.scene().render(painter, whole, view.sceneRect()), suffix)
@@ -90,7 +91,7 @@ def _page(size: QSize, draw: Drawing, suffix: str) -> bytes:
         to_image(size, draw, 2).save(buffer, "PNG")  # type: ignore[call-overload]
         return bytes(buffer.data().data())
     if suffix == ".svg":
-        paper = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        paper = QSvgGenerator()
         paper.setOutputDevice(buffer)
         paper.setSize(size)
         paper.setViewBox(QRectF(0, 0, size.width(), size.height()))
@@ -98,7 +99,9 @@ def _page(size: QSize, draw: Drawing, suffix: str) -> bytes:
         paper.setDescription("")
     else:
         paper = QPdfWriter(buffer)
-        paper.setPageSize(QPageSize(QSizeF(size) / resolution, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        paper.setPageSize(
+            QPageSize(QSizeF(size) / resolution, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
         paper.setPageMargins(QMarginsF())
     paper.setResolution(resolution)
     with QPainter(paper) as painter:

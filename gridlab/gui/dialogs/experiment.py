@@ -1,0 +1,221 @@
+"""Many seeds of several algorithms or settings, with curves that firm up as the seeds finish."""
+
+import contextlib
+import shlex
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSpinBox, QWidget
+
+from gridlab.algorithms import catalogue
+from gridlab.errors import Error, quote
+from gridlab.experiments import Comparison, Experiment, Setup, Variant, write_setup
+from gridlab.experiments.variants import written
+from gridlab.gui import figures
+from gridlab.gui.dialogs import paths
+from gridlab.gui.dialogs.typed_table import plain_editor
+from gridlab.gui.drawing.chart import ChartView
+from gridlab.gui.menus.exports import TABLE_KINDS
+from gridlab.gui.theme import Theme
+from gridlab.gui.widgets import Button, Entry, Picker, column, holding, in_background, label, row
+
+_EXTRAS = {"greedy_value": "True value of the greedy policy", "bias-variance": "Bias² and variance"}
+
+
+class ExperimentDialog(QDialog):
+    """`open_seed` shows one seed of one variant in the main window."""
+
+    def __init__(
+        self, parent: QWidget, setup: Setup, theme: Theme, open_seed: Callable[[Setup, Variant, int], None]
+    ) -> None:
+        super().__init__(parent, windowTitle=f"Experiment: {setup.title or setup.world.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._setup, self._open_seed = setup, open_seed
+        self._experiment: Experiment | None = None
+        self.comparison: Comparison | None = None
+        self._future: Future[Comparison] | None = None
+        self._pool, self._cancel, self._warned = ThreadPoolExecutor(1), threading.Event(), ""
+        self._timer = QTimer(self, interval=250)
+        self._timer.timeout.connect(lambda: self._attempt(self._poll))
+
+        self.runs = plain_editor("Runs to compare", "\n".join(setup.runs))
+        adder = Picker("Add an algorithm")
+        adder.addItems(["Add an algorithm…", *catalogue()])
+        adder.activated.connect(lambda: self._add(adder))
+        self.seeds, self.length = Entry("Seeds"), Entry("Episodes", "500")
+        self.shared = Entry("Settings for all", "like init=0.5 gamma=1")
+        self.seeds.show_value(setup.seeds)
+        self.length.show_value(setup.settings.get("episodes"))
+        shown = {name: value for name, value in setup.settings.items() if name not in ("episodes", "replay")}
+        self.shared.show_value(" ".join(f"{name}={_listed(value)}" for name, value in shown.items()))
+        self.extras = {key: QCheckBox(title, checked=key in setup.asked) for key, title in _EXTRAS.items()}
+        fields = QFormLayout()
+        for name, entry in (("Seeds", self.seeds), ("Episodes", self.length), ("For all", self.shared)):
+            fields.addRow(name, entry)
+        self.start = Button("Run Experiment", lambda: self._attempt(self.toggle), "primary")
+        self.progress, self.notes = QProgressBar(format="%v of %m runs", maximum=1), label(role="help", wrap=True)
+        self.progress.hide()
+        self.fault = label(role="fault", wrap=True)
+        about = "One algorithm a line. Lists multiply out:\nn-step-td n=1,4 alpha=0.1,0.2\nA range is first:last:step."
+        left = holding(
+            column(
+                *(label("RUNS", "heading"), self.runs, adder, label(about, "help"), 6, fields),
+                *(
+                    label("ALSO MEASURE", "heading"),
+                    *self.extras.values(),
+                    6,
+                    row(self.start, None),
+                    self.progress,
+                    self.fault,
+                ),
+            )
+        )
+        left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 40))
+
+        self.plots, self.chart = Picker("Plot"), ChartView(theme, 13)
+        self.plots.activated.connect(lambda: self._attempt(self._draw))
+        self.variant, self.seed = Picker("Run to open"), QSpinBox(prefix="seed ", accessibleName="Seed to open")
+        links = {"Export Figure…": self._export_figure, "Export Table…": self._export_table}
+        buttons = [Button(text, lambda do=do: self._attempt(do), "link") for text, do in links.items()]  # type: ignore[misc]
+        self.opener = Button("Open in the Grid", self._open, "link")
+        self._results: list[QWidget] = [self.plots, self.variant, self.seed, self.opener, *buttons]
+        for widget in self._results:
+            widget.setEnabled(False)
+        save = Button("Save Set-up…", lambda: self._attempt(self._save), "link")
+        right = column(
+            row(self.plots, None, *buttons, save, spacing=12),
+            self.chart,
+            self.notes,
+            row(self.variant, self.seed, self.opener, None),
+        )
+        self.plots.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.variant.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.setLayout(row(left, right, spacing=14, margin=12))
+        self.resize(1120, 620)
+
+    def setup(self) -> Setup:
+        """What the fields say."""
+        settings: dict[str, Any] = {
+            "replay": self._setup.settings.get("replay"),
+            "episodes": self.length.text() or None,
+        }
+        for word in shlex.split(self.shared.text().replace("'", "").replace('"', "").replace("\\", "")):
+            if "=" not in word:
+                raise Error(f"A setting reads like init=0.5, not {quote(word)}.")
+            settings[word.partition("=")[0]] = word.partition("=")[2]
+        runs = tuple(filter(str.strip, self.runs.toPlainText().splitlines()))
+        also = {*self._setup.also} - set(_EXTRAS) | {key for key, box in self.extras.items() if box.isChecked()}
+        # A plot that was chosen for other runs may not suit these.
+        plot = (
+            {}
+            if runs == self._setup.runs
+            else {"plot": "curves", "metric": "", "against": "", "y_range": None, "title": ""}
+        )
+        return self._setup.replace(
+            runs=runs, settings=settings, seeds=self.seeds.text(), also=tuple(sorted(also)), **plot
+        )
+
+    @property
+    def running(self) -> bool:
+        return self._future is not None
+
+    def toggle(self) -> None:
+        if self._future:
+            return self._cancel.set()
+        experiment = Experiment(self.setup())
+        if experiment.warning and self._warned != experiment.warning:
+            self._warned = experiment.warning
+            raise Error(f"{experiment.warning} Press Run Experiment again to start it.")
+        self._experiment, self._setup = experiment, experiment.setup
+        self._cancel.clear()
+        self._future = self._pool.submit(experiment.run, cancel=self._cancel)
+        self.start.setText("Cancel")
+        self.progress.setRange(0, experiment.total)
+        self.progress.setValue(0)
+        self.progress.show()
+        self.plots.clear()
+        self.variant.clear()
+        for variant in self._setup.variants():
+            self.variant.addItem(variant.label, variant)
+        self.seed.setMaximum(min(self._setup.seeds, 2**31) - 1)
+        self._timer.start()
+
+    def done(self, result: int) -> None:
+        self._timer.stop()
+        self._cancel.set()
+        self._pool.shutdown(wait=False)
+        super().done(result)
+
+    def _attempt(self, do: Callable[[], Any]) -> None:
+        try:
+            self.fault.clear()
+            do()
+        except Error as problem:
+            self.fault.setText(str(problem))
+
+    def _add(self, adder: Picker) -> None:
+        if adder.currentIndex():
+            self.runs.appendPlainText(adder.currentText())
+            adder.setCurrentIndex(0)
+
+    def _poll(self) -> None:
+        assert self._experiment is not None
+        assert self._future is not None
+        self.progress.setValue(self._experiment.done)
+        if self._future.done():
+            future, self._future = self._future, None
+            self._timer.stop()
+            self.start.setText("Run Experiment")
+            self.progress.hide()
+            future.result()
+        self.comparison = comparison = self._experiment.comparison()
+        if not self.plots.count():
+            for plot, metric, title in comparison.plots():
+                self.plots.addItem(title, f"{plot} {metric}")
+            own = [
+                k
+                for k, (plot, metric, _) in enumerate(comparison.plots())
+                if plot == self._setup.plot and self._setup.metric in ("", metric)
+            ]
+            self.plots.setCurrentIndex(own[0] if own else 0)
+        self.notes.setText(" ".join(comparison.notes[self.running :]))
+        for widget in self._results:
+            widget.setEnabled(self.plots.count() > 0)
+        # The first seeds may not give every line of a plot yet.
+        with contextlib.suppress(Error) if self.running else contextlib.nullcontext():
+            self._draw()
+
+    def _draw(self) -> None:
+        if self.comparison and self.plots.count():
+            plot, _, metric = self.plots.currentData().partition(" ")
+            self.chart.show_chart(self.comparison.chart(plot, metric or None))
+
+    def _open(self) -> None:
+        self._open_seed(self._setup, self.variant.currentData(), self.seed.value())
+
+    def _export_figure(self) -> None:
+        if chosen := paths.to_write(self, "Export Figure", self._name(), paths.PICTURES):
+            figures.picture(self.chart.chart, chosen[0])
+
+    def _export_table(self) -> None:
+        comparison = self.comparison
+        if comparison and (chosen := paths.to_write(self, "Export Table", self._name(), TABLE_KINDS)):
+            in_background(self, "Writing the table…", lambda: comparison.to_csv(chosen[0], "Excel" in chosen[1]))
+
+    def _save(self) -> None:
+        setup = self.setup()
+        if self.plots.count() and setup.runs == self._setup.runs:
+            plot, _, metric = self.plots.currentData().partition(" ")
+            setup = setup.replace(plot=plot, metric=metric)
+        if chosen := paths.to_write(self, "Save Set-up", self._name() + " set-up", {"GridLab set-up": ".toml"}):
+            write_setup(setup, chosen[0])
+
+    def _name(self) -> str:
+        return self._setup.title or self._setup.world.name
+
+
+def _listed(value: Any) -> str:
+    return ",".join(map(written, value)) if isinstance(value, list) else written(value)

@@ -1,0 +1,41 @@
+"""A dialog that stays open, with the reason, until what was entered works."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from gridlab.errors import Error
+from gridlab.gui.widgets import Entry, column, label
+
+
+class Form(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str, apply: Callable[[], Any], about: str = "") -> None:
+        super().__init__(parent, windowTitle=title)
+        self._apply = apply
+        self.fields, self.fault = QFormLayout(), label(role="fault", wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.ok.setText(verb)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        if about:
+            self.fields.addRow(label(about, "help", wrap=True))
+        self.setLayout(column(self.fields, self.fault, self.buttons, margin=14))
+        self.setMinimumWidth(340)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def entry(self, name: str, value: Any, placeholder: str = "") -> Entry:
+        made = Entry(name, placeholder)
+        made.show_value(value)
+        self.fields.addRow(name, made)
+        return made
+
+    def accept(self) -> None:
+        try:
+            self._apply()
+        except Error as problem:
+            self.fault.setText(str(problem))
+        else:
+            super().accept()

@@ -1,0 +1,47 @@
+"""A table that a person types, pastes or opens."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QFontDatabase, QTextCursor
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
+
+from gridlab import disk
+from gridlab.errors import Error
+from gridlab.gui.dialogs import paths
+from gridlab.gui.dialogs.form import Form
+
+_MOST_SHOWN = 300_000
+"""Characters. A longer file is used without being shown."""
+
+
+def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
+    editor = QPlainTextEdit(accessibleName=name, tabChangesFocus=True)
+    editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    editor.setPlainText(text)
+    editor.moveCursor(QTextCursor.MoveOperation.End)
+    return editor
+
+
+class TypedTable(Form):
+    def __init__(
+        self, parent: QWidget, title: str, verb: str, about: str, text: str, use: Callable[[str], None]
+    ) -> None:
+        super().__init__(parent, title, verb, lambda: use((self._long or self.editor.toPlainText()) + "\n"), about)
+        self.editor, self._long = plain_editor(title), ""
+        self.fields.addRow(self.editor)
+        self.buttons.addButton("Open…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._open)
+        self._show(text)
+        self.resize(640, 420)
+
+    def _open(self) -> None:
+        try:
+            if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt)"):
+                self._show(disk.read_text(path))
+        except Error as problem:
+            self.fault.setText(str(problem))
+
+    def _show(self, text: str) -> None:
+        self._long = text * (len(text) > _MOST_SHOWN)
+        self.editor.setReadOnly(bool(self._long))
+        self.editor.setPlainText(text[:5000] + "\n…" if self._long else text)
+        self.editor.moveCursor(QTextCursor.MoveOperation.End)

@@ -1,0 +1,109 @@
+"""Dialogs that make or change a world."""
+
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+
+from gridlab.algorithms.declaration import Setting
+from gridlab.algorithms.settings import SEED
+from gridlab.errors import Error, quote
+from gridlab.formats.sources import PUZZLE, load
+from gridlab.formats.world_file import built_in_names
+from gridlab.gui.dialogs.form import Form
+from gridlab.gui.drawing.thumbnails import puzzle_thumbnail, thumbnail
+from gridlab.gui.editor.document import Document
+from gridlab.gui.theme import Theme
+from gridlab.gui.widgets import Picker
+from gridlab.worlds.generators import GENERATORS
+from gridlab.worlds.tile import Tile
+from gridlab.worlds.world import World
+
+
+def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, int]]:
+    entries = {name: form.entry(name, side) for name, side in zip(("Rows", "Columns"), shape, strict=True)}
+    entries["Rows"].selectAll()
+
+    def read() -> tuple[int, int]:
+        rows, columns = (Setting(name, name, "", None, int, 1).check(entry.text()) for name, entry in entries.items())
+        return rows, columns
+
+    return read
+
+
+def new_world(parent: QWidget, use: Callable[[World], None]) -> Form:
+    def make() -> None:
+        shape, name = size(), kind.currentText().lower()
+        use(GENERATORS[name](*shape, SEED.check(seed.text())) if name in GENERATORS else World.empty(*shape))
+
+    form = Form(parent, "New World", "Create", make)
+    size, kind = _size_fields(form, (6, 8)), Picker("Layout")
+    kind.addItems(["Empty", *map(str.capitalize, GENERATORS)])
+    form.fields.addRow("Layout", kind)
+    seed = form.entry("Seed", 0)
+    seed.setEnabled(False)
+    kind.currentIndexChanged.connect(lambda place: seed.setEnabled(place > 0))
+    return form
+
+
+def resize_world(parent: QWidget, document: Document, world: World) -> Form:
+    about = "Rows are added or cut at the bottom, and columns at the right."
+    form = Form(parent, "Resize", "Resize", lambda: document.commit("Resize", world.resize(*size())), about)
+    size = _size_fields(form, world.shape)
+    return form
+
+
+def edit_tile(parent: QWidget, document: Document, world: World, name: str) -> Form:
+    def define() -> None:
+        reward, noise = (Setting(key, key, "", None, float).check(one.text() or None) for key, one in numbers.items())
+        flags = {key: box.isChecked() for key, box in boxes.items()}
+        changed = Tile(
+            reward, noise or 0, jump=_pair("Jump", jump.text()), wind=_pair("Wind", wind.text()) or (0, 0), **flags
+        )
+        document.commit("Change Tile", world.define(name, changed))
+
+    tile = world.tiles[name]
+    form = Form(parent, f"Tile {name}", "Change", define, "Every cell of this tile changes with it.")
+    numbers = {
+        "Reward": form.entry("Reward", tile.reward, "the step reward"),
+        "Noise": form.entry("Noise", tile.noise or None, "standard deviation of the reward"),
+    }
+    wind = form.entry("Wind", "{}, {}".format(*tile.wind) * any(tile.wind), "rows down, columns right")
+    jump = form.entry("Jump to", "{}, {}".format(*tile.jump) if tile.jump else None, "row, column")
+    boxes = {"terminal": QCheckBox("Ends the episode"), "start": QCheckBox("A start"), "restart": QCheckBox("A cliff")}
+    for key, box in boxes.items():
+        box.setChecked(getattr(tile, key))
+        form.fields.addRow("", box)
+    return form
+
+
+def _pair(name: str, text: str) -> tuple[int, int] | None:
+    found = re.fullmatch(r"[\s(\[]*(-?\d{1,9})[\s,;]+(-?\d{1,9})[\s)\]]*", text.replace("−", "-"))
+    if text.strip() and not found:
+        raise Error(f"{name} takes two whole numbers, like 2, 3, not {quote(text)}.")
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def gallery(parent: QWidget, theme: Theme, use: Callable[[str], None]) -> Form:
+    form = Form(parent, "Gallery", "Open", lambda: use(shelf.currentItem().data(Qt.ItemDataRole.UserRole)))
+    shelf = QListWidget(viewMode=QListWidget.ViewMode.IconMode, accessibleName="Built-in worlds")
+    size, density = QSize(150, 92), parent.devicePixelRatioF()
+    shelf.setIconSize(size)
+    shelf.setGridSize(QSize(174, 134))
+    shelf.setMovement(QListWidget.Movement.Static)
+    shelf.setResizeMode(QListWidget.ResizeMode.Adjust)
+    worlds = {name: load(name) for name in sorted(built_in_names(), key=lambda name: name != "lecture")}
+    pictures = [(name, world.name, thumbnail(world, size, density, theme)) for name, world in worlds.items()]
+    for name, title, picture in [*pictures, (PUZZLE, "8-puzzle", puzzle_thumbnail(size, density, theme))]:
+        icon = QIcon(picture)
+        icon.addPixmap(picture, QIcon.Mode.Selected)
+        item = QListWidgetItem(icon, title, shelf)
+        item.setData(Qt.ItemDataRole.UserRole, name)
+    shelf.setCurrentRow(0)
+    shelf.itemDoubleClicked.connect(form.accept)
+    form.fields.addRow(shelf)
+    shelf.setMinimumSize(3 * 174, 2 * 134)
+    form.resize(940, 640)
+    return form

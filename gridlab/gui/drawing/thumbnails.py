@@ -1,0 +1,60 @@
+"""Small pictures of worlds and tiles, for lists and buttons."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QPainter, QPixmap
+
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.board import Board, draw_board
+from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.pages import to_image
+from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.theme import Theme
+from gridlab.runs.snapshot import Snapshot
+from gridlab.worlds.tile import Tile
+from gridlab.worlds.world import World
+
+
+def thumbnail(world: World, size: QSize, density: float, theme: Theme) -> QPixmap:
+    at = Geometry.fitted(world.shape, QRectF(0, 0, size.width(), size.height()))
+    board = Board(world, Snapshot(world), "values", Scale(), theme)
+    return QPixmap.fromImage(to_image(size, lambda painter: draw_board(painter, at, board), density, theme.paper))
+
+
+def tile_thumbnail(tile: Tile | None, theme: Theme, side: int = 26) -> QPixmap:
+    """None stands for a wall."""
+
+    def draw(painter: QPainter) -> None:
+        box = QRectF(0, 0, side, side)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if tile is None:
+            return glyphs.wall(painter, box, theme)
+        painter.setPen(QColor(theme.line))
+        painter.drawRect(box)
+        glyphs.tile(painter, box, tile, QColor(theme.ink), theme)
+
+    return QPixmap.fromImage(to_image(QSize(side, side), draw, 3, theme.wall if tile is None else theme.paper))
+
+
+def draw_puzzle(painter: QPainter, at: Geometry, board: Sequence[int], theme: Theme) -> None:
+    """Tiles that are home are tinted."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(glyphs.NO_PEN)
+    painter.setBrush(QColor(theme.line))
+    painter.drawRoundedRect(at.rect(0, 0, 3, 3), at.size / 12, at.size / 12)
+    for place, tile in enumerate(board):
+        if tile:
+            box = glyphs.inset(at.rect(*divmod(place, 3)), at.size / 22)
+            painter.setPen(glyphs.NO_PEN)
+            painter.setBrush(QColor(theme.ramp[3] if tile == place else theme.paper))
+            painter.drawRoundedRect(box, at.size / 14, at.size / 14)
+            glyphs.write(painter, box, str(tile), at.size * 0.42, theme.ink, True)
+
+
+def puzzle_thumbnail(size: QSize, density: float, theme: Theme) -> QPixmap:
+    at = Geometry.fitted((3, 3), QRectF(0, 0, size.width(), size.height()))
+    image = to_image(
+        size, lambda painter: draw_puzzle(painter, at, (1, 4, 2, 3, 0, 5, 6, 7, 8), theme), density, theme.paper
+    )
+    return QPixmap.fromImage(image)

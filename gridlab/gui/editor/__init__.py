@@ -1,0 +1,1 @@
+"""The open world, and the brushes and tools that change it."""

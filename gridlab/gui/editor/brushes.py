@@ -1,0 +1,77 @@
+"""What can be painted."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gridlab.errors import Error
+from gridlab.worlds.directions import ARROWS, STEPS
+from gridlab.worlds.regions import Cell
+from gridlab.worlds.tile import FLOOR, START, WALL, Tile
+from gridlab.worlds.world import LAYERS, World
+
+
+@dataclass(frozen=True)
+class Brush:
+    """`kind` is a key of `BRUSHES`, or 'tile' for the world's own tile called `name`."""
+
+    kind: str
+    title: str
+    key: str = ""
+    help: str = ""
+    amount: float | None = None
+    """The reward, or the wind's strength, for a brush that has one."""
+    directions: tuple[str, ...] | None = None
+    name: str = ""
+    target: Cell = (0, 0)
+
+    @property
+    def layer(self) -> str:
+        return self.kind if self.kind in LAYERS else ""
+
+    def tile(self) -> Tile | str:
+        if self.kind == "wind":
+            down, right = STEPS[(self.directions or ("up",))[0]]
+            return Tile(wind=(down * int(self.amount or 0), right * int(self.amount or 0)))
+        made: dict[str, Tile | str] = {
+            "goal": Tile(reward=self.amount, terminal=True),
+            "trap": Tile(reward=self.amount, terminal=True),
+            "reward": Tile(reward=self.amount),
+            "cliff": Tile(reward=self.amount, restart=True),
+            "jump": Tile(reward=self.amount, jump=self.target),
+            "wall": WALL,
+            "start": START,
+            "tile": self.name,
+        }
+        return made.get(self.kind, FLOOR)
+
+    def paint(self, world: World, where: Any) -> World:
+        if not self.layer:
+            return world.paint(where, self.tile())
+        if missing := [action for action in self.directions or () if action not in world.actions]:
+            raise Error(f"This world has no action {missing[0]}. Add it under More rules.")
+        return world.paint_arrows(where, "".join(ARROWS[action] for action in self.directions or ()) or ".", self.layer)
+
+    def erasing(self) -> "Brush":
+        """What the right button paints."""
+        return replace(self, directions=()) if self.layer else BRUSHES["eraser"]
+
+
+_BLANK = "Leave the reward empty to pay the step reward."
+BRUSHES = {
+    brush.kind: brush
+    for brush in (
+        Brush("wall", "Wall", "W", "Blocks the way."),
+        Brush("eraser", "Eraser", "E", "Back to plain floor. The right button erases with any brush."),
+        Brush("goal", "Goal", "G", f"A terminal: the episode ends here. {_BLANK}", 1.0),
+        Brush("trap", "Trap", "T", f"A terminal with a penalty. {_BLANK}", -1.0),
+        Brush("reward", "Reward", "N", "Pays its reward each time, and the episode goes on.", -0.5),
+        Brush("start", "Start", "S", "Episodes begin here. Without one, they begin anywhere."),
+        Brush("cliff", "Cliff", "C", "Pays its reward and puts the agent back on a start.", -100.0),
+        Brush("wind", "Wind", "D", "Pushes each move that begins here.", 1.0, ("up",)),
+        Brush("jump", "Jump", "J", "Drag from a cell to where it leads. Every action there makes the jump.", 5.0),
+        Brush("policy", "Policy", "P", "The arrows that evaluation and prediction follow.", None, ("right",)),
+        Brush("behaviour", "Behaviour", "H", "The arrows that off-policy methods act by.", None, ("right", "down")),
+    )
+}
+BASIC = 6
+"""How many of them the window shows from the start."""

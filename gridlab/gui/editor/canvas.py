@@ -1,0 +1,230 @@
+"""The widget that shows the grid, or several side by side, with zoom and pan."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gridlab.gui.drawing import glyphs, margins
+from gridlab.gui.drawing.board import MARKS_FROM, Board, draw_board, draw_marks, draw_trail
+from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
+from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.editor.editor import Editor
+from gridlab.gui.engine.frame import Frame, Look
+from gridlab.gui.theme import LIGHT, Theme
+from gridlab.runs.snapshot import Snapshot
+from gridlab.worlds.world import World
+
+_GLIDE = 0.16
+"""Seconds that the agent takes from cell to cell."""
+
+
+class Canvas(QWidget):
+    """The cells are drawn into an image when they change. The pointer, the selection and the agent go on top."""
+
+    zoomed = Signal()
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(objectName="grid", accessibleName="Grid")
+        self.editor, self.theme, self.text = editor, LIGHT, 13.0
+        self.frame = Frame(Look())
+        self.hovered: Cell | None = None
+        self._zoom: tuple[float, QPointF] | None = None
+        """A cell's size, and the place of the grid that is in the middle. None fits the whole grid."""
+        self._shape = (0, 0)
+        self._image: QImage | None = None
+        self._moved_at, self._tick = 0.0, 0
+        self._glider = QTimer(self, interval=16)
+        self._glider.timeout.connect(self._glide_on)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        editor.document.changed.connect(self._follow)
+        editor.changed.connect(self.redraw)
+        editor.selected.connect(self.update)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(240, 160)
+
+    def restyle(self, theme: Theme, text: float) -> None:
+        self.theme, self.text = theme, text
+        self.redraw()
+
+    def show_frame(self, frame: Frame) -> None:
+        world = self.editor.document.world
+        if world and all(shot.world and shot.world.shape == world.shape for shot in frame.shots):
+            count, self.frame = len(self.frame.shots), frame
+            trail = frame.shots[0].trail if frame.shots else None
+            tick = int(trail["tick"][-1]) if trail is not None and len(trail) else 0
+            if tick == self._tick + 1:
+                self._moved_at = time.perf_counter()
+                self._glider.start()
+            self._tick = tick
+            self.redraw()
+            if count != len(frame.shots):
+                self.zoomed.emit()
+
+    def redraw(self) -> None:
+        self._image = None
+        self.update()
+
+    def _follow(self, opened: bool) -> None:
+        world = self.editor.document.world
+        if opened or not world or world.shape != self._shape:
+            self.frame, self.hovered, self._shape = Frame(self.frame.look), None, world.shape if world else (0, 0)
+            self.fit()
+        self.redraw()
+
+    def _glide_on(self) -> None:
+        if time.perf_counter() - self._moved_at > _GLIDE:
+            self._glider.stop()
+        self.update()
+
+    # Where things are
+
+    @property
+    def world(self) -> World | None:
+        """The world to draw: a preview, or that of an earlier moment, or the document's."""
+        frame, document = self.frame, self.editor.document
+        earlier = frame.shots[0].world if frame.earlier_world and frame.source is document.source else None
+        return self.editor.preview or earlier or document.world
+
+    def panels(self) -> list[Geometry]:
+        """In a row, unless the grid is so wide that a column gives larger cells."""
+        count, shape = max(len(self.frame.shots), 1), self._shape if self._shape[0] else (1, 1)
+        whole = QRectF(self.rect()).adjusted(0, 0, -self.text * 6.1, 0)
+        caption = self.text * 1.6 * (count > 1)
+
+        def arranged(across: int) -> list[Geometry]:
+            width, height = whole.width() / across, whole.height() / -(-count // across)
+            boxes = (
+                QRectF(k % across * width, k // across * height + caption, width, height - caption)
+                for k in range(count)
+            )
+            return [Geometry.fitted(shape, margins.grid_area(box, shape, self.text, False)) for box in boxes]
+
+        panels = max(
+            (arranged(across) for across in (count, 2 if count == 4 else count, 1)), key=lambda made: made[0].size
+        )
+        if self._zoom is None:
+            return panels
+        size, middle = self._zoom
+        return [
+            Geometry(shape, at.area, (at.area.center() - middle * size).toPoint().toPointF(), size) for at in panels
+        ]
+
+    def panel_at(self, point: QPointF) -> Geometry:
+        return min(self.panels(), key=lambda at: (at.area.center() - point).manhattanLength())
+
+    def centre_of(self, row: int, column: int) -> QPointF:
+        return self.panels()[0].centre(row, column)
+
+    @property
+    def detailed(self) -> bool:
+        return self.panels()[0].size >= MARKS_FROM
+
+    def fit(self) -> None:
+        self._set_zoom(None)
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        at = self.panels()[0] if around is None else self.panel_at(around)
+        around = at.area.center() if around is None else around
+        size = min(at.size * factor, 1.5 * LARGEST_CELL)
+        size = size if size < 16 else round(size) + (round(size) == at.size) * (1 if factor > 1 else -1)
+        if size <= Geometry.fitted(at.shape, at.area).size:
+            return self.fit()
+        self._set_zoom((size, (around - at.origin) / at.size + (at.area.center() - around) / size))
+
+    def pan(self, pixels: QPointF) -> None:
+        if self._zoom:
+            self._set_zoom((self._zoom[0], self._zoom[1] - pixels / self._zoom[0]))
+
+    def reveal(self, cell: Cell) -> None:
+        at = self.panels()[0]
+        if self._zoom and not at.area.contains(at.rect(*cell)):
+            self._set_zoom((at.size, QPointF(cell[1] + 0.5, cell[0] + 0.5)))
+
+    def _set_zoom(self, zoom: tuple[float, QPointF] | None) -> None:
+        if zoom:
+            size, middle = zoom
+            room = self.panels()[0].area.size() / size / 2
+            ends = (room.width(), self._shape[1], middle.x()), (room.height(), self._shape[0], middle.y())
+            x, y = (
+                cells / 2 if 2 * half >= cells else min(max(place, half), cells - half) for half, cells, place in ends
+            )
+            zoom = size, QPointF(x, y)
+        self._zoom = zoom
+        self.redraw()
+        self.zoomed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._set_zoom(self._zoom)
+
+    # Drawing
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        world, panels = self.world, self.panels()
+        shots = self.frame.shots or [Snapshot(world)]
+        if self._image is None or self._image.devicePixelRatio() != self.devicePixelRatioF():
+            self._image = self._drawn(world, panels, shots)
+        with QPainter(self) as painter:
+            painter.drawImage(0, 0, self._image)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            glide = min((time.perf_counter() - self._moved_at) / _GLIDE, 1)
+            for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
+                painter.setClipRect(at.area.adjusted(-3, -3, 3, 3))
+                if place == min(self.frame.look.active, len(shots) - 1) and not self.frame.look.exact:
+                    self._draw_explained(painter, at)
+                if self.frame.begun or self.frame.look.level == 0:
+                    draw_trail(painter, at, shot, self.theme, glide, self.frame.look.view == "action-values")
+                self._draw_hands(painter, at)
+
+    def _drawn(self, world: World | None, panels: list[Geometry], shots: list[Snapshot]) -> QImage:
+        density, frame, theme = self.devicePixelRatioF(), self.frame, self.theme
+        image = QImage(self.size() * density, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(density)
+        image.fill(theme.paper)
+        if world is None:
+            return image
+        layer = self.editor.brush.layer if self.editor.tool != "select" else ""
+        with QPainter(image) as painter:
+            for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
+                draw_board(painter, at, Board(world, shot, frame.look.view, frame.scale, theme, layer))
+                margins.draw_axes(painter, at, self.text, theme)
+                active = place == frame.look.active or len(shots) == 1
+                if len(shots) > 1:
+                    box = QRectF(at.area.x(), at.shown.top() - 3.2 * self.text, at.area.width(), 1.6 * self.text)
+                    glyphs.write(painter, box, frame.captions[place], self.text, theme.ink, active)
+                masks = [
+                    one.states
+                    for one in frame.diagnoses
+                    if one.states is not None and one.states.size == world.cells.size
+                ]
+                if masks and active:
+                    draw_marks(painter, at, np.logical_or.reduce(masks), theme)
+            margins.draw_colour_bar(painter, panels[-1], frame.scale if frame.shots else Scale(), self.text, theme)
+        return image
+
+    def _draw_explained(self, painter: QPainter, at: Geometry) -> None:
+        """The cell that was updated, and those that its update read."""
+        told = self.frame.explanation
+        if told is None or told.state is None:
+            return
+        width = min(max(at.size * 0.04, 1.5), 4)
+        painter.setBrush(glyphs.NO_BRUSH)
+        painter.setPen(glyphs.pen(self.theme.read, width, Qt.PenStyle.DotLine))
+        for state in set(told.read) - {told.state}:
+            painter.drawRect(glyphs.inset(at.rect(*divmod(state, at.shape[1])), width))
+        painter.setPen(glyphs.pen(self.theme.read, width * 1.4))
+        painter.drawRect(glyphs.inset(at.rect(*divmod(told.state, at.shape[1])), width * 0.7))
+
+    def _draw_hands(self, painter: QPainter, at: Geometry) -> None:
+        painter.setBrush(glyphs.NO_BRUSH)
+        if self.hovered:
+            painter.setPen(glyphs.pen(glyphs.faded(self.theme.ink, 0.55), 1.5))
+            painter.drawRect(at.rect(*self.hovered))
+        if block := self.editor.selection:
+            for colour, style in ((self.theme.paper, Qt.PenStyle.SolidLine), (self.theme.ink, Qt.PenStyle.DashLine)):
+                painter.setPen(glyphs.pen(QColor(colour), 2, style))
+                painter.drawRect(at.rect(*block))

@@ -1,0 +1,207 @@
+"""The tool and brush in hand, the selection, and the stroke in progress."""
+
+import dataclasses
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlab.errors import Error
+from gridlab.gui.editor.brushes import BRUSHES, Brush
+from gridlab.gui.editor.document import Document
+from gridlab.gui.editor.tools import TOOLS, Block, Jump, Pick, Select, Stamp, Stroke
+from gridlab.worlds import regions
+from gridlab.worlds.directions import BITS
+from gridlab.worlds.regions import Cell, Clip
+from gridlab.worlds.tile import FLOOR, START, WALL, Tile
+from gridlab.worlds.world import World
+
+
+class Editor(QObject):
+    changed = Signal()
+    """The tool, the brush or the preview."""
+    selected = Signal()
+    refused = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.document = document
+        self.tool, self.brush = "pencil", BRUSHES["wall"]
+        self.brushes = dict(BRUSHES)
+        """With the amounts and directions that were last given to them."""
+        self.selection: Block | None = None
+        self.cursor: Cell | None = None
+        self.preview: World | None = None
+        self.clip: Clip | None = None
+        self.stroke: Stroke | None = None
+        self._last: Cell = (0, 0)
+        self._drafting = False
+        document.changed.connect(self._follow)
+
+    # What is in hand
+
+    def take_tool(self, name: str) -> None:
+        self.cancel()
+        self.tool = name
+        self.changed.emit()
+
+    def take_brush(self, brush: Brush | str) -> None:
+        self.cancel()
+        self.brush = self.brushes[brush] if isinstance(brush, str) else brush
+        self.brushes[self.brush.kind] = self.brush
+        if self.tool in ("pick", "select", "stamp"):
+            self.tool = "pencil"
+        self.changed.emit()
+
+    def take_tile(self, name: str) -> None:
+        basic = {FLOOR: "eraser", WALL: "wall", START: "start"}
+        self.take_brush(basic.get(name) or Brush("tile", f"Tile {name}", name=name))
+
+    def pick(self, cell: Cell) -> None:
+        world = self._world()
+        if self.brush.layer:
+            painted = getattr(world, self.brush.layer)
+            arrows = tuple(name for name, bit in BITS.items() if painted is not None and painted[cell] & bit)
+            self.take_brush(dataclasses.replace(self.brush, directions=arrows))
+        else:
+            self.take_tile(world.name_at(*cell))
+
+    # Strokes
+
+    def press(self, cell: Cell, erase: bool = False, select: bool = False) -> None:
+        self.cancel()
+        brush, kind = self.brush.erasing() if erase else self.brush, Select if select else TOOLS[self.tool].stroke
+        if erase and kind in (Pick, Select, Stamp):
+            kind = TOOLS["pencil"].stroke
+        if brush.kind == "jump" and kind not in (Pick, Select, Stamp):
+            kind = Jump
+        self.stroke = kind(self, self._world(), brush, cell)
+        self._extend(cell)
+
+    def drag(self, cell: Cell) -> None:
+        if self.stroke and cell != self._last:
+            self._extend(cell)
+
+    def release(self) -> None:
+        stroke, result, self.stroke, self.preview = self.stroke, self.preview, None, None
+        if stroke:
+            self.document.commit(stroke.text, result)
+            stroke.finish(self._last)
+            self.changed.emit()
+
+    def hover(self, cell: Cell | None) -> None:
+        if self.stroke is None:
+            try:
+                self._show(cell and TOOLS[self.tool].stroke.hover(self, self._world(), cell))
+            except Error:
+                self._show(None)
+
+    def cancel(self) -> None:
+        if self.stroke:
+            self.stroke = None
+            self.document.abandon()
+        self._show(None)
+
+    def _extend(self, cell: Cell) -> None:
+        assert self.stroke is not None
+        self._last = cell
+        try:
+            result = self.stroke.result(cell)
+        except Error as problem:
+            self._show(None)
+            return self.refused.emit(str(problem))
+        if self.stroke.live:
+            self._drafting = True
+            self.document.draft(result)
+            self._drafting = False
+        else:
+            self._show(result)
+
+    def _show(self, preview: World | None) -> None:
+        if preview is not self.preview:
+            self.preview = preview
+            self.changed.emit()
+
+    def _follow(self, opened: bool) -> None:
+        """Another hand has changed the world, so a stroke's starting point no longer holds."""
+        if not self._drafting:
+            self.stroke = None
+            self._show(None)
+        world = self.document.world
+        if self.brush.kind == "tile" and not (world and self.brush.name in world.tiles):
+            self.take_brush("wall")
+        self.select(None if opened else self.selection, self.cursor)
+
+    # The selection
+
+    def select(self, block: Block | None, cursor: Cell | None = None) -> None:
+        """The block is cut to the grid."""
+        rows, columns = self.document.world.shape if self.document.world else (0, 0)
+        if block and block.top < rows and block.left < columns:
+            block = block._replace(
+                rows=min(block.rows, rows - block.top), columns=min(block.columns, columns - block.left)
+            )
+            cursor = cursor if cursor and block.holds(cursor) else (block.top, block.left)
+        else:
+            block = cursor = None
+        if (block, cursor) != (self.selection, self.cursor):
+            self.selection, self.cursor = block, cursor
+            self.selected.emit()
+
+    def change(self, text: str, edit: Callable[[World], World]) -> bool:
+        """One undoable edit. If it is refused, nothing changes and `refused` says why."""
+        self.cancel()
+        try:
+            self.document.commit(text, edit(self._world()))
+        except Error as problem:
+            self.refused.emit(str(problem))
+            return False
+        return True
+
+    def copy(self) -> Clip:
+        self.clip = regions.copy(self._world(), *self._block())
+        return self.clip
+
+    def clear(self) -> None:
+        block = self._block()
+        self.change("Delete", lambda world: regions.clear(world, *block))
+
+    def turn(self, text: str, how: Callable[[Clip], Clip]) -> None:
+        """Flip or rotate what is about to be pasted, or else the selection."""
+        if self.tool == "stamp" and self.clip:
+            self.clip = how(self.clip)
+            return self._show(None)
+        block, world = self._block(), self._world()
+        clip = how(regions.copy(world, *block))
+        top, left = (
+            min(corner, room - side) for corner, room, side in zip(block, world.shape, clip.shape, strict=False)
+        )
+        if top < 0 or left < 0:
+            raise Error("The turned block would not fit in the grid.")
+        if self.change(text, lambda world: regions.paste(regions.clear(world, *block), clip, top, left)):
+            self.select(Block(top, left, *clip.shape))
+
+    def set_reward(self, reward: float | None) -> None:
+        """Each selected cell keeps its kind. Walls stay walls, unless nothing else is selected."""
+        index = self._block().index
+
+        def rewarded(world: World) -> World:
+            codes = world.cells[index]
+            for code in set(codes.ravel().tolist()):
+                if world.names[code] != WALL or (codes == code).all():
+                    mask = world.cells < 0
+                    mask[index] = codes == code
+                    tile: Tile = dataclasses.replace(world.tiles[world.names[code]], reward=reward)
+                    world = world.paint(mask, tile)
+            return world
+
+        self.change("Set Reward", rewarded)
+
+    def _block(self) -> Block:
+        if self.selection is None:
+            raise Error("Select some cells first: press M and drag.")
+        return self.selection
+
+    def _world(self) -> World:
+        if self.document.world is None:
+            raise Error("This world has no grid to paint.")
+        return self.document.world

@@ -1,0 +1,178 @@
+"""The mouse and the keyboard on the grid."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+
+from gridlab.algorithms.declaration import Setting
+from gridlab.errors import Error
+from gridlab.gui.drawing.geometry import Cell, Geometry
+from gridlab.gui.editor.canvas import Canvas
+from gridlab.gui.editor.editor import Editor
+from gridlab.gui.editor.tools import Block
+from gridlab.gui.widgets import Entry
+from gridlab.worlds.directions import STEPS
+
+Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
+DIRECTIONS: dict[int, str] = {
+    Key.Key_Up: "up",
+    Key.Key_Right: "right",
+    Key.Key_Down: "down",
+    Key.Key_Left: "left",
+    Key.Key_PageUp: "up-right",
+    Key.Key_PageDown: "down-right",
+    Key.Key_End: "down-left",
+    Key.Key_Home: "up-left",
+    Key.Key_Period: "stay",
+}
+REWARD = Setting("A reward", "Reward", "", None, float)
+
+
+class Grid(Canvas):
+    pointed = Signal()
+    driven = Signal(str)
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.driving = False
+        self._panel: Geometry | None = None
+        self._grabbed: QPointF | None = None
+        self._anchor: Cell = (0, 0)
+        self._entry = Entry("Reward of the selected cells", "reward")
+        self._entry.setParent(self)
+        self._entry.hide()
+        self._entry.entered.connect(self._set_reward)
+        self._entry.editingFinished.connect(self._close_entry)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    # The mouse
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = self.panel_at(event.position())
+        cell = at.cell_at(event.position())
+        if event.button() == Button.MiddleButton or not (at.holds(cell) and at.area.contains(event.position())):
+            self._grabbed = event.position()
+            if event.button() == Button.LeftButton:
+                self.editor.select(None)
+        elif event.button() in (Button.LeftButton, Button.RightButton) and self.world:
+            self._panel, self._anchor = at, cell
+            control = bool(event.modifiers() & Modifier.ControlModifier)
+            self.editor.press(cell, erase=event.button() == Button.RightButton, select=control)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None:
+            self.pan(event.position() - self._grabbed)
+            self._grabbed = event.position()
+            return
+        at = self._panel or self.panel_at(event.position())
+        cell = at.cell_at(event.position())
+        if self._panel:
+            self.editor.drag(at.nearest(cell))
+        self._point_at(cell if at.holds(cell) and at.area.contains(event.position()) else None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._panel:
+            self.editor.drag(self._panel.nearest(self._panel.cell_at(event.position())))
+            self.editor.release()
+        self._panel = self._grabbed = None
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # A touchpad's two fingers pan; a wheel zooms.
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.modifiers() & Modifier.ControlModifier:
+            self.pan(QPointF(event.pixelDelta()))
+        elif event.angleDelta().y():
+            self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+        self._panel = self._panel and self.panel_at(event.position())
+
+    def _point_at(self, cell: Cell | None) -> None:
+        if cell != self.hovered and self.world:
+            self.hovered = cell
+            self.editor.hover(cell)
+            self.update()
+            self.pointed.emit()
+
+    # The keyboard
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self._steers(event):
+            event.accept()  # the arrows would otherwise step
+            return True
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def _steers(self, event: QKeyEvent) -> bool:
+        return self.driving and event.key() in DIRECTIONS and not event.modifiers() & ~Modifier.KeypadModifier
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editor, key = self.editor, event.key()
+        if self._steers(event):
+            self.driven.emit(DIRECTIONS[key])
+        elif key in DIRECTIONS and event.modifiers() & Modifier.ShiftModifier:
+            self._move_cursor(STEPS[DIRECTIONS[key]], extend=bool(event.modifiers() & Modifier.ControlModifier))
+        elif key == Key.Key_Escape:
+            self._escape()
+        elif key in (Key.Key_Return, Key.Key_Enter) and editor.cursor and not self._entry.isVisible():
+            self._apply(editor.cursor)
+        elif editor.cursor and event.text() and event.text() in "0123456789-+.":
+            self._open_entry(editor.cursor, event.text())
+        else:
+            super().keyPressEvent(event)
+
+    def _move_cursor(self, step: Cell, extend: bool) -> None:
+        editor = self.editor
+        cell = (editor.cursor[0] + step[0], editor.cursor[1] + step[1]) if editor.cursor else (0, 0)
+        cell = self.panels()[0].nearest(cell)
+        if not (extend and editor.selection and editor.selection.holds(self._anchor)):
+            self._anchor = (editor.cursor or cell) if extend else cell
+        if editor.stroke is None or editor.tool != "select":
+            editor.select(Block.between(self._anchor, cell), cell)
+        editor.drag(cell)
+        editor.hover(cell)
+        self.reveal(cell)
+
+    def _apply(self, cell: Cell) -> None:
+        """Enter is a click. For a tool that drags, the first Enter presses and the second releases."""
+        editor = self.editor
+        if editor.stroke:
+            return editor.release()
+        block = editor.selection
+        if editor.tool == "pencil" and block and block[2:] != (1, 1) and editor.brush.kind != "jump":
+            editor.change(f"Paint {editor.brush.title}", lambda world: editor.brush.paint(world, block.index))
+            return
+        editor.press(cell)
+        if editor.stroke and not editor.stroke.drags:
+            editor.release()
+
+    def _escape(self) -> None:
+        if self._entry.isVisible():
+            self._entry.setModified(False)
+            self._close_entry()
+        elif self.editor.stroke:
+            self.editor.cancel()
+        elif self.editor.tool == "stamp":
+            self.editor.take_tool("select")
+        else:
+            self.editor.select(None)
+
+    def _open_entry(self, cell: Cell, text: str) -> None:
+        self._entry.adjustSize()
+        self._entry.move(self.centre_of(*cell).toPoint() - self._entry.rect().center())
+        self._entry.setText(text)
+        self._entry.setModified(True)
+        self._entry.show()
+        self._entry.setFocus()
+
+    def _close_entry(self) -> None:
+        self._entry.hide()
+        self.setFocus()
+
+    def _set_reward(self, text: str) -> None:
+        try:
+            self.editor.set_reward(REWARD.check(text or None))
+        except Error as problem:
+            self.editor.refused.emit(str(problem))

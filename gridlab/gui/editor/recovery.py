@@ -1,0 +1,88 @@
+"""A copy of unsaved work, so that it outlives a crash. Each window keeps its own, under a lock that dies with it."""
+
+import contextlib
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from gridlab.errors import Error
+from gridlab.formats.world_file import write_world
+from gridlab.gui.editor.document import Document
+from gridlab.worlds.world import World
+
+
+def _folder() -> Path:
+    return platformdirs.user_state_path("gridlab", appauthor=False) / "unsaved"
+
+
+class Copy:
+    """A file of unsaved work, and the claim on it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # only the death of its process frees a lock, never its age
+
+    def claim(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def discard(self) -> None:
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+        self.release()
+
+
+def orphans() -> list[Copy]:
+    """The copies whose windows are gone, newest first. They are claimed, so that no other window offers them too."""
+    try:
+        paths = sorted(_folder().glob("*.toml"), key=lambda path: -path.stat().st_mtime)
+    except OSError:
+        return []
+    return [copy for copy in map(Copy, paths) if copy.claim()]
+
+
+class Recovery(QObject):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._copy = Copy(_folder() / f"{uuid.uuid4().hex}.toml")
+        self._writer = ThreadPoolExecutor(1)
+        self._latest: World | None = None
+        self._timer = QTimer(self, singleShot=True, interval=300)
+        self._timer.timeout.connect(self._keep)
+        document.changed.connect(self._soon)
+        document.undo.cleanChanged.connect(self._soon)
+
+    def adopt(self, copy: Copy) -> None:
+        """Make a restored copy this window's own. It stays on the disk until its world is saved or given up."""
+        self._writer.submit(self._copy.discard)
+        self._copy = copy
+
+    def close(self) -> None:
+        self._timer.timeout.disconnect()
+        self._writer.shutdown(cancel_futures=True)
+        self._copy.discard()
+
+    def _soon(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _keep(self) -> None:
+        self._latest = self._document.world if self._document.modified else None
+        self._writer.submit(self._write, self._copy, self._latest)
+
+    def _write(self, copy: Copy, world: World | None) -> None:
+        if world is not self._latest:  # a newer one is waiting
+            return
+        if world is None:
+            return copy.discard()
+        with contextlib.suppress(OSError, Error):  # a full or read-only disk must not interrupt painting
+            copy.path.parent.mkdir(parents=True, exist_ok=True)
+            copy.claim()
+            write_world(world, copy.path)

@@ -1,0 +1,1 @@
+"""Runs on a worker thread, and the frames that they send to the window."""

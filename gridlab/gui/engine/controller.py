@@ -1,0 +1,178 @@
+"""The worker thread, and the window's handle on it."""
+
+import contextlib
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from gridlab.errors import Error
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.reporter import Reporter
+
+_FRAME = 1 / 60
+_PATIENCE = 0.06
+"""Seconds that a solve may go on once a newer world is waiting. Short ones finish, so that painting shows results."""
+
+
+class Interrupted(BaseException):
+    """Breaks off long work. It is no `Exception`, so that nothing on its way catches it."""
+
+
+class _Worker(QThread):
+    """Takes commands, works a slice, and sends a frame if the last one has been drawn."""
+
+    framed = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.commands: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
+        self.quitting, self.overtaken, self.cancelled, self.drawn = (threading.Event() for _ in range(4))
+        self.drawn.set()
+        self.compiling = 0
+        self.lab = Lab(self.check)
+        self.reporter = Reporter(self.lab)
+        self._taken, self._turn_began, self._frame_due = 0, 0.0, 0.0
+
+    def check(self) -> None:
+        overdue = self.overtaken.is_set() and time.perf_counter() - self._turn_began > _PATIENCE
+        if overdue or self.quitting.is_set() or self.cancelled.is_set():
+            raise Interrupted
+
+    def run(self) -> None:
+        from numba.core import event
+
+        worker, thread = self, threading.get_ident()
+
+        class Compilations(event.Listener):
+            def on_start(self, _: Any) -> None:
+                if threading.get_ident() == thread:
+                    worker.compiling += 1
+                    if worker.quitting.is_set():
+                        raise Interrupted
+
+            def on_end(self, _: Any) -> None:
+                worker.compiling -= threading.get_ident() == thread
+
+        with event.install_listener("numba:compile", Compilations()):
+            while not self.quitting.is_set():
+                try:
+                    self._turn()
+                except Interrupted:
+                    pass
+                except Exception as problem:
+                    self._recover(problem)
+        self.lab.close()
+
+    def _recover(self, problem: Exception) -> None:
+        self.failed.emit(problem)
+        if isinstance(problem, Error):
+            return self.lab.pause()
+        self.lab.abandon()
+        self.drawn.clear()
+        self.framed.emit(Frame(self.lab.look, answered=self._taken))
+
+    def _turn(self) -> None:
+        lab = self.lab
+        rest = lab.rest()
+        if lab.changed and self.drawn.is_set():
+            rest = min(rest, max(self._frame_due - time.perf_counter(), 0))
+        with contextlib.suppress(queue.Empty):
+            command = self.commands.get(timeout=None if rest == math.inf else rest)
+            self._turn_began = time.perf_counter()
+            while not self.quitting.is_set():
+                self.overtaken.clear()
+                if command:
+                    self._taken, self._frame_due, lab.changed = self._taken + 1, 0.0, True
+                    command()
+                command = self.commands.get_nowait()
+        self._turn_began = time.perf_counter()
+        self.check()
+        lab.work()
+        started = time.perf_counter()
+        if lab.changed and self.drawn.is_set() and (started >= self._frame_due or not lab.working):
+            frame = self.reporter.frame()
+            frame.answered, lab.changed = self._taken, False
+            # Pictures must not take much from a run that goes flat out.
+            self._frame_due = started + max(lab.flat_out * 2 * _FRAME, _FRAME, 10 * (time.perf_counter() - started))
+            self.drawn.clear()
+            self.framed.emit(frame)
+
+
+class Controller(QObject):
+    """At most one frame is on its way at a time, so a busy window skips pictures instead of falling behind."""
+
+    framed = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.frame: Frame | None = None
+        self._sent = 0
+        self._worker = _Worker()
+        self._worker.framed.connect(self._deliver)
+        self._worker.failed.connect(self.failed)
+
+    def start(self) -> None:
+        if not self._worker.quitting.is_set():
+            self._worker.start()
+
+    def send(self, method: Callable[..., Any], *arguments: Any, overtakes: bool = False) -> None:
+        """Call a method of `Lab` on the worker. With `overtakes`, a long solve that it outdates is broken off."""
+        self._sent += 1
+        if overtakes:
+            self._worker.overtaken.set()
+        self._worker.commands.put(lambda: method(self._worker.lab, *arguments))
+
+    def job(self, work: Callable[[Lab, Reporter], Any]) -> Future[Any]:
+        """Work that reads the runs, such as an export. `cancel_job` breaks it off."""
+        future: Future[Any] = Future()
+
+        def do(lab: Lab) -> None:
+            try:
+                lab.sync()
+                future.set_result(work(lab, self._worker.reporter))
+            except (Exception, Interrupted) as problem:
+                future.set_exception(Error("Cancelled.") if isinstance(problem, Interrupted) else problem)
+            self._worker.cancelled.clear()
+
+        self.send(do)
+        return future
+
+    def cancel_job(self) -> None:
+        self._worker.cancelled.set()
+        self.send(lambda lab: self._worker.cancelled.clear())
+
+    @property
+    def current(self) -> bool:
+        """Whether the last frame answers every command."""
+        return self.frame is not None and self.frame.answered == self._sent
+
+    @property
+    def idle(self) -> bool:
+        return self.current and self.frame is not None and not self.frame.working
+
+    @property
+    def compiling(self) -> bool:
+        return self._worker.compiling > 0
+
+    def shut_down(self) -> None:
+        self._worker.quitting.set()
+        self._worker.commands.put(None)
+        self._worker.wait()
+
+    def _deliver(self, frame: Frame) -> None:
+        try:
+            if not self._worker.quitting.is_set():
+                self.frame = frame
+                self.framed.emit(frame)
+        finally:
+            self._worker.drawn.set()
+            self._worker.commands.put(None)

@@ -1,0 +1,67 @@
+"""What the window asks to see, and what it is sent."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gridlab.algorithms.declaration import Algorithm
+from gridlab.explain.explanation import Explanation
+from gridlab.gui.drawing.scale import Scale
+from gridlab.runs.diagnoses import Diagnosis
+from gridlab.runs.plots import Track
+from gridlab.runs.retrace import CellStory
+from gridlab.runs.snapshot import Snapshot
+
+
+class Choice(NamedTuple):
+    """An algorithm with its settings: one of those that stand side by side."""
+
+    algorithm: Algorithm
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Look:
+    view: str = "values"
+    exact: bool = False
+    detail: bool = True
+    """Whether cells are large enough for arrows."""
+    active: int = 0
+    """The run that is explained."""
+    level: int = 1
+    """The unit of a step, as a place in a run's `units`."""
+    state: int | None = None
+    story: bool = False
+    """Whether the selected state's past is wanted."""
+    shift: int = 0
+
+
+@dataclass
+class Frame:
+    """One moment, copied for the window's thread. Apart from `shots` and `tracks`, it is about the active run."""
+
+    look: Look
+    source: Any = None
+    """The world that the worker was last given."""
+    shots: list[Snapshot] = field(default_factory=list)
+    captions: list[str] = field(default_factory=list)
+    scale: Scale = field(default_factory=Scale)
+    tracks: list[Track] = field(default_factory=list)
+    units: tuple[str, ...] = ()
+    position: int = 0
+    horizon: int = 0
+    begun: bool = False
+    stopped: bool = False
+    playing: bool = False
+    working: bool = False
+    """Whether more frames will follow without being asked for."""
+    earlier_world: bool = False
+    """Whether it was rewound to before an edit."""
+    status: str = ""
+    verdict: str = ""
+    diagnoses: list[Diagnosis] = field(default_factory=list)
+    explanation: Explanation | None = None
+    story: CellStory | None = None
+    output: str = ""
+    """What a student's code has printed."""
+    answered: int = 0
+    """How many commands the worker had taken."""

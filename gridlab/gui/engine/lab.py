@@ -1,0 +1,216 @@
+"""The runs behind the window, and the transport that moves them. It lives on the worker thread and knows no widget."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+
+from gridlab.algorithms import catalogue
+from gridlab.algorithms.process import Moment
+from gridlab.algorithms.task import Task
+from gridlab.errors import Error
+from gridlab.gui.engine.frame import Choice, Look
+from gridlab.mdp.model import MDP
+from gridlab.runs.diagnoses import Diagnosis, of_refusal
+from gridlab.runs.retrace import CellWatcher
+from gridlab.runs.run import Run
+from gridlab.worlds.world import World
+
+SLICE = 0.012
+"""Seconds of work between looks at the window's commands."""
+
+
+class Lab:
+    def __init__(self, check: Callable[[], None]) -> None:
+        self.check = check
+        self.look = Look()
+        self.source: World | MDP | None = None
+        self.task: Task | None = None
+        self.runs: list[Run] = []
+        self.refusal: Diagnosis | None = None
+        self.watcher: CellWatcher | None = None
+        self._watched: Run | None = None
+        self.playing = self.changed = False
+        self._choices: Sequence[Choice] = ()
+        self._stale = self._restart = self._resume = self._finishing = self._watching = False
+        self._rate, self._due = 2.0, 0.0
+        self._target: tuple[int, int] | None = None
+        """A level and an index to reach."""
+
+    # What to run
+
+    def set_world(self, source: World | MDP, afresh: bool) -> None:
+        self.source, self.task, self._stale = source, None, True
+        if afresh:
+            self.reset()
+
+    def set_choices(self, choices: Sequence[Choice]) -> None:
+        same = [run.algorithm for run in self.runs] == [choice.algorithm for choice in choices]
+        self._choices = choices
+        if not (same and all(run.extend(choice.settings) for run, choice in zip(self.runs, choices, strict=True))):
+            self.reset()
+
+    def set_look(self, look: Look) -> None:
+        self.look = look
+
+    def reset(self) -> None:
+        self.pause()
+        self._target, self._stale, self._restart = None, True, True
+
+    def sync(self) -> None:
+        """Bring the runs in line with the world and the choices. `check` may break it off; it is then done again."""
+        if not self._stale or self.source is None:
+            return
+        self.task = task = self.task or Task(self.source, check=self.check)
+        try:
+            if self._restart or not self.runs or not all(run.fits(task) for run in self.runs):
+                self.close()
+                self.runs = [Run(task, *choice) for choice in self._choices]
+                self._target = None
+            else:
+                for run in self.runs:
+                    run.edit(task)
+                    self.playing |= self._resume and not run.stopped
+            self.refusal = None
+        except Error as problem:
+            self.refusal = of_refusal(problem, task.world)
+            self.playing = self._finishing = False
+            self._target = None
+        self._stale = self._restart = False
+        self.changed = True
+
+    def abandon(self) -> None:
+        """After a bug: stop, and start afresh at the next command."""
+        self.pause()
+        self.close()
+        self._target, self._stale, self.changed = None, False, False
+
+    def close(self) -> None:
+        self._forget_watcher()
+        runs, self.runs = self.runs, []
+        for run in runs:
+            run.process.close()
+
+    @property
+    def active(self) -> Run | None:
+        return self.runs[min(self.look.active, len(self.runs) - 1)] if self.runs else None
+
+    # The transport
+
+    def set_rate(self, per_second: float) -> None:
+        self._rate, self._due = per_second, time.perf_counter()
+
+    def play(self, to_end: bool = False) -> None:
+        if self._ready():
+            self.playing, self._finishing, self._due = True, to_end, time.perf_counter()
+
+    def toggle(self) -> None:
+        self.pause() if self.playing else self.play()
+
+    def pause(self) -> None:
+        if self.playing and self.runs:  # runs side by side may be at different points: let them meet
+            self._target = self._target and (self._target[0], self.position(self._target[0]))
+            if len(self.runs) > 1:
+                self._target = self.look.level, self.position(self.look.level)
+        elif self._target and self._target[1] > self.position(self._target[0]) + 1:
+            self._target = None
+        self.playing = self._finishing = self._resume = False
+
+    def step(self, by: int) -> None:
+        """One unit forward, or with -1 back."""
+        if not self._ready():
+            return
+        level, was_playing = self.look.level, self.playing
+        self.playing = self._finishing = self._resume = False
+        if self._target and self._target[0] == level and not was_playing:
+            index = self._target[1] + by
+        elif by > 0:
+            index = self.position(level) + 1
+        else:
+            index = max(run.position(unit := unit_of(run, level), run.previous(unit)) for run in self.runs)
+        self._head_for(level, index, rewinding=by < 0)
+        self._advance(3 * SLICE)
+
+    def seek(self, index: int) -> None:
+        if self._ready():
+            self.playing = self._finishing = self._resume = False
+            self._head_for(self.look.level, index, rewinding=True)
+
+    def steer(self, action: str | None) -> None:
+        """With None, only let each run take the action that it is already bound to."""
+        if self._ready():
+            self.playing, self._target = False, None
+            for run in self.runs:
+                if "move" in run.units and (action or run.process.clock["action"] >= 0):
+                    run.steer(action)
+
+    def position(self, level: int) -> int:
+        return max((run.position(unit_of(run, level)) for run in self.runs), default=0)
+
+    def _ready(self) -> bool:
+        self._stale |= not self.runs
+        self.sync()
+        return bool(self.runs) and self.refusal is None
+
+    def _head_for(self, level: int, index: int, rewinding: bool) -> None:
+        self._target = level, max(index, 0)
+        if rewinding:
+            self._forget_watcher()
+            for run in self.runs:
+                run.aim(run.goal(unit_of(run, level), index))
+
+    # Working
+
+    @property
+    def working(self) -> bool:
+        return self.playing or self._stale or self._watching or self._target is not None
+
+    @property
+    def flat_out(self) -> bool:
+        return self.playing and (self._finishing or self._rate == math.inf)
+
+    def rest(self) -> float:
+        """How many seconds may pass before there is work."""
+        if self.playing and not (self.flat_out or self._target or self._stale or self._watching):
+            return max(self._due - time.perf_counter(), 0)
+        return 0 if self.working and self.source is not None else math.inf
+
+    def work(self) -> None:
+        self.sync()
+        now = time.perf_counter()
+        if self.playing and not self.flat_out and not self._target and now >= self._due:
+            count = 1 + int(min(now - self._due, 0.1) * self._rate)
+            self._due = max(self._due, now - 0.1) + count / self._rate
+            self._target = self.look.level, self.position(self.look.level) + count
+        if self._target or self.flat_out:
+            self._advance(SLICE)
+        self._watch()
+
+    def _advance(self, seconds: float) -> None:
+        arrived = True
+        for run in self.runs:
+            goal = run.goal(unit_of(run, self._target[0]), self._target[1]) if self._target else Moment()
+            arrived &= run.advance(goal, seconds / len(self.runs))
+        self.changed = True
+        if arrived:
+            self._target = None
+        if self.playing and all(run.stopped for run in self.runs):
+            # A planner that has come to rest goes on when the world is painted.
+            self.playing, self._finishing, self._resume = False, False, True
+
+    def _watch(self) -> None:
+        run, state = self.active, self.look.state
+        recorded = run is not None and run.algorithm in catalogue().values()  # a student's updates are not
+        if run is None or state is None or not (self.look.story and recorded) or state >= run.task.mdp.states:
+            return self._forget_watcher()
+        if self.watcher is None or self.watcher.state != state or self._watched is not run or not run.now.tick:
+            self._forget_watcher()
+            self.watcher, self._watched = CellWatcher(run, state), run
+        was, self._watching = self._watching, not self.watcher.catch_up(SLICE)
+        self.changed |= was
+
+    def _forget_watcher(self) -> None:
+        self.watcher, self._watched, self._watching = None, None, False
+
+
+def unit_of(run: Run, level: int) -> str:
+    return run.units[min(level, len(run.units) - 1)]

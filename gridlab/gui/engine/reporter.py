@@ -1,0 +1,145 @@
+"""Turning the lab's state into a frame."""
+
+import math
+import time
+from dataclasses import replace
+
+from gridlab.algorithms.planning import Planner
+from gridlab.errors import Error
+from gridlab.explain import explain
+from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.lab import Lab, unit_of
+from gridlab.runs import diagnoses, snapshot
+from gridlab.runs.diagnoses import Diagnosis
+from gridlab.runs.plots import Track
+from gridlab.runs.run import Run
+from gridlab.runs.snapshot import Snapshot
+from gridlab.runs.verdict import verdict
+from gridlab.wording import figure
+
+_LARGE = 40_000
+"""States from which action tables are too slow to work out for every frame."""
+
+
+class Reporter:
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._diagnosed: tuple[object, object, list[Diagnosis]] = None, None, []
+        self._shots: list[Snapshot] = []
+        self._tracks: list[Track] = []
+        self._actions_due = self._tracks_due = 0.0
+
+    def frame(self) -> Frame:
+        lab, look, run = self._lab, self._lab.look, self._lab.active
+        frame = Frame(look, lab.source, playing=lab.playing, working=lab.working)
+        frame.diagnoses = [lab.refusal] if lab.refusal else []
+        frame.captions, frame.shots = self.captions(), self._current_shots()
+        frame.scale = Scale.of(frame.shots, look.view)
+        if run is None:
+            return frame
+        frame.tracks = self._current_tracks()
+        frame.units, frame.position = run.units, lab.position(look.level)
+        frame.horizon = max(one.position(unit_of(one, look.level), one.horizon) for one in lab.runs)
+        frame.begun, frame.stopped = run.now.tick > 0, all(one.stopped for one in lab.runs)
+        frame.earlier_world = run.now.tick < run.horizon.tick and run.task.source != lab.source
+        frame.status = _status(run, frame.tracks[lab.runs.index(run)])
+        frame.verdict = " ".join(verdict(run)) if run.stopped else ""
+        frame.output = getattr(run.process, "output", "")
+        if not lab.refusal:
+            frame.diagnoses = [*self._before_play(run), *(() if lab.playing else diagnoses.so_far(run))]
+        state = look.state if look.state is not None and look.state < run.task.mdp.states else None
+        frame.explanation = explain(run, state, look.shift, whole_sweep=look.level > 0)
+        frame.story = lab.watcher.story() if lab.watcher else None
+        return frame
+
+    def captions(self) -> list[str]:
+        runs = self._lab.runs
+        if self._lab.look.exact or len(runs) < 2:
+            return [""]
+        # Say only what tells them apart.
+        differing = {
+            name
+            for run in runs
+            for name, value in run.settings.items()
+            if name != "replay" and _varies(runs, name, value)
+        }
+        told = [
+            [f"{name}={value}" for name, value in run.settings.items() if name in differing and value is not None]
+            for run in runs
+        ]
+        return [" ".join([run.algorithm.title, *words]) for run, words in zip(runs, told, strict=True)]
+
+    def shots(self, actions: bool) -> list[Snapshot]:
+        """What the grid shows: the exact solution, or each run."""
+        lab, run = self._lab, self._lab.active
+        if lab.task is None:
+            return []
+        if not lab.look.exact and run:
+            return [snapshot.of_run(one, actions) for one in lab.runs]
+        try:
+            if lab.look.exact and run and not lab.refusal:
+                solution = run.process.solution
+                return [snapshot.of_solution(run.task, solution, actions) if solution else Snapshot(run.task.world)]
+            if lab.look.exact:
+                return [snapshot.of_solution(lab.task, lab.task.truth(), actions)]
+        except Error:
+            pass  # a diagnosis says why there is no value
+        return [Snapshot(lab.task.world)]
+
+    def _current_shots(self) -> list[Snapshot]:
+        """While a large world plays, its arrows are refreshed less often than its numbers."""
+        lab, started, earlier = self._lab, time.perf_counter(), self._shots
+        large = lab.task is not None and lab.task.mdp.states > _LARGE
+        wanted = not large or (lab.look.detail and lab.task is not None and lab.task.world is not None)
+        fresh = wanted and not (large and lab.working and started < self._actions_due)
+        self._shots = self.shots(fresh)
+        if fresh:
+            self._actions_due = started + 12 * (time.perf_counter() - started)
+        elif wanted and [shot.mdp for shot in earlier] == [shot.mdp for shot in self._shots]:
+            pairs = zip(self._shots, earlier, strict=True)
+            self._shots = [replace(new, q=old.q, best=old.best, policy=old.policy) for new, old in pairs]
+        return self._shots
+
+    def _current_tracks(self) -> list[Track]:
+        """Long curves take a while to thin out, so during play they are refreshed less often."""
+        lab, started = self._lab, time.perf_counter()
+        if not lab.playing or started >= self._tracks_due or len(self._tracks) != len(lab.runs):
+            labels = self.captions() if not lab.look.exact else [run.algorithm.name for run in lab.runs]
+            self._tracks = [
+                Track.of(run, label * (len(lab.runs) > 1)) for run, label in zip(lab.runs, labels, strict=True)
+            ]
+            self._tracks_due = started + 30 * (time.perf_counter() - started)
+        return self._tracks
+
+    def _before_play(self, run: Run) -> list[Diagnosis]:
+        if self._diagnosed[0] is not run.process or self._diagnosed[1] is not run.task:
+            self._diagnosed = run.process, run.task, list(diagnoses.before_play(run))
+        return self._diagnosed[2]
+
+
+def _varies(runs: list[Run], name: str, value: object) -> bool:
+    own = [run.settings[name] for run in runs if name in run.settings]
+    lone = len(own) == 1 and isinstance(value, int | float) and name in ("n", "lam", "planning_steps")
+    return lone or any(other != value for other in own)
+
+
+def _status(run: Run, track: Track) -> str:
+    """Like 'sweep 3 · largest change 0.81 · error 0.37'."""
+    process, now = run.process, run.now
+    parts = [f"{run.units[1]} {now.lap:,}"]
+    if "move" in run.units or process.progress()[1]:
+        parts.append(f"{run.units[0]} {now.tick:,}")
+    if isinstance(process, Planner):
+        if process.phase and not run.stopped:
+            verb = "now" if process.progress()[1] else "next"
+            parts.insert(0, f"round {now.round + 1:,}")
+            parts.append(f"{verb}: {process.phase}")
+        if not math.isnan(delta := process.clock["last_delta"]):
+            parts.append(f"largest change {figure(delta)}")
+    error = process.error()[0] if process.mdp.states <= _LARGE else track.curves["rms_error"][-1]
+    if not math.isnan(error):
+        parts.append(f"error {figure(error)}")
+    if "move" in run.units and process.clock["cuts"]:
+        parts.append(f"{process.clock['cuts']:,} cut")
+    return " · ".join(parts)

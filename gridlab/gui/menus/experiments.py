@@ -1,0 +1,89 @@
+"""Experiments, set-ups and lessons."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
+
+from gridlab.algorithms import catalogue
+from gridlab.errors import Error
+from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
+from gridlab.experiments.variants import written
+from gridlab.gui.dialogs.experiment import ExperimentDialog
+from gridlab.gui.editor.tools import Block
+from gridlab.gui.engine.frame import Choice
+from gridlab.gui.panels.algorithms import MOST_SIDE_BY_SIDE
+from gridlab.gui.widgets import in_background
+from gridlab.runs.snapshot import VIEWS
+
+if TYPE_CHECKING:
+    from gridlab.gui.window import Window
+
+_LEVELS = {"backup": 0, "move": 0, "round": 2}
+
+
+class Experiments:
+    def __init__(self, window: "Window", run_menu: QMenu, lesson_menu: QMenu) -> None:
+        self._window = window
+        add = window.commands.add
+        add(run_menu, "Experiment…", lambda: self._show(self._current()), "Ctrl+K")
+        textbook = run_menu.addMenu("Textbook Experiments")
+        for entry in shipped_setups().values():
+            add(textbook, entry.title, functools.partial(self._open, entry.path))
+        course = list(lessons().values())
+        for place, entry in enumerate(course):
+            add(lesson_menu, f"{place + 1}. {entry.title}", functools.partial(self._open, entry.path))
+        self._following = {entry.title: after.path for entry, after in zip(course, course[1:], strict=False)}
+
+    def _open(self, path: object) -> None:
+        self.open_setup(in_background(self._window, "Opening…", lambda: read_setup(str(path))))
+
+    def open_setup(self, setup: Setup) -> None:
+        window = self._window
+        if not window.files.replace(setup.world, origin=setup.source):
+            return
+        variants = setup.variants()
+        shown = variants if len(variants) <= MOST_SIDE_BY_SIDE else variants[:1]
+        window.algorithms.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
+        window.commands["Show Exact Solution"].setChecked(False)
+        if (view := window.commands[f"Show {VIEWS[setup.view]}"]).isEnabled():
+            view.setChecked(True)
+        window.set_look(level=_LEVELS.get(setup.unit, 1))
+        window.plots.turn_to("curves")
+        if setup.cell and window.document.world:
+            window.editor.select(Block(*setup.cell))
+        following = self._following.get(setup.title)
+        window.lesson.show_lesson(setup, (lambda: self._open(following)) if following else None)
+        if setup.show == "experiment":
+            dialog = self._show(setup)
+            dialog.start.click()
+
+    def _current(self) -> Setup:
+        """The world and the algorithms of the window. What all of them have in common is shared."""
+        document, choices = self._window.document, self._window.algorithms.choices
+        if any(choice.algorithm not in catalogue().values() for choice in choices):
+            raise Error("Experiments run built-in algorithms only.")
+        shared = {name: value for name, value in choices[0].settings.items() if name in ("episodes", "replay")}
+        runs = (
+            " ".join(
+                [
+                    algorithm.name,
+                    *(f"{name}={written(it)}" for name, it in given.items() if name not in ("episodes", "replay")),
+                ]
+            )
+            for algorithm, given in choices
+        )
+        return Setup(document.source, tuple(dict.fromkeys(runs)), shared, source=document.origin)
+
+    def _show(self, setup: Setup) -> ExperimentDialog:
+        dialog = ExperimentDialog(self._window, setup, self._window.theme, self._open_seed)
+        dialog.show()
+        return dialog
+
+    def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
+        window = self._window
+        if window.document.source == setup.world or window.files.replace(setup.world, origin=setup.source):
+            window.algorithms.choose([Choice(variant.algorithm, variant.seeded(seed))])
+            window.commands["Reset"].trigger()
+            window.raise_()
+            window.activateWindow()

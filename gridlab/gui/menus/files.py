@@ -1,0 +1,171 @@
+"""New, open, save, and never losing work on the way."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from gridlab.errors import Error
+from gridlab.experiments import Setup
+from gridlab.formats.maps import Reading
+from gridlab.formats.world_file import read_world, write_world
+from gridlab.gui.dialogs import paths, worlds
+from gridlab.gui.dialogs.form import Form
+from gridlab.gui.dialogs.importing import ImportDialog
+from gridlab.gui.dialogs.paths import Answer, preferences
+from gridlab.gui.editor.recovery import Copy, Recovery, orphans
+from gridlab.gui.opening import Found, file_of, find
+from gridlab.gui.panels.notes import card
+from gridlab.gui.widgets import in_background
+from gridlab.mdp.model import MDP
+from gridlab.worlds.world import World
+
+if TYPE_CHECKING:
+    from gridlab.gui.window import Window
+
+Key = QKeySequence.StandardKey
+_OPENS = "Worlds, set-ups and maps (*.toml *.txt *.csv *.tsv *.map *.png)"
+_MOST_RECENT = 8
+
+
+class Files:
+    def __init__(self, window: "Window", menu: QMenu) -> None:
+        self._window, self._document = window, window.document
+        self.recovery = Recovery(window.document)
+        self._offered: list[Copy] = []
+        add = window.commands.add
+        add(menu, "New…", lambda: worlds.new_world(window, self._use_new).open(), Key.New)
+        add(menu, "Open…", self._browse, Key.Open)
+        add(
+            menu,
+            "Gallery…",
+            lambda: worlds.gallery(window, window.theme, self.open).open(),
+            "Ctrl+G",
+            "view-grid-outline",
+        )
+        add(menu, "Open from Gymnasium…", self._ask_gym)
+        self.recent = menu.addMenu("Open Recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        menu.addSeparator()
+        add(menu, "Save", self.save, Key.Save)
+        add(menu, "Save As…", self.save_as, "Ctrl+Shift+S")
+
+    # Opening
+
+    def open(self, source: Any) -> None:
+        """If it cannot be read, the current world stays."""
+        if str(source).lower().endswith(".py"):
+            raise Error("To run a Python file, choose it under Teach > Load Algorithm.")
+        self.use(in_background(self._window, "Opening…", lambda: find(source)), source)
+
+    def use(self, found: Found, source: Any = None) -> None:
+        window, path = self._window, file_of(source)
+        if isinstance(found, Reading):
+            ImportDialog(window, found, window.theme, lambda world: self.replace(world, unsaved=True)).open()
+        elif isinstance(found, Setup):
+            window.experiments.open_setup(found)
+        else:
+            self.replace(found, path, origin=str(source))
+        if path:
+            self._remember(path)
+
+    def replace(self, source: World | MDP, path: Path | None = None, unsaved: bool = False, origin: str = "") -> bool:
+        if not self.may_discard():
+            return False
+        self._document.open(source, path, unsaved, origin)
+        return True
+
+    def _use_new(self, world: World) -> None:
+        self.replace(world)
+
+    def _browse(self) -> None:
+        if path := paths.to_open(self._window, "Open", _OPENS):
+            self.open(path)
+
+    def _ask_gym(self) -> None:
+        about = "Any environment with a table of transitions, such as FrozenLake-v1, CliffWalking-v1 or Taxi-v4."
+        form = Form(self._window, "Open from Gymnasium", "Open", lambda: self.open(f"gym:{name.text().strip()}"), about)
+        name = form.entry("Environment", "FrozenLake-v1")
+        form.open()
+
+    def _remember(self, path: Path) -> None:
+        preferences().setValue("recent", [str(path), *(one for one in _recent() if one != str(path))][:_MOST_RECENT])
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in _recent():
+            action = self.recent.addAction(path.replace("&", "&&"))
+            action.triggered.connect(lambda _=False, path=path: self._window.commands.attempt(lambda: self.open(path)))
+        if self.recent.isEmpty():
+            self.recent.addAction("No files yet").setEnabled(False)
+
+    # Saving
+
+    def save(self) -> bool:
+        return self._write(self._document.path) if self._document.path else self.save_as()
+
+    def save_as(self) -> bool:
+        chosen = paths.to_write(self._window, "Save As", self._document.source.name, {"GridLab world": ".toml"})
+        return chosen is not None and self._write(chosen[0])
+
+    def _write(self, path: Path) -> bool:
+        document = self._document
+        self._window.editor.release()
+        if document.world is not None and document.world.name == "Untitled":
+            document.commit("Rename", document.world.replace(name=path.stem))
+        if (world := document.world) is None:
+            raise Error("Only a world with a grid can be saved.")
+        in_background(self._window, "Saving…", lambda: write_world(world, path))
+        document.path = path
+        document.undo.setClean()
+        self._remember(path)
+        self._window.show_title()
+        return True
+
+    def may_discard(self) -> bool:
+        """Whether the current world is saved, or its owner gives it up."""
+        if not self._document.modified:
+            return True
+        question = f"Save the changes to “{self._document.source.name[:80]}”?"
+        answer = paths.ask(self._window, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
+        return answer == Answer.Discard or (answer == Answer.Save and bool(self._window.commands.attempt(self.save)))
+
+    # After a crash
+
+    def offer_unsaved(self) -> None:
+        self._offered = orphans()
+        self._offer()
+
+    def _offer(self) -> None:
+        """One at a time. A copy that is neither restored nor discarded is offered again at the next start."""
+        if not self._offered:
+            return
+        copy = self._offered[0]
+        try:
+            world = in_background(self._window, "Reading unsaved work…", lambda: read_world(copy.path))
+        except Error:
+            self._offered.pop(0).release()
+            return self._offer()
+
+        def answered(restore: bool) -> None:
+            if restore and not self.replace(world, unsaved=True):
+                return
+            self.recovery.adopt(copy) if restore else copy.discard()
+            self._offered.pop(0)
+            offer.hide()
+            offer.deleteLater()
+            self._offer()
+
+        text = f"GridLab closed before “{world.name[:80]}” ({world.shape[0]}×{world.shape[1]}) was saved."
+        offer = card(text, "warning", {"Restore": lambda: answered(True), "Discard": lambda: answered(False)})
+        self._window.stage.offers.addWidget(offer)
+
+    def close(self) -> None:
+        self.recovery.close()
+        for copy in self._offered:
+            copy.release()
+
+
+def _recent() -> list[str]:
+    return [str(path) for path in preferences().value("recent", [], list)]  # type: ignore[attr-defined]

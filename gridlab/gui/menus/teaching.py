@@ -1,0 +1,189 @@
+"""A student's own algorithm, its check, and worksheets."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QFileSystemWatcher, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
+
+from gridlab import classroom, disk
+from gridlab.algorithms import find
+from gridlab.algorithms.declaration import Setting
+from gridlab.errors import Error
+from gridlab.gui.dialogs import paths
+from gridlab.gui.dialogs.form import Form
+from gridlab.gui.dialogs.typed_table import TypedTable, plain_editor
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.panels.notes import card
+from gridlab.gui.widgets import Button, Picker, column, emptied, in_background, label, row, tell
+
+if TYPE_CHECKING:
+    from gridlab.gui.window import Window
+
+_NO_SANDBOX = "It runs with all your rights: this is not a sandbox. Load only code that you trust."
+
+
+class Teaching:
+    """`panel` shows under the algorithm's settings while a student's algorithm is picked."""
+
+    def __init__(self, window: "Window", menu: QMenu) -> None:
+        self._window = window
+        self._watcher, self._settle = QFileSystemWatcher(window), QTimer(window, singleShot=True, interval=200)
+        # Editors save by replacing a file, which ends the watch on it, so its folder is watched too.
+        self._watcher.fileChanged.connect(lambda: self._settle.start())
+        self._watcher.directoryChanged.connect(lambda: self._settle.start())
+        self._settle.timeout.connect(self._reload)
+        self._read: dict[str, bytes] = {}
+        add = window.commands.add
+        add(menu, "New Algorithm…", self._new)
+        add(menu, "Load Algorithm…", self._browse)
+        add(menu, "Check Algorithm", self._check).setIconText("Check")
+        menu.addSeparator()
+        add(menu, "Check a Table…", self._check_table)
+        add(menu, "Worksheet…", self._worksheet)
+
+        self.output, self._verdicts, self.panel = plain_editor("What your code printed"), column(), QWidget()
+        self.output.setReadOnly(True)
+        self.output.setPlaceholderText("What your code prints appears here. It reloads whenever you save the file.")
+        self.output.setMinimumHeight(150)
+        self.check = Button.of(window.commands["Check Algorithm"], role="primary")
+        self.beside = Button("Show the built-in one beside it", self._beside, "link")
+        self.panel.setLayout(
+            column(
+                row(self.check, self.beside, None, spacing=10),
+                self._verdicts,
+                self.output,
+                label(_NO_SANDBOX, "help", wrap=True),
+            )
+        )
+
+    @property
+    def path(self) -> str | None:
+        """The file of the algorithm that is picked, if it is a student's."""
+        panel = self._window.algorithms
+        return next((path for path, algorithm in panel.own.items() if algorithm is panel.choice.algorithm), None)
+
+    def follow_choice(self) -> None:
+        self.panel.setVisible(self.path is not None)
+        self._window.explain.setVisible(self.path is None)
+        self._window.commands["Check Algorithm"].setEnabled(self.path is not None)
+
+    def show_frame(self, frame: Frame) -> None:
+        if frame.output != self.output.toPlainText():
+            self.output.setPlainText(frame.output)
+            self.output.verticalScrollBar().setValue(self.output.verticalScrollBar().maximum())
+
+    def load(self, file: Path) -> None:
+        panel, path = self._window.algorithms, str(file)
+        algorithm = classroom.load_algorithm(path)
+        self._read[path] = disk.read_bytes(path)
+        self._watcher.addPaths([path, str(file.parent)])
+        emptied(self._verdicts)
+        panel.offer(path, algorithm)
+        panel.pick(algorithm)
+
+    def _browse(self) -> None:
+        if path := paths.to_open(self._window, "Load Algorithm (it will run with all your rights)", "Python (*.py)"):
+            self.load(path)
+
+    def _new(self) -> None:
+        def write() -> None:
+            name = kind.currentData()
+            if chosen := paths.to_write(form, "New Algorithm", f"my {name}", {"Python": ".py"}):
+                disk.write_text(chosen[0], classroom.starter(name))
+                self.load(chosen[0])
+                self._window.say(f"Open {chosen[0]} in your editor, and write the update.")
+
+        about = "GridLab writes a starter file for you to complete in any editor, and runs it again whenever you save."
+        form, kind = Form(self._window, "New Algorithm", "Save Starter…", write, about), Picker("Algorithm")
+        for name, title in classroom.STARTERS.items():
+            kind.addItem(title, name)
+        kind.setCurrentIndex(kind.findData("value-iteration"))
+        form.fields.addRow("Algorithm", kind)
+        form.open()
+
+    def _reload(self) -> None:
+        for path, before in self._read.items():
+            try:
+                now = self._read[path] = disk.read_bytes(path) if Path(path).exists() else before
+                if path not in self._watcher.files() and Path(path).exists():
+                    self._watcher.addPath(path)
+                if now != before:
+                    self._window.algorithms.offer(path, classroom.load_algorithm(path))
+                    self._verdict(f"Reloaded {Path(path).name}.", "note")
+            except Error as problem:
+                self._verdict(f"{problem} The last version that loaded is still in use.", "warning")
+
+    def _verdict(self, text: str, role: str, links: dict[str, Any] | None = None) -> None:
+        emptied(self._verdicts)
+        self._verdicts.addWidget(card(text, role, links))
+
+    def _beside(self) -> None:
+        panel = self._window.algorithms
+        panel.add(panel.carried(find(getattr(panel.choice.algorithm, "built_in", "")), panel.choice))
+
+    def _check(self) -> None:
+        window, path, cancel = self._window, str(self.path), threading.Event()
+        verdict = in_background(
+            window, "Checking on small worlds…", lambda: classroom.check_file(path, cancel=cancel), cancel.set
+        )
+        links = {"Open that world": lambda: window.files.replace(verdict.world)} if verdict.world else {}
+        self._verdict(verdict.text, "note" if verdict.passed else "warning", links)
+
+    def _check_table(self) -> None:
+        window = self._window
+        source, (algorithm, given) = window.document.source, window.algorithms.choice
+
+        def check(text: str) -> None:
+            count = Setting("Sweeps", "", "", None, int, 0).check(sweeps.text() or None) if planner else None
+            whole = count is not None or "replay" in given
+            settings = given | ({"sweeps": count} if count is not None else {})
+            predicts = getattr(algorithm.process, "predicts", False)
+            if not whole:  # the exact answer: for evaluation, sweeps that have settled
+                settings = {
+                    name: given[name] for name in ("gamma", "policy") if name in given and (predicts or name == "gamma")
+                }
+                settings |= {"theta": 1e-12} if predicts else {}
+            name = algorithm.name if whole else "policy-evaluation" if predicts else None
+            verdict = in_background(dialog, "Checking…", lambda: classroom.check_table(text, source, name, **settings))
+            if not verdict.passed:
+                raise Error(verdict.text)
+            tell(window, "Check a Table", verdict.text)
+
+        if self.path:
+            raise Error("Pick a built-in algorithm to check a table against.")
+        planner = algorithm.kind == "planning"
+        about = "Type the values that you worked out for this world, laid out like the grid, with # on walls."
+        dialog = TypedTable(window, "Check a Table", "Check", about, "", check)
+        sweeps = dialog.entry(f"Sweeps of {algorithm.name}", None, "none: the exact answer")
+        dialog.fields.setRowVisible(sweeps, planner)
+        dialog.open()
+
+    def _worksheet(self) -> None:
+        window = self._window
+
+        def write() -> None:
+            from gridlab.gui.pdf import write_worksheet
+
+            number = Setting("The count", "", "", None, int, 1).check(count.text() or None)
+            sheet = window.job(
+                "Working out the key…", lambda lab, _: lab.active and classroom.worksheet(lab.active, number)
+            )
+            if sheet is None:
+                raise Error("This algorithm cannot run here. The note beside the grid says why.")
+            name = f"{window.document.source.name} worksheet"
+            if chosen := paths.to_write(form, "Worksheet", name, {"PDF document": ".pdf", "Markdown": ".md"}):
+                key = chosen[0].with_stem(chosen[0].stem + "-key")
+                yes, no = paths.Answer.Yes, paths.Answer.No
+                if not key.exists() or paths.ask(form, f"Replace {key.name}?", yes | no, no) == yes:
+                    window.say("Wrote {} and {}.".format(*(path.name for path in write_worksheet(sheet, chosen[0]))))
+
+        window.controller.send(Lab.pause)
+        about = "An exercise on this world and algorithm, and its key with the worked arithmetic."
+        form = Form(window, "Worksheet", "Export…", write, about)
+        count = form.entry(
+            "Sweeps" if window.algorithms.choice.algorithm.kind == "planning" else "Updates", None, "a few"
+        )
+        form.open()

@@ -1,0 +1,25 @@
+"""What a name or a path turns out to be. It needs no Qt, so a wrong one is refused before any window opens."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from gridlab.experiments.setup import Setup, is_setup, read_setup
+from gridlab.formats.maps import Reading
+from gridlab.formats.sources import look_up
+from gridlab.mdp.model import MDP
+from gridlab.worlds.world import World
+
+Found = World | MDP | Reading | Setup
+
+
+def find(source: Any) -> Found:
+    if isinstance(source, Setup):
+        return source
+    return read_setup(source) if isinstance(source, str | os.PathLike) and is_setup(source) else look_up(source)
+
+
+def file_of(source: Any) -> Path | None:
+    """The file that a name stands for, if it is one."""
+    named = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
+    return Path(source).expanduser().absolute() if named else None

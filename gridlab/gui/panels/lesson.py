@@ -1,0 +1,37 @@
+"""A lesson's words, above the grid."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame
+
+from gridlab.experiments import Setup
+from gridlab.gui.widgets import Button, column, label, row
+
+
+class LessonPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "note")
+        self._following: Callable[[], None] | None = None
+        self.title = label(role="title", wrap=True)
+        self.text, self.try_this, self.question, self.answer = (label(wrap=True) for _ in range(4))
+        self.reveal = Button("Show the answer", self._reveal, "link")
+        self.next = Button("Next lesson", lambda: self._following and self._following(), "link")
+        links = row(self.reveal, None, self.next, Button("Close", self.hide, "link"), spacing=12)
+        self.setLayout(column(self.title, self.text, self.try_this, self.question, self.answer, links, margin=8))
+        self.hide()
+
+    def show_lesson(self, setup: Setup, following: Callable[[], None] | None) -> None:
+        self._following = following
+        parts = {self.title: ("", setup.title), self.text: ("", setup.text), self.answer: ("Answer: ", setup.answer)}
+        parts |= {self.try_this: ("Try: ", setup.try_this), self.question: ("Question: ", setup.question)}
+        for widget, (lead, words) in parts.items():
+            widget.setText(lead + " ".join(words.split()))
+            widget.setVisible(bool(words) and widget is not self.answer)
+        self.reveal.setVisible(bool(setup.answer))
+        self.next.setVisible(following is not None)
+        self.setVisible(bool(setup.text or setup.try_this or setup.question))
+
+    def _reveal(self) -> None:
+        self.answer.show()
+        self.reveal.hide()

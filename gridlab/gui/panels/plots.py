@@ -1,0 +1,101 @@
+"""The plots under the grid: the run's curves, estimates along a row, or the past of one cell."""
+
+import math
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QWidget
+
+from gridlab.charts import Chart
+from gridlab.gui.drawing.chart import ChartView
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.theme import LIGHT, Theme
+from gridlab.gui.widgets import Button, Picker, column, label, row
+from gridlab.runs.plots import curve_chart, row_chart, story_charts
+from gridlab.wording import figure
+
+_SMOOTHING = {"raw": 1, "mean of 10": 10, "mean of 100": 100, "mean of 1,000": 1000}
+_PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
+
+
+class Plots(QWidget):
+    turned = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(objectName="stage")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.page = "curves"
+        self._frame: Frame | None = None
+        self.tabs, group = {}, QButtonGroup(self)
+        for page, title in _PAGES.items():
+            tab = self.tabs[page] = Button(title, lambda page=page: self.turn_to(page), "tab")  # type: ignore[misc]
+            tab.setCheckable(True)
+            group.addButton(tab)
+        self.tabs["curves"].setChecked(True)
+        self.smoothing = Picker("Smoothing")
+        self.smoothing.addItems(list(_SMOOTHING))
+        self.smoothing.setCurrentIndex(1)
+        self.smoothing.activated.connect(self._redraw)
+        self.remark = label(role="help")
+        self.remark.setMinimumWidth(1)
+        self.views = [ChartView(LIGHT, dashed=False) for _ in range(3)]
+        for view in self.views:
+            view.setMinimumSize(120, 90)
+        head = row(*self.tabs.values(), 8, self.remark, None, self.smoothing, spacing=2)
+        self.setLayout(column(head, row(*self.views, spacing=0), spacing=0, margin=4))
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [view.chart for view in self.views if view.chart and not view.isHidden()]
+
+    def restyle(self, theme: Theme, text: float) -> None:
+        for view in self.views:
+            view.restyle(theme, text * 0.85)
+
+    def turn_to(self, page: str) -> None:
+        self.page = page
+        self.tabs[page].setChecked(True)
+        self._redraw()
+        self.turned.emit()
+
+    def show_frame(self, frame: Frame) -> None:
+        self._frame = frame
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if self._frame is None:
+            return
+        charts, remark = {"curves": self._curves, "row": self._row, "cell": self._cell}[self.page](self._frame)
+        self.remark.setText(remark)
+        self.smoothing.setVisible(
+            self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
+        )
+        for place, view in enumerate(self.views):
+            view.setVisible(place < max(len(charts), 1))
+            view.show_chart(charts[place] if place < len(charts) else Chart("", "", ""))
+
+    def _curves(self, frame: Frame) -> tuple[list[Chart], str]:
+        known = {metric for track in frame.tracks for metric in track.curves}
+        metrics = [metric for metric in ("delta", "return", "length", "rms_error") if metric in known]
+        if len(frame.tracks) > 1:  # one legend is enough, and needs the room
+            predicts = all(track.expected and track.expected[0] != "optimum" for track in frame.tracks)
+            metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]
+        return [curve_chart(frame.tracks, metric, _SMOOTHING[self.smoothing.currentText()]) for metric in metrics], ""
+
+    def _row(self, frame: Frame) -> tuple[list[Chart], str]:
+        shot = frame.shots[0] if frame.shots else None
+        if not (shot and shot.mdp and shot.world):
+            return [], ""
+        chosen = frame.look.state is not None and frame.look.state < shot.mdp.states
+        state = frame.look.state if chosen else next(iter(shot.mdp.dynamics.starts), 0)
+        remark = "" if chosen or shot.world.shape[0] == 1 else "Ctrl+click a cell to see its row."
+        return [row_chart(frame.shots, frame.captions, shot.mdp.cell(state or 0)[0])], remark
+
+    def _cell(self, frame: Frame) -> tuple[list[Chart], str]:
+        story, mdp = frame.story, frame.shots[0].mdp if frame.shots else None
+        if story is None or mdp is None:
+            return [], "Ctrl+click a cell to see its estimate over time, and its targets."
+        remark = mdp.label(story.state) + (f", best action {mdp.actions[story.action]}" if story.action >= 0 else "")
+        if story.count:
+            remark += f": {story.count:,} targets, mean {figure(story.mean)}, spread {figure(story.spread)}"
+        remark += f", true value {figure(story.truth)}" * (not math.isnan(story.truth))
+        return list(story_charts(story, frame.units[0])), remark if story.complete else "Going over the run…"

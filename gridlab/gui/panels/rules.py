@@ -1,0 +1,111 @@
+"""The world's rules as a form."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QSlider, QWidget
+
+from gridlab.algorithms.declaration import Setting
+from gridlab.gui.editor.editor import Editor
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, holding, label, row, tip
+from gridlab.worlds.directions import ARROWS, STEPS
+
+_NUMBERS = (
+    Setting("gamma", "Discount γ", "What a reward is worth one move later.", 0.9, float, 0, 1),
+    Setting("slip", "Slip", "The chance that a move turns by a right angle, half to each side.", 0.0, float, 0, 1),
+    Setting("step_reward", "Step reward", "What every cell pays that has no reward of its own.", 0.0, float),
+    Setting("bump_reward", "Bump reward", "Paid instead when a move ends where it began.", None, float),
+)
+_SPANS = {"gamma": (0, 100), "slip": (0, 100), "step_reward": (-200, 20)}
+"""The sliders' ends, in hundredths."""
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()  # scrolling the panel must not change the world
+
+
+class Rules(QWidget):
+    dragged = Signal()
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, self._document = editor, editor.document
+        self.entries: dict[str, Entry] = {}
+        self.sliders: dict[str, QSlider] = {}
+        top, more = column(label("RULES", "heading"), spacing=3), QFormLayout()
+        for rule in _NUMBERS:
+            entry = self.entries[rule.name] = Entry(rule.label, "none" * (rule.default is None))
+            entry.entered.connect(lambda text, rule=rule: self._type(rule, text))
+            name = label(rule.label)
+            for widget in (entry, name):
+                widget.setToolTip(tip(rule.help))
+            if rule.name not in _SPANS:
+                more.addRow(name, entry)
+                continue
+            slider = self.sliders[rule.name] = _Slider(Qt.Orientation.Horizontal, accessibleName=rule.label)
+            slider.setRange(*_SPANS[rule.name])
+            slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            slider.valueChanged.connect(lambda _, rule=rule: self._slide(rule))
+            slider.sliderReleased.connect(lambda rule=rule: self._document.commit(f"Set {rule.label}"))
+            entry.setMaximumWidth(entry.sizeHint().width())
+            top.addLayout(row(name, None, entry))
+            top.addWidget(slider)
+
+        self.pay, self.name = Picker("When a cell pays"), Entry("Name")
+        self.pay.addItems(["on entering", "on leaving"])
+        self.pay.setToolTip(tip("On leaving, a terminal is worth its own reward, as in Russell and Norvig."))
+        self.pay.activated.connect(lambda place: self._set("Set Pay", pay=("enter", "leave")[place]))
+        self.name.entered.connect(lambda text: self._set("Rename", name=text))
+        pad, self.moves = QGridLayout(), {}
+        pad.setSpacing(1)
+        for action, (down, right) in STEPS.items():
+            button = self.moves[action] = Button(ARROWS[action], lambda action=action: self._toggle(action))  # type: ignore[misc]
+            button.setCheckable(True)
+            button.setAccessibleName(f"Action {action}")
+            button.setToolTip(action)
+            button.setMinimumWidth(28)
+            pad.addWidget(button, down + 1, right + 1)
+        for text, widget in (("Cells pay", self.pay), ("Actions", holding(row(pad, None))), ("Name", self.name)):
+            more.addRow(text, widget)
+        more.setContentsMargins(0, 0, 0, 0)
+        self.fold = Fold("rules", holding(more))
+        top.addWidget(self.fold)
+        self.setLayout(top)
+        self._document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if (world := self._document.world) is None:
+            return
+        for name, entry in {**self.entries, "name": self.name}.items():
+            entry.show_value(getattr(world, name))
+        for name, slider in self.sliders.items():
+            slider.blockSignals(True)
+            slider.setValue(round(min(max(getattr(world, name) * 100, slider.minimum()), slider.maximum())))
+            slider.blockSignals(False)
+        self.pay.setCurrentIndex(int(world.pay == "leave"))
+        for action, button in self.moves.items():
+            button.setChecked(action in world.actions)
+
+    def _set(self, text: str, **rules: Any) -> None:
+        self._editor.change(text, lambda world: world.replace(**rules))
+        self._refresh()
+
+    def _type(self, rule: Setting, text: str) -> None:
+        self._editor.change(f"Set {rule.label}", lambda world: world.replace(**{rule.name: rule.check(text or None)}))
+        self._refresh()
+
+    def _slide(self, rule: Setting) -> None:
+        slider, world = self.sliders[rule.name], self._document.world
+        if world is not None:
+            self._document.draft(world.replace(**{rule.name: slider.value() / 100}))
+            if not slider.isSliderDown():
+                self._document.commit(f"Set {rule.label}")
+            self.dragged.emit()
+
+    def _toggle(self, action: str) -> None:
+        now = self._document.world.actions if self._document.world else ()
+        actions = tuple(one for one in now if one != action) if action in now else (*now, action)
+        if not actions:
+            self._editor.refused.emit("A world needs at least one action.")
+        self._set("Set Actions", actions=actions or now)

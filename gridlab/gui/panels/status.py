@@ -1,0 +1,65 @@
+"""The status bar: the cell under the pointer, the run's figures, and what the worker is busy with."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStatusBar
+
+from gridlab.gui.editor.grid import Grid
+from gridlab.gui.engine.controller import Controller
+from gridlab.gui.widgets import label
+from gridlab.wording import figure
+from gridlab.worlds.tile import WALL
+
+
+class Status(QStatusBar):
+    def __init__(self, grid: Grid, controller: Controller) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._grid, self._controller, self._heard = grid, controller, time.monotonic()
+        self.cell, self.busy, self.run = label(), label(role="fault"), label()
+        for part in (self.cell, self.run):
+            part.setMinimumWidth(1)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.addWidget(self.cell, 1)
+        self.addPermanentWidget(self.busy)
+        self.addPermanentWidget(self.run)
+        timer = QTimer(self, interval=150)
+        timer.timeout.connect(self._show_busy)
+        timer.start()
+        grid.pointed.connect(self._show_cell)
+        grid.editor.selected.connect(self._show_cell)
+        grid.editor.changed.connect(self._show_cell)
+
+    def refresh(self) -> None:
+        frame, self._heard = self._controller.frame, time.monotonic()
+        self.run.setText(("exact solution · " * frame.look.exact + frame.status).strip(" ·") if frame else "")
+        self.busy.clear()
+        self._show_cell()
+
+    def _show_busy(self) -> None:
+        controller = self._controller
+        if controller.current and not controller.compiling:
+            self._heard = time.monotonic()
+        if time.monotonic() - self._heard > 0.4:
+            self.busy.setText(
+                "Compiling, on first use only. You can go on painting." if controller.compiling else "Working…"
+            )
+        else:
+            self.busy.clear()
+
+    def _show_cell(self) -> None:
+        grid, world = self._grid, self._grid.world
+        cell = grid.hovered or grid.editor.cursor
+        if world is None or cell is None or not grid.panels()[0].holds(cell):
+            hint = "Drag to paint, right-drag to erase, Space to play. Ctrl+click a cell to see why it changed."
+            return self.cell.setText(hint * (world is not None))
+        tile = world.tile_at(*cell)
+        parts = [f"cell {cell}", "wall" if world.name_at(*cell) == WALL else tile.describe()]
+        state = cell[0] * world.shape[1] + cell[1]
+        shots = [shot for shot in grid.frame.shots if shot.values is not None]
+        if shots and parts[1] != "wall" and not tile.restart:
+            parts.append("value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None))
+            if shots[0].truth is not None and not grid.frame.look.exact:
+                parts.append(f"true {figure(shots[0].truth[state])}")
+        self.cell.setText(" · ".join(parts))
+        grid.setAccessibleDescription(self.cell.text())

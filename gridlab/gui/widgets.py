@@ -1,0 +1,219 @@
+"""Small widgets that the panels share. Labels are plain text, so that a user's words are never taken for HTML."""
+
+import html
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QEventLoop, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMessageBox,
+    QProgressDialog,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+T = TypeVar("T")
+Part = QWidget | QLayout | int | None
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setText(text)
+    made.setProperty("role", role)
+    return made
+
+
+def tip(text: str) -> str:
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+class Button(QToolButton):
+    """It takes the focus from the Tab key only. Then Space presses it, instead of playing."""
+
+    def __init__(self, text: str = "", clicked: Callable[[], Any] | None = None, role: str = "") -> None:
+        super().__init__()
+        self.setText(text)
+        self.setProperty("role", role)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setIconSize(QSize(20, 20))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        if clicked:
+            self.clicked.connect(lambda: clicked())
+
+    @classmethod
+    def of(cls, action: QAction, words: bool = False, role: str = "") -> "Button":
+        made = cls(role=role)
+        made.setDefaultAction(action)
+        made.setAccessibleName(action.text())
+        if words:
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return made
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() == Qt.Key.Key_Space
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+
+class Picker(QComboBox):
+    """A list that the mouse wheel scrolls past, and does not change."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(30)
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()
+
+
+class Entry(QLineEdit):
+    """A typed value. A spin box would round 0.999 to 1 and 1e-6 to 0."""
+
+    entered = Signal(str)
+
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
+        self.editingFinished.connect(self.submit)
+        self.returnPressed.connect(self.clearFocus)  # so that Space plays again
+
+    def show_value(self, value: Any) -> None:
+        text = "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+        if text != self.text():
+            self.setText(text)
+        self.setModified(False)
+
+    def submit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text().strip())
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("0" * 8), super().sizeHint().height())
+
+
+class Fold(QWidget):
+    """A link that shows and hides what most people do not need."""
+
+    toggled = Signal(bool)
+
+    def __init__(self, what: str, content: QWidget | None = None) -> None:
+        super().__init__()
+        self._what, self._content = what, content
+        self.link = Button(role="link")
+        self.link.setCheckable(True)
+        self.link.toggled.connect(self._show)
+        self.setLayout(column(row(self.link, None), *[content] * (content is not None), spacing=2))
+        self._show(False)
+
+    def _show(self, opened: bool) -> None:
+        self.link.setText(f"▾ Fewer {self._what}" if opened else f"▸ More {self._what}")
+        if self._content:
+            self._content.setVisible(opened)
+        self.toggled.emit(opened)
+
+
+def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    """None stands for stretch, and a number for that much space."""
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def _filled(box: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            box.addStretch()
+        elif isinstance(part, int):
+            box.addSpacing(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def holding(layout: QLayout, role: str = "") -> QFrame:
+    made = QFrame()
+    made.setProperty("role", role)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content := holding(layout))
+    content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return area
+
+
+def emptied(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def tell(parent: QWidget, title: str, text: str, details: str = "") -> None:
+    """A message that stays until it is read, and blocks no code."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def in_background(parent: QWidget, doing: str, work: Callable[[], T], cancel: Callable[[], None] | None = None) -> T:
+    with ThreadPoolExecutor(1) as pool:
+        return wait_for(parent, doing, pool.submit(work), cancel)
+
+
+def wait_for(parent: QWidget, doing: str, future: Future[T], cancel: Callable[[], None] | None = None) -> T:
+    """The result of work on another thread. The window goes on drawing, and shows a dialog if the work is long."""
+    loop, timer = QEventLoop(), QTimer(interval=5)
+    timer.timeout.connect(lambda: future.done() and loop.quit())
+    timer.start()
+    patience = QTimer(singleShot=True, interval=400)
+    patience.timeout.connect(loop.quit)
+    patience.start()
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    patience.stop()
+    if not future.done():
+        dialog = QProgressDialog(parent, minimum=0, maximum=0, windowTitle="GridLab")
+        dialog.setLabel(label(doing))
+        dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
+        if cancel:
+            dialog.canceled.connect(cancel)
+        else:
+            dialog.setCancelButton(None)  # type: ignore[arg-type]
+        dialog.show()
+        loop.exec()
+        dialog.hide()
+        dialog.deleteLater()
+    timer.stop()
+    return future.result()
