@@ -8,8 +8,18 @@ from gridlab.worlds.tile import FLOOR, WALL
 from gridlab.worlds.world import World
 
 
+def _label(world: World, name: str) -> str:
+    """A lone sign is easy to miss on paper, so its reward joins it."""
+    reward = world.tiles[name].reward
+    return f"{reward:+g}".replace("-", "−") if reward and name == "+-"[reward < 0] else name
+
+
+def _used(world: World) -> list[str]:
+    return [name for code in np.unique(world.cells).tolist() if (name := world.names[code]) != FLOOR]
+
+
 def map_words(world: World) -> list[list[str]]:
-    return [[world.names[code] for code in row] for row in world.cells.tolist()]
+    return [[_label(world, world.names[code]) for code in row] for row in world.cells.tolist()]
 
 
 def arrow_words(world: World, policy: np.ndarray) -> list[list[str]]:
@@ -21,13 +31,12 @@ def arrow_words(world: World, policy: np.ndarray) -> list[list[str]]:
 
 def legend(world: World) -> list[tuple[str, str]]:
     """Each tile on the map but plain floor, and what it is."""
-    used = (world.names[code] for code in np.unique(world.cells).tolist())
-    return [(name, "wall" if name == WALL else world.tiles[name].describe()) for name in used if name != FLOOR]
+    return [(_label(world, name), "wall" if name == WALL else world.tiles[name].describe()) for name in _used(world)]
 
 
 def rules(world: World, gamma: float) -> list[str]:
     """All that a person needs besides the map and its legend."""
-    tiles = [world.tiles[name] for name, _ in legend(world)]
+    tiles = [world.tiles[name] for name in _used(world)]
     ending = any(tile.terminal for tile in tiles)
     told = [
         f"The actions are {', '.join(world.actions)}."

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _MARKUP = re.compile(r"[\\`*_<>|&~$#]|\](?=[(\[:])")
-_INK, _QUIET, _LINE = "#1d4f91", "#555555", "#9a9a9a"
+_INK, _QUIET, LINE = "#1d4f91", "#444444", "#9a9a9a"
 _FILLS = {"": "#ffffff", "wall": "#6b6b6b", "special": "#e6e6e6", "changed": "#e3edfb"}
-_RULED = f'cellspacing="0" border="1" style="border-collapse: collapse; border-color: {_LINE}; border-style: solid"'
+_RULED = f"border-collapse: collapse; border-color: {LINE}; border-style: solid; font-size: 9pt"
 _WIDTH = 660
 """Of a page's text, in CSS pixels."""
 
@@ -91,7 +91,7 @@ class Grids:
 
     def html(self) -> str:
         columns = len(self.grids[0].squares[0])
-        side = min(46, (_WIDTH - 36) // columns - 1)
+        side = min(46 if len(self.grids[0].squares) < 8 else 38, (_WIDTH - 40) // columns - 1)
         abreast = max(_WIDTH // (side * columns + 30), 1)
         lines = (self.grids[first : first + abreast] for first in range(0, len(self.grids), abreast))
         return "".join(
@@ -105,7 +105,7 @@ class Grids:
 def _grid(grid: Grid, side: int) -> str:
     """Qt has no height for a cell, so padding makes it about square."""
     longest = max(len(square.text) for row in grid.squares for square in row)
-    size = min(10, max(side * 1.25 / max(longest, 1), 4.5))
+    size = min(10, max(side * 1.08 / max(longest, 1), 4))
     padding = max((side * 0.85 - size * 1.55) / 2, 2)
     label = f'align="center" valign="middle" style="font-size: 7pt; color: {_QUIET}"'
     columns = range(len(grid.squares[0]))
@@ -113,7 +113,7 @@ def _grid(grid: Grid, side: int) -> str:
         f'<td></td><td colspan="{len(columns)}"><b>{_html(grid.title)}</b></td>',
         '<td width="14"></td>' + "".join(f'<td width="{side}" {label}>{column}</td>' for column in columns),
     ]
-    style = f"border: 1px solid {_QUIET}; padding: {padding:.0f}px 0; font-size: {size:.1f}pt"
+    style = f"border: 1px solid {_QUIET}; padding: {padding:.0f}px 0; font-size: {size:.1f}pt; white-space: nowrap"
     for place, row in enumerate(grid.squares):
         squares = (
             f'<td align="center" valign="middle" bgcolor="{_FILLS[fill]}" style="{style}">'
@@ -144,12 +144,13 @@ class Table:
         def cell(text: str) -> str:
             *notes, last = text.split("\n")
             small = (f'<span style="font-size: 8pt; color: {_QUIET}">{_html(note)}</span><br>' for note in notes)
-            return f'<td valign="middle" style="padding: {padding}px 6px">{"".join(small)}{_html(last)}</td>'
+            return f'<td style="padding: {padding}px 6px">{"".join(small)}{_html(last)}</td>'
 
         style = 'align="left" bgcolor="#efefef" style="padding: 3px 6px; font-size: 8.5pt"'
         head = "".join(f'<th width="{share}%" {style}>{_html(title)}</th>' for title, share in self.columns.items())
         body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in self.rows)
-        return f'<table width="100%" {_RULED}><thead><tr>{head}</tr></thead>{body}</table>'
+        opening = f'<table width="100%" cellspacing="0" border="1" style="{_RULED}">'
+        return f"{opening}<thead><tr>{head}</tr></thead>{body}</table>"
 
 
 Part = Heading | Paragraph | Bullets | Grids | Table

@@ -170,7 +170,7 @@ class StudentProcess(Process):
         ran = bool(self._started)
         _stop_all(self._started)
         if ran and self._unattended:
-            print(self._recording.printed, end="", file=sys.stderr)
+            print(self._recording.last_words(), end="", file=sys.stderr)
 
 
 def _stop_all(recordings: list[Recording]) -> None:

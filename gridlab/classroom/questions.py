@@ -29,7 +29,7 @@ from gridlab.worlds.tile import FLOOR
 from gridlab.worlds.world import World
 
 TAPE = 16_384
-MOST_SWEEPS, MOST_UPDATES, MOST_MOVES = 20, 100, 150
+MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES, MOST_MOVES = 20, 600, 100, 150
 _DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
 _SWEEPS, _FEWEST_UPDATES, _MANY_UPDATES = 3, 6, 24
 
@@ -91,7 +91,7 @@ def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
 
 def _check_count(count: int | None, most: int, noun: str) -> None:
     if count is not None and not (isinstance(count, int) and 1 <= count <= most):
-        raise Error(f"A worksheet holds from 1 to {most} {noun}s, not {quote(count)}.")
+        raise Error(f"This worksheet can hold from 1 to {most} {noun}s, not {quote(count)}.")
 
 
 def _working(told: Explanation) -> str:
@@ -101,13 +101,16 @@ def _working(told: Explanation) -> str:
 
 
 def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
-    _check_count(count, MOST_SWEEPS, "sweep")
     process, mdp, rounds = run.process, run.task.mdp, "round" in run.units
+    most = min(MOST_SWEEPS, MOST_BACKUPS // int(mdp.live.sum()))
+    _check_count(count, most, "sweep")
     filled: list[Grid] = []
     empty: list[Grid] = []
     workings: list[Part] = []
     # Unless told otherwise, policy iteration goes on to its first improvement, if that is near.
-    while not run.stopped and run.now.lap < (count or (2 * _SWEEPS if rounds and not run.now.round else _SWEEPS)):
+    while not run.stopped and run.now.lap < (
+        count or (min(2 * _SWEEPS, most) if rounds and not run.now.round else _SWEEPS)
+    ):
         seen = int(process.tape.head["updates"])
         run.advance(Moment(lap=run.now.lap + 1))
         updates, title = latest_updates(process.tape, seen), f"Sweep {run.now.lap}"
@@ -175,12 +178,12 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
     asked = [
         [
             str(place),
-            f"{u['tick']}{', simulated' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
+            f"{u['tick']}{', planned' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
             told.working[-1].partition(" ←")[0],
         ]
         for place, (u, told) in enumerate(updates, 1)
     ]
-    columns = {"No.": 7, "After move": 14, "Estimate": 14, "Working": 52, "New value": 13}
+    columns = {"No.": 6, "After move": 13, "Estimate": 12, "Working": 57, "New value": 12}
     task = f"Work out the first {counted(len(updates), 'update')}, in this order."
     if any(row[-1] == "cut" for row in moves):
         task += " Where an episode is cut, the current estimate of the next cell completes the target"

@@ -90,15 +90,20 @@ class Recording:
         if self._child:
             self._child.close()
 
+    def last_words(self) -> str:
+        """End the child, and wait for the rest of what it printed."""
+        if self._child:
+            self._child.close()
+            self._child.drain()
+        return self.printed
+
     def _receive(self, message: Lap | Ended) -> None:
         if isinstance(message, Lap):
             self._received += 1
             if not self._running or self._received <= len(self) or not (full := self._keep(message)):
                 return
             message = Ended(f"{self._name}: {full}", full)
-        self.stop()
-        if self._child:
-            self._child.drain()
+        self.last_words()
         with self._news:
             self.ended = message
             self._news.notify_all()

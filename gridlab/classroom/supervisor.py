@@ -95,8 +95,8 @@ class Child:
 
     def _listen(self, replies: IO[bytes]) -> None:
         with replies, contextlib.suppress(Exception):  # a dying process can leave half a message
-            while not self._closed:
-                self._receive(pickle.load(replies))
+            while (message := pickle.load(replies)) and not self._closed:
+                self._receive(message)
         with contextlib.suppress(psutil.Error):  # let it finish dying, so that its own status is the one reported
             for _ in range(20):
                 if self._watched.status() == psutil.STATUS_ZOMBIE:

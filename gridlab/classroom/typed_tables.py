@@ -13,7 +13,7 @@ from gridlab.errors import Error, counted, quote
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?(\d*)|\.(\d+))(?:e([-+]?\d{1,3}))?", re.ASCII)
 _FRACTION = re.compile(r"([-+]?\d{1,15})/([1-9]\d{0,15})", re.ASCII)
 _WORD = re.compile(r"(?!inf|wall|goal|nan)\b[^\W\d]{2,}|[=:]", re.IGNORECASE)
-_RULE = re.compile(r"[-+=|:_\s─-╿]*[-=_─═]{3}[-+=|:_\s─-╿]*|`{3}\w*")
+_MOST_CHARACTERS = 500_000
 _PLAIN = str.maketrans({"−": "-", "–": "-", "│": "|", "\ufeff": "", "[": "", "]": "", "*": ""})
 
 
@@ -32,7 +32,9 @@ class Typed(NamedTuple):
 def read_typed(text: str, optional: np.ndarray) -> Typed:
     """A table of the shape of `optional`, which marks the cells that may be left out, such as walls."""
     lines = [line.rstrip("\r ") for line in text.translate(_PLAIN).replace(" / ", "\n").splitlines()]
-    lines = [line for line in lines if (line.strip() or "\t" in line) and not _RULE.fullmatch(line)]
+    if len(text) > _MOST_CHARACTERS or max(map(len, lines), default=0) > _MOST_CHARACTERS // 20:
+        raise Error("This is far too long for a table that was worked out by hand.")
+    lines = [line for line in lines if (line.strip() or "\t" in line) and not _is_rule(line)]
     if not lines:
         raise Error("The table is empty.")
     rows, columns = optional.shape
@@ -50,6 +52,12 @@ def read_typed(text: str, optional: np.ndarray) -> Typed:
         else:
             return Typed(*np.moveaxis(np.array(good), -1, 0))
     raise Error(f"{max(problems, key=lambda problem: problem[0])[1]}. It should hold {rows}×{columns} numbers.")
+
+
+def _is_rule(line: str) -> bool:
+    """Whether it is a drawn line, or the fence of a block of code."""
+    drawn = re.fullmatch(r"[-+=|:_\s─-╿]+", line) and re.search(r"[-=_─═]{2}|\|:?-:?\|", line)
+    return bool(drawn) or line.startswith("```")
 
 
 def _splitters() -> Iterator[Callable[[str], list[str]]]:

@@ -90,11 +90,14 @@ def _world(run: Run, world: World) -> list[Part]:
         policies["Policy π" if run.process.predicts else "First policy"] = task.policy(settings["policy"])
     if getattr(run.process, "off_policy", False):
         policies["Behaviour b"] = task.policy("behaviour")
+    even = [title for title, one in policies.items() if (one[task.mdp.deciding] == 1 / len(world.actions)).all()]
+    policies = {title: one for title, one in policies.items() if title not in even}
     grids = [questions.grid("Map", world, description.map_words(world))]
     grids += [questions.grid(title, world, description.arrow_words(world, one)) for title, one in policies.items()]
     tiles = "; ".join(f"“{name}” {what}" for name, what in description.legend(world) if what != "wall")
     told = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
     told += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, task.mdp.gamma)
+    told += [f"{title}: in every cell, each action is equally likely." for title in even]
     if any(((one > 0).sum(1)[task.mdp.deciding] > 1).any() for one in policies.values()):
         told.append("Where a cell has several arrows, each is equally likely.")
     return [Heading("The world"), Grids(grids), Bullets(told)]

@@ -1,0 +1,39 @@
+import shutil
+import subprocess
+
+import pytest
+
+from gridlab.cli import main
+
+
+def worksheet(*arguments):
+    with pytest.raises(SystemExit) as end:
+        main(["worksheet", *map(str, arguments)])
+    return end.value.code
+
+
+def test_markdown_follows_the_count_and_the_settings(tmp_path):
+    assert worksheet("lecture", "value-iteration", tmp_path / "a.md", "--count", 2, "--gamma", 0.5) == 0
+    key = (tmp_path / "a-key.md").read_text(encoding="utf-8")
+    assert "V(1,3) ← 0 + 0.5·1 = 0.5" in key
+    assert "Sweep 3" not in key
+    assert "Your turn" in (tmp_path / "a.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_the_lectures_exercise_fits_one_page_and_no_line_of_its_key_is_lost(tmp_path):
+    assert worksheet("lecture", "value-iteration", tmp_path / "a.pdf") == 0
+    exercise, key = (
+        subprocess.run(["pdftotext", tmp_path / name, "-"], capture_output=True, encoding="utf-8", check=True).stdout
+        for name in ("a.pdf", "a-key.pdf")
+    )
+    assert (exercise.count("\f"), "0.81" in exercise) == (1, False)
+    assert (key.count("V(0,0)"), key.count("V(3,2)"), "0.81" in key) == (3, 3, True)
+
+
+def test_a_bad_destination_writes_nothing(tmp_path, capsys):
+    (tmp_path / "a-key.md").mkdir()
+    assert worksheet("lecture", "value-iteration", tmp_path / "a.md") == 2
+    assert worksheet("lecture", "value-iteration", tmp_path / "a.docx") == 2
+    assert ".pdf or .md" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["a-key.md"]
