@@ -81,6 +81,7 @@ def fates_of(d: Dynamics, gamma: float, check: Check) -> Fates:
 
     reward = expected(d, d.reward)
     free, resting = loops(d, actions & (reward == 0), check)
+    check()
     gaining, even = gains(d, actions, reward, check)
     havens = (d.status == ENDED) | (free != OUTSIDE) | having(gaining) | even
     sure, safe = surely_reaching(d, actions, havens, check)

@@ -31,6 +31,7 @@ def finite_values(
         d = d._replace(reward=d.reward * unit)
     stops = free == np.arange(len(free))
     back = reverse(moves(d, allowed))
+    check()
     order, hope = best_first(d, gamma, allowed, back, stops)
     check()
     # Where moves are certain, the search has usually found the values already.
@@ -41,6 +42,7 @@ def finite_values(
 
     order, node = _numbered(order, free)
     back = readers(back, order, node)
+    check()
     problem = Problem(lay_out(d, gamma, allowed, stops, order, node), back, gamma, int(node[-1]), unit)
     with np.errstate(all="ignore"):
         values, bound = _optimise(problem, precise or len(order) <= _SMALL, check)
