@@ -6,7 +6,8 @@ import click
 from gridlab.cli import terminal
 from gridlab.cli.run import given_settings, setting_options
 from gridlab.errors import Error, quote
-from gridlab.experiments import METRICS, PLOTS, Experiment, lessons, setup_for, shipped_setups, write_setup
+from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
+from gridlab.worlds.world import World
 
 
 def _list(context: click.Context, option: click.Parameter, wanted: bool) -> None:
@@ -55,7 +56,8 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     """
     terminal.check_destinations(options["csv"], options["plot"], options["save"])
     keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
-    source = terminal.open_world(world, options["legend"]) if options["legend"] else world
+    found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
+    source = found if isinstance(found, World) else world  # a world without a grid is saved by its name
     setup = setup_for(source, runs, keys | {"plot": options["chart"]} | given_settings(options))
     experiment = Experiment(setup, options["cores"])
     if options["save"]:

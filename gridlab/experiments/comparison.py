@@ -10,10 +10,13 @@ from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.errors import Error, counted, listing, unknown
 from gridlab.experiments import plots
+from gridlab.experiments.metrics import HIGHER_IS_BETTER
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
 from gridlab.formats import tables
 from gridlab.wording import figure
+
+_MOST_LINES = 12
 
 
 class Row(NamedTuple):
@@ -118,14 +121,19 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        """A line for each run, then the notes."""
+        """A line for each run, or for the best few of many, then the notes."""
         metric = plots.check_plot(self.setup, self._plans, "curves")[1]
-        width = max(map(len, self.labels), default=0)
-        lines = []
-        for record in (record for record in self._records if metric in record.plan.metrics):
+        scores, sign = self.scores(), -1 if metric in HIGHER_IS_BETTER else 1
+        shown, lines = list(scores), []
+        if len(shown) > _MOST_LINES:
+            shown = sorted(shown, key=lambda run: (np.isnan(scores[run][0]), sign * scores[run][0]))[:_MOST_LINES]
+            lines.append(f"The {_MOST_LINES} {'highest' if sign < 0 else 'lowest'} of {len(scores):,} variants:")
+        for run in shown:
+            record, name = self._record(run), run.ljust(max(map(len, shown)))
             last, mean = (_with_margin(*record.score(metric, kind)) for kind in ("last", "mean"))
-            extent = counted(record.longest, record.plan.unit)
-            lines.append(f"{record.variant.label:{width}}  {metric} {last} after {extent}, {mean} on the way")
+            lines.append(
+                f"{name}  {metric} {last} after {counted(record.longest, record.plan.unit)}, {mean} on average"
+            )
         if any(record.seeds > 1 for record in self._records):
             fewest = min(record.seeds for record in self._records if not record.plan.certain)
             lines.append(f"Means of {counted(fewest, 'seed')}; ± bounds a mean at 95%.")

@@ -8,11 +8,13 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Setting
+from gridlab.algorithms.declaration import Setting, Settings
 from gridlab.algorithms.process import Process
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error, quote
@@ -20,7 +22,7 @@ from gridlab.experiments.comparison import Comparison
 from gridlab.experiments.plan import Plan, forecast
 from gridlab.experiments.plots import check_plot
 from gridlab.experiments.record import Record
-from gridlab.experiments.setup import Setup, read_setup
+from gridlab.experiments.setup import Setup, is_setup, read_setup
 from gridlab.experiments.trial import Sample, Trial
 from gridlab.formats.sources import PUZZLE
 from gridlab.formats.transitions import read_script
@@ -82,33 +84,42 @@ class Experiment:
     ) -> None:
         due = time.perf_counter() + _REPORT
 
-        def awaited(future: Future[Any]) -> Any:
+        def attend() -> None:
             nonlocal due
-            while True:
-                check()
-                if time.perf_counter() >= due:
-                    progress(self)
-                    due = time.perf_counter() + _REPORT
-                if future.done() or wait([future], _REPORT).done:
-                    return future.result()
+            check()
+            if time.perf_counter() >= due:
+                progress(self)
+                due = time.perf_counter() + _REPORT
+
+        def awaited(future: Future[Any]) -> Any:
+            while not (future.done() or wait([future], _REPORT).done):
+                attend()
+            return future.result()
+
+        def begin(place: int, seed: int) -> Callable[[], Sample]:
+            """What gives the seed's sample. A light one waits for its turn on this thread."""
+            job = self._plans[place], starters[place], seed
+            if self._records[place].light:
+                return partial(_sample, *job, attend)
+            return partial(awaited, pool.submit(_sample, *job, check))
 
         starters = awaited(pool.submit(self._prepare, check))
         # Enough seeds are under way that a slow one does not idle the other cores, but their results must fit.
         room = _WAITING_BYTES // max(plan.bytes for plan in self._plans)
         ahead = min(max(room, self.cores + 1), 16 * self.cores)
-        jobs, waiting = self._jobs(), deque[tuple[int, Future[Sample]]]()
+        jobs, waiting = self._jobs(), deque[tuple[int, Callable[[], Sample]]]()
         while self.done < self.total:
-            for _, (place, seed) in zip(range(ahead - len(waiting)), jobs, strict=False):
-                waiting.append((place, pool.submit(_sample, self._plans[place], starters[place], seed, check)))
-            place, future = waiting.popleft()
-            sample = awaited(future)
+            attend()
+            waiting.extend((place, begin(place, seed)) for place, seed in islice(jobs, ahead - len(waiting)))
+            place, collect = waiting.popleft()
+            sample = collect()
             with self._lock:
                 self._records[place].add(sample)
                 self.done += 1
 
     def _jobs(self) -> Iterator[tuple[int, int]]:
         """Seed by seed, so that all curves firm up together."""
-        for seed in range(self.setup.seeds):
+        for seed in range(max(plan.seeds for plan in self._plans)):
             yield from ((place, seed) for place, plan in enumerate(self._plans) if seed < plan.seeds)
 
     def _prepare(self, check: Callable[[], None]) -> list[Callable[[int], Process]]:
@@ -131,7 +142,7 @@ class Experiment:
 
 
 def _starter(plan: Plan, task: Task, script: np.ndarray | None) -> Callable[[int], Process]:
-    settings = plan.settings if plan.plans else plan.settings | {"replay": script}
+    settings: Settings = plan.settings if plan.plans else plan.settings | {"replay": script}
     return lambda k: plan.variant.algorithm.process(task, settings | {"seed": settings["seed"] + k})
 
 
@@ -148,11 +159,14 @@ def setup_for(world: Any, runs: Iterable[Any], options: dict[str, Any]) -> Setup
     settings = keys.pop("settings", {}) | {name: value for name, value in options.items() if name not in names}
     if listed or "runs" in keys:
         keys.setdefault("runs", listed)
-        if not isinstance(world, Setup):
+        if not (isinstance(world, Setup) or (isinstance(world, str | os.PathLike) and is_setup(world))):
             return Setup(world, settings=settings, **keys)
     elif not isinstance(world, Setup | str | os.PathLike) or _is_world_name(world):
         raise Error(f'Name the algorithms to compare on {quote(world)}, like "td0 alpha=0.05,0.1".')
     setup = world if isinstance(world, Setup) else read_setup(world)
+    if keys.get("metric", setup.metric) != setup.metric or keys.get("plot", setup.plot) != setup.plot:
+        # Its scale and levels were meant for another plot.
+        keys = {"plot": "study" if setup.plot == "study" else "curves", "y_range": None, "levels": {}} | keys
     return setup.replace(settings=setup.settings | settings, **keys)
 
 

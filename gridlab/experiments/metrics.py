@@ -8,8 +8,9 @@ METRICS = {
     "greedy_value": "True value of the greedy policy",
     "estimate": "Estimate",
     "squared_error": "Squared error",
-    "first_action": "Share of episodes",
+    "first_action": "Share of first moves",
 }
+HIGHER_IS_BETTER = ("return", "greedy_value")
 AT_CELL = ("estimate", "squared_error")
 """The metrics of a set-up's `cell`."""
 

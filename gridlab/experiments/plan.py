@@ -15,10 +15,12 @@ MOST_POINTS = 2**17
 """On one curve. Beyond that, a point is the mean of several episodes."""
 MOST_BYTES = 2**30
 _ALL_POINTS = 2**20
-_STOPS = 100
-_FEW_STOPS = 25
+_STEP_POINTS = 100
+_LOOKS = 50
+_FEW_LOOKS = 20
 _UPDATES_A_SECOND = 5e7
 _SECONDS_A_SEED = 3e-4
+_SECONDS_A_CALL = 3e-5
 
 
 class Plan:
@@ -42,7 +44,7 @@ class Plan:
         elif self.unit == "sweep":
             self.index = np.union1d(np.arange(min(self.limit, 4096)), _widening(self.limit, 1.01))
         else:
-            self.index = self._spread(_STOPS)
+            self.index = self._spread(_STEP_POINTS)
         self.curves = ["tick", "rms_error", *(["delta"] if self.plans else ["return", "length"])]
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
@@ -65,23 +67,32 @@ class Plan:
 
     def _spread(self, count: int) -> np.ndarray:
         if self.limit > count and (self.plans or self.setup.log_x):
-            return _widening(
-                self.limit, min(self.limit, 1000) ** (1 / count) if self.plans else self.limit ** (1 / count)
-            )
+            likely = min(self.limit, 1000) if self.plans else self.limit  # a planner stops when it sees fit
+            return _widening(self.limit, likely ** (1 / count))
         return np.unique(np.arange(count + 1) * self.limit // count)
 
     def _halts(self) -> dict[str, np.ndarray]:
         asked, halts = self.setup.asked, {}
         if "greedy_value" in asked:
-            halts["greedy_value"] = self._spread(_FEW_STOPS)
+            halts["greedy_value"] = self._spread(_FEW_LOOKS)
         if asked & set(AT_CELL):
-            halts["cell"] = self._spread(_STOPS)
+            halts["cell"] = self._spread(_LOOKS)
         if "bias-variance" in asked:
-            halts["values"] = self._spread(_STOPS if self.states <= 10_000 else 10)
+            halts["values"] = self._spread(_LOOKS if self.states <= 10_000 else 10)
         if "estimates" in asked:
             tens = [0, *(10**k for k in range(4) if 10**k < self.limit), self.limit]
             halts["row"] = np.unique(np.minimum(self.setup.at or tens, self.limit))
         return halts
+
+    def points(self, table: str, reached: int) -> np.ndarray:
+        """Where a table of measurements has its points, for a run that came this far."""
+        planned = self.halts.get(table, self.index)
+        return planned if reached >= planned[-1] else np.append(planned[planned < reached], reached)
+
+    def light(self, ticks: int, calls: int) -> bool:
+        """Whether a seed that took this much spent most of its time outside the kernels."""
+        inside = (ticks * self.effort + calls * self.states / 10) / _UPDATES_A_SECOND
+        return inside < _SECONDS_A_SEED + calls * _SECONDS_A_CALL and self.states < 10_000
 
     @property
     def effort(self) -> int:
@@ -106,7 +117,7 @@ class Plan:
         else:
             moves = self.limit * min(self.states, self.settings["max_episode_steps"] or MOST)
         moves = min(moves, self.settings.get("steps") or math.inf)
-        solves = min(len(self.halts.get("greedy_value", ())), _FEW_STOPS) * (5e-4 + 2e-6 * self.states)
+        solves = min(len(self.halts.get("greedy_value", ())), _FEW_LOOKS) * (5e-4 + 2e-6 * self.states)
         return self.seeds * (_SECONDS_A_SEED + solves + moves * self.effort / _UPDATES_A_SECOND)
 
 

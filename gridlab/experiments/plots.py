@@ -149,7 +149,7 @@ def _series(label: str, curve: Curve, kind: str = "line", look: int | None = Non
 
 def _metric_label(setup: Setup, metric: str) -> str:
     if metric == "first_action":
-        return f"{METRICS[metric]} that begin with {' or '.join(setup.first_actions)}"
+        return f"{METRICS[metric]}: {', '.join(setup.first_actions)}"
     return METRICS[metric] + (f" at {setup.cell}" if metric in AT_CELL else "")
 
 

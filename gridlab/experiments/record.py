@@ -25,7 +25,7 @@ class Record:
     def __init__(self, plan: Plan, process: Process) -> None:
         self.plan, self.variant = plan, plan.variant
         self.seeds = self.cuts = self.overflows = self.longest = 0
-        self.shortest = plan.limit
+        self.shortest, self.light = plan.limit, False
         self.fault, self.predicts = process.fault, process.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
         starts = starts_of(process)
@@ -42,6 +42,7 @@ class Record:
                 self._tallies[name] = Tally(held=2 if name == "curves" else len(table))
             self._tallies[name].add(table)
         self.seeds += 1
+        self.light = sample.light
         self.cuts += sample.cuts
         self.overflows += sample.overflowed
         self.shortest, self.longest = min(self.shortest, sample.reached), max(self.longest, sample.reached)
@@ -67,7 +68,7 @@ class Record:
 
     def split(self) -> dict[str, Curve]:
         """Bias² and variance, each averaged over the cells that count. They add up to the mean squared error."""
-        tally, index = self._tallies["values"], self._index("values")
+        tally, index = self._tallies["values"], self.plan.points("values", self.longest)
         unknown = np.full(len(index), np.nan)
         with np.errstate(all="ignore"):
             parts = {"bias_squared": tally.mean**2, "variance": tally.squares / tally.count}
@@ -76,18 +77,13 @@ class Record:
 
     def estimates(self) -> dict[int, Curve]:
         """The row's estimates by column, after each of the laps that were asked for."""
-        index, columns = self._index("row"), self.row % self.plan.setup.world.shape[1]
+        index, columns = self.plan.points("row", self.longest), self.row % self.plan.setup.world.shape[1]
         tables = self._bounded("row", slice(None))
         return {int(lap): Curve(columns, *(table[:, k] for table in tables)) for k, lap in enumerate(index)}
 
     def _curve(self, name: str, row: int) -> Curve:
-        index = self._index(name)
+        index = self.plan.points(name, self.longest)
         return Curve(index, *(part[: len(index)] for part in self._bounded(name, row)))
-
-    def _index(self, name: str) -> np.ndarray:
-        """The planned points, up to where the longest seed came."""
-        planned = self.plan.halts.get(name, self.plan.index)
-        return np.unique(np.minimum(planned, self.longest))
 
     def _bounded(self, name: str, row: int | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         tally = self._tallies[name]

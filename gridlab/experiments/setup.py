@@ -264,8 +264,8 @@ def _world(entry: Any) -> Any:
 
 
 def _nameable(source: str) -> bool:
-    """Gymnasium imports the module in 'gym:module:ID', so only a plain ID passes."""
-    return bool(re.fullmatch(rf"{PUZZLE}|gym:[\w-]+", source, re.IGNORECASE))
+    """Gymnasium imports whatever module an ID points to, so only its own three with tables pass."""
+    return bool(re.fullmatch(rf"{PUZZLE}|gym:(FrozenLake|CliffWalking|Taxi)[\w-]*", source, re.IGNORECASE))
 
 
 def write_setup(setup: Setup, path: disk.FilePath) -> None:

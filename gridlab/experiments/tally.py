@@ -15,7 +15,8 @@ class Tally:
 
     def __init__(self, held: int) -> None:
         self.count, self._held = 0, held
-        self.mean, self.squares = np.zeros((0, 0)), np.zeros((0, 0))
+        self.mean: np.ndarray = np.zeros((0, 0))
+        self.squares: np.ndarray = np.zeros((0, 0))
 
     def add(self, table: np.ndarray) -> None:
         points = max(table.shape[1], self.mean.shape[1])

@@ -25,6 +25,8 @@ class Sample(NamedTuple):
     """How far it came, in the plan's unit."""
     cuts: int
     overflowed: bool
+    light: bool
+    """Whether it was mostly Python and little kernel, so that threads would only queue for the GIL."""
 
 
 def starts_of(process: Process) -> np.ndarray:
@@ -53,6 +55,7 @@ class Trial:
         self._sums, self._ended = np.zeros(len(plan.curves)), 0
         self._columns = [self._start]
         self._openings: deque[bool] = deque()
+        self._now, self._stopped, self._calls = process.now, process.stopped, 0
         self._greedy: tuple[np.ndarray, float] | None = None
         if "first_action" in plan.curves:
             process.tape = blank_tape(_TAPE)
@@ -65,7 +68,7 @@ class Trial:
         looks: dict[str, list[np.ndarray]] = {name: [] for name in wanted}
         for halt in sorted(stepwise.union([plan.limit], *wanted.values())):
             self._advance(Moment(tick=halt) if plan.unit == "step" else Moment(lap=halt))
-            over = bool(process.stopped)
+            over = bool(self._stopped)
             if halt in stepwise or (over and stepwise):
                 self._close_stretch()
             for name in wanted:
@@ -74,18 +77,20 @@ class Trial:
             if over:
                 break
         tables = {"curves": self._table()} | {name: np.column_stack(columns) for name, columns in looks.items()}
+        now, cuts = self._now, 0 if plan.plans else int(process.clock["cuts"])
+        reached = now.tick if plan.unit == "step" else now.lap
         for name in tables.keys() - {"values", "row"}:
-            tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.halts.get(name, plan.index))
-        now, cuts = process.now, 0 if plan.plans else int(process.clock["cuts"])
-        return Sample(tables, now.tick if plan.unit == "step" else now.lap, cuts, "overflow" in process.stopped)
+            tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached))
+        return Sample(tables, reached, cuts, "overflow" in self._stopped, plan.light(now.tick, self._calls))
 
     def _advance(self, goal: Moment) -> None:
         process = self._process
-        now = process.now
-        while not (now.reaches(goal) or process.stopped):
+        while not (self._stopped or self._now.reaches(goal)):
             self._check()
-            points = process.advance(Moment(min(goal.tick, now.tick + self._stretch), goal.lap))
-            before, now = now, process.now
+            before = self._now
+            points = process.advance(Moment(min(goal.tick, before.tick + self._stretch), goal.lap))
+            now = self._now = process.now
+            self._stopped, self._calls = process.stopped, self._calls + 1
             if "first_action" in self._plan.curves:
                 points = np.column_stack([points, self._opened(before.tick, now.tick, len(points))])
             if self._plan.unit != "step":
@@ -104,17 +109,17 @@ class Trial:
     def _close_stretch(self) -> None:
         """A point by step: the error now, and the mean of the episodes since the last point, if any have ended."""
         means = (self._sums[2:] / self._ended).tolist() if self._ended else self._columns[-1][2:]
-        self._columns.append([self._process.clock["tick"], self._process.error()[0], *means])
+        self._columns.append([self._now.tick, self._process.error()[0], *means])
         self._sums[:], self._ended = 0, 0
 
     def _table(self) -> np.ndarray:
-        plan, now = self._plan, self._process.now
+        plan, now = self._plan, self._now
         if plan.unit == "step":
             return np.array(self._columns).T
         ends, columns = self._curves.table(now.lap)
         table = np.array(list(columns.values()))
         if plan.unit == "sweep":
-            return table[:, ends.searchsorted(np.append(plan.index[plan.index < now.lap], now.lap))]
+            return table[:, ends.searchsorted(plan.points("curves", now.lap))]
         if now.lap < plan.limit:  # it stopped within an episode, and that is the error it is left with
             return np.column_stack([table, [now.tick, self._process.error()[0], *self._start[2:]]])
         return table
@@ -145,7 +150,10 @@ class Trial:
 
 
 def _mean_after_start(table: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """Each row's mean over the points at which it is known, each weighted by the stretch that it ends."""
-    points = table[:, 1 : len(index)]
-    widths = np.where(np.isnan(points), 0.0, np.diff(index[: points.shape[1] + 1]))
-    return (np.nansum(points * widths, axis=1) / widths.sum(1))[:, None]
+    """Each row's mean, a point weighing as much as the stretch that it ends."""
+    points, widths = table[:, 1 : len(index)], index[1:] - index[:-1]
+    means = (points * widths).sum(1) / index[-1]
+    for row in np.flatnonzero(np.isnan(points[:, :1])):  # by step, no return is known until an episode has ended
+        known = np.logical_or.accumulate(~np.isnan(points[row]))
+        means[row] = (points[row] * widths)[known].sum() / widths[known].sum()
+    return means[:, None]
