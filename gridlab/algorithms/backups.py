@@ -57,7 +57,8 @@ def maximise(sweep: Sweep, states: np.ndarray) -> None:
 
 
 @hot_kernel
-def improve(sweep: Sweep, states: np.ndarray, policy: np.ndarray, escape: np.ndarray, tie: float) -> None:
+def improve(sweep: Sweep, states: np.ndarray, policy: np.ndarray, escape: np.ndarray, tie: float, told: bool) -> None:
+    """With `told`, a value of +∞ is known of the optimum, and the policy has yet to earn it."""
     d, gamma, V, q = sweep.d, sweep.gamma, sweep.V, sweep.q
     for s in states:
         best = -np.inf
@@ -66,8 +67,8 @@ def improve(sweep: Sweep, states: np.ndarray, policy: np.ndarray, escape: np.nda
             best = q[a] if q[a] > best else best
         enough = best - tie * abs(best) if np.isfinite(best) else best
 
-        # Where all actions lose for ever, those that can finish are the best.
-        trapped = best == -np.inf and len(escape) > 0 and _any(escape[s])
+        # Infinities all look alike. The best actions are then those that finish, or that head for the gain.
+        trapped = (best == -np.inf or (told and best == np.inf)) and len(escape) > 0 and _any(escape[s])
         held = winners = kept = 0
         for a in range(len(q)):
             wins = escape[s, a] if trapped else q[a] >= enough

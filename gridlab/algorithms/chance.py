@@ -46,8 +46,28 @@ def normal(clock: Record) -> float:
 @inline
 def pick(chances: np.ndarray, draw: float) -> int:
     """The entry on which a uniform draw falls. Rounding cannot pick one of chance 0."""
-    chosen, below = 0, 0.0
-    for place in range(len(chances)):
-        chosen = place if (chances[place] > 0) & (draw >= below) else chosen
-        below += chances[place]
-    return chosen
+    count = len(chances)  # a literal count lets the compiler unroll the loop
+    if count == 3:
+        chosen = _passed(chances, draw, 3)
+    elif count == 4:
+        chosen = _passed(chances, draw, 4)
+    else:
+        chosen = _passed(chances, draw, count)
+    while chances[index(chosen)] == 0 and chosen:
+        chosen -= 1
+    return index(chosen)
+
+
+@inline
+def _passed(chances: np.ndarray, draw: float, count: int) -> int:
+    passed = 0
+    for place in range(count - 1):
+        draw -= chances[place]
+        passed += draw >= 0
+    return passed
+
+
+@inline
+def index(number: int) -> int:
+    """The same number, visibly not negative, so that Numba's test for counting from the end is compiled away."""
+    return number & 0x7FFFFFFF

@@ -7,9 +7,9 @@ A coin decides which table is Q₁. The agent acts on their mean, which is the t
 
 import numpy as np
 
-from gridlab.algorithms.chance import dice
+from gridlab.algorithms.chance import dice, index
 from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL
@@ -23,12 +23,12 @@ from gridlab.mdp.model import ENDED
 def double_q(agent: Agent, tables: np.ndarray, counts: np.ndarray) -> None:
     c = agent.clock
     while running(agent):
-        s = c.state
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
-        coin = int(dice(c) * 2)
-        own, other = tables[coin], tables[1 - coin]
-        best = _argmax(agent, own[s2])
+        coin = index(int(dice(c) * 2))
+        own, other = tables[coin], tables[coin ^ 1]
+        best = index(_argmax(agent, own[s2], 4) if own.shape[1] == 4 else _argmax(agent, own[s2], own.shape[1]))
         target, old, alpha = r + c.gamma * other[s2, best], own[s, a], c.alpha
         if not alpha:
             counts[coin, s, a] += 1
@@ -46,16 +46,16 @@ def double_q(agent: Agent, tables: np.ndarray, counts: np.ndarray) -> None:
 
 
 @inline
-def _argmax(agent: Agent, row: np.ndarray) -> int:
-    """Ties are broken at random."""
-    best, ties = 0, 0
-    for a in range(len(row)):
-        best = a if row[a] > row[best] else best
-    for a in range(len(row)):
-        ties += row[a] == row[best]
+def _argmax(agent: Agent, row: np.ndarray, actions: int) -> int:
+    """Ties are broken at random. A literal number of actions lets the compiler unroll the loops."""
+    top, best, ties = row[0], 0, 0
+    for a in range(1, actions):
+        top = row[a] if row[a] > top else top
+    for a in range(actions):
+        best, ties = (a if row[a] == top else best), ties + (row[a] == top)
     if ties > 1:
-        skip, top = int(dice(agent.clock) * ties), row[best]
-        for a in range(len(row)):
+        skip = int(dice(agent.clock) * ties)
+        for a in range(actions):
             best, skip = (a if (row[a] == top) & (skip == 0) else best), skip - (row[a] == top)
     return best
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.algorithms.chance import dice
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
 from gridlab.algorithms.learned_model import Model, ModelLearner, has_room, observe, simulate
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL, PLANNING_STEPS
@@ -20,7 +20,7 @@ from gridlab.jit import hot_kernel, inline
 def dyna_q(agent: Agent, model: Model, tried_at: np.ndarray, planning_steps: int, kappa: float) -> None:
     c, V, tape = agent.clock, agent.V, agent.tape
     while running(agent) and has_room(model):
-        s = c.state
+        s = here(agent)
         a = choose(agent, s)
         r, arrived, end = take(agent, s, a)
         learn(agent, s, a, r + c.gamma * V[arrived], one_move(agent, r, Tail(V[arrived], BEST_ACTION, arrived, -1)))

@@ -1,7 +1,7 @@
 """Living in an MDP: choosing an action, taking it, and keeping track of episodes. Every learner's kernel reads
 
 while running(agent):
-    s = agent.clock.state
+    s = here(agent)
     a = choose(agent, s)
     r, s2, end = take(agent, s, a)
     ...learn...
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.chance import luck, normal, pick
+from gridlab.algorithms.chance import index, luck, normal, pick
 from gridlab.algorithms.tape import (
     BY_CHANCE,
     BY_POLICY,
@@ -20,7 +20,6 @@ from gridlab.algorithms.tape import (
     CUT,
     FINISHED,
     GOING,
-    NEVER,
     Record,
     Tape,
     record_type,
@@ -33,8 +32,9 @@ CLOCK = record_type(
     # `age` counts this episode's moves, `action` is one chosen ahead (or -1), and `owed` marks an update that waits.
     "tick lap round state action chooser age max_age steered owed owed_state owed_action cuts matches control "
     "stop_tick stop_lap points summed_at overflowed",
-    # `alpha` 0 stands for 1/n. `squares` is the sum of squared errors in units of `scale`.
-    "gamma alpha alpha_decay epsilon epsilon_decay earned discount owed_reward squares summed scale counted",
+    # `alpha` 0 stands for 1/n. `squares` is the sum of squared errors in units of `scale`, and `peak` its highest
+    # since it was summed afresh.
+    "gamma alpha alpha_decay epsilon epsilon_decay earned discount owed_reward squares peak scale counted",
     "luck dice",
 )
 SCRIPT = record_type("state action next end", "reward")
@@ -46,6 +46,8 @@ class Agent(NamedTuple):
     clock: Record
     V: np.ndarray  # in control, each state's best action value
     Q: np.ndarray
+    greedy: np.ndarray  # in control, each state's best action, or minus the number of actions that tie for it
+    runner_up: np.ndarray  # in control, each state's highest action value that is not among the best
     counts: np.ndarray  # [state, action] updates so far; the last column is for V; no rows unless needed
     visits: np.ndarray
     behaviour: np.ndarray  # the chances to act by; no rows where the agent is ε-greedy
@@ -55,6 +57,11 @@ class Agent(NamedTuple):
     weight: np.ndarray  # 1 / scale where it counts, else 0
     points: np.ndarray
     tape: Tape
+
+
+@inline
+def here(agent: Agent) -> int:
+    return index(agent.clock.state)
 
 
 @inline
@@ -69,8 +76,9 @@ def choose(agent: Agent, s: int) -> int:
     c = agent.clock
     if c.action >= 0:
         a, c.action = c.action, -1
-        return a
-    return _decide(agent, s)
+    else:
+        a = _decide(agent, s)
+    return index(a)
 
 
 @inline
@@ -94,16 +102,35 @@ def _decide(agent: Agent, s: int) -> int:
     if draw < c.epsilon:
         c.chooser = BY_CHANCE
         return int(luck(c) * Q.shape[1])
-    a, ties = 0, 0
-    for other in range(Q.shape[1]):
-        best = is_best(agent, s, other)
-        a, ties = (other if best else a), ties + best
-    if ties > 1:
-        skip = int(luck(c) * ties)
+    a = agent.greedy[s]
+    if a < 0:
+        skip = int(luck(c) * -a)
         for other in range(Q.shape[1]):
             best = is_best(agent, s, other)
             a, skip = (other if best & (skip == 0) else a), skip - best
     return a
+
+
+@inline
+def rank(agent: Agent, s: int) -> None:
+    """Bring a state's entries in `V` and `greedy` up to date with Q. A literal 4 lets the compiler unroll the loops."""
+    if agent.Q.shape[1] == 4:
+        _rank(agent, s, 4)
+    else:
+        _rank(agent, s, agent.Q.shape[1])
+
+
+@inline
+def _rank(agent: Agent, s: int, actions: int) -> None:
+    top, second, greedy, ties = agent.Q[s, 0], -np.inf, 0, 0
+    for a in range(1, actions):
+        top = agent.Q[s, a] if agent.Q[s, a] > top else top
+    agent.V[s] = top
+    for a in range(actions):
+        best = is_best(agent, s, a)
+        greedy, ties = (a if best else greedy), ties + best
+        second = agent.Q[s, a] if (agent.Q[s, a] > second) & (not best) else second
+    agent.greedy[s], agent.runner_up[s] = (greedy if ties == 1 else -ties), second
 
 
 @inline
@@ -114,9 +141,7 @@ def is_best(agent: Agent, s: int, a: int) -> bool:
 @inline
 def greedy_chance(agent: Agent, s: int, a: int, epsilon: float) -> float:
     """π(a | s) under the ε-greedy policy."""
-    ties = 0
-    for other in range(agent.Q.shape[1]):
-        ties += is_best(agent, s, other)
+    ties = max(-agent.greedy[s], 1)
     return epsilon / agent.Q.shape[1] + ((1 - epsilon) / ties if is_best(agent, s, a) else 0.0)
 
 
@@ -137,13 +162,13 @@ def take(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
         line = agent.script[c.tick]
         k, r, s2, end = -1, line.reward, line.next, line.end
     else:
-        k = d.slot[a, pick(d.chance[d.mix[s], a], luck(c)) if d.slot.shape[1] > 1 else 0]
+        k = index(d.slot[a, pick(d.chance[index(d.mix[s]), a], luck(c)) if d.slot.shape[1] > 1 else 0])
         r, s2 = d.reward[s, k], d.next[s, k]
         if len(d.noise) and d.noise[s, k]:
             r += d.noise[s, k] * normal(c)
         if s2 > len(d.next):
             s2 = d.starts[int(luck(c) * len(d.starts))]
-        end = FINISHED if d.status[s2] != LIVE else CUT if c.age + 1 >= c.max_age else GOING
+        end = FINISHED if d.status[index(s2)] != LIVE else CUT if c.age + 1 >= c.max_age else GOING
     c.tick += 1
     if c.tick >= agent.tape.head.since:
         m = agent.tape.moves[c.tick % len(agent.tape.moves)]
@@ -153,7 +178,7 @@ def take(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
     c.earned += c.discount * r
     c.discount = c.discount * c.gamma if c.discount > 1e-290 else 0.0  # subnormal numbers are slow
     agent.visits[s] += 1
-    return r, s2, end
+    return r, index(s2), end
 
 
 @inline
@@ -163,7 +188,7 @@ def go_on(agent: Agent, s2: int, end: int) -> None:
     c.state, c.steered = s2, 0
     if end:
         # The running sum gathers rounding errors. Sum afresh now and then, and whenever it has shrunk a lot.
-        if c.tick - c.summed_at >= 64 * len(agent.V) or not c.squares >= 1e-4 * c.summed:
+        if c.tick - c.summed_at >= 64 * len(agent.V) or not c.squares >= 1e-4 * c.peak:
             _sum_squares(agent)
         point = agent.points[c.points]
         point[0], point[1], point[2], point[3] = c.tick, c.scale * np.sqrt(c.squares / c.counted), c.earned, c.age
@@ -190,13 +215,14 @@ def _sum_squares(agent: Agent) -> None:
     c, squares = agent.clock, 0.0
     for s in range(len(agent.V)):
         squares += ((agent.V[s] - agent.truth[s]) * agent.weight[s]) ** 2
-    c.squares, c.summed, c.summed_at = squares, squares, c.tick
+    c.squares, c.peak, c.summed_at = squares, squares, c.tick
 
 
 @hot_kernel
 def settle_in(agent: Agent, new_episode: bool) -> None:
     """Take stock at the start, and after an edit."""
-    agent.clock.stop_tick = NEVER
+    for s in range(len(agent.greedy)):
+        rank(agent, s)
     _sum_squares(agent)
     if new_episode:
         _begin_episode(agent)

@@ -15,7 +15,7 @@ _SIZES = record_type("links seen")
 
 
 class Model(NamedTuple):
-    """Links form lists: by `sibling` for the same state and action, by `other_way` for the same next state. 0 ends a list."""
+    """Links form lists that end in 0: by `sibling` for one state and action, by `other_way` for one next state."""
 
     sizes: Record
     links: np.ndarray
@@ -65,13 +65,8 @@ def observe(agent: Agent, model: Model, s: int, a: int, r: float, s2: int) -> No
     if not found:
         found = model.sizes.links = model.sizes.links + 1
         link = model.links[found]
-        link.state, link.action, link.next, link.sibling, link.other_way = (
-            s,
-            a,
-            s2,
-            model.first[s, a],
-            model.ways_in[s2],
-        )
+        link.state, link.action, link.next = s, a, s2
+        link.sibling, link.other_way = model.first[s, a], model.ways_in[s2]
         model.first[s, a] = model.ways_in[s2] = found
     link = model.links[found]
     link.count += 1

@@ -12,7 +12,7 @@ from gridlab.algorithms.settings import DEFAULT_EPISODES
 from gridlab.algorithms.tape import BY_HAND, NEVER
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error
-from gridlab.mdp.model import ENDED
+from gridlab.mdp.model import ENDED, MDP
 
 _POINTS = 16_384
 
@@ -39,25 +39,30 @@ class Learner(Process):
     def learn(self, agent: Agent) -> None: ...
 
     def attach(self, task: Task) -> None:
-        mdp, settings = task.mdp, self.settings
-        starts = np.flatnonzero(mdp.deciding) if settings["starts"] == "anywhere" else mdp.dynamics.starts
-        starts = starts[mdp.live[starts]].astype(np.int32)
-        if not len(starts):
-            raise Error("There is no cell to start an episode in: all are walls, cliffs or terminals.")
-        if self.off_policy:
-            behaviour = task.policy("behaviour")
-            _check_coverage(task, task.policy(settings["policy"] if self.predicts else "uniform"), behaviour)
-        else:
-            behaviour = task.policy(settings["policy"]) if self.predicts else np.empty((0, len(mdp.actions)))
+        target = self.settings["policy"] if self.predicts else None
+        acting = self.acts_by(task)
+        key = self.settings["starts"], target, acting
+        starts = task.once(("starts", key[0]), lambda: _starts(task.mdp, key[0]))
+        if acting == "behaviour":
+            task.once(("covered", target), lambda: _check_coverage(task, target or "uniform"))
+        behaviour = task.policy(acting) if acting else np.empty((0, len(task.mdp.actions)))
         super().attach(task)
         self.starts, self.behaviour = starts, behaviour
-        self.script = np.empty(0, SCRIPT) if settings["replay"] is None else settings["replay"]
-        self.counted &= exact.reachable(mdp, behaviour > 0 if len(behaviour) else None, starts)
-        counted = np.append(self.counted, [False, False])
-        self._truth = np.where(counted, self.truth, 0)
-        self._scale = max(float(np.abs(self._truth).max()), 1.0)
-        self._weight = counted / self._scale
+        self.script = np.empty(0, SCRIPT) if self.settings["replay"] is None else self.settings["replay"]
+        self.counted, self._truth, self._weight, self._scale = task.once(("measure", *key), self._measure)
         self._points = np.empty((_POINTS, len(self.curves)))
+
+    def acts_by(self, task: Task) -> str | None:
+        """The name of the policy that it acts by, or None if it is ε-greedy."""
+        return "behaviour" if self.off_policy else self.settings["policy"] if self.predicts else None
+
+    def _measure(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+        """The states whose error counts, then the truth, the weights and the scale that kernels measure it by."""
+        allowed = self.behaviour > 0 if len(self.behaviour) else None
+        counted = np.append(self.counted & exact.reachable(self.mdp, allowed, self.starts), [False, False])
+        truth = np.where(counted, self.truth, 0)
+        scale = max(float(np.abs(truth).max()), 1.0)
+        return counted[:-2], truth, counted / scale, scale
 
     def remember(self) -> Memory:
         settings, n, actions = self.settings, self.mdp.states + 2, len(self.mdp.actions)
@@ -70,24 +75,26 @@ class Learner(Process):
             clock[name] = settings.get(name, 0)
         counting = settings.get("alpha") == "1/n" or settings.get("weighting") == "weighted"
         memory = {"clock": clock, "visits": np.zeros(n, np.int64), "counts": np.zeros((n * counting, actions + 1))}
+        ranked = 0 if self.predicts else n
+        memory |= {"greedy": np.zeros(ranked, np.int32), "runner_up": np.zeros(ranked)}
         if self.predicts:
             return memory | {"V": self.first_values()}
-        Q = self.first_values(actions)
-        return memory | {"V": Q.max(1), "Q": Q}
+        return memory | {"V": np.zeros(n), "Q": self.first_values(actions)}
 
     def adapt(self) -> None:
         clock, ended = self.clock, np.flatnonzero(self.mdp.dynamics.status == ENDED)
         for name in {"V", "Q"} & set(self.memory):
             self.memory[name][ended] = 0
-        clock["gamma"], clock["scale"], clock["counted"] = self.mdp.gamma, self._scale, self.counted.sum()
+        clock["gamma"], clock["scale"], clock["counted"] = self.mdp.gamma, self._scale, np.count_nonzero(self.counted)
         stranded = not self.mdp.live[clock["state"]] and not len(self.script)
         settle_in(self._agent(), bool(stranded or clock["age"] == 0))
 
     def _agent(self) -> Agent:
         m = self.memory
         Q = m.get("Q", self.behaviour[:0])
-        tables = m["V"], Q, m["counts"], m["visits"], self.behaviour, self.starts, self.script
-        return Agent(self.mdp.dynamics, self.clock, *tables, self._truth, self._weight, self._points, self.tape)
+        tables = m["V"], Q, m["greedy"], m["runner_up"], m["counts"], m["visits"]
+        given = self.behaviour, self.starts, self.script, self._truth, self._weight
+        return Agent(self.mdp.dynamics, self.clock, *tables, *given, self._points, self.tape)
 
     def advance(self, goal: Moment) -> np.ndarray:
         clock, last = self.clock, self.last
@@ -99,19 +106,25 @@ class Learner(Process):
 
     def grown(self, name: str, used: int) -> np.ndarray:
         """A table of the memory, doubled if it is full. Kernels allocate nothing: they return when out of room."""
-        if used >= len(self.memory[name]):
-            self.memory[name] = np.concatenate([self.memory[name], np.zeros_like(self.memory[name])])
+        table = self.memory[name]
+        if used >= len(table):
+            self.memory[name] = np.zeros(2 * len(table), table.dtype)
+            self.memory[name][: len(table)] = table
         return self.memory[name]
 
     def progress(self) -> tuple[bool, ...]:
         return False, bool(self.clock["age"])
+
+    @property
+    def committed(self) -> bool:
+        return bool(self.clock["action"] >= 0)
 
     def steer(self, action: int | None) -> None:
         """Hand the next move to a person. An action that a target already counts on is taken first."""
         if len(self.script):
             raise Error("A replayed run cannot be steered.")
         self.clock["steered"] = 1
-        if action is not None and self.clock["action"] < 0:
+        if action is not None and not self.committed:
             self.clock["action"], self.clock["chooser"] = action, BY_HAND
 
     @property
@@ -134,8 +147,16 @@ class Learner(Process):
         return "that is the limit of moves" if clock["tick"] >= last.tick else ""
 
 
-def _check_coverage(task: Task, target: np.ndarray, behaviour: np.ndarray) -> None:
-    missing = (target > 0) & (behaviour == 0) & task.mdp.deciding[:, None]
+def _starts(mdp: MDP, which: str) -> np.ndarray:
+    starts = np.flatnonzero(mdp.deciding) if which == "anywhere" else mdp.dynamics.starts
+    starts = starts[mdp.live[starts]].astype(np.int32)
+    if not len(starts):
+        raise Error("There is no cell to start an episode in: all are walls, cliffs or terminals.")
+    return starts
+
+
+def _check_coverage(task: Task, target: str) -> None:
+    missing = (task.policy(target) > 0) & (task.policy("behaviour") == 0) & task.mdp.deciding[:, None]
     if missing.any():
         state, action = np.argwhere(missing)[0]
         mask = missing.any(1)

@@ -1,40 +1,68 @@
 """Model-based prediction: count the transitions, and after each episode evaluate the model that the counts give."""
 
+import numpy as np
+
 from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
 from gridlab.algorithms.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
 from gridlab.algorithms.settings import EXPERIENCE, POLICY
 from gridlab.algorithms.updates import STATE, store, watched
 from gridlab.jit import hot_kernel, inline
+from gridlab.mdp.model import ENDED
 
 SETTLED = 1e-11
 """Evaluation stops when no value changes by more than this share of the largest."""
 MOST_BACKUPS = 200_000
-"""Or after this many backups, and goes on after the next episode: an estimated model may have no way out yet."""
+"""Or after this many backups, and goes on after the next episode."""
 
 
 @hot_kernel
-def model_based(agent: Agent, model: Model) -> None:
-    while running(agent) and has_room(model):
-        s = agent.clock.state
+def model_based(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarray) -> None:
+    backups = 0  # an evaluation can be long, so let Python look for a pause or Ctrl-C now and then
+    while running(agent) and has_room(model) and backups < MOST_BACKUPS:
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
         observe(agent, model, s, STATE, r, s2)
         if end:
+            finite = order[: _list_finite(agent, model, order, listed)]
             for _ in range(max(MOST_BACKUPS // model.sizes.seen, 4)):
-                if _sweep(agent, model, False):
+                backups += model.sizes.seen
+                if _sweep(agent, model, finite, False):
                     break
-            _sweep(agent, model, True)
+            _sweep(agent, model, model.seen[: model.sizes.seen][::-1], True)
         go_on(agent, s2, end)
-        if end:
-            return  # an evaluation can be long, so let Python look for a pause or Ctrl-C
 
 
 @inline
-def _sweep(agent: Agent, model: Model, last: bool) -> bool:
-    change = largest = 0.0
+def _list_finite(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarray) -> int:
+    """Put the states that the model gives a finite value in `order`, and count them.
+
+    At γ = 1 those are the ones with a known way out. Sweeping the others again and again would only pile up rewards.
+    """
+    count = 0
     for place in range(model.sizes.seen - 1, -1, -1):
         s = model.seen[place]
+        listed[s], way = agent.clock.gamma < 1, model.first[s, STATE]
+        while way:
+            ahead, way = model.links[way].next, model.links[way].sibling
+            listed[s] |= model.total[ahead, STATE] == 0 or agent.d.status[ahead] == ENDED
+        order[count] = s
+        count += listed[s]
+    done = 0
+    while done < count < model.sizes.seen:
+        way, done = model.ways_in[order[done]], done + 1
+        while way:
+            s, way = model.links[way].state, model.links[way].other_way
+            if not listed[s]:
+                listed[s], order[count], count = True, s, count + 1
+    return count
+
+
+@inline
+def _sweep(agent: Agent, model: Model, states: np.ndarray, last: bool) -> bool:
+    change = largest = 0.0
+    for s in states:
         old, new = agent.V[s], expected_target(agent, model, s, STATE)
         if last and watched(agent, s):
             record_expected(agent, model, s, STATE, old, new, new)
@@ -47,7 +75,7 @@ class ModelBased(ModelLearner):
     predicts = True
 
     def learn(self, agent: Agent) -> None:
-        model_based(agent, self.model())
+        model_based(agent, self.model(), np.empty(len(agent.V), np.int32), np.empty(len(agent.V), bool))
 
 
 ALGORITHMS = [

@@ -9,16 +9,19 @@ action as given, so its weight leaves that move out. A cut episode starts G from
 import numpy as np
 
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, greedy_chance, running, take
+from gridlab.algorithms.experience import TIE, Agent, choose, go_on, greedy_chance, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, CONTROL, EPSILON, EPSILON_DECAY, EXPERIENCE, POLICY
-from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, UNWEIGHTED, WEIGHTED_MEAN, record_type
+from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, WEIGHTED_MEAN
 from gridlab.algorithms.task import Task
 from gridlab.algorithms.updates import STATE, Basis, Tail, importance, learn, learn_weighted, next_pair, step_size
 from gridlab.jit import hot_kernel, inline
 
-_MOVE = record_type("state action", "reward chance")
+_MOVE = np.dtype([("state", "i4"), ("action", "i4"), ("reward", "f8"), ("ratio", "f8")])
+"""Kept small, since an episode on a large world can have millions of moves."""
+_HEAVIEST = 1e280
+"""A weighted mean is sound whatever the weights, so long as their sum does not overflow."""
 
 
 @hot_kernel
@@ -26,7 +29,7 @@ def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray) -> None:
     """`first` holds the tick of each estimate's first visit in this episode. It has no rows for every-visit."""
     c = agent.clock
     while running(agent) and c.age < len(episode):
-        s2, end = _play(agent, episode, first, False)
+        s2, end = _play(agent, episode, first, choose(agent, here(agent)))
         if end:
             tail = next_pair(agent, s2, -1) if c.control else Tail(agent.V[s2], STATE_VALUE, s2, STATE)
             G = tail.value
@@ -40,11 +43,17 @@ def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray) -> None:
 
 
 @hot_kernel
-def off_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, policy: np.ndarray, weighing: int) -> None:
+def off_policy(
+    agent: Agent, episode: np.ndarray, first: np.ndarray, policy: np.ndarray, weighing: int, learned_only: bool
+) -> None:
     """Learns Q and V of `policy` or, in control, Q of the greedy policy."""
     c = agent.clock
     while running(agent) and c.age < len(episode):
-        s2, end = _play(agent, episode, first, c.control)
+        s = here(agent)
+        a = choose(agent, s)
+        b = agent.behaviour[s, a] if len(agent.behaviour) else greedy_chance(agent, s, a, c.epsilon)
+        episode[c.age].ratio = importance(1.0 if c.control else policy[s, a], b)  # in control, π is not known yet
+        s2, end = _play(agent, episode, first, a)
         if end:
             tail = Tail(agent.V[s2], BEST_ACTION if c.control else STATE_VALUE, s2, STATE)
             G, W = tail.value, 1.0
@@ -54,16 +63,29 @@ def off_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, policy: np.
                 basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
                 if _counts(first, s, a, basis):
                     _weigh(agent, s, a, G, W, weighing, basis)
-                if c.control:
-                    W *= greedy_chance(agent, s, a, 0.0) / episode[t].chance if episode[t].chance else 0.0
-                else:
-                    W *= importance(agent, policy, s, a)
-                    if _counts(first, s, STATE, basis):
-                        _weigh(agent, s, STATE, G, W, weighing, basis)
+                W *= episode[t].ratio * (_target_chance(agent, s, a, learned_only) if c.control else 1.0)
+                if weighing == WEIGHTED_MEAN:
+                    W = min(W, _HEAVIEST)
+                if not c.control and _counts(first, s, STATE, basis):
+                    _weigh(agent, s, STATE, G, W, weighing, basis)
                 if W == 0 and weighing == WEIGHTED_MEAN:
                     break  # nothing earlier has any weight
             c.matches += W > 0
         go_on(agent, s2, end)
+
+
+@inline
+def _target_chance(agent: Agent, s: int, a: int, learned_only: bool) -> float:
+    """π(a | s) under the greedy policy, among all actions or among those that have had an update."""
+    if not learned_only:
+        return greedy_chance(agent, s, a, 0.0)
+    own, ties = agent.Q[s, a], 0
+    for other in range(agent.Q.shape[1]):
+        if other == a or agent.counts[s, other] > 0:
+            if agent.Q[s, other] > own + TIE * abs(own):
+                return 0.0
+            ties += agent.Q[s, other] >= own - TIE * abs(own)
+    return 1 / ties
 
 
 @inline
@@ -77,13 +99,10 @@ def _weigh(agent: Agent, s: int, a: int, G: float, W: float, weighing: int, basi
 
 
 @inline
-def _play(agent: Agent, episode: np.ndarray, first: np.ndarray, keep_chance: bool) -> tuple[int, int]:
+def _play(agent: Agent, episode: np.ndarray, first: np.ndarray, a: int) -> tuple[int, int]:
     """Make a move and add it to the episode."""
     c = agent.clock
-    s, move = c.state, episode[c.age]
-    a = choose(agent, s)
-    if keep_chance:
-        move.chance = agent.behaviour[s, a] if len(agent.behaviour) else greedy_chance(agent, s, a, c.epsilon)
+    s, move = here(agent), episode[c.age]
     r, s2, end = take(agent, s, a)
     move.state, move.action, move.reward = s, a, r
     if len(first):
@@ -107,14 +126,13 @@ class MonteCarloControl(Learner):
 
     def learn(self, agent: Agent) -> None:
         episode, first = self.grown("episode", self.clock["age"]), self.memory["first"]
-        weighing = {"ordinary": ON_TARGET, "weighted": WEIGHTED_MEAN}.get(
-            self.settings.get("weighting", ""), UNWEIGHTED
-        )
-        if weighing == UNWEIGHTED:
+        if "weighting" not in self.settings:
             on_policy(agent, episode, first)
         else:
+            weighing = WEIGHTED_MEAN if self.settings["weighting"] == "weighted" else ON_TARGET
             policy = self.task.policy(self.settings["policy"]) if self.predicts else self.behaviour
-            off_policy(agent, episode, first, policy, weighing)
+            learned_only = weighing == WEIGHTED_MEAN and self.settings.get("greedy_among") == "learned"
+            off_policy(agent, episode, first, policy, weighing, learned_only)
 
 
 class MonteCarlo(MonteCarloControl):
@@ -134,6 +152,10 @@ class OffPolicyControl(MonteCarloControl):
     def attach(self, task: Task) -> None:
         self.off_policy = self.settings["behaviour"] == "painted"
         super().attach(task)
+
+    def acts_by(self, task: Task) -> str | None:
+        painted = task.world is not None and task.world.behaviour is not None
+        return "behaviour" if self.off_policy and painted else None
 
 
 VISITS = Setting(
@@ -155,10 +177,17 @@ WEIGHTING = Setting(
 BEHAVIOUR = Setting(
     "behaviour",
     "Behaviour",
-    "Act by the painted behaviour policy (even where nothing is painted), or ε-greedily.",
+    "Act by the painted behaviour policy, or ε-greedily. With no arrows painted at all, it acts ε-greedily.",
     "painted",
     words=("painted", "epsilon-greedy"),
     basic=True,
+)
+GREEDY_AMONG = Setting(
+    "greedy_among",
+    "Greedy among",
+    "The actions that the target policy picks from. With all, as in the book, a high start value blocks all learning.",
+    "learned",
+    words=("learned", "all"),
 )
 _MEAN = ALPHA.but(default="1/n")
 ALGORITHMS = [
@@ -201,6 +230,7 @@ ALGORITHMS = [
         "Q(S, A) ← Q(S, A) + (W / ΣW)·[G − Q(S, A)]",
         (
             BEHAVIOUR,
+            GREEDY_AMONG,
             WEIGHTING.but(default="weighted"),
             VISITS.but(default="every", basic=False),
             ALPHA.but(basic=False),

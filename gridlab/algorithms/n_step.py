@@ -6,7 +6,7 @@ G = R₁ + γ·R₂ + … + γⁿ⁻¹·Rₙ + γⁿ·V(Sₙ)        (n-step SAR
 import numpy as np
 
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL, PREDICTION
@@ -22,7 +22,7 @@ def n_step(agent: Agent, recent: np.ndarray, n: int) -> None:
     """`recent` is a ring of the last moves, whose length is a power of two."""
     c = agent.clock
     while running(agent):
-        s = c.state
+        s = here(agent)
         a = choose(agent, s)
         if c.owed and c.age >= n:
             _update(agent, recent, c.age - n, s, a)

@@ -3,6 +3,7 @@
 At γ = 1 a state can gain or lose for ever. Graph analysis pins such states at ±∞, and the sweeps pass them by.
 """
 
+import math
 import zlib
 
 import numpy as np
@@ -109,10 +110,10 @@ class Planner(Process):
         clock["lap"] += 1
         if not clock["improving"]:
             clock["last_delta"] = delta
-        if delta == np.inf:
+        if delta == np.inf and not self.memory["pinned"].any():  # a policy may lead to a cell pinned at ±∞
             clock["verdict"] = OVERFLOWED
         self.after_sweep(delta < self.settings["theta"] and not clock["disturbed"])
-        if clock["verdict"] == RUNNING and delta >= self.settings["theta"]:
+        if clock["verdict"] == RUNNING:
             self._watch_for_cycle(delta, error)
         clock["cursor"] = clock["disturbed"] = clock["delta"] = 0
         return np.array([[clock["tick"], error, delta]])
@@ -124,15 +125,15 @@ class Planner(Process):
     def _watch_for_cycle(self, delta: float, error: float) -> None:
         """Values can go round a free loop for ever. Compare with a table that is kept at ever longer intervals."""
         clock = self.clock
-        error = float(np.nan_to_num(error))
-
-        def table() -> int:
-            return zlib.crc32(self.values.data, zlib.crc32(self.memory.get("policy", self._q[:0]).data))
-
-        if (delta, error) == (clock["seen_delta"], clock["seen_error"]) and table() == clock["seen_table"]:
+        error = 0.0 if math.isnan(error) else error
+        if (delta, error) == (clock["seen_delta"], clock["seen_error"]) and self.fingerprint() == clock["seen_table"]:
             clock["verdict"] = CYCLING
-        elif clock["lap"] >= 16 and (clock["lap"] & (clock["lap"] - 1)) < 4:
-            clock["seen_delta"], clock["seen_error"], clock["seen_table"] = delta, error, table()
+        elif clock["lap"] >= 16 and int(clock["lap"]).bit_count() == 1:
+            clock["seen_delta"], clock["seen_error"], clock["seen_table"] = delta, error, self.fingerprint()
+
+    def fingerprint(self) -> int:
+        """A checksum of all that decides the coming sweeps."""
+        return zlib.crc32(self.values.data)
 
     @property
     def last(self) -> Moment:
@@ -190,10 +191,13 @@ class PolicyIteration(Evaluation):
         return self.memory["policy"]
 
     def limits(self) -> np.ndarray:
-        # A few sweeps of an endless policy give finite values, so only the optimum's infinities are pinned then.
-        if self._fates and self.settings.get("evaluation_sweeps"):
+        if not (self._fates and self.settings.get("evaluation_sweeps")):
+            return super().limits()
+        # A few sweeps of an endless policy give finite values, so only the optimum's infinities are pinned.
+        if self.clock["changes"] or not self.clock["round"]:
             return self._fates.limit
-        return super().limits()
+        # But one that improvement has left alone may be held by ties while its values sink for ever.
+        return np.where((self._fates.limit == 0) & (super().limits() == -np.inf), -np.inf, self._fates.limit)
 
     def advance(self, goal: Moment) -> np.ndarray:
         clock = self.clock
@@ -205,7 +209,7 @@ class PolicyIteration(Evaluation):
         if not self.clock["improving"]:
             return super().back_up(sweep, states)
         escape = self._fates.escape if self._fates else np.empty((0, 0), bool)
-        backups.improve(sweep, states, self.policy(), escape, exact.TIE)
+        backups.improve(sweep, states, self.policy(), escape, exact.TIE, bool(self.settings.get("evaluation_sweeps")))
 
     def after_sweep(self, settled: bool) -> None:
         clock = self.clock
@@ -216,11 +220,15 @@ class PolicyIteration(Evaluation):
             self.after_round()
         else:
             clock["evaluations"] += 1
-            if (
-                settled
-                or clock["evaluations"] >= (self.settings.get("evaluation_sweeps") or NEVER) + clock["disturbed"]
-            ):
+            enough = (self.settings.get("evaluation_sweeps") or NEVER) + clock["disturbed"]
+            if settled or clock["evaluations"] >= enough:
                 clock["improving"], clock["changes"], self._todo = 1, 0, None
+
+    def fingerprint(self) -> int:
+        clock = self.clock
+        evaluations = clock["evaluations"] if self.settings.get("evaluation_sweeps") else clock["evaluations"] > 0
+        stage = np.array([clock["improving"], evaluations, clock["last_delta"], super().fingerprint()])
+        return zlib.crc32(self.policy().data, zlib.crc32(stage.data))
 
     def after_round(self) -> None:
         if not self.clock["changes"] and self.clock["last_delta"] < self.settings["theta"]:

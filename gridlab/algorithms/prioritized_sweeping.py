@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
 from gridlab.algorithms.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import ALPHA, CONTROL, PLANNING_STEPS
@@ -25,7 +25,7 @@ class Queue(NamedTuple):
 def prioritized_sweeping(agent: Agent, model: Model, queue: Queue, planning_steps: int, theta: float) -> None:
     Q = agent.Q
     while running(agent) and has_room(model):
-        s = agent.clock.state
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
         observe(agent, model, s, a, r, s2)

@@ -107,6 +107,11 @@ class Process(ABC):
     def steer(self, action: int | None) -> None:
         raise Error("Only an algorithm that learns from moves can be steered.")
 
+    @property
+    def committed(self) -> bool:
+        """Whether the next move's action is chosen already, and a target counts on it."""
+        return False
+
     def close(self) -> None:  # noqa: B027
         """Let go of whatever it holds besides memory."""
 
@@ -147,16 +152,20 @@ class Process(ABC):
 
 @hot_kernel
 def _error(V: np.ndarray, truth: np.ndarray, counted: np.ndarray) -> tuple[float, float, int]:
-    largest, worst, count, squares = 0.0, -1, 0, 0.0
+    largest, worst, count, squares = -1.0, -1, 0, 0.0
     for s in range(len(counted)):
-        if counted[s] and (worst < 0 or not abs(V[s] - truth[s]) <= largest) and not np.isnan(largest):
-            largest, worst = abs(V[s] - truth[s]), s
+        gap = abs(V[s] - truth[s])
+        gap = gap if counted[s] else 0.0
+        count, squares = count + counted[s], squares + gap * gap
+        if not gap <= largest and counted[s] and not np.isnan(largest):
+            largest, worst = gap, s
     if worst < 0:
         return np.nan, np.nan, worst
-    if not 1e-300 < largest < np.inf:
+    if not 0 < largest < np.inf:
         return largest, largest, worst
-    scale = 1 / largest  # the square of an error of 1e300 would overflow
+    if 1e-140 < largest < 1e140:
+        return np.sqrt(squares / count), largest, worst
+    squares = 0.0  # they have overflowed or underflowed, so sum them again in units of the largest
     for s in range(len(counted)):
-        if counted[s]:
-            count, squares = count + 1, squares + ((V[s] - truth[s]) * scale) ** 2
+        squares += ((V[s] - truth[s]) / largest) ** 2 if counted[s] else 0.0
     return largest * np.sqrt(squares / count), largest, worst

@@ -5,7 +5,7 @@ Expected SARSA   the same, with Σ π(a | S′)·Q(S′, a) in place of the max
 """
 
 from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, expected_value, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, expected_value, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.settings import CONTROL
 from gridlab.algorithms.tape import BEST_ACTION, MEAN_ACTION
@@ -17,7 +17,7 @@ from gridlab.jit import hot_kernel
 def q_learning(agent: Agent) -> None:
     gamma = agent.clock.gamma
     while running(agent):
-        s = agent.clock.state
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
         best = agent.V[s2]  # max Q(S′, a), kept up to date by `learn`
@@ -29,7 +29,7 @@ def q_learning(agent: Agent) -> None:
 def expected_sarsa(agent: Agent) -> None:
     gamma = agent.clock.gamma
     while running(agent):
-        s = agent.clock.state
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
         mean = expected_value(agent, s2)

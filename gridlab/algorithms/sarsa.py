@@ -1,7 +1,7 @@
 """SARSA: Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)], where A′ is the action that is taken next."""
 
 from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.settings import CONTROL
 from gridlab.algorithms.updates import learn, next_pair, one_move, postpone
@@ -12,7 +12,7 @@ from gridlab.jit import hot_kernel, inline
 def sarsa(agent: Agent) -> None:
     c = agent.clock
     while running(agent):
-        s = c.state
+        s = here(agent)
         a = choose(agent, s)
         if c.owed:
             _update(agent, c.owed_state, c.owed_action, c.owed_reward, s, a)

@@ -54,8 +54,12 @@ def blank_tape(size: int) -> Tape:
     return Tape(head, np.zeros(size, UPDATE), np.zeros(size * 16, TERM), np.zeros(size, MOVE))
 
 
-def erase(tape: Tape) -> None:
+def erase_updates(tape: Tape) -> None:
     tape.head["updates"] = tape.head["terms"] = 0
+
+
+def erase(tape: Tape) -> None:
+    erase_updates(tape)
     tape.moves["tick"] = 0
 
 

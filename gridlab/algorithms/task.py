@@ -1,7 +1,8 @@
 """What an algorithm is set to work on: an MDP, its policies and its true values, each worked out once."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from gridlab.algorithms.settings import GAMMA, POLICY
 from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import MDP
 from gridlab.worlds.world import World
+
+T = TypeVar("T")
 
 
 class Task:
@@ -22,33 +25,43 @@ class Task:
         if gamma is not None:
             self.mdp = dataclasses.replace(self.mdp, gamma=GAMMA.check(gamma))
         self.check = check
-        self._policies: dict[str, np.ndarray] = {}
-        self._truths: dict[str | None, exact.Solution] = {}
+        self._known: dict[Hashable, Any] = {}
+        self._discounted: Task | None = None
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """The result of `work`, which must follow from the task and the key alone. Nobody may change it."""
+        if key not in self._known:
+            self._known[key] = work()
+        return self._known[key]
 
     def discounted(self, gamma: float | None) -> "Task":
-        """The same task with another γ, if one is given."""
-        return self if gamma in (None, self.mdp.gamma) else Task(self.source, gamma, self.check)
+        """The same task with another γ, if one is given. The latest is kept, for the next run that asks."""
+        if gamma in (None, self.mdp.gamma):
+            return self
+        other = self._discounted
+        if other is None or other.mdp.gamma != gamma:
+            other = self._discounted = Task(self.source, gamma)
+        other.check = self.check
+        return other
 
     def policy(self, name: str) -> np.ndarray:
         """Chances [state, action] of the 'painted', 'uniform', 'optimal' or 'behaviour' policy."""
-        if name not in self._policies:
-            size = self.mdp.states, len(self.mdp.actions)
-            if name == "optimal":
-                self._policies[name] = self.truth().policy
-            elif name == "uniform" or self.world is None:
-                self._policies[name] = np.full(size, 1 / size[1])
-            else:
-                self._policies[name] = self.world.chances("policy" if name == "painted" else name).reshape(size)
-        return self._policies[name]
+        if name == "optimal":
+            return self.truth().policy
+        return self.once(("policy", name), lambda: self._chances(name))
+
+    def _chances(self, name: str) -> np.ndarray:
+        size = self.mdp.states, len(self.mdp.actions)
+        if name == "uniform" or self.world is None:
+            return np.full(size, 1 / size[1])
+        chances = self.world.chances("policy" if name == "painted" else name).reshape(size)
+        # The last move out of a terminal is the same whatever the action, so it must not be weighted by π / b.
+        chances[self.mdp.live & self.mdp.terminal] = 1 / size[1]
+        return chances
 
     def truth(self, policy: str | None = None) -> exact.Solution:
         """The optimum, or the values of the policy of that name."""
-        if policy is not None and POLICY.check(policy) == "optimal":
-            policy = None
-        if policy not in self._truths:
-            self._truths[policy] = (
-                exact.solve(self.mdp, check=self.check)
-                if policy is None
-                else exact.evaluate(self.mdp, self.policy(POLICY.check(policy)), check=self.check)
-            )
-        return self._truths[policy]
+        name = "optimal" if policy is None else POLICY.check(policy)
+        if name == "optimal":
+            return self.once(("truth", name), lambda: exact.solve(self.mdp, check=self.check))
+        return self.once(("truth", name), lambda: exact.evaluate(self.mdp, self.policy(name), check=self.check))

@@ -7,7 +7,7 @@ off-policy TD   V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]   or   V(S)
 import numpy as np
 
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.settings import PREDICTION
 from gridlab.algorithms.tape import ON_STEP, ON_TARGET, STATE_VALUE
@@ -19,7 +19,7 @@ from gridlab.jit import hot_kernel
 def td0(agent: Agent) -> None:
     V, gamma = agent.V, agent.clock.gamma
     while running(agent):
-        s = agent.clock.state
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
         learn(agent, s, STATE, r + gamma * V[s2], one_move(agent, r, Tail(V[s2], STATE_VALUE, s2, STATE)))
@@ -30,10 +30,10 @@ def td0(agent: Agent) -> None:
 def off_policy_td(agent: Agent, policy: np.ndarray, weighing: int) -> None:
     V, gamma = agent.V, agent.clock.gamma
     while running(agent):
-        s = agent.clock.state
+        s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
-        rho = importance(agent, policy, s, a)
+        rho = importance(policy[s, a], agent.behaviour[s, a])
         target, alpha = r + gamma * V[s2], step_size(agent, s, STATE)
         if weighing == ON_TARGET:
             target *= rho

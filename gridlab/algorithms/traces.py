@@ -9,7 +9,7 @@ SARSA(λ) does the same for Q. Only live traces are kept, so the cost of a move 
 import numpy as np
 
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, running, take
+from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL, PREDICTION
@@ -40,7 +40,7 @@ def with_traces(agent: Agent, traces: np.ndarray, live: np.ndarray, lam: float, 
     while running(agent) and live[0] + 2 <= len(traces):
         if c.age == 0:
             live[0] = 0
-        s = c.state
+        s = here(agent)
         a = choose(agent, s)
         if c.owed:
             tail = next_pair(agent, s, a)

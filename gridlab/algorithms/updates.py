@@ -1,13 +1,11 @@
 """The step that all sampled learning shares: estimate ← estimate + α·(target − estimate).
 
-It also keeps each state's best action value and the squared error up to date, so that neither costs a pass over the grid.
+It also keeps each state's best action and the squared error up to date, so that neither costs a pass over the grid.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
-from gridlab.algorithms.experience import Agent, expected_value, greedy_chance
+from gridlab.algorithms.experience import TIE, Agent, expected_value, greedy_chance, rank
 from gridlab.algorithms.tape import (
     ACTION_VALUE,
     BEST_ACTION,
@@ -74,9 +72,9 @@ def estimate(agent: Agent, s: int, a: int) -> float:
 
 
 @inline
-def importance(agent: Agent, policy: np.ndarray, s: int, a: int) -> float:
+def importance(target: float, behaviour: float) -> float:
     """ρ = π(a | s) / b(a | s). A person or a table may take an action that neither policy would."""
-    return policy[s, a] / agent.behaviour[s, a] if agent.behaviour[s, a] > 0 else 0.0
+    return target / behaviour if behaviour > 0 else 0.0
 
 
 @inline
@@ -114,15 +112,18 @@ def store(agent: Agent, s: int, a: int, new: float) -> None:
     if not abs(new) < LARGEST:
         c.overflowed, c.stop_tick = 1, 0
         return
-    if a != STATE:
+    before = (V[s] - agent.truth[s]) * agent.weight[s]
+    if a == STATE:
+        V[s] = new
+    else:
         Q[s, a] = new
-        if not c.control:
-            return
-        for other in range(Q.shape[1]):
-            new = Q[s, other] if Q[s, other] > new else new
-    before, after = (V[s] - agent.truth[s]) * agent.weight[s], (new - agent.truth[s]) * agent.weight[s]
+        if c.control and a == agent.greedy[s] and new - TIE * abs(new) > agent.runner_up[s]:
+            V[s] = new  # the usual case: the best action stays the best
+        elif c.control:
+            rank(agent, s)
+    after = (V[s] - agent.truth[s]) * agent.weight[s]
     c.squares += after * after - before * before
-    V[s] = new
+    c.peak = c.squares if c.squares > c.peak else c.peak
 
 
 @inline
@@ -140,7 +141,8 @@ def record(
     u.old, u.new, u.target, u.error, u.alpha = old, new, target, target - old, alpha
     u.began, u.depth, u.reward = basis.began, basis.depth, basis.reward
     u.next_value, u.look, u.next, u.next_action = tail
-    if basis.depth == 1 and agent.d.status[tail.state] != ENDED and tail.look in (BEST_ACTION, MEAN_ACTION):
+    unchanged = form == SAMPLED and basis.depth == 1  # traces and longer returns may have updated them by now
+    if unchanged and agent.d.status[tail.state] != ENDED and tail.look in (BEST_ACTION, MEAN_ACTION):
         for other in range(agent.Q.shape[1]):
             chance = greedy_chance(agent, tail.state, other, c.epsilon if tail.look == MEAN_ACTION else 0.0)
             add_term(agent.tape, u, other, tail.state, chance, 0.0, agent.Q[tail.state, other])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
 from gridlab.explain.expected import explain_expected
 from gridlab.explain.explanation import Explanation
@@ -36,12 +37,18 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     others = int((updates["tick"] == update["tick"]).sum()) - 1
     if others:
         explanation.remarks.append(f"This move made {others:,} more update{'s' * (others > 1)}.")
+    if shown == place and state is None and _owes(run):
+        explanation.remarks.append("The update for the latest move waits for your next action.")
     return explanation
 
 
 def explain_update(run: Run, update: np.void) -> Explanation:
     """One update from `latest_updates(run.process.tape)`."""
     return (explain_sampled if update["form"] in (SAMPLED, TRACED) else explain_expected)(run, update)
+
+
+def _owes(run: Run) -> bool:
+    return isinstance(run.process, Learner) and bool(run.process.clock["owed"])
 
 
 def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool) -> tuple[int | None, str]:
@@ -52,6 +59,8 @@ def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool)
         return (int(own[-1]) if len(own) else None), ""
     if "move" in run.units:
         latest = np.flatnonzero(updates["tick"] == run.now.tick)
+        if not len(latest) and _owes(run):  # a steered move has settled the update of the move before
+            latest = np.flatnonzero(updates["tick"] == run.now.tick - 1)
         if not len(latest):
             return None, ""
         real = latest[updates["began"][latest] >= 0]

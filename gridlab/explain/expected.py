@@ -26,7 +26,8 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
     told.read = terms["state"][(terms["state"] >= 0) & (terms["state"] < mdp.states)].tolist()
     (_on_estimates if form == ESTIMATED else _on_world)(told, mdp, u, terms)
     if form != IMPROVEMENT:
-        told.facts += [("was", figure(u["old"])), ("change", figure(u["new"] - u["old"]))]
+        change = 0.0 if u["new"] == u["old"] else float(u["new"]) - float(u["old"])  # both may be infinite
+        told.facts += [("was", figure(u["old"])), ("change", figure(change))]
     if (terms["state"] == mdp.restart).any():
         told.remarks.append("A cliff leads back to a start, so it is worth the mean of the starts' values.")
     return told

@@ -1,5 +1,7 @@
 """Explaining updates from sampled moves: one move, n moves, a whole episode, or a trace."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from gridlab.algorithms import tape
@@ -30,7 +32,7 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
         mean = u["look"] == tape.MEAN_ACTION
         value = f"{name(mdp, term['state'], term['action'], _table(u))} = {figure(term['value'])}"
         working = f"{value}, chance {figure(term['chance'])}" if mean else value
-        told.options.append(Option(sign(mdp, term["action"]), working, not mean and term["chance"] > 0))
+        told.options.append(Option(sign(mdp, term["action"]), working, bool(not mean and term["chance"] > 0)))
     _work_out(told, mdp, u, moves)
     told.diagram = _diagram(mdp, u, moves, told.options)
     _remark(told, run, u, moves)
@@ -58,7 +60,7 @@ def describe_move(mdp: MDP, move: np.void) -> str:
     words = [
         {tape.BY_CHANCE: "Explored: chose", tape.BY_HAND: "You chose"}.get(move["chooser"], "Chose") + f" {action}"
     ]
-    if mdp.directions and outcome >= 0:
+    if 0 <= outcome < len(mdp.directions):  # an edit may have taken the slip away since
         differs = len(set(mdp.dynamics.next[state].tolist())) > 1  # on a jump or a terminal, direction means nothing
         if differs and mdp.directions[outcome] != action:
             words.append(f"slipped {mdp.directions[outcome]}")
@@ -68,6 +70,11 @@ def describe_move(mdp: MDP, move: np.void) -> str:
     if move["next"] != mdp.end:
         where = f"{'ended up again in' if move['next'] == state else 'reached'} {mdp.label(move['next'])}"
     return f"{', '.join([*words, where])} and got {figure(move['reward'])}."
+
+
+def _finished(mdp: MDP, u: np.void) -> bool:
+    """Whether the target ends on a terminal, and not on a cell that has been painted as one since."""
+    return mdp.dynamics.status[u["next"]] == ENDED and u["next_value"] == 0
 
 
 def _table(u: np.void, other: bool = False) -> str:
@@ -90,9 +97,10 @@ def _rule(run: Run, u: np.void) -> str:
 def _work_out(told: Explanation, mdp: MDP, u: np.void, moves: np.ndarray) -> None:
     left, old = name(mdp, u["state"], u["action"], _table(u)), u["old"]
     if u["form"] == tape.TRACED:
+        step = f"{figure(u['alpha'])}·{factor(u['error'])}·{figure(u['weight'])}"
         told.working = [
             f"δ = {_return(mdp, u, moves)} − {factor(u['target'] - u['error'])} = {figure(u['error'])}",
-            f"{left} ← {figure(old)} + {figure(u['alpha'])}·{factor(u['error'])}·{figure(u['weight'])} = {figure(u['new'])}",
+            f"{left} ← {figure(old)} + {step} = {figure(u['new'])}",
         ]
         told.facts = [("target", figure(u["target"])), ("TD error", figure(u["error"])), ("trace", figure(u["weight"]))]
         return
@@ -129,7 +137,7 @@ def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> str:
         parts += ["…", *([discounted(depth - 1, rewards[-1])] if len(moves) else [])]
     if u["bonus"]:
         parts.append(figure(u["bonus"]))
-    if depth == 1 or mdp.dynamics.status[u["next"]] != ENDED:
+    if depth == 1 or not _finished(mdp, u):
         parts.append(discounted(depth, u["next_value"]))
     return " + ".join(parts).replace("+ −", "− ")
 
@@ -145,9 +153,9 @@ def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
         say("That move was made elsewhere. This estimate shares its error through its trace.")
     if u["depth"] > 1:
         say(f"The target covers {u['depth']:,} moves.")
-    if len(moves) and moves[-1]["end"] == tape.CUT:
+    if moves[-1]["end"] == tape.CUT if len(moves) else "visits" in run.settings and not _finished(mdp, u):
         say(f"The episode was cut, not finished, so the current estimate of {ahead} completes the target.")
-    elif mdp.dynamics.status[u["next"]] == ENDED:
+    elif _finished(mdp, u):
         say("The episode ended, so nothing follows the last reward.")
     elif u["look"] == tape.ACTION_VALUE:
         say(f"The next action is {mdp.actions[u['next_action']]}, in {ahead}.")
@@ -155,11 +163,13 @@ def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
         value = f"{name(mdp, u['next'], u['next_action'], _table(u, other=True))} = {figure(u['next_value'])}"
         say(f"{_table(u)} picks the action, and {value} gives its worth. The grid shows the mean of both tables.")
     if u["weighing"] and not u["weight"]:
-        say("The target policy would not have made this move, so its weight is 0.")
+        these = "all of these moves" if u["depth"] > 1 else "this move"
+        say(f"The target policy would not have made {these}, so the weight is 0.")
     elif u["weighing"] and run.process.predicts and len(moves) == 1 and u["action"] < 0:
         policies = run.task.policy(run.settings["policy"]), run.task.policy("behaviour")
-        chances = (figure(policy[u["state"], moves[0]["action"]]) for policy in policies)
-        say("The weight is π / b = {} / {}.".format(*chances))
+        target, behaviour = (policy[u["state"], moves[0]["action"]] for policy in policies)
+        if behaviour and target / behaviour == u["weight"]:  # unless the arrows have been painted over since
+            say(f"The weight is π / b = {figure(target)} / {figure(behaviour)}.")
 
 
 def _diagram(mdp: MDP, u: np.void, moves: np.ndarray, options: list[Option]) -> Node:
@@ -174,8 +184,7 @@ def _diagram(mdp: MDP, u: np.void, moves: np.ndarray, options: list[Option]) -> 
     if len(steps) < u["depth"]:
         chain.append(Node("gap", f"{u['depth'] - len(steps):,} more", edge))
         edge = figure(moves[-1]["reward"]) if len(moves) else ""
-    ended = mdp.dynamics.status[u["next"]] == ENDED
-    chain.append(Node("end" if ended else "state", mdp.label(u["next"]), edge))
+    chain.append(Node("end" if _finished(mdp, u) else "state", mdp.label(u["next"]), edge))
     if options:
         chain[-1].maximum = u["look"] != tape.MEAN_ACTION
         chain[-1].children = [Node("action", one.action, chosen=one.winner or not chain[-1].maximum) for one in options]
@@ -184,6 +193,6 @@ def _diagram(mdp: MDP, u: np.void, moves: np.ndarray, options: list[Option]) -> 
     if u["action"] >= 0:
         chain[1].label = f"{chain[0].label} {chain[1].label}"
         del chain[0]
-    for node, child in zip(chain, chain[1:], strict=False):
+    for node, child in pairwise(chain):
         node.children = [child]
     return chain[0]

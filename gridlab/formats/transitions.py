@@ -29,7 +29,8 @@ def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
     """Where moves led. One that ends the episode without entering a terminal stays where it landed."""
     landed = moves["state"]
     if mdp.landing is not None:
-        landed = np.where(moves["outcome"] < 0, landed, mdp.landing[moves["state"], moves["outcome"]])
+        known = (moves["outcome"] >= 0) & (moves["outcome"] < mdp.landing.shape[1])  # not replayed, nor edited away
+        landed = np.where(known, mdp.landing[moves["state"], moves["outcome"] * known], landed)
     return np.where(moves["next"] == mdp.end, landed, moves["next"])
 
 
@@ -116,7 +117,10 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
         if any(cells[len(names) :]):
             raise Error(f"line {top + reader.line_num} has more cells than the header. Is there a comma in a number?")
         if any(cell.strip("-:") for cell in cells):
-            yield top + reader.line_num, dict(zip(names, cells, strict=False))
+            row = dict(zip(names, cells, strict=False))
+            if separator == ";" and re.fullmatch(r"[-+−]?\d+,\d+", row.get("reward", "")):
+                row["reward"] = row["reward"].replace(",", ".")  # semicolons are there to free the decimal comma
+            yield top + reader.line_num, row
 
 
 def _move(row: dict[str, str], mdp: MDP, actions: dict[str, int]) -> list[Any]:

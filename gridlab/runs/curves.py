@@ -12,23 +12,26 @@ class Curves:
         self.names = names
         self.laps, self.stride = 0, 1
         self._start = np.array(start + [np.nan] * (len(names) - len(start)))
-        self._sums = np.zeros((64, len(names)))
+        self._sums = np.empty((128, len(names)))
 
     def extend(self, points: np.ndarray, until: int) -> None:
         """Add the points of the laps up to `until`. A replay brings some again, and those are passed over."""
         if until <= self.laps:
             return
         points = points[self.laps - until :]
+        if (room := min(until, MOST_POINTS)) > len(self._sums):
+            # Fresh memory is slow to touch and free until then, so grow in few steps.
+            filled, self._sums = self._filled(), np.empty((min(32 * room, MOST_POINTS), len(self.names)))
+            self._sums[: len(filled)] = filled
         while until > MOST_POINTS * self.stride:
-            pairs = self._sums[0::2] + self._sums[1::2]
-            self._sums = np.concatenate([pairs, np.zeros_like(pairs)])
+            pairs = _summed(self._filled(), 2)
+            self._sums[: len(pairs)] = pairs
             self.stride *= 2
-        while self._bins(until) > len(self._sums):
-            self._sums = np.concatenate([self._sums, np.zeros_like(self._sums)])
-        if self.stride > 1:
-            edges = np.arange(-(self.laps % self.stride), len(points), self.stride).clip(0)
-            points = np.add.reduceat(points, edges)
-        self._sums[self.laps // self.stride : self._bins(until)] += points
+        first, begun = divmod(self.laps, self.stride)
+        sums = _summed(points, self.stride, begun)
+        if begun:
+            sums[0] += self._sums[first]
+        self._sums[first : first + len(sums)] = sums
         self.laps = until
 
     def truncate(self, laps: int) -> None:
@@ -37,19 +40,31 @@ class Curves:
             whole, part = divmod(laps, self.stride)
             if part:
                 self._sums[whole] *= part / min(self.stride, self.laps - whole * self.stride)
-            self._sums[self._bins(laps) :] = 0
             self.laps = laps
 
     def table(self, laps: int, most: int = MOST_POINTS) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """The curves up to a lap, in at most `most` points after the start, and the last lap of each point."""
         bins = self._bins(laps)
         merged = -(-bins // most) or 1
-        sums = np.add.reduceat(self._sums[:bins], np.arange(0, bins, merged)) if merged > 1 else self._sums[:bins]
-        ends = np.minimum(np.arange(len(sums) + 1) * self.stride * merged, min(bins * self.stride, self.laps))
+        sums, width = _summed(self._sums[:bins], merged), self.stride * merged
+        ends = np.arange(0, (len(sums) + 1) * width, width)
+        ends[-1] = min(bins * self.stride, self.laps)
         columns = np.empty((len(self.names), len(ends)))
-        columns[:, 0] = self._start
-        np.divide(sums.T, np.diff(ends), out=columns[:, 1:])
+        columns[:, 0], columns[:, 1:] = self._start, sums.T
+        if width > 1:
+            columns[:, 1:] /= np.diff(ends)
         return ends, dict(zip(self.names, columns, strict=True))
 
     def _bins(self, laps: int) -> int:
         return -(-laps // self.stride)
+
+    def _filled(self) -> np.ndarray:
+        return self._sums[: self._bins(self.laps)]
+
+
+def _summed(rows: np.ndarray, size: int, begun: int = 0) -> np.ndarray:
+    """Sums of `size` rows each. The first sum has `begun` fewer."""
+    if size == 1 or not len(rows):
+        return rows
+    with np.errstate(all="ignore"):
+        return np.add.reduceat(rows, np.arange(-begun, len(rows), size).clip(0))

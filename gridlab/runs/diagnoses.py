@@ -12,6 +12,7 @@ from gridlab.algorithms.tape import GOING
 from gridlab.errors import Error, counted
 from gridlab.runs.run import Run
 from gridlab.runs.verdict import resting_wrong
+from gridlab.wording import figure
 from gridlab.worlds.world import World
 
 
@@ -50,9 +51,9 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     for note in process.solution.notes if process.solution else ():
         yield Diagnosis(note, np.isinf(process.truth[:-2]), discount)
 
-    learns = isinstance(process, Learner)
-    if learns and len(process.script):  # type: ignore[attr-defined]
+    if isinstance(process, Learner) and len(process.script):
         return
+    learns = isinstance(process, Learner)
     among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth[:-2]))
     cut_off = among & ~exact.can_finish(mdp, None)
     cut = " Episodes there go on until they are cut." if learns else ""
@@ -65,11 +66,10 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     if (policy := _evaluated(run)) is not None:
         stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
         if stuck.any():
-            cure = (
-                Cure("Use the uniform policy", {"policy": "uniform"}) if run.settings["policy"] == "painted" else None
-            )
+            painted = run.settings["policy"] == "painted"
+            even = Cure("Use the uniform policy", {"policy": "uniform"}) if painted else None
             cut = "" if getattr(process, "off_policy", False) else cut
-            yield Diagnosis(f"The policy never finishes from {mdp.labels(stuck)}.{cut}", stuck, cure)
+            yield Diagnosis(f"The policy never finishes from {mdp.labels(stuck)}.{cut}", stuck, even)
 
 
 def so_far(run: Run) -> Iterator[Diagnosis]:
@@ -81,7 +81,7 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
     if not isinstance(process, Learner):
         return
     clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
-    if clock["overflowed"] or process.error()[1] > 1e6 * max(clock["scale"], abs(_plain(settings["init"]))):
+    if clock["overflowed"] or process.error()[1] > 1e6 * _natural_size(run):
         alpha = _plain(settings.get("alpha"))
         cure = Cure("Use a smaller α", {"alpha": alpha / 10}) if alpha else None
         if settings.get("weighting") == "ordinary":
@@ -95,17 +95,14 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
             f"{clock['cuts']:,} of {counted(int(clock['lap']), 'episode')} cut{at}; estimates completed their targets."
         )
         yield Diagnosis(text, None, longer if sampled and mdp.terminal.any() else None)
-    if (
-        process.off_policy
-        and process.predicts
-        and clock["lap"]
-        and (clock["lap"] >= 20 or run.stopped)
-        and not clock["matches"]
-    ):
+    tried_enough = clock["lap"] >= (1 if run.stopped else 20)
+    if process.off_policy and process.predicts and tried_enough and not clock["matches"]:
         painted = run.task.world and run.task.world.policy is not None and settings["policy"] == "painted"
         cure = Cure("Run ten times as many", {"episodes": 10 * int(clock["lap"]), "steps": None}) if sampled else None
         text = "No episode matched the target policy from start to end, so the starts have learned nothing."
         yield Diagnosis(text + " Paint a behaviour policy closer to it." * bool(painted), None, cure)
+    if settings.get("weighting") == "weighted" and not process.predicts and tried_enough:
+        yield from _too_hopeful(run)
     if run.stopped and not sampled and process.script[-1]["end"] == GOING:
         yield Diagnosis("The table's last episode has no end. Write terminal or cut in its last line to close it.")
     unseen = process.counted & (process.memory["visits"][:-2] == 0)
@@ -114,8 +111,28 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         yield Diagnosis(f"Never visited, so still at their start values: {mdp.labels(unseen)}.", unseen, cure)
 
 
+def _too_hopeful(run: Run) -> Iterator[Diagnosis]:
+    """Off-policy Monte Carlo control learns only along greedy moves, so a start value that is too high can stay."""
+    process, init = run.process, _plain(run.settings["init"])
+    memory, truth = process.memory, process.truth[:-2]
+    unlearned = (memory["counts"][:-2, :-1] == 0) & (memory["Q"][:-2] >= memory["V"][:-2, None])
+    stuck = process.counted & (memory["visits"][:-2] > 0) & (truth < init) & unlearned.any(1)
+    if stuck.any():
+        lowest = float(truth[process.counted].min())
+        low = float(f"{lowest - 4 * (init - lowest):.2g}")
+        text = f"Actions with no update yet look best in {process.mdp.labels(stuck)}: the start value is too high."
+        yield Diagnosis(text, stuck, Cure(f"Start from {figure(low)}", {"init": low}))
+
+
 def _evaluated(run: Run) -> np.ndarray | None:
     return run.task.policy(run.settings["policy"]) if run.process.predicts else None
+
+
+def _natural_size(run: Run) -> float:
+    """How large an estimate may be without anything being amiss."""
+    d = run.task.mdp.dynamics
+    rewards = run.task.once("largest reward", lambda: float(max(np.abs(d.reward).max(), d.noise.max(initial=0))))
+    return max(float(run.process.clock["scale"]), abs(_plain(run.settings["init"])), rewards)
 
 
 def _plain(setting: Any) -> float:

@@ -70,7 +70,8 @@ class CellWatcher:
     def catch_up(self, seconds: float = math.inf) -> bool:
         deadline, twin = time.perf_counter() + seconds, self._twin
         twin.settings.update({name: self._run.settings[name] for name in twin.settings})
-        stretch = max(_STRETCH // (1 + twin.settings.get("planning_steps", 0)), 1)
+        most_updates = len(twin.task.mdp.actions) + twin.settings.get("planning_steps", 0)  # of one cell in one move
+        stretch = max(_STRETCH // most_updates, 1)
         self._gap = max(self._gap, self._run.now.tick // _MOST_POINTS)
         while twin.now.tick < self._run.now.tick and not twin.stopped:
             seen, due = int(self._tape.head["updates"]), self._series[-1][0] + self._gap
@@ -98,8 +99,8 @@ class CellWatcher:
         action = -1 if process.predicts or "Q" not in process.memory else int(process.memory["Q"][self.state].argmax())
         targets = self._targets.get(action, _Targets())
         ticks, estimates = np.array([*self._series, (twin.now.tick, twin.process.values[self.state])]).T
-        spread = math.sqrt(targets.squares / targets.count) if targets.count else math.nan
-        summary = targets.sample, targets.count, targets.mean, spread
+        mean, spread = (targets.mean, math.sqrt(targets.squares / targets.count)) if targets.count else (math.nan,) * 2
+        summary = targets.sample, targets.count, mean, spread
         complete = twin.now.tick >= self._run.now.tick
         return CellStory(self.state, action, ticks, estimates, float(process.truth[self.state]), *summary, complete)
 

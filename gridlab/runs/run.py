@@ -9,7 +9,7 @@ from gridlab.algorithms import find
 from gridlab.algorithms.declaration import Algorithm
 from gridlab.algorithms.process import Memory, Moment
 from gridlab.algorithms.settings import LIMITS
-from gridlab.algorithms.tape import NEVER, blank_tape, erase
+from gridlab.algorithms.tape import NEVER, blank_tape, erase, erase_updates
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.formats.transitions import read_script
@@ -24,7 +24,7 @@ _SLICE = 0.005
 
 
 class Run:
-    """With `rewindable` off it keeps no checkpoints and records nothing, which suits a run that only goes to its end."""
+    """With `rewindable` off it keeps no checkpoints and records nothing, which suits a run straight to its end."""
 
     def __init__(
         self, task: Task, algorithm: str | Algorithm, settings: Mapping[str, Any] = {}, rewindable: bool = True
@@ -47,7 +47,7 @@ class Run:
         self._applied, self._in_force = 0, -1
         self._tasks = {-1: task}
         self._unedited: Checkpoint | None = None
-        self._batch = 1024
+        self._batch = max(1024 // (1 + self.settings.get("planning_steps", 0) // 16), 1)
         if self.rewindable:
             self.process.tape = blank_tape(TAPE)
             self.history.keep(self._checkpoint())
@@ -107,7 +107,7 @@ class Run:
         if not self.rewindable:
             raise Error("This run keeps no history.")
         # Leave room to replay the last stretch, so that it is on the tape.
-        point = self.history.before(Moment(goal.tick - TAPE, goal.lap - 1, goal.round))
+        point = self.history.before(Moment(goal.tick - TAPE, goal.lap - _laps_on_tape(self.horizon), goal.round))
         if self.now.reaches(goal) or point.moment.tick > self.now.tick:
             self._restore(point)
             erase(self.process.tape)
@@ -123,11 +123,14 @@ class Run:
         tick = min(goal.tick, now.tick + self._batch, self._next_event())
         lap = min(goal.lap, last.lap)
         if self.rewindable:
-            final = now.lap + 1 >= lap or self.process.may_end_any_lap
+            last_stretch = lap - _laps_on_tape(now)
+            final = now.lap >= last_stretch or self.process.may_end_any_lap
             since = min(tick, last.tick) - 64 if started + 2 * _SLICE > deadline else NEVER
             since = min(since, min(goal.tick, last.tick) - TAPE, self.process.lap_end - TAPE if final else NEVER)
             self.process.tape.head["since"] = since
-            lap -= not final
+            lap = lap if final else last_stretch
+            if since > now.tick + 1:  # what is on the tape would pass for the latest
+                erase_updates(self.process.tape)
         points = self.process.advance(Moment(tick, lap, goal.round))
         done, seconds = self.now, time.perf_counter() - started
         self.curves.extend(points, done.lap)
@@ -178,10 +181,15 @@ class Run:
         self.process.adapt()
 
     def steer(self, action: str | None) -> None:
-        """Make one move with this action. With None, only hand over: take the action that is chosen already."""
+        """Make a move with this action. With None, only hand over: take the action that is chosen already.
+
+        If a target counts on an action already, as in SARSA, that move is made first.
+        """
         actions = self.task.mdp.actions
         if action is not None and action not in actions:
             raise Error(unknown("action", action, actions))
+        if action is not None and self.process.committed:
+            self.steer(None)
         if not self.process.stopped:
             index = None if action is None else actions.index(action)
             self.process.steer(index)
@@ -237,3 +245,8 @@ class Run:
             self._tasks = {-1: self.first_task, self._in_force: self.task, edit: task}
         self.process.attach(self._tasks[edit])
         self._in_force = edit
+
+
+def _laps_on_tape(moment: Moment) -> int:
+    """About how many laps fill the tape, judging by those up to a moment."""
+    return max(TAPE * (moment.lap + 1) // (moment.tick + 1), 1)
