@@ -73,7 +73,7 @@ class _Check:
             if judge.answer.stray:
                 raise _Stop(f"Failed: {judge.answer.stray}", judge.trial)
         if control:
-            self._require_exploring()
+            self._require_exploring(episodes=len(passed[0].attempt.moves))
         return Verdict(True, f"Passed: {self._function} is right on all {len(trials) + control} worlds.")
 
     def _try(self, trial: Trial, seed: int) -> Attempt:
@@ -121,23 +121,21 @@ class _Check:
                 return ""
         return "" if strict and len({mistake.cause for mistake in suspects}) > 1 else suspects[0].cause
 
-    def _require_exploring(self) -> None:
+    def _require_exploring(self, episodes: int) -> None:
         """Even at ε = 0.01, so many moves without a second action would be a chance of one in millions."""
-        trial, moves = exploring_trial(), 0
-        for seed in range(_CHANCES_TO_EXPLORE):
-            actions = self._try(trial, seed).moves[:, 1]
-            if len(np.unique(actions)) > 1:
+        trial = exploring_trial(max(_CHANCES_TO_EXPLORE // episodes, 5))
+        for seed in (0, 2, 4):
+            choices = self._try(trial, seed).moves[:, :2]
+            if len(np.unique(choices[4:], axis=0)) > 2:  # more than one in each cell, after the first ties
                 return
-            if (moves := moves + len(actions)) >= _CHANCES_TO_EXPLORE:
-                break
-        why = "It kept to the first action that it tried, so it can never learn what the other is worth."
-        raise _Stop(f"Failed: {self._function} never explored in {counted(moves, 'move')}.", trial, why)
+        why = "In each cell it kept to one action, so it can never learn what the other is worth."
+        raise _Stop(f"Failed: {self._function} never explored in {counted(len(choices), 'move')}.", trial, why)
 
 
 def _setting(algorithm: StudentAlgorithm, trial: Trial) -> list[str]:
     """The world, so that a person can work it through."""
     world = trial.world
-    lines = [f"{name} is a {what}." for name, what in description.legend(world)] + description.rules(world, world.gamma)
+    lines = [f"{name}: {what}." for name, what in description.legend(world)] + description.rules(world, world.gamma)
     if trial.cut:
         lines.append(f"Each episode is cut after {counted(trial.cut, 'move')}.")
     parts = [aligned(f"The world “{world.name}”", description.map_words(world)), "\n".join(lines)]

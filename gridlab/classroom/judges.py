@@ -29,7 +29,7 @@ class Judge(ABC):
     """`attempt` runs the function on the trial's world with a seed."""
 
     def __init__(self, algorithm: StudentAlgorithm, trial: Trial, attempt: Callable[[Trial, int], Attempt]) -> None:
-        self.algorithm, self.trial, self.mdp, self._again = algorithm, trial, trial.task.mdp, attempt
+        self.algorithm, self.trial, self.mdp, self._attempt = algorithm, trial, trial.task.mdp, attempt
         self.attempt = attempt(trial, 0)
         self.answer = self.attempt.answer
         self.policy = trial.task.policy("painted") if algorithm.predicts else None
@@ -87,12 +87,12 @@ class PlanningJudge(Judge):
 class LearningJudge(Judge):
     """A learner is right if the built-in one learns the same from the very same moves, however few they are.
 
-    One with a schedule or start values of its own cannot be retraced so. It must come near the truth instead: where
+    One with a schedule or large start values cannot be retraced so. It must come near the truth instead: where
     chance has a say, in the mean of several seeds, with room for four standard errors.
     """
 
     def wrong(self) -> np.ndarray:
-        if self.matches(RIGHT, self.answer):
+        if self._follows_policy() and self.matches(RIGHT, self.answer):
             return np.zeros(self.mdp.states, bool)
         # Noisy rewards make the numbers a fingerprint, which tells a mistake even close to the truth.
         fingerprint = len(self.mdp.dynamics.noise) and self.answer.form != ACTIONS
@@ -102,12 +102,33 @@ class LearningJudge(Judge):
         values, spread = self.values(self.answer), 0.0
         scale = np.abs(self.truth.V).max()
         slack = scale * (0.02 if self.answer.form == ACTIONS else 0.06)
-        if self._astray(values, slack).any() and not (self.mdp.certain and len(self.mdp.actions) == 1):
-            others = (self.values(self._again(self.trial, seed).answer) for seed in range(1, SEEDS))
+        if not self._astray(values, slack).any() or self._only_starts_elsewhere():
+            return np.zeros(self.mdp.states, bool)
+        if not (self.mdp.certain and len(self.mdp.actions) == 1):
+            others = (self.values(self._again(seed)) for seed in range(1, SEEDS))
             with np.errstate(all="ignore"):
                 samples = np.array([values, *others])
                 values, spread = samples.mean(0), np.minimum(samples.std(0, ddof=1), scale / 3)
         return self._astray(values, slack + 4 * spread / np.sqrt(SEEDS))
+
+    def _again(self, seed: int) -> Answer:
+        """The answer with another seed, in the world's order of actions."""
+        answer = self._attempt(self.trial, seed).answer
+        if seed % 2 and answer.form == ACTIONS:
+            return answer._replace(table=len(self.mdp.actions) - 1 - answer.table)
+        return answer._replace(table=answer.table[:, ::-1]) if seed % 2 and answer.form == ACTION_VALUES else answer
+
+    def _only_starts_elsewhere(self) -> bool:
+        """Whether it lies between what is learned from start values of −1 and of 1, and fits no mistake."""
+        if self.answer.form == ACTIONS or not self._follows_policy():
+            return False
+        low, high = (self._retraced(Mistake(settings={"init": init})) for init in (-1, 1))
+        table, live = self.answer.table, self.mdp.deciding
+        part = int(self.answer.form == ACTION_VALUES)
+        between = (
+            ((one[part] <= table) & (table <= two[part]))[live].all() for one, two in zip(low, high, strict=True)
+        )
+        return any(between) and not any(self.matches(mistake, self.answer) for mistake in self.mistakes())
 
     def _astray(self, values: np.ndarray, room: Any) -> np.ndarray:
         # SARSA's values lie anywhere between those of acting at random and the optimum, as it explores more or less.
@@ -115,10 +136,18 @@ class LearningJudge(Judge):
         return self.mdp.deciding & ~((values >= low - room) & (values <= self.truth.V + room))
 
     def mistakes(self) -> Iterator[Mistake]:
+        if not self._follows_policy():
+            yield Mistake("The update is right, but the actions are not drawn by their chances in env.policy(s).")
         yield from mistakes.learning_mistakes(self.algorithm.built_in)
-        if self.trial.cut:
-            cause = "Episodes that are cut are thrown away. Learn from them, with the estimate for what is missing."
-            yield Mistake(cause, pay=lambda r, *_: 0 * r)
+
+    def _follows_policy(self) -> bool:
+        """Whether each action was taken about as often as the policy says, to within five standard deviations."""
+        if self.policy is None:
+            return True
+        taken = np.zeros_like(self.policy)
+        np.add.at(taken, (self._script["state"], self._script["action"]), 1)
+        due = taken.sum(1, keepdims=True) * self.policy
+        return bool((np.abs(taken - due) <= 5 * np.sqrt(due * (1 - self.policy))).all())
 
     def matches(self, mistake: Mistake, answer: Answer) -> bool:
         return any(not self._differs(answer, tables, 1e-6).any() for tables in self._retraced(mistake))

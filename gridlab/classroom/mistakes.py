@@ -35,6 +35,8 @@ class Mistake:
     algorithm: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     ends_at_cut: bool = False
+    drops_cut: bool = False
+    """Whether the move at a cut is lost, which is the whole episode where episodes are cut after one move."""
     sign: int = 0
     """If not 0, it stops once no change has this sign."""
 
@@ -69,6 +71,7 @@ class Mistake:
         if self.ends_at_cut:
             cut = script["end"] == CUT
             script["next"][cut], script["end"][cut] = mdp.end, FINISHED
+            script["reward"][cut] *= not self.drops_cut
         return script
 
     @np.errstate(invalid="ignore")
@@ -156,6 +159,8 @@ def stopping_mistakes(predicts: bool) -> Iterator[Mistake]:
 def learning_mistakes(algorithm: str) -> Iterator[Mistake]:
     yield from common_mistakes(maximises=algorithm == "q-learning")
     yield CUT_AS_END
+    cause = "Episodes that are cut are thrown away. Learn from them, with the estimate for what is missing."
+    yield Mistake(cause, ends_at_cut=True, drops_cut=True)
     yield Mistake("There is no step size: each target replaces the estimate.", settings={"alpha": 1})
     if algorithm == "sarsa":
         yield Mistake("This is Q-learning. SARSA's target uses the action that is taken next.", algorithm="q-learning")

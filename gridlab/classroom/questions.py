@@ -31,7 +31,7 @@ from gridlab.worlds.world import World
 TAPE = 16_384
 MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES, MOST_MOVES = 20, 600, 100, 150
 _DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
-_SWEEPS, _FEWEST_UPDATES, _MANY_UPDATES = 3, 6, 24
+_SWEEPS, _FEWEST_UPDATES, _MANY_UPDATES = 3, 5, 24
 
 
 class Questions(NamedTuple):
@@ -157,7 +157,7 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
             if count or not updates:
                 raise Error(
                     f"These updates take {counted(int(update.record['tick']), 'move')}, and a worksheet lists at most "
-                    f"{MOST_MOVES}. Ask for fewer, or cut the episodes with max_episode_steps."
+                    f"{MOST_MOVES}. Ask for fewer updates, or cut the episodes short with max_episode_steps."
                 )
             break
         updates.append(update)

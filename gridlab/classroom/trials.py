@@ -20,7 +20,9 @@ class Trial(NamedTuple):
     """The moves after which episodes are cut, where that is the point."""
 
     def scene(self, seed: int) -> Scene:
-        return scene_of(self.task, {"seed": seed, "max_episode_steps": self.cut})
+        """With an odd seed the actions are listed backward, so that a function that fixes its own seed still varies."""
+        task = Task(self.world.replace(actions=self.world.actions[::-1])) if seed % 2 else self.task
+        return scene_of(task, {"seed": seed, "max_episode_steps": self.cut})
 
 
 def _trial(
@@ -56,20 +58,25 @@ def planning_trials() -> list[Trial]:
 def learning_trials(control: bool) -> list[Trial]:
     """Most have a single action and no chance, so that every right learner heads for the same numbers."""
     left, both = ["left"], ["left", "right"]
+    following = [_trial("Painted policy", "A S . B", -10, 10, policy=". → → .")]
+    choosing = [
+        _trial("Round a corner", "A . / # S", 10, step_reward=-1, actions=["left", "up"]),
+        _trial("Near or far", "A . . B", -24, -12, step_reward=-16, gamma=0.5, actions=both),
+    ]
     return [
         _trial("One step", "A .", 10, actions=left),
-        _trial("Two steps", "A . .", 10, step_reward=1, gamma=0.5, actions=left),
-        _trial("Only losses", "A . .", -10, step_reward=-2, gamma=0.7, actions=left),
-        _trial("Cut short", ". . .", 0, step_reward=5, gamma=0.5, cut=1, actions=left),
+        _trial("Two steps", "A . S", 10, step_reward=1, gamma=0.5, actions=left),
+        _trial("Only losses", "A . S", -10, step_reward=-2, gamma=0.7, actions=left),
+        _trial("Cut short", "S", 0, step_reward=5, gamma=0.5, cut=1, actions=left),
         _trial("Slippery", "A . B", 10, 10, noise=1, slip=0.6, step_reward=-2, actions=left),
         _trial("Noisy rewards", "A . . B", -10, 10, noise=1, actions=both),
-        _trial("Near or far", "A . . B", -24, -12, step_reward=-16, gamma=0.5, actions=both)
-        if control
-        else _trial("Painted policy", "A . . B", -10, 10, policy=". → → ."),
-        _trial("No discount", "A . . / B . .", 10, -10, gamma=1, step_reward=-2, actions=left),
+        *(choosing if control else following),
+        _trial("No discount", "A / . / . / S", 10, gamma=1, step_reward=-2, actions=["up"]),
     ]
 
 
-def exploring_trial() -> Trial:
+def exploring_trial(cut: int) -> Trial:
     """Whichever action is tried first looks best from then on."""
-    return _trial("Two goals", "A . B", 10, 10, actions=["left", "right"])
+    tiles = {"P": Tile(5, jump=(0, 1)), "Q": Tile(5, jump=(0, 0))}
+    world = World.from_map("P Q", tiles, name="Every move pays", gamma=0.5, actions=["left", "right"])
+    return Trial(world, Task(world), cut)

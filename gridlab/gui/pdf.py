@@ -64,10 +64,10 @@ def _pdf(html: str, title: str) -> bytes:
             painter.translate(0, -page * height)
             document.drawContents(painter, QRectF(0, page * height, width, height))
             painter.setPen(QColor(LINE))
-            edge = (page + 1) * height - 1
+            edge = (page + 1) * height - 3
             for box in boxes:  # Qt leaves a table open where it runs on
-                if box.top() < edge < box.bottom():
-                    painter.drawLine(QLineF(box.left(), edge, box.right(), edge))
+                if box.top() < edge and box.bottom() > edge + 3:
+                    painter.drawLine(QLineF(1, edge, width - 1, edge))
             painter.restore()
             painter.setFont(font)
             painter.setPen(QColor("#777777"))

@@ -5,7 +5,7 @@ import pytest
 import gridlab
 from gridlab.classroom import STARTERS, check_file, starter
 from tests.classroom import solutions
-from tests.classroom.solutions import BEST_NEXT, LOOK, MEAN, saved, solved
+from tests.classroom.solutions import BEST_NEXT, LOOK, saved, solved
 
 VI, PE, PI, QL = "value-iteration", "policy-evaluation", "policy-iteration", "q-learning"
 GREEDY_PLAN = f"            return {{s: max(env.actions, key=lambda a: {LOOK.format('a')}) for s in V}}"
@@ -22,6 +22,7 @@ CORRECT = {
     "linear solve": solutions.LINEAR_SOLVE,
     "first visits, few episodes": solutions.FIRST_VISIT_LISTS,
     "far from converged": solved("td0", {"500": "10", "ALPHA = 0.1": "ALPHA = 0.013"}),
+    "slow from 0.5": solved("td0", {"{s: 0.0": "{s: 0.5 * (not env.is_terminal(s))", "500": "20"}),
     "td0 with a schedule": solved("td0", SCHEDULE),
     "sarsa with a schedule, exploring much": solved("sarsa", SCHEDULE | {"EPSILON = 0.1": "EPSILON = 0.6"}),
     "optimistic": solved(QL, {"(s, a): 0.0": "(s, a): 0 if env.is_terminal(s) else 15"}),
@@ -46,6 +47,8 @@ FAULTY = [
     ("mc", {"V[s] if truncated else 0.0": "0.0"}, "cut is taken for an end"),
     ("td0", {"* V[next_state]": "* V[next_state] * (not truncated)"}, "cut is taken for an end"),
     ("td0", {"V[next_state]": "(reward if terminated else V[next_state])", "500": "12"}, "counted twice"),
+    ("mc", {"        G = V[s] if": "        if truncated: yield V; continue\n        G = V[s] if"}, "thrown away"),
+    ("td0", {"follow_policy(env, s))": "random.choice(env.actions))"}, "not drawn by their chances"),
     ("td0", {"ALPHA = 0.1": "ALPHA = 1"}, "no step size"),
     ("td0", {"yield V": "yield {(c, r): v for (r, c), v in V.items()}"}, "swapped"),
     ("sarsa", {"(reward + env": "(env.gamma * reward + env"}, "applied to the reward"),
@@ -88,9 +91,9 @@ def test_the_smallest_world_and_its_numbers_are_shown(tmp_path):
     [
         solved(VI, {"(r + env": "(r + 3 + env"}),
         solved("td0", {"(reward + env": "(reward + 3 + env"}),
-        solved("mc", {MEAN: "V[s] += G"}),
+        solved("sarsa", {"Q[next_state, next_action]": "Q[next_state, a]"}),
     ],
-    ids=[VI, "td0", "mc"],
+    ids=[VI, "td0", "sarsa"],
 )
 def test_no_cause_is_claimed_for_an_unknown_mistake(tmp_path, text):
     verdict = check_file(saved(tmp_path, text))
