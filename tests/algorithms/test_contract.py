@@ -1,0 +1,227 @@
+"""What every algorithm in the catalogue promises."""
+
+import io
+import random
+
+import numpy as np
+import pytest
+
+import gridlab
+from gridlab.algorithms import catalogue
+from gridlab.algorithms.task import Task
+from gridlab.cli import main
+from gridlab.explain import explain
+from gridlab.runs import history
+from gridlab.runs.run import Run
+from gridlab.worlds.directions import STEPS
+from tests.algorithms.cases import ALL, LEARNERS, PLANNERS, SLIPPERY, begin, finished, seek, short, state_of, world
+
+VARIANTS = [
+    *((name, {}) for name in ALL),
+    ("value-iteration", {"order": "synchronous"}),
+    ("policy-iteration", {"evaluation_sweeps": 2, "gamma": 1}),
+    ("policy-iteration", {"order": "synchronous", "gamma": 1, "theta": 0.2}),
+    ("mc", {"visits": "every", "alpha": 0.2, "alpha_decay": 0.9}),
+    ("off-policy-mc", {"weighting": "weighted"}),
+    ("q-learning", {"alpha": "1/n", "epsilon_decay": 0.9, "init": "random", "starts": "anywhere"}),
+    ("double-q", {"alpha": "1/n"}),
+    ("dyna-q", {"kappa": 0.01}),
+    ("model-based", {"gamma": 1}),
+]
+every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=str)
+
+
+def test_the_catalogue_holds_the_promised_names():
+    assert set(ALL) >= {
+        *("policy-evaluation", "policy-improvement", "policy-iteration", "value-iteration"),
+        *("mc", "td0", "n-step-td", "td-lambda", "off-policy-mc", "off-policy-td", "model-based"),
+        *("mc-control", "off-policy-mc-control", "sarsa", "expected-sarsa", "n-step-sarsa", "sarsa-lambda"),
+        *("q-learning", "double-q", "dyna-q", "prioritized-sweeping"),
+    }
+
+
+@every_variant
+def test_stepping_playing_and_the_command_line_agree(name, settings, tmp_path, capsys):
+    settings, rng = short(name, 30, **settings), random.Random(0)
+    played = Run(Task(SLIPPERY), name, settings, rewindable=False)
+    played.finish()
+
+    stepped = begin(SLIPPERY, name, **settings)
+    while not stepped.stopped:
+        unit = rng.choice([stepped.units[0]] * 4 + list(stepped.units))
+        stepped.advance(stepped.goal(unit, stepped.position(unit) + rng.choice([1, 1, 3])), rng.choice([0, 1]))
+    assert state_of(stepped) == state_of(played)
+
+    gridlab.save(SLIPPERY, tmp_path / "world.toml")
+    options = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
+    with pytest.raises(SystemExit, match="0"):
+        main(["run", str(tmp_path / "world.toml"), name, *options])
+    printed = np.genfromtxt(io.StringIO(capsys.readouterr().out), delimiter=",")
+    np.testing.assert_array_equal(printed, played.task.mdp.laid_out(played.process.values))
+
+
+@every_variant
+@pytest.mark.parametrize("checkpoints", ["few", "thinned"])
+def test_rewinding_is_exact_across_edits_and_steered_moves(name, settings, checkpoints, monkeypatch):
+    if checkpoints == "thinned":
+        due = history.History.due
+        monkeypatch.setattr(history.History, "due", lambda self, now, seconds: due(self, now, self._spacing / 2))
+        monkeypatch.setattr(history, "MOST_CHECKPOINTS", 8)
+        monkeypatch.setattr("gridlab.runs.run.TAPE", 64)
+    run, rng = begin(SLIPPERY, name, **short(name, 40, **settings)), random.Random(1)
+    tick = run.units[0]
+    seen = {}
+
+    def look():
+        told = explain(run)
+        return state_of(run), told.heading, told.working, told.options
+
+    def live(ticks):
+        for _ in range(ticks):
+            if run.stopped:
+                break
+            seen[run.now.tick] = look()
+            chance = rng.random()
+            for _ in range(rng.choice([1, 3]) if chance < 0.1 and run.now.tick else 0):
+                cell = rng.choice([(0, 1), (0, 2), (1, 0), (1, 2), (2, 1), (2, 3)])
+                edited = run.task.world.paint(cell, rng.choice("#..GCn")).replace(slip=rng.choice([0, 0.2]))
+                run.edit(Task(edited))
+            if chance > 0.7 and name in LEARNERS:
+                run.steer(None if run.process.committed else rng.choice(SLIPPERY.actions))
+            else:
+                run.advance(run.goal(tick, run.now.tick + 1))
+        seen[run.now.tick] = look()
+
+    live(80)
+    seek(run, tick, len(seen) // 2)
+    run.edit(Task(run.task.world.replace(step_reward=-0.1)))  # the future takes another course from here
+    run.advance(run.goal(tick, run.now.tick + 1))
+    seen = {moment: state for moment, state in seen.items() if moment < run.now.tick}
+    live(50)
+    for moment in [*rng.sample(sorted(seen), min(len(seen), 12)), 0, max(seen)]:
+        seek(run, tick, moment)
+        assert look() == seen[moment], moment
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_step_back_undoes_a_step_in_every_unit(name):
+    for unit in begin(SLIPPERY, name).units:
+        run, seen = begin(SLIPPERY, name, **short(name, 40)), []
+        while len(seen) < 4 and not run.stopped:
+            seen.append((state_of(run), str(explain(run, whole_sweep=True))))
+            run.advance(run.goal(unit, len(seen)))
+        for before in reversed(seen):
+            goal = run.previous(unit)
+            run.aim(goal)
+            run.advance(goal)
+            assert (state_of(run), str(explain(run, whole_sweep=True))) == before
+
+
+def _truth(predicts):
+    """The values of the world in the next test, by sweeps that owe nothing to GridLab."""
+    moves = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+    cells, V = [(0, 0), (0, 1), (1, 0), (1, 1), (1, 2)], np.zeros((2, 3))
+
+    def worth(cell, step):
+        ahead = min(max(cell[0] + step[0], 0), 1), min(max(cell[1] + step[1], 0), 2)
+        return 1.0 if ahead == (0, 2) else -0.1 + 0.8 * V[ahead]
+
+    for _ in range(200):
+        for cell in cells:
+            q = {
+                action: 0.8 * worth(cell, (r, c)) + 0.1 * worth(cell, (c, r)) + 0.1 * worth(cell, (-c, -r))
+                for action, (r, c) in moves.items()
+            }
+            V[cell] = (q["up"] + q["right"]) / 2 if predicts else max(q.values())
+    return V
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_it_nears_the_truth_on_a_world_with_slip(name):
+    small = world(". . G / . . .", slip=0.2, step_reward=-0.1, gamma=0.8, policy="↑→ ↑→ . / ↑→ ↑→ ↑→")
+    wanted = {"episodes": 40_000, "alpha_decay": 0.99985, "epsilon": 0.5, "epsilon_decay": 0.9999, "theta": 1e-7}
+    if name == "off-policy-mc-control":
+        wanted |= {"epsilon_decay": 1}
+    declared = catalogue()[name]
+    result = gridlab.run(small, name, **{s.name: wanted[s.name] for s in declared.settings if s.name in wanted})
+    truth = _truth(declared.kind == "prediction" or name in ("policy-evaluation", "policy-improvement"))
+    np.testing.assert_allclose(result.values, truth, atol=1e-5 if name in PLANNERS else 0.05)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("source", [SLIPPERY, "four-by-three", "jumps", "gym:Taxi-v4"], ids=str)
+def test_replaying_an_export_gives_the_same_tables(name, source, tmp_path):
+    settings = short(name, 25)
+    result = gridlab.run(source, name, **settings)
+    result.to_csv(tmp_path / "moves.csv", "transitions")
+    again = gridlab.run(source, name, replay=tmp_path / "moves.csv", seed=3)
+    np.testing.assert_array_equal(again.values, result.values)
+    np.testing.assert_array_equal(again.q, result.q)
+    np.testing.assert_equal(again.curves, result.curves)
+    assert again.cuts == result.cuts
+
+
+ODD = {
+    "one cell": world("."),
+    "one goal": world("G"),
+    "one goal that pays on leaving": world("G", pay="leave"),
+    "walls": world("# # / # #"),
+    "terminals": world("G X / X G", gamma=1),
+    "cliffs": world("C C", gamma=1),
+    "huge rewards": world(". . H", {"H": gridlab.Tile(reward=1e300, terminal=True)}, step_reward=-1e299),
+    "tiny rewards": world(". . H", {"H": gridlab.Tile(reward=1e-300, terminal=True)}),
+    "no future": SLIPPERY.replace(gamma=0),
+    "always slips": SLIPPERY.replace(slip=1),
+    "one action": world(". . G", actions=["right"], slip=0.5),
+    "nine actions": world("S C S / . . G", actions=list(STEPS), slip=0.3, gamma=1),
+    "pocket": world(". # S G", gamma=1, step_reward=-1),
+    "endless gain": world("p S G", gamma=1),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ALL)
+def test_odd_worlds_give_numbers_or_a_plain_refusal(name):
+    for title, odd in ODD.items():
+        if name in LEARNERS and (odd.walls | odd.where("terminal") | odd.where("restart")).all():
+            with pytest.raises(gridlab.Error, match="no cell to start"):
+                gridlab.run(odd, name)
+            continue
+        stepper = gridlab.start(odd, name, **({} if name in PLANNERS else short(name))).finish()
+        result, there = stepper.result(), ~(odd.walls | odd.where("restart"))
+        assert "Stopped after" in result.summary, title
+        assert "overflow" not in result.summary, title
+        assert str(stepper.explain())
+        np.testing.assert_array_equal(np.isnan(result.values), ~there, title)
+        np.testing.assert_allclose(result.policy.sum(-1)[there], 1, err_msg=title)
+        np.testing.assert_allclose(result.curves["rms_error"][-1], result.error, rtol=1e-6, atol=1e-150, err_msg=title)
+        assert stepper.seek("", 0).position() == 0
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("tile", "#GC")
+def test_the_agent_can_be_painted_over(name, tile):
+    run = begin(world("S . . . . / . . . . G"), name, episodes=20)
+    while run.process.clock["state"] == 0:
+        run.advance(run.goal("move", run.now.tick + 1))
+    state = int(run.process.clock["state"])
+    run.edit(Task(run.task.world.paint(divmod(state, 5), tile)))
+    visits = run.process.memory["visits"][state]
+    run.finish()
+    assert run.process.memory["visits"][state] == visits
+    assert np.isfinite(run.process.values).all()
+    assert tile != "G" or run.process.values[state] == 0
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_defaults_learn_visibly_on_the_built_in_worlds(name):
+    controls = catalogue()[name].kind == "control"
+    for source in ("lecture", "corners", "four-by-three", "cliff", "windy", "dyna-maze", "random-walk"):
+        curves = gridlab.run(source, name).curves
+        shorter = controls and curves["length"][-50:].mean() < curves["length"][1:6].mean() / 3
+        assert shorter or curves["rms_error"][-1] < 0.95 * curves["rms_error"][0], source
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_another_seed_gives_another_run(name):
+    assert state_of(finished(SLIPPERY, name, episodes=5, seed=1)) != state_of(finished(SLIPPERY, name, episodes=5))
