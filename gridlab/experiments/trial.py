@@ -109,8 +109,15 @@ class Trial:
     def _close_stretch(self) -> None:
         """A point by step: the error now, and the mean of the episodes since the last point, if any have ended."""
         means = (self._sums[2:] / self._ended).tolist() if self._ended else self._columns[-1][2:]
-        self._columns.append([self._now.tick, self._process.error()[0], *means])
+        self._columns.append([self._now.tick, self._error(), *means])
         self._sums[:], self._ended = 0, 0
+
+    def _error(self) -> float:
+        """On a large world a pass over all cells would cost more than the moves, so trust the learner's running sum."""
+        clock = self._process.clock
+        if self._stopped or self._plan.states <= 10_000:
+            return self._process.error()[0]
+        return clock["scale"] * np.sqrt(clock["squares"] / clock["counted"])
 
     def _table(self) -> np.ndarray:
         plan, now = self._plan, self._now

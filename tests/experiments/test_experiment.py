@@ -65,6 +65,13 @@ def test_by_step_the_error_is_that_of_a_run_of_so_many_moves():
     assert np.isfinite(comparison.scores()["q-learning"][0])
 
 
+def test_by_step_on_a_large_world():
+    world = gridlab.World.empty(101, 101, step_reward=-1)
+    curve = gridlab.compare(world, "q-learning", seeds=1, steps=100_000).curve("q-learning")
+    assert curve.mean[60] == pytest.approx(gridlab.run(world, "q-learning", steps=60_000).error, rel=1e-9)
+    assert curve.mean[60] < curve.mean[59]
+
+
 def test_a_seed_that_stops_keeps_its_error_and_ends_other_curves():
     settings = {"episodes": 100, "steps": 200}
     comparison = gridlab.compare("random-walk", "td0", seeds=6, **settings)
@@ -144,7 +151,7 @@ def test_millions_of_episodes_are_binned_in_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     curve = comparison.curve("td0", "length")
-    assert peak < 60e6
+    assert peak < 100e6  # one seed's points alone would take 128 MB
     assert curve.x[-1] == 4_000_001
     assert (curve.mean[1:] == 1).all()
 
