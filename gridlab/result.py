@@ -100,10 +100,11 @@ class RunResult(Result):
         super().__init__(run.task, run.process.values, lambda: snapshot.of_run(run))
         self._run = run
         self.algorithm, self.settings = run.algorithm.name, dict(run.settings)
-        learns, now = "move" in run.units, run.now
-        self.sweeps, self.backups = (0, 0) if learns else (now.lap, now.tick)
-        self.episodes, self.steps = (now.lap, now.tick) if learns else (0, 0)
-        self.cuts = int(run.process.clock["cuts"]) if learns else 0
+        now, done = run.now, dict(zip(run.units, run.now, strict=False))
+        self.sweeps, self.backups, self.episodes, self.steps = (
+            done.get(unit, 0) for unit in ("sweep", "backup", "episode", "move")
+        )
+        self.cuts = int(run.process.clock["cuts"]) if "move" in done else 0
         self.stopped = run.stopped
         self.error = run.process.error()[0]
         self.curve_index, self.curves = run.curves.table(now.lap)

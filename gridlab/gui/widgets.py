@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 T = TypeVar("T")
+W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | int | None
 
 
@@ -33,6 +34,12 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     made.setText(text)
     made.setProperty("role", role)
     return made
+
+
+def named(widget: W, name: str) -> W:
+    """The name that a screen reader speaks."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def tip(text: str) -> str:
@@ -94,7 +101,13 @@ class Entry(QLineEdit):
         super().__init__(placeholderText=placeholder)
         self.setAccessibleName(name)
         self.editingFinished.connect(self.submit)
-        self.returnPressed.connect(self.clearFocus)  # so that Space plays again
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In the main window Enter ends the typing, so that Space plays again, and goes no further."""
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (grid := self.window().findChild(QWidget, "grid")):
+            event.accept()
+            grid.setFocus() if grid.isVisible() else self.clearFocus()
 
     def show_value(self, value: Any) -> None:
         text = "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
@@ -172,6 +185,12 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def add_shown(layout: QLayout, widget: QWidget) -> None:
+    """At once, not on the next turn of the event loop."""
+    layout.addWidget(widget)
+    widget.show()
+
+
 def emptied(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
@@ -196,7 +215,7 @@ def in_background(parent: QWidget, doing: str, work: Callable[[], T], cancel: Ca
 def wait_for(parent: QWidget, doing: str, future: Future[T], cancel: Callable[[], None] | None = None) -> T:
     """The result of work on another thread. The window goes on drawing, and shows a dialog if the work is long."""
     loop, timer = QEventLoop(), QTimer(interval=5)
-    timer.timeout.connect(lambda: future.done() and loop.quit())
+    timer.timeout.connect(lambda: loop.quit() if future.done() else None)
     timer.start()
     patience = QTimer(singleShot=True, interval=400)
     patience.timeout.connect(loop.quit)
@@ -204,13 +223,14 @@ def wait_for(parent: QWidget, doing: str, future: Future[T], cancel: Callable[[]
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     patience.stop()
     if not future.done():
-        dialog = QProgressDialog(parent, minimum=0, maximum=0, windowTitle="GridLab")
+        dialog = QProgressDialog(parent, minimum=0, maximum=0)
+        dialog.setWindowTitle("GridLab")
         dialog.setLabel(label(doing))
         dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
         if cancel:
             dialog.canceled.connect(cancel)
         else:
-            dialog.setCancelButton(None)  # type: ignore[arg-type]
+            dialog.setCancelButton(None)
         dialog.show()
         loop.exec()
         dialog.hide()

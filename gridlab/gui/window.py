@@ -50,7 +50,8 @@ _DETAILS = 0.15
 
 class Window(QMainWindow):
     def __init__(self, found: Found, source: Any = None) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.theme, self.look = theme.LIGHT, Look()
         self._detailed_at = 0.0
         self._details = QTimer(self, singleShot=True)
@@ -110,7 +111,8 @@ class Window(QMainWindow):
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
 
     def _dock(self, name: str, area: Area, content: QWidget) -> QDockWidget:
-        dock = QDockWidget(f"{name} Panel", self, objectName=name)
+        dock = QDockWidget(f"{name} Panel", self)
+        dock.setObjectName(name)
         dock.setTitleBarWidget(QWidget())
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         dock.setWidget(content)

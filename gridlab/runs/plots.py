@@ -51,14 +51,20 @@ def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Cha
             series.append(Series(track.label, x, y, look=look))
     x_label = " or ".join(sorted(f"{names[0]}s" for names in units)) if by_ticks else tracks[0].units[1]
     levels = tuple(dict(track.expected for track in tracks if track.expected).items()) if metric == "return" else ()
-    return Chart(
-        "",
-        x_label,
-        LABELS[metric],
-        tuple(series),
-        levels,
-        log_y=metric == "delta" or (planners and metric == "rms_error"),
-    )
+    log = metric == "delta" or (planners and metric == "rms_error")
+    y_range = _settled_range(series, levels) if metric == "return" and smoothing > 1 else None
+    return Chart("", x_label, LABELS[metric], tuple(series), levels, log_y=log, y_range=y_range)
+
+
+def _settled_range(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:
+    """The first episodes can be so bad that all later ones look alike. Then let those few run off the plot."""
+    lines = [one.y[1:] for one in series if one.kind == "line" and len(one.y) > 100]
+    if not lines:
+        return None
+    top = max(*(float(line.max()) for line in lines), *(level for _, level in levels), -math.inf)
+    first, later = (min(float(line[len(line) * start // 10 :].min()) for line in lines) for start in (0, 1))
+    span = top - later
+    return (later - 0.3 * span, top + 0.1 * span) if 0 < 3 * span < top - first < 1e100 else None
 
 
 @np.errstate(all="ignore")

@@ -20,7 +20,7 @@ from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.menus.exports import TABLE_KINDS
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import Button, Entry, Picker, column, holding, in_background, label, row
+from gridlab.gui.widgets import Button, Entry, Picker, column, holding, in_background, label, named, row
 
 _EXTRAS = {"greedy_value": "True value of the greedy policy", "bias-variance": "Bias² and variance"}
 
@@ -31,7 +31,8 @@ class ExperimentDialog(QDialog):
     def __init__(
         self, parent: QWidget, setup: Setup, theme: Theme, open_seed: Callable[[Setup, Variant, int], None]
     ) -> None:
-        super().__init__(parent, windowTitle=f"Experiment: {setup.title or setup.world.name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Experiment: {setup.title or setup.world.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._setup, self._open_seed = setup, open_seed
         self._experiment: Experiment | None = None
@@ -51,7 +52,9 @@ class ExperimentDialog(QDialog):
         self.length.show_value(setup.settings.get("episodes"))
         shown = {name: value for name, value in setup.settings.items() if name not in ("episodes", "replay")}
         self.shared.show_value(" ".join(f"{name}={_listed(value)}" for name, value in shown.items()))
-        self.extras = {key: QCheckBox(title, checked=key in setup.asked) for key, title in _EXTRAS.items()}
+        self.extras = {key: QCheckBox(title) for key, title in _EXTRAS.items()}
+        for key, box in self.extras.items():
+            box.setChecked(key in setup.asked)
         fields = QFormLayout()
         for name, entry in (("Seeds", self.seeds), ("Episodes", self.length), ("For all", self.shared)):
             fields.addRow(name, entry)
@@ -60,24 +63,14 @@ class ExperimentDialog(QDialog):
         self.progress.hide()
         self.fault = label(role="fault", wrap=True)
         about = "One algorithm a line. Lists multiply out:\nn-step-td n=1,4 alpha=0.1,0.2\nA range is first:last:step."
-        left = holding(
-            column(
-                *(label("RUNS", "heading"), self.runs, adder, label(about, "help"), 6, fields),
-                *(
-                    label("ALSO MEASURE", "heading"),
-                    *self.extras.values(),
-                    6,
-                    row(self.start, None),
-                    self.progress,
-                    self.fault,
-                ),
-            )
-        )
+        what = column(label("RUNS", "heading"), self.runs, adder, label(about, "help"), 6, fields)
+        how = column(label("ALSO MEASURE", "heading"), *self.extras.values(), 6, row(self.start, None))
+        left = holding(column(what, how, self.progress, self.fault))
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 40))
 
         self.plots, self.chart = Picker("Plot"), ChartView(theme, 13)
         self.plots.activated.connect(lambda: self._attempt(self._draw))
-        self.variant, self.seed = Picker("Run to open"), QSpinBox(prefix="seed ", accessibleName="Seed to open")
+        self.variant, self.seed = Picker("Run to open"), named(QSpinBox(prefix="seed "), "Seed to open")
         links = {"Export Figure…": self._export_figure, "Export Table…": self._export_table}
         buttons = [Button(text, lambda do=do: self._attempt(do), "link") for text, do in links.items()]  # type: ignore[misc]
         self.opener = Button("Open in the Grid", self._open, "link")

@@ -12,7 +12,8 @@ from gridlab.gui.widgets import Entry, column, label
 
 class Form(QDialog):
     def __init__(self, parent: QWidget, title: str, verb: str, apply: Callable[[], Any], about: str = "") -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self._apply = apply
         self.fields, self.fault = QFormLayout(), label(role="fault", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)

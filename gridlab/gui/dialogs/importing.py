@@ -10,17 +10,17 @@ from gridlab.formats.maps import MEANINGS, Reading
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.drawing.thumbnails import thumbnail
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import Picker, column, label, row, scrolling
+from gridlab.gui.widgets import Picker, column, label, named, row, scrolling
 from gridlab.worlds.world import World
 
 _MOST_SYMBOLS = 60
 
 
 class ImportDialog(Form):
-    def __init__(self, parent: QWidget, reading: Reading, theme: Theme, use: Callable[[World], None]) -> None:
+    def __init__(self, parent: QWidget, reading: Reading, theme: Theme, use: Callable[[World], object]) -> None:
         super().__init__(parent, "Import a Map", "Import", lambda: use(self._world()))
         self._reading, self._theme = reading, theme
-        self._picture, self._notes = QLabel(accessibleName="Preview"), label(role="help", wrap=True)
+        self._picture, self._notes = named(QLabel(), "Preview"), label(role="help", wrap=True)
         self.pickers: dict[str, Picker] = {}
         legend, doubts, counts, guess = QFormLayout(), set(reading.doubts), reading.counts, reading.legend
         for symbol in sorted(reading.symbols, key=lambda symbol: symbol not in doubts)[:_MOST_SYMBOLS]:

@@ -12,7 +12,7 @@ PICTURES = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"
 
 
 def preferences() -> QSettings:
-    return QSettings("GridLab", "GridLab")
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "gridlab", "window")
 
 
 def ask(parent: QWidget, question: str, answers: Answer, default: Answer) -> Answer:

@@ -9,13 +9,14 @@ from gridlab import disk
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
+from gridlab.gui.widgets import named
 
 _MOST_SHOWN = 300_000
 """Characters. A longer file is used without being shown."""
 
 
 def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
-    editor = QPlainTextEdit(accessibleName=name, tabChangesFocus=True)
+    editor = named(QPlainTextEdit(tabChangesFocus=True), name)
     editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     editor.setPlainText(text)
     editor.moveCursor(QTextCursor.MoveOperation.End)

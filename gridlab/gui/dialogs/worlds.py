@@ -16,7 +16,7 @@ from gridlab.gui.dialogs.form import Form
 from gridlab.gui.drawing.thumbnails import puzzle_thumbnail, thumbnail
 from gridlab.gui.editor.document import Document
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import Picker
+from gridlab.gui.widgets import Picker, named
 from gridlab.worlds.generators import GENERATORS
 from gridlab.worlds.tile import Tile
 from gridlab.worlds.world import World
@@ -33,7 +33,7 @@ def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, 
     return read
 
 
-def new_world(parent: QWidget, use: Callable[[World], None]) -> Form:
+def new_world(parent: QWidget, use: Callable[[World], object]) -> Form:
     def make() -> None:
         shape, name = size(), kind.currentText().lower()
         use(GENERATORS[name](*shape, SEED.check(seed.text())) if name in GENERATORS else World.empty(*shape))
@@ -88,7 +88,8 @@ def _pair(name: str, text: str) -> tuple[int, int] | None:
 
 def gallery(parent: QWidget, theme: Theme, use: Callable[[str], None]) -> Form:
     form = Form(parent, "Gallery", "Open", lambda: use(shelf.currentItem().data(Qt.ItemDataRole.UserRole)))
-    shelf = QListWidget(viewMode=QListWidget.ViewMode.IconMode, accessibleName="Built-in worlds")
+    shelf = named(QListWidget(), "Built-in worlds")
+    shelf.setViewMode(QListWidget.ViewMode.IconMode)
     size, density = QSize(150, 92), parent.devicePixelRatioF()
     shelf.setIconSize(size)
     shelf.setGridSize(QSize(174, 134))

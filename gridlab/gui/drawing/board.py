@@ -98,7 +98,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     colours = _colours(board, codes, shown)
     taken, tied = _arrow_bits(board, states)
     tiles, plain = list(world.tiles.values()), world.tiles["."]
-    gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3
+    gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3 if size >= 54 else 2
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy" and not board.layer
     wedges = board.view == "action-values" and shot.q is not None and not board.layer
     neutral = QColor(theme.ramp[2]).rgb()
@@ -128,7 +128,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
             )
         elif with_numbers and decides and not wedges:
             text = board.scale.label(number, digits)
-            glyphs.write(painter, glyphs.part(box, 0.19, 0, 0.62, 1), text, max(size * 0.25, 11), ink)
+            glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), text, max(size * 0.24, 12), ink)
 
 
 def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -138,9 +138,9 @@ def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarra
         painted = getattr(world, board.layer or "policy")
         bits = none if painted is None else painted.ravel()[states]
         return np.where(bits == 0, _all_bits(world.actions) * bool(board.layer), bits), none
-    if shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
+    if shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
         return none, none
-    weights = np.array([BITS[action] for action in world.actions])
+    weights = np.array([BITS[action] for action in shot.mdp.actions])
     taken = (shot.policy[states] > 0) @ weights
     return taken, (shot.best[states] @ weights) & ~taken
 
@@ -148,7 +148,8 @@ def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _wedges(painter: QPainter, box: QRectF, board: Board, state: int, taken: int) -> None:
     """Each action's value in the part of the cell that it points to."""
     assert board.shot.q is not None
-    q, actions, side, centre = board.shot.q[state], board.world.actions, box.width(), box.center()
+    assert board.shot.mdp is not None
+    q, actions, side, centre = board.shot.q[state], board.shot.mdp.actions, box.width(), box.center()
     for action, value, colour in sorted(
         zip(actions, q.tolist(), board.scale.colours(q, board.theme).tolist(), strict=True),
         key=lambda one: one[0] == "stay",

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt  # before pyqtgraph, which otherwise prefers PyQt6
-from PySide6.QtGui import QColor, QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import QColor, QPainterPath, QTransform
+from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy
 
 from gridlab.charts import Chart, Series
 from gridlab.gui.drawing import glyphs
@@ -67,6 +67,7 @@ class ChartView(pg.PlotWidget):
         self._legend = pg.LegendItem(verSpacing=-text * 0.45, horSpacing=8)
         self._legend.mouseDragEvent = lambda event: None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.restyle(theme, text)
 
     def restyle(self, theme: Theme, text: float) -> None:
@@ -102,6 +103,8 @@ class ChartView(pg.PlotWidget):
                 curve.setData(x, y, **({"symbol": "o" if lone else None} if series.kind == "line" else {}))
             if band is not None:
                 low, high = self._y(series.low), self._y(series.high)
+                if chart.log_y:  # a band that reaches 0 runs off the bottom
+                    low = np.where(np.isnan(low), np.nanmin(y, initial=0) - 9, low)
                 band.setPath(_band(x, low, high))
             xs.append(x)
             ys.append(y)
@@ -112,15 +115,38 @@ class ChartView(pg.PlotWidget):
         self._plot.getAxis("bottom").whole = all((x[np.isfinite(x)] % 1 == 0).all() for x in xs)
         self.setAccessibleName(f"Plot of {chart.y_label} against {chart.x_label}")
 
-    def mask_margins(self) -> None:
-        """Cover what overhangs the axes. Qt's SVG writer either leaves clipping out or misplaces it."""
+    def prepare_for_paper(self) -> None:
+        """Once it has its final size, make the drawing one that every reader of SVG gets right.
+
+        Lines are laid out in pixels, since many readers would stretch the pen along with the data. And what overhangs
+        the axes is covered, since Qt's SVG writer either leaves clipping out or misplaces it.
+        """
+        plot, box = self._plot, self._plot.vb
+        (left, right), (bottom, top) = box.viewRange()
+        across, up = box.width() / (right - left), box.height() / (top - bottom)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).unlinkFromView()
+        for curve, band in self._curves:
+            if isinstance(curve, pg.BarGraphItem):
+                curve.setOpts(
+                    **{key: curve.opts[key] * (up if key == "height" else across) for key in ("x0", "x1", "height")}
+                )
+            elif curve.xData is not None:
+                curve.setData(curve.xData * across, curve.yData * up)
+            if band is not None:
+                band.setPath(QTransform.fromScale(across, up).map(band.path()))
+        for line in (item for item in plot.items if isinstance(item, pg.InfiniteLine)):
+            line.setValue(line.value() * (across if line.angle else up))
+        box.setRange(xRange=(left * across, right * across), yRange=(bottom * up, top * up), padding=0)
+
         margins = QPainterPath()
-        margins.addRect(self._plot.boundingRect())
-        margins.addRect(self._plot.vb.geometry())
-        mask = QGraphicsPathItem(margins, self._plot)
+        margins.addRect(plot.boundingRect())
+        margins.addRect(box.geometry())
+        mask = QGraphicsPathItem(margins, plot)
         mask.setPen(pg.mkPen(None))
         mask.setBrush(QColor(self._theme.paper))
-        mask.setZValue(self._plot.vb.zValue() + 1)
+        mask.setZValue(box.zValue() + 1)
+        self.grab()
 
     def _y(self, values: Any) -> np.ndarray:
         return _placed(values, bool(self.chart and self.chart.log_y))
@@ -138,6 +164,8 @@ class ChartView(pg.PlotWidget):
             plot.getAxis(side).log = log
         plot.getAxis("left").setWidth(text * 5.2)
         plot.getAxis("bottom").setHeight(text * 3.1)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).resizeEvent()  # centres the new label
         self._curves = [self._add(series, place) for place, series in enumerate(chart.series)]
         for angle, lines, log in ((0, chart.levels, chart.log_y), (90, chart.marks, chart.log_x)):
             for place, (label, value) in enumerate(lines):
@@ -172,9 +200,9 @@ class ChartView(pg.PlotWidget):
                 antialias=self._dashed,
                 connect="finite",
                 symbol=_MARKERS[look % len(_MARKERS)] if series.kind in ("points", "truth") else None,
-                symbolSize=self._text * 0.55,
+                symbolSize=self._text * 0.65,
                 symbolBrush=colour,
-                symbolPen=pg.mkPen(colour),
+                symbolPen=pg.mkPen(None),
                 dynamicRangeLimit=None,
             )
             curve.scatter.opts["useCache"] = False  # cached markers would be bitmaps in an SVG

@@ -63,7 +63,7 @@ def chart_page(chart: Chart, suffix: str) -> bytes:
     view.show_chart(chart)
     view.grab()  # the axes learn their sizes by being drawn once
     view.getPlotItem().layout.activate()
-    view.mask_margins()
+    view.prepare_for_paper()
     whole = QRectF(0, 0, size.width(), size.height())
     try:
         return _page(size, lambda painter: view.scene().render(painter, whole, view.sceneRect()), suffix)

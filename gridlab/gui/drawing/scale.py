@@ -63,13 +63,14 @@ class Scale:
         if not math.isfinite(number):
             return "?" if math.isnan(number) else "∞" if number > 0 else "−∞"
         size = abs(number)
-        decimals = max(digits - len(f"{min(size, 1e9):.0f}"), 0)
+        terse = digits < 3 and size < 0.995  # .81 says more than 0.8 in the same room
+        decimals = max(digits + terse - len(f"{min(size, 1e9):.0f}"), 0)
         if size >= 1e5 or 0 < size < 0.5 * 10**-decimals:
             mantissa, power = f"{number:.{int(digits > 3)}e}".split("e")
             text = f"{mantissa.removesuffix('.0')}e{int(power)}"
         else:
             text = f"{number + 0.0:.{0 if number == round(number) else decimals}f}"
-        return text.replace("-", "−")
+        return (text.replace("0.", ".", 1) if terse else text).replace("-", "−")
 
 
 def _finite_ends(table: np.ndarray, live: np.ndarray | bool) -> tuple[float, float]:

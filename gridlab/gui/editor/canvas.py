@@ -27,7 +27,8 @@ class Canvas(QWidget):
     zoomed = Signal()
 
     def __init__(self, editor: Editor) -> None:
-        super().__init__(objectName="grid", accessibleName="Grid")
+        super().__init__(accessibleName="Grid")
+        self.setObjectName("grid")
         self.editor, self.theme, self.text = editor, LIGHT, 13.0
         self.frame = Frame(Look())
         self.hovered: Cell | None = None

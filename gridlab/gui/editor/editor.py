@@ -182,7 +182,7 @@ class Editor(QObject):
 
     def set_reward(self, reward: float | None) -> None:
         """Each selected cell keeps its kind. Walls stay walls, unless nothing else is selected."""
-        index = self._block().index
+        index = self._block().slices
 
         def rewarded(world: World) -> World:
             codes = world.cells[index]

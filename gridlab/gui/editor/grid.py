@@ -116,7 +116,7 @@ class Grid(Canvas):
             self._move_cursor(STEPS[DIRECTIONS[key]], extend=bool(event.modifiers() & Modifier.ControlModifier))
         elif key == Key.Key_Escape:
             self._escape()
-        elif key in (Key.Key_Return, Key.Key_Enter) and editor.cursor and not self._entry.isVisible():
+        elif key in (Key.Key_Return, Key.Key_Enter) and editor.cursor:
             self._apply(editor.cursor)
         elif editor.cursor and event.text() and event.text() in "0123456789-+.":
             self._open_entry(editor.cursor, event.text())
@@ -142,7 +142,7 @@ class Grid(Canvas):
             return editor.release()
         block = editor.selection
         if editor.tool == "pencil" and block and block[2:] != (1, 1) and editor.brush.kind != "jump":
-            editor.change(f"Paint {editor.brush.title}", lambda world: editor.brush.paint(world, block.index))
+            editor.change(f"Paint {editor.brush.title}", lambda world: editor.brush.paint(world, block.slices))
             return
         editor.press(cell)
         if editor.stroke and not editor.stroke.drags:

@@ -26,7 +26,7 @@ class Block(NamedTuple):
         return cls(min(a[0], b[0]), min(a[1], b[1]), abs(a[0] - b[0]) + 1, abs(a[1] - b[1]) + 1)
 
     @property
-    def index(self) -> tuple[slice, slice]:
+    def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.top + self.rows), slice(self.left, self.left + self.columns)
 
     def holds(self, cell: Cell) -> bool:
@@ -76,7 +76,7 @@ class Line(Stroke):
 
 class Rectangle(Stroke):
     def cells(self, cell: Cell) -> Any:
-        return Block.between(self.first, cell).index
+        return Block.between(self.first, cell).slices
 
 
 class Fill(Stroke):

@@ -127,7 +127,7 @@ def _varies(runs: list[Run], name: str, value: object) -> bool:
 def _status(run: Run, track: Track) -> str:
     """Like 'sweep 3 · largest change 0.81 · error 0.37'."""
     process, now = run.process, run.now
-    parts = [f"{run.units[1]} {now.lap:,}"]
+    parts = [f"{run.units[1]} {now.lap + process.progress()[1]:,}"]
     if "move" in run.units or process.progress()[1]:
         parts.append(f"{run.units[0]} {now.tick:,}")
     if isinstance(process, Planner):

@@ -1,6 +1,7 @@
 """Experiments, set-ups and lessons."""
 
 import functools
+import itertools
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
@@ -33,7 +34,7 @@ class Experiments:
         course = list(lessons().values())
         for place, entry in enumerate(course):
             add(lesson_menu, f"{place + 1}. {entry.title}", functools.partial(self._open, entry.path))
-        self._following = {entry.title: after.path for entry, after in zip(course, course[1:], strict=False)}
+        self._following = {entry.title: after.path for entry, after in itertools.pairwise(course)}
 
     def _open(self, path: object) -> None:
         self.open_setup(in_background(self._window, "Opening…", lambda: read_setup(str(path))))

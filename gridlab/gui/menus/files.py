@@ -17,7 +17,7 @@ from gridlab.gui.dialogs.paths import Answer, preferences
 from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.panels.notes import card
-from gridlab.gui.widgets import in_background
+from gridlab.gui.widgets import add_shown, in_background
 from gridlab.mdp.model import MDP
 from gridlab.worlds.world import World
 
@@ -35,7 +35,7 @@ class Files:
         self.recovery = Recovery(window.document)
         self._offered: list[Copy] = []
         add = window.commands.add
-        add(menu, "New…", lambda: worlds.new_world(window, self._use_new).open(), Key.New)
+        add(menu, "New…", lambda: worlds.new_world(window, self.replace).open(), Key.New)
         add(menu, "Open…", self._browse, Key.Open)
         add(
             menu,
@@ -75,9 +75,6 @@ class Files:
             return False
         self._document.open(source, path, unsaved, origin)
         return True
-
-    def _use_new(self, world: World) -> None:
-        self.replace(world)
 
     def _browse(self) -> None:
         if path := paths.to_open(self._window, "Open", _OPENS):
@@ -159,7 +156,7 @@ class Files:
 
         text = f"GridLab closed before “{world.name[:80]}” ({world.shape[0]}×{world.shape[1]}) was saved."
         offer = card(text, "warning", {"Restore": lambda: answered(True), "Discard": lambda: answered(False)})
-        self._window.stage.offers.addWidget(offer)
+        add_shown(self._window.stage.offers, offer)
 
     def close(self) -> None:
         self.recovery.close()

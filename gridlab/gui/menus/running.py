@@ -70,7 +70,7 @@ class Running:
         names, given = {setting.name for setting in panel.choice.algorithm.settings}, panel.choice.settings
         if "episodes" not in names or "replay" in given:
             return False
-        limits = {name: 2 * max(given[name], 1) for name in ("episodes", "steps") if name in given}
+        limits: dict[str, int] = {name: 2 * max(given[name], 1) for name in ("episodes", "steps") if name in given}
         panel.set(limits or {"episodes": 2 * DEFAULT_EPISODES}, everywhere=True)
         return True
 

@@ -17,7 +17,7 @@ from gridlab.gui.dialogs.typed_table import TypedTable, plain_editor
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.panels.notes import card
-from gridlab.gui.widgets import Button, Picker, column, emptied, in_background, label, row, tell
+from gridlab.gui.widgets import Button, Picker, add_shown, column, emptied, in_background, label, row, tell
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -118,7 +118,7 @@ class Teaching:
 
     def _verdict(self, text: str, role: str, links: dict[str, Any] | None = None) -> None:
         emptied(self._verdicts)
-        self._verdicts.addWidget(card(text, role, links))
+        add_shown(self._verdicts, card(text, role, links))
 
     def _beside(self) -> None:
         panel = self._window.algorithms
@@ -129,7 +129,8 @@ class Teaching:
         verdict = in_background(
             window, "Checking on small worlds…", lambda: classroom.check_file(path, cancel=cancel), cancel.set
         )
-        links = {"Open that world": lambda: window.files.replace(verdict.world)} if verdict.world else {}
+        world = verdict.world
+        links = {"Open that world": lambda: window.files.replace(world)} if world else {}
         self._verdict(verdict.text, "note" if verdict.passed else "warning", links)
 
     def _check_table(self) -> None:
@@ -138,15 +139,11 @@ class Teaching:
 
         def check(text: str) -> None:
             count = Setting("Sweeps", "", "", None, int, 0).check(sweeps.text() or None) if planner else None
-            whole = count is not None or "replay" in given
-            settings = given | ({"sweeps": count} if count is not None else {})
-            predicts = getattr(algorithm.process, "predicts", False)
-            if not whole:  # the exact answer: for evaluation, sweeps that have settled
-                settings = {
-                    name: given[name] for name in ("gamma", "policy") if name in given and (predicts or name == "gamma")
-                }
-                settings |= {"theta": 1e-12} if predicts else {}
-            name = algorithm.name if whole else "policy-evaluation" if predicts else None
+            name = algorithm.name if count is not None or "replay" in given else None
+            settings = given | {"sweeps": count}
+            if name is None:  # the exact answer
+                policy = given.get("policy", "painted") if getattr(algorithm.process, "predicts", False) else None
+                settings = {"gamma": given.get("gamma"), "policy": policy}
             verdict = in_background(dialog, "Checking…", lambda: classroom.check_table(text, source, name, **settings))
             if not verdict.passed:
                 raise Error(verdict.text)
@@ -173,6 +170,8 @@ class Teaching:
             )
             if sheet is None:
                 raise Error("This algorithm cannot run here. The note beside the grid says why.")
+            if sheet.advice and sheet.advice not in form.fault.text():
+                raise Error(f"{sheet.advice} Press Export again to write it all the same.")
             name = f"{window.document.source.name} worksheet"
             if chosen := paths.to_write(form, "Worksheet", name, {"PDF document": ".pdf", "Markdown": ".md"}):
                 key = chosen[0].with_stem(chosen[0].stem + "-key")

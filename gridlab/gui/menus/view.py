@@ -45,7 +45,7 @@ class Viewing:
             action = add(
                 menu,
                 f"Show {title}",
-                lambda on, view=view: on and window.set_look(view=view),
+                lambda on, view=view: window.set_look(view=view) if on else None,
                 f"Ctrl+{place}",
                 checked=place == 1,
             )

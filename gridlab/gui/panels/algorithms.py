@@ -12,7 +12,7 @@ from gridlab.algorithms.declaration import KINDS, Algorithm, Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.engine.frame import Choice
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, label, row, tip
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, label, named, row, tip
 
 MOST_SIDE_BY_SIDE = 4
 _CARRIED = ("gamma", "seed", "episodes", "steps", "max_episode_steps", "starts", "init", "policy", "replay", "order")
@@ -32,11 +32,11 @@ class AlgorithmPanel(QWidget):
         self.fields: dict[str, QWidget] = {}
         self._rows: list[tuple[Setting, QLabel, QWidget, QLabel]] = []
         self._built: Algorithm | None = None
-        self.tabs = QTabBar(tabsClosable=True, expanding=False, accessibleName="Algorithms side by side")
+        self.tabs = named(QTabBar(expanding=False), "Algorithms side by side")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.setDrawBase(False)
         self.tabs.currentChanged.connect(self._activate)
-        self.tabs.tabCloseRequested.connect(self._remove)
+        self.fewer = Button("Remove", lambda: self._remove(self.active), "link")
         self.picker, self._help, self.fault = (
             Picker("Algorithm"),
             label(role="help", wrap=True),
@@ -50,7 +50,7 @@ class AlgorithmPanel(QWidget):
         self._form.setColumnStretch(1, 1)
         self.fold = Fold("settings")
         self.fold.toggled.connect(self._unfold)
-        heading = row(label("ALGORITHM", "heading"), None, self.another)
+        heading = row(label("ALGORITHM", "heading"), None, self.fewer, self.another)
         self.setLayout(
             column(heading, self.tabs, self.picker, self._help, self._form, self.fault, self.fold, spacing=4)
         )
@@ -150,6 +150,7 @@ class AlgorithmPanel(QWidget):
         self.tabs.setCurrentIndex(self.active if active is None else active)
         self.tabs.blockSignals(False)
         self.tabs.setVisible(len(self.choices) > 1)
+        self.fewer.setVisible(len(self.choices) > 1)
         self.another.setEnabled(len(self.choices) < MOST_SIDE_BY_SIDE)
         algorithm, given = self.choice
         self.picker.setCurrentIndex(next((k for k, one in enumerate(self._listed) if one is algorithm), 1))

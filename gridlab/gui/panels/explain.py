@@ -34,13 +34,11 @@ class ExplainPanel(QWidget):
         super().__init__()
         self.explanation: Explanation | None = None
         self._diagram = _Diagram()
-        self.earlier, self.later = (
-            Button(sign, lambda by=by: self.shifted.emit(by)) for sign, by in (("‹", -1), ("›", 1))
-        )  # type: ignore[misc]
+        self.earlier, self.later = Button("‹", lambda: self.shifted.emit(-1)), Button("›", lambda: self.shifted.emit(1))
         for button, name in ((self.earlier, "The update before"), (self.later, "The update after")):
             button.setAccessibleName(name)
             button.setToolTip(name)
-        self.page = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText, accessibleName="Explanation")
+        self.page = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.page.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         head = row(label("EXPLAIN", "heading"), None, self.earlier, self.later, spacing=0)
@@ -85,7 +83,7 @@ def _typeset(told: Explanation, theme: Theme) -> str:
         rows = (
             f'<tr style="color: {theme.ink if one.winner or not any(o.winner for o in told.options) else theme.soft}">'
             f"<td><b>{html.escape(one.action)}</b></td><td width='100%'>{_formula(one.working)}</td>"
-            f'<td style="color: {theme.read}"><b>{"best" * one.winner}</b></td></tr>'
+            f'<td style="color: {theme.read}"><b>{"best" if one.winner else ""}</b></td></tr>'
             for one in told.options
         )
         parts.append(f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>')

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.widgets import Button, column, emptied, holding, label, row
+from gridlab.gui.widgets import Button, add_shown, column, emptied, holding, label, row
 
 
 def card(text: str, role: str, links: dict[str, Callable[[], Any]] | None = None) -> QFrame:
+    words = label(text, wrap=True)
+    if "\n" in text:  # it holds a small map or a table
+        words.setStyleSheet(f"font-family: '{QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()}'")
     buttons = [Button(name, do, "link") for name, do in (links or {}).items()]
-    return holding(
-        column(label(text, wrap=True), *[row(*buttons, None, spacing=14)] * bool(buttons), spacing=2, margin=8), role
-    )
+    return holding(column(words, *[row(*buttons, None, spacing=14)] * bool(buttons), spacing=2, margin=8), role)
 
 
 class Notes(QWidget):
@@ -37,10 +39,10 @@ class Notes(QWidget):
         self.texts = texts
         emptied(layout)
         for text in plain:
-            layout.addWidget(card(text, "note"))
+            add_shown(layout, card(text, "note"))
         for place, diagnosis in enumerate(frame.diagnoses):
             links = {diagnosis.cure.label: lambda place=place: self._cure(place)} if diagnosis.cure else {}
-            layout.addWidget(card(diagnosis.text, "warning", links))  # type: ignore[arg-type]
+            add_shown(layout, card(diagnosis.text, "warning", links))  # type: ignore[arg-type]
 
     def _cure(self, place: int) -> None:
         if self._frame:

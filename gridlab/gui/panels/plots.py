@@ -21,7 +21,8 @@ class Plots(QWidget):
     turned = Signal()
 
     def __init__(self) -> None:
-        super().__init__(objectName="stage")
+        super().__init__()
+        self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.page = "curves"
         self._frame: Frame | None = None

@@ -24,7 +24,8 @@ class _Tiles(QWidget):
 
     def __init__(self) -> None:
         super().__init__(accessibleName="Board. Shift and an arrow key move the blank.")
-        self.board, self.theme = (1, 4, 2, 3, 7, 5, 6, 0, 8), LIGHT
+        self.board: puzzle.Board = (1, 4, 2, 3, 7, 5, 6, 0, 8)
+        self.theme = LIGHT
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(120, 120)

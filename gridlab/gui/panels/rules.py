@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QGridLayout, QSlider, QWidget
 
 from gridlab.algorithms.declaration import Setting
 from gridlab.gui.editor.editor import Editor
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, holding, label, row, tip
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, holding, label, named, row, tip
 from gridlab.worlds.directions import ARROWS, STEPS
 
 _NUMBERS = (
@@ -43,7 +43,7 @@ class Rules(QWidget):
             if rule.name not in _SPANS:
                 more.addRow(name, entry)
                 continue
-            slider = self.sliders[rule.name] = _Slider(Qt.Orientation.Horizontal, accessibleName=rule.label)
+            slider = self.sliders[rule.name] = named(_Slider(Qt.Orientation.Horizontal), rule.label)
             slider.setRange(*_SPANS[rule.name])
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             slider.valueChanged.connect(lambda _, rule=rule: self._slide(rule))
@@ -66,8 +66,8 @@ class Rules(QWidget):
             button.setToolTip(action)
             button.setMinimumWidth(28)
             pad.addWidget(button, down + 1, right + 1)
-        for text, widget in (("Cells pay", self.pay), ("Actions", holding(row(pad, None))), ("Name", self.name)):
-            more.addRow(text, widget)
+        for text, field in (("Cells pay", self.pay), ("Actions", holding(row(pad, None))), ("Name", self.name)):
+            more.addRow(text, field)
         more.setContentsMargins(0, 0, 0, 0)
         self.fold = Fold("rules", holding(more))
         top.addWidget(self.fold)

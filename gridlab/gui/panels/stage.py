@@ -21,7 +21,8 @@ class Stage(QWidget):
     """A state, or None."""
 
     def __init__(self, editor: Editor, commands: Commands) -> None:
-        super().__init__(objectName="stage")
+        super().__init__()
+        self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._editor, self._commands = editor, commands
         self.grid, self.puzzle, self.table = Grid(editor), PuzzlePanel(), StateTable()

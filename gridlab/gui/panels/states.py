@@ -41,13 +41,14 @@ class StateTable(QTableView):
     selected = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Values of the states")
+        super().__init__()
+        self.setAccessibleName("Values of the states")
         self._states = _States(self)
         self.setModel(self._states)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(
-            lambda index: index.isValid() and self.selected.emit(index.row())
+            lambda index: self.selected.emit(index.row() if index.isValid() else None)
         )
 
     def show_frame(self, frame: Frame) -> None:

@@ -9,6 +9,7 @@ from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.widgets import label
 from gridlab.wording import figure
+from gridlab.worlds.directions import ARROWS
 from gridlab.worlds.tile import WALL
 
 
@@ -61,5 +62,9 @@ class Status(QStatusBar):
             parts.append("value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None))
             if shots[0].truth is not None and not grid.frame.look.exact:
                 parts.append(f"true {figure(shots[0].truth[state])}")
+            if grid.frame.look.view == "action-values" and (q := shots[0].q) is not None and not tile.terminal:
+                parts[2:] = (
+                    f"{ARROWS[action]} {figure(value)}" for action, value in zip(world.actions, q[state], strict=False)
+                )
         self.cell.setText(" · ".join(parts))
         grid.setAccessibleDescription(self.cell.text())

@@ -14,7 +14,7 @@ from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.theme import LIGHT, Theme, icon
-from gridlab.gui.widgets import Button, Entry, Fold, column, holding, label, row, tip
+from gridlab.gui.widgets import Button, Entry, Fold, column, holding, label, named, row, tip
 from gridlab.worlds.directions import ARROWS, STEPS
 from gridlab.worlds.tile import FLOOR, WALL, Tile
 
@@ -53,11 +53,11 @@ class Toolbox(QWidget):
         self._pad_help = label(role="help", wrap=True)
         self._pad = holding(row(pad, self._pad_help))
 
-        self.tiles = QListWidget(accessibleName="Tiles of this world", toolTip="Click to paint with a tile.")
+        self.tiles = named(QListWidget(), "Tiles of this world")
         self.tiles.setFixedHeight(96)
         self.tiles.setIconSize(QSize(20, 20))
         self.tiles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.tiles.currentItemChanged.connect(lambda item: item and editor.take_tile(_name(item)))
+        self.tiles.currentItemChanged.connect(lambda item: editor.take_tile(_name(item)) if item else None)
         self.tiles.itemClicked.connect(lambda item: editor.take_tile(_name(item)))
         self.tiles.itemActivated.connect(lambda item: edit_tile(_name(item)))
         self.change = Button("Change…", lambda: edit_tile(editor.brush.name), "link")

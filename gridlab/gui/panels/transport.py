@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.menus.commands import Commands
-from gridlab.gui.widgets import Button, Picker, label, row
+from gridlab.gui.widgets import Button, Picker, label, named, row
 
 RATES = (1, 2, 4, 8, 15, 30, 60, 120, 250, 1000, 10_000, 100_000, math.inf)
 """Steps a second."""
@@ -22,7 +22,8 @@ class Transport(QWidget):
 
     def __init__(self, commands: Commands) -> None:
         super().__init__()
-        self._horizon, self._units = 0, ("",)
+        self._horizon = 0
+        self._units: tuple[str, ...] = ()
         self.play = Button.of(commands["Play"], words=True, role="primary")
         self.play.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 52)
         reset, back, step, end = (Button.of(commands[name]) for name in ("Reset", "Step Back", "Step", "Run to End"))
@@ -30,13 +31,16 @@ class Transport(QWidget):
         self.unit.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unit.activated.connect(self.level_chosen)
-        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(RATES) - 1, pageStep=1, accessibleName="Speed")
+        self.speed = named(QSlider(Qt.Orientation.Horizontal), "Speed")
+        self.speed.setMaximum(len(RATES) - 1)
+        self.speed.setPageStep(1)
         self.speed.setFixedWidth(84)
         self._rate = label(role="help")
         self._rate.setMinimumWidth(self.fontMetrics().horizontalAdvance("flat out "))
         self.speed.valueChanged.connect(self._show_rate)
         self.speed.setValue(1)
-        self.timeline = QSlider(Qt.Orientation.Horizontal, maximum=0, accessibleName="Timeline")
+        self.timeline = named(QSlider(Qt.Orientation.Horizontal), "Timeline")
+        self.timeline.setMaximum(0)
         self.timeline.setToolTip("Drag to rewind.")
         self.timeline.valueChanged.connect(
             lambda notch: self.sought.emit(notch * self._horizon // self.timeline.maximum())

@@ -1,0 +1,152 @@
+"""A seeded random user. Run it as a module with a number of actions, and perhaps a seed, for a long trial."""
+
+import os
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtWidgets import QApplication, QDialog
+
+import gridlab
+from gridlab.formats.world_file import built_in_names
+from gridlab.gui.editor.brushes import BRUSHES
+from gridlab.gui.editor.tools import TOOLS
+from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, pause
+
+KEYS = [
+    *["Space", "Right", "Left", "Ctrl+Z", "Esc"] * 4,
+    *["Ctrl+Right", "Ctrl+Left", "Ctrl+Y", "Ctrl+T", "Ctrl+D", "U", "[", "]", "]", "Up", "Down", "X", "Y", "Z", "Del"],
+    *["Ctrl+C", "Ctrl+X", "Ctrl+V", "Ctrl+A", "Shift+Down", "Shift+Right", "Ctrl+Shift+Left", "Return", "Ctrl+0"],
+    *(f"Ctrl+{view}" for view in range(1, 7)),
+    *(item.key for item in (*BRUSHES.values(), *TOOLS.values()) if item.key),
+]
+RULES = {"gamma": [0, 0.5, 0.9, 0.99, 1], "slip": [0, 0, 0.2, 1], "step_reward": [0, 0, -1, -0.04, 1, 1e300, "x"]}
+SETTINGS = {
+    "alpha": [0.5, 1, "1/n", 9],
+    "epsilon": [0, 1],
+    "episodes": [0, 3, 50],
+    "init": ["random", 5, 0],
+    "order": ["synchronous"],
+    "policy": ["uniform", "optimal", "painted"],
+    "max_episode_steps": [1, 20],
+    "n": [1, 9],
+    "evaluation_sweeps": [1, 3],
+    "starts": ["anywhere"],
+    "gamma": [1, 0.3, ""],
+}
+EXPORTS = ["Values", "Action Values", "Policy", "Curves", "Transitions"]
+
+
+class Monkey:
+    def __init__(self, seed, patch):
+        self.random, self.patch, self.done = random.Random(seed), patch, Counter()
+        self.user = User("lecture", patch)
+
+    def act(self):
+        weights = {"key": 50, "paint": 24, "rule": 4, "pick": 4, "setting": 3, "seek": 4, "look": 4, "press": 3}
+        weights |= {"world": 1.5, "resize": 1, "export": 1, "check": 2, "reopen": 0.1}
+        name = self.random.choices(list(weights), list(weights.values()))[0]
+        getattr(self, name)(self.user, self.user.window, self.random.choice)
+        self.done[name] += 1
+        pause(self.random.choice([0, 0, 0, 2]))
+        if dialogs := [one for one in self.user.window.findChildren(QDialog) if one.isVisible()]:
+            for dialog in dialogs:
+                dialog.close()
+            self.user.focus()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def key(self, user, window, choice):
+        user.keys(choice(KEYS))
+
+    def paint(self, user, window, choice):
+        if user.world:
+            cells = [tuple(map(self.random.randrange, user.world.shape)) for _ in range(choice([1, 1, 2, 3]))]
+            user.drag(*cells, button=choice([LEFT, LEFT, RIGHT]), modifier=choice([PLAIN] * 5 + [CONTROL]))
+
+    def rule(self, user, window, choice):
+        if user.world:
+            name = choice(list(RULES))
+            user.type(window.rules.entries[name], choice(RULES[name]))
+
+    def pick(self, user, window, choice):
+        user.pick(choice(gridlab.algorithm_names()))
+
+    def setting(self, user, window, choice):
+        name = choice([name for name in SETTINGS if name in window.algorithms.fields])
+        user.set(**{name: choice(SETTINGS[name])})
+
+    def seek(self, user, window, choice):
+        timeline = window.stage.transport.timeline
+        timeline.setValue(self.random.randint(0, timeline.maximum()))
+
+    def look(self, user, window, choice):
+        user.grid.zoom(choice([0.5, 2]), QPointF(self.random.randrange(700), self.random.randrange(400)))
+        window.plots.tabs[choice(list(window.plots.tabs))].click()
+        choice([window.explain.earlier, window.explain.later]).click()
+
+    def press(self, user, window, choice):
+        panel, cures = window.algorithms, window.notes.findChildren(type(window.explain.earlier))
+        buttons = [panel.another, panel.fewer, panel.fewer, choice(list(window.rules.moves.values())), *cures]
+        if (button := choice(buttons)) is not panel.fewer or len(panel.choices) > 1:
+            button.click()
+
+    def world(self, user, window, choice):
+        window.files.open(choice([*built_in_names(), "gym:Taxi-v4"]))
+
+    def resize(self, user, window, choice):
+        if user.world:
+            user.menu("Resize…").type("Rows", choice([1, 2, 5, 9, 30]))
+            user.type("Columns", choice([1, 3, 7, 14]))
+            user.dialog().ok.click()
+            user.focus()
+
+    def export(self, user, window, choice):
+        user.naming("out").menu(choice([*(f"Export {table}…" for table in EXPORTS), "Export Picture…", "Save As…"]))
+
+    def reopen(self, user, window, choice):
+        user.leave()
+        self.user = User("lecture", self.patch)
+
+    def check(self, user, window, choice):
+        """At rest, the picture is of the document's world, and of the very values that the worker holds."""
+        if window.controller.job(lambda lab, _: lab.pause()) and not user.frame.shots:
+            return
+        frame = user.frame
+        assert frame.source is window.document.source
+        if user.world and not frame.earlier_world and not frame.diagnoses:
+            assert user.grid.frame is frame
+            assert all(shot.world == user.world for shot in frame.shots)
+        held = window.job("", lambda lab, reporter: reporter.shots(False))
+        for shown, true in zip(frame.shots, held, strict=True):
+            assert true.values is None or np.array_equal(shown.values, true.values, equal_nan=True)
+
+
+def main(actions, seed=0):
+    folder = tempfile.mkdtemp()
+    os.chdir(folder)
+    os.environ.update(XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app, faults = QApplication([]), []
+    sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))
+    sys.setswitchinterval(0.0005)
+    monkey, began = Monkey(seed, setattr), time.monotonic()
+    for count in range(1, actions + 1):
+        monkey.act()
+        if count % max(actions // 10, 1) == 0:
+            memory = psutil.Process().memory_info().rss / 2**20
+            print(
+                f"{count:,} actions, {time.monotonic() - began:.0f} s, {memory:.0f} MiB, {len(faults)} exceptions",
+                flush=True,
+            )
+    monkey.user.leave()
+    app.quit()
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,101 @@
+import io
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QByteArray
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+import gridlab
+from gridlab.charts import Chart, Series
+from gridlab.gui.drawing.scale import Scale
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def pixels(png):
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), int)
+
+
+def rendered(svg, like):
+    image = QImage(like.shape[1], like.shape[0], QImage.Format.Format_RGBX8888)
+    with QPainter(image) as painter:
+        QSvgRenderer(QByteArray(svg)).render(painter)
+    return np.array(image.constBits(), int).reshape(*like.shape[:2], 4)[..., :3]
+
+
+def blue(picture):
+    return np.argwhere(picture[..., 2] > picture[..., 0] + 120)
+
+
+@pytest.mark.parametrize("size", [3, 300])
+def test_a_picture_has_rows_down_and_columns_across(size):
+    goal = gridlab.Tile(reward=1, terminal=True)
+    picture = pixels(gridlab.picture(gridlab.World.empty(size, 2 * size).paint((0, -1), goal)))
+    down, across = blue(picture).mean(0) / picture.shape[:2]
+    assert (down < 0.35, across > 0.8, picture[-1, 0].tolist()) == (True, True, [255] * 3)
+
+
+def test_an_svg_chart_renders_like_its_png():
+    chart = Chart("", "x", "y", (Series("", np.array([0, 1000]), np.array([0, 0.004])),), y_range=(0, 0.002))
+    png = pixels(gridlab.picture(chart))
+    svg = rendered(gridlab.picture(chart, "chart.svg"), png)
+    for end in (np.min, np.max):
+        assert np.abs(end(blue(svg), 0) - end(blue(png), 0)).max() <= 4
+    assert blue(png)[:, 1].max() < 0.6 * png.shape[1]  # it leaves through the top, half way
+
+
+def test_labels_stay_text():
+    chart = Chart("<b>t</b>", "x & y", "{y}", (Series("<i>", np.arange(2), np.arange(2)),), levels=(("{a}", 1),))
+    svg = gridlab.picture(chart, "chart.svg").decode()
+    assert all(text in svg for text in ("&lt;b&gt;t&lt;/b&gt;", "x &amp; y", "&lt;i&gt;", "{a}"))
+
+
+@pytest.mark.parametrize(
+    ("number", "digits", "text"),
+    [
+        (0.6561, 4, "0.656"),
+        (0.6561, 2, ".66"),
+        (-13, 3, "−13"),
+        (-0.0, 3, "0"),
+        (1e-167, 3, "1e−167"),
+        (-np.inf, 3, "−∞"),
+    ],
+)
+def test_cell_labels(number, digits, text):
+    assert Scale().label(number, digits) == text
+
+
+def test_notebooks_get_pictures():
+    for subject in (gridlab.load("jumps"), gridlab.solve("cliff"), gridlab.compare("random-walk", "td0", seeds=2)):
+        assert subject._repr_png_().startswith(b"\x89PNG")
+
+
+def test_wrong_requests_are_named():
+    for call, words in (
+        (lambda: gridlab.picture("cliff", "a.jpg"), ".png, .svg or .pdf"),
+        (lambda: gridlab.picture("cliff", "nowhere/a.png"), "does not exist"),
+        (lambda: gridlab.picture(gridlab.solve("cliff"), view="visits"), "no visits"),
+        (lambda: gridlab.animate(gridlab.solve("cliff"), "a.gif"), "result of a run"),
+    ):
+        with pytest.raises(gridlab.Error, match=words):
+            call()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_pictures_work_and_the_window_says_why_not():
+    bare = {
+        name: it for name, it in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+
+    def call(*arguments):
+        return subprocess.run([sys.executable, "-m", "gridlab", *arguments], env=bare, capture_output=True, text=True)
+
+    assert call("solve", "lecture", "--picture", "a.png").returncode == 0
+    assert Image.open("a.png").width > 500
+    refused = call()
+    assert (refused.returncode, "no display" in refused.stderr, "Traceback" in refused.stderr) == (2, True, False)
