@@ -30,8 +30,9 @@ _BILLION = """
 import time, gridlab
 stepper = gridlab.start("cliff", "q-learning", steps=10**9).finish()
 began = time.process_time()
-stepper.seek("move", 700_000_000)
-seconds = time.process_time() - began
+for tenth in range(10, 0, -1):
+    stepper.seek("move", tenth * 99_999_999)
+seconds = (time.process_time() - began) / 10
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
 print(f"A billion moves, rewindable: {int(peak) / 1000:.0f} MB at the peak; a rewind takes {seconds * 1000:.0f} ms")
 """

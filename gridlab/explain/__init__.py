@@ -4,6 +4,7 @@ import numpy as np
 
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
+from gridlab.errors import counted
 from gridlab.explain.expected import explain_expected
 from gridlab.explain.explanation import Explanation
 from gridlab.explain.sampled import explain_sampled, explain_waiting
@@ -36,7 +37,8 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
         explanation.heading += f" · {why}"
     others = int((updates["tick"] == update["tick"]).sum()) - 1
     if others:
-        explanation.remarks.append(f"This move made {others:,} more update{'s' * (others > 1)}.")
+        overrun = len(updates) == len(process.tape.updates) and updates["tick"][0] == update["tick"]
+        explanation.remarks.append(f"This move made {'at least ' * bool(overrun)}{counted(others, 'more update')}.")
     if shown == place and state is None and _owes(run):
         explanation.remarks.append("The update for the latest move waits for your next action.")
     return explanation
