@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 import gridlab
+from benchmarks.seeds import jax_learner
 from benchmarks.worlds import rubble, with_goal
 from gridlab.algorithms import catalogue
 from gridlab.algorithms.task import Task
@@ -40,31 +41,9 @@ print(f"A billion moves, rewindable: {int(peak) / 1000:.0f} MB at the peak; a re
 
 def _jax_q_learning(name: str) -> Callable[[], np.ndarray]:
     """Compiled Q-learning on a Gymnasium table, with α and ε 0.1 and its random numbers drawn in blocks."""
-    import gymnasium
     import jax
-    import jax.numpy as jnp
 
-    env: Any = gymnasium.make(name)
-    table, start = env.unwrapped.P, int(env.reset(seed=0)[0])
-    width = max(len(outcomes) for row in table.values() for outcomes in row.values())
-    flat = np.array([[(table[s][a] * width)[:width] for a in range(4)] for s in range(len(table))], float)
-    ahead, reward, ended = jnp.array(flat[..., 1], jnp.int32), jnp.array(flat[..., 2]), jnp.array(flat[..., 3] > 0)
-
-    def move(carry: Any, draw: Any) -> Any:
-        q, s, age = carry
-        ties = jnp.cumsum(q[s] == q[s].max())
-        greedy = jnp.argmax(ties > (draw[1] * ties[-1]).astype(jnp.int32))
-        a = jnp.where(draw[0] < 0.1, (draw[1] * 4).astype(jnp.int32), greedy)
-        at = s, a, (draw[2] * width).astype(jnp.int32)
-        q = q.at[s, a].add(0.1 * (reward[at] + _GAMMA * q[ahead[at]].max() * (1 - ended[at]) - q[s][a]))
-        over = ended[at] | (age + 1 >= _CUT)
-        return (q, jnp.where(over, start, ahead[at]), jnp.where(over, 0, age + 1)), None
-
-    def block(carry: Any, key: Any) -> Any:
-        return jax.lax.scan(move, carry, jax.random.uniform(key, (1000, 3)))[0], None
-
-    first = jnp.zeros((len(table), 4)), jnp.int32(start), jnp.int32(0)
-    learn = jax.jit(lambda key: jax.lax.scan(block, first, jax.random.split(key, _MOVES // 1000))[0][0])
+    learn = jax.jit(jax_learner(name, _MOVES)[0])
     return lambda: np.asarray(learn(jax.random.key(0)))
 
 

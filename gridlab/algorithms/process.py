@@ -135,11 +135,18 @@ class Process(ABC):
         return self.memory["Q"][:-2].copy() if "Q" in self.memory else look_ahead(self.mdp, self.values.copy())
 
     def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The actions to show, and the policy's chances: the policy that it evaluates, or the greedy one."""
+        """The actions to show, and the policy's chances: the policy that it evaluates, or the greedy one.
+
+        Ties are left open where it has not looked yet. Breaking them by the way to the goal would show knowledge that
+        it does not have.
+        """
         if self.predicts:
             policy = self.task.policy(self.settings["policy"])
             return policy > 0, policy
-        return exact.greedy(self.mdp, q)
+        best = exact.best_actions(q)
+        evenly = best / np.maximum(best.sum(1, keepdims=True), 1)
+        explored = self.memory["visits"][:-2, None] > 0 if "visits" in self.memory else True
+        return best, np.where(explored, exact.greedy(self.mdp, q)[1], evenly) if self.stopped else evenly
 
     def traces(self) -> np.ndarray | None:
         """Each state's eligibility, if it keeps traces."""

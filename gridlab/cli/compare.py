@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -56,11 +55,7 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     The table goes to --csv, or else into a pipe.
     """
     terminal.check_destinations(options["csv"], options["plot"], options["save"])
-    if options["plot"]:
-        from gridlab.gui import figures
-
-        if Path(options["plot"]).suffix.lower() not in figures.FORMATS:
-            raise Error(f"--plot takes a name that ends in .png, .svg or .pdf, not {quote(options['plot'])}.")
+    terminal.check_pictures(options)
     keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
     source = found if isinstance(found, World) else world  # a world without a grid is saved by its name
@@ -78,5 +73,7 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
         sys.stdout.writelines(comparison.lines())
         sys.stdout.flush()
     if options["plot"]:
+        from gridlab.gui import figures
+
         figures.picture(comparison.chart(), options["plot"])
     terminal.say(comparison.summary)

@@ -55,6 +55,7 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     declared, settings = api.choose(algorithm), given_settings(options)
     declared.resolve(settings)
     terminal.check_destinations(*(options[name] for name in (*terminal.TABLES, "picture", "plot", "gif")))
+    terminal.check_pictures(options)
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar(declared.title) as show:
         result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)

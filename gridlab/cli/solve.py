@@ -16,6 +16,7 @@ def command(world: str, gamma: Any, policy: str, **options: Any) -> None:
     from gridlab import api
 
     terminal.check_destinations(*(options.get(name) for name in (*terminal.TABLES, "picture")))
+    terminal.check_pictures(options)
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar("Solving"):
         result = api.evaluate(source, policy, gamma)

@@ -9,12 +9,12 @@ import click
 
 from gridlab import disk
 from gridlab.errors import Error
+from gridlab.runs.snapshot import VIEWS
 
 if TYPE_CHECKING:
     from gridlab.result import Result
 
 TABLES = ("values", "q", "policy_table", "curves", "transitions")
-VIEWS = ("values", "action-values", "policy", "error", "visits", "traces")
 legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
 
@@ -31,7 +31,7 @@ def result_options(command: Any) -> Any:
     for option in (
         legend_option,
         excel_option,
-        click.option("--view", type=click.Choice(VIEWS), default="values", help="What the picture shows."),
+        click.option("--view", type=click.Choice(list(VIEWS)), default="values", help="What the picture shows."),
         file_option("--picture", "Draw the grid: .png, .svg or .pdf."),
         file_option("--policy-table", "Write the policy's chances as CSV."),
         file_option("--q", "Write the action values as CSV."),
@@ -61,6 +61,13 @@ def check_destinations(*paths: str | None) -> None:
         disk.check_writable(path)
         if given.count(path) > 1:
             raise Error(f"{path} is given for two outputs. One would overwrite the other.")
+
+
+def check_pictures(options: dict[str, Any]) -> None:
+    for name in filter(options.get, ("picture", "plot", "gif")):
+        from gridlab.gui.figures import check_ending
+
+        check_ending(options[name], (".gif",)) if name == "gif" else check_ending(options[name])
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from gridlab.formats import world_file
 from gridlab.formats.sources import PUZZLE, load
 from gridlab.problems.gym_import import load_gym
 from gridlab.problems.puzzle import puzzle_mdp
+from gridlab.runs.snapshot import VIEWS
 from gridlab.worlds.world import World
 
 FORMAT = 1
@@ -48,7 +49,7 @@ _WORDS = {
     "plot": tuple(PLOTS),
     "metric": tuple(METRICS),
     "score": ("mean", "last"),
-    "view": ("values", "action-values", "policy", "error", "visits", "traces"),
+    "view": tuple(VIEWS),
     "unit": ("backup", "sweep", "round", "move", "episode"),
     "show": ("run", "experiment"),
 }

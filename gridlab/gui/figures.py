@@ -5,14 +5,18 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.charts import Chart
-from gridlab.errors import Error, quote, unknown
+from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
 from gridlab.gui.launch import application
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import VIEWS, Snapshot
 from gridlab.worlds.world import World
 
-FORMATS = (".png", ".svg", ".pdf")
+
+def check_ending(path: disk.FilePath, endings: tuple[str, ...] = (".png", ".svg", ".pdf")) -> str:
+    if (ending := Path(path).suffix.lower()) not in endings:
+        raise Error(f"Cannot draw {path}: its name must end in {listing(endings).replace(' and ', ' or ')}.")
+    return ending
 
 
 def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values") -> bytes:
@@ -20,9 +24,7 @@ def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values
 
     The path's ending decides between PNG, SVG and PDF. The bytes are returned too, as PNG if there is no path.
     """
-    suffix = ".png" if path is None else Path(path).suffix.lower()
-    if suffix not in FORMATS:
-        raise Error(f"Cannot draw {path}: a picture's name ends in .png, .svg or .pdf.")
+    suffix = ".png" if path is None else check_ending(path)
     application(window=False)
     from gridlab.gui.drawing import pages
 
@@ -44,8 +46,7 @@ def animate(subject: Any, path: disk.FilePath, view: str = "values", unit: str =
     run = subject if isinstance(subject, Run) else getattr(subject, "_run", None)
     if not isinstance(run, Run):
         raise Error(f"Only the result of a run can be animated, not {quote(subject)}.")
-    if Path(path).suffix.lower() != ".gif":
-        raise Error(f"Cannot write {path}: an animation's name ends in .gif.")
+    check_ending(path, (".gif",))
     disk.check_writable(path)
     application(window=False)
     from gridlab.gui.drawing.animation import write_gif

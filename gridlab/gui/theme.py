@@ -1,8 +1,8 @@
-"""Colours, icons and the style sheet."""
+"""Colours and the style sheet."""
 
 from dataclasses import dataclass
 
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 
@@ -57,12 +57,6 @@ DARK = Theme(
     agent="#c48af5",
     read="#3ddbab",
 )
-
-
-def icon(name: str, colour: str) -> QIcon:
-    import qtawesome
-
-    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=QColor(128, 134, 145, 110))
 
 
 def apply(window: QWidget, theme: Theme, points: float) -> None:

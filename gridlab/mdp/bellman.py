@@ -8,11 +8,11 @@ from gridlab.mdp.model import MDP, Dynamics
 
 @inline
 def action_value(d: Dynamics, gamma: float, V: np.ndarray, s: int, a: int) -> float:
-    total = 0.0
+    total, here = 0.0, np.uint32(s)  # an unsigned index needs no check for a negative one
     for j in range(d.slot.shape[1]):
-        p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
+        p, k = d.chance[np.uint32(d.mix[here]), a, j], np.uint32(d.slot[a, j])
         if p > 0:  # an impossible outcome adds nothing, even where its value is infinite
-            total += p * (d.reward[s, k] + gamma * V[d.next[s, k]])
+            total += p * (d.reward[here, k] + gamma * V[np.uint32(d.next[here, k])])
     return total
 
 

@@ -78,7 +78,7 @@ class MDP:
     def certain(self) -> bool:
         """Whether each action always has the same result."""
         d = self.dynamics
-        return d.slot.shape[1] == 1 and not len(d.noise) and not (d.next == self.restart).any()
+        return d.slot.shape[1] == 1 and not d.noise.any() and not (d.next == self.restart).any()
 
     def cell(self, state: int) -> tuple[int, int]:
         """(row, column); where there is no grid, (state, 0)."""

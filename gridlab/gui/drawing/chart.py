@@ -99,8 +99,9 @@ class ChartView(pg.PlotWidget):
                 curve.setOpts(x0=x[:-1], x1=x[1:], height=y)
                 y = np.append(y, 0)
             else:
-                lone = np.isfinite(y).sum() == 1 and series.kind == "line"
-                curve.setData(x, y, **({"symbol": "o" if lone else None} if series.kind == "line" else {}))
+                known = int(np.isfinite(y).sum())
+                dot = {"symbol": "o" if known == 1 else None} if series.kind == "line" else {}
+                curve.setData(*((x, y) if known else ([], [])), **dot)
             if band is not None:
                 low, high = self._y(series.low), self._y(series.high)
                 if chart.log_y:  # a band that reaches 0 runs off the bottom
@@ -172,10 +173,13 @@ class ChartView(pg.PlotWidget):
                 if np.isfinite(at := _placed([value], log)[0]):
                     pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2])
                     words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.86 - 0.25 * place}
-                    label = label.replace("{", "{{").replace("}", "}}")
-                    line = pg.InfiniteLine(at, angle, pen, label=label, labelOpts=words)
-                    line.label.setFont(glyphs.font(int(text * 0.9)))
-                    line.label.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
+                    line = pg.InfiniteLine(at, angle, pen)
+                    if self._dashed or self._legend.items:
+                        self._list(pg.PlotDataItem(pen=pen), label)
+                    else:  # a small plot has no room for a legend
+                        tag = pg.InfLineLabel(line, label.replace("{", "{{").replace("}", "}}"), **words)
+                        tag.setFont(glyphs.font(int(text * 0.9)))
+                        tag.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
                     plot.addItem(line, ignoreBounds=True)
         self._place_legend()
 
@@ -208,10 +212,12 @@ class ChartView(pg.PlotWidget):
             curve.scatter.opts["useCache"] = False  # cached markers would be bitmaps in an SVG
         self._plot.addItem(curve)
         if series.label:
-            self._legend.setLabelTextColor(self._theme.ink)
-            self._legend.setLabelTextSize(f"{int(self._text * 0.95)}px")
-            self._legend.addItem(curve, html.escape(series.label))
+            self._list(curve, series.label)
         return curve, band
+
+    def _list(self, sample: Any, label: str) -> None:
+        self._legend.opts.update(labelTextColor=self._theme.ink, labelTextSize=f"{int(self._text * 0.95)}px")
+        self._legend.addItem(sample, html.escape(label))
 
     def _place_legend(self) -> None:
         """Beside the plot, where it hides nothing."""

@@ -55,7 +55,7 @@ def chart_page(chart: Chart, suffix: str) -> bytes:
     from gridlab.gui.drawing.chart import ChartView
 
     view = ChartView(LIGHT, _TEXT)
-    longest = max((len(series.label) for series in chart.series), default=0)
+    longest = max(map(len, ["", *(series.label for series in chart.series), *dict(chart.levels + chart.marks)]))
     size = QSize(720 + min(longest, 60) * 8, max(480, 24 * len(chart.series) + 100))
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(size)

@@ -34,14 +34,16 @@ class Scale:
     meaning: str = "value"
 
     @classmethod
-    def of(cls, shots: Sequence[Snapshot], view: str) -> "Scale":
-        """It spans the truth too, so that colours do not shift while a run approaches it."""
+    def of(cls, shots: Sequence[Snapshot], view: str, quick: bool = False) -> "Scale":
+        """It spans the truth too, so that colours do not shift while a run approaches it. `quick` looks at a sample."""
         low = high = 0.0
         for shot in shots:
             shown = field(shot, view)
             tables = [shown] if view in ("error", "visits", "traces") else [shown, shot.truth]
             for table in (table for table in tables if table is not None and shot.mdp):
-                ends = _finite_ends(table, shot.mdp.live if shot.mdp else True)
+                assert shot.mdp is not None
+                every = 7 if quick and len(table) > 100_000 else 1
+                ends = _finite_ends(table[::every], shot.mdp.live[::every])
                 low, high = min(low, ends[0]), max(high, ends[1])
         return cls(low, high if high > low else 1.0, _MEANINGS.get(view, "value"))
 
@@ -73,7 +75,7 @@ class Scale:
         return (text.replace("0.", ".", 1) if terse else text).replace("-", "−")
 
 
-def _finite_ends(table: np.ndarray, live: np.ndarray | bool) -> tuple[float, float]:
+def _finite_ends(table: np.ndarray, live: np.ndarray) -> tuple[float, float]:
     with np.errstate(invalid="ignore"):
         table = table * live
     low, high = float(table.min()), float(table.max())

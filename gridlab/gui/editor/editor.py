@@ -1,6 +1,9 @@
 """The tool and brush in hand, the selection, and the stroke in progress."""
 
 import dataclasses
+import importlib
+import sys
+import threading
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
@@ -42,6 +45,8 @@ class Editor(QObject):
     def take_tool(self, name: str) -> None:
         self.cancel()
         self.tool = name
+        if name == "fill" and "scipy.ndimage" not in sys.modules:  # slow to import, so have it ready for the click
+            threading.Thread(target=importlib.import_module, args=["scipy.ndimage"]).start()
         self.changed.emit()
 
     def take_brush(self, brush: Brush | str) -> None:

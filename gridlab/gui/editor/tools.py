@@ -166,15 +166,14 @@ class Tool(NamedTuple):
     stroke: type[Stroke]
     title: str = ""
     key: str = ""
-    icon: str = ""
 
 
 TOOLS = {
-    "pencil": Tool(Pencil, "Pencil", "B", "pencil-outline"),
-    "line": Tool(Line, "Line", "L", "vector-line"),
-    "rectangle": Tool(Rectangle, "Rectangle", "R", "rectangle-outline"),
-    "fill": Tool(Fill, "Fill", "F", "format-color-fill"),
-    "pick": Tool(Pick, "Pick", "I", "eyedropper-variant"),
-    "select": Tool(Select, "Select", "M", "cursor-default-outline"),
+    "pencil": Tool(Pencil, "Pencil", "B"),
+    "line": Tool(Line, "Line", "L"),
+    "rectangle": Tool(Rectangle, "Rectangle", "R"),
+    "fill": Tool(Fill, "Fill", "F"),
+    "pick": Tool(Pick, "Pick", "I"),
+    "select": Tool(Select, "Select", "M"),
     "stamp": Tool(Stamp),
 }

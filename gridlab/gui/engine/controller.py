@@ -101,7 +101,7 @@ class _Worker(QThread):
             frame = self.reporter.frame()
             frame.answered, lab.changed = self._taken, False
             # Pictures must not take much from a run that goes flat out.
-            self._frame_due = started + max(lab.flat_out * 2 * _FRAME, _FRAME, 10 * (time.perf_counter() - started))
+            self._frame_due = started + max(_FRAME, 10 * (time.perf_counter() - started))
             self.drawn.clear()
             self.framed.emit(frame)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from gridlab.algorithms.planning import Planner
 from gridlab.errors import Error
 from gridlab.explain import explain
+from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab, unit_of
@@ -28,14 +29,23 @@ class Reporter:
         self._diagnosed: tuple[object, object, list[Diagnosis]] = None, None, []
         self._shots: list[Snapshot] = []
         self._tracks: list[Track] = []
-        self._actions_due = self._tracks_due = 0.0
+        self._scaled: tuple[object, Scale] = None, Scale()
+        self._told: Explanation | None = None
+        self._told_due = self._actions_due = self._tracks_due = 0.0
 
     def frame(self) -> Frame:
         lab, look, run = self._lab, self._lab.look, self._lab.active
         frame = Frame(look, lab.source, playing=lab.playing, working=lab.working)
         frame.diagnoses = [lab.refusal] if lab.refusal else []
         frame.captions, frame.shots = self.captions(), self._current_shots()
-        frame.scale = Scale.of(frame.shots, look.view)
+        # While frames stream, the scale may widen but keeps the ends that a full look has found.
+        key = look.view, [shot.mdp for shot in frame.shots]
+        quick = lab.working and key == self._scaled[0] and look.view in ("values", "action-values", "policy")
+        frame.scale = Scale.of(frame.shots, look.view, quick)
+        if quick:
+            before = self._scaled[1]
+            frame.scale = replace(before, low=min(before.low, frame.scale.low), high=max(before.high, frame.scale.high))
+        self._scaled = key, frame.scale
         if run is None:
             return frame
         frame.tracks = self._current_tracks()
@@ -49,7 +59,9 @@ class Reporter:
         if not lab.refusal:
             frame.diagnoses = [*self._before_play(run), *(() if lab.playing else diagnoses.so_far(run))]
         state = look.state if look.state is not None and look.state < run.task.mdp.states else None
-        frame.explanation = explain(run, state, look.shift, whole_sweep=look.level > 0)
+        if not lab.flat_out or time.perf_counter() >= self._told_due:
+            self._told, self._told_due = explain(run, state, look.shift, look.level > 0), time.perf_counter() + 0.3
+        frame.explanation = self._told
         frame.story = lab.watcher.story() if lab.watcher else None
         return frame
 

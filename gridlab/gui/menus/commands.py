@@ -7,7 +7,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from gridlab.errors import Error
-from gridlab.gui.theme import Theme, icon
+from gridlab.gui.drawing.icons import icon
+from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import tell
 
 Keys = str | QKeySequence.StandardKey | tuple[str, ...]

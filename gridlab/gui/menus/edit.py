@@ -50,7 +50,7 @@ class Editing:
         tools, brushes = world_menu.addMenu("Tool"), world_menu.addMenu("Brush")
         for name, tool in TOOLS.items():
             if tool.title:
-                add(tools, tool.title, lambda name=name: editor.take_tool(name), tool.key, tool.icon).setCheckable(True)
+                add(tools, tool.title, lambda name=name: editor.take_tool(name), tool.key, name).setCheckable(True)
         for kind, brush in BRUSHES.items():
             add(brushes, brush.title, lambda kind=kind: editor.take_brush(kind), brush.key).setCheckable(True)
 

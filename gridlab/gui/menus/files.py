@@ -42,7 +42,7 @@ class Files:
             "Gallery…",
             lambda: worlds.gallery(window, window.theme, self.open).open(),
             "Ctrl+G",
-            "view-grid-outline",
+            "gallery",
         )
         add(menu, "Open from Gymnasium…", self._ask_gym)
         self.recent = menu.addMenu("Open Recent")

@@ -52,9 +52,7 @@ class Viewing:
             action.setIconText(title)
             group.addAction(action)
         menu.addSeparator()
-        exact = add(
-            menu, "Show Exact Solution", lambda on: window.set_look(exact=on), "Ctrl+T", "bullseye-arrow", checked=False
-        )
+        exact = add(menu, "Show Exact Solution", lambda on: window.set_look(exact=on), "Ctrl+T", "exact", checked=False)
         exact.setIconText("Exact")
         menu.addSeparator()
         add(menu, "Zoom In", lambda: window.stage.grid.zoom(1.25), ("Ctrl++", "Ctrl+="))

@@ -8,17 +8,19 @@ from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePo
 
 from gridlab.algorithms.declaration import Setting
 from gridlab.errors import Error
+from gridlab.gui.drawing.icons import icon
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.editor.brushes import BASIC, BRUSHES, Brush
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.menus.commands import Commands
-from gridlab.gui.theme import LIGHT, Theme, icon
+from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Entry, Fold, column, holding, label, named, row, tip
 from gridlab.worlds.directions import ARROWS, STEPS
 from gridlab.worlds.tile import FLOOR, WALL, Tile
 
-_ICONS = {"eraser": "eraser", "jump": "redo", "policy": "arrow-decision-outline", "behaviour": "dice-5-outline"}
+_ICONS = ("eraser", "jump", "policy", "behaviour")
+"""The brushes that have no tile to show."""
 _MOST_TILES = 200
 
 
@@ -92,9 +94,7 @@ class Toolbox(QWidget):
             self._commands[one.title].setChecked(kind == brush.kind)
             if self._drawn.get(kind) != one:
                 self._drawn[kind] = one
-                picture = (
-                    icon(_ICONS[kind], self._theme.ink) if kind in _ICONS else tile_thumbnail(_tile(one), self._theme)
-                )
+                picture = icon(kind, self._theme.ink) if kind in _ICONS else tile_thumbnail(_tile(one), self._theme)
                 self._commands[one.title].setIcon(picture)
         if brush.kind not in list(BRUSHES)[:BASIC]:
             self.fold.link.setChecked(True)

@@ -1,0 +1,207 @@
+"""How the window keeps up on a million cells, and how soon it appears."""
+
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import gridlab
+from benchmarks.worlds import rubble, with_goal
+from gridlab.algorithms import find
+from gridlab.algorithms.process import Moment
+from gridlab.algorithms.task import Task
+from gridlab.gui.window import Window
+from gridlab.runs.run import Run
+
+LEFT = Qt.MouseButton.LeftButton
+_UP = """
+class Up(QObject):
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint and watched.objectName() == "grid":
+            QTimer.singleShot(0, lambda: os._exit(0))
+        return False
+app = QApplication([]); up = Up()
+"""
+_QT = "import os\nfrom PySide6.QtCore import *\nfrom PySide6.QtWidgets import QApplication\n"
+BARE = f"""{_QT}import pyqtgraph{_UP}
+plot = pyqtgraph.PlotWidget(); plot.plot([1, 2]); plot.viewport().setObjectName("grid"); plot.resize(1358, 728)
+plot.viewport().installEventFilter(up); plot.show(); app.exec()
+"""
+OURS = f"""{_QT}{_UP}
+from gridlab.gui import window
+show = window.Window.show
+window.Window.show = lambda self: (self.stage.grid.installEventFilter(up), show(self))
+from gridlab.cli import main
+main([])
+"""
+
+
+def scattered(side: int) -> gridlab.World:
+    return with_goal(rubble(side), 0)
+
+
+def spin(seconds: float, until: Callable[[], bool] = lambda: False) -> None:
+    loop, timer, end = QEventLoop(), QTimer(interval=1), time.perf_counter() + seconds
+    timer.timeout.connect(lambda: loop.quit() if until() or time.perf_counter() > end else None)
+    timer.start()
+    loop.exec()
+
+
+class Meter(QObject):
+    """Counts the grid's paintings, and the longest time for which the event loop did not turn."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.paintings, self.stall, self._turned = 0, 0.0, time.perf_counter()
+        window.stage.grid.installEventFilter(self)
+        self.startTimer(1, Qt.TimerType.PreciseTimer)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        self.paintings += event.type() == QEvent.Type.Paint
+        return False
+
+    def timerEvent(self, event: object) -> None:
+        now = time.perf_counter()
+        self.stall, self._turned = max(self.stall, now - self._turned), now
+
+    @contextmanager
+    def row(self, name: str) -> Iterator[None]:
+        began = self._turned = time.perf_counter()
+        self.paintings, self.stall = 0, 0.0
+        yield
+        seconds = time.perf_counter() - began
+        print(f"| {name} | {seconds:.2f} s | {self.paintings / seconds:.0f} | {self.stall * 1000:.0f} ms |", flush=True)
+
+
+def each_frame(count: int, do: Callable[[int], object]) -> None:
+    """Input at 60 Hz, as from a mouse."""
+    done, timer = [0], QTimer(interval=16, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: (do(done[0]), done.__setitem__(0, done[0] + 1)))
+    timer.start()
+    spin(600, lambda: done[0] >= count)
+
+
+def settle(window: Window) -> None:
+    spin(600, lambda: window.controller.idle)
+
+
+def gestures(window: Window, side: int) -> None:
+    grid, meter, commands = window.stage.grid, Meter(window), window.commands
+    print(f"| At {side}×{side} | Took | Frames a second | Longest stall |\n|---|---|---|---|")
+    gridlab.save(scattered(side), "large.toml")
+    with meter.row("open and solve"):
+        window.files.open("large.toml")
+        settle(window)
+    with meter.row("paint"):
+        QTest.mousePress(grid, LEFT, pos=grid.centre_of(side // 2, side // 10).toPoint())
+        each_frame(
+            120, lambda k: QTest.mouseMove(grid, grid.centre_of(side // 2, side // 10 + k * side // 200).toPoint())
+        )
+        QTest.mouseRelease(grid, LEFT, pos=grid.centre_of(side // 2, side * 7 // 10).toPoint())
+    settle(window)
+    with meter.row("zoom in to single cells and out"):
+        each_frame(120, lambda k: grid.zoom(1.1 if k < 60 else 1 / 1.1, QPointF(400, 200)))
+    grid.fit()
+    with meter.row("play flat out"):
+        commands["Run to End"].trigger()
+        spin(3)
+    commands["Play"].trigger()
+    settle(window)
+    timeline = window.stage.transport.timeline
+    with meter.row("drag the timeline"):
+        each_frame(120, lambda k: timeline.setValue(round(timeline.maximum() * (1 + math.cos(k / 20)) / 2)))
+    settle(window)
+    window.editor.take_tool("fill")
+    for name, do in (
+        ("fill", lambda: QTest.mouseClick(grid, LEFT, pos=grid.centre_of(2, 2).toPoint())),
+        ("undo", commands["Undo"].trigger),
+        ("save", commands["Save"].trigger),
+    ):
+        with meter.row(name):
+            do()
+            settle(window)
+    window.editor.take_tool("pencil")
+
+
+def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: int) -> None:
+    window.document.open(world)
+    window.algorithms.choose([window.algorithms.choice._replace(algorithm=find(algorithm), settings=settings)])
+    settle(window)
+    run = Run(Task(world), algorithm, settings, rewindable=False)  # as `gridlab.run` does, less the exact solve
+    run.advance(Moment(tick=1))
+    began = time.perf_counter()
+    run.finish()
+    api = time.perf_counter() - began
+    began = time.perf_counter()
+    window.commands["Run to End"].trigger()
+    settle(window)
+    size = "×".join(map(str, world.shape))
+    print(f"| {algorithm} flat out at {size} | {api / (time.perf_counter() - began):.0%} of the API's speed |")
+
+
+def exact_while_painting(window: Window) -> None:
+    window.document.open(scattered(100))
+    window.commands["Show Exact Solution"].setChecked(True)
+    settle(window)
+    waits, loop = [], QEventLoop()
+    window.controller.framed.connect(loop.quit)
+    for column in range(10, 70):
+        world = window.document.world
+        window.document.commit("Paint", world.paint((50, column), "." if world.walls[50, column] else "#"))
+        began = time.perf_counter()
+        loop.exec()
+        waits.append(time.perf_counter() - began)
+        spin(0.03)
+    window.commands["Show Exact Solution"].setChecked(False)
+    print(f"| Exact solution after a stroke at 100×100 | {statistics.median(waits) * 1000:.0f} ms |")
+
+
+def start_up() -> None:
+    def seconds(code: str) -> float:
+        began = time.perf_counter()
+        subprocess.run([sys.executable, "-c", code], check=True, stderr=subprocess.DEVNULL)
+        return time.perf_counter() - began
+
+    bare, ours = np.min([(seconds(BARE), seconds(OURS)) for _ in range(7)], 0)
+    print(f"| Start | {ours:.2f} s, {ours / bare:.2f}× a bare PySide6 and pyqtgraph window |")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        home = os.getcwd()
+        os.chdir(folder)
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+        if not os.environ.get("DISPLAY"):
+            os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        app = QApplication([])
+        sys.setswitchinterval(0.0005)  # as `gridlab.show` does
+        window = Window(scattered(100))
+        window.resize(1366, 768)
+        window.show()
+        window.commands["Run to End"].trigger()
+        settle(window)
+        gestures(window, 1000)
+        print("\n| Work | Result |\n|---|---|")
+        exact_while_painting(window)
+        flat_out(window, scattered(1000), "value-iteration", sweeps=150)
+        flat_out(window, scattered(1000), "q-learning", steps=10**8)
+        flat_out(window, gridlab.load("cliff"), "q-learning", steps=2 * 10**8)
+        window.close()
+        app.quit()
+        start_up()
+        os.chdir(home)
+
+
+if __name__ == "__main__":
+    main()
