@@ -7,8 +7,8 @@ from gridlab.exact.choices import Problem, counting, lay_out, only, readers
 from gridlab.exact.graph import moves, reverse
 from gridlab.exact.iteration import greedy_policy, policy_iteration
 from gridlab.exact.loops import OUTSIDE, Check
-from gridlab.exact.order import best_first
-from gridlab.exact.sweeps import Sweeps
+from gridlab.exact.order import best_first, usual_reward
+from gridlab.exact.sweeps import Detour, Sweeps
 from gridlab.mdp.model import Dynamics
 
 _FINEST, _COARSEST = 1e-15, 1e-10
@@ -32,7 +32,8 @@ def finite_values(
     stops = free == np.arange(len(free))
     back = reverse(moves(d, allowed))
     check()
-    order, hope = best_first(d, gamma, allowed, back, stops)
+    usual = usual_reward(d, allowed)
+    order, hope = best_first(d, gamma, usual, allowed, back, stops)
     check()
     # Where moves are certain, the search has usually found the values already.
     if d.slot.shape[1] == 1 and gamma < 1 - 1e-6 and unit == 1 and hope[-1] == -np.inf:
@@ -45,7 +46,7 @@ def finite_values(
     check()
     problem = Problem(lay_out(d, gamma, allowed, stops, order, node), back, gamma, int(node[-1]), unit)
     with np.errstate(all="ignore"):
-        values, bound = _optimise(problem, precise or len(order) <= _SMALL, check)
+        values, bound = _optimise(problem, Detour.of(usual, gamma), precise or len(order) <= _SMALL, check)
         return Bounded(values.take(node) / unit, bound / unit)
 
 
@@ -63,10 +64,10 @@ def _numbered(order: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return order, node
 
 
-def _optimise(problem: Problem, precise: bool, check: Check) -> Bounded:
+def _optimise(problem: Problem, detour: Detour, precise: bool, check: Check) -> Bounded:
     c = problem.choices
     enough = 0.9e-8 / min(problem.horizon, len(c.first))
-    sweeps = Sweeps(c, problem.back, _FINEST if precise else max(_FINEST, min(_COARSEST, enough)))
+    sweeps = Sweeps(c, problem.back, _FINEST if precise else max(_FINEST, min(_COARSEST, enough)), detour)
     settled = sweeps.run(sweeps.patience, check)
     values = sweeps.values
     if not settled:

@@ -21,8 +21,15 @@ class _Line(NamedTuple):
     hope: np.ndarray
 
 
+def usual_reward(d: Dynamics, allowed: np.ndarray) -> float:
+    """What the best move from a typical state pays."""
+    states = np.flatnonzero(having(allowed))
+    sample = d.reward[states[:: len(states) // 64 + 1]].max(axis=1)
+    return float(np.sort(sample)[len(sample) // 2]) if len(sample) else 0.0
+
+
 def best_first(
-    d: Dynamics, gamma: float, allowed: np.ndarray, back: Graph, stops: np.ndarray
+    d: Dynamics, gamma: float, usual: float, allowed: np.ndarray, back: Graph, stops: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The states that have an allowed action or may stop, in order, and the values that were hoped for.
 
@@ -30,17 +37,14 @@ def best_first(
     """
     waiting = having(allowed) | stops
     waiting[-1] |= back.first[-1] > back.first[-2]
-    usual, wandering = np.inf, -np.inf
-    if gamma < 1 and waiting.any():
-        sample = d.reward[np.flatnonzero(waiting[:-2])[:: len(d.next) // 64 + 1]].max(axis=1)
-        usual = float(np.sort(sample)[len(sample) // 2])
-        wandering = usual / (1 - gamma)
+    usual, wandering = (usual, usual / (1 - gamma)) if gamma < 1 else (np.inf, -np.inf)
     hope, order = np.empty(len(waiting)), np.empty(np.count_nonzero(waiting), np.uint32)
     _first_hopes(d, gamma, usual, waiting, stops, hope)
     room = len(hope) + len(back.to)  # mostly untouched, and so never given memory
     queue, heap = (_Line(np.empty(room, np.uint32), np.empty(room)) for _ in range(2))
-    _best_first(d, gamma, back, waiting, hope, wandering, queue, heap, order)
-    return order, hope
+    reached = _best_first(d, gamma, back, waiting, hope, wandering, queue, heap, order)
+    # The states that the search did not reach depend on none that it did, so they go first.
+    return np.roll(order, -reached), hope
 
 
 @hot_kernel
@@ -67,11 +71,18 @@ def _best_first(
     queue: _Line,
     heap: _Line,
     order: np.ndarray,
-) -> None:
-    """Most hopes arrive in falling order. A plain queue holds those, and only the others pay for the heap."""
+) -> int:
+    """Fill in the order, and count the states that were reached from a first hope.
+
+    Most hopes arrive in falling order. A plain queue holds those, and only the others pay for the heap.
+    """
     head = tail = size = count = unreached = 0
+    reached = len(order)
     for seed in range(len(hope)):
-        if hope[seed] > -np.inf:
+        if d.status[seed] == ENDED:  # these go first, since the move into any of them may pay most
+            queue.state[tail], queue.hope[tail] = seed, np.inf
+            tail += 1
+        elif hope[seed] > -np.inf:
             size = _push(heap, size, seed, hope[seed])
     while True:
         if head < tail and (size == 0 or queue.hope[head] >= heap.hope[0]):
@@ -80,11 +91,14 @@ def _best_first(
         elif size:
             s = heap.state[0]
             size = _pop(heap, size)
+        elif waiting[-1] and hope[-1] > -np.inf:
+            s = np.uint32(len(hope) - 1)
         else:
+            reached = min(reached, count)
             while unreached < len(hope) and not waiting[unreached]:
                 unreached += 1
             if unreached == len(hope):
-                return
+                return reached
             s = np.uint32(unreached)
         if not waiting[s] and d.status[s] != ENDED:
             continue
@@ -93,11 +107,13 @@ def _best_first(
             count += 1
         for edge in range(back.first[s], back.first[s + 1]):
             before = back.to[edge]
-            if waiting[before]:
+            if before >= len(d.next):  # "back to a start" is worth the starts' mean, so it waits for all that it can
+                hope[before] = hope[s]
+            elif waiting[before]:
                 worth = max(wandering, -1e308, _hoped(d, gamma, before, s, hope[s]))
                 if worth > hope[before]:
                     hope[before] = worth
-                    if head == tail or worth <= queue.hope[tail - 1]:
+                    if head == tail or worth <= queue.hope[tail - 1] < np.inf:
                         queue.state[tail], queue.hope[tail] = before, worth
                         tail += 1
                     else:
@@ -106,8 +122,6 @@ def _best_first(
 
 @inline
 def _hoped(d: Dynamics, gamma: float, s: int, ahead: int, value: float) -> float:
-    if s >= len(d.next):
-        return value
     reward = -np.inf
     for k in range(d.next.shape[1]):
         reward = max(reward, d.reward[s, k] if d.next[s, k] == ahead else -np.inf)

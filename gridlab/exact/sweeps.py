@@ -2,8 +2,13 @@
 
 The window runs from the first node that is out of date to a front, which advances by about one layer of nodes in each
 pass. Nodes have settled before the front is far past them, so the work for each does not grow with the world.
-Where values flow both ways, as in a random walk, a change is overshot by a *boost*: successive over-relaxation.
+
+Two things would still be slow. Where values flow both ways, as in a random walk, a change is overshot by a *boost*:
+successive over-relaxation. Where the agent circles, values creep to their limit at the rate γ, and *leap* there once
+that rate is plain: Aitken's extrapolation.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,39 +17,78 @@ from gridlab.exact.graph import Graph
 from gridlab.exact.loops import Check
 from gridlab.jit import hot_kernel, inline
 
-_CHUNK = 10_000_000
-"""The entries read between two checks for cancellation."""
+_PASSES = 4
+"""The passes between two looks at the values. Loops of two and of four moves then look steady."""
+
+_CHUNK = 500_000
+"""The fewest entries read between two leaps, so that a narrow window spends little time in Python."""
 
 _SMALLEST = 2.3e-308
 """Floats below this are slow, and too coarse to shrink when discounted."""
 
 
+class Detour(NamedTuple):
+    """A node that the front has not reached is guessed to be worth `reward` + `discount` × the value of its reader."""
+
+    reward: float
+    discount: float
+
+    @classmethod
+    def of(cls, usual: float, gamma: float) -> "Detour":
+        """Fifty usual moves. A low guess is soon corrected, but a high one lives on in loops, fading at the rate γ."""
+        discount = gamma**50
+        return cls(usual * (1 - discount) / (1 - gamma) if gamma < 1 else 0.0, discount)
+
+
+_NO_DETOUR = Detour(0.0, 1.0)
+
+
 class Sweeps:
     """Values that approach the solution, until no backup would change one by more than `precision` times its size."""
 
-    def __init__(self, c: Choices, back: Graph, precision: float) -> None:
+    def __init__(self, c: Choices, back: Graph, precision: float, detour: Detour = _NO_DETOUR) -> None:
         self.values = np.zeros(len(c.first) - 1)
-        self._choices, self._back, self._precision = c, back, precision
+        self._choices, self._back, self._precision, self._detour = c, back, precision, detour
         self._stale = np.zeros(len(self.values), bool)
         self._boost = np.zeros(len(self.values))
         self._low = self._front = 1
-        self.patience = int(len(c.to) * (500 + 2.5 * len(self.values) ** 0.5))
+        self._coupling, self._leaping, self._budget = 0.0, True, 0
+        solves = 1 if len(c.reward) == len(self.values) else 4
+        self.patience = int(solves * len(c.to) * (125 + 0.6 * len(self.values) ** 0.5))
         """The entries that sweeps may read before linear solves are likely to be quicker."""
 
     def start_from(self, values: np.ndarray) -> None:
-        """Go on from these values without over-relaxation, so that values below the solution stay below it."""
+        """Go on from these values without boosts or leaps, so that values below the solution stay below it."""
         self.values = values
-        self._stale[:], self._boost[:] = True, 0
+        self._stale[:], self._boost[:], self._leaping = True, 0, False
         self._low, self._front = 1, len(values)
 
     def run(self, budget: int, check: Check) -> bool:
         """Read about `budget` entries at most, and say whether the values have settled."""
-        while self._low < len(self.values) and (budget > 0 or self._front < len(self.values)):
-            check()
-            tables = self._choices, self._back, self.values, self._stale, self._boost
-            self._low, self._front, work = _sweep(*tables, self._low, self._front, self._precision, budget)
-            budget -= work
+        self._budget = budget
+        while self._low < len(self.values) and (self._budget > 0 or self._front < len(self.values)):
+            self._advance(_CHUNK, check)
+            if self._leaping and self._budget > 0 and self._low < self._front:
+                self._watch_and_leap(check)
         return self._low == len(self.values)
+
+    def _advance(self, least: int, check: Check) -> None:
+        check()
+        tables = self._choices, self._back, self.values, self._stale, self._boost
+        self._low, self._front, self._coupling, work = _sweep(
+            *tables, self._low, self._front, self._coupling, self._precision, self._detour, least, self._budget
+        )
+        self._budget -= work
+
+    def _watch_and_leap(self, check: Check) -> None:
+        low, front = self._low, self._front
+        seen = np.empty((4, front - low))
+        for look in seen:
+            look[:] = self.values[low:front]
+            self._advance(0, check)
+            if self._low >= front:
+                return
+        self._low = min(self._low, _leap(self._back, self.values, self._stale, seen, low, self._precision))
 
 
 @hot_kernel
@@ -56,13 +100,16 @@ def _sweep(
     boost: np.ndarray,
     low: int,
     front: int,
+    coupling: float,
     precision: float,
+    detour: Detour,
+    least: int,
     budget: int,
-) -> tuple[int, int, int]:
-    """Past the budget, only the front advances, so that every node has some value."""
-    work = 0
-    while low < len(V) and work < _CHUNK and (work < budget or front < len(V)):
-        width = front - low
+) -> tuple[int, int, float, int]:
+    """A few passes, that read at least `least` entries. Past the budget only the front advances, to the last node."""
+    work = passes = 0
+    while low < len(V) and (work < least or passes < _PASSES) and (work < budget or front < len(V)):
+        width, passes = front - low, passes + 1
         if work < budget:
             low = front
             for i in range(np.uint32(front - width), np.uint32(front)):
@@ -75,7 +122,7 @@ def _sweep(
                         if boost[i] and abs(value - V[i]) > 1e-13 * abs(value):
                             value += boost[i] * (value - V[i])
                             boost[i] *= 0.999
-                            stale[i], low = True, min(low, i)
+                            stale[i], low = True, min(low, np.int64(i))
                         V[i] = value
             work += width // 8
 
@@ -83,19 +130,40 @@ def _sweep(
         layer, stride = front, width // 64
         while front < len(V):
             new = np.uint32(front)
-            V[new], boost[new], earliest = _first_guess(c, V, new)
+            guess, two_way, earliest = _first_guess(c, V, new, detour)
             for entry in range(c.start[c.first[new]], c.start[c.first[new + 1]]):
-                V[max(new, c.to[entry])] = V[new]  # the guess stands in for later nodes until they have their own
+                V[max(new, c.to[entry])] = detour.reward + detour.discount * guess
+            # A boost helps only where a whole region is coupled: at a lone node it keeps the values from settling.
+            coupling += (two_way - coupling) / 32
+            V[new], boost[new] = guess, _boost(coupling, c.first[new + 1] - c.first[new])
             low = min(low, _mark(back, stale, new))
             front += 1
             if layer <= earliest < new and front > layer + stride:
                 break
-    return low, front, work
+    return low, front, coupling, work
+
+
+@hot_kernel
+def _leap(back: Graph, V: np.ndarray, stale: np.ndarray, seen: np.ndarray, low: int, precision: float) -> int:
+    """Move each value whose last four steps shrank at one rate to its limit. Return the first node made out of date."""
+    first = len(V)
+    for k in range(seen.shape[1]):
+        i = np.uint32(low + k)
+        step = V[i] - seen[3, k]
+        if abs(step) > precision * abs(V[i]) + _SMALLEST:
+            one, two, three = seen[1, k] - seen[0, k], seen[2, k] - seen[1, k], seen[3, k] - seen[2, k]
+            rate = step / three
+            # Among a million values, two rates agree by chance, and one leap too high misleads all the others.
+            if 0.5 < rate < 1 - 1e-6 and abs(rate - three / two) + abs(rate - two / one) < 0.1 * (1 - rate):
+                V[i] += step * rate / (1 - rate)
+                first = min(first, _mark(back, stale, i), low + k)
+                stale[i] = True
+    return first
 
 
 @inline
-def _first_guess(c: Choices, V: np.ndarray, i: Index) -> tuple[float, float, Index]:
-    """Node i's value if later nodes were worth the same, its boost, and its earliest successor but the end."""
+def _first_guess(c: Choices, V: np.ndarray, i: Index, detour: Detour) -> tuple[float, float, Index]:
+    """Node i's value if later nodes were a detour, how far it leads both ways, and its earliest live successor."""
     best, coupling, earliest = -np.inf, 0.0, i
     for choice in range(c.first[i], c.first[i + 1]):
         total, earlier, later = c.reward[choice], 0.0, 0.0
@@ -106,12 +174,16 @@ def _first_guess(c: Choices, V: np.ndarray, i: Index) -> tuple[float, float, Ind
             earlier += (c.weight[entry] - ahead) * (to > 0)
             later += ahead
             earliest = min(earliest, to if to else i)
-        value = total / (1 - later) if later < 1 - 1e-14 else -np.inf
+        value = (total + later * detour.reward) / (1 - later * detour.discount) if later < 1 - 1e-14 else -np.inf
         best, coupling = (value, earlier * later) if value > best else (best, coupling)
-    # The best over-relaxation for a chain of such nodes (Young's formula), held back where the choice may change.
-    most = 0.7 if c.first[i + 1] - c.first[i] == 1 else 0.4
-    boost = min(most, 2 / (1 + np.sqrt(max(0.0, 1 - 4 * coupling))) - 1) if coupling > 0.2 else 0.0
-    return (best if _SMALLEST < abs(best) < np.inf else 0.0), boost, earliest
+    return (best if _SMALLEST < abs(best) < np.inf else 0.0), coupling, earliest
+
+
+@inline
+def _boost(coupling: float, choices: int) -> float:
+    """The best over-relaxation for a chain of such nodes (Young's formula), held back where the choice may change."""
+    most = 0.7 if choices == 1 else 0.4
+    return min(most, 2 / (1 + np.sqrt(max(0.0, 1 - 4 * coupling))) - 1) if coupling > 0.15 else 0.0
 
 
 @inline
@@ -122,4 +194,4 @@ def _mark(back: Graph, stale: np.ndarray, i: Index) -> int:
         stale[back.to[edge]] = True
         first = min(first, back.to[edge] if back.to[edge] != i else first)
     stale[i] = False
-    return int(first)
+    return np.int64(first)
