@@ -105,6 +105,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QToolButton:focus {{ border-color: {t.accent}; }}
     QToolButton:disabled {{ color: #8c929d; }}
     QToolButton[role="link"] {{ color: {t.accent}; background: transparent; padding: 2px 0; }}
+    QToolButton[role="link"]:disabled {{ color: #8c929d; }}
     QToolButton[role="tab"] {{ padding: 4px 7px; }}
     QToolButton[role="primary"] {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 4px 8px; }}
     QToolButton[role="primary"]:disabled {{ background: {t.line}; color: {t.soft}; }}

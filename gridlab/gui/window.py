@@ -130,7 +130,6 @@ class Window(QMainWindow):
         self.algorithms.activated.connect(self._follow_active)
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
         self.stage.selected.connect(self._follow_selection)
-        self.plots.turned.connect(lambda: self.set_look(story=self.plots.page == "cell"))
         self.explain.shifted.connect(lambda by: self.set_look(shift=self.look.shift + by))
         self.notes.cured.connect(self._cure)
         self.rules.dragged.connect(self._show_effect)

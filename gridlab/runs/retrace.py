@@ -60,15 +60,15 @@ class CellWatcher:
 
     def __init__(self, run: Run, state: int) -> None:
         self.state = state
-        self._run, self._twin = run, run.twin()
-        self._tape = self._twin.process.tape = blank_tape(4 * _STRETCH)
+        self._run, self.twin = run, run.twin()
+        self._tape = self.twin.process.tape = blank_tape(4 * _STRETCH)
         self._tape.head["watch"] = state
-        self._series = [(0, float(self._twin.process.values[state]))]
+        self._series = [(0, float(self.twin.process.values[state]))]
         self._gap = 1
         self._targets: dict[int, _Targets] = {}
 
     def catch_up(self, seconds: float = math.inf) -> bool:
-        deadline, twin = time.perf_counter() + seconds, self._twin
+        deadline, twin = time.perf_counter() + seconds, self.twin
         twin.settings.update({name: self._run.settings[name] for name in twin.settings})
         most_updates = len(twin.task.mdp.actions) + twin.settings.get("planning_steps", 0)  # of one cell in one move
         stretch = max(_STRETCH // most_updates, 1)
@@ -95,7 +95,7 @@ class CellWatcher:
             self._targets.setdefault(action, _Targets()).add(updates["target"][updates["action"] == action])
 
     def story(self) -> CellStory:
-        process, twin = self._run.process, self._twin
+        process, twin = self._run.process, self.twin
         action = -1 if process.predicts or "Q" not in process.memory else int(process.memory["Q"][self.state].argmax())
         targets = self._targets.get(action, _Targets())
         ticks, estimates = np.array([*self._series, (twin.now.tick, twin.process.values[self.state])]).T

@@ -1,5 +1,6 @@
 """A seeded random user. Run it as a module with a number of actions, and perhaps a seed, for a long trial."""
 
+import atexit
 import os
 import random
 import sys
@@ -16,6 +17,7 @@ import gridlab
 from gridlab.formats.world_file import built_in_names
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
+from gridlab.gui.engine.lab import Lab
 from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, pause
 
 KEYS = [
@@ -114,8 +116,7 @@ class Monkey:
 
     def check(self, user, window, choice):
         """At rest, the picture is of the document's world, and of the very values that the worker holds."""
-        if window.controller.job(lambda lab, _: lab.pause()) and not user.frame.shots:
-            return
+        window.controller.send(Lab.pause)
         frame = user.frame
         assert frame.source is window.document.source
         if user.world and not frame.earlier_world and not frame.diagnoses:
@@ -135,6 +136,7 @@ def main(actions, seed=0):
     sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))
     sys.setswitchinterval(0.0005)
     monkey, began = Monkey(seed, setattr), time.monotonic()
+    atexit.register(lambda: monkey.user.window.controller.shut_down())
     for count in range(1, actions + 1):
         monkey.act()
         if count % max(actions // 10, 1) == 0:
@@ -143,7 +145,6 @@ def main(actions, seed=0):
                 f"{count:,} actions, {time.monotonic() - began:.0f} s, {memory:.0f} MiB, {len(faults)} exceptions",
                 flush=True,
             )
-    monkey.user.leave()
     app.quit()
     sys.exit(bool(faults))
 

@@ -95,6 +95,16 @@ def test_explain_shows_the_arithmetic_of_the_selected_cell(start):
     assert set(told.read) == {1, 2, 3, 6}
 
 
+def test_a_cell_is_explained_long_after_its_update(start):
+    user = start(gridlab.World.empty(100, 100).paint((0, 0), gridlab.Tile(reward=1, terminal=True)))
+    user.keys("Right", "Shift+Right", "Shift+Right", "Shift+Right").settle()
+    assert user.window.explain.explanation.working == ["V(0,2) ← 0 + 0.9·1 = 0.9"]
+
+
+def test_arrows_know_no_more_than_the_values(user):
+    assert user.frame.shots[0].policy[0].tolist() == [0.25] * 4
+
+
 def test_a_selected_cell_shows_its_targets(start):
     user = start("random-walk").pick("mc").set(episodes=400).menu("Run to End").select((0, 3))
     story = user.frame.story

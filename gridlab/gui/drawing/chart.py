@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt  # before pyqtgraph, which otherwise prefers PyQt6
+from PySide6.QtCore import QSize, Qt  # before pyqtgraph, which otherwise prefers PyQt6
 from PySide6.QtGui import QColor, QPainterPath, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy
 
@@ -67,8 +67,12 @@ class ChartView(pg.PlotWidget):
         self._legend = pg.LegendItem(verSpacing=-text * 0.45, horSpacing=8)
         self._legend.mouseDragEvent = lambda event: None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.restyle(theme, text)
+
+    def sizeHint(self) -> QSize:
+        """The same for every chart, so that those in a row share its width evenly."""
+        return QSize(160, 110)
 
     def restyle(self, theme: Theme, text: float) -> None:
         self._theme, self._text, self._plan = theme, text, None

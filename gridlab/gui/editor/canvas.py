@@ -86,9 +86,12 @@ class Canvas(QWidget):
 
     @property
     def world(self) -> World | None:
+        return self._world_of(self.frame.shots[0] if self.frame.shots else Snapshot(None))
+
+    def _world_of(self, shot: Snapshot) -> World | None:
         """The world to draw: a preview, or that of an earlier moment, or the document's."""
         frame, document = self.frame, self.editor.document
-        earlier = frame.shots[0].world if frame.earlier_world and frame.source is document.source else None
+        earlier = shot.world if frame.earlier_world and frame.source is document.source else None
         return self.editor.preview or earlier or document.world
 
     def panels(self) -> list[Geometry]:
@@ -191,7 +194,9 @@ class Canvas(QWidget):
         layer = self.editor.brush.layer if self.editor.tool != "select" else ""
         with QPainter(image) as painter:
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
-                draw_board(painter, at, Board(world, shot, frame.look.view, frame.scale, theme, layer))
+                draw_board(
+                    painter, at, Board(self._world_of(shot) or world, shot, frame.look.view, frame.scale, theme, layer)
+                )
                 margins.draw_axes(painter, at, self.text, theme)
                 active = place == frame.look.active or len(shots) == 1
                 if len(shots) > 1:

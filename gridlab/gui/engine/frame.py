@@ -30,8 +30,6 @@ class Look:
     level: int = 1
     """The unit of a step, as a place in a run's `units`."""
     state: int | None = None
-    story: bool = False
-    """Whether the selected state's past is wanted."""
     shift: int = 0
 
 

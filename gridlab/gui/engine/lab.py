@@ -200,7 +200,7 @@ class Lab:
     def _watch(self) -> None:
         run, state = self.active, self.look.state
         recorded = run is not None and run.algorithm in catalogue().values()  # a student's updates are not
-        if run is None or state is None or not (self.look.story and recorded) or state >= run.task.mdp.states:
+        if run is None or state is None or not recorded or state >= run.task.mdp.states:
             return self._forget_watcher()
         if self.watcher is None or self.watcher.state != state or self._watched is not run or not run.now.tick:
             self._forget_watcher()

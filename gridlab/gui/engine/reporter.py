@@ -52,7 +52,7 @@ class Reporter:
         frame.units, frame.position = run.units, lab.position(look.level)
         frame.horizon = max(one.position(unit_of(one, look.level), one.horizon) for one in lab.runs)
         frame.begun, frame.stopped = run.now.tick > 0, all(one.stopped for one in lab.runs)
-        frame.earlier_world = run.now.tick < run.horizon.tick and run.task.source != lab.source
+        frame.earlier_world = any(one.now.tick < one.horizon.tick and one.task.source != lab.source for one in lab.runs)
         frame.status = _status(run, frame.tracks[lab.runs.index(run)])
         frame.verdict = " ".join(verdict(run)) if run.stopped else ""
         frame.output = getattr(run.process, "output", "")
@@ -61,6 +61,9 @@ class Reporter:
         state = look.state if look.state is not None and look.state < run.task.mdp.states else None
         if not lab.flat_out or time.perf_counter() >= self._told_due:
             self._told, self._told_due = explain(run, state, look.shift, look.level > 0), time.perf_counter() + 0.3
+            if lab.watcher and not self._told.working and lab.watcher.twin.now.tick == run.now.tick:
+                # The cell's last update has left the run's tape, but the watcher has one of its own.
+                self._told = explain(lab.watcher.twin, state, look.shift)
         frame.explanation = self._told
         frame.story = lab.watcher.story() if lab.watcher else None
         return frame

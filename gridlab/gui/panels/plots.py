@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from gridlab.charts import Chart
@@ -18,8 +18,6 @@ _PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
 
 
 class Plots(QWidget):
-    turned = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("stage")
@@ -50,13 +48,12 @@ class Plots(QWidget):
 
     def restyle(self, theme: Theme, text: float) -> None:
         for view in self.views:
-            view.restyle(theme, text * 0.85)
+            view.restyle(theme, min(text * 0.88, 14))
 
     def turn_to(self, page: str) -> None:
         self.page = page
         self.tabs[page].setChecked(True)
         self._redraw()
-        self.turned.emit()
 
     def show_frame(self, frame: Frame) -> None:
         self._frame = frame

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from gridlab.gui.editor.grid import Grid
@@ -28,8 +28,8 @@ class Status(QStatusBar):
         timer.timeout.connect(self._show_busy)
         timer.start()
         grid.pointed.connect(self._show_cell)
-        grid.editor.selected.connect(self._show_cell)
-        grid.editor.changed.connect(self._show_cell)
+        for signal in (grid.editor.selected, grid.editor.changed):  # once the grid has heard of the change too
+            signal.connect(self._show_cell, Qt.ConnectionType.QueuedConnection)
 
     def refresh(self) -> None:
         frame, self._heard = self._controller.frame, time.monotonic()
