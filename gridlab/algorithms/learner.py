@@ -86,6 +86,7 @@ class Learner(Process):
         for name in {"V", "Q"} & set(self.memory):
             self.memory[name][ended] = 0
         clock["gamma"], clock["scale"], clock["counted"] = self.mdp.gamma, self._scale, np.count_nonzero(self.counted)
+        self.tape.moves["outcome"] = -1  # earlier moves numbered their outcomes by the world as it was
         stranded = not self.mdp.live[clock["state"]] and not len(self.script)
         settle_in(self._agent(), bool(stranded or clock["age"] == 0))
 

@@ -67,13 +67,13 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
         terminal.say(f"{experiment.warning} Ctrl-C stops it.")
     with terminal.progress_bar("Comparing") as show:
         comparison = experiment.run(lambda now: show(now.done / now.total, f"{now.done:,} of {now.total:,} runs"))
+    if options["plot"]:
+        from gridlab.gui import figures
+
+        figures.picture(comparison.chart(), options["plot"])
     if options["csv"]:
         comparison.to_csv(options["csv"], options["excel"])
     elif not sys.stdout.isatty():
         sys.stdout.writelines(comparison.lines())
         sys.stdout.flush()
-    if options["plot"]:
-        from gridlab.gui import figures
-
-        figures.picture(comparison.chart(), options["plot"])
     terminal.say(comparison.summary)

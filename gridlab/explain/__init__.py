@@ -41,7 +41,8 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     others = int((updates["tick"] == update["tick"]).sum()) - 1
     if others:
         overrun = len(updates) == len(process.tape.updates) and updates["tick"][0] == update["tick"]
-        explanation.remarks.append(f"This move made {'at least ' * bool(overrun)}{counted(others, 'more update')}.")
+        cause = "The end of the episode" if "visits" in run.settings else "This move"
+        explanation.remarks.append(f"{cause} made {'at least ' * bool(overrun)}{counted(others, 'more update')}.")
     if shown == place and state is None and _owes(run):
         explanation.remarks.append("The update for the latest move waits for your next action.")
     return explanation

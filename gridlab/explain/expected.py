@@ -36,7 +36,7 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
 def _on_world(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) -> None:
     state, form = int(u["state"]), u["form"]
     totals = terms[terms["state"] < 0]
-    best = totals["chance"] > 0 if form == IMPROVEMENT else exact.best_actions(totals["value"][None].copy())[0]
+    best = exact.best_actions(totals["value"][None].copy())[0]
     told.diagram = Node("state", mdp.label(state), maximum=form != EVALUATION)
     sums = []
     for total, wins in zip(totals, best, strict=True):
@@ -49,7 +49,7 @@ def _on_world(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) -> Non
         )
 
     if form == IMPROVEMENT:
-        arrows = " ".join(option.action for option in told.options if option.winner)
+        arrows = " or ".join(mdp.actions[action] for action in totals["action"][totals["chance"] > 0])
         told.working = [f"π{mdp.label(state).replace(' ', '')} ← {arrows}"]
         told.remarks.append("The action changed." if u["error"] else "The action is kept: none is better.")
         if u["error"] and u["new"] == -np.inf:

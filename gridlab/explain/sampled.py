@@ -60,7 +60,7 @@ def describe_move(mdp: MDP, move: np.void) -> str:
     words = [
         {tape.BY_CHANCE: "Explored: chose", tape.BY_HAND: "You chose"}.get(move["chooser"], "Chose") + f" {action}"
     ]
-    if 0 <= outcome < len(mdp.directions):  # an edit may have taken the slip away since
+    if mdp.directions and outcome >= 0:
         differs = len(set(mdp.dynamics.next[state].tolist())) > 1  # on a jump or a terminal, direction means nothing
         if differs and mdp.directions[outcome] != action:
             words.append(f"slipped {mdp.directions[outcome]}")
@@ -134,7 +134,10 @@ def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> str:
     rewards = moves["reward"] if len(moves) else [u["reward"]]
     parts = [discounted(power, reward) for power, reward in enumerate(rewards[: _SHOWN + (depth == _SHOWN + 1)])]
     if len(parts) < depth:
-        parts += ["…", *([discounted(depth - 1, rewards[-1])] if len(moves) else [])]
+        parts += [
+            f"…{depth - len(parts) - bool(len(moves)):,} more…",
+            *([discounted(depth - 1, rewards[-1])] if len(moves) else []),
+        ]
     if u["bonus"]:
         parts.append(figure(u["bonus"]))
     if depth == 1 or not _finished(mdp, u):

@@ -29,7 +29,7 @@ def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
     """Where moves led. One that ends the episode without entering a terminal stays where it landed."""
     landed = moves["state"]
     if mdp.landing is not None:
-        known = (moves["outcome"] >= 0) & (moves["outcome"] < mdp.landing.shape[1])  # not replayed, nor edited away
+        known = moves["outcome"] >= 0  # not replayed, nor made before an edit
         landed = np.where(known, mdp.landing[moves["state"], moves["outcome"] * known], landed)
     return np.where(moves["next"] == mdp.end, landed, moves["next"])
 

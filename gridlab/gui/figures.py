@@ -9,7 +9,7 @@ from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
 from gridlab.gui.launch import application
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import VIEWS, Snapshot
+from gridlab.runs.snapshot import VIEWS, Snapshot, of_run
 from gridlab.worlds.world import World
 
 
@@ -43,17 +43,20 @@ def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values
 
 def animate(subject: Any, path: disk.FilePath, view: str = "values", unit: str = "", frames: int = 60) -> None:
     """Write a run, from its start to where it stands, as a GIF of at most `frames` evenly spaced moments."""
-    run = subject if isinstance(subject, Run) else getattr(subject, "_run", None)
+    run = getattr(subject, "_run", None)
     if not isinstance(run, Run):
         raise Error(f"Only the result of a run can be animated, not {quote(subject)}.")
+    animate_runs({run.algorithm.title: run}, path, view, run.goal(unit or run.units[1], 0).index(0), frames)
+
+
+def animate_runs(runs: dict[str, Run], path: disk.FilePath, view: str, level: int, frames: int = 60) -> None:
     check_ending(path, (".gif",))
     disk.check_writable(path)
     application(window=False)
     from gridlab.gui.drawing.animation import write_gif
-    from gridlab.runs.snapshot import of_run
 
-    _shots({"": of_run(run, actions=False)}, view)
-    write_gif(run, path, view, unit or run.units[1], max(frames, 2))
+    _shots({name: of_run(run, actions=False) for name, run in runs.items()}, view)
+    write_gif(runs, path, view, level, max(frames, 2))
 
 
 def _shots(subject: Any, view: str) -> dict[str, Snapshot]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QWidget
 
 from gridlab.errors import Error
@@ -131,6 +131,7 @@ class Window(QMainWindow):
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
         self.stage.selected.connect(self._follow_selection)
         self.explain.shifted.connect(lambda by: self.set_look(shift=self.look.shift + by))
+        self.explain.any_cell.clicked.connect(lambda: self.editor.select(None))
         self.notes.cured.connect(self._cure)
         self.rules.dragged.connect(self._show_effect)
         grid.zoomed.connect(lambda: self.set_look(detail=grid.detailed))
@@ -150,7 +151,7 @@ class Window(QMainWindow):
         self.stage.puzzle.tiles.theme = self.theme
         for part in (self.stage.grid, self.plots, self.explain):
             part.restyle(self.theme, text)
-        self.docks["Paint"].setMinimumWidth(int(text * 17.5))
+        self.docks["Paint"].setMinimumWidth(int(text * 19.5))
         self.docks["Algorithm"].setMinimumWidth(int(text * 21))
 
     def size_docks(self) -> None:
@@ -174,6 +175,8 @@ class Window(QMainWindow):
         self.stage.toast.say(text)
 
     def set_look(self, **changes: Any) -> None:
+        if any(choice.algorithm in self.algorithms.own.values() for choice in self.algorithms.choices):
+            changes["level"] = 1  # a student's code has no smaller step than a yield
         if (look := dataclasses.replace(self.look, **changes)) != self.look:
             self.look = look
             self.controller.send(Lab.set_look, look)
@@ -211,6 +214,7 @@ class Window(QMainWindow):
 
     def _follow_selection(self, state: int | None) -> None:
         self.set_look(state=state, shift=0)
+        self.explain.any_cell.setVisible(self.editor.cursor is not None)
         if state is None and self.plots.page == "cell":
             self.plots.turn_to("curves")
         elif state is not None and self.plots.page == "curves" and self.document.world:
@@ -272,6 +276,10 @@ class Window(QMainWindow):
             tell(self, "Unexpected Error", text, details)
 
     # Qt's events
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:  # wherever the focus is
+            self.stage.grid.keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

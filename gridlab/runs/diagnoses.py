@@ -64,6 +64,13 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
         cure = Cure("Take the goal brush", brush="goal")
         yield Diagnosis("No terminal can be reached, since the world has none. Every episode will be cut.", None, cure)
     if (policy := _evaluated(run)) is not None:
+        if (
+            getattr(process, "off_policy", False)
+            and run.task.world
+            and np.array_equal(policy, run.task.policy("behaviour"))
+        ):
+            same = "The target and the behaviour policy are the same, so every weight is 1."
+            yield Diagnosis(same, None, Cure("Paint a target policy", brush="policy"))
         stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
         if stuck.any():
             painted = run.settings["policy"] == "painted"

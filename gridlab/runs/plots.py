@@ -39,7 +39,8 @@ def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Cha
     """One metric of each run that has it. Planners side by side are placed by the backups that they spent."""
     units = {track.units[:2] for track in tracks}
     planners = "delta" in tracks[0].curves
-    by_ticks = len(tracks) > 1 and (planners or len(units) > 1)
+    # A student's code counts no backups, so beside it all are placed by their sweeps or episodes.
+    by_ticks = len(tracks) > 1 and (planners or len(units) > 1) and all(names[0] != "yield" for names in units)
     series: list[Series] = []
     for look, track in enumerate(tracks):
         if metric in track.curves:

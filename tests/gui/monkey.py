@@ -11,7 +11,7 @@ from collections import Counter
 import numpy as np
 import psutil
 from PySide6.QtCore import QEvent, QPointF
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication
 
 import gridlab
 from gridlab.formats.world_file import built_in_names
@@ -56,8 +56,8 @@ class Monkey:
         getattr(self, name)(self.user, self.user.window, self.random.choice)
         self.done[name] += 1
         pause(self.random.choice([0, 0, 0, 2]))
-        if dialogs := [one for one in self.user.window.findChildren(QDialog) if one.isVisible()]:
-            for dialog in dialogs:
+        if QApplication.activeModalWidget():
+            while dialog := QApplication.activeModalWidget():
                 dialog.close()
             self.user.focus()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

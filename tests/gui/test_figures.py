@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import subprocess
 import sys
 
@@ -49,6 +50,14 @@ def test_an_svg_chart_renders_like_its_png():
     assert blue(png)[:, 1].max() < 0.6 * png.shape[1]  # it leaves through the top, half way
 
 
+def test_an_svg_holds_no_bitmap_and_no_stretched_pen():
+    chart = Chart("", "x", "y", (Series("a", np.arange(3), np.array([0, 0.001, 0.004]), kind="points"),))
+    svg = gridlab.picture(chart, "chart.svg").decode()
+    stretches = re.findall(r'stroke="#[^>]*matrix\(([-\d.e]+),0,0,([-\d.e]+),', svg)
+    assert "<image" not in svg
+    assert np.allclose(np.abs(np.array(stretches, float)), 1, atol=0.02)
+
+
 def test_labels_stay_text():
     chart = Chart("<b>t</b>", "x & y", "{y}", (Series("<i>", np.arange(2), np.arange(2)),), levels=(("{a}", 1),))
     svg = gridlab.picture(chart, "chart.svg").decode()
@@ -62,7 +71,9 @@ def test_labels_stay_text():
         (0.6561, 2, ".66"),
         (-13, 3, "−13"),
         (-0.0, 3, "0"),
-        (1e-167, 3, "1e−167"),
+        (1e-167, 4, "1e−167"),
+        (1e-167, 3, "≈0"),
+        (-0.003, 3, "−.003"),
         (-np.inf, 3, "−∞"),
     ],
 )

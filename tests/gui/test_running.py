@@ -121,6 +121,13 @@ def test_driving_teaches_the_algorithm(start):
     assert "no action up" in user.window.stage.toast.words.text()
 
 
+def test_slip_can_be_edited_away_under_a_trail(start):
+    user = start(gridlab.load("cliff").replace(slip=1, actions=["left", "right"])).pick("td0").settle()
+    user.choose(user.window.stage.transport.unit, "by move").keys("Right", "Right").settle()
+    user.type(user.window.rules.entries["slip"], 0).settle().grid.repaint()
+    assert len(user.frame.shots[0].trail) == 2
+
+
 def test_a_typed_episode_is_replayed(start):
     user = start("random-walk").pick("mc").menu("Replay Transitions…")
     user.dialog().editor.insertPlainText("1,1,0,4,right,0,0,5,\n1,2,0,9,right,1,0,6,terminal")
@@ -161,6 +168,16 @@ def test_side_by_side_predictors_see_the_same_episodes(start):
     assert len(user.press("Remove").frame.shots) == 1
 
 
+def test_a_stray_enter_paints_nothing_and_escape_works_anywhere(user):
+    user.select((0, 0)).keys("Return")
+    user.window.algorithms.picker.setFocus()
+    assert (user.keys("Esc").window.editor.selection, user.world.name_at(0, 0)) == (None, ".")
+
+
+def test_the_colour_bar_spans_the_action_values(user):
+    assert user.press("Exact").keys("Ctrl+2").frame.scale.low == -1
+
+
 def test_play_at_the_end_gives_a_learner_more_episodes(start):
     user = start("random-walk").pick("td0").set(episodes=5).keys(*["]"] * 9).menu("Run to End").settle()
     assert user.keys("Space").frame.position == 10
@@ -187,7 +204,7 @@ def test_the_puzzle(start):
     assert (user.frame.position, panel.value.text(), panel.solved.value()) == (17, "Value 0.81", 181_440)
     QTest.mouseClick(panel.tiles, LEFT, pos=panel.tiles.at.centre(0, 2).toPoint())
     assert panel.value.text() == "Value 0.9"
-    user.press("Play the shortest solution: 2 moves").until(lambda: panel.tiles.board == tuple(range(9)))
+    user.press("Play the shortest way: 2 moves").until(lambda: panel.tiles.board == tuple(range(9)))
     user.type(panel.entry, "021345678")
     assert "unsolvable" in panel.remark.text()
 

@@ -50,10 +50,10 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def _answer(self):
-        for box in self.window.findChildren(QMessageBox):
-            if box.isVisible() and box.icon() == QMessageBox.Icon.Question:
-                self.questions.append(box.text())
-                (box.button(self.answer) or box.escapeButton() or box.button(Answer.No)).click()
+        box = QApplication.activeModalWidget()
+        if isinstance(box, QMessageBox) and box.icon() == QMessageBox.Icon.Question:
+            self.questions.append(box.text())
+            (box.button(self.answer) or box.escapeButton() or box.button(Answer.No)).click()
 
     # Waiting and looking
 

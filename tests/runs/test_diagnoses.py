@@ -67,7 +67,11 @@ def test_a_table_without_an_end_is_pointed_out():
 
 @pytest.mark.parametrize("name", ALL)
 def test_a_healthy_run_has_no_diagnosis(name):
-    assert not found(world(". . / . G"), name, "", {})
+    assert not found(world(". . / . G").paint_arrows((0, 0), "→↓"), name, "", {})
+
+
+def test_off_policy_learning_of_the_behaviour_itself_is_pointed_out():
+    assert found(world(". . / . G"), "off-policy-td", "every weight is 1", {})
 
 
 def test_large_noise_is_not_taken_for_divergence():

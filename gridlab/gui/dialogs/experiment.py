@@ -22,7 +22,11 @@ from gridlab.gui.menus.exports import TABLE_KINDS
 from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import Button, Entry, Picker, column, holding, in_background, label, named, row
 
-_EXTRAS = {"greedy_value": "True value of the greedy policy", "bias-variance": "Bias² and variance"}
+_EXTRAS = {
+    "greedy_value": "True value of the greedy policy",
+    "bias-variance": "Bias² and variance",
+    "estimates": "Estimates along a row",
+}
 
 
 class ExperimentDialog(QDialog):
@@ -64,8 +68,8 @@ class ExperimentDialog(QDialog):
         self.fault = label(role="fault", wrap=True)
         about = "One algorithm a line. Lists multiply out:\nn-step-td n=1,4 alpha=0.1,0.2\nA range is first:last:step."
         what = column(label("RUNS", "heading"), self.runs, adder, label(about, "help"), 6, fields)
-        how = column(label("ALSO MEASURE", "heading"), *self.extras.values(), 6, row(self.start, None))
-        left = holding(column(what, how, self.progress, self.fault))
+        how = column(label("ALSO MEASURE", "heading"), *self.extras.values(), 6)
+        left = holding(column(what, how, self.fault, row(self.start, self.progress)))
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 40))
 
         self.plots, self.chart = Picker("Plot"), ChartView(theme, 13)
@@ -78,8 +82,11 @@ class ExperimentDialog(QDialog):
         for widget in self._results:
             widget.setEnabled(False)
         save = Button("Save Set-up…", lambda: self._attempt(self._save), "link")
+        lesson = label(" ".join(f"{setup.text} {setup.question}".split()), wrap=True)
+        lesson.setMaximumHeight(200 if lesson.text() else 0)
         right = column(
             row(self.plots, None, *buttons, save, spacing=12),
+            lesson,
             self.chart,
             self.notes,
             row(self.variant, self.seed, self.opener, None),
@@ -173,7 +180,9 @@ class ExperimentDialog(QDialog):
                 for k, (plot, metric, _) in enumerate(comparison.plots())
                 if plot == self._setup.plot and self._setup.metric in ("", metric)
             ]
-            self.plots.setCurrentIndex(own[0] if own else 0)
+            studies = [k for k, (plot, _, _) in enumerate(comparison.plots()) if plot == "study"]
+            crowded = self._setup.plot == "curves" and self.variant.count() > 8
+            self.plots.setCurrentIndex(next(iter(studies * crowded + own), 0))
         self.notes.setText(" ".join(comparison.notes[self.running :]))
         for widget in self._results:
             widget.setEnabled(self.plots.count() > 0)

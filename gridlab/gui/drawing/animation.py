@@ -1,5 +1,8 @@
 """A run as an animated GIF."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image
 
@@ -11,24 +14,40 @@ from gridlab.runs.run import TAPE, Run
 from gridlab.runs.snapshot import of_run
 
 
-def write_gif(run: Run, path: disk.FilePath, view: str, unit: str, frames: int) -> None:
-    twin, last = run.twin(), run.position(unit)
-    twin.rewindable, twin.process.tape = True, blank_tape(TAPE)  # the tape holds the agent's trail
-    scale = Scale.of([of_run(twin, actions=False), of_run(run, actions=False)], view)
+def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: int, frames: int) -> None:
+    """Runs stand side by side under their names. `level` is a place in their units."""
+    units = [run.units[min(level, len(run.units) - 1)] for run in runs.values()]
+    last = max(run.position(unit) for run, unit in zip(runs.values(), units, strict=True))
+    moments = np.unique(np.linspace(0, last, frames).round().astype(int)).tolist()
+
+    def retraced() -> Iterator[tuple[Run, ...]]:
+        return zip(
+            *(_retraced(run, unit, moments) for run, unit in zip(runs.values(), units, strict=True)), strict=True
+        )
+
+    # One colour scale must span every frame, so the runs are gone over twice.
+    scales = [Scale.of([of_run(twin, view == "action-values") for twin in twins], view) for twins in retraced()]
+    scale = replace(scales[-1], low=min(one.low for one in scales), high=max(one.high for one in scales[1:] or scales))
     pictures = []
-    try:
-        for index in np.unique(np.linspace(0, last, frames).round().astype(int)).tolist():
-            while not twin.advance(twin.goal(unit, index), 0.1):
-                run.task.check()
-            run.task.check()
-            caption = f"{run.algorithm.title}, {unit} {index:,}"
-            image = to_image(*grid_drawing({caption: of_run(twin)}, view, scale, side=640), density=1)
-            size = image.width(), image.height()
-            picture = Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
-            pictures.append(picture.quantize(255, dither=Image.Dither.NONE))
-    finally:
-        twin.process.close()
+    for index, twins in zip(moments, retraced(), strict=True):
+        shots = {f"{name}, {unit} {index:,}": of_run(twin) for name, unit, twin in zip(runs, units, twins, strict=True)}
+        image = to_image(*grid_drawing(shots, view, scale, side=640), density=1)
+        picture = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
+        pictures.append(picture.quantize(128, dither=Image.Dither.NONE))
     pause = min(max(6000 // len(pictures), 100), 700)
     with disk.replacing(path) as file:
         durations = [pause] * (len(pictures) - 1) + [2000]
         pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
+
+
+def _retraced(run: Run, unit: str, moments: list[int]) -> Iterator[Run]:
+    twin = run.twin()
+    twin.rewindable, twin.process.tape = True, blank_tape(TAPE)  # the tape holds the agent's trail
+    try:
+        for index in moments:
+            run.task.check()
+            while not twin.advance(twin.goal(unit, index), 0.1):
+                run.task.check()
+            yield twin
+    finally:
+        twin.process.close()

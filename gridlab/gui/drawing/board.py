@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from gridlab.gui.drawing import glyphs
@@ -134,10 +134,10 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
 def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The actions that are taken in these states, and those that only tie with them."""
     world, shot, none = board.world, board.shot, np.zeros_like(states)
-    if board.layer or (shot.mdp is None and world.policy is not None):
-        painted = getattr(world, board.layer or "policy")
+    if board.layer:
+        painted = getattr(world, board.layer)
         bits = none if painted is None else painted.ravel()[states]
-        return np.where(bits == 0, _all_bits(world.actions) * bool(board.layer), bits), none
+        return np.where(bits == 0, max(_all_bits(world.actions), 0), bits), none
     if shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
         return none, none
     weights = np.array([BITS[action] for action in shot.mdp.actions])
@@ -224,7 +224,9 @@ def _special_cells(same: _Same) -> tuple[list[tuple[int, int]], list[tuple[tuple
         return places[np.array(wanted)[codes]]
 
     tiles = world.tiles.values()
-    marked = among([bool(kind.terminal or kind.start or kind.reward) and not kind.restart for kind in tiles])
+    marked = among(
+        [bool(kind.terminal or kind.start or kind.reward or any(kind.wind)) and not kind.restart for kind in tiles]
+    )
     if len(marked) > _MOST_MARKERS:
         marked = among([kind.start or (kind.terminal and (kind.reward or 0) > 0) for kind in tiles])
     jumps = among([bool(kind.jump) and not kind.terminal for kind in tiles])[:_MOST_MARKERS]
@@ -286,7 +288,10 @@ def draw_trail(
     painter.setClipRect(at.area)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
-        painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.12 + 0.3 * 0.95**age), max(at.size * 0.05, 2)))
-        painter.drawLine(one, other)
+        painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.2 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
+        step = QLineF(one, other)
+        clear = 0.33 * at.size * (at.size >= NUMBERS_FROM and not dot)  # a line through a number strikes it out
+        if step.length() > 2 * clear:
+            painter.drawLine(step.pointAt(clear / step.length()), step.pointAt(1 - clear / step.length()))
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
     painter.restore()

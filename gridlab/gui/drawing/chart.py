@@ -28,7 +28,7 @@ class _Axis(pg.AxisItem):
     text = 11.0
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        most = max(size / (self.text * (2 if self.orientation == "left" else 5)), 2)
+        most = max(size / (self.text * (2 if self.orientation == "left" else 5)), 3)
         if self.log and 3 * (high - low) <= most:
             decades = range(math.floor(low), math.ceil(high))
             ticks = [decade + math.log10(step) for decade in decades for step in (1, 2, 5)]
@@ -89,10 +89,11 @@ class ChartView(pg.PlotWidget):
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart
-        plan = (
+        plan: tuple[Any, ...] = (
             (chart.title, chart.x_label, chart.y_label, chart.log_x, chart.log_y, str(chart.levels), str(chart.marks)),
             [(series.label, series.kind, series.look, series.low is None) for series in chart.series],
         )
+        plan += (min(self._legend_rows(), len(chart.series) + 2),)
         if plan != self._plan:
             self._plan = plan
             self._rebuild(chart)
@@ -105,7 +106,7 @@ class ChartView(pg.PlotWidget):
             else:
                 known = int(np.isfinite(y).sum())
                 dot = {"symbol": "o" if known == 1 else None} if series.kind == "line" else {}
-                curve.setData(*((x, y) if known else ([], [])), **dot)
+                curve.setData(*((x, _diving(y, series.y) if chart.log_y else y) if known else ([], [])), **dot)
             if band is not None:
                 low, high = self._y(series.low), self._y(series.high)
                 if chart.log_y:  # a band that reaches 0 runs off the bottom
@@ -138,6 +139,7 @@ class ChartView(pg.PlotWidget):
                 )
             elif curve.xData is not None:
                 curve.setData(curve.xData * across, curve.yData * up)
+                curve.scatter.setExportMode(True, {"antialias": True})  # markers are bitmaps otherwise
             if band is not None:
                 band.setPath(QTransform.fromScale(across, up).map(band.path()))
         for line in (item for item in plot.items if isinstance(item, pg.InfiniteLine)):
@@ -167,7 +169,7 @@ class ChartView(pg.PlotWidget):
         for side, label, log in (("bottom", chart.x_label, chart.log_x), ("left", chart.y_label, chart.log_y)):
             plot.setLabel(side, html.escape(label), **style)
             plot.getAxis(side).log = log
-        plot.getAxis("left").setWidth(text * 5.2)
+        plot.getAxis("left").setWidth(text * 5.6)
         plot.getAxis("bottom").setHeight(text * 3.1)
         for side in ("left", "bottom"):
             plot.getAxis(side).resizeEvent()  # centres the new label
@@ -213,15 +215,20 @@ class ChartView(pg.PlotWidget):
                 symbolPen=pg.mkPen(None),
                 dynamicRangeLimit=None,
             )
-            curve.scatter.opts["useCache"] = False  # cached markers would be bitmaps in an SVG
         self._plot.addItem(curve)
         if series.label:
             self._list(curve, series.label)
         return curve, band
 
     def _list(self, sample: Any, label: str) -> None:
+        """A legend that is taller than the plot would push the axes out of sight."""
+        if len(self._legend.items) >= self._legend_rows():
+            return self._legend.items[-1][1].setText("and more")
         self._legend.opts.update(labelTextColor=self._theme.ink, labelTextSize=f"{int(self._text * 0.95)}px")
         self._legend.addItem(sample, html.escape(label))
+
+    def _legend_rows(self) -> int:
+        return max(int(self.height() / self._text / 1.55) - 3, 4)
 
     def _place_legend(self) -> None:
         """Beside the plot, where it hides nothing."""
@@ -239,6 +246,12 @@ def _placed(values: Any, log: bool) -> np.ndarray:
     """NaN where a value has no place on the axis."""
     values = np.log10(np.asarray(values, float)) if log else np.asarray(values, float)
     return np.where(np.abs(values) < _BIGGEST, values, np.nan)
+
+
+def _diving(logarithms: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A curve that ends at 0 leaves a log plot through its bottom, instead of seeming to stop short."""
+    last = np.flatnonzero(np.asarray(values) != 0)[-1] + 1
+    return np.concatenate([logarithms[:last], np.full(len(logarithms) - last, np.nanmin(logarithms) - 40)])
 
 
 def _span(tables: list[np.ndarray], log: bool) -> tuple[float, float]:

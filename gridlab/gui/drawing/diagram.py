@@ -14,7 +14,9 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
     depth, leaves = _depth(root), _leaves(root)
     chain = len(root.children) == 1
     inner = (
-        box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3) if chain else box.adjusted(0, text, 0, -text * 2)
+        box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3)
+        if chain
+        else box.adjusted(0, text, 0, -text * 2.8)
     )
 
     def draw(node: Node, level: int, first: int, chosen: bool, parent: QPointF | None) -> None:
@@ -41,7 +43,15 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             label(node.label, place, ink, text * 4, 1.1 if level else 0.9)
         else:
             room = inner.width() / (max(depth / 2, 1) if chain else leaves)
-            label(node.label, at + QPointF(0, text * 1.3), ink, min(room - 2, text * 5))
+            staggered = not chain and room < text * 3.2  # many leaves take turns on two lines
+            below = text * (1.2 + 0.95 * (staggered and (first - 1) % 2 == 0))
+            label(
+                node.label,
+                at + QPointF(0, below),
+                ink,
+                min(room * (1 + staggered) - 4, text * 5),
+                0.8 if staggered else 0.9,
+            )
 
     def label(words: str, at: QPointF, ink: QColor | str, width: float, size: float = 0.9) -> None:
         if width > text * 1.4:

@@ -45,8 +45,9 @@ def draw_colour_bar(painter: QPainter, at: Geometry, scale: Scale, text: float, 
     zero = scale.high / 2 / (scale.high / 2 - scale.low / 2)
     ticks = [(0.0, scale.high), (1.0, scale.low), *[(zero, 0.0)] * (text < zero * height < height - text)]
     for share, value in ticks:
+        beyond = ("≥" if value > 0 else "≤") * (scale.open_ends and abs(value) == scale.reach)
         box = QRectF(bar.right() + text * 0.35, bar.top() + share * height - text, text * 6, 2 * text)
-        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, scale.label(value, 3))
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, beyond + scale.label(value, 3))
     painter.save()
     painter.translate(bar.left() - text * 0.75, bar.center().y())
     painter.rotate(-90)

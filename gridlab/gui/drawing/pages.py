@@ -42,7 +42,8 @@ def grid_drawing(
             box = QRectF(place * panel.width(), caption, panel.width(), panel.height())
             at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
             glyphs.write(painter, QRectF(at.area.x(), 4, at.area.width(), caption), title, _TEXT * 1.1, theme.ink)
-            draw_board(painter, at, Board(shot.world, shot, view, scale, theme))
+            painted = "policy" * (shot.mdp is None and shot.world.policy is not None)
+            draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
             draw_trail(painter, at, shot, theme, dot=view == "action-values")
             margins.draw_axes(painter, at, _TEXT, theme)
         if bar:
@@ -56,7 +57,7 @@ def chart_page(chart: Chart, suffix: str) -> bytes:
 
     view = ChartView(LIGHT, _TEXT)
     longest = max(map(len, ["", *(series.label for series in chart.series), *dict(chart.levels + chart.marks)]))
-    size = QSize(720 + min(longest, 60) * 8, max(480, 24 * len(chart.series) + 100))
+    size = QSize(720 + min(longest, 60) * 8, max(480, 24 * len(chart.series) + 140))
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(size)
     view.show()

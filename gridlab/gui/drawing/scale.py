@@ -32,6 +32,8 @@ class Scale:
     low: float = 0.0
     high: float = 1.0
     meaning: str = "value"
+    open_ends: bool = False
+    """Whether some numbers lie beyond it."""
 
     @classmethod
     def of(cls, shots: Sequence[Snapshot], view: str, quick: bool = False) -> "Scale":
@@ -45,7 +47,13 @@ class Scale:
                 every = 7 if quick and len(table) > 100_000 else 1
                 ends = _finite_ends(table[::every], shot.mdp.live[::every])
                 low, high = min(low, ends[0]), max(high, ends[1])
-        return cls(low, high if high > low else 1.0, _MEANINGS.get(view, "value"))
+        open_ends, room = False, 1.5 * max(-low, high) or math.inf
+        for shot in shots if view == "action-values" and not quick else ():
+            if shot.q is not None and shot.mdp:  # one step off a cliff must not wash out all other colours
+                ends = _finite_ends(shot.q, shot.mdp.live[:, None])
+                low, high = min(low, max(ends[0], -room)), max(high, min(ends[1], room))
+                open_ends |= max(-ends[0], ends[1]) > room
+        return cls(low, high if high > low else 1.0, _MEANINGS.get(view, "value"), open_ends)
 
     @property
     def reach(self) -> float:
@@ -67,6 +75,10 @@ class Scale:
         size = abs(number)
         terse = digits < 3 and size < 0.995  # .81 says more than 0.8 in the same room
         decimals = max(digits + terse - len(f"{min(size, 1e9):.0f}"), 0)
+        if 0 < size < 0.0005 <= self.reach / 20 and digits < 4:
+            return "≈0"
+        if 0.0005 <= size < 0.5 * 10**-decimals:
+            decimals, terse = 3, True
         if size >= 1e5 or 0 < size < 0.5 * 10**-decimals:
             mantissa, power = f"{number:.{int(digits > 3)}e}".split("e")
             text = f"{mantissa.removesuffix('.0')}e{int(power)}"

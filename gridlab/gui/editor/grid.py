@@ -37,6 +37,8 @@ class Grid(Canvas):
         self._panel: Geometry | None = None
         self._grabbed: QPointF | None = None
         self._anchor: Cell = (0, 0)
+        self._steered_to: Cell | None = None
+        """Enter paints only where the keyboard has led, never on a cell that was selected to be looked at."""
         self._entry = Entry("Reward of the selected cells", "reward")
         self._entry.setParent(self)
         self._entry.hide()
@@ -116,7 +118,11 @@ class Grid(Canvas):
             self._move_cursor(STEPS[DIRECTIONS[key]], extend=bool(event.modifiers() & Modifier.ControlModifier))
         elif key == Key.Key_Escape:
             self._escape()
-        elif key in (Key.Key_Return, Key.Key_Enter) and editor.cursor:
+        elif (
+            key in (Key.Key_Return, Key.Key_Enter)
+            and editor.cursor
+            and (editor.cursor == self._steered_to or editor.tool == "stamp")
+        ):
             self._apply(editor.cursor)
         elif editor.cursor and event.text() and event.text() in "0123456789-+.":
             self._open_entry(editor.cursor, event.text())
@@ -134,6 +140,7 @@ class Grid(Canvas):
         editor.drag(cell)
         editor.hover(cell)
         self.reveal(cell)
+        self._steered_to = editor.cursor
 
     def _apply(self, cell: Cell) -> None:
         """Enter is a click. For a tool that drags, the first Enter presses and the second releases."""

@@ -40,7 +40,13 @@ class Reporter:
         frame.captions, frame.shots = self.captions(), self._current_shots()
         # While frames stream, the scale may widen but keeps the ends that a full look has found.
         key = look.view, [shot.mdp for shot in frame.shots]
-        quick = lab.working and key == self._scaled[0] and look.view in ("values", "action-values", "policy")
+        quick = (
+            lab.working
+            and lab.task is not None
+            and lab.task.mdp.states > _LARGE
+            and key == self._scaled[0]
+            and look.view in ("values", "action-values", "policy")
+        )
         frame.scale = Scale.of(frame.shots, look.view, quick)
         if quick:
             before = self._scaled[1]
@@ -56,7 +62,9 @@ class Reporter:
         frame.status = _status(run, frame.tracks[lab.runs.index(run)])
         frame.verdict = " ".join(verdict(run)) if run.stopped else ""
         frame.output = getattr(run.process, "output", "")
-        if not lab.refusal:
+        if failure := getattr(run.process, "failure", ""):
+            frame.verdict, frame.diagnoses = "", [Diagnosis(failure)]
+        elif not lab.refusal:
             frame.diagnoses = [*self._before_play(run), *(() if lab.playing else diagnoses.so_far(run))]
         state = look.state if look.state is not None and look.state < run.task.mdp.states else None
         if not lab.flat_out or time.perf_counter() >= self._told_due:
@@ -69,10 +77,12 @@ class Reporter:
         return frame
 
     def captions(self) -> list[str]:
+        """One for each of `shots`. A single grid needs none."""
+        return [""] if self._lab.look.exact or len(self._lab.runs) < 2 else self.names()
+
+    def names(self) -> list[str]:
+        """Each run's title, with the settings that tell it from the others."""
         runs = self._lab.runs
-        if self._lab.look.exact or len(runs) < 2:
-            return [""]
-        # Say only what tells them apart.
         differing = {
             name
             for run in runs
@@ -83,7 +93,8 @@ class Reporter:
             [f"{name}={value}" for name, value in run.settings.items() if name in differing and value is not None]
             for run in runs
         ]
-        return [" ".join([run.algorithm.title, *words]) for run, words in zip(runs, told, strict=True)]
+        names = [" ".join([run.algorithm.title, *words]) for run, words in zip(runs, told, strict=True)]
+        return [name + f" ({place + 1})" * (names.count(name) > 1) for place, name in enumerate(names)]
 
     def shots(self, actions: bool) -> list[Snapshot]:
         """What the grid shows: the exact solution, or each run."""
@@ -120,7 +131,7 @@ class Reporter:
         """Long curves take a while to thin out, so during play they are refreshed less often."""
         lab, started = self._lab, time.perf_counter()
         if not lab.playing or started >= self._tracks_due or len(self._tracks) != len(lab.runs):
-            labels = self.captions() if not lab.look.exact else [run.algorithm.name for run in lab.runs]
+            labels = self.names()
             self._tracks = [
                 Track.of(run, label * (len(lab.runs) > 1)) for run, label in zip(lab.runs, labels, strict=True)
             ]
@@ -135,7 +146,7 @@ class Reporter:
 
 def _varies(runs: list[Run], name: str, value: object) -> bool:
     own = [run.settings[name] for run in runs if name in run.settings]
-    lone = len(own) == 1 and isinstance(value, int | float) and name in ("n", "lam", "planning_steps")
+    lone = len(own) == 1 < len(runs) and isinstance(value, int | float) and name in ("n", "lam", "planning_steps")
     return lone or any(other != value for other in own)
 
 

@@ -12,7 +12,7 @@ from gridlab.formats import tables
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
-from gridlab.gui.engine.lab import Lab, unit_of
+from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
 from gridlab.gui.widgets import Picker
 from gridlab.runs import retrace
@@ -78,8 +78,9 @@ class Exports:
         if chosen := self._ask("Export Picture", window.look.view, paths.PICTURES):
 
             def draw(lab: Lab, reporter: Reporter) -> None:
-                captions = [caption + " " * place for place, caption in enumerate(reporter.captions())]
-                figures.picture(dict(zip(captions, reporter.shots(True), strict=True)), chosen[0], lab.look.view)
+                figures.picture(
+                    dict(zip(reporter.captions(), reporter.shots(True), strict=True)), chosen[0], lab.look.view
+                )
 
             window.job("Drawing…", draw)
             window.say(f"Wrote {chosen[0].name}.")
@@ -109,8 +110,10 @@ class Exports:
         if chosen := self._ask("Export Animation", "run", {"Animated GIF": ".gif"}):
 
             def draw(lab: Lab, reporter: Reporter) -> None:
-                run = begun_run(lab)
-                figures.animate(run, chosen[0], lab.look.view, unit_of(run, lab.look.level))
+                begun_run(lab)
+                figures.animate_runs(
+                    dict(zip(reporter.names(), lab.runs, strict=True)), chosen[0], lab.look.view, lab.look.level
+                )
 
             self._window.job("Drawing the run…", draw)
             self._window.say(f"Wrote {chosen[0].name}.")

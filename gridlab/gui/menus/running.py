@@ -71,7 +71,9 @@ class Running:
         if "episodes" not in names or "replay" in given:
             return False
         limits: dict[str, int] = {name: 2 * max(given[name], 1) for name in ("episodes", "steps") if name in given}
-        panel.set(limits or {"episodes": 2 * DEFAULT_EPISODES}, everywhere=True)
+        limits = limits or {"episodes": 2 * DEFAULT_EPISODES}
+        panel.set(limits, everywhere=True)
+        self._window.say("Going on to " + " or ".join(f"{count:,} {name}" for name, count in limits.items()) + ".")
         return True
 
     def _speed(self, by: int) -> None:
@@ -89,9 +91,8 @@ class Running:
             self._window.set_look(level=0)
             self._move(Lab.steer, None)
             grid.setFocus()
-            self._window.say(
-                "Steer with the arrow keys. Home, End, Page Up and Page Down go diagonally; the full stop stays."
-            )
+            self._window.editor.select(None)
+            self._window.say("Steer with the arrow keys.")
 
     def ask_replay(self) -> None:
         window, panel = self._window, self._window.algorithms

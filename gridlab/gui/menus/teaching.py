@@ -46,6 +46,7 @@ class Teaching:
 
         self.output, self._verdicts, self.panel = plain_editor("What your code printed"), column(), QWidget()
         self.output.setReadOnly(True)
+        self.output.setLineWrapMode(self.output.LineWrapMode.NoWrap)  # a traceback's ^^^ must stay under its line
         self.output.setPlaceholderText("What your code prints appears here. It reloads whenever you save the file.")
         self.output.setMinimumHeight(150)
         self.check = Button.of(window.commands["Check Algorithm"], role="primary")

@@ -19,6 +19,7 @@ Paint: drag.  Erase: right-drag.  Zoom: wheel.  Pan: middle-drag.
 Select a cell: Ctrl+click. Then type a number to set its reward.
 
 Space plays and pauses.  → steps.  ← steps back.  [ and ] change the speed.
+In Drive the arrows steer; Home, End, Page Up and Page Down go diagonally, and . stays.
 
 Without a mouse: Shift+arrows move the selected cell, and with Ctrl they select a block. \
 Enter paints there; for a line, rectangle, jump or move, press it at both ends. Esc cancels.

@@ -35,6 +35,7 @@ class AlgorithmPanel(QWidget):
         self.tabs = named(QTabBar(expanding=False), "Algorithms side by side")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.setDrawBase(False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.currentChanged.connect(self._activate)
         self.fewer = Button("Remove", lambda: self._remove(self.active), "link")
         self.picker, self._help, self.fault = (
@@ -146,7 +147,7 @@ class AlgorithmPanel(QWidget):
         while self.tabs.count() != len(self.choices):
             self.tabs.addTab("") if self.tabs.count() < len(self.choices) else self.tabs.removeTab(0)
         for place, choice in enumerate(self.choices):
-            self.tabs.setTabText(place, choice.algorithm.name[:14].replace("&", "&&"))
+            self.tabs.setTabText(place, self._tab_title(choice).replace("&", "&&"))
         self.tabs.setCurrentIndex(self.active if active is None else active)
         self.tabs.blockSignals(False)
         self.tabs.setVisible(len(self.choices) > 1)
@@ -167,6 +168,18 @@ class AlgorithmPanel(QWidget):
             elif isinstance(field, Button):
                 field.setText("Type or open a table…" if value is None else "From your table…")
         self._unfold()
+
+    def _tab_title(self, choice: Choice) -> str:
+        """What tells it from the others: its settings, if they all run the same algorithm."""
+        algorithm, given = choice
+        if any(other.algorithm is not algorithm for other in self.choices):
+            return algorithm.title
+        own = (
+            one
+            for one in algorithm.settings
+            if len({other.settings.get(one.name, one.default) for other in self.choices}) > 1
+        )
+        return " ".join(f"{one.name}={given.get(one.name, one.default)}"[:24] for one in own) or algorithm.title
 
     def _build(self, algorithm: Algorithm) -> None:
         emptied(self._form)

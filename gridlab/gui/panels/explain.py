@@ -41,7 +41,8 @@ class ExplainPanel(QWidget):
         self.page = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.page.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        head = row(label("EXPLAIN", "heading"), None, self.earlier, self.later, spacing=0)
+        self.any_cell = Button("Deselect the cell", role="link")
+        head = row(label("EXPLAIN", "heading"), None, self.any_cell, 6, self.earlier, self.later, spacing=0)
         self.setLayout(column(head, self.page, 6, self._diagram, spacing=2))
 
     def restyle(self, theme: Theme, text: float) -> None:
@@ -79,14 +80,6 @@ def _typeset(told: Explanation, theme: Theme) -> str:
         return f'<p style="margin: 5px 0; {style}">{text}</p>' if text else ""
 
     parts = [block(html.escape(told.heading), "font-weight: 600"), block(_formula(told.rule), f"color: {theme.soft}")]
-    if told.options:
-        rows = (
-            f'<tr style="color: {theme.ink if one.winner or not any(o.winner for o in told.options) else theme.soft}">'
-            f"<td><b>{html.escape(one.action)}</b></td><td width='100%'>{_formula(one.working)}</td>"
-            f'<td style="color: {theme.read}"><b>{"best" if one.winner else ""}</b></td></tr>'
-            for one in told.options
-        )
-        parts.append(f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>')
     if told.working:
         *steps, last = told.working
         head, equals, result = last.rpartition(" = ")
@@ -97,5 +90,13 @@ def _typeset(told: Explanation, theme: Theme) -> str:
         )
     facts = (f'<span style="color: {theme.soft}">{name}</span> {value}' for name, value in told.facts)
     parts.append(block(" · ".join(fact.replace("> ", ">&nbsp;") for fact in facts)))
+    if told.options:
+        rows = (
+            f'<tr style="color: {theme.ink if one.winner or not any(o.winner for o in told.options) else theme.soft}">'
+            f"<td><b>{html.escape(one.action)}</b></td><td width='100%'>{_formula(one.working)}</td>"
+            f'<td style="color: {theme.read}"><b>{"best" if one.winner else ""}</b></td></tr>'
+            for one in told.options
+        )
+        parts.append(f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>')
     parts.append(block(html.escape(" ".join(told.remarks)), f"color: {theme.soft}"))
     return "".join(parts)

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gridlab.experiments import Setup
-from gridlab.gui.widgets import Button, column, label, row
+from gridlab.gui.widgets import Button, column, holding, label, row
 
 
 class LessonPanel(QFrame):
@@ -18,11 +18,15 @@ class LessonPanel(QFrame):
         self.reveal = Button("Show the answer", self._reveal, "link")
         self.next = Button("Next lesson", lambda: self._following and self._following(), "link")
         links = row(self.reveal, None, self.next, Button("Close", self.hide, "link"), spacing=12)
-        self.setLayout(column(self.title, self.text, self.try_this, self.question, self.answer, links, margin=8))
+        self._body = holding(column(self.text, self.try_this, self.question, self.answer, links))
+        self._fold = Button("", lambda: self._unfold(self._body.isHidden()), "link")
+        self.title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setLayout(column(row(self.title, self._fold), self._body, margin=8))
         self.hide()
 
     def show_lesson(self, setup: Setup, following: Callable[[], None] | None) -> None:
         self._following = following
+        self._unfold(True)
         parts = {self.title: ("", setup.title), self.text: ("", setup.text), self.answer: ("Answer: ", setup.answer)}
         parts |= {self.try_this: ("Try: ", setup.try_this), self.question: ("Question: ", setup.question)}
         for widget, (lead, words) in parts.items():
@@ -31,6 +35,11 @@ class LessonPanel(QFrame):
         self.reveal.setVisible(bool(setup.answer))
         self.next.setVisible(following is not None)
         self.setVisible(bool(setup.text or setup.try_this or setup.question))
+
+    def _unfold(self, opened: bool) -> None:
+        """Folded, it leaves the room to Explain."""
+        self._body.setVisible(opened)
+        self._fold.setText("▾ Fold" if opened else "▸ Unfold")
 
     def _reveal(self) -> None:
         self.answer.show()

@@ -66,7 +66,7 @@ class Toast(QWidget):
         assert stage is not None
         self.words.setText(text)
         width = min(self.fontMetrics().horizontalAdvance(text) + 40, stage.width() - 40)
-        self.setGeometry((stage.width() - width) // 2, 8, width, self.words.heightForWidth(width))
+        self.setGeometry((stage.width() - width) // 2, 4, width, self.words.heightForWidth(width))
         self.show()
         self.raise_()
         self._timer.start(2000 + 45 * len(text))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from gridlab.charts import Chart
+from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.theme import LIGHT, Theme
@@ -39,6 +40,7 @@ class Plots(QWidget):
         self.views = [ChartView(LIGHT, dashed=False) for _ in range(3)]
         for view in self.views:
             view.setMinimumSize(120, 90)
+            view.setVisible(view is self.views[0])
         head = row(*self.tabs.values(), 8, self.remark, None, self.smoothing, spacing=2)
         self.setLayout(column(head, row(*self.views, spacing=0), spacing=0, margin=4))
 
@@ -94,6 +96,6 @@ class Plots(QWidget):
             return [], "Ctrl+click a cell to see its estimate over time, and its targets."
         remark = mdp.label(story.state) + (f", best action {mdp.actions[story.action]}" if story.action >= 0 else "")
         if story.count:
-            remark += f": {story.count:,} targets, mean {figure(story.mean)}, spread {figure(story.spread)}"
+            remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"
         remark += f", true value {figure(story.truth)}" * (not math.isnan(story.truth))
         return list(story_charts(story, frame.units[0])), remark if story.complete else "Going over the run…"

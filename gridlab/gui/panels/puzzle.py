@@ -62,9 +62,10 @@ class PuzzlePanel(QWidget):
         self.value, self.moves, self.remark = label(role="title"), label(), label(role="fault", wrap=True)
         self.solved, self.count = QProgressBar(maximum=puzzle.BOARDS // 2, textVisible=False), label(wrap=True)
         self.solved.setFixedHeight(8)
+        self.about = label(role="help", wrap=True)
         self.entry = Entry("Board", "like 125 340 678")
         self.entry.entered.connect(self._type)
-        self.solve = Button("Play the shortest solution", self._play, "link")
+        self.solve = Button("Play the shortest way", self._play, "link")
         self._player = QTimer(self, interval=320)
         self._player.timeout.connect(self._play_on)
         self.shuffle = Button("Shuffle", lambda: self.show_board(puzzle.shuffled()), "link")
@@ -76,8 +77,8 @@ class PuzzlePanel(QWidget):
             row(self.entry, self.shuffle),
             row(self.solve, None),
         )
-        side = holding(column(None, *parts, self.remark, 8, self.count, self.solved, None))
-        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 34))
+        side = holding(column(None, *parts, self.remark, self.about, 8, self.count, self.solved, None))
+        side.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.setLayout(row(self.tiles, side, margin=10))
 
     @property
@@ -120,9 +121,8 @@ class PuzzlePanel(QWidget):
         self.count.setText(f"{count:,} of {self.solved.maximum():,} solvable boards have found a way to the goal.")
         self.solved.setValue(count)
         steps = len(self._path())
-        self.solve.setText(
-            f"Play the shortest solution: {counted(steps, 'move')}" if steps else "Play the shortest solution"
-        )
+        self.solve.setText(f"Play the shortest way: {counted(steps, 'move')}" if steps else "Play the shortest way")
+        self.about.setText(f"This is state {self.state}. The goal is 012 345 678, and tiles that are home are blue.")
 
     def _path(self) -> list[puzzle.Board]:
         """Uphill in the true values, which grow with each move toward the goal while γ is between 0 and 1."""

@@ -29,7 +29,7 @@ class Stage(QWidget):
         self.pages = QStackedWidget()
         for page in (self.grid, self.puzzle, self.table):
             self.pages.addWidget(page)
-        self.toast, self.transport, self.offers = Toast(self.pages), Transport(commands), column()
+        self.toast, self.transport, self.offers = Toast(self), Transport(commands), column()
         self.tabs = {view: Button.of(commands[_command(view)], role="tab") for view in VIEWS}
         self.drive, self.exact = (
             Button.of(commands[name], words=True, role="tab") for name in ("Drive", "Show Exact Solution")

@@ -63,7 +63,7 @@ class Toolbox(QWidget):
         self.tiles.itemClicked.connect(lambda item: editor.take_tile(_name(item)))
         self.tiles.itemActivated.connect(lambda item: edit_tile(_name(item)))
         self.change = Button("Change…", lambda: edit_tile(editor.brush.name), "link")
-        more = column(further, row(label("THIS WORLD'S TILES", "heading"), None, self.change), self.tiles, spacing=4)
+        more = column(further, row(label("TILES", "heading"), None, self.change), self.tiles, spacing=4)
         self.fold = Fold("brushes", holding(more))
         self.setLayout(
             column(

@@ -30,6 +30,7 @@ class Transport(QWidget):
         self.unit = Picker("Unit of a step")
         self.unit.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.unit.addItem("by sweep")
         self.unit.activated.connect(self.level_chosen)
         self.speed = named(QSlider(Qt.Orientation.Horizontal), "Speed")
         self.speed.setMaximum(len(RATES) - 1)
