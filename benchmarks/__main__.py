@@ -1,9 +1,9 @@
-"""Measure GridLab beside its peers: `python -m benchmarks [--large] [solver] [learners] [seeds] [window]`."""
+"""Measure GridLab beside its peers: `python -m benchmarks [--large] [PART ...]`."""
 
 import subprocess
 import sys
 
-PARTS = ("solver", "learners", "seeds", "window")
+PARTS = ("solver", "learners", "seeds", "features", "window")
 
 for part in [word for word in sys.argv[1:] if word in PARTS] or PARTS:
     print(f"\n## {part}\n", flush=True)

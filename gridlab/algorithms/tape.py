@@ -51,7 +51,7 @@ class Tape(NamedTuple):
 
 def blank_tape(size: int) -> Tape:
     head = np.array([(NEVER, -1, 0, 0)], _HEAD)[0]
-    return Tape(head, np.zeros(size, UPDATE), np.zeros(size * 16, TERM), np.zeros(size, MOVE))
+    return Tape(head, np.zeros(size, UPDATE), np.zeros(min(size * 16, 65_536), TERM), np.zeros(size, MOVE))
 
 
 def erase_updates(tape: Tape) -> None:

@@ -28,7 +28,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
         moves = moves_between(process.tape, tick - 1, tick)
         if state is None and len(moves):
             return explain_waiting(run, moves[0], earlier=len(updates) > 0)
-        nothing = "No recent update of this cell." if state is not None else "Step or play to see an update here."
+        nothing = "Step or play to see an update here." if state is None else _untouched(run, state)
         return Explanation(
             "" if state is None else f"Cell {process.mdp.label(state)}", run.algorithm.rule, remarks=[nothing]
         )
@@ -51,6 +51,15 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
 def explain_update(run: Run, update: np.void) -> Explanation:
     """One update from `latest_updates(run.process.tape)`."""
     return (explain_sampled if update["form"] in (SAMPLED, TRACED) else explain_expected)(run, update)
+
+
+def _untouched(run: Run, state: int) -> str:
+    mdp = run.task.mdp
+    if not mdp.live[state]:
+        return "A terminal is worth 0: nothing follows it." if mdp.terminal[state] else "No move begins here."
+    if not np.isfinite(run.process.values[state]):
+        return "Graph analysis has settled this cell, so the sweeps pass it by."
+    return "No recent update of this cell."
 
 
 def _owes(run: Run) -> bool:

@@ -1,6 +1,7 @@
 """Tables of transitions: moves as they were exported, or as a person typed them from an exercise."""
 
 import csv
+import functools
 import math
 import os
 import re
@@ -71,7 +72,7 @@ def read_script(source: Any, mdp: MDP) -> np.ndarray:
 def _script(text: str, mdp: MDP) -> np.ndarray:
     actions = {name.lower(): place for place, name in enumerate(mdp.actions)}
     actions |= {ARROWS[name]: place for name, place in actions.items() if name in ARROWS}
-    moves: list[list[Any]] = []
+    moves: list[Any] = []
     episode = step = None
     for number, row in _rows(text):
         try:
@@ -81,7 +82,7 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
             step = _number(row, "step") if row.get("step") else None
             if moves and moves[-1][3] == GOING:
                 if episode != before:
-                    moves[-1][3] = CUT
+                    moves[-1] = (*moves[-1][:3], CUT, moves[-1][4])
                 elif moves[-1][2] != move[0]:
                     ends = f"begins in {mdp.label(move[0])}, but the one before ended in {mdp.label(moves[-1][2])}"
                     raise Error(f"this move {ends}.")
@@ -92,7 +93,7 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
         moves.append(move)
     if not moves:
         raise Error("there are no moves below the header.")
-    return np.array([tuple(move) for move in moves], SCRIPT)
+    return np.array(moves, SCRIPT)
 
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -113,17 +114,17 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
         if name not in names and name not in ("episode", "step", "end"):
             raise Error(f"the column {quote(name)} is missing. The header reads {','.join(COLUMNS)}.")
     for cells in reader:
-        cells = [cell.strip() for cell in cells]
+        cells = list(map(str.strip, cells))
         if any(cells[len(names) :]):
             raise Error(f"line {top + reader.line_num} has more cells than the header. Is there a comma in a number?")
-        if any(cell.strip("-:") for cell in cells):
+        if "".join(cells).strip("-:"):
             row = dict(zip(names, cells, strict=False))
             if separator == ";" and re.fullmatch(r"[-+−]?\d+,\d+", row.get("reward", "")):
                 row["reward"] = row["reward"].replace(",", ".")  # semicolons are there to free the decimal comma
             yield top + reader.line_num, row
 
 
-def _move(row: dict[str, str], mdp: MDP, actions: dict[str, int]) -> list[Any]:
+def _move(row: dict[str, str], mdp: MDP, actions: dict[str, int]) -> tuple[int, int, int, int, float]:
     state, following = _state(row, "", mdp), _state(row, "next_", mdp)
     action, end = row.get("action", "").lower(), row.get("end", "").lower()
     if not mdp.live[state]:
@@ -132,11 +133,11 @@ def _move(row: dict[str, str], mdp: MDP, actions: dict[str, int]) -> list[Any]:
         raise Error(unknown("action", action, mdp.actions))
     if end not in _ENDS:
         raise Error(unknown("end", end, ("terminal", "cut")))
-    if mdp.dynamics.status[following] == ENDED:
+    if mdp.dynamics.status.item(following) == ENDED:
         end = "terminal"
     elif end == "terminal" or mdp.terminal[state]:
         following, end = mdp.end, "terminal"
-    return [state, actions[action], following, _ENDS[end], _number(row, "reward")]
+    return state, actions[action], following, _ENDS[end], _number(row, "reward")
 
 
 def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:
@@ -145,21 +146,26 @@ def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:
     if down % 1 or across % 1 or not (0 <= down < rows and 0 <= across < columns):
         raise Error(f"({down:g}, {across:g}) is no cell of the {rows}×{columns} grid. Rows and columns count from 0.")
     state = int(down) * columns + int(across)
-    if mdp.dynamics.status[state] == ABSENT:
+    if mdp.dynamics.status.item(state) == ABSENT:
         raise Error(f"{mdp.label(state)} is a wall or a cliff. After a cliff, give the start that the agent is put on.")
     return state
 
 
 def _number(row: dict[str, str], column: str) -> float:
-    text = row.get(column, "")
+    try:
+        return _parsed(row.get(column, ""))
+    except Error as problem:
+        raise Error(f"{column} {problem}") from None
+
+
+@functools.lru_cache(8192)  # a long table repeats the same few numbers
+def _parsed(text: str) -> float:
     if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", text):
-        raise Error(
-            f"{column} {quote(text)} could be thousands or decimals. Write it with a point, or without the comma."
-        )
+        raise Error(f"{quote(text)} could be thousands or decimals. Write it with a point, or without the comma.")
     try:
         value = float(text.replace("−", "-").replace(",", "."))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise Error(f"{column} must be a number, not {quote(text)}.")
+        raise Error(f"must be a number, not {quote(text)}.")
     return value

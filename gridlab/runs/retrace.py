@@ -61,7 +61,7 @@ class CellWatcher:
     def __init__(self, run: Run, state: int) -> None:
         self.state = state
         self._run, self.twin = run, run.twin()
-        self._tape = self.twin.process.tape = blank_tape(4 * _STRETCH)
+        self._tape = self.twin.process.tape = blank_tape(2 * _STRETCH)
         self._tape.head["watch"] = state
         self._series = [(0, float(self.twin.process.values[state]))]
         self._gap = 1

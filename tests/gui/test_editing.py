@@ -147,6 +147,14 @@ def test_zoom_keeps_the_cell_under_the_pointer(start):
     assert not user.keys("Ctrl+0").grid.detailed
 
 
+def test_a_thin_wall_shows_on_a_large_world(start):
+    user = start(gridlab.World.empty(1500, 1500))
+    for row in (700, 701, 702):
+        user.window.editor.change("Paint", lambda world, row=row: world.paint(slice(None), ".").paint(row, "#"))
+        image, spot = user.grid.grab().toImage(), user.grid.centre_of(row, 750).toPoint()
+        assert min(image.pixelColor(spot + QPoint(0, by)).lightness() for by in range(-2, 3)) < 130
+
+
 cells = st.tuples(st.integers(0, 4), st.integers(0, 4))
 strokes = st.tuples(st.sampled_from([*TOOLS][:-1]), st.sampled_from([*BRUSHES]), cells, cells, st.booleans())
 

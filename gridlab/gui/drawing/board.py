@@ -77,6 +77,10 @@ def _pixels(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray |
         return table
 
     codes = sampled(board.world.cells)
+    if density < 1 and np.count_nonzero(shown := board.world.cells[rows, columns]) < shown.size / 20:
+        # A thin wall would fall between the samples. Where tiles are few, each claims its pixel.
+        down, across = np.divmod(np.flatnonzero(shown != 0), counts[1])
+        codes[down * codes.shape[0] // counts[0], across * codes.shape[1] // counts[1]] = shown[down, across]
     colours = _colours(board, codes, None if numbers is None else sampled(numbers))
     own = _tile_colours(_Same(board.world), board.theme)
     if own.any():

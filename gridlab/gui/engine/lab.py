@@ -28,7 +28,7 @@ class Lab:
         self.runs: list[Run] = []
         self.refusal: Diagnosis | None = None
         self.watcher: CellWatcher | None = None
-        self._watched: Run | None = None
+        self._watched: tuple[Run, Task] | None = None
         self.playing = self.changed = False
         self._choices: Sequence[Choice] = ()
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
@@ -202,9 +202,9 @@ class Lab:
         recorded = run is not None and run.algorithm in catalogue().values()  # a student's updates are not
         if run is None or state is None or not recorded or state >= run.task.mdp.states:
             return self._forget_watcher()
-        if self.watcher is None or self.watcher.state != state or self._watched is not run or not run.now.tick:
+        if self.watcher is None or self.watcher.state != state or self._watched != (run, run.first_task):
             self._forget_watcher()
-            self.watcher, self._watched = CellWatcher(run, state), run
+            self.watcher, self._watched = CellWatcher(run, state), (run, run.first_task)
         was, self._watching = self._watching, not self.watcher.catch_up(SLICE)
         self.changed |= was
 
