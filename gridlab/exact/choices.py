@@ -98,6 +98,12 @@ def links(c: Choices) -> Graph:
 
 
 @inline
+def signed(i: Index) -> int:
+    """Numba's `int` keeps a number unsigned, and then makes a float of its minimum with a signed one."""
+    return np.int64(i)  # type: ignore[return-value]
+
+
+@inline
 def worth(c: Choices, choice: Index, V: np.ndarray) -> float:
     entry, end, total = np.uint64(c.start[choice]), np.uint64(c.start[choice + 1]), c.reward[choice]
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridlab.exact.choices import lay_out, links, only
+from gridlab.exact.choices import Choices, lay_out, links, only
 from gridlab.exact.graph import distances_to, reverse
 from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
@@ -90,4 +90,14 @@ def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: 
         sweeps.run(20 * len(c.to), check)
         bolder = improved(c, sweeps.values, better, EVEN, noise)
         picked = better if unfinished(c, bolder).any() else bolder
-        values, _ = solve_linear(only(c, picked))
+        values = _values(only(c, picked), sweeps.values)
+
+
+def _values(chain: Choices, known: np.ndarray) -> np.ndarray:
+    """The values of a policy that stops. If it circles for too long to be solved, lower ones, but at least `known`."""
+    values, lengths = solve_linear(chain)
+    if lengths.min() >= 0 and lengths.max() < 1e12:
+        return values
+    # Under a slight discount a loop that gains is still worth so much that the next policy never stops.
+    values, _ = solve_linear(chain._replace(weight=chain.weight * (1 - 1e-10)))
+    return np.maximum(values, known)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.exact.choices import Index, signed
 from gridlab.exact.graph import Graph
 from gridlab.exact.lotteries import having
 from gridlab.jit import hot_kernel, inline
@@ -22,9 +23,9 @@ class _Line(NamedTuple):
 
 
 def usual_reward(d: Dynamics, allowed: np.ndarray) -> float:
-    """What the best move from a typical state pays."""
+    """What a typical move pays."""
     states = np.flatnonzero(having(allowed))
-    sample = d.reward[states[:: len(states) // 64 + 1]].max(axis=1)
+    sample = d.reward[states[:: len(states) // 64 + 1]].ravel()
     return float(np.sort(sample)[len(sample) // 2]) if len(sample) else 0.0
 
 
@@ -37,9 +38,8 @@ def best_first(
     """
     waiting = having(allowed) | stops
     waiting[-1] |= back.first[-1] > back.first[-2]
-    usual, wandering = (usual, usual / (1 - gamma)) if gamma < 1 else (np.inf, -np.inf)
-    hope, order = np.empty(len(waiting)), np.empty(np.count_nonzero(waiting), np.uint32)
-    _first_hopes(d, gamma, usual, waiting, stops, hope)
+    wandering = usual / (1 - gamma) if gamma < 1 else -np.inf
+    hope, order = _first_hopes(d, gamma, usual, waiting, stops), np.empty(np.count_nonzero(waiting), np.uint32)
     room = len(hope) + len(back.to)  # mostly untouched, and so never given memory
     queue, heap = (_Line(np.empty(room, np.uint32), np.empty(room)) for _ in range(2))
     reached = _best_first(d, gamma, back, waiting, hope, wandering, queue, heap, order)
@@ -47,17 +47,15 @@ def best_first(
     return np.roll(order, -reached), hope
 
 
-@hot_kernel
-def _first_hopes(
-    d: Dynamics, gamma: float, usual: float, waiting: np.ndarray, stops: np.ndarray, hope: np.ndarray
-) -> None:
+def _first_hopes(d: Dynamics, gamma: float, usual: float, waiting: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """0 where the episode is over, and the worth of collecting an unusual reward at every move, or every other one."""
-    for s in range(len(hope)):
-        hope[s] = 0.0 if stops[s] | (d.status[s] == ENDED) else -np.inf
-        for k in range(d.next.shape[1] if s < len(d.next) else 0):
-            if (d.reward[s, k] > usual) & waiting[s] and waiting[d.next[s, k]]:
-                between = d.reward[s, k] if d.next[s, k] == s else usual
-                hope[s] = max(hope[s], (d.reward[s, k] + gamma * between) / (1 - gamma * gamma))
+    hope = np.where(stops | (d.status == ENDED), 0.0, -np.inf)
+    if gamma < 1:
+        outcomes = np.flatnonzero((d.reward > usual) & (d.next < len(d.next)))
+        s, ahead, reward = outcomes // d.next.shape[1], d.next.take(outcomes), d.reward.take(outcomes)
+        worth = (reward + gamma * np.where(ahead == s, reward, usual)) / (1 - gamma * gamma)
+        np.maximum.at(hope, s, np.where(waiting[s] & waiting[ahead], worth, -np.inf))
+    return hope
 
 
 @hot_kernel
@@ -76,14 +74,15 @@ def _best_first(
 
     Most hopes arrive in falling order. A plain queue holds those, and only the others pay for the heap.
     """
-    head = tail = size = count = unreached = 0
+    head = tail = count = unreached = 0
+    size = signed(0)  # a literal has a type of its own, for which the helpers would be compiled again
     reached = len(order)
     for seed in range(len(hope)):
         if d.status[seed] == ENDED:  # these go first, since the move into any of them may pay most
             queue.state[tail], queue.hope[tail] = seed, np.inf
             tail += 1
         elif hope[seed] > -np.inf:
-            size = _push(heap, size, seed, hope[seed])
+            size = _push(heap, size, np.uint32(seed), hope[seed])
     while True:
         if head < tail and (size == 0 or queue.hope[head] >= heap.hope[0]):
             s = queue.state[head]
@@ -129,7 +128,7 @@ def _hoped(d: Dynamics, gamma: float, s: int, ahead: int, value: float) -> float
 
 
 @inline
-def _push(heap: _Line, size: int, state: int, hope: float) -> int:
+def _push(heap: _Line, size: int, state: Index, hope: float) -> int:
     at = size
     while at and heap.hope[(at - 1) // 2] < hope:
         heap.state[at], heap.hope[at] = heap.state[(at - 1) // 2], heap.hope[(at - 1) // 2]

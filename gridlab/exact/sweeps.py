@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.choices import Choices, Index, backup
+from gridlab.exact.choices import Choices, Index, backup, signed
 from gridlab.exact.graph import Graph
 from gridlab.exact.loops import Check
 from gridlab.jit import hot_kernel, inline
@@ -118,11 +118,12 @@ def _sweep(
                     work += c.start[c.first[i + 1]] - c.start[c.first[i]]
                     if abs(value - V[i]) > precision * abs(value) + _SMALLEST:
                         low = min(low, _mark(back, stale, i))
-                        # Overshooting spares the last digits, and wears off so that it cannot diverge for long.
+                        # A boost spares the last digits and wears off, fast where the value swings, so as not to
+                        # diverge. Its sign is that of the last change.
                         if boost[i] and abs(value - V[i]) > 1e-13 * abs(value):
-                            value += boost[i] * (value - V[i])
-                            boost[i] *= 0.999
-                            stale[i], low = True, min(low, np.int64(i))
+                            boost[i] *= 0.999 if (value > V[i]) == (boost[i] > 0) else -0.95
+                            value += boost[i] * abs(value - V[i])
+                            stale[i], low = True, min(low, signed(i))
                         V[i] = value
             work += width // 8
 
@@ -135,7 +136,8 @@ def _sweep(
                 V[max(new, c.to[entry])] = detour.reward + detour.discount * guess
             # A boost helps only where a whole region is coupled: at a lone node it keeps the values from settling.
             coupling += (two_way - coupling) / 32
-            V[new], boost[new] = guess, _boost(coupling, c.first[new + 1] - c.first[new])
+            strength = 0.7 if c.first[new + 1] - c.first[new] == 1 else 1.8 * coupling  # less if the choice may change
+            V[new], boost[new] = guess, strength * (coupling > 0.15)
             low = min(low, _mark(back, stale, new))
             front += 1
             if layer <= earliest < new and front > layer + stride:
@@ -180,13 +182,6 @@ def _first_guess(c: Choices, V: np.ndarray, i: Index, detour: Detour) -> tuple[f
 
 
 @inline
-def _boost(coupling: float, choices: int) -> float:
-    """The best over-relaxation for a chain of such nodes (Young's formula), held back where the choice may change."""
-    most = 0.7 if choices == 1 else 0.4
-    return min(most, 2 / (1 + np.sqrt(max(0.0, 1 - 4 * coupling))) - 1) if coupling > 0.15 else 0.0
-
-
-@inline
 def _mark(back: Graph, stale: np.ndarray, i: Index) -> int:
     """Mark the nodes that read node i as out of date, and return the first of them."""
     first = np.uint32(len(stale))
@@ -194,4 +189,4 @@ def _mark(back: Graph, stale: np.ndarray, i: Index) -> int:
         stale[back.to[edge]] = True
         first = min(first, back.to[edge] if back.to[edge] != i else first)
     stale[i] = False
-    return np.int64(first)
+    return signed(first)

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gridlab.errors import Error
 from gridlab.exact import best_actions, can_finish, evaluate, fates, greedy, solve
+from gridlab.exact.sweeps import Sweeps
 from gridlab.mdp.grid import compile_world
 from gridlab.worlds.tile import Tile
 from gridlab.worlds.world import World
@@ -22,6 +23,7 @@ TILES = {
     "p": Tile(reward=1),
     "n": Tile(reward=-1),
     "C": Tile(reward=-5, restart=True),
+    "w": Tile(wind=(-1, 0)),
 }
 SIDEWAYS = ["left", "right"]
 
@@ -200,6 +202,35 @@ def test_against_a_linear_programme(shares, rules):
     tight = {"primal_feasibility_tolerance": 1e-10, "presolve": False}
     truth = linprog(np.ones(size), rows, -rewards.ravel(), bounds=limits, options=tight).x
     assert_allclose(solve(mdp).values[:-1], truth, rtol=1e-8, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("shares", "rules"),
+    [
+        ({"#": 0.2, "n": 0.2}, {}),
+        ({"#": 0.2, "p": 0.01}, {"gamma": 0.9999}),
+        ({"#": 0.2, "C": 0.02}, {}),
+        ({"H": 0.05}, {"slip": 2 / 3, "step_reward": 0}),
+    ],
+)
+def test_sweeps_settle_in_few_passes_where_the_agent_circles(shares, rules, monkeypatch):
+    monkeypatch.setattr(Sweeps, "run", lambda self, _, check, run=Sweeps.run: run(self, 150 * 12 * 120**2, check))
+    monkeypatch.delattr("gridlab.exact.finite.policy_iteration")
+    mdp = strewn(120, shares, **{"gamma": 0.99, "slip": 0.2, "step_reward": -0.04, **rules})
+    solution = solve(mdp)
+    assert solution.bound <= max(1e-6, 1e-8 * np.abs(solution.values).max())
+    assert_allclose(solution.q.max(axis=1), solution.values[:-2], rtol=0, atol=solution.bound * (1 - mdp.gamma))
+
+
+def test_certain_moves_to_many_goals_need_no_sweeps(monkeypatch):
+    monkeypatch.delattr("gridlab.exact.finite.Sweeps")
+    assert_allclose(solve(mdp_of("H . . G . . . G", gamma=0.5)).values[:8], [0, 0.5, 1, 0, 1, 0.5, 1, 0])
+
+
+def test_a_gain_is_found_where_the_wind_keeps_the_agent_from_leaving_it():
+    rounds = iter(range(1000))
+    mdp = strewn(30, {"p": 0.002, "w": 0.2}, seed=2, slip=0.4, step_reward=-0.04)
+    assert fates(mdp, check=lambda: next(rounds)).limit[0] == INF
 
 
 @pytest.mark.parametrize("cells", [50, 3000, 30_000])
