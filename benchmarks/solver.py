@@ -2,21 +2,25 @@
 
 It needs `pip install stormpy quantecon`. Times are CPU seconds, the least of a few runs, with model building included.
 Each peer runs at the loosest precision at which it agrees with GridLab; if none does, the benchmark fails.
+The table gives a peer's time over GridLab's. "n/a" is a problem that the peer cannot express.
 """
 
 import argparse
+import multiprocessing
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
+from multiprocessing.pool import Pool
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 import gridlab
-from benchmarks.solver_peers import Peer, quantecon, storm
+from benchmarks.solver_peers import quantecon, storm
 from benchmarks.worlds import FAMILIES, maze, rubble, with_goal
 from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import MDP
@@ -24,8 +28,10 @@ from gridlab.worlds.world import World
 
 T = TypeVar("T")
 
-_QUANTECON_STATES = 400_000
-"""Past this it takes minutes, and Storm is far ahead of it."""
+_PEERS = {"Storm": (storm, 4), "QuantEcon": (quantecon, 6)}
+"""With the loosest precision to try, in digits. QuantEcon's is a guarantee, so it needs no search from looser ones."""
+
+_DISAGREES = "disagrees"
 
 _MEMORY = """
 import resource
@@ -48,8 +54,13 @@ def _timed(work: Callable[[], T]) -> tuple[float, list[T]]:
     return min(times), results
 
 
-def _race(peer: Peer, truth: np.ndarray, loosest: int) -> tuple[float, float]:
-    """A peer's seconds with building and without."""
+def _race(name: str, mdp: MDP, policy: np.ndarray | None, truth: np.ndarray) -> tuple[float, float] | str:
+    """A peer's seconds with building and without, or why there are none."""
+    make, loosest = _PEERS[name]
+    try:
+        peer = make(mdp, policy)
+    except NotImplementedError:
+        return "n/a"
     allowed = max(1e-6, 1e-8 * np.abs(truth[np.isfinite(truth)]).max())
     for precision in 10.0 ** -np.arange(loosest, 15):
         began = time.process_time()
@@ -57,29 +68,56 @@ def _race(peer: Peer, truth: np.ndarray, loosest: int) -> tuple[float, float]:
         seconds = time.process_time() - began
         if not np.allclose(values, truth, rtol=0, atol=allowed):
             continue
-        if seconds > 3:  # too slow to repeat, and warming up no longer matters
+        if seconds > 1.5:  # too slow to repeat, and warming up no longer matters
             return seconds, alone
         seconds, results = _timed(partial(peer, precision))
         return seconds, min(alone for _, alone in results)
-    raise SystemExit("The answers disagree.")
+    return _DISAGREES
 
 
-def _measure(name: str, problem: World | MDP, evaluating: bool) -> None:
+class _Peers:
+    """Races the peers in another process, since that is the only way to stop a slow one."""
+
+    def __init__(self) -> None:
+        self._pool: Pool | None = None
+
+    def race(self, name: str, mdp: MDP, policy: np.ndarray | None, truth: np.ndarray) -> tuple[float, float] | str:
+        if self._pool is None:
+            self._pool = multiprocessing.get_context("spawn").Pool(1)
+            self._pool.apply(_warm_up)
+        try:
+            return self._pool.apply_async(_race, (name, mdp, policy, truth)).get(10 + len(truth) / 4000)
+        except multiprocessing.TimeoutError:
+            self.close()
+            return "too slow"
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.terminate()
+            self._pool = None
+
+
+def _warm_up() -> None:
+    mdp = compile_world(with_goal(rubble(10)))
+    for make, _ in _PEERS.values():
+        make(mdp, None)(1e-6)
+
+
+def _measure(peers: _Peers, problem: World | MDP, evaluating: bool, quantecon_states: int) -> list[str]:
+    """The cells of one row of the table."""
     mdp = compile_world(problem) if isinstance(problem, World) else problem
     policy = np.full((mdp.states, len(mdp.actions)), 1 / len(mdp.actions)) if evaluating else None
     call = gridlab.evaluate if evaluating else gridlab.solve
     truth = call(problem).values.ravel()[mdp.live]
     # A copy has nothing cached from the run before.
     ours, _ = _timed(lambda: call(problem.replace() if isinstance(problem, World) else problem).values.size)
-    ratios = np.full(4, np.nan)
-    # QuantEcon's precision is a guarantee, so it needs no search from far looser ones.
-    for place, (peer, loosest) in enumerate([(storm, 4), (quantecon, 6)][: 1 + (mdp.states <= _QUANTECON_STATES)]):
-        try:
-            ratios[2 * place : 2 * place + 2] = np.divide(_race(peer(mdp, policy), truth, loosest), ours)
-        except NotImplementedError:
-            continue
-    cells = "".join(f"{'' if np.isnan(ratio) else f'{ratio:.1f}×':>13}" for ratio in ratios[:3])
-    print(f"{name:36}{ours * 1000:11.1f}{cells}", flush=True)
+
+    def ratios(name: str) -> list[str]:
+        times = peers.race(name, mdp, policy, truth)
+        return [times, ""] if isinstance(times, str) else [f"{seconds / ours:.1f}×" for seconds in times]
+
+    skipped = isinstance(problem, World) and mdp.states > quantecon_states
+    return [f"{ours * 1000:.1f}", *ratios("Storm"), "" if skipped else ratios("QuantEcon")[0]]
 
 
 def _cases(large: bool) -> Iterator[tuple[str, World | MDP, bool]]:
@@ -97,26 +135,35 @@ def _cases(large: bool) -> Iterator[tuple[str, World | MDP, bool]]:
     for name, family in FAMILIES.items():
         yield f"{size}², {name}", family(size), False
     yield f"{size}², uniform policy", with_goal(rubble(size)), True
+    yield f"{size}², uniform policy, free steps", FAMILIES["free steps"](size), True
 
 
 def _peak_memory() -> None:
     """In a process of its own, which the peers have not swollen."""
     if sys.platform == "linux":
         kilobytes = subprocess.check_output([sys.executable, "-c", _MEMORY], cwd=Path(__file__).parents[1])
-        print(f"Peak memory at 1000², with values, action values and policy: {int(kilobytes) / 1e6:.2f} GB")
+        print(f"Peak memory at 1000², with values, action values and policy: {int(kilobytes) / 1e6:.2f} GB\n")
 
 
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="add 1000×1000, and run the other families at 316×316")
+    parser.add_argument("--large", action="store_true", help="add 1000×1000 and peak memory; run families at 316×316")
     parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
     options = parser.parse_args(arguments)
-    if not options.only:
+    if options.large and not options.only:
         _peak_memory()
-    print(f"{'Exact values: speed-up over':36}{'GridLab ms':>11}{'Storm':>13}{'solve alone':>13}{'QuantEcon':>13}")
-    for name, problem, evaluating in _cases(options.large):
-        if options.only in name:
-            _measure(name, problem, evaluating)
+    print("| Exact values | GridLab ms | Storm | its solve alone | QuantEcon |\n|---|--:|--:|--:|--:|")
+    # Past these sizes QuantEcon takes most of the run, and Storm is far ahead of it.
+    quantecon_states = 316**2 if options.large else 100**2
+    disagreeing = []
+    with closing(_Peers()) as peers:
+        for name, problem, evaluating in _cases(options.large):
+            if options.only in name:
+                cells = _measure(peers, problem, evaluating, quantecon_states)
+                print("|", " | ".join([name, *cells]), "|", flush=True)
+                disagreeing += [name] * (_DISAGREES in cells)
+    if disagreeing:
+        raise SystemExit(f"The answers disagree: {'; '.join(disagreeing)}.")
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ FAMILIES: dict[str, Callable[[int], World]] = {
     "γ 1": lambda size: with_goal(rubble(size, gamma=1)),
     "free steps": lambda size: with_goal(rubble(size, step_reward=0, gamma=0.9)),
     "eight actions": lambda size: with_goal(rubble(size, actions=list(STEPS)[:8])),
-    "wind": lambda size: scattered(with_goal(rubble(size)), 0.3, Tile(wind=(-1, 0)), seed=1),
+    "wind": lambda size: with_goal(scattered(rubble(size), 0.3, Tile(wind=(-1, 0)), seed=1)),
     "many pits": lambda size: scattered(with_goal(rubble(size)), 0.02, PIT, seed=1),
     "many goals": lambda size: scattered(rubble(size), 0.01, GOAL, seed=1),
     "mud": lambda size: scattered(with_goal(rubble(size)), 0.2, Tile(reward=-0.5), seed=1),
