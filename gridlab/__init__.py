@@ -7,13 +7,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gridlab.api import algorithm_names, evaluate, run, save, solve, start
+    from gridlab.api import algorithm_names, evaluate, run, save, solve, start, to_gym
     from gridlab.errors import Error
     from gridlab.experiments import Setup, compare, load_setup, save_setup
     from gridlab.formats.sources import load
     from gridlab.gui.figures import animate, picture
     from gridlab.gui.launch import show
-    from gridlab.problems.gym_export import to_gym
     from gridlab.worlds.tile import Tile
     from gridlab.worlds.world import World
 
@@ -51,7 +50,6 @@ _HOMES = {
     "picture": "gui.figures",
     "save_setup": "experiments",
     "show": "gui.launch",
-    "to_gym": "problems.gym_export",
 }
 
 

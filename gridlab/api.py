@@ -6,8 +6,9 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.algorithms import catalogue, find
-from gridlab.algorithms.declaration import Algorithm
+from gridlab.algorithms.declaration import Algorithm, Setting
 from gridlab.algorithms.process import Moment
+from gridlab.algorithms.settings import POLICY
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error, quote
 from gridlab.explain import explain
@@ -19,16 +20,25 @@ from gridlab.runs import snapshot
 from gridlab.runs.run import Run
 from gridlab.worlds.world import World
 
+_COUNT = Setting("The count", "", "", 1, int)
+
 
 def algorithm_names() -> list[str]:
     return list(catalogue())
 
 
-def save(world: World, path: disk.FilePath) -> None:
+def save(world: Source, path: disk.FilePath) -> None:
     """Write a world file. If that fails, an older file of that name stays whole."""
-    if not isinstance(world, World):
+    if not isinstance(world := load(world), World):
         raise Error(f"Only a grid world can be saved, not {quote(world)}.")
     write_world(world, path)
+
+
+def to_gym(world: Source, render_mode: str | None = None, max_episode_steps: int | None = None) -> Any:
+    """A registered Gymnasium environment, without wrappers. It needs the extra `gym`."""
+    from gridlab.problems import gym_export
+
+    return gym_export.to_gym(load(world), render_mode, max_episode_steps)
 
 
 def solve(world: Source, gamma: float | None = None) -> ExactResult:
@@ -38,7 +48,7 @@ def solve(world: Source, gamma: float | None = None) -> ExactResult:
 
 def evaluate(world: Source, policy: str = "painted", gamma: float | None = None) -> ExactResult:
     """The exact values of the 'painted', 'uniform' or 'optimal' policy."""
-    return ExactResult(Task(load(world), gamma), policy)
+    return ExactResult(Task(load(world), gamma), POLICY.check(policy))
 
 
 def run(
@@ -84,15 +94,15 @@ class Stepper:
         self._run = run
 
     def step(self, unit: str = "", count: int = 1) -> "Stepper":
-        return self.seek(unit, self.position(unit) + count)
+        return self.seek(unit, self.position(unit) + _COUNT.check(count))
 
     def back(self, unit: str = "", count: int = 1) -> "Stepper":
         unit = unit or self._run.units[1]
-        return self.seek(unit, self._run.position(unit, self._run.previous(unit)) - count + 1)
+        return self.seek(unit, self._run.position(unit, self._run.previous(unit)) - _COUNT.check(count) + 1)
 
     def seek(self, unit: str, index: int) -> "Stepper":
         """Go to the moment when `index` units were, or will be, complete."""
-        goal = self._run.goal(unit or self._run.units[1], index)
+        goal = self._run.goal(unit or self._run.units[1], _COUNT.check(index))
         self._run.aim(goal)
         self._run.advance(goal)
         return self
@@ -118,17 +128,14 @@ class Stepper:
         """The latest update, or the latest of one cell. Print it."""
         if cell is None:
             return explain(self._run)
-        rows, columns = (*self._run.task.mdp.shape, 1)[:2]
-        if not (0 <= cell[0] < rows and 0 <= cell[1] < columns):
-            raise Error(f"{cell} is not within the {rows}×{columns} grid.")
-        return explain(self._run, cell[0] * columns + cell[1])
+        return explain(self._run, self._run.task.mdp.state(cell))
 
     def result(self) -> RunResult:
         """The tables as they are now. Later steps do not change it."""
         frozen = copy.copy(self._run)
         frozen.process = copy.copy(frozen.process)
         frozen.process.restore(frozen.process.memory)
-        frozen.history = copy.copy(frozen.history)
+        frozen.history, frozen.curves = copy.copy(frozen.history), copy.deepcopy(frozen.curves)
         frozen.history.events = list(frozen.history.events)
         result = RunResult(frozen)
         result.snapshot = snapshot.of_run(self._run)

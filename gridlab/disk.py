@@ -9,15 +9,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from gridlab.errors import Error
+from gridlab.errors import Error, quote
 
 FilePath = str | os.PathLike[str]
 MAX_BYTES = 64 * 2**20
 
 
+def located(path: FilePath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"Expected the path of a file, not {quote(path)}.")
+    return Path(os.path.expanduser(path))
+
+
 def read_bytes(path: FilePath) -> bytes:
     try:
-        with open(Path(path).expanduser(), "rb") as file:
+        with open(located(path), "rb") as file:
             data = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as problem:
         raise Error(f"Cannot read {path}: {_reason(problem)}.") from None
@@ -35,7 +41,7 @@ def read_text(path: FilePath) -> str:
 
 def check_writable(path: FilePath) -> None:
     """Refuse a destination that is sure to fail, before any long work is spent on it."""
-    target = Path(path).expanduser()
+    target = located(path)
     if os.path.isdir(target):
         raise Error(f"Cannot write {path}: it is a folder.")
     if os.path.exists(target):
@@ -51,7 +57,7 @@ def check_writable(path: FilePath) -> None:
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only once all of it is on the disk."""
     check_writable(path)
-    target = Path(path).expanduser()
+    target = located(path)
     try:
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
             with open(target, "wb") as file:
@@ -74,8 +80,12 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 
 
 def write_text(path: FilePath, text: str) -> None:
+    """For files that GridLab reads again, so the same limit holds."""
+    data = text.encode(errors="replace")
+    if len(data) > MAX_BYTES:
+        raise Error(f"Cannot write {path}: it would pass the limit of 64 MiB.")
     with replacing(path) as file:
-        file.write(text.encode(errors="replace"))
+        file.write(data)
 
 
 def _reason(problem: Exception) -> str:

@@ -58,7 +58,7 @@ class Result:
 
         With `excel`: semicolons and decimal commas.
         """
-        dialect = tables.EXCEL if excel else tables.PLAIN
+        dialect = tables.dialect_for(excel)
         known = self._tables(dialect)
         if table not in known:
             raise Error(unknown("table", table, known))
@@ -120,7 +120,14 @@ class RunResult(Result):
         """One of its curves, for `gridlab.picture`."""
         if metric not in self.curves:
             raise Error(unknown("curve", metric, self.curves))
-        return curve_chart([Track.of(self._run)], metric)
+        return curve_chart([self.track], metric)
+
+    @cached_property
+    def track(self) -> Track:
+        return Track.of(self._run)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"track": self.track}
 
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
         unit = "episode" if "length" in self.curves else "sweep"

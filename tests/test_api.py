@@ -80,3 +80,34 @@ def test_a_result_can_be_sent_to_another_process():
 def test_bad_input_raises_error(call, message):
     with pytest.raises(gridlab.Error, match=message):
         call()
+
+
+def test_a_steppers_result_keeps_its_chart_after_a_new_future():
+    stepper = gridlab.start("lecture", "value-iteration").finish()
+    result = stepper.result()
+    stepper.seek("sweep", 1).edit(gridlab.load("lecture").replace(gamma=0.5)).finish()
+    for one in (result, pickle.loads(pickle.dumps(result))):
+        assert one.chart("delta").series[0].y[1:4] == pytest.approx([1, 0.9, 0.81])
+
+
+def test_names_and_defaults_mean_the_same_everywhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gridlab.save("cliff", "~odd.toml")
+    assert gridlab.load("~odd.toml").shape == (4, 12)
+    assert gridlab.to_gym("cliff").observation_space.n == 48
+    assert gridlab.evaluate("lecture", None).values[0, 0] == 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: gridlab.save("cliff", "cliff.txt"),
+        lambda: gridlab.save("cliff", None),
+        lambda: gridlab.solve("cliff").to_csv(None),
+        lambda: gridlab.start("cliff", "sarsa").explain(3),
+        lambda: gridlab.start("cliff", "sarsa").step("move", "many"),
+    ],
+)
+def test_a_wrong_argument_is_an_error_of_ours(call):
+    with pytest.raises(gridlab.Error):
+        call()

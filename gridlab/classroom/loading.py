@@ -43,7 +43,7 @@ class StudentAlgorithm(Algorithm):
 
 def load_algorithm(path: disk.FilePath) -> StudentAlgorithm:
     """The file as it is now. To take up later changes, load it again."""
-    data, file = disk.read_bytes(path), Path(path).expanduser().absolute()
+    data, file = disk.read_bytes(path), disk.located(path).absolute()
     source, tree = _parse(data, file.name)
     function, name = _find(tree, file)
     model, program = catalogue()[name], Program(str(file), source, function)

@@ -46,7 +46,7 @@ class Worksheet:
 
     def write(self, path: disk.FilePath, pdf: Callable[[str, str], bytes] | None = None) -> list[Path]:
         """Write NAME.md and NAME-key.md or, given a way to turn HTML and a title into one, the same as PDF."""
-        sheet = Path(path).expanduser()
+        sheet = disk.located(path)
         suffix = sheet.suffix.lower()
         if suffix != ".md" and not (suffix == ".pdf" and pdf):
             raise Error(f"A worksheet's name ends in .pdf or .md, and {path} does not.")

@@ -36,9 +36,7 @@ def command(files: tuple[str, ...], **options: Any) -> None:
         raise Error("A Python file is tried on the check's own worlds. --world and the settings are for tables.")
     if not options["seconds"] > 0:
         raise Error("--seconds must be above 0.")
-    if options["csv"] and os.path.realpath(options["csv"]) in map(os.path.realpath, files):
-        raise Error(f"{options['csv']} is to be checked, and --csv would overwrite it.")
-    terminal.check_destinations(options["csv"])
+    terminal.check_destinations([options["csv"]], [*files, options["world"], options["replay"]])
     world = terminal.open_world(options["world"], options["legend"]) if options["world"] else None
 
     def check(file: str) -> Verdict:
@@ -63,7 +61,7 @@ def command(files: tuple[str, ...], **options: Any) -> None:
         else:
             terminal.say(f"{file}: {rows[-1][-1]}")
 
-    dialect = tables.EXCEL if options["excel"] else tables.PLAIN
+    dialect = tables.dialect_for(options["excel"])
     lines = [tables.text_row(row, dialect) for row in (_COLUMNS, *rows)]
     if options["csv"]:
         tables.write_rows(options["csv"], lines, dialect)

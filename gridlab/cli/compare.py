@@ -54,7 +54,10 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     Without RUNS it runs a set-up: a file that --save wrote, or a built-in one. Options replace what the set-up says.
     The table goes to --csv, or else into a pipe.
     """
-    terminal.check_destinations(options["csv"], options["plot"], options["save"])
+    updating = options["save"] == world and is_setup(world)  # a set-up may be saved over itself
+    terminal.check_destinations(
+        [options["csv"], options["plot"], None if updating else options["save"]], [world, options["replay"]]
+    )
     terminal.check_pictures(options)
     keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None

@@ -10,11 +10,8 @@ from gridlab.cli import terminal
 def command(file: str, out: str, legend: str | None) -> None:
     """Turn another tool's map into a world file."""
     from gridlab import api
-    from gridlab.errors import Error
 
-    if not out.lower().endswith(".toml"):
-        raise Error(f"A world file's name ends in .toml, and {out} does not.")
-    terminal.check_destinations(out)
+    terminal.check_destinations([out], [file])
     world = terminal.open_world(file, legend)
     api.save(world, out)
     terminal.say(f"Wrote {out}: {world.shape[0]}×{world.shape[1]}.")

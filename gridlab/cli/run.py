@@ -5,6 +5,7 @@ import click
 from gridlab.algorithms import catalogue
 from gridlab.algorithms.declaration import Setting
 from gridlab.cli import terminal
+from gridlab.errors import Error
 
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
@@ -54,7 +55,11 @@ def command(world: str, algorithm: str, **options: Any) -> None:
 
     declared, settings = api.choose(algorithm), given_settings(options)
     declared.resolve(settings)
-    terminal.check_destinations(*(options[name] for name in (*terminal.TABLES, "picture", "plot", "gif")))
+    terminal.check_destinations(
+        map(options.get, (*terminal.TABLES, "picture", "plot", "gif")), [world, algorithm, options["replay"]]
+    )
+    if options["transitions"] and declared.kind == "planning":
+        raise Error(f"{declared.name} makes no moves, so it has no transitions.")
     terminal.check_pictures(options)
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar(declared.title) as show:

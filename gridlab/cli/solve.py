@@ -15,7 +15,7 @@ def command(world: str, gamma: Any, policy: str, **options: Any) -> None:
     """Print the exact optimal values."""
     from gridlab import api
 
-    terminal.check_destinations(*(options.get(name) for name in (*terminal.TABLES, "picture")))
+    terminal.check_destinations(map(options.get, (*terminal.TABLES, "picture")), [world])
     terminal.check_pictures(options)
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar("Solving"):

@@ -1,7 +1,8 @@
 """What the commands share: opening a world, showing progress, and writing results."""
 
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -54,13 +55,18 @@ def open_world(source: str, legend: str | None) -> Any:
     return world
 
 
-def check_destinations(*paths: str | None) -> None:
+def check_destinations(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Refuse before the work, not after it."""
-    given = [path for path in paths if path]
-    for path in given:
+    taken = {
+        os.path.realpath(disk.located(path)): "is read here"
+        for path in inputs
+        if path and os.path.isfile(disk.located(path))
+    }
+    for path in filter(None, outputs):
         disk.check_writable(path)
-        if given.count(path) > 1:
-            raise Error(f"{path} is given for two outputs. One would overwrite the other.")
+        if (real := os.path.realpath(disk.located(path))) in taken:
+            raise Error(f"{path} {taken[real]}, and writing to it would overwrite it.")
+        taken[real] = "is given for two outputs"
 
 
 def check_pictures(options: dict[str, Any]) -> None:

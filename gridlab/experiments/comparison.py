@@ -67,7 +67,7 @@ class Comparison:
 
     def to_csv(self, path: disk.FilePath, excel: bool = False) -> None:
         """With `excel`: semicolons and decimal commas."""
-        dialect = tables.EXCEL if excel else tables.PLAIN
+        dialect = tables.dialect_for(excel)
         tables.write_rows(path, self.lines(dialect), dialect)
 
     def lines(self, dialect: tables.Dialect = tables.PLAIN) -> Iterator[str]:

@@ -288,6 +288,4 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
         text = tomli_w.dumps(keys, multiline_strings=True) + section
     except TypeError:
         raise Error("Cannot save these settings: each must be a plain number, a word or a list of them.") from None
-    if len(text.encode(errors="replace")) > disk.MAX_BYTES:
-        raise Error(f"Cannot write {path}: it would pass the limit of 64 MiB.")
     disk.write_text(path, text)

@@ -27,6 +27,10 @@ PLAIN = Dialect()
 EXCEL = Dialect(";", ",", ("∞", "−∞"), "\ufeff")
 
 
+def dialect_for(excel: bool) -> Dialect:
+    return EXCEL if excel else PLAIN
+
+
 def clipboard_dialect(decimal: str) -> Dialect:
     return Dialect("\t", decimal, EXCEL.infinity)
 

@@ -35,10 +35,9 @@ def read_world(path: disk.FilePath) -> World:
 
 
 def write_world(world: World, path: disk.FilePath) -> None:
-    text = world_text(world)
-    if len(text.encode(errors="replace")) > disk.MAX_BYTES:
-        raise Error(f"Cannot write {path}: it would pass the limit of 64 MiB. Give the tiles shorter names.")
-    disk.write_text(path, text)
+    if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
+        raise Error(f"A world file's name ends in .toml, and {path} does not.")
+    disk.write_text(path, world_text(world))
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from gridlab import disk
 from gridlab.experiments.setup import Setup, is_setup, read_setup
 from gridlab.formats.maps import Reading
 from gridlab.formats.sources import look_up
@@ -22,4 +23,4 @@ def find(source: Any) -> Found:
 def file_of(source: Any) -> Path | None:
     """The file that a name stands for, if it is one."""
     named = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
-    return Path(source).expanduser().absolute() if named else None
+    return disk.located(source).absolute() if named else None

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QProgressDialog,
+    QPushButton,
     QScrollArea,
     QSizePolicy,
     QToolButton,
@@ -57,6 +58,7 @@ class Button(QToolButton):
         self.setIconSize(QSize(20, 20))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         if clicked:
+            self.pressed.connect(lambda: submit_typing(self.window()))
             self.clicked.connect(lambda: clicked())
 
     @classmethod
@@ -122,6 +124,12 @@ class Entry(QLineEdit):
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("0" * 8), super().sizeHint().height())
+
+
+def submit_typing(window: QWidget) -> None:
+    """Buttons and shortcuts take no focus, so a value that is typed but not entered would go unnoticed."""
+    if isinstance(entry := window.focusWidget(), Entry):
+        entry.submit()
 
 
 class Fold(QWidget):
@@ -207,6 +215,18 @@ def tell(parent: QWidget, title: str, text: str, details: str = "") -> None:
     box.open()
 
 
+class _Waiting(QProgressDialog):
+    """It keeps the window from being used until the work has ended, whatever key is pressed."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close or (isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape):
+            if button := self.findChild(QPushButton):
+                button.click()
+            event.ignore()
+            return True
+        return super().event(event)
+
+
 def in_background(parent: QWidget, doing: str, work: Callable[[], T], cancel: Callable[[], None] | None = None) -> T:
     with ThreadPoolExecutor(1) as pool:
         return wait_for(parent, doing, pool.submit(work), cancel)
@@ -223,11 +243,12 @@ def wait_for(parent: QWidget, doing: str, future: Future[T], cancel: Callable[[]
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     patience.stop()
     if not future.done():
-        dialog = QProgressDialog(parent, minimum=0, maximum=0)
+        dialog = _Waiting(parent, minimum=0, maximum=0)
         dialog.setWindowTitle("GridLab")
         dialog.setLabel(label(doing))
         dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
         if cancel:
+            dialog.canceled.disconnect()  # or Qt would hide it before the work has stopped
             dialog.canceled.connect(cancel)
         else:
             dialog.setCancelButton(None)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.errors import listing
+from gridlab.errors import Error, listing
 
 LIVE, ENDED, ABSENT = 0, 1, 2
 """A state's status: moves begin in it; it ends the episode and is worth 0; no move leads to it (a wall or cliff)."""
@@ -83,6 +83,14 @@ class MDP:
     def cell(self, state: int) -> tuple[int, int]:
         """(row, column); where there is no grid, (state, 0)."""
         return divmod(int(state), self.shape[1]) if len(self.shape) == 2 else (int(state), 0)
+
+    def state(self, cell: tuple[int, int]) -> int:
+        """The inverse of `cell`."""
+        rows, columns = (*self.shape, 1)[:2]
+        try:
+            return int(np.ravel_multi_index(cell, (rows, columns)))
+        except (TypeError, ValueError):
+            raise Error(f"{cell} is not within the {rows}×{columns} grid.") from None
 
     def label(self, state: int) -> str:
         if state >= self.states:

@@ -67,6 +67,10 @@ class Run:
     def units(self) -> tuple[str, ...]:
         return self.process.units
 
+    def unit_at(self, level: int) -> str:
+        """By its place among the units; past the last, the last. Runs side by side step by the same level."""
+        return self.units[min(level, len(self.units) - 1)]
+
     @property
     def stopped(self) -> str:
         """Why it can go no further, or ''."""

@@ -17,7 +17,7 @@ import gridlab
 from gridlab.formats.world_file import built_in_names
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
-from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.lab import Lab, alike
 from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, pause
 
 KEYS = [
@@ -121,7 +121,7 @@ class Monkey:
         assert frame.source is window.document.source
         if user.world and not frame.earlier_world and not frame.diagnoses:
             assert user.grid.frame is frame
-            assert all(shot.world == user.world for shot in frame.shots)
+            assert all(alike(shot.world, user.world) for shot in frame.shots)
         held = window.job("", lambda lab, reporter: reporter.shots(False))
         for shown, true in zip(frame.shots, held, strict=True):
             assert true.values is None or np.array_equal(shown.values, true.values, equal_nan=True)

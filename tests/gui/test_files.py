@@ -1,17 +1,20 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QLabel, QListWidget
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QListWidget
 
 import gridlab
 from gridlab.gui.editor import recovery
+from gridlab.gui.menus import files
 from tests.gui.user import LEFT, PLAIN, Answer
 
 
@@ -156,3 +159,61 @@ def test_an_unexpected_error_keeps_the_work(user, capsys):
     user.window.report_bug(ZeroDivisionError, ZeroDivisionError("oops"), None)
     assert "ZeroDivisionError" in user.message()
     assert (user.world, "oops" in capsys.readouterr().err) == (world, True)
+
+
+def test_reopening_the_file_and_saving_first_keeps_the_edits(user):
+    user.naming("a.toml").keys("Ctrl+S").drag((0, 0)).answer = Answer.Save
+    user.menu("Open…")
+    assert (user.world.name_at(0, 0), gridlab.load("a.toml").name_at(0, 0)) == ("#", "#")
+
+
+def test_a_value_that_is_typed_but_not_entered_counts(user):
+    gamma = user.window.rules.entries["gamma"]
+    gamma.setFocus()
+    gamma.selectAll()
+    QTest.keyClicks(gamma, "0.5")
+    assert user.menu("Run to End").values[1, 3] == 0.5
+    gamma.selectAll()
+    QTest.keyClicks(gamma, "0.25")
+    user.naming("a.toml").menu("Save")
+    assert gridlab.load("a.toml").gamma == 0.25
+
+
+def test_escape_does_not_free_the_window_during_a_save(user, monkeypatch):
+    released, blocked = threading.Event(), []
+
+    def meddle():
+        if dialog := QApplication.activeModalWidget():
+            QTest.keyClick(dialog, Qt.Key.Key_Escape)
+            dialog.close()
+            blocked.append(dialog.isVisible())
+            released.set()
+
+    timer = QTimer(interval=20)
+    timer.timeout.connect(meddle)
+    timer.start()
+    monkeypatch.setattr(files, "write_world", lambda world, path: released.wait(60))
+    user.naming("a.toml").menu("Save")
+    timer.stop()
+    assert blocked[0]
+
+
+def test_saving_under_a_name_does_not_change_the_run(start):
+    world = gridlab.World.empty(3, 3).paint((0, 0), gridlab.Tile(reward=1, terminal=True))
+    user = start(world).pick("q-learning").set(episodes=30).menu("Run to End")
+    whole = user.values
+    user.keys(*["Left"] * 9).settle().naming("named").menu("Save As…")
+    assert (user.world.name, user.frame.horizon) == ("named", 30)
+    assert np.array_equal(user.menu("Run to End").values, whole)
+
+
+def test_values_of_a_world_that_is_gone_are_not_exported(user):
+    user.pick("q-learning").keys("Right", "R").settle().drag((0, 0), (3, 3)).settle()
+    assert "no cell to start" in user.naming("v.csv").keys("Ctrl+E").message()
+    assert not Path("v.csv").exists()
+
+
+def test_a_job_after_closing_fails_instead_of_waiting(user):
+    user.window.close()
+    with pytest.raises(gridlab.Error, match="closed"):
+        user.window.job("", lambda lab, reporter: None)

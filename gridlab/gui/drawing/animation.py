@@ -16,7 +16,7 @@ from gridlab.runs.snapshot import of_run
 
 def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: int, frames: int) -> None:
     """Runs stand side by side under their names. `level` is a place in their units."""
-    units = [run.units[min(level, len(run.units) - 1)] for run in runs.values()]
+    units = [run.unit_at(level) for run in runs.values()]
     last = max(run.position(unit) for run, unit in zip(runs.values(), units, strict=True))
     moments = np.unique(np.linspace(0, last, frames).round().astype(int)).tolist()
 

@@ -116,6 +116,7 @@ class Controller(QObject):
         super().__init__(parent)
         self.frame: Frame | None = None
         self._sent = 0
+        self._jobs: list[Future[Any]] = []
         self._worker = _Worker()
         self._worker.framed.connect(self._deliver)
         self._worker.failed.connect(self.failed)
@@ -143,7 +144,10 @@ class Controller(QObject):
                 future.set_exception(Error("Cancelled.") if isinstance(problem, Interrupted) else problem)
             self._worker.cancelled.clear()
 
+        self._jobs = [*(job for job in self._jobs if not job.done()), future]
         self.send(do)
+        if self._worker.quitting.is_set():
+            self.shut_down()
         return future
 
     def cancel_job(self) -> None:
@@ -167,6 +171,9 @@ class Controller(QObject):
         self._worker.quitting.set()
         self._worker.commands.put(None)
         self._worker.wait()
+        for job in self._jobs:
+            if not job.done():
+                job.set_exception(Error("The window was closed."))
 
     def _deliver(self, frame: Frame) -> None:
         try:

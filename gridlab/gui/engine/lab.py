@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from gridlab.algorithms import catalogue
@@ -32,6 +33,7 @@ class Lab:
         self.playing = self.changed = False
         self._choices: Sequence[Choice] = ()
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
+        self._orders: deque[Callable[[], None]] = deque()
         self._rate, self._due = 2.0, 0.0
         self._target: tuple[int, int] | None = None
         """A level and an index to reach."""
@@ -39,7 +41,9 @@ class Lab:
     # What to run
 
     def set_world(self, source: World | MDP, afresh: bool) -> None:
-        self.source, self.task, self._stale = source, None, True
+        earlier, self.source = self.source, source
+        if afresh or not alike(earlier, source):
+            self.task, self._stale = None, True
         if afresh:
             self.reset()
 
@@ -54,13 +58,20 @@ class Lab:
 
     def reset(self) -> None:
         self.pause()
+        self._orders.clear()
         self._target, self._stale, self._restart = None, True, True
 
     def sync(self) -> None:
         """Bring the runs in line with the world and the choices. `check` may break it off; it is then done again."""
-        if not self._stale or self.source is None:
-            return
-        self.task = task = self.task or Task(self.source, check=self.check)
+        if self._stale and self.source is not None:
+            self.task = self.task or Task(self.source, check=self.check)
+            self._fit_runs(self.task)
+        while self._orders:
+            order = self._orders.popleft()
+            if self.runs and self.refusal is None:
+                order()
+
+    def _fit_runs(self, task: Task) -> None:
         try:
             if self._restart or not self.runs or not all(run.fits(task) for run in self.runs):
                 self.close()
@@ -82,6 +93,7 @@ class Lab:
         """After a bug: stop, and start afresh at the next command."""
         self.pause()
         self.close()
+        self._orders.clear()
         self._target, self._stale, self.changed = None, False, False
 
     def close(self) -> None:
@@ -100,8 +112,7 @@ class Lab:
         self._rate, self._due = per_second, time.perf_counter()
 
     def play(self, to_end: bool = False) -> None:
-        if self._ready():
-            self.playing, self._finishing, self._due = True, to_end, time.perf_counter()
+        self.playing, self._finishing, self._due = True, to_end, time.perf_counter()
 
     def toggle(self) -> None:
         self.pause() if self.playing else self.play()
@@ -117,8 +128,6 @@ class Lab:
 
     def step(self, by: int) -> None:
         """One unit forward, or with -1 back."""
-        if not self._ready():
-            return
         level, was_playing = self.look.level, self.playing
         self.playing = self._finishing = self._resume = False
         if self._target and self._target[0] == level and not was_playing:
@@ -126,37 +135,36 @@ class Lab:
         elif by > 0:
             index = self.position(level) + 1
         else:
-            index = max(run.position(unit := unit_of(run, level), run.previous(unit)) for run in self.runs)
+            index = max(run.position(unit := run.unit_at(level), run.previous(unit)) for run in self.runs)
         self._head_for(level, index, rewinding=by < 0)
         self._advance(3 * SLICE)
 
     def seek(self, index: int) -> None:
-        if self._ready():
-            self.playing = self._finishing = self._resume = False
-            self._head_for(self.look.level, index, rewinding=True)
+        self.playing = self._finishing = self._resume = False
+        self._head_for(self.look.level, index, rewinding=True)
 
     def steer(self, action: str | None) -> None:
         """With None, only let each run take the action that it is already bound to."""
-        if self._ready():
-            self.playing, self._target = False, None
-            for run in self.runs:
-                if "move" in run.units and (action or run.process.clock["action"] >= 0):
-                    run.steer(action)
+        self.playing, self._target = False, None
+        for run in self.runs:
+            if "move" in run.units and (action or run.process.clock["action"] >= 0):
+                run.steer(action)
 
     def position(self, level: int) -> int:
-        return max((run.position(unit_of(run, level)) for run in self.runs), default=0)
+        return max((run.position(run.unit_at(level)) for run in self.runs), default=0)
 
-    def _ready(self) -> bool:
+    def order(self, method: Callable[..., None], *arguments: object) -> None:
+        """Call one of the transport's methods once the runs are ready. If a solve is broken off, the order waits."""
+        self._orders.append(lambda: method(self, *arguments))
         self._stale |= not self.runs
         self.sync()
-        return bool(self.runs) and self.refusal is None
 
     def _head_for(self, level: int, index: int, rewinding: bool) -> None:
         self._target = level, max(index, 0)
         if rewinding:
             self._forget_watcher()
             for run in self.runs:
-                run.aim(run.goal(unit_of(run, level), index))
+                run.aim(run.goal(run.unit_at(level), index))
 
     # Working
 
@@ -188,7 +196,7 @@ class Lab:
     def _advance(self, seconds: float) -> None:
         arrived = True
         for run in self.runs:
-            goal = run.goal(unit_of(run, self._target[0]), self._target[1]) if self._target else Moment()
+            goal = run.goal(run.unit_at(self._target[0]), self._target[1]) if self._target else Moment()
             arrived &= run.advance(goal, seconds / len(self.runs))
         self.changed = True
         if arrived:
@@ -212,5 +220,8 @@ class Lab:
         self.watcher, self._watched, self._watching = None, None, False
 
 
-def unit_of(run: Run, level: int) -> str:
-    return run.units[min(level, len(run.units) - 1)]
+def alike(one: World | MDP | None, other: World | MDP | None) -> bool:
+    """Whether a run would see no difference. A new name is no edit."""
+    if isinstance(one, World) and isinstance(other, World) and one.name != other.name:
+        one = one.replace(name=other.name)
+    return one == other

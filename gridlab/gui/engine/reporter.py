@@ -10,7 +10,7 @@ from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.engine.lab import Lab, unit_of
+from gridlab.gui.engine.lab import Lab, alike
 from gridlab.runs import diagnoses, snapshot
 from gridlab.runs.diagnoses import Diagnosis
 from gridlab.runs.plots import Track
@@ -56,11 +56,13 @@ class Reporter:
             return frame
         frame.tracks = self._current_tracks()
         frame.units, frame.position = run.units, lab.position(look.level)
-        frame.horizon = max(one.position(unit_of(one, look.level), one.horizon) for one in lab.runs)
+        frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.runs)
         frame.begun, frame.stopped = run.now.tick > 0, all(one.stopped for one in lab.runs)
-        frame.earlier_world = any(one.now.tick < one.horizon.tick and one.task.source != lab.source for one in lab.runs)
+        frame.earlier_world = any(
+            one.now.tick < one.horizon.tick and not alike(one.task.source, lab.source) for one in lab.runs
+        )
         frame.status = _status(run, frame.tracks[lab.runs.index(run)])
-        frame.verdict = " ".join(verdict(run)) if run.stopped else ""
+        frame.verdict = " ".join(verdict(run)) if run.stopped and not lab.refusal else ""
         frame.output = getattr(run.process, "output", "")
         if failure := getattr(run.process, "failure", ""):
             frame.verdict, frame.diagnoses = "", [Diagnosis(failure)]

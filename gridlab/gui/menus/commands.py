@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import tell
+from gridlab.gui.widgets import submit_typing, tell
 
 Keys = str | QKeySequence.StandardKey | tuple[str, ...]
 
@@ -54,6 +54,7 @@ class Commands:
         return action
 
     def attempt(self, do: Callable[[], Any]) -> Any:
+        submit_typing(self._window)
         try:
             return do()
         except Error as problem:

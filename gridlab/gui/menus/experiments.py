@@ -64,7 +64,12 @@ class Experiments:
         document, choices = self._window.document, self._window.algorithms.choices
         if any(choice.algorithm not in catalogue().values() for choice in choices):
             raise Error("Experiments run built-in algorithms only.")
-        shared = {name: value for name, value in choices[0].settings.items() if name in ("episodes", "replay")}
+        shared = {
+            name: value
+            for choice in choices
+            for name, value in choice.settings.items()
+            if name in ("episodes", "replay")
+        }
         runs = (
             " ".join(
                 [

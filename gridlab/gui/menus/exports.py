@@ -48,7 +48,7 @@ class Exports:
 
     def table(self, table: str) -> None:
         if chosen := self._ask(f"Export {_TABLES[table]}", _TABLES[table], TABLE_KINDS):
-            dialect = tables.EXCEL if "Excel" in chosen[1] else tables.PLAIN
+            dialect = tables.dialect_for("Excel" in chosen[1])
 
             def write(lab: Lab, reporter: Reporter) -> None:
                 tables.write_rows(chosen[0], _checked(lab, _rows(lab, reporter, table, dialect)), dialect)
@@ -78,6 +78,7 @@ class Exports:
         if chosen := self._ask("Export Picture", window.look.view, paths.PICTURES):
 
             def draw(lab: Lab, reporter: Reporter) -> None:
+                _check_shown(lab)
                 figures.picture(
                     dict(zip(reporter.captions(), reporter.shots(True), strict=True)), chosen[0], lab.look.view
                 )
@@ -119,6 +120,11 @@ class Exports:
             self._window.say(f"Wrote {chosen[0].name}.")
 
 
+def _check_shown(lab: Lab) -> None:
+    if lab.refusal and not lab.look.exact:  # the runs are still those of the world before
+        raise Error(f"There is nothing to export. {lab.refusal.text}")
+
+
 def begun_run(lab: Lab) -> Run:
     if lab.active is None or not lab.active.now.tick:
         raise Error("Nothing has run yet. Play or step first.")
@@ -132,6 +138,7 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
         run = begun_run(lab)
         laps, curves = run.curves.table(run.now.lap)
         return tables.curve_rows(run.units[1], laps, {name: curves[name] for name in run.process.curves[1:]}, dialect)
+    _check_shown(lab)
     shots = reporter.shots(actions=table != "values")
     shot = shots[min(lab.look.active, len(shots) - 1)] if shots else None
     if shot is None or shot.mdp is None or shot.values is None:

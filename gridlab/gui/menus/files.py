@@ -17,7 +17,7 @@ from gridlab.gui.dialogs.paths import Answer, preferences
 from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.panels.notes import card
-from gridlab.gui.widgets import add_shown, in_background
+from gridlab.gui.widgets import add_shown, in_background, submit_typing
 from gridlab.mdp.model import MDP
 from gridlab.worlds.world import World
 
@@ -34,6 +34,7 @@ class Files:
         self._window, self._document = window, window.document
         self.recovery = Recovery(window.document)
         self._offered: list[Copy] = []
+        self._saves = 0
         add = window.commands.add
         add(menu, "New…", lambda: worlds.new_world(window, self.replace).open(), Key.New)
         add(menu, "Open…", self._browse, Key.Open)
@@ -71,8 +72,11 @@ class Files:
             self._remember(path)
 
     def replace(self, source: World | MDP, path: Path | None = None, unsaved: bool = False, origin: str = "") -> bool:
+        saves = self._saves
         if not self.may_discard():
             return False
+        if self._saves > saves and path and self._document.path and path.samefile(self._document.path):
+            return True  # what was read is older than what has just been saved over it
         self._document.open(source, path, unsaved, origin)
         return True
 
@@ -114,14 +118,15 @@ class Files:
         if (world := document.world) is None:
             raise Error("Only a world with a grid can be saved.")
         in_background(self._window, "Saving…", lambda: write_world(world, path))
-        document.path = path
-        document.undo.setClean()
+        document.path, self._saves = path, self._saves + 1
+        document.undo.setClean() if document.world is world else document.undo.resetClean()
         self._remember(path)
         self._window.show_title()
         return True
 
     def may_discard(self) -> bool:
         """Whether the current world is saved, or its owner gives it up."""
+        submit_typing(self._window)
         if not self._document.modified:
             return True
         question = f"Save the changes to “{self._document.source.name[:80]}”?"

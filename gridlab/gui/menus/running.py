@@ -56,7 +56,7 @@ class Running:
         """Whatever moves the run also brings it back into sight."""
         self._window.commands["Show Exact Solution"].setChecked(False)
         self._window.set_look(shift=0)
-        self._send(method, *arguments)  # type: ignore[arg-type]
+        self._send(Lab.reset) if method is Lab.reset else self._send(Lab.order, method, *arguments)
 
     def _play(self) -> None:
         """At the end, a learner gets as many episodes again, and anything else starts over."""

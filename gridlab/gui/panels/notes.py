@@ -1,6 +1,7 @@
 """Why the run stopped, and diagnoses with their cures."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -11,7 +12,7 @@ from gridlab.gui.engine.frame import Frame
 from gridlab.gui.widgets import Button, add_shown, column, emptied, holding, label, row
 
 
-def card(text: str, role: str, links: dict[str, Callable[[], Any]] | None = None) -> QFrame:
+def card(text: str, role: str, links: Mapping[str, Callable[[], Any]] | None = None) -> QFrame:
     words = label(text, wrap=True)
     if "\n" in text:  # it holds a small map or a table
         words.setStyleSheet(f"font-family: '{QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()}'")
@@ -40,13 +41,15 @@ class Notes(QWidget):
         emptied(layout)
         for text in plain:
             add_shown(layout, card(text, "note"))
-        for place, diagnosis in enumerate(frame.diagnoses):
-            links = {diagnosis.cure.label: lambda place=place: self._cure(place)} if diagnosis.cure else {}
-            add_shown(layout, card(diagnosis.text, "warning", links))  # type: ignore[arg-type]
+        for diagnosis in frame.diagnoses:
+            links = {diagnosis.cure.label: functools.partial(self._cure, diagnosis.text)} if diagnosis.cure else {}
+            add_shown(layout, card(diagnosis.text, "warning", links))
 
-    def _cure(self, place: int) -> None:
-        if self._frame:
-            self.cured.emit(self._frame.diagnoses[place].cure)
+    def _cure(self, text: str) -> None:
+        """The cure as the latest frame has it, since the world may have changed under the same words."""
+        for diagnosis in self._frame.diagnoses if self._frame else ():
+            if diagnosis.text == text and diagnosis.cure:
+                self.cured.emit(diagnosis.cure)
 
 
 class Toast(QWidget):
