@@ -6,6 +6,7 @@ from gridlab.exact.bounds import ROUNDING, Bounded, bound_by_policy, is_solution
 from gridlab.exact.choices import Problem, counting, lay_out, only, readers
 from gridlab.exact.graph import moves, reverse
 from gridlab.exact.iteration import greedy_policy, policy_iteration
+from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check
 from gridlab.exact.order import best_first, usual_reward
 from gridlab.exact.sweeps import Detour, Sweeps
@@ -80,9 +81,10 @@ def _optimise(problem: Problem, detour: Detour, precise: bool, check: Check) -> 
         bound = error * problem.visits * moves_by_cost(c, problem.restart, values.min(), error)
     if not bound <= allowed:
         picked = greedy_policy(problem, values)
-        lengths = Sweeps(counting(only(c, picked)), problem.back, 1e-7)
-        lengths.run(lengths.patience, check)
-        bound = bound_by_policy(c, picked, values, lengths.values)
+        chain = only(c, picked)
+        counter = Sweeps(counting(chain), problem.back, 1e-7)
+        lengths = counter.values if counter.run(counter.patience, check) else solve_linear(chain)[1]
+        bound = bound_by_policy(c, picked, values, lengths)
         if not bound <= allowed:
             return policy_iteration(problem, picked, check)
     return Bounded(values, bound)

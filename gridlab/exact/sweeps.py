@@ -52,9 +52,11 @@ class Sweeps:
         self._stale = np.zeros(len(self.values), bool)
         self._boost = np.zeros(len(self.values))
         self._low = self._front = 1
-        self._coupling, self._leaping, self._budget = 0.0, True, 0
-        solves = 1 if len(c.reward) == len(self.values) else 4
-        self.patience = int(solves * len(c.to) * (125 + 0.6 * len(self.values) ** 0.5))
+        self._coupling, self._budget = 0.0, 0
+        chain = len(c.reward) == len(self.values)
+        # With choices and no discount, nothing is overshot: a value that is too high would hardly ever come down.
+        self._leaping = chain or detour.discount < 1
+        self.patience = int((1 if chain else 4) * len(c.to) * (125 + 0.6 * len(self.values) ** 0.5))
         """The entries that sweeps may read before linear solves are likely to be quicker."""
 
     def start_from(self, values: np.ndarray) -> None:
@@ -136,7 +138,8 @@ def _sweep(
                 V[max(new, c.to[entry])] = detour.reward + detour.discount * guess
             # A boost helps only where a whole region is coupled: at a lone node it keeps the values from settling.
             coupling += (two_way - coupling) / 32
-            strength = 0.7 if c.first[new + 1] - c.first[new] == 1 else 1.8 * coupling  # less if the choice may change
+            single, discounted = c.first[new + 1] - c.first[new] == 1, detour.discount < 1
+            strength = 0.7 if single and discounted else 1.8 * coupling * (single or discounted)
             V[new], boost[new] = guess, strength * (coupling > 0.15)
             low = min(low, _mark(back, stale, new))
             front += 1
