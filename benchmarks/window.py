@@ -121,7 +121,9 @@ def gestures(window: Window, side: int) -> None:
     with meter.row("drag the timeline"):
         each_frame(120, lambda k: timeline.setValue(round(timeline.maximum() * (1 + math.cos(k / 20)) / 2)))
     settle(window)
-    window.editor.take_tool("fill")
+    with meter.row("take the fill tool"):
+        window.editor.take_tool("fill")
+        spin(0.5)
     for name, do in (
         ("fill", lambda: QTest.mouseClick(grid, LEFT, pos=grid.centre_of(2, 2).toPoint())),
         ("undo", commands["Undo"].trigger),
@@ -155,13 +157,16 @@ def exact_while_painting(window: Window) -> None:
     settle(window)
     waits, loop = [], QEventLoop()
     window.controller.framed.connect(loop.quit)
-    for column in range(10, 70):
-        world = window.document.world
-        window.document.commit("Paint", world.paint((50, column), "." if world.walls[50, column] else "#"))
+    window.editor.press((50, 9))
+    settle(window)
+    for column in (column for column in range(10, 90) if not window.document.world.walls[50, column]):
+        window.editor.drag((50, column))
         began = time.perf_counter()
         loop.exec()
         waits.append(time.perf_counter() - began)
         spin(0.03)
+    window.editor.release()
+    window.document.undo.setClean()
     window.commands["Show Exact Solution"].setChecked(False)
     print(f"| Exact solution after a stroke at 100×100 | {statistics.median(waits) * 1000:.0f} ms |")
 

@@ -196,7 +196,10 @@ def lessons() -> dict[str, Entry]:
 @functools.cache
 def _listed(folder: str) -> dict[str, Entry]:
     paths = sorted((Path(__file__).parent / folder).glob("*.toml"))
-    return {p.stem.partition("-")[2]: Entry(world_file.parse_toml(disk.read_text(p))["title"], p) for p in paths}
+    # The window lists these at its start, so only the title's line is parsed.
+    lines = (next(line for line in disk.read_text(path).splitlines() if line.startswith("title")) for path in paths)
+    titles = (world_file.parse_toml(line)["title"] for line in lines)
+    return {path.stem.partition("-")[2]: Entry(title, path) for path, title in zip(paths, titles, strict=True)}
 
 
 def is_setup(path: disk.FilePath) -> bool:

@@ -119,7 +119,7 @@ class Reporter:
         """While a large world plays, its arrows are refreshed less often than its numbers."""
         lab, started, earlier = self._lab, time.perf_counter(), self._shots
         large = lab.task is not None and lab.task.mdp.states > _LARGE
-        wanted = not large or (lab.look.detail and lab.task is not None and lab.task.world is not None)
+        wanted = lab.look.detail if lab.task is not None and lab.task.world is not None else not large
         fresh = wanted and not (large and lab.working and started < self._actions_due)
         self._shots = self.shots(fresh)
         if fresh:

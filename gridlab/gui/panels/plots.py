@@ -3,14 +3,14 @@
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QWidget
+from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
 from gridlab.charts import Chart
 from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.gui.widgets import Button, Picker, column, label, row
+from gridlab.gui.widgets import Button, Picker, column, holding, label, row
 from gridlab.runs.plots import curve_chart, row_chart, story_charts
 from gridlab.wording import figure
 
@@ -37,20 +37,24 @@ class Plots(QWidget):
         self.smoothing.activated.connect(self._redraw)
         self.remark = label(role="help")
         self.remark.setMinimumWidth(1)
-        self.views = [ChartView(LIGHT, dashed=False) for _ in range(3)]
-        for view in self.views:
-            view.setMinimumSize(120, 90)
-            view.setVisible(view is self.views[0])
+        self.views: list[ChartView] = []
+        """Made when first needed, which lets the window appear sooner."""
+        self._style, self._row_of_views = (LIGHT, 11.0), row(spacing=0)
+        area = holding(self._row_of_views)
+        area.setMinimumHeight(90)
+        area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.smoothing.hide()
         head = row(*self.tabs.values(), 8, self.remark, None, self.smoothing, spacing=2)
-        self.setLayout(column(head, row(*self.views, spacing=0), spacing=0, margin=4))
+        self.setLayout(column(head, area, spacing=0, margin=4))
 
     @property
     def charts(self) -> list[Chart]:
         return [view.chart for view in self.views if view.chart and not view.isHidden()]
 
     def restyle(self, theme: Theme, text: float) -> None:
+        self._style = theme, min(text * 0.88, 14)
         for view in self.views:
-            view.restyle(theme, min(text * 0.88, 14))
+            view.restyle(*self._style)
 
     def turn_to(self, page: str) -> None:
         self.page = page
@@ -69,9 +73,13 @@ class Plots(QWidget):
         self.smoothing.setVisible(
             self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
         )
+        while len(self.views) < len(charts):
+            self.views.append(ChartView(*self._style, dashed=False))
+            self._row_of_views.addWidget(self.views[-1])
         for place, view in enumerate(self.views):
-            view.setVisible(place < max(len(charts), 1))
-            view.show_chart(charts[place] if place < len(charts) else Chart("", "", ""))
+            view.setVisible(place < len(charts))
+            if place < len(charts):
+                view.show_chart(charts[place])
 
     def _curves(self, frame: Frame) -> tuple[list[Chart], str]:
         known = {metric for track in frame.tracks for metric in track.curves}
