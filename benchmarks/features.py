@@ -49,10 +49,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         _, small, large = ({name: _seconds(work) for name, work in _features(side).items()} for side in (20, 316, 1000))
     print("| Feature | 316×316 | 1000×1000 | Ratio |\n|---|---|---|---|")
-    for name in small:
-        print(
-            f"| {name} | {small[name] * 1000:,.0f} ms | {large[name] * 1000:,.0f} ms | {large[name] / small[name]:.0f} |"
-        )
+    for name, less in small.items():
+        print(f"| {name} | {less * 1000:,.0f} ms | {large[name] * 1000:,.0f} ms | {large[name] / less:.0f} |")
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QMainWindow::separator {{ background: {t.line}; width: 1px; height: 1px; }}
     QStatusBar {{ border-top: 1px solid {t.line}; }}
     QStatusBar::item, QScrollArea, QTextBrowser {{ border: none; background: transparent; }}
-    * {{ dialogbuttonbox-buttons-have-icons: 0; }}
+    QDialogButtonBox QPushButton {{ icon-size: 0px; }}
     QMenuBar {{ border-bottom: 1px solid {t.line}; }}
     #stage {{ background: {t.paper}; }}
     QLabel[role="heading"] {{ color: {t.soft}; font-weight: 600; font-size: {points - 1}pt; }}

@@ -29,7 +29,7 @@ from gridlab.gui.menus.files import Files
 from gridlab.gui.menus.running import Running
 from gridlab.gui.menus.teaching import Teaching
 from gridlab.gui.menus.view import Viewing
-from gridlab.gui.opening import Found
+from gridlab.gui.opening import Found, find
 from gridlab.gui.panels.algorithms import AlgorithmPanel
 from gridlab.gui.panels.explain import ExplainPanel
 from gridlab.gui.panels.lesson import LessonPanel
@@ -39,7 +39,8 @@ from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
-from gridlab.gui.widgets import Button, column, holding, row, scrolling, tell, wait_for
+from gridlab.gui.waiting import wait_for
+from gridlab.gui.widgets import Button, column, holding, row, scrolling, tell
 from gridlab.runs.diagnoses import Cure
 from gridlab.worlds.tile import GOAL
 
@@ -63,7 +64,7 @@ class Window(QMainWindow):
         self._connect()
         self.restyle()
         self._restore_layout()
-        self.document.open(self.document.source)
+        self.document.open(find("lecture"))  # what stays if the import of a map is cancelled
         self._follow_choices()
         self.files.use(found, source)
         self.stage.grid.setFocus()

@@ -20,7 +20,8 @@ from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.menus.exports import TABLE_KINDS
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import Button, Entry, Picker, column, holding, in_background, label, named, row
+from gridlab.gui.waiting import in_background
+from gridlab.gui.widgets import Button, Entry, Picker, column, holding, label, named, row
 
 _EXTRAS = {
     "greedy_value": "True value of the greedy policy",

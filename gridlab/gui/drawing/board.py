@@ -1,12 +1,11 @@
 """A snapshot as a picture of the grid. Only what is visible is drawn, and detail gives way as cells get small."""
 
 import functools
-import itertools
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from gridlab.gui.drawing import glyphs
@@ -15,6 +14,7 @@ from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
 from gridlab.runs.snapshot import Snapshot
 from gridlab.worlds.directions import BITS, STEPS
+from gridlab.worlds.tile import Tile
 from gridlab.worlds.world import WALL_CODE, World
 
 MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
@@ -209,7 +209,7 @@ class _Same:
 
 @functools.lru_cache(2)
 def _tile_colours(same: _Same, theme: Theme) -> np.ndarray:
-    def colour(kind: glyphs.Tile) -> int:
+    def colour(kind: Tile) -> int:
         if not (kind.terminal or kind.restart):
             return 0
         return QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0]).darker(140).rgb()
@@ -238,64 +238,3 @@ def _special_cells(same: _Same) -> tuple[list[tuple[int, int]], list[tuple[tuple
         [divmod(place, world.shape[1]) for place in group.tolist()] for group in (marked[: _MOST_MARKERS + 1], jumps)
     ]
     return cells[0] * (len(marked) <= _MOST_MARKERS), [(cell, world.tile_at(*cell).jump or cell) for cell in cells[1]]
-
-
-def draw_marks(painter: QPainter, at: Geometry, mask: np.ndarray, theme: Theme) -> None:
-    """A folded corner on each cell that a diagnosis is about, or a tint where cells are small."""
-    rows, columns = at.visible
-    every = max(int(1 / at.size), 1)
-    shown = mask.reshape(at.shape)[rows, columns][::every, ::every]
-    painter.save()
-    painter.setClipRect(at.area)
-    if at.size < MARKS_FROM:
-        tint = shown * np.uint32(glyphs.faded(theme.flag, 0.4).rgba())
-        image = QImage(tint.data, tint.shape[1], tint.shape[0], QImage.Format.Format_ARGB32)
-        painter.drawImage(
-            at.rect(rows.start, columns.start, rows.stop - rows.start, columns.stop - columns.start), image
-        )
-    else:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(glyphs.pen(theme.wall, 0.6))
-        painter.setBrush(QColor(theme.flag))
-        side = min(at.size * 0.3, 20)
-        for row, column in np.argwhere(shown).tolist():
-            corner = glyphs.inset(at.rect(rows.start + row, columns.start + column), 1.5).topRight()
-            painter.drawPolygon([corner, corner - QPointF(side, 0), corner + QPointF(0, side)])
-    painter.restore()
-
-
-def draw_trail(
-    painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, glide: float = 1.0, dot: bool = False
-) -> None:
-    """The episode's path, and the agent a share `glide` of the way through its last move."""
-    if shot.agent is None or shot.trail is None or shot.mdp is None:
-        return
-    mdp, centre = shot.mdp, at.centre(*shot.mdp.cell(shot.agent))
-    moves = shot.trail[-400:]
-    path = [at.centre(*mdp.cell(state)) for state in moves["state"].tolist()]
-    if len(moves):
-        last = moves[-1]
-        landed = (
-            mdp.landing[last["state"], last["outcome"]] if mdp.landing is not None and last["outcome"] >= 0 else None
-        )
-        arrived = last["state"] if last["next"] == mdp.end else last["next"]
-        end = at.centre(*mdp.cell(arrived))
-        if arrived == last["state"] and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump, or a fall
-            down, right = STEPS[mdp.directions[last["outcome"]]]
-            centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
-        elif landed is not None and landed != arrived and glide < 1:
-            centre = path[-1] + (at.centre(*mdp.cell(landed)) - path[-1]) * min(glide * 1.4, 1)
-        else:
-            centre = path[-1] + (end - path[-1]) * glide
-        path.append(centre)
-    painter.save()
-    painter.setClipRect(at.area)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
-        painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.2 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
-        step = QLineF(one, other)
-        clear = 0.33 * at.size * (at.size >= NUMBERS_FROM and not dot)  # a line through a number strikes it out
-        if step.length() > 2 * clear:
-            painter.drawLine(step.pointAt(clear / step.length()), step.pointAt(1 - clear / step.length()))
-    glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
-    painter.restore()

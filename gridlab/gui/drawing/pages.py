@@ -8,8 +8,9 @@ from PySide6.QtSvg import QSvgGenerator
 
 from gridlab.charts import Chart
 from gridlab.gui.drawing import glyphs, margins
-from gridlab.gui.drawing.board import Board, draw_board, draw_trail
+from gridlab.gui.drawing.board import Board, draw_board
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.overlays import draw_trail
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.runs.snapshot import Snapshot

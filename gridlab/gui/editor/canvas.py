@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.gui.drawing import glyphs, margins
-from gridlab.gui.drawing.board import MARKS_FROM, Board, draw_board, draw_marks, draw_trail
+from gridlab.gui.drawing.board import MARKS_FROM, Board, draw_board
 from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
+from gridlab.gui.drawing.overlays import draw_marks, draw_trail
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame, Look

@@ -10,7 +10,7 @@ from gridlab.formats.maps import read_map_text
 from gridlab.gui.dialogs import worlds
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS, Block
-from gridlab.gui.widgets import in_background
+from gridlab.gui.waiting import in_background
 from gridlab.worlds.regions import Clip
 from gridlab.worlds.world import World
 

@@ -14,7 +14,7 @@ from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.engine.frame import Choice
 from gridlab.gui.panels.algorithms import MOST_SIDE_BY_SIDE
-from gridlab.gui.widgets import in_background
+from gridlab.gui.waiting import in_background
 from gridlab.runs.snapshot import VIEWS
 
 if TYPE_CHECKING:

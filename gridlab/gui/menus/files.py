@@ -17,7 +17,8 @@ from gridlab.gui.dialogs.paths import Answer, preferences
 from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.panels.notes import card
-from gridlab.gui.widgets import add_shown, in_background, submit_typing
+from gridlab.gui.waiting import in_background
+from gridlab.gui.widgets import add_shown, submit_typing
 from gridlab.mdp.model import MDP
 from gridlab.worlds.world import World
 

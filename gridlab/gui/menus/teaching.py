@@ -17,7 +17,8 @@ from gridlab.gui.dialogs.typed_table import TypedTable, plain_editor
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.panels.notes import card
-from gridlab.gui.widgets import Button, Picker, add_shown, column, emptied, in_background, label, row, tell
+from gridlab.gui.waiting import in_background
+from gridlab.gui.widgets import Button, Picker, add_shown, column, emptied, label, row, tell
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window

@@ -55,7 +55,7 @@ class ExplainPanel(QWidget):
         if told == self.explanation:
             return
         self.explanation, root = told, told.diagram if told else None
-        self.page.setText(_typeset(told, self._diagram.theme) if told else "")
+        self.page.setText(_typeset(told, self._diagram.theme, round(self._diagram.text)) if told else "")
         self.earlier.setEnabled(bool(told and told.earlier))
         self.later.setEnabled(bool(told and told.later))
         self._diagram.root = root
@@ -75,7 +75,7 @@ def _formula(text: str) -> str:
     return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED)
 
 
-def _typeset(told: Explanation, theme: Theme) -> str:
+def _typeset(told: Explanation, theme: Theme, small: int) -> str:
     def block(text: str, style: str = "") -> str:
         return f'<p style="margin: 5px 0; {style}">{text}</p>' if text else ""
 
@@ -97,6 +97,8 @@ def _typeset(told: Explanation, theme: Theme) -> str:
             f'<td style="color: {theme.read}"><b>{"best" if one.winner else ""}</b></td></tr>'
             for one in told.options
         )
-        parts.append(f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>')
+        parts.append(
+            f'<table width="100%" cellspacing="0" cellpadding="2" style="font-size: {small}px">{"".join(rows)}</table>'
+        )
     parts.append(block(html.escape(" ".join(told.remarks)), f"color: {theme.soft}"))
     return "".join(parts)
