@@ -6,11 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QProgressDialog,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QProgressDialog, QPushButton, QWidget
 
 from gridlab.gui.widgets import label
 

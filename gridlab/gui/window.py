@@ -12,6 +12,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QWidget
 
 from gridlab.errors import Error
+from gridlab.formats.world_file import BUILT_IN, read_world
 from gridlab.gui import theme
 from gridlab.gui.dialogs.paths import preferences
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
@@ -29,7 +30,7 @@ from gridlab.gui.menus.files import Files
 from gridlab.gui.menus.running import Running
 from gridlab.gui.menus.teaching import Teaching
 from gridlab.gui.menus.view import Viewing
-from gridlab.gui.opening import Found, find
+from gridlab.gui.opening import Found
 from gridlab.gui.panels.algorithms import AlgorithmPanel
 from gridlab.gui.panels.explain import ExplainPanel
 from gridlab.gui.panels.lesson import LessonPanel
@@ -64,7 +65,7 @@ class Window(QMainWindow):
         self._connect()
         self.restyle()
         self._restore_layout()
-        self.document.open(find("lecture"))  # what stays if the import of a map is cancelled
+        self.document.open(read_world(BUILT_IN / "lecture.toml"))  # what stays if the import of a map is cancelled
         self._follow_choices()
         self.files.use(found, source)
         self.stage.grid.setFocus()

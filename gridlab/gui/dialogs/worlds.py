@@ -25,6 +25,7 @@ from gridlab.worlds.world import World
 def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, int]]:
     entries = {name: form.entry(name, side) for name, side in zip(("Rows", "Columns"), shape, strict=True)}
     entries["Rows"].selectAll()
+    entries["Rows"].setFocus()
 
     def read() -> tuple[int, int]:
         rows, columns = (Setting(name, name, "", None, int, 1).check(entry.text()) for name, entry in entries.items())
