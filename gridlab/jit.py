@@ -21,13 +21,8 @@ _ROOT = Path(__file__).parent
 _lock = threading.RLock()
 
 
-def kernel(function: F) -> F:
-    """Compile a function that is called from Python. It releases the GIL, and may allocate arrays."""
-    return cast(F, _Lazy(function))
-
-
 def hot_kernel(function: F) -> F:
-    """A kernel that allocates nothing, so that its arrays need no reference counting."""
+    """Compile a function that Python calls. It releases the GIL and allocates nothing, so it counts no references."""
     return cast(F, _Lazy(function, _nrt=False))
 
 

@@ -7,7 +7,9 @@ import pytest
 from gridlab.jit import inline
 
 HELPER = "from gridlab.jit import inline\n\n@inline\ndef answer():\n    return {}\n"
-KERNEL = "from gridlab.jit import kernel\nfrom helper import answer\n\n@kernel\ndef ask():\n    return answer()\n"
+KERNEL = (
+    "from gridlab.jit import hot_kernel\nfrom helper import answer\n\n@hot_kernel\ndef ask():\n    return answer()\n"
+)
 ASK = "from asking import ask; print(ask(), sum(ask.dispatcher().stats.cache_hits.values()))"
 
 

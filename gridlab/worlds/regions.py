@@ -27,14 +27,6 @@ def line(a: Cell, b: Cell) -> Cells:
     return a[0] + np.sign(down) * rows, a[1] + np.sign(right) * columns
 
 
-def rectangle(a: Cell, b: Cell, filled: bool = True) -> Cells:
-    """With `a` and `b` as opposite corners."""
-    mask = np.ones((abs(b[0] - a[0]) + 1, abs(b[1] - a[1]) + 1), bool)
-    mask[1:-1, 1:-1] = filled
-    rows, columns = mask.nonzero()
-    return rows + min(a[0], b[0]), columns + min(a[1], b[1])
-
-
 def flood(table: np.ndarray, cell: Cell) -> np.ndarray:
     """A mask of the entries that equal the one at `cell` and are joined to it by their sides."""
     from scipy.ndimage import label

@@ -5,7 +5,7 @@ import pytest
 
 from gridlab.errors import Error
 from gridlab.worlds.directions import write_arrows
-from gridlab.worlds.regions import clear, copy, flood, line, move, paste, rectangle
+from gridlab.worlds.regions import clear, copy, flood, line, move, paste
 from gridlab.worlds.tile import Tile
 from gridlab.worlds.world import World
 
@@ -28,12 +28,6 @@ def test_a_line_joins_its_ends_by_sides_and_stays_near_the_straight():
         assert cells[[0, -1]].tolist() == [[0, 0], list(end)]
         assert (abs(np.diff(cells, axis=0)).sum(1) == 1).all()
         assert (abs(cells @ (end[1], -end[0])) <= 0.71 * np.hypot(*end)).all()
-
-
-def test_rectangles_from_any_corner():
-    empty = World.empty(3, 4)
-    assert drawn(empty.paint(rectangle((2, 1), (0, 3), filled=False), "#")) == ". # # # / . # . # / . # # #"
-    assert drawn(empty.paint(rectangle((0, 2), (2, 0)), "#")) == "# # # . / # # # . / # # # ."
 
 
 def test_a_flood_does_not_pass_corners():
