@@ -17,7 +17,7 @@ MOST_BACKUPS = 200_000
 
 
 @hot_kernel
-def model_based(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarray) -> None:
+def model_based(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarray, before: np.ndarray) -> None:
     backups = 0  # an evaluation can be long, so let Python look for a pause or Ctrl-C now and then
     while running(agent) and has_room(model) and backups < MOST_BACKUPS:
         s = here(agent)
@@ -25,12 +25,14 @@ def model_based(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarra
         r, s2, end = take(agent, s, a)
         observe(agent, model, s, STATE, r, s2)
         if end:
+            for s in model.seen[: model.sizes.seen]:
+                before[s] = agent.V[s]
             finite = order[: _list_finite(agent, model, order, listed)]
             for _ in range(max(MOST_BACKUPS // model.sizes.seen, 4)):
                 backups += model.sizes.seen
-                if _sweep(agent, model, finite, False):
+                if _sweep(agent, model, finite, before[:0]):
                     break
-            _sweep(agent, model, model.seen[: model.sizes.seen][::-1], True)
+            _sweep(agent, model, model.seen[: model.sizes.seen][::-1], before)
         go_on(agent, s2, end)
 
 
@@ -60,12 +62,13 @@ def _list_finite(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarr
 
 
 @inline
-def _sweep(agent: Agent, model: Model, states: np.ndarray, last: bool) -> bool:
+def _sweep(agent: Agent, model: Model, states: np.ndarray, before: np.ndarray) -> bool:
+    """The last sweep is given the values from before the evaluation, and records the whole change since then."""
     change = largest = 0.0
     for s in states:
         old, new = agent.V[s], expected_target(agent, model, s, STATE)
-        if last and watched(agent, s):
-            record_expected(agent, model, s, STATE, old, new, new)
+        if len(before) and watched(agent, s):
+            record_expected(agent, model, s, STATE, before[s], new, new)
         store(agent, s, STATE, new)
         change, largest = max(change, abs(agent.V[s] - old)), max(largest, abs(new))
     return change <= SETTLED * largest
@@ -75,7 +78,7 @@ class ModelBased(ModelLearner):
     predicts = True
 
     def learn(self, agent: Agent) -> None:
-        model_based(agent, self.model(), np.empty(len(agent.V), np.int32), np.empty(len(agent.V), bool))
+        model_based(agent, self.model(), *(np.empty(len(agent.V), kind) for kind in (np.int32, bool, float)))
 
 
 ALGORITHMS = [
@@ -85,7 +88,7 @@ ALGORITHMS = [
         "prediction",
         7,
         "Counts where each cell led, and after each episode evaluates the model that it has estimated.",
-        "V(s) ← Σ p̂(s′ | s)·[r̂ + γ·V(s′)]",
+        "V(s) ← Σ (N(s, s′) / N(s))·[mean R + γ·V(s′)]",
         (POLICY, *EXPERIENCE),
         ModelBased,
     )

@@ -105,7 +105,7 @@ ALGORITHMS = [
         "control",
         10,
         "Plans on its learned model, largest error first, so that news spreads backward quickly.",
-        "Q(s, a) ← Q(s, a) + α·[Σ p̂(s′ | s, a)·(r̂ + γ·maxₐ Q(s′, a)) − Q(s, a)]",
+        "Q(s, a) ← Q(s, a) + α·[Σ (N(s, a, s′) / N(s, a))·(mean R + γ·maxₐ Q(s′, a)) − Q(s, a)]",
         (PLANNING_STEPS.but(low=1), THETA, ALPHA.but(default=1.0), *CONTROL[1:]),
         PrioritizedSweeping,
     )

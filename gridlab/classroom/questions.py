@@ -185,6 +185,9 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
     ]
     columns = {"No.": 6, "After move": 13, "Estimate": 12, "Working": 57, "New value": 12}
     task = f"Work out the first {counted(len(updates), 'update')}, in this order."
+    if run.algorithm.name == "model-based":
+        task = "After each episode, write one equation for each cell that was left so far, from the counts of all moves"
+        task += " so far, and solve the equations together. Give the values below."
     if any(row[-1] == "cut" for row in moves):
         task += " Where an episode is cut, the current estimate of the next cell completes the target"
         task += "." if run.process.predicts else ", over the actions as the method weighs them."

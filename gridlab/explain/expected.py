@@ -70,6 +70,7 @@ def _on_estimates(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) ->
     left = name(mdp, state, action)
     if action < 0:
         told.working = [f"{left} ← {right} = {figure(u['new'])}"]
+        told.remarks.append("The equations of all visited cells are solved together, so the values read are new too.")
     else:
         step = f"{figure(u['old'])} + {figure(u['alpha'])}·[{figure(u['target'])} − {factor(u['old'])}]"
         told.working = [f"target = {right} = {figure(u['target'])}", f"{left} ← {step} = {figure(u['new'])}"]

@@ -56,6 +56,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.theme, self.look = theme.LIGHT, Look()
         self._detailed_at = 0.0
+        self._frame: Frame | None = None
         self._details = QTimer(self, singleShot=True)
         self._details.timeout.connect(self.show_details)
         self.document, self.controller, self.commands = Document(self), Controller(self), Commands(self)
@@ -198,7 +199,14 @@ class Window(QMainWindow):
     def _follow_world(self, opened: bool) -> None:
         self.controller.send(Lab.set_world, self.document.source, opened, overtakes=True)
         self.show_title()
+        if (
+            self.editor.stroke
+            and self.editor.brush.layer == "policy"
+            and self.algorithms.choice.settings.get("policy", "painted") != "painted"
+        ):
+            self.algorithms.set({"policy": None})  # or the arrows would have no effect
         if opened:
+            self._show_frame(Frame(self.look))  # nothing of the last world may stay while this one is prepared
             self.lesson.hide()
             self._painting.setVisible(self.document.world is not None)
             if any("replay" in choice.settings for choice in self.algorithms.choices):
@@ -243,6 +251,7 @@ class Window(QMainWindow):
     def _show_frame(self, frame: Frame) -> None:
         if frame.source is not None and frame.source.shape != self.document.source.shape:
             return
+        self._frame = frame
         self.stage.show_frame(frame, self.controller.current)
         self.running.show_frame(frame)
         self.status.refresh()
@@ -254,7 +263,7 @@ class Window(QMainWindow):
 
     def show_details(self) -> None:
         self._details.stop()
-        if frame := self.controller.frame:
+        if frame := self._frame:
             self.notes.show_frame(frame)
             self.explain.show_explanation(frame.explanation)
             self.teaching.show_frame(frame)
@@ -302,5 +311,6 @@ class Window(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self.hide()
+        self.experiments.close()
         self.files.close()
         self.controller.shut_down()

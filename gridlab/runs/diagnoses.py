@@ -70,7 +70,7 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
             and np.array_equal(policy, run.task.policy("behaviour"))
         ):
             same = "The target and the behaviour policy are the same, so every weight is 1."
-            yield Diagnosis(same, None, Cure("Paint a target policy", brush="policy"))
+            yield Diagnosis(same, None, Cure("Paint a target policy", {"policy": "painted"}, brush="policy"))
         stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
         if stuck.any():
             painted = run.settings["policy"] == "painted"

@@ -1,7 +1,7 @@
 """Runs as charts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -95,15 +95,18 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], row: int) -> Cha
     return Chart("", f"column of row {row}", "value", tuple(series))
 
 
-def story_charts(story: CellStory, unit: str) -> tuple[Chart, Chart]:
-    """A cell's estimate over time, and a histogram of its targets."""
+def story_charts(story: CellStory, beside: Mapping[str, CellStory], cell: str, unit: str) -> tuple[Chart, Chart]:
+    """A cell's estimate over time in all runs, and a histogram of its targets in one of them."""
     truth = (("true", story.truth),)
-    course = Chart("", unit, "estimate", (Series("", story.ticks, story.estimates),), levels=truth)
+    lines = tuple(Series(name * (len(beside) > 1), one.ticks, one.estimates) for name, one in beside.items())
+    course = Chart("", unit, f"estimate at {cell}", lines, levels=truth)
     targets = story.targets[np.abs(story.targets) < 1e150]
     if not len(targets):
         return course, Chart("", "target", "count")
     low, high = float(targets.min()), float(targets.max())
     pad = 0.0 if high - low > 1e-9 * max(abs(high), 1e-290) else max(abs(high), 1) / 2
     counts, edges = np.histogram(targets, 25, (low - pad, high + pad))
-    bars = Series("", edges, counts * story.count / len(story.targets), kind="bars")
+    bars = Series(
+        "", edges, counts * story.count / len(story.targets), kind="bars", look=list(beside.values()).index(story)
+    )
     return course, Chart("", "target", "count", (bars,), marks=(*truth, ("mean", story.mean)))

@@ -37,7 +37,7 @@ def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
         yield transition_rows(run.task.mdp, moves, dialect)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CellStory:
     """A cell's estimate over time, and the targets that it was moved toward."""
 

@@ -143,3 +143,9 @@ def test_earlier_and_later_updates_can_be_browsed():
         (1, True, True),
         (2, False, True),
     ]
+
+
+def test_model_based_tells_the_whole_change_of_an_evaluation():
+    moves = "row,col,action,reward,next_row,next_col\n0,4,right,0,0,5\n0,5,right,1,0,6\n"
+    told = gridlab.start("random-walk", "model-based", replay=moves).finish().explain((0, 4))
+    assert dict(told.facts) == {"was": "0", "change": "1"}

@@ -39,4 +39,4 @@ def test_a_watched_cell_follows_an_edit_before_the_first_step():
     lab.order(Lab.play, True)
     while lab.working:
         lab.work()
-    assert lab.watcher.story().estimates[-1] == 0.5**5
+    assert lab.watchers[lab.active].story().estimates[-1] == 0.5**5

@@ -225,3 +225,14 @@ def test_every_control_has_a_name_and_all_fits_a_laptop(user):
         user.menu(switch).settle()
         assert user.window.minimumSizeHint().width() <= 1366
         assert user.window.minimumSizeHint().height() <= 700
+
+
+def test_a_selected_cell_is_plotted_for_every_run_side_by_side(start):
+    user = start("random-walk").pick("td0").press("+ Side by side").pick("mc").menu("Run to End").select((0, 3))
+    ends = [line.y[-1] for line in user.settle().window.plots.charts[0].series]
+    assert ends == [shot.values[3] for shot in user.frame.shots]
+
+
+def test_painted_arrows_take_effect(user):
+    user.pick("policy-evaluation").set(policy="uniform").keys("P").drag((3, 1))
+    assert user.menu("Run to End").values[3, 1] == pytest.approx(0.9)

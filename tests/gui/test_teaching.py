@@ -99,6 +99,8 @@ def test_an_experiment_matches_the_api_and_opens_a_seed(start):
     dialog.seed.setValue(3)
     user.press("Open in the Grid", dialog).menu("Run to End")
     assert np.array_equal(user.values, gridlab.run("random-walk", "td0", alpha=0.05, episodes=20, seed=3).values)
+    assert not dialog.isVisible()
+    assert user.menu("Experiment…").dialog() is dialog
 
 
 def test_an_experiment_names_a_mistake_and_can_be_cancelled(start):

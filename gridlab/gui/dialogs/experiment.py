@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSpinBox, QWidget
 
 from gridlab.algorithms import catalogue
@@ -38,7 +38,6 @@ class ExperimentDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Experiment: {setup.title or setup.world.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._setup, self._open_seed = setup, open_seed
         self._experiment: Experiment | None = None
         self.comparison: Comparison | None = None
@@ -145,9 +144,8 @@ class ExperimentDialog(QDialog):
         self._timer.start()
 
     def done(self, result: int) -> None:
-        self._timer.stop()
+        """Closing ends the work. What has been measured stays, for when it is opened again."""
         self._cancel.set()
-        self._pool.shutdown(wait=False)
         super().done(result)
 
     def _attempt(self, do: Callable[[], Any]) -> None:
@@ -197,6 +195,7 @@ class ExperimentDialog(QDialog):
             self.chart.show_chart(self.comparison.chart(plot, metric or None))
 
     def _open(self) -> None:
+        self.hide()  # it would cover the grid
         self._open_seed(self._setup, self.variant.currentData(), self.seed.value())
 
     def _export_figure(self) -> None:

@@ -38,5 +38,6 @@ class Form(QDialog):
             self._apply()
         except Error as problem:
             self.fault.setText(str(problem))
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         else:
             super().accept()

@@ -33,6 +33,7 @@ class TypedTable(Form):
         self.buttons.addButton("Open…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._open)
         self._show(text)
         self.resize(640, 420)
+        self.editor.setFocus()
 
     def _open(self) -> None:
         try:

@@ -103,7 +103,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     taken, tied = _arrow_bits(board, states)
     tiles, plain = list(world.tiles.values()), world.tiles["."]
     gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3 if size >= 54 else 2
-    with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy" and not board.layer
+    with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
     wedges = board.view == "action-values" and shot.q is not None and not board.layer
     neutral = QColor(theme.ramp[2]).rgb()
 

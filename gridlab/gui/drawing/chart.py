@@ -178,7 +178,7 @@ class ChartView(pg.PlotWidget):
             for place, (label, value) in enumerate(lines):
                 if np.isfinite(at := _placed([value], log)[0]):
                     pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2])
-                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.86 - 0.25 * place}
+                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.7 - 0.25 * place}
                     line = pg.InfiniteLine(at, angle, pen)
                     if self._dashed or self._legend.items:
                         self._list(pg.PlotDataItem(pen=pen), label)

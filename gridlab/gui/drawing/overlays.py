@@ -69,7 +69,7 @@ def draw_trail(
     for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
         painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.2 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
         step = QLineF(one, other)
-        clear = 0.33 * at.size * (at.size >= NUMBERS_FROM and not dot)  # a line through a number strikes it out
+        clear = (0.43 if dot else 0.33) * at.size * (at.size >= NUMBERS_FROM)  # a line through a number strikes it out
         if step.length() > 2 * clear:
             painter.drawLine(step.pointAt(clear / step.length()), step.pointAt(1 - clear / step.length()))
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)

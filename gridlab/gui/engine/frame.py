@@ -59,6 +59,8 @@ class Frame:
     diagnoses: list[Diagnosis] = field(default_factory=list)
     explanation: Explanation | None = None
     story: CellStory | None = None
+    stories: dict[str, CellStory] = field(default_factory=dict)
+    """The selected cell's past in every run, by the run's name."""
     output: str = ""
     """What a student's code has printed."""
     answered: int = 0

@@ -28,8 +28,8 @@ class Lab:
         self.task: Task | None = None
         self.runs: list[Run] = []
         self.refusal: Diagnosis | None = None
-        self.watcher: CellWatcher | None = None
-        self._watched: tuple[Run, Task] | None = None
+        self.watchers: dict[Run, CellWatcher] = {}
+        self._watched: object = None
         self.playing = self.changed = False
         self._choices: Sequence[Choice] = ()
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
@@ -97,7 +97,7 @@ class Lab:
         self._target, self._stale, self.changed = None, False, False
 
     def close(self) -> None:
-        self._forget_watcher()
+        self._forget_watchers()
         runs, self.runs = self.runs, []
         for run in runs:
             run.process.close()
@@ -162,7 +162,7 @@ class Lab:
     def _head_for(self, level: int, index: int, rewinding: bool) -> None:
         self._target = level, max(index, 0)
         if rewinding:
-            self._forget_watcher()
+            self._forget_watchers()
             for run in self.runs:
                 run.aim(run.goal(run.unit_at(level), index))
 
@@ -206,18 +206,18 @@ class Lab:
             self.playing, self._finishing, self._resume = False, False, True
 
     def _watch(self) -> None:
-        run, state = self.active, self.look.state
-        recorded = run is not None and run.algorithm in catalogue().values()  # a student's updates are not
-        if run is None or state is None or not recorded or state >= run.task.mdp.states:
-            return self._forget_watcher()
-        if self.watcher is None or self.watcher.state != state or self._watched != (run, run.first_task):
-            self._forget_watcher()
-            self.watcher, self._watched = CellWatcher(run, state), (run, run.first_task)
-        was, self._watching = self._watching, not self.watcher.catch_up(SLICE)
+        state = self.look.state
+        runs = [run for run in self.runs if run.algorithm in catalogue().values()]  # a student's records no updates
+        if not runs or state is None or state >= runs[0].task.mdp.states:
+            return self._forget_watchers()
+        if (watched := (state, [(run, run.first_task) for run in runs])) != self._watched:
+            self.watchers, self._watched = {run: CellWatcher(run, state) for run in runs}, watched
+        done = [watcher.catch_up(SLICE / len(runs)) for watcher in self.watchers.values()]
+        was, self._watching = self._watching, not all(done)
         self.changed |= was
 
-    def _forget_watcher(self) -> None:
-        self.watcher, self._watched, self._watching = None, None, False
+    def _forget_watchers(self) -> None:
+        self.watchers, self._watched, self._watching = {}, None, False
 
 
 def alike(one: World | MDP | None, other: World | MDP | None) -> bool:

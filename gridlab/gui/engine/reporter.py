@@ -71,11 +71,16 @@ class Reporter:
         state = look.state if look.state is not None and look.state < run.task.mdp.states else None
         if not lab.flat_out or time.perf_counter() >= self._told_due:
             self._told, self._told_due = explain(run, state, look.shift, look.level > 0), time.perf_counter() + 0.3
-            if lab.watcher and not self._told.working and lab.watcher.twin.now.tick == run.now.tick:
+            if (watcher := lab.watchers.get(run)) and not self._told.working:
                 # The cell's last update has left the run's tape, but the watcher has one of its own.
-                self._told = explain(lab.watcher.twin, state, look.shift)
+                waiting = replace(self._told, remarks=["Going over the run…"])
+                self._told = (
+                    explain(watcher.twin, state, look.shift) if watcher.twin.now.tick == run.now.tick else waiting
+                )
         frame.explanation = self._told
-        frame.story = lab.watcher.story() if lab.watcher else None
+        named = dict(zip(lab.runs, self.names(), strict=True))
+        frame.stories = {named[one]: watcher.story() for one, watcher in lab.watchers.items()}
+        frame.story = frame.stories.get(named[run])
         return frame
 
     def captions(self) -> list[str]:

@@ -26,8 +26,11 @@ _LEVELS = {"backup": 0, "move": 0, "round": 2}
 class Experiments:
     def __init__(self, window: "Window", run_menu: QMenu, lesson_menu: QMenu) -> None:
         self._window = window
+        self._dialog: ExperimentDialog | None = None
+        self._left: tuple[object, ...] = ()
+        """The world and the algorithms that the window had when the last experiment was opened or looked into."""
         add = window.commands.add
-        add(run_menu, "Experiment…", lambda: self._show(self._current()), "Ctrl+K")
+        add(run_menu, "Experiment…", self._reopen, "Ctrl+K")
         textbook = run_menu.addMenu("Textbook Experiments")
         for entry in shipped_setups().values():
             add(textbook, entry.title, functools.partial(self._open, entry.path))
@@ -82,14 +85,35 @@ class Experiments:
         return Setup(document.source, tuple(dict.fromkeys(runs)), shared, source=document.origin)
 
     def _show(self, setup: Setup) -> ExperimentDialog:
-        dialog = ExperimentDialog(self._window, setup, self._window.theme, self._open_seed)
-        dialog.show()
-        return dialog
+        self.close()
+        self._dialog, self._left = (
+            ExperimentDialog(self._window, setup, self._window.theme, self._open_seed),
+            self._state(),
+        )
+        self._dialog.show()
+        return self._dialog
+
+    def _reopen(self) -> None:
+        """The last experiment with its results, unless the window has moved on to another world or algorithm."""
+        if self._dialog and self._left == self._state():
+            self._dialog.show()
+        else:
+            self._show(self._current())
+
+    def _state(self) -> tuple[object, ...]:
+        return self._window.document.source, *self._window.algorithms.choices
+
+    def close(self) -> None:
+        if self._dialog:
+            self._dialog.reject()
+            self._dialog.deleteLater()
+        self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
         window = self._window
         if window.document.source == setup.world or window.files.replace(setup.world, origin=setup.source):
             window.algorithms.choose([Choice(variant.algorithm, variant.seeded(seed))])
             window.commands["Reset"].trigger()
-            window.raise_()
+            self._left = self._state()
+            window.say("Run > Experiment brings the results back.")
             window.activateWindow()

@@ -80,6 +80,9 @@ class Plots(QWidget):
             view.setVisible(place < len(charts))
             if place < len(charts):
                 view.show_chart(charts[place])
+                self._row_of_views.setStretchFactor(
+                    view, 3 if len({one.label for one in charts[place].series}) > 1 else 2
+                )
 
     def _curves(self, frame: Frame) -> tuple[list[Chart], str]:
         known = {metric for track in frame.tracks for metric in track.curves}
@@ -92,7 +95,7 @@ class Plots(QWidget):
     def _row(self, frame: Frame) -> tuple[list[Chart], str]:
         shot = frame.shots[0] if frame.shots else None
         if not (shot and shot.mdp and shot.world):
-            return [], ""
+            return [], "This problem has no rows." if shot and shot.mdp else ""
         chosen = frame.look.state is not None and frame.look.state < shot.mdp.states
         state = frame.look.state if chosen else next(iter(shot.mdp.dynamics.starts), 0)
         remark = "" if chosen or shot.world.shape[0] == 1 else "Ctrl+click a cell to see its row."
@@ -106,4 +109,6 @@ class Plots(QWidget):
         if story.count:
             remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"
         remark += f", true value {figure(story.truth)}" * (not math.isnan(story.truth))
-        return list(story_charts(story, frame.units[0])), remark if story.complete else "Going over the run…"
+        return list(
+            story_charts(story, frame.stories, mdp.label(story.state), frame.units[0])
+        ), remark if story.complete else "Going over the run…"
