@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM
+from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.theme import Theme
 from gridlab.runs.snapshot import Snapshot
@@ -69,8 +69,8 @@ def draw_trail(
     for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
         painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.2 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
         step = QLineF(one, other)
-        clear = (0.43 if dot else 0.33) * at.size * (at.size >= NUMBERS_FROM)  # a line through a number strikes it out
-        if step.length() > 2 * clear:
+        clear = 0.33 * at.size * (at.size >= NUMBERS_FROM)  # a line through a number strikes it out
+        if step.length() > 2 * clear and not (dot and at.size >= WEDGE_NUMBERS_FROM):
             painter.drawLine(step.pointAt(clear / step.length()), step.pointAt(1 - clear / step.length()))
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
     painter.restore()
