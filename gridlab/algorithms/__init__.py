@@ -16,6 +16,11 @@ def catalogue() -> dict[str, Algorithm]:
     return {one.name: one for one in sorted(found, key=lambda one: (KINDS.index(one.kind), one.place))}
 
 
+def is_built_in(algorithm: Algorithm) -> bool:
+    """False for a student's own, whose updates are not recorded."""
+    return algorithm in catalogue().values()
+
+
 def find(name: str | Algorithm) -> Algorithm:
     if isinstance(name, Algorithm):
         return name

@@ -217,7 +217,7 @@ def read_setup(source: disk.FilePath) -> Setup:
     """A set-up by its path, or a shipped one or a lesson by its name."""
     if not isinstance(source, str | os.PathLike):
         raise Error(f"A set-up is a name or a path, not {quote(source)}.")
-    path = Path(os.path.expanduser(source))
+    path = disk.located(source)
     if not os.path.isfile(path) and path.name == os.fspath(source) and not path.suffix:
         known = shipped_setups() | lessons()
         if path.name.lower() not in known:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridlab.algorithms import catalogue
+from gridlab.algorithms import is_built_in
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
 from gridlab.errors import counted
@@ -19,7 +19,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     """
     process, tick = run.process, run.now.tick
     updates = latest_updates(process.tape)
-    if run.algorithm not in catalogue().values():  # a student's code records nothing, and its rule says so
+    if not is_built_in(run.algorithm):  # a student's code records nothing, and its rule says so
         return Explanation("", run.algorithm.rule)
     place, why = _choose(run, updates, state, whole_sweep)
     if place is None and shift < 0 < len(updates):

@@ -25,7 +25,7 @@ def look_up(source: Source, legend: Legend = None) -> World | MDP | Reading:
         return source
     if not isinstance(source, str | os.PathLike):
         raise Error(f"A world is a name, a path or a gridlab.World, not {quote(source)}.")
-    text, path = os.fspath(source), Path(os.path.expanduser(source))
+    text, path = os.fspath(source), disk.located(source)
     if not os.path.exists(path) or os.path.isdir(path):
         if text.lower().startswith("gym:"):
             return load_gym(text[4:])

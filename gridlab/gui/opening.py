@@ -22,5 +22,5 @@ def find(source: Any) -> Found:
 
 def file_of(source: Any) -> Path | None:
     """The file that a name stands for, if it is one."""
-    named = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
+    named = isinstance(source, str | os.PathLike) and os.path.isfile(disk.located(source))
     return disk.located(source).absolute() if named else None

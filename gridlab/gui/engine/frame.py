@@ -65,3 +65,7 @@ class Frame:
     """What a student's code has printed."""
     answered: int = 0
     """How many commands the worker had taken."""
+
+    @property
+    def active_shot(self) -> Snapshot:
+        return self.shots[min(self.look.active, len(self.shots) - 1)] if self.shots else Snapshot(None)

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from gridlab.algorithms import catalogue
+from gridlab.algorithms import is_built_in
 from gridlab.algorithms.process import Moment
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error
@@ -124,12 +124,12 @@ class Lab:
                 self._target = self.look.level, self.position(self.look.level)
         elif self._target and self._target[1] > self.position(self._target[0]) + 1:
             self._target = None
-        self.playing = self._finishing = self._resume = False
+        self._stop_playing()
 
     def step(self, by: int) -> None:
         """One unit forward, or with -1 back."""
         level, was_playing = self.look.level, self.playing
-        self.playing = self._finishing = self._resume = False
+        self._stop_playing()
         if self._target and self._target[0] == level and not was_playing:
             index = self._target[1] + by
         elif by > 0:
@@ -140,14 +140,14 @@ class Lab:
         self._advance(3 * SLICE)
 
     def seek(self, index: int) -> None:
-        self.playing = self._finishing = self._resume = False
+        self._stop_playing()
         self._head_for(self.look.level, index, rewinding=True)
 
     def steer(self, action: str | None) -> None:
         """With None, only let each run take the action that it is already bound to."""
         self.playing, self._target = False, None
         for run in self.runs:
-            if "move" in run.units and (action or run.process.clock["action"] >= 0):
+            if "move" in run.units and (action or run.process.committed):
                 run.steer(action)
 
     def position(self, level: int) -> int:
@@ -158,6 +158,9 @@ class Lab:
         self._orders.append(lambda: method(self, *arguments))
         self._stale |= not self.runs
         self.sync()
+
+    def _stop_playing(self) -> None:
+        self.playing = self._finishing = self._resume = False
 
     def _head_for(self, level: int, index: int, rewinding: bool) -> None:
         self._target = level, max(index, 0)
@@ -207,7 +210,7 @@ class Lab:
 
     def _watch(self) -> None:
         state = self.look.state
-        runs = [run for run in self.runs if run.algorithm in catalogue().values()]  # a student's records no updates
+        runs = [run for run in self.runs if is_built_in(run.algorithm)]
         if not runs or state is None or state >= runs[0].task.mdp.states:
             return self._forget_watchers()
         if (watched := (state, [(run, run.first_task) for run in runs])) != self._watched:

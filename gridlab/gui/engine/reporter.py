@@ -38,20 +38,7 @@ class Reporter:
         frame = Frame(look, lab.source, playing=lab.playing, working=lab.working)
         frame.diagnoses = [lab.refusal] if lab.refusal else []
         frame.captions, frame.shots = self.captions(), self._current_shots()
-        # While frames stream, the scale may widen but keeps the ends that a full look has found.
-        key = look.view, [shot.mdp for shot in frame.shots]
-        quick = (
-            lab.working
-            and lab.task is not None
-            and lab.task.mdp.states > _LARGE
-            and key == self._scaled[0]
-            and look.view in ("values", "action-values", "policy")
-        )
-        frame.scale = Scale.of(frame.shots, look.view, quick)
-        if quick:
-            before = self._scaled[1]
-            frame.scale = replace(before, low=min(before.low, frame.scale.low), high=max(before.high, frame.scale.high))
-        self._scaled = key, frame.scale
+        frame.scale = self._current_scale(frame.shots)
         if run is None:
             return frame
         frame.tracks = self._current_tracks()
@@ -68,16 +55,7 @@ class Reporter:
             frame.verdict, frame.diagnoses = "", [Diagnosis(failure)]
         elif not lab.refusal:
             frame.diagnoses = [*self._before_play(run), *(() if lab.playing else diagnoses.so_far(run))]
-        state = look.state if look.state is not None and look.state < run.task.mdp.states else None
-        if not lab.flat_out or time.perf_counter() >= self._told_due:
-            self._told, self._told_due = explain(run, state, look.shift, look.level > 0), time.perf_counter() + 0.3
-            if (watcher := lab.watchers.get(run)) and not self._told.working:
-                # The cell's last update has left the run's tape, but the watcher has one of its own.
-                waiting = replace(self._told, remarks=["Going over the run…"])
-                self._told = (
-                    explain(watcher.twin, state, look.shift) if watcher.twin.now.tick == run.now.tick else waiting
-                )
-        frame.explanation = self._told
+        frame.explanation = self._current_explanation(run)
         named = dict(zip(lab.runs, self.names(), strict=True))
         frame.stories = {named[one]: watcher.story() for one, watcher in lab.watchers.items()}
         frame.story = frame.stories.get(named[run])
@@ -123,7 +101,7 @@ class Reporter:
     def _current_shots(self) -> list[Snapshot]:
         """While a large world plays, its arrows are refreshed less often than its numbers."""
         lab, started, earlier = self._lab, time.perf_counter(), self._shots
-        large = lab.task is not None and lab.task.mdp.states > _LARGE
+        large = self._large
         wanted = lab.look.detail if lab.task is not None and lab.task.world is not None else not large
         fresh = wanted and not (large and lab.working and started < self._actions_due)
         self._shots = self.shots(fresh)
@@ -133,6 +111,35 @@ class Reporter:
             pairs = zip(self._shots, earlier, strict=True)
             self._shots = [replace(new, q=old.q, best=old.best, policy=old.policy) for new, old in pairs]
         return self._shots
+
+    def _current_scale(self, shots: list[Snapshot]) -> Scale:
+        """While a large world's frames stream, the scale may widen but keeps the ends that a full look has found."""
+        lab, view, before = self._lab, self._lab.look.view, self._scaled[1]
+        key = view, [shot.mdp for shot in shots]
+        quick = lab.working and self._large and key == self._scaled[0] and view in ("values", "action-values", "policy")
+        scale = Scale.of(shots, view, quick)
+        if quick:
+            scale = replace(before, low=min(before.low, scale.low), high=max(before.high, scale.high))
+        self._scaled = key, scale
+        return scale
+
+    def _current_explanation(self, run: Run) -> Explanation | None:
+        """Flat out, it is refreshed only a few times a second."""
+        lab, look = self._lab, self._lab.look
+        state = look.state if look.state is not None and look.state < run.task.mdp.states else None
+        if not lab.flat_out or time.perf_counter() >= self._told_due:
+            self._told, self._told_due = explain(run, state, look.shift, look.level > 0), time.perf_counter() + 0.3
+            if (watcher := lab.watchers.get(run)) and not self._told.working:
+                # The cell's last update has left the run's tape, but the watcher has one of its own.
+                waiting = replace(self._told, remarks=["Going over the run…"])
+                self._told = (
+                    explain(watcher.twin, state, look.shift) if watcher.twin.now.tick == run.now.tick else waiting
+                )
+        return self._told
+
+    @property
+    def _large(self) -> bool:
+        return self._lab.task is not None and self._lab.task.mdp.states > _LARGE
 
     def _current_tracks(self) -> list[Track]:
         """Long curves take a while to thin out, so during play they are refreshed less often."""

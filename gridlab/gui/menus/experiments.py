@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
-from gridlab.algorithms import catalogue
+from gridlab.algorithms import is_built_in
 from gridlab.errors import Error
 from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
 from gridlab.experiments.variants import written
@@ -65,7 +65,7 @@ class Experiments:
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
         document, choices = self._window.document, self._window.algorithms.choices
-        if any(choice.algorithm not in catalogue().values() for choice in choices):
+        if not all(is_built_in(choice.algorithm) for choice in choices):
             raise Error("Experiments run built-in algorithms only.")
         shared = {
             name: value

@@ -1,6 +1,6 @@
 """Tables and figures of what the window shows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLocale
@@ -149,7 +149,6 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
 
 
 def _checked(lab: Lab, rows: Iterable[str]) -> Iterator[str]:
-    check: Callable[[], None] = lab.check
     for text in rows:
-        check()
+        lab.check()
         yield text

@@ -1,5 +1,6 @@
 """The transport's commands, driving, and replaying a table."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialogButtonBox, QMenu
@@ -24,7 +25,7 @@ class Running:
         add(menu, "Step", lambda: self._move(Lab.step, 1), "Right", "step")
         add(menu, "Step Back", lambda: self._move(Lab.step, -1), "Left", "back")
         add(menu, "Run to End", lambda: self._move(Lab.play, True), "Ctrl+Right", "end")
-        add(menu, "Reset", lambda: self._move(Lab.reset), "Ctrl+Left", "reset")
+        add(menu, "Reset", self._reset, "Ctrl+Left", "reset")
         menu.addSeparator()
         add(menu, "Faster", lambda: self._speed(1), "]")
         add(menu, "Slower", lambda: self._speed(-1), "[")
@@ -52,11 +53,18 @@ class Running:
             self._allow_more()
         self._move(Lab.steer, action)
 
-    def _move(self, method: object, *arguments: object) -> None:
+    def _move(self, method: Callable[..., None], *arguments: object) -> None:
+        self._show_run()
+        self._send(Lab.order, method, *arguments)
+
+    def _reset(self) -> None:
+        self._show_run()
+        self._send(Lab.reset)
+
+    def _show_run(self) -> None:
         """Whatever moves the run also brings it back into sight."""
         self._window.commands["Show Exact Solution"].setChecked(False)
         self._window.set_look(shift=0)
-        self._send(Lab.reset) if method is Lab.reset else self._send(Lab.order, method, *arguments)
 
     def _play(self) -> None:
         """At the end, a learner gets as many episodes again, and anything else starts over."""

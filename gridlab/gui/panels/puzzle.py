@@ -86,7 +86,7 @@ class PuzzlePanel(QWidget):
         return puzzle.index_of(self.tiles.board)
 
     def show_frame(self, frame: Frame) -> None:
-        self._shot = frame.shots[min(frame.look.active, len(frame.shots) - 1)] if frame.shots else Snapshot(None)
+        self._shot = frame.active_shot
         self._refresh()
 
     def show_board(self, board: puzzle.Board, playing: bool = False) -> None:

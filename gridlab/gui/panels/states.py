@@ -52,7 +52,7 @@ class StateTable(QTableView):
         )
 
     def show_frame(self, frame: Frame) -> None:
-        shot = frame.shots[min(frame.look.active, len(frame.shots) - 1)] if frame.shots else Snapshot(None)
+        shot = frame.active_shot
         if shot.mdp is not self._states.shot.mdp or (shot.q is None) != (self._states.shot.q is None):
             self._states.beginResetModel()
             self._states.shot = shot
