@@ -185,7 +185,8 @@ class ChartView(pg.PlotWidget):
                     else:  # a small plot has no room for a legend
                         tag = pg.InfLineLabel(line, label.replace("{", "{{").replace("}", "}}"), **words)
                         tag.setFont(glyphs.font(int(text * 0.9)))
-                        tag.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
+                        if not angle:  # over a histogram, a backing would cut the bars short
+                            tag.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
                     plot.addItem(line, ignoreBounds=True)
         self._place_legend()
 
