@@ -79,7 +79,7 @@ def choose(algorithm: str | Algorithm) -> Algorithm:
 
 def _begin(world: Source, algorithm: str | Algorithm, settings: dict[str, Any], rewindable: bool) -> Run:
     begun = Run(Task(load(world)), choose(algorithm), settings, rewindable)
-    if begun.process.fault and begun.algorithm.kind == "planning":
+    if begun.process.fault and begun.algorithm.kind == "planning" and begun.settings.get("sweeps") is None:
         raise Error(begun.process.fault)
     return begun
 

@@ -1,12 +1,12 @@
 """What `solve`, `evaluate` and `run` return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gridlab import disk
+from gridlab import disk, exact
 from gridlab.algorithms.task import Task
 from gridlab.charts import Chart
 from gridlab.errors import Error, unknown
@@ -14,7 +14,7 @@ from gridlab.formats import tables
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import Snapshot
+from gridlab.runs.snapshot import NO_Q, Snapshot
 from gridlab.runs.verdict import verdict
 
 
@@ -39,17 +39,26 @@ class Result:
         return self._laid_out(self.snapshot.policy)
 
     def _laid_out(self, table: np.ndarray | None) -> np.ndarray:
-        assert table is not None
-        return self.mdp.laid_out(table)
+        return self.mdp.laid_out(np.full(self.mdp.available.shape, np.nan) if table is None else table)
 
     @property
     def summary(self) -> str:
         raise NotImplementedError
 
+    @property
+    def policy_value(self) -> float:
+        """What `policy` truly earns, averaged over the starts."""
+        raise NotImplementedError
+
+    def _q_rows(self, dialect: tables.Dialect) -> Iterator[str]:
+        if self.snapshot.q is None:
+            raise Error(NO_Q)
+        return tables.action_rows(self.mdp, self.q, dialect)
+
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
         return {
             "values": lambda: tables.value_rows(self.values, dialect),
-            "q": lambda: tables.action_rows(self.mdp, self.q, dialect),
+            "q": lambda: self._q_rows(dialect),
             "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect),
         }
 
@@ -66,7 +75,7 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         """What can be sent to another process: all tables, and no machinery."""
-        kept = {"snapshot": self.snapshot, "summary": self.summary}
+        kept = {"snapshot": self.snapshot, "summary": self.summary, "policy_value": self.policy_value}
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | kept
 
     def __repr__(self) -> str:
@@ -86,6 +95,11 @@ class ExactResult(Result):
         solution = task.truth(policy)
         super().__init__(task, solution.values, lambda: snapshot.of_solution(task, solution))
         self.bound, self.notes = solution.bound, solution.notes
+        self._at_starts = exact.mean_at(solution.values, task.mdp.dynamics.starts)
+
+    @cached_property
+    def policy_value(self) -> float:
+        return self._at_starts
 
     @cached_property
     def summary(self) -> str:
@@ -115,6 +129,10 @@ class RunResult(Result):
         """Why it stopped, how far from the truth, and what else a person should know."""
         found = *diagnoses.before_play(self._run), *diagnoses.so_far(self._run)
         return " ".join([*verdict(self._run), *(diagnosis.text for diagnosis in found)])
+
+    @cached_property
+    def policy_value(self) -> float:
+        return self._run.policy_value()
 
     def chart(self, metric: str = "rms_error") -> Chart:
         """One of its curves, for `gridlab.picture`."""

@@ -4,14 +4,15 @@
     value iteration  V(s) ← max q(s, a)          where q(s, a) = Σ p(s′, r | s, a) [r + γ V(s′)]
     improvement      π(s) ← argmax q(s, a)
 
-Each kernel backs up the states that it is given, in order. It reads `old` and writes `V`: the same table in place, and
-the table as it was before the sweep when synchronous.
+Each kernel backs up the states in order, sweep after sweep, until there is something to decide. It reads `old` and
+writes `V`: the same table in place, and the table as it was before the sweep when synchronous.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.algorithms.process import error_of
 from gridlab.algorithms.tape import EVALUATION, IMPROVEMENT, MAXIMUM, Record, Tape, add_term, new_update, recording
 from gridlab.jit import hot_kernel, inline
 from gridlab.mdp.bellman import action_value, refresh_restart
@@ -23,6 +24,11 @@ class Sweep(NamedTuple):
     gamma: float
     V: np.ndarray
     old: np.ndarray
+    states: np.ndarray  # those that a sweep backs up
+    fate: np.ndarray  # ±∞ for a state that is on its way there, else 0
+    truth: np.ndarray
+    counted: np.ndarray
+    points: np.ndarray
     share: np.ndarray  # each state's part in the value of "back to a start"; empty where nothing leads there
     q: np.ndarray  # the action values of the state in hand
     clock: Record
@@ -30,43 +36,46 @@ class Sweep(NamedTuple):
 
 
 @hot_kernel
-def evaluate(sweep: Sweep, states: np.ndarray, policy: np.ndarray) -> None:
+def evaluate(sweep: Sweep, policy: np.ndarray) -> None:
     d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
-    for s in states:
-        value = 0.0
-        for a in range(len(q)):
-            if policy[s, a] > 0:
+    while _sweeping(sweep):
+        for s in sweep.states[_left(sweep)]:
+            value = 0.0
+            for a in range(len(q)):
+                if policy[s, a] > 0:
+                    q[a] = action_value(d, gamma, old, s, a)
+                    value += policy[s, a] * q[a]
+            if _tick(sweep, s):
+                _record(sweep, EVALUATION, s, value, policy[s])
+            _store(sweep, s, value)
+        _end_sweep(sweep)
+
+
+@hot_kernel
+def maximise(sweep: Sweep) -> None:
+    d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
+    while _sweeping(sweep):
+        for s in sweep.states[_left(sweep)]:
+            value = -np.inf
+            for a in range(len(q)):
                 q[a] = action_value(d, gamma, old, s, a)
-                value += policy[s, a] * q[a]
-        if _tick(sweep, s):
-            _record(sweep, EVALUATION, s, value, policy[s])
-        _store(sweep, s, value)
+                value = q[a] if q[a] > value else value
+            if _tick(sweep, s):
+                _record(sweep, MAXIMUM, s, value, q)
+            _store(sweep, s, value)
+        _end_sweep(sweep)
 
 
 @hot_kernel
-def maximise(sweep: Sweep, states: np.ndarray) -> None:
-    d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
-    for s in states:
-        value = -np.inf
-        for a in range(len(q)):
-            q[a] = action_value(d, gamma, old, s, a)
-            value = q[a] if q[a] > value else value
-        if _tick(sweep, s):
-            _record(sweep, MAXIMUM, s, value, q)
-        _store(sweep, s, value)
-
-
-@hot_kernel
-def improve(sweep: Sweep, states: np.ndarray, policy: np.ndarray, escape: np.ndarray, tie: float, told: bool) -> None:
+def improve(sweep: Sweep, policy: np.ndarray, escape: np.ndarray, tie: float, limit: float, told: bool) -> None:
     """With `told`, a value of +∞ is known of the optimum, and the policy has yet to earn it."""
     d, gamma, V, q = sweep.d, sweep.gamma, sweep.V, sweep.q
-    for s in states:
+    for s in sweep.states[_left(sweep)]:
         best = -np.inf
         for a in range(len(q)):
             q[a] = action_value(d, gamma, V, s, a)
             best = q[a] if q[a] > best else best
-        enough = best - tie * abs(best) if np.isfinite(best) else best
-
+        enough = best - max(min(tie * abs(best), limit), 4e-15 * abs(best)) if np.isfinite(best) else best
         # Infinities all look alike. The best actions are then those that finish, or that head for the gain.
         trapped = (best == -np.inf or (told and best == np.inf)) and len(escape) > 0 and _any(escape[s])
         held = winners = kept = 0
@@ -81,6 +90,41 @@ def improve(sweep: Sweep, states: np.ndarray, policy: np.ndarray, escape: np.nda
                 policy[s, a] = (wins and policy[s, a] > 0) / kept if kept else wins / winners
         if _tick(sweep, s):
             _record(sweep, IMPROVEMENT, s, best, policy[s]).error = changes
+    _end_sweep(sweep)
+
+
+@inline
+def _sweeping(sweep: Sweep) -> bool:
+    c = sweep.clock
+    return c.tick < c.stop_tick and c.lap < c.stop_lap
+
+
+@inline
+def _left(sweep: Sweep) -> slice:
+    """The rest of the sweep in progress, as far as the run may go now."""
+    c = sweep.clock
+    if c.cursor == 0:
+        c.delta = c.finite_delta = 0.0
+        refresh_restart(sweep.d, sweep.V)
+        for s in range(len(sweep.V) * c.synchronous):
+            sweep.old[s] = sweep.V[s]
+    first = c.place
+    c.place += min(c.stop_tick - c.tick, len(sweep.states) - first)
+    c.tick += c.place == first  # a sweep with nothing to do still takes a moment, so that it can be rewound to
+    return slice(first, c.place)
+
+
+@inline
+def _end_sweep(sweep: Sweep) -> None:
+    c = sweep.clock
+    if c.place < len(sweep.states):
+        c.cursor = sweep.states[c.place]
+        return
+    point = sweep.points[c.points]
+    point[0], point[1], point[2] = c.tick, error_of(sweep.V, sweep.truth, sweep.counted)[0], c.delta
+    c.lap, c.points, c.cursor, c.place = c.lap + 1, c.points + 1, 0, 0
+    if not c.theta <= c.delta < np.inf or c.finite_delta < c.finite_theta or c.finite_delta == c.seen_delta:
+        c.stop_lap = c.lap
 
 
 @hot_kernel
@@ -106,8 +150,10 @@ def _tick(sweep: Sweep, s: int) -> bool:
 @inline
 def _store(sweep: Sweep, s: int, value: float) -> None:
     change = value - sweep.V[s] if value != sweep.V[s] else 0.0
-    if not abs(change) <= sweep.clock.delta:
-        sweep.clock.delta = abs(change) if np.isfinite(change) else np.inf
+    c = sweep.clock
+    if not abs(change) <= c.finite_delta:
+        c.delta = max(c.delta, abs(change) if np.isfinite(change) else np.inf)
+        c.finite_delta = c.finite_delta if sweep.fate[s] else abs(change) if np.isfinite(change) else np.inf
     if len(sweep.share) and sweep.share[s] and np.isfinite(sweep.V[-1]):
         sweep.V[-1] += sweep.share[s] * change
     sweep.V[s] = value
@@ -119,7 +165,7 @@ def _record(sweep: Sweep, form: int, s: int, value: float, chances: np.ndarray) 
     u = new_update(tape, sweep.clock, form, s, -1, sweep.gamma)
     u.old, u.new, u.target, u.error = sweep.V[s], value, value, value - sweep.V[s]
     for a in range(len(sweep.q)):
-        if form != EVALUATION or chances[a] > 0:
+        if d.available[d.mix[s], a] and (form != EVALUATION or chances[a] > 0):
             for j in range(d.slot.shape[1]):
                 p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
                 if p > 0:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlab.algorithms.chance import dice, index
 from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, has, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL
@@ -39,7 +39,8 @@ def double_q(agent: Agent, tables: np.ndarray, counts: np.ndarray) -> None:
             u = record(agent, SAMPLED, s, a, old, new, target, alpha, basis)
             u.table = coin + 1
             for action in range(own.shape[1] if agent.d.status[s2] != ENDED else 0):
-                add_term(agent.tape, u, action, s2, action == best, 0.0, own[s2, action])
+                if has(agent, s2, action):
+                    add_term(agent.tape, u, action, s2, action == best, 0.0, own[s2, action])
         own[s, a] = new
         store(agent, s, a, (new + other[s, a]) / 2)
         go_on(agent, s2, end)
@@ -48,8 +49,8 @@ def double_q(agent: Agent, tables: np.ndarray, counts: np.ndarray) -> None:
 @inline
 def _argmax(agent: Agent, row: np.ndarray, actions: int) -> int:
     """Ties are broken at random. A literal number of actions lets the compiler unroll the loops."""
-    top, best, ties = row[0], 0, 0
-    for a in range(1, actions):
+    top, best, ties = -np.inf, 0, 0
+    for a in range(actions):
         top = row[a] if row[a] > top else top
     for a in range(actions):
         best, ties = (a if row[a] == top else best), ties + (row[a] == top)
@@ -67,7 +68,8 @@ class DoubleQ(Learner):
         return memory | {"tables": tables, "table_counts": np.zeros_like(tables[:, : len(memory["counts"])])}
 
     def adapt(self) -> None:
-        self.memory["tables"][:, self.mdp.dynamics.status == ENDED] = 0
+        for table in self.memory["tables"]:
+            self.fit(table)
         super().adapt()
 
     def learn(self, agent: Agent) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.algorithms.chance import dice
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, has, here, running, take
 from gridlab.algorithms.learned_model import Model, ModelLearner, has_room, observe, simulate
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL, PLANNING_STEPS
@@ -43,7 +43,7 @@ def _recall(agent: Agent, model: Model, untried_too: bool) -> tuple[int, int]:
     s = model.seen[int(dice(agent.clock) * model.sizes.seen)]
     while True:
         a = int(dice(agent.clock) * model.total.shape[1])
-        if untried_too or model.total[s, a]:
+        if (untried_too and has(agent, s, a)) or model.total[s, a]:
             return s, a
 
 

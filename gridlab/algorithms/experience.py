@@ -30,8 +30,9 @@ from gridlab.mdp.model import LIVE, Dynamics
 TIE = 1e-12
 CLOCK = record_type(
     # `age` counts this episode's moves, `action` is one chosen ahead (or -1), and `owed` marks an update that waits.
-    "tick lap round state action chooser age max_age steered owed owed_state owed_action cuts matches control "
+    "tick lap round state action chooser age max_age patience steered owed owed_state owed_action cuts matches control "
     "stop_tick stop_lap points summed_at overflowed",
+    # An episode that can still end is not cut at `max_age`, but goes on until `patience`.
     # `alpha` 0 stands for 1/n. `squares` is the sum of squared errors in units of `scale`, and `peak` its highest
     # since it was summed afresh.
     "gamma alpha alpha_decay epsilon epsilon_decay earned discount owed_reward squares peak scale counted",
@@ -52,6 +53,7 @@ class Agent(NamedTuple):
     visits: np.ndarray
     behaviour: np.ndarray  # the chances to act by; no rows where the agent is ε-greedy
     starts: np.ndarray
+    can_end: np.ndarray  # whether an episode that is in this state can still end
     script: np.ndarray
     truth: np.ndarray  # 0 where the error does not count
     weight: np.ndarray  # 1 / scale where it counts, else 0
@@ -94,14 +96,17 @@ def _decide(agent: Agent, s: int) -> int:
     c, Q = agent.clock, agent.Q
     if len(agent.script):
         c.chooser = BY_TABLE
-        return agent.script[c.tick].action
+        return agent.script[c.tick].action if has(agent, s, agent.script[c.tick].action) else 0
     c.chooser = BY_POLICY
     draw = luck(c)
     if len(agent.behaviour):
         return pick(agent.behaviour[s], draw)
     if draw < c.epsilon:
         c.chooser = BY_CHANCE
-        return int(luck(c) * Q.shape[1])
+        while True:
+            a = int(luck(c) * Q.shape[1])
+            if has(agent, s, a):
+                return a
     a = agent.greedy[s]
     if a < 0:
         skip = int(luck(c) * -a)
@@ -109,6 +114,20 @@ def _decide(agent: Agent, s: int) -> int:
             best = is_best(agent, s, other)
             a, skip = (other if best & (skip == 0) else a), skip - best
     return a
+
+
+@inline
+def has(agent: Agent, s: int, a: int) -> bool:
+    """Whether the state has this action. Q is NaN for the others."""
+    return len(agent.d.available) == 1 or s >= len(agent.d.mix) or agent.d.available[agent.d.mix[s], a]
+
+
+@inline
+def choices(agent: Agent, s: int) -> int:
+    count = 0
+    for a in range(agent.Q.shape[1]):
+        count += has(agent, s, a)
+    return count
 
 
 @inline
@@ -122,8 +141,8 @@ def rank(agent: Agent, s: int) -> None:
 
 @inline
 def _rank(agent: Agent, s: int, actions: int) -> None:
-    top, second, greedy, ties = agent.Q[s, 0], -np.inf, 0, 0
-    for a in range(1, actions):
+    top, second, greedy, ties = -np.inf, -np.inf, 0, 0
+    for a in range(actions):
         top = agent.Q[s, a] if agent.Q[s, a] > top else top
     agent.V[s] = top
     for a in range(actions):
@@ -142,7 +161,7 @@ def is_best(agent: Agent, s: int, a: int) -> bool:
 def greedy_chance(agent: Agent, s: int, a: int, epsilon: float) -> float:
     """π(a | s) under the ε-greedy policy."""
     ties = max(-agent.greedy[s], 1)
-    return epsilon / agent.Q.shape[1] + ((1 - epsilon) / ties if is_best(agent, s, a) else 0.0)
+    return has(agent, s, a) * epsilon / choices(agent, s) + ((1 - epsilon) / ties if is_best(agent, s, a) else 0.0)
 
 
 @inline
@@ -150,8 +169,8 @@ def expected_value(agent: Agent, s: int) -> float:
     """Σ π(a | s) Q(s, a) under the ε-greedy policy."""
     total, epsilon = 0.0, agent.clock.epsilon
     for a in range(agent.Q.shape[1]):
-        total += agent.Q[s, a]
-    return (1 - epsilon) * agent.V[s] + epsilon * total / agent.Q.shape[1]
+        total += agent.Q[s, a] if has(agent, s, a) else 0.0
+    return (1 - epsilon) * agent.V[s] + epsilon * total / choices(agent, s)
 
 
 @inline
@@ -168,7 +187,11 @@ def take(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
             r += d.noise[s, k] * normal(c)
         if s2 > len(d.next):
             s2 = d.starts[int(luck(c) * len(d.starts))]
-        end = FINISHED if d.status[index(s2)] != LIVE else CUT if c.age + 1 >= c.max_age else GOING
+        end = FINISHED if d.status[index(s2)] != LIVE else GOING
+        if c.age + 1 >= c.max_age and not end and (c.age + 1 >= c.patience or not agent.can_end[s2]):
+            end = CUT
+            if c.age + 1 >= c.patience and not c.lap:  # episodes are too long to wait for
+                c.patience = 0
     c.tick += 1
     if c.tick >= agent.tape.head.since:
         m = agent.tape.moves[c.tick % len(agent.tape.moves)]

@@ -23,7 +23,7 @@ class Model(NamedTuple):
     total: np.ndarray  # [state, action], the sum of its links' counts
     ways_in: np.ndarray  # [state]
     seen: np.ndarray  # the states that were left at least once
-    latest_only: bool  # whether a new outcome replaces the old, which suits a world where moves are certain
+    stale: np.ndarray  # [state, action], whether the world was edited since its last try
 
 
 class ModelLearner(Learner):
@@ -35,15 +35,19 @@ class ModelLearner(Learner):
             "links": np.zeros(64, _LINK),
             "first": np.zeros(pairs, np.int32),
             "total": np.zeros(pairs),
+            "stale": np.zeros(pairs, bool),
             "ways_in": np.zeros(n, np.int32),
             "seen": np.zeros(n, np.int32),
         }
 
+    def adapt(self) -> None:
+        self.memory["stale"][:] = not self.predicts
+        super().adapt()
+
     def model(self) -> Model:
         m = self.memory
         links = self.grown("links", m["sizes"][0]["links"] + 1)
-        latest_only = self.mdp.certain and not self.predicts
-        return Model(m["sizes"][0], links, m["first"], m["total"], m["ways_in"], m["seen"], latest_only)
+        return Model(m["sizes"][0], links, m["first"], m["total"], m["ways_in"], m["seen"], m["stale"])
 
 
 @inline
@@ -59,9 +63,10 @@ def observe(agent: Agent, model: Model, s: int, a: int, r: float, s2: int) -> No
     found, place = 0, model.first[s, a]
     while place:
         found = place if model.links[place].next == s2 else found
-        if model.latest_only:
-            model.links[place].count = model.total[s, a] = 0
         place = model.links[place].sibling
+    if model.stale[s, a] and not (model.links[found].count and model.links[found].reward == r):
+        _forget(model, s, a)
+    model.stale[s, a] = False
     if not found:
         found = model.sizes.links = model.sizes.links + 1
         link = model.links[found]
@@ -72,6 +77,14 @@ def observe(agent: Agent, model: Model, s: int, a: int, r: float, s2: int) -> No
     link.count += 1
     link.reward = r if link.count == 1 else link.reward + (r - link.reward) / link.count
     model.total[s, a] += 1
+
+
+@inline
+def _forget(model: Model, s: int, a: int) -> None:
+    """An outcome that is new after an edit replaces the old ones, as in the book's model."""
+    place, model.total[s, a] = model.first[s, a], 0
+    while place:
+        model.links[place].count, place = 0, model.links[place].sibling
 
 
 @inline

@@ -15,6 +15,8 @@ from gridlab.errors import Error
 from gridlab.mdp.model import ENDED, MDP
 
 _POINTS = 16_384
+PATIENCE = 20_000_000
+"""The moves that an episode which can end is given, unless the first one needs more."""
 
 
 class NotCovered(Error):
@@ -45,12 +47,24 @@ class Learner(Process):
         starts = task.once(("starts", key[0]), lambda: _starts(task.mdp, key[0]))
         if acting == "behaviour":
             task.once(("covered", target), lambda: _check_coverage(task, target or "uniform"))
-        behaviour = task.policy(acting) if acting else np.empty((0, len(task.mdp.actions)))
+        behaviour = task.own_policy(acting) if acting else np.empty((0, len(task.mdp.actions)))
         super().attach(task)
-        self.starts, self.behaviour = starts, behaviour
+        self._starts, self.behaviour = starts, behaviour
+        self.can_end = task.once(
+            ("can end", acting), lambda: exact.can_finish(task.mdp, behaviour > 0 if acting else None)
+        )
         self.script = np.empty(0, SCRIPT) if self.settings["replay"] is None else self.settings["replay"]
         self.counted, self._truth, self._weight, self._scale = task.once(("measure", *key), self._measure)
         self._points = np.empty((_POINTS, len(self.curves)))
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self._starts
+
+    @property
+    def patient(self) -> bool:
+        """Whether it waits for an episode's end. An ε-greedy agent that is caught in a loop is better cut short."""
+        return self.predicts or self.off_policy
 
     def acts_by(self, task: Task) -> str | None:
         """The name of the policy that it acts by, or None if it is ε-greedy."""
@@ -70,6 +84,7 @@ class Learner(Process):
         clock["luck"], clock["dice"] = streams(settings["seed"])
         clock["control"] = not self.predicts
         clock["max_age"] = settings["max_episode_steps"] or max(1000, 10 * self.mdp.states)
+        clock["patience"] = PATIENCE if self.patient and not settings["max_episode_steps"] else 0
         clock["alpha"] = 0 if settings.get("alpha", "1/n") == "1/n" else settings["alpha"]
         for name in ("alpha_decay", "epsilon", "epsilon_decay"):
             clock[name] = settings.get(name, 0)
@@ -82,19 +97,31 @@ class Learner(Process):
         return memory | {"V": np.zeros(n), "Q": self.first_values(actions)}
 
     def adapt(self) -> None:
-        clock, ended = self.clock, np.flatnonzero(self.mdp.dynamics.status == ENDED)
-        for name in {"V", "Q"} & set(self.memory):
-            self.memory[name][ended] = 0
+        clock = self.clock
+        self.values[self.mdp.dynamics.status == ENDED] = 0
+        if "Q" in self.memory:
+            self.fit(self.memory["Q"])
+        if clock["action"] >= 0 and not self.mdp.available[clock["state"], clock["action"]]:
+            clock["action"] = 0
+        clock["owed"] &= self.mdp.available[clock["owed_state"], clock["owed_action"]]
         clock["gamma"], clock["scale"], clock["counted"] = self.mdp.gamma, self._scale, np.count_nonzero(self.counted)
         self.tape.moves["outcome"] = -1  # earlier moves numbered their outcomes by the world as it was
         stranded = not self.mdp.live[clock["state"]] and not len(self.script)
         settle_in(self._agent(), bool(stranded or clock["age"] == 0))
 
+    def fit(self, Q: np.ndarray) -> None:
+        """Make a table of action values 0 where the episode is over, and NaN for the actions that a state lacks."""
+        if np.isnan(Q).any():
+            np.copyto(Q, self.first_values(Q.shape[1]), where=np.isnan(Q))
+        Q[self.mdp.dynamics.status == ENDED] = 0
+        if len(self.mdp.dynamics.available) > 1:
+            Q[:-2][~self.mdp.available] = np.nan
+
     def _agent(self) -> Agent:
         m = self.memory
         Q = m.get("Q", self.behaviour[:0])
         tables = m["V"], Q, m["greedy"], m["runner_up"], m["counts"], m["visits"]
-        given = self.behaviour, self.starts, self.script, self._truth, self._weight
+        given = self.behaviour, self.starts, self.can_end, self.script, self._truth, self._weight
         return Agent(self.mdp.dynamics, self.clock, *tables, *given, self._points, self.tape)
 
     def advance(self, goal: Moment) -> np.ndarray:
@@ -113,8 +140,19 @@ class Learner(Process):
             self.memory[name][: len(table)] = table
         return self.memory[name]
 
+    def moved_by_cuts(self) -> np.ndarray | None:
+        """For each state, how far its estimate is from what it would be had cut episodes ended on the true value.
+
+        None if its targets end on an estimate whether or not the episode is cut.
+        """
+        return None
+
     def progress(self) -> tuple[bool, ...]:
         return False, bool(self.clock["age"])
+
+    @property
+    def agent(self) -> int:
+        return int(self.clock["state"])
 
     @property
     def committed(self) -> bool:

@@ -9,14 +9,15 @@ action as given, so its weight leaves that move out. A cut episode starts G from
 import numpy as np
 
 from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import TIE, Agent, choose, go_on, greedy_chance, here, running, take
+from gridlab.algorithms.experience import Agent, choose, go_on, greedy_chance, has, here, running, take
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, CONTROL, EPSILON, EPSILON_DECAY, EXPERIENCE, POLICY
-from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, WEIGHTED_MEAN
+from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, UNWEIGHTED, WEIGHTED_MEAN
 from gridlab.algorithms.task import Task
-from gridlab.algorithms.updates import STATE, Basis, Tail, importance, learn, learn_weighted, next_pair, step_size
+from gridlab.algorithms.updates import STATE, Basis, Tail, importance, learn_weighted, next_pair, rerank, step_size
 from gridlab.jit import hot_kernel, inline
+from gridlab.mdp.model import LIVE
 
 _MOVE = np.dtype([("state", "i4"), ("action", "i4"), ("reward", "f8"), ("ratio", "f8")])
 """Kept small, since an episode on a large world can have millions of moves."""
@@ -25,26 +26,32 @@ _HEAVIEST = 1e280
 
 
 @hot_kernel
-def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray) -> None:
+def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, moved: np.ndarray) -> None:
     """`first` holds the tick of each estimate's first visit in this episode. It has no rows for every-visit."""
     c = agent.clock
     while running(agent) and c.age < len(episode):
         s2, end = _play(agent, episode, first, choose(agent, here(agent)))
         if end:
             tail = next_pair(agent, s2, -1) if c.control else Tail(agent.V[s2], STATE_VALUE, s2, STATE)
-            G = tail.value
+            G, off = tail.value, tail.value - agent.truth[s2]
             for t in range(c.age - 1, -1, -1):
                 s, a, r = episode[t].state, (episode[t].action if c.control else STATE), episode[t].reward
-                G = r + c.gamma * G
+                G, off = r + c.gamma * G, c.gamma * off if abs(off) > 1e-290 else 0.0
                 basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
                 if _counts(first, s, a, basis):
-                    learn(agent, s, a, G, basis)
+                    _weigh(agent, s, a, G, 1.0, UNWEIGHTED, basis, moved, off)
         go_on(agent, s2, end)
 
 
 @hot_kernel
 def off_policy(
-    agent: Agent, episode: np.ndarray, first: np.ndarray, policy: np.ndarray, weighing: int, learned_only: bool
+    agent: Agent,
+    episode: np.ndarray,
+    first: np.ndarray,
+    moved: np.ndarray,
+    policy: np.ndarray,
+    weighing: int,
+    learned_only: bool,
 ) -> None:
     """Learns Q and V of `policy` or, in control, Q of the greedy policy."""
     c = agent.clock
@@ -56,18 +63,22 @@ def off_policy(
         s2, end = _play(agent, episode, first, a)
         if end:
             tail = Tail(agent.V[s2], BEST_ACTION if c.control else STATE_VALUE, s2, STATE)
-            G, W = tail.value, 1.0
+            G, W, off = tail.value, 1.0, tail.value - agent.truth[s2]
             for t in range(c.age - 1, -1, -1):
                 s, a, r = episode[t].state, episode[t].action, episode[t].reward
-                G = r + c.gamma * G
+                G, off = r + c.gamma * G, c.gamma * off if abs(off) > 1e-290 else 0.0
                 basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
                 if _counts(first, s, a, basis):
-                    _weigh(agent, s, a, G, W, weighing, basis)
-                W *= episode[t].ratio * (_target_chance(agent, s, a, learned_only) if c.control else 1.0)
+                    if learned_only and np.isnan(agent.Q[s, a]) and has(agent, s, a):
+                        agent.Q[s, a] = 0.0  # the first return replaces it
+                    _weigh(agent, s, a, G, W, weighing, basis, moved, off)
+                    if learned_only:
+                        _drop_start_values(agent, s)
+                W *= episode[t].ratio * (greedy_chance(agent, s, a, 0.0) if c.control else 1.0)
                 if weighing == WEIGHTED_MEAN:
                     W = min(W, _HEAVIEST)
                 if not c.control and _counts(first, s, STATE, basis):
-                    _weigh(agent, s, STATE, G, W, weighing, basis)
+                    _weigh(agent, s, STATE, G, W, weighing, basis, moved, off)
                 if W == 0 and weighing == WEIGHTED_MEAN:
                     break  # nothing earlier has any weight
             c.matches += W > 0
@@ -75,27 +86,30 @@ def off_policy(
 
 
 @inline
-def _target_chance(agent: Agent, s: int, a: int, learned_only: bool) -> float:
-    """π(a | s) under the greedy policy, among all actions or among those that have had an update."""
-    if not learned_only:
-        return greedy_chance(agent, s, a, 0.0)
-    own, ties = agent.Q[s, a], 0
-    for other in range(agent.Q.shape[1]):
-        if other == a or agent.counts[s, other] > 0:
-            if agent.Q[s, other] > own + TIE * abs(own):
-                return 0.0
-            ties += agent.Q[s, other] >= own - TIE * abs(own)
-    return 1 / ties
+def _drop_start_values(agent: Agent, s: int) -> None:
+    """A start value above all that was learned would stay the greedy choice, and so block every earlier update."""
+    best = -np.inf
+    for a in range(agent.Q.shape[1]):
+        best = agent.Q[s, a] if agent.counts[s, a] > 0 and agent.Q[s, a] > best else best
+    for a in range(agent.Q.shape[1]):
+        if agent.counts[s, a] == 0 and agent.Q[s, a] > best > -np.inf:
+            agent.Q[s, a] = np.nan
+    rerank(agent, s)
 
 
 @inline
-def _weigh(agent: Agent, s: int, a: int, G: float, W: float, weighing: int, basis: Basis) -> None:
+def _weigh(
+    agent: Agent, s: int, a: int, G: float, W: float, weighing: int, basis: Basis, moved: np.ndarray, off: float
+) -> None:
+    """`off` is how far a cut has put G from where the true value would have, and `moved` follows that."""
     if weighing == WEIGHTED_MEAN:  # with a constant α, older weights fade
         agent.counts[s, a] = (1 - agent.clock.alpha * (W > 0)) * agent.counts[s, a] + W
         target, alpha = G, (W / agent.counts[s, a] if W else 0.0)
     else:
         target, alpha = W * G, step_size(agent, s, a)
     learn_weighted(agent, s, a, target, alpha, basis, weighing, W)
+    if off or agent.clock.cuts:
+        moved[s, a] += alpha * (off * (W if weighing == ON_TARGET else 1.0) - moved[s, a])
 
 
 @inline
@@ -122,17 +136,24 @@ class MonteCarloControl(Learner):
     def remember(self) -> Memory:
         states = self.mdp.states if self.settings["visits"] == "first" else 0
         first = np.zeros((states, len(self.mdp.actions) + 1), np.int64)
-        return super().remember() | {"episode": np.zeros(256, _MOVE), "first": first}
+        moved = np.zeros((self.mdp.states, len(self.mdp.actions) + 1))
+        return super().remember() | {"episode": np.zeros(256, _MOVE), "first": first, "moved": moved}
+
+    def moved_by_cuts(self) -> np.ndarray:
+        moved = self.memory["moved"]
+        if self.predicts:
+            return moved[:, STATE]
+        return moved[np.arange(len(moved)), np.nan_to_num(self.memory["Q"][:-2], nan=-np.inf).argmax(1)]
 
     def learn(self, agent: Agent) -> None:
         episode, first = self.grown("episode", self.clock["age"]), self.memory["first"]
         if "weighting" not in self.settings:
-            on_policy(agent, episode, first)
+            on_policy(agent, episode, first, self.memory["moved"])
         else:
             weighing = WEIGHTED_MEAN if self.settings["weighting"] == "weighted" else ON_TARGET
-            policy = self.task.policy(self.settings["policy"]) if self.predicts else self.behaviour
+            policy = self.task.own_policy(self.settings["policy"]) if self.predicts else self.behaviour
             learned_only = weighing == WEIGHTED_MEAN and self.settings.get("greedy_among") == "learned"
-            off_policy(agent, episode, first, policy, weighing, learned_only)
+            off_policy(agent, episode, first, self.memory["moved"], policy, weighing, learned_only)
 
 
 class MonteCarlo(MonteCarloControl):
@@ -152,6 +173,17 @@ class OffPolicyControl(MonteCarloControl):
     def attach(self, task: Task) -> None:
         self.off_policy = self.settings["behaviour"] == "painted"
         super().attach(task)
+
+    @property
+    def patient(self) -> bool:
+        return True
+
+    def fit(self, Q: np.ndarray) -> None:
+        dropped = np.isnan(Q)
+        super().fit(Q)
+        if self.settings["weighting"] == "weighted":  # what was dropped stays so, while a learned action is left
+            learned = (self.memory["counts"][:, :-1] > 0) & ~dropped & ~np.isnan(Q)
+            Q[dropped & (learned.any(1) & (self.mdp.dynamics.status == LIVE))[:, None]] = np.nan
 
     def acts_by(self, task: Task) -> str | None:
         painted = task.world is not None and task.world.behaviour is not None
@@ -185,7 +217,7 @@ BEHAVIOUR = Setting(
 GREEDY_AMONG = Setting(
     "greedy_among",
     "Greedy among",
-    "The actions that the target policy picks from. With all, as in the book, a high start value blocks all learning.",
+    "The actions that the target policy picks from. With all, as in the book, a high start value can block learning.",
     "learned",
     words=("learned", "all"),
 )

@@ -1,6 +1,7 @@
 """Dynamic programming: which sweep comes next, and when to stop. The sweeps themselves are in `backups`.
 
-At γ = 1 a state can gain or lose for ever. Graph analysis pins such states at ±∞, and the sweeps pass them by.
+At γ = 1 a state can gain or lose for ever. It is swept like any other, and seen growing. Once the other states have
+come to rest, graph analysis pins it at ±∞, and the sweeps pass it by.
 """
 
 import math
@@ -19,9 +20,15 @@ from gridlab.errors import counted
 from gridlab.mdp.model import ENDED
 
 RUNNING, SETTLED, IMPROVED, STABLE, CYCLING, OVERFLOWED = range(6)
+SEEN_GROWING = 20
+"""The fewest sweeps before a value is pinned at ±∞."""
+_BACKUPS_A_CALL = 4096
+
 _CLOCK = record_type(
-    "tick lap round cursor improving evaluations changes disturbed verdict seen_table",
-    "delta last_delta seen_delta seen_error",
+    "tick lap round cursor place improving evaluations changes disturbed verdict seen_table since synchronous "
+    "stop_tick stop_lap points",
+    # `finite_delta` leaves out the states that grow for ever.
+    "delta finite_delta last_delta seen_delta seen_error theta finite_theta",
 )
 
 
@@ -42,15 +49,15 @@ class Planner(Process):
         self._todo: np.ndarray | None = None
 
     def remember(self) -> Memory:
-        memory = {"clock": np.zeros(1, _CLOCK), "V": self.first_values(), "pinned": np.zeros(self.mdp.states, bool)}
-        memory["clock"]["last_delta"] = np.nan
+        memory = {"clock": np.zeros(1, _CLOCK), "V": self.first_values(), "fate": np.zeros(self.mdp.states + 2)}
+        memory["clock"]["last_delta"], memory["clock"]["theta"] = np.nan, self.settings["theta"]
         if self.settings["order"] == "synchronous":
-            memory["old"] = memory["V"].copy()
-        return memory
+            memory["old"], memory["clock"]["synchronous"] = memory["V"].copy(), 1
+        return memory | {"pinned": np.zeros(self.mdp.states, bool)}
 
     def adapt(self) -> None:
-        self._pin()
-        self.clock["verdict"], self.clock["seen_delta"] = RUNNING, np.nan
+        self._foresee()
+        self.clock["verdict"], self.clock["seen_delta"], self.clock["since"] = RUNNING, np.nan, self.clock["lap"]
         self.clock["disturbed"] = self.clock["cursor"] > 0  # half a sweep of the new world proves nothing
 
     def restore(self, memory: Memory) -> None:
@@ -61,30 +68,50 @@ class Planner(Process):
         """0 for each state whose value is finite; otherwise ±∞, or NaN where there is none."""
         return self.truth if self.solution else exact.fates(self.mdp).limit
 
-    def _pin(self) -> None:
+    def _foresee(self, pin: bool = False) -> None:
+        """Find the states that grow for ever. Those that have arrived stay pinned, and with `pin` all arrive."""
         limits = self.limits()
-        pinned = ~np.isfinite(limits)
+        pinned = ~np.isfinite(limits) & (pin | (limits == self.values) | (np.isnan(limits) & np.isnan(self.values)))
         for table in (self.memory[name] for name in ("V", "old") if name in self.memory):
             table[~np.isfinite(table) | (self.mdp.dynamics.status == ENDED)] = 0
             table[pinned] = limits[pinned]
             backups.begin_sweep(self.mdp.dynamics, table)
+        self.memory["fate"] = np.where(np.isfinite(limits) | pinned, 0, limits)
         self.memory["pinned"], self._todo = pinned[:-2], None
 
+    @property
+    def pins(self) -> bool:
+        """A limit on the sweeps asks for the numbers of that sweep."""
+        return self.settings["sweeps"] is None
+
+    @property
+    def grows(self) -> bool:
+        return not np.isfinite(self.truth[:-2]).all()
+
     def advance(self, goal: Moment) -> np.ndarray:
-        clock, V = self.clock, self.values
-        old = self.memory.get("old", V)
-        sweep = backups.Sweep(self.mdp.dynamics, self.mdp.gamma, V, old, self._share, self._q, clock, self.tape)
-        if clock["cursor"] == 0:
-            backups.begin_sweep(self.mdp.dynamics, V)
-            if old is not V:
-                old[:] = V
+        clock, V, lap = self.clock, self.values, int(self.clock["lap"])
         left = self._left()
-        states = left[: goal.tick - clock["tick"]]
-        self.back_up(sweep, states)
-        if len(states) < len(left):
-            clock["cursor"] = left[len(states)]
-            return np.empty((0, len(self.curves)))
-        return self._end_sweep(idle=not len(states))
+        assert self._todo is not None
+        points = np.empty((max(_BACKUPS_A_CALL // max(len(self._todo), 1), 1), len(self.curves)))
+        growing = bool(self.memory["fate"][:-2].any())
+        clock["place"], clock["points"], clock["stop_tick"] = len(self._todo) - len(left), 0, goal.tick
+        # Cycles are looked for at the powers of two.
+        clock["stop_lap"] = min(
+            goal.lap, self.last.lap, lap + min(len(points), self.sweeps_alike()), 1 << lap.bit_length()
+        )
+        clock["finite_theta"] = clock["theta"] * (growing and self.pins)
+        tables = V, self.memory.get("old", V), self._todo, self.memory["fate"], self.truth, self.counted, points
+        self.back_up(backups.Sweep(self.mdp.dynamics, self.mdp.gamma, *tables, self._share, self._q, clock, self.tape))
+        clock["evaluations"] += clock["points"]
+        if clock["points"] and clock["cursor"] == 0:
+            self._end_sweep(float(points[clock["points"] - 1, 1]), growing)
+        elif clock["points"]:
+            clock["last_delta"] = points[clock["points"] - 1, 2]
+        return points[: clock["points"]]
+
+    def sweeps_alike(self) -> int:
+        """How many sweeps may follow each other before the next one has to be chosen."""
+        return 1 if self.clock["disturbed"] else NEVER
 
     def _left(self) -> np.ndarray:
         """The states that this sweep has yet to back up."""
@@ -100,40 +127,50 @@ class Planner(Process):
         clock = self.clock
         return False, bool(clock["cursor"]), bool(clock["cursor"] or clock["improving"] or clock["evaluations"])
 
-    def back_up(self, sweep: backups.Sweep, states: np.ndarray) -> None:
-        backups.maximise(sweep, states)
+    def back_up(self, sweep: backups.Sweep) -> None:
+        backups.maximise(sweep)
 
-    def _end_sweep(self, idle: bool) -> np.ndarray:
+    def _end_sweep(self, error: float, growing: bool) -> None:
         clock = self.clock
-        delta, error = float(clock["delta"]), self.error()[0]
-        clock["tick"] += idle  # a sweep with nothing to do still takes a moment, so that it can be rewound to
-        clock["lap"] += 1
-        if not clock["improving"]:
-            clock["last_delta"] = delta
-        if delta == np.inf and not self.memory["pinned"].any():  # a policy may lead to a cell pinned at ±∞
+        settled, others_settled = (
+            clock[name] < clock["theta"] and not clock["disturbed"] for name in ("delta", "finite_delta")
+        )
+        if clock["delta"] == np.inf and not self.memory["pinned"].any():  # a policy may lead to a cell pinned at ±∞
             clock["verdict"] = OVERFLOWED
-        self.after_sweep(delta < self.settings["theta"] and not clock["disturbed"])
-        if clock["verdict"] == RUNNING:
-            self._watch_for_cycle(delta, error)
-        clock["cursor"] = clock["disturbed"] = clock["delta"] = 0
-        return np.array([[clock["tick"], error, delta]])
+        if not clock["improving"]:
+            clock["last_delta"] = clock["delta"]
+            if (
+                growing
+                and self.pins
+                and (settled or (others_settled and clock["lap"] - clock["since"] >= SEEN_GROWING))
+            ):
+                self._foresee(pin=True)
+                settled, growing, clock["last_delta"] = False, False, max(clock["delta"], clock["theta"])
+        self.after_sweep(settled)
+        if clock["verdict"] == RUNNING and (self.pins or not growing) and self._cycles(error):
+            if not growing:
+                clock["verdict"] = CYCLING
+            elif not others_settled:
+                self._foresee(pin=True)
+        clock["disturbed"] = 0
 
     def after_sweep(self, settled: bool) -> None:
         if settled:
             self.clock["verdict"] = SETTLED
 
-    def _watch_for_cycle(self, delta: float, error: float) -> None:
+    def _cycles(self, error: float) -> bool:
         """Values can go round a free loop for ever. Compare with a table that is kept at ever longer intervals."""
         clock = self.clock
-        error = 0.0 if math.isnan(error) else error
-        if (delta, error) == (clock["seen_delta"], clock["seen_error"]) and self.fingerprint() == clock["seen_table"]:
-            clock["verdict"] = CYCLING
-        elif clock["lap"] >= 16 and int(clock["lap"]).bit_count() == 1:
-            clock["seen_delta"], clock["seen_error"], clock["seen_table"] = delta, error, self.fingerprint()
+        seen = float(clock["finite_delta"]), 0.0 if math.isnan(error) else error
+        if seen == (clock["seen_delta"], clock["seen_error"]) and self.fingerprint() == clock["seen_table"]:
+            return True
+        if clock["lap"] >= 16 and int(clock["lap"]).bit_count() == 1:
+            clock["seen_delta"], clock["seen_error"], clock["seen_table"] = *seen, self.fingerprint()
+        return False
 
     def fingerprint(self) -> int:
         """A checksum of all that decides the coming sweeps."""
-        return zlib.crc32(self.values.data)
+        return zlib.crc32(self.values[:-2][self.memory["fate"][:-2] == 0].data)
 
     @property
     def last(self) -> Moment:
@@ -162,13 +199,13 @@ class Evaluation(Planner):
     predicts = True
 
     def policy(self) -> np.ndarray:
-        return self.task.policy(self.settings["policy"])
+        return self.task.own_policy(self.settings["policy"])
 
     def limits(self) -> np.ndarray:
         return self.truth if self.predicts and self.solution else exact.fates(self.mdp, self.policy()).limit
 
-    def back_up(self, sweep: backups.Sweep, states: np.ndarray) -> None:
-        backups.evaluate(sweep, states, self.policy())
+    def back_up(self, sweep: backups.Sweep) -> None:
+        backups.evaluate(sweep, self.policy())
 
 
 class PolicyIteration(Evaluation):
@@ -185,6 +222,7 @@ class PolicyIteration(Evaluation):
     def adapt(self) -> None:
         if self.clock["improving"]:  # its values are out of date: evaluate again first
             self.clock["improving"] = self.clock["cursor"] = self.clock["evaluations"] = 0
+        self.policy()[self.mdp.exits] = self.mdp.available[self.mdp.exits]
         super().adapt()
 
     def policy(self) -> np.ndarray:
@@ -202,14 +240,29 @@ class PolicyIteration(Evaluation):
     def advance(self, goal: Moment) -> np.ndarray:
         clock = self.clock
         if clock["round"] and not (clock["improving"] or clock["evaluations"] or clock["cursor"]):
-            self._pin()
+            self._foresee()
+            clock["since"] = clock["since"] if self.settings.get("evaluation_sweeps") else clock["lap"]
         return super().advance(goal)
 
-    def back_up(self, sweep: backups.Sweep, states: np.ndarray) -> None:
+    @property
+    def pins(self) -> bool:
+        """An evaluation has to end, for an improvement to follow."""
+        return True
+
+    @property
+    def grows(self) -> bool:
+        return False
+
+    def sweeps_alike(self) -> int:
+        left = (self.settings.get("evaluation_sweeps") or NEVER) - int(self.clock["evaluations"])
+        return 1 if self.clock["improving"] else min(max(left, 1), super().sweeps_alike())
+
+    def back_up(self, sweep: backups.Sweep) -> None:
         if not self.clock["improving"]:
-            return super().back_up(sweep, states)
+            return super().back_up(sweep)
         escape = self._fates.escape if self._fates else np.empty((0, 0), bool)
-        backups.improve(sweep, states, self.policy(), escape, exact.TIE, bool(self.settings.get("evaluation_sweeps")))
+        limit, told = exact.tie_limit(self.mdp, self.values), bool(self.settings.get("evaluation_sweeps"))
+        backups.improve(sweep, self.policy(), escape, exact.TIE, limit, told)
 
     def after_sweep(self, settled: bool) -> None:
         clock = self.clock
@@ -219,7 +272,6 @@ class PolicyIteration(Evaluation):
             self._todo = None
             self.after_round()
         else:
-            clock["evaluations"] += 1
             enough = (self.settings.get("evaluation_sweeps") or NEVER) + clock["disturbed"]
             if settled or clock["evaluations"] >= enough:
                 clock["improving"], clock["changes"], self._todo = 1, 0, None
@@ -239,13 +291,13 @@ class PolicyIteration(Evaluation):
         return "improvement" if self.clock["improving"] else "evaluation"
 
     def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        held = self.policy().copy()
-        return (held > 0) | (exact.best_actions(q) & (self.clock["verdict"] == STABLE)), held
+        held, tied = self.mdp.shown(self.policy().copy(), chances=True), exact.tie_limit(self.mdp, self.values)
+        return (held > 0) | (exact.best_actions(q, tied) & (self.clock["verdict"] == STABLE)), held
 
 
 class Improvement(PolicyIteration):
     def adapt(self) -> None:
-        self.memory["policy"] = self.task.policy(self.settings["policy"]).copy()
+        self.memory["policy"] = self.task.own_policy(self.settings["policy"]).copy()
         super().adapt()
 
     def after_round(self) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.algorithms.declaration import Settings
+from gridlab.algorithms.experience import TIE
 from gridlab.algorithms.tape import NEVER, Record, blank_tape
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error
@@ -108,6 +109,16 @@ class Process(ABC):
         raise Error("Only an algorithm that learns from moves can be steered.")
 
     @property
+    def agent(self) -> int:
+        """The state that the agent is in."""
+        return 0
+
+    @property
+    def grows(self) -> bool:
+        """Whether some values grow for ever, so that a limit on the sweeps decides what becomes of them."""
+        return False
+
+    @property
     def committed(self) -> bool:
         """Whether the next move's action is chosen already, and a target counts on it."""
         return False
@@ -130,23 +141,48 @@ class Process(ABC):
     def values(self) -> np.ndarray:
         return self.memory["V"]
 
+    @property
+    def learns(self) -> bool:
+        """Whether it has only its moves to go by. Then nothing that it shows may come from the true model."""
+        return "return" in self.curves
+
+    @property
+    def has_q(self) -> bool:
+        return "Q" in self.memory or not self.learns
+
     def action_values(self) -> np.ndarray:
-        """The table that it learns or, if it has none, one step ahead of its values."""
-        return self.memory["Q"][:-2].copy() if "Q" in self.memory else look_ahead(self.mdp, self.values.copy())
+        """The table that it learns or, for a planner, one step ahead of its values. NaN where it has no estimate."""
+        if "Q" in self.memory:
+            return self.mdp.shown(self.memory["Q"][:-2].copy())
+        if self.learns:
+            return np.full((self.mdp.states, len(self.mdp.actions)), np.nan)
+        return look_ahead(self.mdp, self.values.copy())
 
     def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The actions to show, and the policy's chances: the policy that it evaluates, or the greedy one.
 
-        Ties are left open where it has not looked yet. Breaking them by the way to the goal would show knowledge that
-        it does not have.
+        A learner's ties are even. A planner has the model, and once at rest leaves out the ties that would stall.
         """
         if self.predicts:
             policy = self.task.policy(self.settings["policy"])
             return policy > 0, policy
-        best = exact.best_actions(q)
-        evenly = best / np.maximum(best.sum(1, keepdims=True), 1)
-        explored = self.memory["visits"][:-2, None] > 0 if "visits" in self.memory else True
-        return best, np.where(explored, exact.greedy(self.mdp, q)[1], evenly) if self.stopped else evenly
+        if self.stopped and not self.learns:
+            return exact.greedy(self.mdp, q)
+        if self.learns:
+            best = exact.best_actions(q, share=TIE)
+        else:
+            best = exact.best_actions(q, exact.tie_limit(self.mdp, self.values))
+        return best, best / best.sum(1, keepdims=True)
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.mdp.dynamics.starts
+
+    def policy_value(self) -> float:
+        """What its policy truly earns, averaged over the starts."""
+        if self.predicts and self.solution:
+            return exact.mean_at(self.truth, self.starts)
+        return exact.earned(self.mdp, self.choices(self.action_values())[1], self.starts, self.task.check)
 
     def traces(self) -> np.ndarray | None:
         """Each state's eligibility, if it keeps traces."""
@@ -154,11 +190,11 @@ class Process(ABC):
 
     def error(self) -> tuple[float, float, int]:
         """The RMS error, the largest error and its state; NaN where no state counts."""
-        return _error(self.values, self.truth, self.counted)
+        return error_of(self.values, self.truth, self.counted)
 
 
 @hot_kernel
-def _error(V: np.ndarray, truth: np.ndarray, counted: np.ndarray) -> tuple[float, float, int]:
+def error_of(V: np.ndarray, truth: np.ndarray, counted: np.ndarray) -> tuple[float, float, int]:
     largest, worst, count, squares = -1.0, -1, 0, 0.0
     for s in range(len(counted)):
         gap = abs(V[s] - truth[s])

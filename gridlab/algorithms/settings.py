@@ -45,7 +45,7 @@ MAX_EPISODE_STEPS = Setting(
     int,
     1,
     MOST,
-    unset="1,000 or 10 a cell",
+    unset="only if it must",
 )
 STARTS = Setting(
     "starts",

@@ -55,9 +55,15 @@ class Task:
         if name == "uniform" or self.world is None:
             return np.full(size, 1 / size[1])
         chances = self.world.chances("policy" if name == "painted" else name).reshape(size)
-        # The last move out of a terminal is the same whatever the action, so it must not be weighted by π / b.
-        chances[self.mdp.live & self.mdp.terminal] = 1 / size[1]
-        return chances
+        return self.mdp.shown(chances, chances=True)  # arrows on an exit choose nothing
+
+    def own_policy(self, name: str) -> np.ndarray:
+        """The same for kernels, to which an exit is the first action."""
+
+        def one_exit() -> np.ndarray:
+            return np.where(self.mdp.exits[:, None], self.mdp.available, self.policy(name))
+
+        return self.once(("own policy", name), one_exit) if self.mdp.exits.any() else self.policy(name)
 
     def truth(self, policy: str | None = None) -> exact.Solution:
         """The optimum, or the values of the policy of that name."""

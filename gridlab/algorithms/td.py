@@ -9,7 +9,7 @@ import numpy as np
 from gridlab.algorithms.declaration import Algorithm, Setting
 from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
 from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.settings import PREDICTION
+from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
 from gridlab.algorithms.tape import ON_STEP, ON_TARGET, STATE_VALUE
 from gridlab.algorithms.updates import STATE, Tail, importance, learn, learn_weighted, one_move, step_size
 from gridlab.jit import hot_kernel
@@ -57,7 +57,7 @@ class OffPolicyTD(Learner):
 
     def learn(self, agent: Agent) -> None:
         weighing = ON_TARGET if self.settings["form"] == "lecture" else ON_STEP
-        off_policy_td(agent, self.task.policy(self.settings["policy"]), weighing)
+        off_policy_td(agent, self.task.own_policy(self.settings["policy"]), weighing)
 
 
 FORM = Setting(
@@ -86,7 +86,7 @@ ALGORITHMS = [
         6,
         "Follows the behaviour policy and learns the target policy's values, weighting each move by ρ = π/b.",
         "V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]",
-        (FORM, *PREDICTION),
+        (FORM, POLICY, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
         OffPolicyTD,
     ),
 ]

@@ -5,7 +5,7 @@ It also keeps each state's best action and the squared error up to date, so that
 
 from typing import NamedTuple
 
-from gridlab.algorithms.experience import TIE, Agent, expected_value, greedy_chance, rank
+from gridlab.algorithms.experience import TIE, Agent, expected_value, greedy_chance, has, rank
 from gridlab.algorithms.tape import (
     ACTION_VALUE,
     BEST_ACTION,
@@ -110,7 +110,8 @@ def store(agent: Agent, s: int, a: int, new: float) -> None:
     if agent.d.status[s] == ENDED:  # painted over since the move was made
         return
     if not abs(new) < LARGEST:
-        c.overflowed, c.stop_tick = 1, 0
+        if a == STATE or has(agent, s, a):  # or else the cell has become an exit since
+            c.overflowed, c.stop_tick = 1, 0
         return
     before = (V[s] - agent.truth[s]) * agent.weight[s]
     if a == STATE:
@@ -124,6 +125,16 @@ def store(agent: Agent, s: int, a: int, new: float) -> None:
     after = (V[s] - agent.truth[s]) * agent.weight[s]
     c.squares += after * after - before * before
     c.peak = c.squares if c.squares > c.peak else c.peak
+
+
+@inline
+def rerank(agent: Agent, s: int) -> None:
+    """After a change to Q that did not go through `store`."""
+    before = (agent.V[s] - agent.truth[s]) * agent.weight[s]
+    rank(agent, s)
+    after = (agent.V[s] - agent.truth[s]) * agent.weight[s]
+    agent.clock.squares += after * after - before * before
+    agent.clock.peak = max(agent.clock.peak, agent.clock.squares)
 
 
 @inline
@@ -144,6 +155,7 @@ def record(
     unchanged = form == SAMPLED and basis.depth == 1  # traces and longer returns may have updated them by now
     if unchanged and agent.d.status[tail.state] != ENDED and tail.look in (BEST_ACTION, MEAN_ACTION):
         for other in range(agent.Q.shape[1]):
-            chance = greedy_chance(agent, tail.state, other, c.epsilon if tail.look == MEAN_ACTION else 0.0)
-            add_term(agent.tape, u, other, tail.state, chance, 0.0, agent.Q[tail.state, other])
+            if has(agent, tail.state, other):
+                chance = greedy_chance(agent, tail.state, other, c.epsilon if tail.look == MEAN_ACTION else 0.0)
+                add_term(agent.tape, u, other, tail.state, chance, 0.0, agent.Q[tail.state, other])
     return u

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridlab.wording import figure
+from gridlab.wording import exactly
 from gridlab.worlds.directions import BITS, write_arrows
 from gridlab.worlds.tile import FLOOR, WALL
 from gridlab.worlds.world import World
@@ -42,18 +42,18 @@ def rules(world: World, gamma: float) -> list[str]:
         f"The actions are {', '.join(world.actions)}."
         if len(world.actions) > 1
         else f"The only action is {world.actions[0]}.",
-        f"The discount γ is {gamma:g}.",
+        f"The discount γ is {exactly(gamma)}.",
         f"A move pays the reward of the cell where it {'ends' if world.pay == 'enter' else 'begins'}: "
-        f"{figure(world.step_reward)}, unless the cell has its own.",
+        f"{exactly(world.step_reward)}, unless the cell has its own.",
         "A move into a wall or off the grid stays in place"
-        + ("." if world.bump_reward is None else f", and pays {figure(world.bump_reward)} instead."),
+        + ("." if world.bump_reward is None else f", and pays {exactly(world.bump_reward)} instead."),
     ]
     if ending and world.pay == "enter":
         told.append("A terminal ends the episode, and is worth 0.")
     elif ending:
-        told.append("One last move out of a terminal pays its reward, and ends the episode.")
+        told.append("A terminal has one action, exit, which pays its reward and ends the episode.")
     if world.slip:
-        straight, aside = figure(1 - world.slip), figure(world.slip / 2)
+        straight, aside = exactly(round(1 - world.slip, 10)), exactly(round(world.slip / 2, 10))
         told.append(
             f"A move goes as chosen with probability {straight}, and at a right angle with {aside} to each side."
         )

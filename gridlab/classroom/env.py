@@ -14,6 +14,7 @@ from gridlab.mdp.model import ABSENT, MDP
 Cell = tuple[int, int]
 END = (-1, -1)
 """The terminal of a problem whose episodes can end in no particular state."""
+PATIENCE = 1_000_000
 
 
 class Scene(NamedTuple):
@@ -24,6 +25,8 @@ class Scene(NamedTuple):
     starts: np.ndarray
     max_episode_steps: int
     seed: int
+    can_end: np.ndarray
+    """A mask of the states where an episode is given `PATIENCE` moves before it is cut."""
 
 
 def terminal_values(mdp: MDP) -> np.ndarray:
@@ -53,7 +56,7 @@ class Env:
         self._actions = {name: place for place, name in enumerate(mdp.actions)}
         self._lottery = functools.lru_cache(2**17)(self._read_lottery)
         self._random = random.Random(f"env {scene.seed}")  # apart from the stream that the student draws from
-        self._state, self._age = 0, 0
+        self._state, self._age, self._patient = 0, 0, True
         self._halted = "Call env.reset() before the first env.step()."
         self.states, self.actions, self.gamma = list(self._index), list(mdp.actions), mdp.gamma
 
@@ -91,6 +94,9 @@ class Env:
         self._state, self._age = ahead, self._age + 1
         terminated = self._over[ahead]
         truncated = not terminated and self._age >= self._scene.max_episode_steps
+        if truncated and self._scene.can_end[ahead] and self._patient:
+            truncated = self._age >= PATIENCE
+            self._patient = not truncated
         if terminated or truncated:
             how = "is over (terminated)" if terminated else "was cut (truncated)"
             self._halted = f"The episode {how}. Call env.reset() before the next env.step()."

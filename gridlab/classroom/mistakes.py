@@ -101,6 +101,7 @@ def _with_a_free_exit(task: Task) -> MDP:
         noise=np.pad(d.noise, column),
         slot=np.pad(d.slot, ((0, 1), (0, 0)), constant_values=d.next.shape[1]),
         chance=np.pad(d.chance, ((0, 0), (0, 1), (0, 0)), mode="edge"),
+        available=np.pad(d.available, column, mode="edge"),
     )
     return dataclasses.replace(mdp, dynamics=d, actions=(*mdp.actions, "exit"), landing=None, directions=())
 

@@ -39,7 +39,9 @@ def scene_of(task: Task, settings: Settings) -> Scene:
     starts = np.flatnonzero(mdp.deciding) if settings.get("starts") == "anywhere" else mdp.dynamics.starts
     most = settings.get("max_episode_steps") or max(1000, 10 * mdp.states)
     policy = task.policy(settings.get("policy", "painted"))
-    return Scene(mdp, policy, starts[mdp.deciding[starts]], most, settings.get("seed", 0))
+    patient = "policy" in settings and "max_episode_steps" in settings and not settings["max_episode_steps"]
+    can_end = exact.can_finish(mdp, policy > 0) if patient else np.zeros(mdp.states, bool)
+    return Scene(mdp, policy, starts[mdp.deciding[starts]], most, settings.get("seed", 0), can_end)
 
 
 class StudentProcess(Process):
@@ -48,7 +50,7 @@ class StudentProcess(Process):
     may_end_any_lap = True
 
     def __init__(self, program: Program, learns: bool, predicts: bool, task: Task, settings: Settings) -> None:
-        self.program, self.learns, self.predicts = program, learns, predicts
+        self.program, self.predicts = program, predicts
         self.units = ("yield", "episode" if learns else "sweep")
         self.curves = ("tick", "rms_error", *(("return", "length") if learns else ("delta",)))
         inherited = getattr(settings, "inherited", None)
@@ -130,6 +132,10 @@ class StudentProcess(Process):
             return exact.evaluate(self.mdp, policy, self.task.check).values
         except Error:
             return np.append(np.where(self.mdp.deciding, np.nan, terminal_values(self.mdp)), [0, 0])
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self._scene.starts
 
     def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if "policy" in self.memory:

@@ -174,12 +174,12 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
     given: list[Part] = [Heading("The episodes"), Table(_MOVE_COLUMNS, moves)]
     last = updates[-1].record
     if last["look"] == ACTION_VALUE and last["next_action"] >= 0:
-        given.append(Paragraph(f"The action after that is {mdp.actions[last['next_action']]}."))
+        given.append(Paragraph(f"The action after that is {mdp.action_name(last['next'], last['next_action'])}."))
     asked = [
         [
             str(place),
             f"{u['tick']}{', planned' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
-            told.working[-1].partition(" ←")[0],
+            told.steps[-1].symbol,
         ]
         for place, (u, told) in enumerate(updates, 1)
     ]
@@ -218,7 +218,15 @@ def _move_rows(run: Run, until: _Update) -> list[list[str]]:
         when = str(tick) if times == 1 else f"{tick}–{tick + times - 1}"
         ending = {FINISHED: "terminal", CUT: "cut"}.get(end, "")
         rows.append(
-            [when, str(episode + 1), mdp.label(state), mdp.actions[action], figure(reward), mdp.label(ahead), ending]
+            [
+                when,
+                str(episode + 1),
+                mdp.label(state),
+                mdp.action_name(state, action),
+                figure(reward),
+                mdp.label(ahead),
+                ending,
+            ]
         )
         tick += times
     return rows

@@ -122,7 +122,7 @@ def _method(run: Run, world: World) -> list[Part]:
     parts: list[Part] = [Heading("The method"), *(Paragraph(rule, formula=True) for rule in questions.rules_of(run))]
     parts.append(Paragraph(" ".join([*told, *said])))
     if random and "Q" in process.memory:
-        rows = [[mdp.label(s), *map(figure, process.memory["Q"][s])] for s in np.flatnonzero(mdp.live).tolist()]
+        rows = [[mdp.label(s), *map(figure, process.action_values()[s])] for s in np.flatnonzero(mdp.live).tolist()]
         parts.append(Table(dict.fromkeys(["Cell", *mdp.actions], 100 // (1 + len(mdp.actions))), rows))
     elif random:
         parts.append(Grids([questions.value_grid("Start", world, process.values)]))

@@ -2,8 +2,8 @@
 
 from gridlab.exact.endless import Fates, fates
 from gridlab.exact.graph import can_finish, reachable
-from gridlab.exact.solution import Solution, evaluate, solve
-from gridlab.exact.ties import TIE, best_actions, greedy
+from gridlab.exact.solution import Solution, earned, evaluate, mean_at, solve
+from gridlab.exact.ties import TIE, best_actions, greedy, tie_limit
 
 __all__ = [
     "TIE",
@@ -11,9 +11,12 @@ __all__ = [
     "Solution",
     "best_actions",
     "can_finish",
+    "earned",
     "evaluate",
     "fates",
     "greedy",
+    "mean_at",
     "reachable",
     "solve",
+    "tie_limit",
 ]

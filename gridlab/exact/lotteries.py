@@ -60,7 +60,9 @@ def following(mdp: MDP, policy: np.ndarray) -> Dynamics:
     if (mdp.live & ~valid).any():
         raise Error(f"The policy's chances at {mdp.labels(mdp.live & ~valid)} must be at least 0 and add up to 1.")
     slot = np.arange(d.next.shape[1], dtype=np.int32).reshape(1, -1)
-    return d._replace(slot=slot, chance=chance, mix=np.arange(mdp.states, dtype=np.int32))
+    return d._replace(
+        slot=slot, chance=chance, available=np.ones((mdp.states, 1), bool), mix=np.arange(mdp.states, dtype=np.int32)
+    )
 
 
 @hot_kernel

@@ -1,6 +1,6 @@
 """Exact values, for the best policy or for a given one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,13 @@ from gridlab.errors import Error
 from gridlab.exact.bounds import promised
 from gridlab.exact.endless import Fates, fates_of
 from gridlab.exact.finite import finite_values
+from gridlab.exact.graph import reachable
 from gridlab.exact.haste import hastened
 from gridlab.exact.loops import Check, carry_on
 from gridlab.exact.lotteries import following
 from gridlab.exact.ties import greedy
 from gridlab.mdp.bellman import look_ahead
-from gridlab.mdp.model import MDP, Dynamics
+from gridlab.mdp.model import ABSENT, MDP, Dynamics
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,21 @@ def evaluate(mdp: MDP, policy: np.ndarray, check: Check | None = None) -> Soluti
     return _solution(mdp, following(mdp, policy), policy, check or carry_on)
 
 
+def earned(mdp: MDP, policy: np.ndarray, starts: np.ndarray, check: Check | None = None) -> float:
+    """A policy's value, averaged over these starts, or NaN if it has none. Only the states on its way are solved."""
+    aside = np.append(mdp.live & ~reachable(mdp, policy > 0, starts), [False, False])
+    d = mdp.dynamics._replace(status=np.where(aside, np.uint8(ABSENT), mdp.dynamics.status))
+    try:
+        return mean_at(evaluate(replace(mdp, dynamics=d), policy, check).values, starts)
+    except Error:
+        return np.nan
+
+
+@np.errstate(invalid="ignore")
+def mean_at(values: np.ndarray, starts: np.ndarray) -> float:
+    return float((values[starts] / len(starts)).sum()) if len(starts) else np.nan
+
+
 def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) -> Solution:
     fate = fates_of(d, mdp.gamma, check)
     _refuse_undefined(mdp, fate)
@@ -101,7 +117,7 @@ def _notes(mdp: MDP, limit: np.ndarray, optimal: bool) -> list[str]:
         (np.inf, f"from there {gaining} a loop that pays, and at γ = 1 the gains add up for ever"),
     )
     return [
-        f"The value is {value} at {mdp.labels(limit == value)}: {reason}."
+        f"The true value is {value} at {mdp.labels(limit == value)}: {reason}."
         for value, reason in reasons
         if (limit[:-2] == value).any()
     ]

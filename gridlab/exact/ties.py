@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gridlab.exact.bounds import promised
 from gridlab.exact.endless import fates, likeliest
 from gridlab.exact.gains import closer
 from gridlab.exact.graph import FAR, distances, moves, reverse
@@ -13,10 +14,24 @@ TIE = 1e-9
 """An action ties with the best one if it falls short by at most this share of the best value's size."""
 
 
-def best_actions(q: np.ndarray) -> np.ndarray:
+_ROUNDING = 4e-15
+
+
+def tie_limit(mdp: MDP, values: np.ndarray) -> float:
+    """The most that a tied action may fall short, so that taking it at every move still earns the values."""
+    values = np.where(np.isfinite(values), values, 0)
+    if mdp.gamma < 1:
+        moves = 1 / (1 - mdp.gamma)
+    else:  # about as many as it takes the smallest reward to add up to the largest value
+        reward = np.abs(mdp.dynamics.reward)
+        moves = max(float(np.abs(values).max()) / float(reward.min(initial=np.inf, where=reward > 0)), 1)
+    return promised(values) / (2 * moves)
+
+
+def best_actions(q: np.ndarray, limit: float = np.inf, share: float = TIE) -> np.ndarray:
     """A mask of each state's best actions. NaN is worse than any number but −inf, and each row has a best action."""
     q = _ranked(q)
-    return _tied(q, highest(q), 0.0)
+    return _tied(q, highest(q), 0.0, limit, share)
 
 
 def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -28,7 +43,7 @@ def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     q = _ranked(q)
     top, reward = highest(q), expected(d, d.reward)
     # A value near 0 may be what is left of a reward and the value ahead, and is only as precise as they are.
-    best = _tied(q, top, highest(np.abs(reward) * (q == top))) | ~live
+    best = _tied(q, top, highest(np.abs(reward) * (q == top)), tie_limit(mdp, top)) | ~live
     kept = best & live
     if mdp.gamma == 1:
         kept = _earning(mdp, top, reward, kept)
@@ -42,8 +57,9 @@ def _ranked(q: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(q), -1.7e308, q) if np.isnan(q).any() else q
 
 
-def _tied(q: np.ndarray, top: np.ndarray, size: np.ndarray | float) -> np.ndarray:
-    return q >= top - TIE * np.maximum(np.abs(np.where(np.isinf(top), 0, top)), size)
+def _tied(q: np.ndarray, top: np.ndarray, size: np.ndarray | float, limit: float, share: float = TIE) -> np.ndarray:
+    size = np.maximum(np.abs(np.where(np.isinf(top), 0, top)), size)
+    return q >= top - np.maximum(np.minimum(share * size, limit), _ROUNDING * size)
 
 
 def _narrowed(kept: np.ndarray, preferred: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.errors import Error, counted, listing, unknown
 from gridlab.experiments import plots
-from gridlab.experiments.metrics import HIGHER_IS_BETTER
+from gridlab.experiments.metrics import EARNED, HIGHER_IS_BETTER
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
 from gridlab.formats import tables
@@ -146,14 +146,14 @@ class Comparison:
         notes += dict.fromkeys(record.fault for record in self._records if record.fault)
         cuts = counted(sum(record.cuts for record in self._records), "episode")
         remarks = {
-            f"max_episode_steps cut {cuts} in {{}}.": lambda record: record.cuts,
+            f"{cuts} had to be cut in {{}}.": lambda record: record.cuts,
             "The estimates overflowed in some seeds of {}.": lambda record: record.overflows,
             "Seeds of {} stopped at different times. One that has stopped keeps its error; other curves end with it.": (
                 lambda record: record.shortest < record.longest
             ),
-            "At times a greedy policy of {} never finishes, so the mean of its true value is not finite there.": (
-                lambda record: (
-                    "greedy_value" in record.plan.metrics and not np.isfinite(record.curve("greedy_value").mean).all()
+            "At times a policy of {} never finishes, so the mean of its true value is not finite there.": (
+                lambda record: any(
+                    not np.isfinite(record.curve(name).mean).all() for name in EARNED if name in record.plan.metrics
                 )
             ),
         }

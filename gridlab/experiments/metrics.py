@@ -5,12 +5,15 @@ METRICS = {
     "return": "Return",
     "length": "Moves in an episode",
     "delta": "Largest change",
+    "policy_value": "True value of the policy",
     "greedy_value": "True value of the greedy policy",
     "estimate": "Estimate",
     "squared_error": "Squared error",
     "first_action": "Share of first moves",
 }
-HIGHER_IS_BETTER = ("return", "greedy_value")
+HIGHER_IS_BETTER = ("return", "policy_value", "greedy_value")
+EARNED = ("policy_value", "greedy_value")
+"""The metrics that take an exact evaluation."""
 AT_CELL = ("estimate", "squared_error")
 """The metrics of a set-up's `cell`."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.algorithms.settings import DEFAULT_EPISODES, MOST, SEED
 from gridlab.errors import Error
-from gridlab.experiments.metrics import AT_CELL
+from gridlab.experiments.metrics import AT_CELL, EARNED
 from gridlab.experiments.setup import Setup
 from gridlab.experiments.variants import Variant
 
@@ -49,7 +49,7 @@ class Plan:
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
         self.halts = self._halts()
-        rows = {"curves": self.curves, "greedy_value": ["greedy_value"], "cell": list(AT_CELL)}
+        rows = {"curves": self.curves, **{name: [name] for name in EARNED}, "cell": list(AT_CELL)}
         kept = (table for table in rows if table == "curves" or table in self.halts)
         self.places = {name: (table, row) for table in kept for row, name in enumerate(rows[table])}
         """The table and row of each curve in a seed's measurements."""
@@ -73,8 +73,10 @@ class Plan:
 
     def _halts(self) -> dict[str, np.ndarray]:
         asked, halts = self.setup.asked, {}
-        if "greedy_value" in asked:
-            halts["greedy_value"] = self._spread(_FEW_LOOKS)
+        for name in EARNED:
+            # A method that learns a policy's values has no greedy policy, unless the true model were to look ahead.
+            if name in asked and (name, self.variant.algorithm.kind) != ("greedy_value", "prediction"):
+                halts[name] = self._spread(_FEW_LOOKS)
         if asked & set(AT_CELL):
             halts["cell"] = self._spread(_LOOKS)
         if "bias-variance" in asked:
@@ -117,7 +119,7 @@ class Plan:
         else:
             moves = self.limit * min(self.states, self.settings["max_episode_steps"] or MOST)
         moves = min(moves, self.settings.get("steps") or math.inf)
-        solves = min(len(self.halts.get("greedy_value", ())), _FEW_LOOKS) * (5e-4 + 2e-6 * self.states)
+        solves = len(self.halts.keys() & EARNED) * _FEW_LOOKS * (5e-4 + 2e-6 * self.states)
         return self.seeds * (_SECONDS_A_SEED + solves + moves * self.effort / _UPDATES_A_SECOND)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.charts import Chart, Series
 from gridlab.errors import Error, counted, listing, unknown
-from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
+from gridlab.experiments.metrics import AT_CELL, EARNED, METRICS, PLOTS
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
@@ -158,7 +158,7 @@ def _levels(setup: Setup, records: Sequence[Record], metric: str) -> tuple[tuple
     if metric == "estimate" and setup.cell:
         state = setup.cell[0] * (*setup.world.shape, 1)[1] + setup.cell[1]
         levels = {("true value", float(record.truth[state])) for record in records}
-    elif metric == "greedy_value":
+    elif metric in EARNED:
         levels = {("optimum", record.worth) for record in records if not record.predicts}
     elif metric == "return":  # an off-policy learner's returns are those of another policy than it evaluates
         fitting = (record for record in records if not (record.predicts and record.off_policy))

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab import exact
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Process
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.tally import Tally
-from gridlab.experiments.trial import Sample, row_of, starts_of
+from gridlab.experiments.trial import Sample, row_of
 
 
 class Curve(NamedTuple):
@@ -28,8 +29,7 @@ class Record:
         self.shortest, self.light = plan.limit, False
         self.fault, self.predicts = process.fault, process.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
-        starts = starts_of(process)
-        self.worth = float(process.truth[starts].mean()) if len(starts) else np.nan
+        self.worth = exact.mean_at(process.truth, process.starts)
         """The true value of the starts."""
         self.truth = process.truth
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.process import Moment, Process
 from gridlab.algorithms.tape import blank_tape, moves_between
-from gridlab.errors import Error
+from gridlab.experiments.metrics import EARNED
 from gridlab.experiments.plan import Plan
 from gridlab.runs.curves import Curves
 
@@ -29,14 +28,10 @@ class Sample(NamedTuple):
     """Whether it was mostly Python and little kernel, so that threads would only queue for the GIL."""
 
 
-def starts_of(process: Process) -> np.ndarray:
-    return process.starts if isinstance(process, Learner) else process.mdp.dynamics.starts
-
-
 def row_of(process: Process, cell: tuple[int, int] | None) -> np.ndarray:
     """The states in the row of a cell, or else of the first start, where there is something to estimate."""
     mdp = process.mdp
-    row = cell[0] if cell else mdp.cell(next(iter(starts_of(process)), 0))[0]
+    row = cell[0] if cell else mdp.cell(next(iter(process.starts), 0))[0]
     states = np.arange(mdp.shape[1]) + row * mdp.shape[1]
     return states[mdp.deciding[states]]
 
@@ -133,8 +128,8 @@ class Trial:
 
     def _look(self, name: str) -> np.ndarray:
         process, cell = self._process, self._plan.setup.cell
-        if name == "greedy_value":
-            return np.array([self._greedy_value()])
+        if name in EARNED:
+            return np.array([self._earned(name)])
         if name == "row":
             return process.values[row_of(process, cell)]
         if name == "values":
@@ -144,15 +139,16 @@ class Trial:
         gap = float(process.values[state]) - float(process.truth[state])
         return np.array([process.values[state], gap * gap])
 
-    def _greedy_value(self) -> float:
+    def _earned(self, name: str) -> float:
+        """What the policy that it shows earns. A planner that holds a policy has a greedy one too."""
         process = self._process
-        policy = exact.greedy(process.mdp, process.action_values())[1]
+        if process.predicts and name == "policy_value":
+            return process.policy_value()
+        q = process.action_values()
+        greedy = name == "greedy_value" and not process.learns
+        policy = exact.greedy(process.mdp, q)[1] if greedy else process.choices(q)[1]
         if self._greedy is None or not np.array_equal(policy, self._greedy[0]):
-            try:
-                value = exact.evaluate(process.mdp, policy, self._check).values[starts_of(process)].mean()
-            except Error:  # this policy has no value
-                value = np.nan
-            self._greedy = policy, value
+            self._greedy = policy, exact.earned(process.mdp, policy, process.starts, self._check)
         return self._greedy[1]
 
 

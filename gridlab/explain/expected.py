@@ -6,10 +6,11 @@ from gridlab import exact
 from gridlab.algorithms.planning import ALGORITHMS as PLANNERS
 from gridlab.algorithms.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, terms_of
 from gridlab.errors import counted
+from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.mdp.model import ENDED, MDP
 from gridlab.runs.run import Run
-from gridlab.wording import factor, figure
+from gridlab.wording import difference, figure
 
 _MOST_TERMS = 8
 
@@ -24,58 +25,58 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
         told.remarks.append("This update is too far back. Step back to it to see its numbers.")
         return told
     told.read = terms["state"][(terms["state"] >= 0) & (terms["state"] < mdp.states)].tolist()
-    (_on_estimates if form == ESTIMATED else _on_world)(told, mdp, u, terms)
+    (_on_estimates if form == ESTIMATED else _on_world)(told, run, u, terms)
     if form != IMPROVEMENT:
-        change = 0.0 if u["new"] == u["old"] else float(u["new"]) - float(u["old"])  # both may be infinite
-        told.facts += [("was", figure(u["old"])), ("change", figure(change))]
+        told.facts += [("was", figure(u["old"])), ("change", figure(difference(u["new"], u["old"])))]
     if (terms["state"] == mdp.restart).any():
         told.remarks.append("A cliff leads back to a start, so it is worth the mean of the starts' values.")
     return told
 
 
-def _on_world(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) -> None:
-    state, form = int(u["state"]), u["form"]
+def _on_world(told: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
+    mdp, state, form = run.task.mdp, int(u["state"]), u["form"]
     totals = terms[terms["state"] < 0]
-    best = exact.best_actions(totals["value"][None].copy())[0]
+    limit = exact.tie_limit(mdp, totals["value"])
+    best = exact.best_actions(totals["value"][None].copy(), limit)[0]
     told.diagram = Node("state", mdp.label(state), maximum=form != EVALUATION)
     sums = []
     for total, wins in zip(totals, best, strict=True):
         outcomes = _merged(terms[(terms["action"] == total["action"]) & (terms["state"] >= 0)])
         sums.append(_sum(outcomes, u["gamma"]))
-        arrow, wins = sign(mdp, total["action"]), bool(wins and form != EVALUATION)
-        told.options.append(Option(arrow, f"{sums[-1]} = {figure(total['value'])}", wins))
+        arrow, wins = sign(mdp, state, total["action"]), bool(wins and form != EVALUATION)
+        told.options.append(Option(arrow, Step("", sums[-1], Number(total["value"], "result")), wins))
         told.diagram.children.append(
             Node("action", arrow, "", _leaves(mdp, outcomes), chosen=wins or form == EVALUATION)
         )
-
     if form == IMPROVEMENT:
-        arrows = " or ".join(mdp.actions[action] for action in totals["action"][totals["chance"] > 0])
-        told.working = [f"π{mdp.label(state).replace(' ', '')} ← {arrows}"]
+        arrows = " or ".join(mdp.action_name(state, action) for action in totals["action"][totals["chance"] > 0])
+        told.steps = [Step(f"π{mdp.label(state).replace(' ', '')}", Omitted(arrows), None, assigns=True)]
         told.remarks.append("The action changed." if u["error"] else "The action is kept: none is better.")
         if u["error"] and u["new"] == -np.inf:
             told.remarks.append("All actions tie at −∞, so it takes those that can finish.")
         return
     if form == MAXIMUM:
-        right = sums[int(best.argmax())]
+        right = sums[int(totals["value"].argmax() if np.isfinite(totals["value"]).all() else best.argmax())]
     elif len(totals) == 1:
         right, told.options = sums[0], []
     else:
-        right = " + ".join(f"{figure(total['chance'])}·{factor(total['value'])}" for total in totals)
-    told.working = [f"{name(mdp, state)} ← {right} = {figure(u['new'])}"]
+        right = plus(*(times(Number(one["chance"], "chance"), Number(one["value"], "action value")) for one in totals))
+    told.steps = [Step(name(mdp, state), right, Number(u["new"], "result", state), assigns=True)]
 
 
-def _on_estimates(told: Explanation, mdp: MDP, u: np.void, terms: np.ndarray) -> None:
-    state, action, right = int(u["state"]), int(u["action"]), _sum(terms, u["gamma"])
+def _on_estimates(told: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
+    mdp, state, action, right = run.task.mdp, int(u["state"]), int(u["action"]), _sum(terms, u["gamma"])
     told.action = action if action >= 0 else None
-    left = name(mdp, state, action)
+    left, new = name(mdp, state, action), Number(u["new"], "result", state)
     if action < 0:
-        told.working = [f"{left} ← {right} = {figure(u['new'])}"]
+        told.steps = [Step(left, right, new, assigns=True)]
         told.remarks.append("The equations of all visited cells are solved together, so the values read are new too.")
     else:
-        step = f"{figure(u['old'])} + {figure(u['alpha'])}·[{figure(u['target'])} − {factor(u['old'])}]"
-        told.working = [f"target = {right} = {figure(u['target'])}", f"{left} ← {step} = {figure(u['new'])}"]
+        old, target = Number(u["old"], "estimate", state), Number(u["target"], "target")
+        step = plus(old, times(Number(u["alpha"], "step size"), plus(target, less=old)))
+        told.steps = [Step("target", right, Number(u["target"], "result")), Step(left, step, new, assigns=True)]
     told.remarks.append(f"The chances and rewards are estimated from {counted(int(u['weight']), 'move')}.")
-    label = mdp.label(state) if action < 0 else f"{mdp.label(state)} {sign(mdp, action)}"
+    label = mdp.label(state) if action < 0 else f"{mdp.label(state)} {sign(mdp, state, action)}"
     told.diagram = Node("state" if action < 0 else "action", label, children=_leaves(mdp, terms))
 
 
@@ -88,12 +89,18 @@ def _merged(outcomes: np.ndarray) -> np.ndarray:
     return one
 
 
-def _sum(outcomes: np.ndarray, gamma: float) -> str:
-    parts = [f"{figure(term['reward'])} + {figure(gamma)}·{factor(term['value'])}" for term in outcomes[:_MOST_TERMS]]
+def _sum(outcomes: np.ndarray, gamma: float) -> Formula:
+    parts = [
+        plus(
+            Number(term["reward"], "reward", int(term["state"])),
+            times(Number(gamma, "discount"), Number(term["value"], "next value", int(term["state"]))),
+        )
+        for term in outcomes[:_MOST_TERMS]
+    ]
     if len(outcomes) == 1:
         return parts[0]
-    text = " + ".join(f"{figure(chance)}·[{part}]" for chance, part in zip(outcomes["chance"], parts, strict=False))
-    return text + " + …" * (len(outcomes) > _MOST_TERMS)
+    weighed = (times(Number(chance, "chance"), part) for chance, part in zip(outcomes["chance"], parts, strict=False))
+    return plus(*weighed, *[Omitted("…")] * (len(outcomes) > _MOST_TERMS))
 
 
 def _leaves(mdp: MDP, outcomes: np.ndarray) -> list[Node]:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from gridlab.explain.arithmetic import Step
 from gridlab.mdp.model import MDP
+from gridlab.wording import figure
 from gridlab.worlds.directions import ARROWS
 
 
@@ -26,8 +28,13 @@ class Option:
     """One action's line under a max or a mean."""
 
     action: str
-    working: str
+    step: Step
     winner: bool = False
+    chance: float | None = None
+
+    @property
+    def working(self) -> str:
+        return str(self.step) + ("" if self.chance is None else f", chance {figure(self.chance)}")
 
 
 @dataclass
@@ -35,8 +42,8 @@ class Explanation:
     heading: str
     rule: str
     options: list[Option] = field(default_factory=list)
-    working: list[str] = field(default_factory=list)
-    """The rule with this update's numbers. The last line is the update itself."""
+    steps: list[Step] = field(default_factory=list)
+    """The rule with this update's numbers. The last one is the update itself."""
     facts: list[tuple[str, str]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     state: int | None = None
@@ -48,18 +55,23 @@ class Explanation:
     later: bool = False
     """Whether the tape holds updates before it, and after it."""
 
+    @property
+    def working(self) -> list[str]:
+        return list(map(str, self.steps))
+
     def __str__(self) -> str:
         options = [f"  {option.action}  {option.working}{'  ◀ best' * option.winner}" for option in self.options]
         facts = " · ".join(f"{name} {value}" for name, value in self.facts)
         return "\n".join(filter(None, [self.heading, self.rule, *options, *self.working, facts, *self.remarks]))
 
 
-def sign(mdp: MDP, action: int) -> str:
+def sign(mdp: MDP, state: int, action: int) -> str:
     """An action's arrow, or else its name."""
-    return ARROWS.get(mdp.actions[action], mdp.actions[action])
+    word = mdp.action_name(state, action)
+    return ARROWS.get(word, word)
 
 
 def name(mdp: MDP, state: int, action: int = -1, table: str = "Q") -> str:
     """Like V(0,2) or Q(0,2,→)."""
     place = mdp.label(state).replace(" ", "")
-    return f"V{place}" if action < 0 else f"{table}{place[:-1]},{sign(mdp, action)})"
+    return f"V{place}" if action < 0 else f"{table}{place[:-1]},{sign(mdp, state, action)})"

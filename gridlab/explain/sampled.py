@@ -5,14 +5,14 @@ from itertools import pairwise
 import numpy as np
 
 from gridlab.algorithms import tape
+from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.mdp.model import ENDED, MDP
 from gridlab.runs.run import Run
-from gridlab.wording import factor, figure
+from gridlab.wording import difference, figure
 
 _SHOWN = 5
 """Rewards that are written out before the '…'."""
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def explain_sampled(run: Run, u: np.void) -> Explanation:
@@ -30,9 +30,10 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
     terms = tape.terms_of(run.process.tape, u)
     for term in () if terms is None else terms:
         mean = u["look"] == tape.MEAN_ACTION
-        value = f"{name(mdp, term['state'], term['action'], _table(u))} = {figure(term['value'])}"
-        working = f"{value}, chance {figure(term['chance'])}" if mean else value
-        told.options.append(Option(sign(mdp, term["action"]), working, bool(not mean and term["chance"] > 0)))
+        ahead = int(term["state"])
+        value = Step(name(mdp, ahead, term["action"], _table(u)), Number(term["value"], "next value", ahead), None)
+        wins, chance = bool(not mean and term["chance"] > 0), float(term["chance"]) if mean else None
+        told.options.append(Option(sign(mdp, ahead, term["action"]), value, wins, chance))
     _work_out(told, mdp, u, moves)
     told.diagram = _diagram(mdp, u, moves, told.options)
     _remark(told, run, u, moves)
@@ -56,7 +57,7 @@ def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
 
 def describe_move(mdp: MDP, move: np.void) -> str:
     """Like 'Chose right, slipped up, reached (0, 2) and got −0.04.'"""
-    action, state, outcome = mdp.actions[move["action"]], move["state"], move["outcome"]
+    action, state, outcome = mdp.action_name(move["state"], move["action"]), move["state"], move["outcome"]
     words = [
         {tape.BY_CHANCE: "Explored: chose", tape.BY_HAND: "You chose"}.get(move["chooser"], "Chose") + f" {action}"
     ]
@@ -95,61 +96,68 @@ def _rule(run: Run, u: np.void) -> str:
 
 
 def _work_out(told: Explanation, mdp: MDP, u: np.void, moves: np.ndarray) -> None:
-    left, old = name(mdp, u["state"], u["action"], _table(u)), u["old"]
+    state = int(u["state"])
+    left, old, new = (
+        name(mdp, state, u["action"], _table(u)),
+        Number(u["old"], "estimate", state),
+        Number(u["new"], "result", state),
+    )
+    target, alpha, weight = _return(mdp, u, moves), Number(u["alpha"], "step size"), Number(u["weight"], "weight")
+    error = figure(difference(u["target"], u["target"] - u["error"]))
     if u["form"] == tape.TRACED:
-        step = f"{figure(u['alpha'])}·{factor(u['error'])}·{figure(u['weight'])}"
-        told.working = [
-            f"δ = {_return(mdp, u, moves)} − {factor(u['target'] - u['error'])} = {figure(u['error'])}",
-            f"{left} ← {figure(old)} + {step} = {figure(u['new'])}",
+        step = times(alpha, Number(u["error"], "error"), Number(u["weight"], "trace"))
+        told.steps = [
+            Step("δ", plus(target, less=Number(u["target"] - u["error"], "estimate")), Number(u["error"], "result")),
+            Step(left, plus(old, step), new, assigns=True),
         ]
-        told.facts = [("target", figure(u["target"])), ("TD error", figure(u["error"])), ("trace", figure(u["weight"]))]
+        told.facts = [("target", figure(u["target"])), ("TD error", error), ("trace", figure(u["weight"]))]
         return
-    whole = u["depth"] > 1 or "G" in told.rule
-    target, alpha = _return(mdp, u, moves), figure(u["alpha"])
-    weight, on_target = figure(u["weight"]), u["weighing"] == tape.ON_TARGET
-    if whole:
-        # A weight of 0 hides the return that it multiplied.
-        G = figure(u["target"] / u["weight"] if on_target else u["target"]) if u["weight"] or not on_target else "G"
-        told.working.append(f"G = {target}" + (f" = {G}" if G not in ("G", target) else ""))
-        target = G
+    on_target = u["weighing"] == tape.ON_TARGET
+    if u["depth"] > 1 or "G" in told.rule:
+        hidden = on_target and not u["weight"]  # a weight of 0 hides the return that it multiplied
+        G = 0.0 if hidden else u["target"] / u["weight"] if on_target else u["target"]
+        told.steps.append(Step("G", target, None if hidden else Number(G, "result")))
+        target = Omitted("G") if hidden else Number(G, "target")
     if on_target:
-        target = f"{weight}·({target})" if " " in target or target.startswith("−") else f"{weight}·{target}"
+        target = times(weight, plus(target, brackets="()"))
+    size: list[Formula] = [alpha]
     if u["weighing"] == tape.ON_STEP:
-        alpha = f"{figure(u['alpha'] / u['weight'])}·{weight}" if u["weight"] else "α·0"
-    told.working.append(f"{left} ← {figure(old)} + {alpha}·[{target} − {factor(old)}] = {figure(u['new'])}")
-    told.facts = [("target", figure(u["target"])), ("error" if "G" in told.rule else "TD error", figure(u["error"]))]
+        size = [Number(u["alpha"] / u["weight"], "step size") if u["weight"] else Omitted("α"), weight]
+    told.steps.append(Step(left, plus(old, times(*size, plus(target, less=old))), new, assigns=True))
+    told.facts = [("target", figure(u["target"])), ("error" if "G" in told.rule else "TD error", error)]
     if u["weighing"]:
-        told.facts.append(("importance weight", weight))
+        told.facts.append(("importance weight", figure(u["weight"])))
 
 
-def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> str:
-    """The discounted rewards and the tail, written out."""
+def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> Formula:
+    """The discounted rewards and the tail."""
     depth, gamma = int(u["depth"]), u["gamma"]
 
-    def discounted(power: int, value: float) -> str:
-        if power == 0 or (gamma == 1 and depth > 1):
-            return figure(value)
-        return f"{figure(gamma)}{str(power).translate(_RAISED) * (power > 1)}·{factor(value)}"
+    def discounted(power: int, number: Number) -> Formula:
+        plain = power == 0 or (gamma == 1 and depth > 1)
+        return number if plain else times(Number(gamma, "discount", power=power), number)
 
-    rewards = moves["reward"] if len(moves) else [u["reward"]]
-    parts = [discounted(power, reward) for power, reward in enumerate(rewards[: _SHOWN + (depth == _SHOWN + 1)])]
+    paid = moves[["reward", "next"]].tolist() if len(moves) else [(u["reward"], u["next"])]
+    rewards = [
+        Number(reward, "reward", int(state)) for reward, state in (*paid[: _SHOWN + (depth == _SHOWN + 1)], paid[-1])
+    ]
+    parts = [discounted(power, reward) for power, reward in enumerate(rewards[:-1])]
     if len(parts) < depth:
-        parts += [
-            f"…{depth - len(parts) - bool(len(moves)):,} more…",
-            *([discounted(depth - 1, rewards[-1])] if len(moves) else []),
-        ]
+        parts.append(Omitted(f"…{depth - len(parts) - bool(len(moves)):,} more…"))
+        parts += [discounted(depth - 1, rewards[-1])] * bool(len(moves))
     if u["bonus"]:
-        parts.append(figure(u["bonus"]))
+        parts.append(Number(u["bonus"], "bonus"))
     if depth == 1 or not _finished(mdp, u):
-        parts.append(discounted(depth, u["next_value"]))
-    return " + ".join(parts).replace("+ −", "− ")
+        parts.append(discounted(depth, Number(u["next_value"], "next value", int(u["next"]))))
+    return plus(*parts)
 
 
 def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
     mdp, say = run.task.mdp, told.remarks.append
     ahead = mdp.label(u["next"])
     if u["began"] < 0:
-        say(f"Simulated from the model: {mdp.actions[u['action']]} led to {ahead} and paid {figure(u['reward'])}.")
+        action = mdp.action_name(u["state"], u["action"])
+        say(f"Simulated from the model: {action} led to {ahead} and paid {figure(u['reward'])}.")
     elif len(moves):
         say(describe_move(mdp, moves[0]))
     if u["form"] == tape.TRACED and u["table"]:
@@ -161,7 +169,7 @@ def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
     elif _finished(mdp, u):
         say("The episode ended, so nothing follows the last reward.")
     elif u["look"] == tape.ACTION_VALUE:
-        say(f"The next action is {mdp.actions[u['next_action']]}, in {ahead}.")
+        say(f"The next action is {mdp.action_name(u['next'], u['next_action'])}, in {ahead}.")
     elif u["look"] == tape.OTHER_TABLE:
         value = f"{name(mdp, u['next'], u['next_action'], _table(u, other=True))} = {figure(u['next_value'])}"
         say(f"{_table(u)} picks the action, and {value} gives its worth. The grid shows the mean of both tables.")
@@ -169,7 +177,7 @@ def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
         these = "all of these moves" if u["depth"] > 1 else "this move"
         say(f"The target policy would not have made {these}, so the weight is 0.")
     elif u["weighing"] and run.process.predicts and len(moves) == 1 and u["action"] < 0:
-        policies = run.task.policy(run.settings["policy"]), run.task.policy("behaviour")
+        policies = run.task.own_policy(run.settings["policy"]), run.task.own_policy("behaviour")
         target, behaviour = (policy[u["state"], moves[0]["action"]] for policy in policies)
         if behaviour and target / behaviour == u["weight"]:  # unless the arrows have been painted over since
             say(f"The weight is π / b = {figure(target)} / {figure(behaviour)}.")
@@ -182,7 +190,10 @@ def _diagram(mdp: MDP, u: np.void, moves: np.ndarray, options: list[Option]) -> 
     chain: list[Node] = []
     edge = ""
     for state, action, reward in steps:
-        chain += [Node("state", mdp.label(state), edge), Node("action", sign(mdp, action) if action >= 0 else "")]
+        chain += [
+            Node("state", mdp.label(state), edge),
+            Node("action", sign(mdp, state, action) if action >= 0 else ""),
+        ]
         edge = figure(reward)
     if len(steps) < u["depth"]:
         chain.append(Node("gap", f"{u['depth'] - len(steps):,} more", edge))
@@ -192,7 +203,7 @@ def _diagram(mdp: MDP, u: np.void, moves: np.ndarray, options: list[Option]) -> 
         chain[-1].maximum = u["look"] != tape.MEAN_ACTION
         chain[-1].children = [Node("action", one.action, chosen=one.winner or not chain[-1].maximum) for one in options]
     elif u["look"] == tape.ACTION_VALUE:
-        chain.append(Node("action", sign(mdp, u["next_action"])))
+        chain.append(Node("action", sign(mdp, u["next"], u["next_action"])))
     if u["action"] >= 0:
         chain[1].label = f"{chain[0].label} {chain[1].label}"
         del chain[0]

@@ -15,8 +15,7 @@ from gridlab.algorithms.experience import SCRIPT
 from gridlab.algorithms.tape import CUT, FINISHED, GOING
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.tables import PLAIN, Dialect, text_row
-from gridlab.mdp.model import ABSENT, ENDED, MDP
-from gridlab.worlds.directions import ARROWS
+from gridlab.mdp.model import ABSENT, ENDED, EXIT, MDP
 
 COLUMNS = ("episode", "step", "row", "col", "action", "reward", "next_row", "next_col", "end")
 _ENDS = {"": GOING, "terminal": FINISHED, "cut": CUT}
@@ -38,12 +37,12 @@ def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
 def transition_rows(mdp: MDP, moves: np.ndarray, dialect: Dialect = PLAIN) -> str:
     """Episodes and steps count from 1."""
     width = mdp.shape[1] if len(mdp.shape) == 2 else 1
-    actions = np.array([text_row([name], dialect).rstrip("\n") for name in mdp.actions], object)
+    actions = np.array([text_row([name], dialect).rstrip("\n") for name in (*mdp.actions, EXIT)], object)
     columns = (
         moves["episode"] + 1,
         moves["step"] + 1,
         *np.divmod(moves["state"], width),
-        actions[moves["action"]],
+        actions[np.where(mdp.exits[moves["state"]], -1, moves["action"])],
         moves["reward"],
         *np.divmod(arrivals(mdp, moves), width),
         np.array(list(_ENDS), object)[moves["end"]],
@@ -70,16 +69,22 @@ def read_script(source: Any, mdp: MDP) -> np.ndarray:
 
 
 def _script(text: str, mdp: MDP) -> np.ndarray:
-    actions = {name.lower(): place for place, name in enumerate(mdp.actions)}
-    actions |= {ARROWS[name]: place for name, place in actions.items() if name in ARROWS}
     moves: list[Any] = []
     episode = step = None
+
+    def leave() -> None:
+        """People leave out the exit from a terminal that pays on leaving. It pays what the world says."""
+        if moves and moves[-1][3] == GOING and mdp.exits[last := moves[-1][2]]:
+            moves.append((last, 0, mdp.end, FINISHED, float(mdp.dynamics.reward[last, 0])))
+
     for number, row in _rows(text):
         try:
-            move = _move(row, mdp, actions)
+            move = _move(row, mdp)
             before, last_step = episode, step
             episode = _number(row, "episode") if row.get("episode") else episode
             step = _number(row, "step") if row.get("step") else None
+            if moves and (episode != before or moves[-1][2] != move[0]):
+                leave()
             if moves and moves[-1][3] == GOING:
                 if episode != before:
                     moves[-1] = (*moves[-1][:3], CUT, moves[-1][4])
@@ -93,6 +98,7 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
         moves.append(move)
     if not moves:
         raise Error("there are no moves below the header.")
+    leave()
     return np.array(moves, SCRIPT)
 
 
@@ -124,20 +130,21 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             yield top + reader.line_num, row
 
 
-def _move(row: dict[str, str], mdp: MDP, actions: dict[str, int]) -> tuple[int, int, int, int, float]:
-    state, following = _state(row, "", mdp), _state(row, "next_", mdp)
-    action, end = row.get("action", "").lower(), row.get("end", "").lower()
+def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
+    state, end = _state(row, "", mdp), row.get("end", "").lower()
     if not mdp.live[state]:
         raise Error(f"no move begins in {mdp.label(state)}, which is a terminal.")
-    if action not in actions:
-        raise Error(unknown("action", action, mdp.actions))
+    action = mdp.action(state, row.get("action", ""))
     if end not in _ENDS:
         raise Error(unknown("end", end, ("terminal", "cut")))
+    if mdp.exits[state]:  # it leads nowhere, whatever is written
+        return state, action, mdp.end, FINISHED, _number(row, "reward")
+    following = _state(row, "next_", mdp)
     if mdp.dynamics.status.item(following) == ENDED:
         end = "terminal"
-    elif end == "terminal" or mdp.terminal[state]:
-        following, end = mdp.end, "terminal"
-    return state, actions[action], following, _ENDS[end], _number(row, "reward")
+    elif end == "terminal":
+        following, end = (following, "") if mdp.exits[following] else (mdp.end, end)
+    return state, action, following, _ENDS[end], _number(row, "reward")
 
 
 def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:

@@ -43,8 +43,9 @@ def compile_world(world: World) -> MDP:
         reward=np.empty(size),
         noise=np.empty(size if tiles["noise"].any() else unused),
         slot=slot,
-        chance=chance,
-        mix=np.zeros(n, np.int32),
+        chance=chance.repeat(1 + leave, axis=0),
+        available=np.array([np.ones(len(slot), bool), np.arange(len(slot)) == 0][: 1 + leave]),
+        mix=(terminal & leave).astype(np.int32),
         status=status,
         starts=starts.astype(np.int32),
     )

@@ -17,8 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.errors import Error, listing
+from gridlab.errors import Error, listing, unknown
+from gridlab.worlds.directions import OTHER_NAMES
 
+EXIT = "exit"
 LIVE, ENDED, ABSENT = 0, 1, 2
 """A state's status: moves begin in it; it ends the episode and is worth 0; no move leads to it (a wall or cliff)."""
 
@@ -31,6 +33,7 @@ class Dynamics(NamedTuple):
     noise: np.ndarray  # float64 [state, outcome], the reward's standard deviation; no rows where there is none
     slot: np.ndarray  # int32 [action, j]
     chance: np.ndarray  # float64 [mix, action, j]; may hold zeros
+    available: np.ndarray  # bool [mix, action], the actions that a state has
     mix: np.ndarray  # int32 [state]
     status: np.ndarray  # uint8 [state + 2]; the end is ENDED, and "back to a start" is ABSENT
     starts: np.ndarray  # int32, drawn evenly
@@ -47,7 +50,7 @@ class MDP:
     shape: tuple[int, ...]
     """(rows, columns) on a grid, where state = row × columns + column; otherwise (states,)."""
     terminal: np.ndarray
-    """A mask of the states drawn as terminals. Under pay = "leave" they are live, with one last move."""
+    """A mask of the states drawn as terminals. Under pay = "leave" they are live, and their one action is to exit."""
     directions: tuple[str, ...] = ()
     """On a grid, the direction of each outcome. The first ones are the actions."""
     landing: np.ndarray | None = None
@@ -73,6 +76,43 @@ class MDP:
     def deciding(self) -> np.ndarray:
         """A mask of the states where the action matters: live, and no terminal."""
         return self.live & ~self.terminal
+
+    @cached_property
+    def exits(self) -> np.ndarray:
+        """A mask of the terminals that pay on leaving. The first column of a table stands for their one action."""
+        return self.live & self.terminal
+
+    @cached_property
+    def available(self) -> np.ndarray:
+        """A mask [state, action] of the actions that each state has."""
+        return self.dynamics.available.take(self.dynamics.mix, axis=0)
+
+    def action_name(self, state: int, action: int) -> str:
+        return EXIT if state < self.states and self.exits[state] else self.actions[action]
+
+    def action(self, state: int, name: str) -> int:
+        """The inverse of `action_name`. A direction may be an arrow or a point of the compass, and any one exits."""
+        plain = str(name).strip().lower()
+        known = self._lower_case
+        plain = plain if plain in known else OTHER_NAMES.get(plain, plain)
+        if self.exits[state] and (plain in known or plain in (EXIT, "")):
+            return 0
+        if plain == EXIT and plain not in known:
+            raise Error(f"{self.label(state)} has no exit: only a terminal that pays on leaving has one.")
+        if plain not in known:
+            raise Error(unknown("action", name, self.actions))
+        return known.index(plain)
+
+    @cached_property
+    def _lower_case(self) -> list[str]:
+        return [action.lower() for action in self.actions]
+
+    def shown(self, table: np.ndarray, chances: bool = False) -> np.ndarray:
+        """A table [state, action] as people see it: an exit's one entry stands in all its columns."""
+        if self.exits.any():
+            table = table.copy()
+            table[self.exits] = 1 / len(self.actions) if chances else table[self.exits, :1]
+        return table
 
     @cached_property
     def certain(self) -> bool:
@@ -120,4 +160,4 @@ class MDP:
         return table.reshape(self.shape + table.shape[1:])
 
     def __repr__(self) -> str:
-        return f"<MDP {self.name!r}, {self.states:,} states, γ {self.gamma:g}>"
+        return f"<MDP {self.name!r}, {self.states:,} states, γ {self.gamma:.15g}>"

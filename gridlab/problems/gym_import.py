@@ -69,6 +69,7 @@ def mdp_from_table(
         noise=np.empty((0, choices * width)),
         slot=np.arange(choices * width, dtype=np.int32).reshape(choices, width),
         chance=np.ascontiguousarray(mixes),
+        available=np.ones(mixes.shape[:2], bool),
         mix=mix.astype(np.int32).ravel(),
         status=np.append(np.where(terminal, ENDED, LIVE), [ENDED, ABSENT]).astype(np.uint8),
         starts=_starts(start_chances, terminal),

@@ -46,6 +46,7 @@ def puzzle_mdp() -> MDP:
         noise=np.empty((0, len(ACTIONS))),
         slot=np.arange(len(ACTIONS), dtype=np.int32).reshape(-1, 1),
         chance=np.ones((1, len(ACTIONS), 1)),
+        available=np.ones((1, len(ACTIONS)), bool),
         mix=np.zeros(BOARDS, np.int32),
         status=status,
         starts=np.sort(boards[:, ~odd], axis=None)[1:],

@@ -1,37 +1,21 @@
 """What is likely to puzzle a person about a run, in plain words, with the cells it concerns and a cure."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from gridlab import exact
 from gridlab.algorithms.learner import Learner, NotCovered
+from gridlab.algorithms.planning import Planner
 from gridlab.algorithms.tape import GOING
 from gridlab.errors import Error, counted
+from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause
 from gridlab.runs.run import Run
-from gridlab.runs.verdict import resting_wrong
-from gridlab.wording import figure
+from gridlab.runs.verdict import resting_wrong, sweeps_ahead
+from gridlab.wording import figure, percent
 from gridlab.worlds.world import World
-
-
-@dataclass(frozen=True)
-class Cure:
-    """Changes to the settings, or to the world's rules, or a brush to take up."""
-
-    label: str
-    settings: dict[str, Any] = field(default_factory=dict)
-    rules: dict[str, Any] = field(default_factory=dict)
-    brush: str = ""
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    text: str
-    states: np.ndarray | None = None
-    """A mask of the states that it is about."""
-    cure: Cure | None = None
 
 
 def of_refusal(problem: Error, world: World | None) -> Diagnosis:
@@ -83,8 +67,9 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
     """What the run has shown up to now."""
     process, settings = run.process, run.settings
     if wrong := resting_wrong(run):
-        cure = Cure("Use a smaller θ", {"theta": max(settings["theta"] * 1e-4, 1e-300)}) if "θ" in wrong[0] else None
-        yield Diagnosis(*wrong, cure or (Cure("Start from 0", {"init": 0}) if settings["init"] else None))
+        yield wrong
+    if isinstance(process, Planner):
+        yield from _of_planner(run, process)
     if not isinstance(process, Learner):
         return
     clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
@@ -96,26 +81,57 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         what = "overflowed" if clock["overflowed"] else "are growing without bound"
         yield Diagnosis(f"The estimates {what}: the steps overshoot their targets.", None, cure)
     if clock["cuts"]:
-        longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * int(clock["max_age"])})
-        at = f" at {counted(int(clock['max_age']), 'move')}" if sampled else ""
-        text = (
-            f"{clock['cuts']:,} of {counted(int(clock['lap']), 'episode')} cut{at}; estimates completed their targets."
-        )
-        yield Diagnosis(text, None, longer if sampled and mdp.terminal.any() else None)
+        yield _of_cuts(run, process)
     tried_enough = clock["lap"] >= (1 if run.stopped else 20)
     if process.off_policy and process.predicts and tried_enough and not clock["matches"]:
         painted = run.task.world and run.task.world.policy is not None and settings["policy"] == "painted"
         cure = Cure("Run ten times as many", {"episodes": 10 * int(clock["lap"]), "steps": None}) if sampled else None
         text = "No episode matched the target policy from start to end, so the starts have learned nothing."
         yield Diagnosis(text + " Paint a behaviour policy closer to it." * bool(painted), None, cure)
-    if settings.get("weighting") == "weighted" and not process.predicts and tried_enough:
+    if settings.get("greedy_among") == "all" and settings["weighting"] == "weighted" and tried_enough:
         yield from _too_hopeful(run)
+    if not got_better(run) and (cause := main_cause(run)):
+        yield cause
     if run.stopped and not sampled and process.script[-1]["end"] == GOING:
         yield Diagnosis("The table's last episode has no end. Write terminal or cut in its last line to close it.")
     unseen = process.counted & (process.memory["visits"][:-2] == 0)
     if run.stopped and unseen.any():
         cure = Cure("Start anywhere", {"starts": "anywhere"}) if sampled and settings["starts"] == "painted" else None
         yield Diagnosis(f"Never visited, so still at their start values: {mdp.labels(unseen)}.", unseen, cure)
+
+
+def _of_planner(run: Run, process: Planner) -> Iterator[Diagnosis]:
+    passing = process.memory["pinned"] & np.isfinite(process.truth[:-2])
+    if passing.any():
+        text = f"The policy that it has evaluated may never finish from {process.mdp.labels(passing)}, so at γ = 1"
+        yield Diagnosis(f"{text} the values there are infinite.", passing)
+    delta, theta, rate = float(process.clock["last_delta"]), run.settings["theta"], sweeps_ahead(run)[1]
+    if not run.stopped and run.now.lap >= 20 and theta < delta < np.inf and 0.999 < rate < 1 - 1e-12:
+        needed = float(f"{math.log(theta / delta, rate):.1g}")
+        cure = (
+            Cure("Improve after 10 sweeps", {"evaluation_sweeps": 10}) if "evaluation_sweeps" in run.settings else None
+        )
+        text = f"Episodes are long, so the largest change shrinks by only {percent(1 - rate)} a sweep."
+        yield Diagnosis(f"{text} At that rate θ is about {needed:,.0f} sweeps away.", None, cure)
+
+
+def _of_cuts(run: Run, process: Learner) -> Diagnosis:
+    clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
+    at = f" at {counted(int(clock['max_age']), 'move')}" if sampled else ""
+    text = f"{clock['cuts']:,} of {counted(int(clock['lap']), 'episode')} cut{at}."
+    longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * int(clock["max_age"])})
+    cure = longer if sampled and mdp.terminal.any() else None
+    if (moved := process.moved_by_cuts()) is None:
+        return Diagnosis(f"{text} This method builds on its estimates anyway, so that adds no bias.", None, cure)
+    moved = np.where(process.counted, moved, 0)
+    state = int(np.abs(moved).argmax())
+    text += " Estimates stood in for the missing rewards"
+    if not abs(moved[state]) > 1e-9 * clock["scale"]:
+        return Diagnosis(f"{text}, which left no error in any finite value.", None, cure)
+    way = "raised" if moved[state] > 0 else "lowered"
+    return Diagnosis(
+        f"{text}, and their errors have {way} {mdp.label(state)} by {figure(abs(moved[state]))}.", None, cure
+    )
 
 
 def _too_hopeful(run: Run) -> Iterator[Diagnosis]:

@@ -28,7 +28,7 @@ class Track:
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
         process, expected = run.process, None
-        if "return" in process.curves and len(starts := getattr(process, "starts", ())):
+        if process.learns and len(starts := process.starts):
             with np.errstate(all="ignore"):
                 mean = float(process.truth[starts[:: len(starts) // 10_000 + 1]].mean())
             expected = ("policy's value" if process.predicts else "optimum", mean) if math.isfinite(mean) else None

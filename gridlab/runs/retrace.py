@@ -96,7 +96,9 @@ class CellWatcher:
 
     def story(self) -> CellStory:
         process, twin = self._run.process, self.twin
-        action = -1 if process.predicts or "Q" not in process.memory else int(process.memory["Q"][self.state].argmax())
+        action = (
+            -1 if process.predicts or "Q" not in process.memory else int(np.nanargmax(process.memory["Q"][self.state]))
+        )
         targets = self._targets.get(action, _Targets())
         ticks, estimates = np.array([*self._series, (twin.now.tick, twin.process.values[self.state])]).T
         mean, spread = (targets.mean, math.sqrt(targets.squares / targets.count)) if targets.count else (math.nan,) * 2

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from gridlab.algorithms import find
 from gridlab.algorithms.declaration import Algorithm
@@ -13,10 +13,12 @@ from gridlab.algorithms.tape import NEVER, blank_tape, erase, erase_updates
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.formats.transitions import read_script
+from gridlab.mdp.model import EXIT
 from gridlab.runs.curves import Curves
 from gridlab.runs.history import Checkpoint, Event, History
 from gridlab.worlds.world import World
 
+T = TypeVar("T")
 TAPE = 4096
 """How many of the latest updates and moves can be explained."""
 _SLICE = 0.005
@@ -46,6 +48,7 @@ class Run:
         self.first_task = task
         self._applied, self._in_force = 0, -1
         self._tasks = {-1: task}
+        self._known: tuple[object, dict[str, Any]] = None, {}
         self._unedited: Checkpoint | None = None
         self._batch = max(1024 // (1 + self.settings.get("planning_steps", 0) // 16), 1)
         if self.rewindable:
@@ -75,6 +78,19 @@ class Run:
     def stopped(self) -> str:
         """Why it can go no further, or ''."""
         return "" if self._next_event() == self.now.tick else self.process.stopped
+
+    def policy_value(self) -> float:
+        """What its policy truly earns now."""
+        return self.once("policy value", self.process.policy_value)
+
+    def once(self, name: str, work: Callable[[], T]) -> T:
+        """The result of slow work on the present moment, kept until the run moves on."""
+        moment = self.now, self.task, self.stopped, self.history.events[: self._applied][-1:]
+        if self._known[0] != moment:
+            self._known = moment, {}
+        if name not in self._known[1]:
+            self._known[1][name] = work()
+        return self._known[1][name]
 
     def goal(self, unit: str, index: int) -> Moment:
         """The moment at which `index` backups, moves, sweeps, episodes or rounds are complete."""
@@ -189,13 +205,12 @@ class Run:
 
         If a target counts on an action already, as in SARSA, that move is made first.
         """
-        actions = self.task.mdp.actions
-        if action is not None and action not in actions:
-            raise Error(unknown("action", action, actions))
+        if action not in (None, EXIT):
+            self.task.mdp.action(0, str(action))  # a wrong name is refused before any move is made
         if action is not None and self.process.committed:
             self.steer(None)
         if not self.process.stopped:
-            index = None if action is None else actions.index(action)
+            index = None if action is None else self.task.mdp.action(self.process.agent, action)
             self.process.steer(index)
             self._add(Event(self.now.tick, action=index))
             self.advance(Moment(tick=self.now.tick + 1))
@@ -209,7 +224,8 @@ class Run:
             return False
         old = dict(self.settings)
         self.settings.update(new)
-        if self.process.last.tick < self.horizon.tick or self.process.last.lap < self.horizon.lap:
+        passed = self.process.last.tick < self.horizon.tick or self.process.last.lap < self.horizon.lap
+        if passed or (self.process.grows and (old.get("sweeps") is None) != (new.get("sweeps") is None)):
             self.settings.update(old)
         return self.settings == new
 

@@ -20,6 +20,7 @@ VIEWS = {
     "visits": "Visits",
     "traces": "Traces",
 }
+NO_Q = "This method learns no action values, only the value of each cell."
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def of_run(run: Run, actions: bool = True) -> Snapshot:
     if actions:
         q = process.action_values()
         best, policy = process.choices(q)
-        shot = replace(shot, q=q, best=best, policy=policy)
+        shot = replace(shot, q=q if process.has_q else None, best=best, policy=policy)
     if isinstance(process, Learner):
         tick = run.now.tick
         moves = moves_between(process.tape, tick - (process.clock["age"] or tick), tick)

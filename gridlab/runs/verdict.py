@@ -1,12 +1,16 @@
-"""Why a run stopped, and how far from the truth."""
+"""Why a run stopped, how far from the truth it is, and what its policy earns."""
+
+import math
 
 import numpy as np
 
+from gridlab import exact
 from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.planning import CYCLING, SETTLED, STABLE, Planner
+from gridlab.algorithms.planning import CYCLING, IMPROVED, SETTLED, STABLE, Planner
 from gridlab.errors import counted
+from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause, size_of
 from gridlab.runs.run import Run
-from gridlab.wording import figure
+from gridlab.wording import figure, percent
 
 
 def verdict(run: Run) -> list[str]:
@@ -15,50 +19,108 @@ def verdict(run: Run) -> list[str]:
     done = counted(now.lap, run.units[1])
     if isinstance(process, Learner):
         done += f" and {counted(now.tick, 'move')}"
-    sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}."]
+    sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.", _distance(run)]
+    if isinstance(process, Planner) and process.clock["verdict"] == IMPROVED and process.clock["changes"]:
+        sentences.append("The values are still those of the policy before that pass.")
+    if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis
+        sentences.append(cause.text)
+    return list(filter(None, [*sentences, _earnings(run)]))
+
+
+def _distance(run: Run) -> str:
+    process = run.process
     rms, largest, worst = process.error()
+    if worst < 0:
+        return ""
+    truth = process.truth[:-2]
     against = "the policy's true values" if process.predicts else "the optimum"
-    if worst >= 0 and largest < 1e-12 * np.abs(process.truth[:-2][process.counted]).max(initial=1e-290):
-        sentences.append(f"The values equal {against}.")
-    elif worst >= 0:
-        where = process.mdp.label(worst)
-        sentences.append(f"RMS error against {against}: {figure(rms)}; the largest is {figure(largest)}, at {where}.")
-    if isinstance(process, Learner) and process.on_policy and process.clock["epsilon"] > 0:
-        sentences.append("It learns the values of its own exploring policy, so a gap to the optimum remains.")
-    return sentences
+    against += " where that is finite" * bool((process.mdp.deciding & np.isinf(truth)).any())
+    if largest < 1e-12 * np.abs(truth[process.counted]).max(initial=1e-290):
+        return f"The values equal {against}."
+    size = size_of(truth[process.counted])
+    share = f" ({percent(rms / size)} of the true values' size)" if size else ""
+    where = process.mdp.label(worst)
+    return f"RMS error against {against}: {figure(rms)}{share}; the largest is {figure(largest)}, at {where}."
 
 
-def resting_wrong(run: Run) -> tuple[str, np.ndarray] | None:
-    """If a planner's own rule stopped it far from the truth: why, and in which states."""
+def _earnings(run: Run) -> str:
+    process, mdp = run.process, run.task.mdp
+    if not len(process.starts) or (process.predicts and process.fault):
+        return ""
+    earned, best = run.policy_value(), exact.mean_at(process.truth, process.starts)
+    where = "the start" if len(process.starts) == 1 else "the starts"
+    if process.predicts:
+        estimate = exact.mean_at(process.values, process.starts)
+        return f"The policy earns {figure(earned)} from {where}, and the estimate there is {figure(estimate)}."
+    if math.isnan(earned):
+        return f"Its policy has no value from {where}: at γ = 1 its rewards add up to no limit."
+    if earned == best or math.isclose(earned, best, rel_tol=1e-7):
+        return f"Its policy earns {figure(earned)} from {where}, which is the optimum."
+    taken = process.choices(process.action_values())[1] > 0
+    stuck = exact.reachable(mdp, taken, process.starts) & ~exact.can_finish(mdp, taken) & exact.can_finish(mdp)
+    loops = "can go round in a loop for ever, and " * bool(stuck.any())
+    share = f" ({percent(earned / best)})" if 0 < earned < best < math.inf else ""
+    against = f", against the optimum's {figure(best)}{share}" * (not math.isnan(best))
+    return f"Its policy {loops}earns {figure(earned)} from {where}{against}."
+
+
+def resting_wrong(run: Run) -> Diagnosis | None:
+    """If a planner's own rule stopped it far from the truth: where, and why."""
     process = run.process
     if not isinstance(process, Planner) or process.clock["verdict"] not in (SETTLED, STABLE, CYCLING):
         return None
-    mdp, theta = process.mdp, run.settings["theta"]
+    mdp, theta, init = process.mdp, run.settings["theta"], run.settings["init"]
     values, truth = process.values[:-2], process.truth[:-2]
     with np.errstate(all="ignore"):
         gap = np.abs(values - truth)
-        far = process.counted & (gap > 1e-9 * np.abs(truth)) & ~(gap < 100 * theta)
-        untouched = values == run.settings["init"]
-        unreached = process.counted & untouched & (gap > 0.5 * np.abs(truth)) & (np.abs(truth) > 0)
-    wrong = far | unreached | (mdp.deciding & np.isinf(truth) & (values != truth))
+        # θ is an absolute number, and says nothing about values that are small beside it.
+        share = np.where(process.counted, gap / _sizes(process), 0)
+        rough = ~(share <= 0.1)
+        far = ~(share <= 0.5) | (~(gap < 100 * theta) & ~(share <= 1e-3))
+    if rough.any() and (far.any() or 2 * rough[process.starts].sum() > len(process.starts) or _falls_short(run)):
+        far |= rough
+    wrong = far | (mdp.deciding & np.isinf(truth) & (values != truth))
     if not wrong.any():
         return None
+    smallest = np.abs(truth[far & (truth != 0)]).min(initial=theta)
+    cure: Cure | None = Cure("Use a smaller θ", {"theta": max(float(f"{min(theta, smallest) * 1e-4:.0e}"), 1e-300)})
+    afresh = Cure("Start from 0", {"init": 0}) if init else None
     if process.clock["verdict"] == CYCLING:
-        why = "Values that go round a free loop do not fade at γ = 1."
-    elif mdp.gamma == 1 and gap[wrong].max() > 100 * _still_to_come(run):
-        why = "At γ = 1 a loop that costs nothing keeps whatever value it holds, so the rule cannot correct it."
-    elif far.any():
-        why = "Each sweep changed them by less than θ, but many more such changes were still to come."
-    else:
+        why, cure = "Values that go round a free loop do not fade at γ = 1.", afresh
+    elif not far.any():
+        why, cure = (
+            "These values grow for ever, but by less than θ in each sweep.",
+            Cure("Lift the limit", {"sweeps": None}),
+        )
+    elif mdp.gamma == 1 and gap[far].max() > 100 * sweeps_ahead(run)[0]:
+        why, cure = (
+            "At γ = 1 a loop that costs nothing keeps whatever value it holds, so the rule cannot correct it.",
+            afresh,
+        )
+    elif (values[far] == init).any():
         why = "θ was met before the values had spread that far."
-    return f"This is not the true answer in {mdp.labels(wrong)}. {why}", wrong
+    else:
+        why = "Each sweep changed them by less than θ, but the changes still to come are large beside these values."
+    return Diagnosis(f"This is not the true answer in {mdp.labels(wrong)}. {why}", wrong, cure)
 
 
-def _still_to_come(run: Run) -> float:
-    """How far further sweeps would move a value, if the changes went on shrinking as they did last."""
+def _falls_short(run: Run) -> bool:
+    return not math.isclose(run.policy_value(), exact.mean_at(run.process.truth, run.process.starts), rel_tol=0.01)
+
+
+def _sizes(process: Planner) -> np.ndarray:
+    """What each state's error is judged against: its true value or, where that has cancelled, its successors'."""
+    truth, d = np.abs(np.nan_to_num(process.truth, posinf=0, neginf=0)), process.mdp.dynamics
+    around = np.zeros(process.mdp.states)
+    for outcome in range(d.next.shape[1]):
+        around = np.maximum(around, truth.take(d.next[:, outcome]))
+    sizes = np.maximum(truth[:-2], around / 2)
+    return np.where(sizes > 0, sizes, max(truth.max(), process.settings["theta"] * 1e3))
+
+
+def sweeps_ahead(run: Run) -> tuple[float, float]:
+    """How far further sweeps would move a value, and by what factor each shrinks the change, if it goes on as last."""
     last, deltas = float(run.process.clock["last_delta"]), run.curves.table(run.now.lap)[1]["delta"]
     deltas = deltas[deltas > 0]  # improvement passes change no value
-    if not last:
-        return 0.0
-    shrinking = len(deltas) > 1 and deltas[-1] < deltas[-2]
-    return last / (1 - deltas[-1] / deltas[-2]) if shrinking else np.inf
+    rate = float(deltas[-1] / deltas[-2]) if len(deltas) > 1 and deltas[-1] < deltas[-2] else 1.0
+    return (last / (1 - rate) if rate < 1 else np.inf) if last else 0.0, rate

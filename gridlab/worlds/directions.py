@@ -21,6 +21,11 @@ BITS = {name: 1 << place for place, name in enumerate(STEPS)}
 
 _BY_STEP = {step: name for name, step in STEPS.items()}
 _BY_ARROW = {arrow: name for name, arrow in ARROWS.items()}
+_COMPASS = ("north", "east", "south", "west", "north-east", "south-east", "south-west", "north-west")
+OTHER_NAMES = _BY_ARROW | {
+    spelling: name for point, name in zip(_COMPASS, STEPS, strict=False) for spelling in (point, point.replace("-", ""))
+}
+"""What else people call the directions."""
 
 
 def turns(name: str) -> tuple[str, str]:

@@ -227,7 +227,7 @@ class World:
         return self
 
     def __repr__(self) -> str:
-        return f"<World {self.name!r}, {self.shape[0]}×{self.shape[1]}, γ {self.gamma:g}>"
+        return f"<World {self.name!r}, {self.shape[0]}×{self.shape[1]}, γ {self.gamma:.15g}>"
 
     def _repr_png_(self) -> bytes:
         """A notebook shows a world as a picture."""

@@ -11,7 +11,9 @@ from gridlab.algorithms import catalogue
 from gridlab.algorithms.task import Task
 from gridlab.cli import main
 from gridlab.explain import explain
+from gridlab.formats.world_file import built_in_names
 from gridlab.runs import history
+from gridlab.runs.causes import main_cause
 from gridlab.runs.run import Run
 from gridlab.worlds.directions import STEPS
 from tests.algorithms.cases import ALL, LEARNERS, PLANNERS, SLIPPERY, begin, finished, seek, short, state_of, world
@@ -198,6 +200,21 @@ def test_odd_worlds_give_numbers_or_a_plain_refusal(name):
         assert stepper.seek("", 0).position() == 0
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ALL)
+def test_exits_can_be_painted_and_erased_during_a_run(name):
+    source, rng = world("S . . / . . G", pay="leave", slip=0.2, step_reward=-0.1), random.Random(2)
+    stepper = gridlab.start(source, name, **({} if name in PLANNERS else {"episodes": 9999}))
+    for _ in range(40):
+        stepper.step("backup" if name in PLANNERS else "move", rng.randint(1, 9))
+        result = stepper.edit(source := source.paint((rng.randint(0, 1), 1), rng.choice(".G"))).result()
+        assert np.isfinite(result.values).all()
+        assert "overflow" not in result.stopped
+        exits = result.q[source.where("terminal")]
+        np.testing.assert_array_equal(exits, exits[:, [0] * 4])
+        np.testing.assert_allclose(result.policy.sum(-1), 1)
+
+
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.parametrize("tile", "#GC")
 def test_the_agent_can_be_painted_over(name, tile):
@@ -214,12 +231,32 @@ def test_the_agent_can_be_painted_over(name, tile):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_defaults_learn_visibly_on_the_built_in_worlds(name):
-    controls = catalogue()[name].kind == "control"
-    for source in ("lecture", "corners", "four-by-three", "cliff", "windy", "dyna-maze", "random-walk"):
-        curves = gridlab.run(source, name).curves
-        shorter = controls and curves["length"][-50:].mean() < curves["length"][1:6].mean() / 3
-        assert shorter or curves["rms_error"][-1] < 0.95 * curves["rms_error"][0], source
+def test_at_its_defaults_it_gets_better_or_names_the_measured_reason(name):
+    improved = 0
+    for source in built_in_names():
+        result = gridlab.run(source, name)
+        better = result.error <= 0.8 * result.curves["rms_error"][0]
+        cause = main_cause(result._run)
+        assert better or cause.text in result.summary, source
+        improved += better
+    assert improved >= 10
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_learner_shows_nothing_that_its_moves_do_not_tell(name, tmp_path):
+    """The same moves, replayed in a world with other rules and rewards, give the same tables."""
+    gridlab.run(SLIPPERY, name, episodes=8, max_episode_steps=14).to_csv(tmp_path / "moves.csv", "transitions")
+    other = SLIPPERY.replace(slip=0, step_reward=3).define("N", gridlab.Tile()).define("G", SLIPPERY.tiles["X"])
+    one, two = (gridlab.run(source, name, replay=tmp_path / "moves.csv") for source in (SLIPPERY, other))
+    for table in ("values", "q", "policy"):
+        np.testing.assert_array_equal(getattr(one, table), getattr(two, table), table)
+
+
+@pytest.mark.parametrize("name", [name for name in LEARNERS if catalogue()[name].kind == "control"])
+def test_an_untrained_learner_is_worth_what_acting_at_random_is(name):
+    assert gridlab.run("dyna-maze", name, steps=20).policy_value == pytest.approx(0.0014, abs=5e-5)
+    curve = gridlab.compare("dyna-maze", name, seeds=1, episodes=1, metric="greedy_value").curve(name, "greedy_value")
+    assert curve.mean[0] == pytest.approx(0.0014, abs=5e-5)
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -114,7 +114,7 @@ EXPLORES = {**DECAYS, "epsilon": 0.4, "epsilon_decay": 0.95}
         *((name, EXPLORES) for name in ("q-learning", "sarsa", "expected-sarsa", "mc-control")),
         *((name, {"alpha": "1/n"}) for name in ("td0", "mc", "q-learning", "mc-control")),
         *((name, {"alpha": 0.2, "visits": "every"}) for name in ("mc", "mc-control")),
-        ("off-policy-td", {"form": "book"}),
+        ("off-policy-td", {"form": "book", "alpha": 0.1}),
         *((name, {"n": n}) for name in ("n-step-td", "n-step-sarsa") for n in (1, 2, 4, 7, 100)),
         *(
             (name, {"lam": lam, "trace": trace})
@@ -204,7 +204,9 @@ def test_a_weighted_mean_survives_a_weight_beyond_all_numbers():
 )
 def test_both_forms_of_off_policy_td(form, action, expected):
     moves = table() + f"1,1,0,2,{action},1,0,3,terminal\n"
-    assert gridlab.run(RIGHTWARD, "off-policy-td", replay=moves, init=0.5, form=form).values[0, 2] == approx(expected)
+    assert gridlab.run(RIGHTWARD, "off-policy-td", replay=moves, init=0.5, alpha=0.1, form=form).values[0, 2] == approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize("name", ["off-policy-mc", "off-policy-td", "off-policy-mc-control"])
@@ -216,7 +218,7 @@ def test_a_behaviour_policy_must_cover_the_target(name):
 @pytest.mark.parametrize("name", ["off-policy-mc", "off-policy-td"])
 def test_arrows_on_a_terminal_do_not_weight_its_payment(name):
     painted = world("S G", pay="leave", policy="→ .", behaviour="→ →↓")
-    assert gridlab.run(painted, name).values[0] == approx([0.9, 1])
+    assert gridlab.run(painted, name, alpha=0.1).values[0] == approx([0.9, 1])
 
 
 def test_a_weight_uses_the_behaviour_policy_that_made_the_move():
@@ -256,6 +258,93 @@ def test_noise_slip_and_restarts_are_drawn_as_the_world_says(tmp_path):
     falls = np.array([(r, s2 == s) for s, _, r, s2 in moves if r])
     assert len(falls) / len(moves) == approx(0.6, abs=0.015)
     assert (falls[:, 0].mean(), falls[:, 0].std(), falls[:, 1].mean()) == approx((-2, 0.5, 0.5), abs=0.015)
+
+
+def test_one_episode_does_not_show_the_whole_route():
+    result = gridlab.run("four-rooms", "q-learning", episodes=1, max_episode_steps=10**6)
+    assert (np.nanmax(result.policy, -1, initial=0) > 0.25).sum() == 1  # only the last move has been paid
+
+
+def test_a_method_that_learns_only_values_has_no_action_values(tmp_path):
+    result = gridlab.run("lecture", "td0", episodes=5)
+    assert np.isnan(result.q).all()
+    with pytest.raises(gridlab.Error, match="learns no action values"):
+        result.to_csv(tmp_path / "q.csv", "q")
+    with pytest.raises(gridlab.Error, match="learns no action values"):
+        gridlab.picture(result, view="action-values")
+    with pytest.raises(gridlab.Error, match="no greedy_value"):
+        gridlab.compare("lecture", "td0", metric="greedy_value")
+
+
+# Defaults that bias no answer
+
+
+@pytest.mark.parametrize("name", ["mc", "off-policy-mc"])
+def test_monte_carlo_waits_for_episodes_that_are_sure_to_end(name):
+    result = gridlab.run("cliff", name)
+    assert result.cuts == 0
+    assert result.values[3, 0] == approx(-65_375, abs=3 * 65_375 / 500**0.5)
+
+
+def test_only_the_episodes_that_cannot_end_are_cut():
+    source = world("S # S T", gamma=1, slip=0.001, policy="↑ . ↑ .").paint((0, 2), gridlab.Tile(-1, start=True))
+    result = gridlab.run(source.define("T", gridlab.Tile(-1, terminal=True)), "mc", episodes=2000)
+    assert result.cuts == approx(1000, abs=100)
+    assert result.values[0, 2] == approx(-2000, rel=0.1)  # a move ends it with chance 1 in 2,000
+
+
+def test_episodes_that_are_too_long_to_wait_for_are_cut(monkeypatch):
+    monkeypatch.setattr("gridlab.algorithms.learner.PATIENCE", 5000)
+    result = gridlab.run(world("S T", slip=1e-12, policy="↑ ."), "mc", episodes=3)
+    assert result.curves["length"][1:].tolist() == [5000, 1000, 1000]
+
+
+def test_off_policy_td_converges_at_its_defaults():
+    assert gridlab.run("lecture", "off-policy-td", episodes=20_000).error < 0.03
+
+
+@pytest.mark.parametrize(("source", "optimum"), [("cliff", -13), ("windy", -15)])
+def test_off_policy_monte_carlo_control_finds_a_short_way(source, optimum):
+    earned = [gridlab.run(source, "off-policy-mc-control", seed=seed).policy_value for seed in range(5)]
+    assert np.median(earned) > 1.5 * optimum
+
+
+# Berkeley's exits
+
+EXITS = world(
+    "# A # / B . D / # E #",
+    {"A": gridlab.Tile(-10, terminal=True), "D": gridlab.Tile(10, terminal=True)}
+    | dict.fromkeys("BE", gridlab.Tile(start=True)),
+    gamma=1,
+    step_reward=-1,
+    pay="leave",
+)
+
+
+@pytest.mark.parametrize("end", ["", "terminal"])
+@pytest.mark.parametrize("numbered", [False, True])
+@pytest.mark.parametrize("leaving", [None, "exit,{},,,", "Exit,{},x,x,terminal", "up,{},0,1,terminal"])
+def test_berkeleys_direct_evaluation(end, numbered, leaving):
+    lines = ["episode," * numbered + "row,col,action,reward,next_row,next_col,end"]
+    episodes = [("1,0,east", "1,2", 10), ("1,0,right", "1,2", 10), ("2,1,north", "1,2", 10), ("2,1,↑", "0,1", -10)]
+    for number, (first, last, pay) in enumerate(episodes):
+        moves = [f"{first},-1,1,1,", f"1,1,East,-1,{last},{end}", *[f"{last},{leaving}".format(pay)] * bool(leaving)]
+        lines += [f"{number}," * numbered + move for move in moves]
+    result = gridlab.run(EXITS, "mc", replay="\n".join(lines))
+    assert [result.values[cell] for cell in [(1, 0), (1, 1), (2, 1), (0, 1), (1, 2)]] == [8, 4, -2, -10, 10]
+    assert result.episodes == 4
+
+
+def test_an_exit_is_one_action(tmp_path):
+    moves = "row,col,action,reward,next_row,next_col,end\n" + "1,1,right,-1,0,1,\n0,1,up,-10,0,1,terminal\n" * 2
+    stepper = gridlab.start(EXITS, "q-learning", alpha=0.5, replay=moves).finish()
+    result = stepper.result()
+    assert (result.q[1, 1, RIGHT], result.values[0, 1], result.q[0, 1].tolist()) == (-3.25, -7.5, [-7.5] * 4)
+    assert stepper.explain().working == ["Q(0,1,exit) ← −5 + 0.5·[−10 + 1·0 − (−5)] = −7.5"]
+    result.to_csv(tmp_path / "moves.csv", "transitions")
+    assert (tmp_path / "moves.csv").read_text().count(",exit,") == 2
+    with pytest.raises(gridlab.Error, match=r"\(1, 1\) has no exit"):
+        gridlab.run(EXITS, "mc", replay=moves.replace("right", "exit"))
 
 
 # Sutton and Barto's figures

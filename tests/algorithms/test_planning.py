@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import gridlab
 from gridlab import Tile, exact
+from gridlab.worlds.generators import GENERATORS
 from tests.algorithms.cases import PLANNERS, grid, world
 
 OPTIMISERS = [
@@ -100,7 +101,11 @@ def test_starting_from_all_down_at_gamma_1(name, settings):
 
 def test_the_first_evaluation_marks_the_cells_that_never_finish():
     source = gridlab.load("four-by-three").replace(step_reward=-1).paint_arrows(np.s_[:, :], "↓")
-    assert (gridlab.start(source, "policy-iteration").step().result().values[2] == -np.inf).all()
+    stepper = gridlab.start(source, "policy-iteration", order="synchronous")
+    assert stepper.step("sweep", 2).result().values[2] == pytest.approx([-2] * 4)
+    result = stepper.seek("round", 1).result()
+    assert (result.values[2] == -np.inf).all()
+    assert "may never finish from (0, 0)" in result.summary
 
 
 @every_optimiser
@@ -172,6 +177,43 @@ def test_an_edit_in_mid_sweep_is_not_taken_for_the_end():
     assert_allclose(result.values, [[0, 5, 4.5, 0]])
 
 
+SINKING = world(". # . T", gamma=1, step_reward=-1, policy=". . → .")
+
+
+@pytest.mark.parametrize("name", PLANNERS)
+@pytest.mark.parametrize("sweeps", [1, 2, 7])
+def test_at_gamma_1_sweep_k_holds_the_textbooks_numbers(name, sweeps):
+    limited, stepped = gridlab.run(SINKING, name, sweeps=sweeps), gridlab.start(SINKING, name).step("sweep", sweeps)
+    assert limited.values.tolist()[0][::2] == stepped.result().values.tolist()[0][::2] == [-sweeps, -1]
+    assert "true value is -inf at (0, 0)" in limited.summary
+
+
+@pytest.mark.parametrize("name", ["value-iteration", "policy-evaluation"])
+def test_a_limit_on_the_sweeps_keeps_growing_values_finite(name):
+    assert gridlab.run(SINKING, name, sweeps=5000).values[0, 0] == -5000
+    assert gridlab.run(world("p .", gamma=1, policy="↑ ←"), name, sweeps=300).values.tolist() == [[300, 301]]
+    assert gridlab.run(world("p n", gamma=1, policy="→ ←"), "policy-evaluation", sweeps=1).values.tolist() == [[-1, 0]]
+
+
+def test_a_value_that_has_become_infinite_stays_so_through_an_edit_elsewhere():
+    stepper = gridlab.start(SINKING, "value-iteration").finish().edit(SINKING.paint((0, 3), "G"))
+    assert stepper.step().result().values[0, ::2].tolist() == [-np.inf, 1]
+
+
+def test_a_slow_evaluation_says_why_it_is_slow():
+    slow = world("S H", {"H": Tile(terminal=True)}, gamma=1, step_reward=-1, slip=2e-5, policy="↑ .")
+    summary = gridlab.start(slow, "policy-iteration").step("sweep", 30).result().summary
+    assert "shrinks by only 0.001% a sweep" in summary  # a move ends the episode with chance 1e-5
+    assert "about 900,000 sweeps away" in summary  # ln(1e4) / 1e-5
+
+
+def test_small_values_are_judged_by_their_own_size():
+    result = gridlab.run(GENERATORS["frozen lake"](61, 61, 0), "value-iteration")
+    assert "This is not the true answer in (0, 0)" in result.summary
+    assert "(57%)" in result.summary
+    assert "not the true" not in gridlab.run("cliff", "policy-evaluation").summary  # 0.6 off in 65,000
+
+
 def random_world(rng):
     rows, columns = rng.randint(1, 3), rng.randint(2, 4)
     tiles = {"J": Tile(jump=(0, 0), reward=rng.choice([0, -1])), "w": Tile(wind=(0, 1)), "h": Tile(reward=0.1)}
@@ -195,7 +237,7 @@ def test_at_gamma_1_a_planner_stops_and_is_right_or_says_that_it_is_not(name, se
             truth = (gridlab.evaluate if name == "policy-evaluation" else gridlab.solve)(source).values
         except gridlab.Error:
             continue
-        result = gridlab.run(source, name, theta=1e-6, sweeps=50_000, init=init, **settings)
-        assert "limit" not in result.stopped, seed
+        result = gridlab.start(source, name, theta=1e-6, init=init, **settings).seek("sweep", 50_000).result()
+        assert result.stopped, seed
         assert "overflow" not in result.stopped, seed
         assert np.allclose(result.values, truth, atol=1e-4, equal_nan=True) or "not the true" in result.summary, seed

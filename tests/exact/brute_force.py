@@ -60,6 +60,7 @@ def random_mdp(rng, states, actions, gamma):
         noise=np.empty((0, 2 * actions)),
         slot=np.arange(2 * actions, dtype=np.int32).reshape(actions, 2),
         chance=chance / chance.sum(axis=2, keepdims=True),
+        available=np.ones((states, actions), bool),
         mix=rng.permutation(states).astype(np.int32),
         status=np.array([LIVE] * states + [ENDED, ABSENT], np.uint8),
         starts=rng.choice(states, 2, replace=False).astype(np.int32),

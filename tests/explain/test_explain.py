@@ -27,8 +27,7 @@ def adds_up(line):
     *_, left, right = ["", *re.split(" [=←] ", line)]
     if re.search("[…GVQπα]|chance", left + right):
         return False
-    size = max(abs(calculate(number)) for number in re.findall(r"[\d.]+(?:e−?\d+)?", left))
-    assert calculate(left) == pytest.approx(calculate(right), abs=3e-4 * max(size, 1)), line
+    assert calculate(left) == pytest.approx(calculate(right), abs=1.001e-4, rel=1e-3 * ("e" in right)), line
     return True
 
 
@@ -62,6 +61,33 @@ def test_the_numbers_add_up(name, settings):
             held = run.process.values[state] if action is None else run.process.action_values()[state, action]
             assert value == pytest.approx(held, abs=1e-4)
     assert checked > 15
+
+
+@pytest.mark.parametrize("name", ["value-iteration", "policy-evaluation", "td0", "mc", "sarsa-lambda", "off-policy-td"])
+def test_it_adds_up_with_large_values_and_long_settings(name):
+    source = world("S . H", {"H": gridlab.Tile(100_000, terminal=True)}, gamma=0.99999, step_reward=-1, slip=1 / 3)
+    run = begin(source, name, **({"alpha": "1/n"} if name in ("td0", "sarsa-lambda") else {}))
+    checked = 0
+    while not run.stopped and run.now.tick < 60:
+        run.advance(run.goal(run.units[0], run.now.tick + 1))
+        told = explain(run)
+        checked += sum(adds_up(line) for line in (*told.working, *(option.working for option in told.options)))
+    assert checked > 10
+
+
+def test_a_discount_near_1_keeps_its_digits():
+    source = world("S . H", {"H": gridlab.Tile(100_000, terminal=True)}, gamma=0.99999, step_reward=-1)
+    told = gridlab.start(source, "value-iteration").finish().explain((0, 0))
+    assert told.working == ["V(0,0) ← −1 + 0.99999·100000 = 99998"]
+
+
+def test_rounding_dust_is_shown_as_0():
+    moves = table([0, 0.1, 1], cut=True)  # 0.1 + 2/3 · 0.3 is 0.3, but for the last bit
+    for name in ("td0", "td-lambda"):
+        for init in (0.3, 0.7, 1.1, 2.3):
+            told = gridlab.start(LINE, name, replay=moves, init=init, gamma=1 - 0.1 / init).finish().explain()
+            assert dict(told.facts)["TD error"] == "0"
+            assert "e−1" not in str(told)
 
 
 def test_a_backup_of_value_iteration():

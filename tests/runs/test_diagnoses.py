@@ -29,7 +29,13 @@ def found(source, name, words, settings):
         (world(". . . S G", policy=". . . → ."), "q-learning", {"epsilon": 0, "episodes": 40}, "Never visited", ...),
         (CORRIDOR, "off-policy-mc", {"episodes": 800, "seed": 1}, "No episode matched", ...),
         (world("p . ."), "td-lambda", {"alpha": 1, "lam": 1, "episodes": 30}, "overflowed", None),
-        ("cliff", "off-policy-mc-control", {}, "start value is too high", ...),
+        (
+            "cliff",
+            "off-policy-mc-control",
+            {"greedy_among": "all", "max_episode_steps": 1000},
+            "start value is too high",
+            ...,
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -81,7 +87,39 @@ def test_large_noise_is_not_taken_for_divergence():
 def test_the_verdict_says_why_it_stopped_and_how_far_off_it_is():
     assert verdict(finished(world(". . G"), "value-iteration", sweeps=1)) == [
         "Stopped after 1 sweep: that is the limit of sweeps.",
-        "RMS error against the optimum: 0.6364; the largest is 0.9, at (0, 0).",
+        "RMS error against the optimum: 0.6364 (67% of the true values' size); the largest is 0.9, at (0, 0).",
+        "Its policy earns 0.95 from the starts, which is the optimum.",
     ]
     assert verdict(finished("lecture", "value-iteration"))[1] == "The values equal the optimum."
-    assert "gap to the optimum" in verdict(finished("cliff", "sarsa"))[-1]
+
+
+def test_a_policy_that_loops_is_said_to():
+    loops = 0
+    for seed in range(6):
+        result = gridlab.run("windy", "q-learning", seed=seed)
+        assert ("loop for ever, and earns −∞" in result.summary) == (result.policy_value == -np.inf)
+        assert "the optimum" in result.summary
+        loops += result.policy_value == -np.inf
+    assert 0 < loops < 6
+
+
+def test_exploration_is_blamed_only_for_what_it_explains():
+    assert "gap to the optimum of 2.42" in gridlab.run("cliff", "sarsa").summary
+    summary = gridlab.run("cliff", "mc-control").summary
+    assert "exploring policy" not in summary
+    assert "off its greedy route" in summary
+
+
+def test_the_summary_measures_what_cuts_did_to_monte_carlo():
+    # Both episodes are cut in (0, 1), which is worth −1 and estimated at 0.
+    source = world(". . T", gamma=1, step_reward=-1, policy="→ → .")
+    summary = gridlab.run(source, "mc", replay=table([0, -1, 1], [0, -1, 1], cut=True)).summary
+    assert "their errors have raised (0, 0) by 1." in summary
+    assert "Most of the error comes from cut episodes" in gridlab.run("cliff", "mc", max_episode_steps=1000).summary
+    assert "adds no bias" in gridlab.run("cliff", "td0", max_episode_steps=1000, episodes=9).summary
+
+
+def test_chance_is_blamed_only_where_seeds_differ():
+    noisy = world("S H", {"H": gridlab.Tile(reward=1, noise=50, terminal=True)}, policy="→ .")
+    assert "the error is chance" in gridlab.run(noisy, "td0", init=1).summary
+    assert "chance" not in gridlab.run(CORRIDOR, "td0", episodes=3).summary

@@ -1,0 +1,173 @@
+"""Why a learner is still far from the truth. A cause is named only if it was measured to make most of the error."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.algorithms.learner import Learner
+from gridlab.algorithms.process import Moment
+from gridlab.errors import Error, counted
+from gridlab.mdp.bellman import look_ahead
+from gridlab.runs.run import Run
+from gridlab.wording import exactly, figure, percent
+
+_FAR = 0.1
+"""The share of the true values' size from which an error calls for a cause."""
+_MOST_MOVES_AGAIN = 1_000_000
+
+
+@dataclass(frozen=True)
+class Cure:
+    """Changes to the settings, or to the world's rules, or a brush to take up."""
+
+    label: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    rules: dict[str, Any] = field(default_factory=dict)
+    brush: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    text: str
+    states: np.ndarray | None = None
+    """A mask of the states that it is about."""
+    cure: Cure | None = None
+
+
+@np.errstate(all="ignore")
+def size_of(numbers: np.ndarray) -> float:
+    """The root mean square."""
+    largest = float(np.abs(numbers).max(initial=0))
+    return largest * float(np.sqrt(np.mean((numbers / largest) ** 2))) if largest else 0.0
+
+
+def got_better(run: Run) -> bool:
+    return not run.process.error()[0] > 0.8 * run.curves.table(0)[1]["rms_error"][0]
+
+
+def main_cause(run: Run) -> Diagnosis | None:
+    return run.once("main cause", lambda: _main_cause(run))
+
+
+@np.errstate(all="ignore")
+def _main_cause(run: Run) -> Diagnosis | None:
+    process = run.process
+    if not (isinstance(process, Learner) and run.stopped and run.now.tick) or process.clock["overflowed"]:
+        return None
+    error = process.error()[0]
+    if not error > _FAR * size_of(process.truth[:-2][process.counted]):
+        return None
+    gap = np.where(process.counted, process.values[:-2] - process.truth[:-2], 0) / error
+    shares = gap**2 / (gap**2).sum()
+    for measure in (_cuts, _exploration, _seldom_visited, _off_the_route, _on_their_way, _noise, _overshooting):
+        if cause := measure(run, process, shares):
+            return cause
+    return None
+
+
+def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    if not process.clock["cuts"] or (moved := process.moved_by_cuts()) is None:
+        return None
+    rest = size_of(((process.values - process.truth)[:-2] - moved)[process.counted])
+    if not rest < process.error()[0] / 2:
+        return None
+    return Diagnosis(f"Most of the error comes from cut episodes: without their part it is {figure(rest)}.")
+
+
+def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """The best that an agent can do if chance overrules it now and then is where an on-policy method heads."""
+    epsilon, mdp = float(process.clock["epsilon"]), process.mdp
+    if not (process.on_policy and epsilon):
+        return None
+    d, actions = mdp.dynamics, len(mdp.actions)
+    own = np.zeros((len(d.chance), actions, d.next.shape[1]))
+    np.add.at(own, (slice(None), np.arange(actions)[:, None], d.slot), d.chance)
+    slot = np.tile(np.arange(d.next.shape[1], dtype=np.int32), (actions, 1))
+    soft = d._replace(slot=slot, chance=(1 - epsilon) * own + epsilon * own.mean(1, keepdims=True))
+    try:
+        values = exact.solve(dataclasses.replace(mdp, dynamics=soft), run.task.check).values
+    except Error:
+        return None
+    goal = look_ahead(mdp, values.copy()).max(1)
+    part, rest = (size_of((goal - other[:-2])[process.counted]) for other in (process.truth, process.values))
+    if not part > rest:
+        return None
+    text = f"It learns the values of its own exploring policy: ε = {exactly(epsilon)} leaves a lasting"
+    return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, Cure("Let ε fade", {"epsilon_decay": 0.99}))
+
+
+def _seldom_visited(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    few = min(max(run.now.lap // 10, 1), 50)
+    seldom = process.counted & (process.memory["visits"][:-2] < few)
+    often = f"visited fewer than {few} times" if few > 1 else "never visited"
+    return _lying_in(run, process, shares, seldom, f"cells that were {often}")
+
+
+def _off_the_route(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    if process.predicts:
+        return None
+    route = exact.reachable(process.mdp, process.choices(process.action_values())[1] > 0, process.starts)
+    where = "cells off its greedy route, which only exploring updates"
+    return _lying_in(run, process, shares, process.counted & ~route, where)
+
+
+def _lying_in(run: Run, process: Learner, shares: np.ndarray, states: np.ndarray, where: str) -> Diagnosis | None:
+    """Most of the error must lie there, and more of it than would fall to so many cells anyway."""
+    share, others = float(shares[states].sum()), process.counted & ~states
+    if share < 0.5 or (others.any() and shares[states].mean() < 1.5 * shares[others].mean()):
+        return None
+    text = f"Of the squared error, {percent(share)} lies in {where}."
+    if others.any():
+        text += f" Elsewhere the RMS error is {figure(size_of((process.values - process.truth)[:-2][others]))}."
+    anywhere = Cure("Start anywhere", {"starts": "anywhere"}) if run.settings["starts"] == "painted" else _more(run)
+    return Diagnosis(text, states, None if len(process.script) else anywhere)
+
+
+def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    start = process.first_values() if process.predicts else process.first_values(len(process.mdp.actions)).max(1)
+    come = ((process.values - start) / (process.truth - start))[:-2]
+    behind = process.counted & (come >= 0) & (come < 1)
+    if shares[behind].sum() < 0.8:
+        return None
+    share = percent(come[behind].mean())
+    text = f"Most of the error is left from the start values: the estimates have come {share} of the way"
+    if run.settings.get("alpha") == "1/n" and "visits" not in run.settings:
+        most = int(process.memory["counts"].max())
+        return Diagnosis(f"{text}, in steps that shrink, to 1/{most:,}.", None, Cure("Use α = 0.1", {"alpha": 0.1}))
+    return Diagnosis(f"{text} in {counted(run.now.lap, 'episode')}.", None, _more(run))
+
+
+def _noise(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """Two seeds differ by √2 times the noise in each."""
+    if len(process.script) or run.history.events or run.now.tick > _MOST_MOVES_AGAIN:
+        return None
+    other = Run(run.task, run.algorithm, run.settings | {"seed": run.settings["seed"] ^ 1}, rewindable=False)
+    while not other.advance(Moment(tick=4 * _MOST_MOVES_AGAIN), 0.1):
+        run.task.check()
+    apart = size_of((other.process.values - process.values)[:-2][process.counted])
+    if not other.stopped or not apart > 0.7 * process.error()[0]:
+        return None
+    alpha = run.settings.get("alpha")
+    cure = Cure("Let α fade", {"alpha_decay": 0.99}) if isinstance(alpha, float) else _more(run)
+    return Diagnosis(
+        f"Much of the error is chance: with another seed the estimates differ by {figure(apart)}.", None, cure
+    )
+
+
+def _overshooting(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """A control method that starts above the truth sinks through it while its greedy policy is still a poor one."""
+    start = 0.0 if process.predicts else process.first_values(len(process.mdp.actions)).max(1)[:-2]
+    below = process.counted & (process.values < process.truth)[:-2] & (process.truth[:-2] < start)
+    best = exact.mean_at(process.truth, process.starts)
+    if process.predicts or shares[below].sum() < 0.8 or not run.policy_value() < best - 0.01 * abs(best):
+        return None
+    text = "Most of the error is in estimates that have sunk below the optimum, toward the values of its poorer policy."
+    return Diagnosis(text, None, _more(run))
+
+
+def _more(run: Run) -> Cure | None:
+    sampled = run.settings["replay"] is None
+    return Cure("Run ten times as many", {"episodes": 10 * max(run.now.lap, 1), "steps": None}) if sampled else None
