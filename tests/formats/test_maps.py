@@ -112,6 +112,10 @@ def test_kinds_of_map(text, expected):
         ("GGG#\nGGGS", "G"),
         ("#S.@\n#G.#", "@"),
         ("%%%%%\n%P .%", "P ."),
+        ("%%%%%%\n%GP .%", "G P ."),
+        ("# 6 #\n-50 _ -50\n-50 _ -50\n-50 S -50", "6 -50"),
+        ("-----\n|S G|\n-----", "- |"),
+        ("XXXW\nXS.G", "X W"),
         ("S,1,0\n0,1,0\n0,1,G", "1 0"),
         ("0,-1,0\n-1,0,10", "-1"),
         ("S,-0.04,-0.04,0\n-0.04,X,-0.04,0", "-0.04"),
@@ -131,7 +135,11 @@ def test_doubts_are_named_and_a_legend_settles_them(text, doubts):
     with pytest.raises(Error, match=re.escape(repr(reading.doubts[0]))) as refusal:
         reading.world()
     example = re.search('--legend "(.*?)"', str(refusal.value))[1]
-    assert reading.with_legend(parse_legend(example)).world() == reading.preview()
+    assert example == ",".join(f"{symbol}=?" for symbol in doubts.split())
+    assert reading.legend.keys().isdisjoint(doubts.split())
+    with pytest.raises(Error, match=r"Replace the \?"):
+        parse_legend(example)
+    assert reading.with_legend(parse_legend(example.replace("?", "hole"))).world().shape == reading.shape
 
 
 def test_a_legend_for_codes():
@@ -205,6 +213,21 @@ def test_a_wrong_legend_is_named(text, message):
         ("S.#\n..G\n\nS..\n#.G", "one map in each file"),
         ("S\0.\0G\0", "not a text map"),
         ("version 1\n0\tmaps/a.map\t4\t4\t1\t1\t2\t2\t2", "scenario"),
+        ((MAPS / "mdp-listing.txt").read_text(), "'transition 1 0 1 4.0 0.5' looks like data"),
+        ("discount 0.5\nS..\n..G", "'discount 0.5' looks like data"),
+        ("S..\n..G\nlivingReward: -0.04", "looks like data"),
+        ("S..\n..G\nbonus = 10", "looks like data"),
+        ("S..\n..G\nportal 0 1 1 1", "looks like data"),
+        ("swamp,water,swamp\nS,0,0\n0,0,G", "looks like data"),
+        ("swamp water swamp\nS 0 0\n0 0 G", "looks like data"),
+        ("Dear all,\nthe room has changed\n...\nuntil Monday", "Most of this is not a map: 3 lines"),
+        ("Some long story. " * 20 + "\n###", "Most of this is not a map"),
+        ("S.G\ntype octile\nheight 1\nwidth 2\nmap\n..", "above the Moving AI header"),
+        ("o---o---o\n| S     |\no---o   o\n| G     |\no---o---o", "thin walls"),
+        ("+---+---+\n| S     |\n+---+   +\n| G     |\n+---+---+", "thin walls"),
+        ("+--+\n|S |\n+  +\n|G |\n+--+", "thin walls"),
+        ("┌───┬───┐\n│ S   G │\n└───┴───┘", "thin walls"),
+        ('{"gamma": 0.5,\n "P": {"fresh": {"rest": [[1.0, "fresh", 1]]}}}', "JSON"),
         pytest.param(",".join(map(str, range(2000))), "1,000 different symbols", id="many symbols"),
         pytest.param(("." * 2100 + "\n") * 2100, "limit of 4,194,304 cells", id="large"),
         pytest.param("# " + "#" * 100_000 + "\n##" * 100_000, "limit of 4,194,304 cells", id="large once padded"),
@@ -213,6 +236,12 @@ def test_a_wrong_legend_is_named(text, message):
 def test_refusals(text, message):
     with pytest.raises(Error, match=message):
         read_map_text(text)
+
+
+def test_a_workbook_is_named(tmp_path):
+    (tmp_path / "sheet.xlsx").write_bytes(b"PK\x03\x04\xff")
+    with pytest.raises(Error, match="is a workbook"):
+        read_map(tmp_path / "sheet.xlsx")
 
 
 PIECES = [*"\n\n\n,,;\t  |\"'[]#.SGFHX01-+*²٣\r\x0c", "2,5", "1e999", "Title", "3 2\n", "type a\nheight 1\nmap\n"]
@@ -229,4 +258,4 @@ def test_any_text_is_read_or_refused(text):
         return
     assert reading.notes
     assert sum(reading.counts.values()) == reading.preview().cells.size
-    assert reading.with_legend(reading.legend).world() == reading.preview()
+    assert reading.with_legend(reading.legend | dict.fromkeys(reading.doubts, "floor")).world() == reading.preview()

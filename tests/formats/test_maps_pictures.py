@@ -42,6 +42,13 @@ def test_colours_and_greys_are_in_doubt(path):
     assert [world.name_at(0, column) for column in range(4)] == ["S", ".", "G", "#"]
 
 
+@pytest.mark.parametrize(("side", "margin"), [(2, 0), (16, 0), (8, 11)])
+def test_an_enlarged_picture_is_refused(path, side, margin):
+    Image.fromarray(~np.pad(WALLS.repeat(side, 0).repeat(side, 1), margin)).save(path)
+    with pytest.raises(Error, match=f"about {side} pixels wide"):
+        read_map(path)
+
+
 def test_a_huge_picture_is_refused_by_its_header(path):
     data = bytearray(path.read_bytes())
     data[16:24] = struct.pack(">II", 60_000, 50_000)

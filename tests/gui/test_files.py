@@ -88,6 +88,7 @@ def test_a_dropped_map_is_previewed_with_a_legend(user):
     user.until(lambda: any(one.windowTitle() == "Import a Map" for one in QGuiApplication.instance().topLevelWidgets()))
     assert "does not say" in user.dialog().fault.text()
     for symbol, meaning in {"1": "wall", "2": "goal", "3": "-5"}.items():
+        assert (user.dialog().pickers[symbol].currentText(), user.dialog().ok.isEnabled()) == ("", False)
         user.dialog().pickers[symbol].setCurrentText(meaning)
     assert user.confirm().picture == [". . . G", ". # . -5", ". . . ."]
     assert (user.window.document.path, user.window.isWindowModified()) == (None, True)

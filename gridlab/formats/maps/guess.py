@@ -1,10 +1,12 @@
 """A legend from the whole set of symbols. One symbol alone says little: 1 is a wall, a floor, a code or a reward."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 from gridlab.formats.maps.legend import MEANINGS, Meaning
 from gridlab.formats.maps.table import EMPTY, Table, may_be_thousands, number_in
 from gridlab.worlds.regions import flood
+
+Legend = dict[str, Meaning]
 
 _USUAL: dict[str, str] = {
     **dict.fromkeys([*"#xw@%█■▓⬛", "dark", "obstacle", "block", "blocked"], "wall"),
@@ -13,134 +15,108 @@ _USUAL: dict[str, str] = {
     **dict.fromkeys(["g", "finish", "end", "exit"], "goal"),
     **{meaning: meaning for meaning in MEANINGS},
 }
-_PERHAPS: dict[str, str] = {
-    **dict.fromkeys([*"|=", "grey"], "wall"),
-    **dict.fromkeys(["p", "green"], "start"),
-    **dict.fromkeys([*"befd+$", "red"], "goal"),
-    **dict.fromkeys([*"*!tlc", "pit", "lava", "fire"], "trap"),
-    "h": "hole",
-}
 _LAKE = {"s": "start", "f": "floor", "h": "hole", "g": "goal"}
 _MOVING_AI = {**dict.fromkeys(".gs", "floor"), **dict.fromkeys("@otw", "wall")}
-_CODES = {"1": "wall", "2": "goal", "3": "trap"}
 
-WORDS = frozenset(word for word in (*_USUAL, *_PERHAPS) if len(word) > 1)
+WORDS = frozenset(word for word in _USUAL if len(word) > 1) | {"grey", "green", "red", "pit", "lava", "fire"}
 """Words that are cells, and so no sign of a title."""
 
 
-@dataclass
-class Guess:
-    legend: dict[str, Meaning] = field(default_factory=dict)
-    doubts: set[str] = field(default_factory=set)
-    lake: bool = False
-
-    def having(self, meaning: str) -> list[str]:
-        """The symbols that have this meaning beyond doubt."""
-        return [symbol for symbol, known in self.legend.items() if known == meaning and symbol not in self.doubts]
-
-    def put(self, symbol: str, meaning: Meaning, *, sure: bool) -> None:
-        self.legend[symbol] = meaning
-        (self.doubts.discard if sure else self.doubts.add)(symbol)
-
-
-def guess_legend(table: Table) -> Guess:
+def is_lake(table: Table) -> bool:
     letters = {symbol.lower() for symbol in table.symbols}
-    guess = Guess(lake=table.kind != "moving-ai" and {"f"} < letters <= set(_LAKE) and letters != {"s", "f"})
-    known = _MOVING_AI if table.kind == "moving-ai" else _LAKE if guess.lake else _USUAL
-    for symbol in table.symbols:
-        guess.put(
-            symbol, known.get(symbol.lower(), _PERHAPS.get(symbol.lower(), "floor")), sure=symbol.lower() in known
-        )
+    return table.kind != "moving-ai" and {"f"} < letters <= set(_LAKE) and letters != {"s", "f"}
+
+
+def evident_legend(table: Table) -> Legend:
+    """The meanings that are beyond doubt. Any other symbol is left out."""
+    known = _MOVING_AI if table.kind == "moving-ai" else _LAKE if is_lake(table) else _USUAL
+    legend: Legend = {symbol: known[symbol.lower()] for symbol in table.symbols if symbol.lower() in known}
     if known is _USUAL and table.kind != "picture":
-        _drawn_walls(table, guess)
-        _rivals(table, guess)
-        _starts_and_goals(table, guess)
-        _numbers(table, guess)
-    guess.doubts |= table.suspects
-    return guess
+        drawn = _drawn_walls(table)
+        walled = bool(drawn or _having(legend, "wall"))
+        legend = _without(legend, *drawn)
+        legend = _without(legend, *_rivals(table, legend), *_misfits(table, legend)) | drawn
+        legend = _numbers(table, legend | _paired_goal(table, legend), walled)
+    return _without(legend, *table.suspects)
 
 
-def _drawn_walls(table: Table, guess: Guess) -> None:
-    """Mazes drawn with lines, and mazes of stars."""
-    for symbol in table.symbols:
-        if len(symbol) == 1 and "─" <= symbol <= "╿":
-            guess.put(symbol, "wall", sure=True)
+def _having(legend: Legend, meaning: str) -> list[str]:
+    return [symbol for symbol, known in legend.items() if known == meaning]
+
+
+def _without(legend: Legend, *doubts: str) -> Legend:
+    return {symbol: meaning for symbol, meaning in legend.items() if symbol not in doubts}
+
+
+def _drawn_walls(table: Table) -> Legend:
+    lines = [symbol for symbol in table.symbols if len(symbol) == 1 and "─" <= symbol <= "╿"]
     if table.kind == "characters" and {*"+-|"} <= {*table.symbols}:
-        for symbol in "+-|":
-            guess.put(symbol, "wall", sure=True)
-    if "*" in table.symbols and not guess.having("wall"):
-        guess.put("*", "wall", sure=False)
+        lines += "+-|"
+    return dict.fromkeys(lines, "wall")
 
 
-def _rivals(table: Table, guess: Guess) -> None:
-    """Nobody uses two symbols for one thing: beside #, an X is more likely a trap."""
-    for meaning, otherwise in (("wall", "trap"), ("floor", "floor"), ("start", "floor"), ("goal", "goal")):
-        rivals = [symbol for symbol in guess.having(meaning) if symbol.lower() in _USUAL]
-        if table.kind == "sheet":
-            rivals = [symbol for symbol in rivals if symbol != EMPTY]
-        if not rivals:
-            continue
-        first = max(rivals, key=lambda symbol: (symbol.lower() in ("#", "s", EMPTY), table.counts[symbol]))
-        for symbol in rivals:
-            same_letter = symbol.lower() == first.lower() and meaning == "wall" and table.kind == "sheet"
-            if symbol != first and len(symbol) == 1 and not same_letter and guess.legend[symbol] == meaning:
-                drawn = symbol == "-" and meaning == "wall"
-                guess.put(symbol, meaning if drawn else otherwise, sure=drawn)
+def _rivals(table: Table, legend: Legend) -> Iterator[str]:
+    """Nobody uses two symbols for one thing: beside #, an X may be a trap."""
+    sheet = table.kind == "sheet"
+    for meaning in ("wall", "floor", "start", "goal"):
+        rivals = [symbol for symbol in _having(legend, meaning) if not (sheet and symbol == EMPTY)]
+        if len({symbol.lower() if sheet and meaning == "wall" else symbol for symbol in rivals}) > 1:
+            yield from (symbol for symbol in rivals if len(symbol) == 1 and symbol not in "#S")
 
 
-def _starts_and_goals(table: Table, guess: Guess) -> None:
-    for symbol in guess.having("start"):
-        if len(symbol) == 1 and table.counts[symbol] > 1:  # S for swamp
-            guess.doubts.add(symbol)
-    for symbol in guess.having("goal"):
-        if len(symbol) == 1 and _covers(table, table.counts[symbol], 1 / 4):  # G for ground
-            guess.put(symbol, "floor", sure=False)
-    if guess.having("goal"):
-        return
-    pairs = {("a", "b"), ("s", "e"), ("s", "f")}
+def _misfits(table: Table, legend: Legend) -> Iterator[str]:
+    """Symbols whose usual meaning does not suit this map."""
+    counts = {symbol: count for symbol, count in table.counts.items() if len(symbol) == 1}
+    starts, goals = _having(legend, "start"), _having(legend, "goal")
+    yield from (symbol for symbol in starts if counts.get(symbol, 0) > 1)  # S for swamp
+    yield from (symbol for symbol in goals if _covers(table, counts.get(symbol, 0), 1 / 4))  # G for ground
+    if {"%", "P"} <= {*counts}:  # G for Pacman's ghost
+        yield "G"
+    if "|" in counts:  # beside bars, these may be walls too
+        yield from "-_"
+    if starts and not (goals or _paired_goal(table, legend) or any(map(number_in, table.symbols))):
+        yield from (symbol for symbol in "xX" if counts.get(symbol) == 1)  # X marks the spot
+
+
+def _paired_goal(table: Table, legend: Legend) -> Legend:
+    """From A to B, or from S to E or F, in a map that has no other goal."""
+    if any(_USUAL.get(symbol.lower()) == "goal" for symbol in table.symbols):
+        return {}
     single = [symbol for symbol in table.symbols if table.counts[symbol] == 1]
-    ends = [end for end in single for start in guess.having("start") if (start.lower(), end.lower()) in pairs]
-    if len(ends) == 1:
-        guess.put(ends[0], "goal", sure=True)
-    elif guess.having("start") and not any(map(number_in, table.symbols)):
-        for symbol in {"x", "X"}.intersection(single):  # X marks the spot
-            guess.put(symbol, "goal", sure=False)
+    ends = [end for end in single for start in _having(legend, "start") if (start + end).lower() in ("ab", "se", "sf")]
+    return {ends[0]: "goal"} if len(ends) == 1 else {}
 
 
-def _numbers(table: Table, guess: Guess) -> None:
+def _numbers(table: Table, legend: Legend, walled: bool) -> Legend:
     """Numbers other than 0 are terminals' rewards, unless they could be walls, codes or the cost of a step."""
     numbers = {symbol: value for symbol in table.symbols if (value := number_in(symbol))}
-    walled = bool(guess.having("wall"))
     if list(numbers) == ["1"] and not walled:
-        guess.put("1", "wall", sure="0" in table.symbols)
-        if "0" in table.symbols and _joined(table, guess, "1") and not _joined(table, guess, "0"):
-            guess.put("1", "floor", sure=False)
-            guess.put("0", "wall", sure=False)
-        return
+        if "0" not in table.symbols or (_joined(table, legend, "1") and not _joined(table, legend, "0")):
+            return _without(legend, "0")
+        return legend | {"1": "wall"}
+    if _covers(table, sum(table.counts[symbol] for symbol in numbers), 1 / 2):
+        return legend
     digits = [symbol for symbol in numbers if len(symbol) == 1]
     if walled:
         coded = table.kind == "characters" or {"1", "2"} <= {*digits}
     else:
         coded = sum(table.counts[digit] for digit in digits) > 1 or min(numbers.values(), default=0) > 0
-    crowded = _covers(table, sum(table.counts[symbol] for symbol in numbers), 1 / 2)
-    for symbol, value in numbers.items():
+
+    def in_doubt(symbol: str) -> bool:
         count = table.counts[symbol]
-        if coded and symbol in digits:
-            guess.put(symbol, value if walled else _CODES.get(symbol, value), sure=False)
-        elif _covers(table, count, 1 / 4):
-            guess.put(symbol, "floor" if walled or value < 0 else "wall", sure=False)
-        else:
-            like_wall = not walled and (count > 2 or (symbol == "-1" and count > 1))
-            guess.put(symbol, value, sure=not (crowded or like_wall or may_be_thousands(symbol)))
+        like_wall = not walled and (count > 2 or (symbol == "-1" and count > 1))
+        return (coded and symbol in digits) or like_wall or _covers(table, count, 1 / 4) or may_be_thousands(symbol)
+
+    return legend | {symbol: value for symbol, value in numbers.items() if not in_doubt(symbol)}
 
 
 def _covers(table: Table, cells: int, share: float) -> bool:
     return cells > max(3, share * table.codes.size)
 
 
-def _joined(table: Table, guess: Guess, floor: str) -> bool:
+def _joined(table: Table, legend: Legend, floor: str) -> bool:
     """Whether a start leads to a goal over this symbol."""
-    starts, goals = guess.having("start"), guess.having("goal")
+    starts, goals = _having(legend, "start"), _having(legend, "goal")
     if not (starts and goals):
         return False
     start = divmod(int(table.where(starts).argmax()), table.codes.shape[1])

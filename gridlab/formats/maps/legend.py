@@ -10,6 +10,8 @@ from gridlab.worlds.tile import number
 MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole")
 Meaning = str | float
 """One of `MEANINGS`, or the reward of a terminal."""
+UNCHOSEN = "?"
+"""Stands where a person has yet to put a meaning."""
 
 _ENTRY = re.compile(r"\s*([-+]?\d+,\d+|[^\s=,;]+|.)\s*=\s*([^\s=,;]+)\s*[,;]?")
 
@@ -22,6 +24,8 @@ def parse_legend(text: str) -> dict[str, Meaning]:
         entry = _ENTRY.match(text, place)
         if not entry:
             raise Error(f'A legend reads like "1=wall,F=goal", not {quote(text[place:].strip())}.')
+        if entry[2] == UNCHOSEN:
+            raise Error(f"Replace the {UNCHOSEN} after {quote(entry[1])} by {', '.join(MEANINGS)}, or a number.")
         symbol, meaning, place = entry[1], checked_meaning(entry[2]), entry.end()
         if legend.setdefault(symbol, meaning) != meaning:
             raise Error(f"The legend gives {quote(symbol)} two meanings.")

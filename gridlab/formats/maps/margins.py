@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from gridlab.errors import quote
+from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps.guess import WORDS
-from gridlab.formats.maps.table import EMPTY, symbol_of
+from gridlab.formats.maps.table import EMPTY, number_in, symbol_of
 
 Split = Callable[[str], list[str]]
 
@@ -16,6 +16,10 @@ _SIZE = re.compile(r"""[ \t"]*([1-9]\d{0,6})(?:[ \t"]*[,;|x×\t\n ][ \t"]*([1-9]
 _CODE = re.compile(r"\s*+(?:\w++\s*+=\s*+)?(?:[\w.]*array)?(?=[\[({])")
 _INNERMOST = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
 _STRING = re.compile(r"""["']([^"'\n]*+)["']""")
+_RULE = re.compile(
+    r"(?:\b(?:gamma|γ|discount|noise|slip|\w*reward|cost|start|goal|end|terminal|wall|wind)s?\W*|=[\s(\[+−.-]*)\d", re.I
+)
+"""Such as 'discount 0.9', 'start: (2, 0)' or 'G = +10'."""
 
 
 def without_moving_ai_header(text: str) -> tuple[str, tuple[int, ...]] | None:
@@ -23,6 +27,9 @@ def without_moving_ai_header(text: str) -> tuple[str, tuple[int, ...]] | None:
     header = _MOVING_AI.search(text[:2000])
     if not header:
         return None
+    if (before := text[: header.start()].strip()) and not all(map(is_prose, before.split("\n"))):
+        raise Error(f"{quote(before)} stands above the Moving AI header. Remove it, or keep one map in each file.")
+    _check_skipped(before.splitlines(), text[header.end() :].splitlines())
     sizes = [re.search(rf"{key}\W+(\d+)", header[0], re.I) for key in ("height", "width")]
     return text[header.end() :], tuple(int(size[1]) for size in sizes if size)
 
@@ -86,12 +93,38 @@ def without_titles(lines: list[str], sample: list[str], separator: str, split: S
 
     first = next((place for place, line in enumerate(lines) if not outside(line)), len(lines))
     past = next((place for place in range(len(lines), first, -1) if not outside(lines[place - 1])), first)
+    skipped = [line for line in lines[:first] + lines[past:] if not is_blank(line, separator)]
+
+    def like_a_row(line: str) -> bool:
+        cells = [cell.strip() for cell in split(line)]
+        words = len(cells) > 1 and len(cells) in widths and all(cell and " " not in cell for cell in cells)
+        # Between spaces, a title can have as many words as a row has cells, but it does not repeat them.
+        return bool(separator) and words and (separator != " " or len(set(cells)) < len(cells))
+
+    if first < past:
+        _check_skipped(skipped, lines[first:past], like_a_row)
     for where, margin in (("above", lines[:first]), ("below", lines[past:])):
         if prose := [line.strip(' \t"' + separator) for line in margin if not is_blank(line, separator)]:
             notes.append(f"The text {where} the map is skipped: {quote(' / '.join(prose))}.")
         elif any(line.strip() for line in margin):
             notes.append(f"Empty rows {where} the map are skipped.")
     return lines[first:past]
+
+
+def _check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str], bool] = lambda line: False) -> None:
+    """Only a few lines of prose may be left out: anything more could change what the file means."""
+    for line in skipped:
+        numeric = [number_in(word) is not None for word in re.findall(r"[^\s,;|:()\[\]]+", line[:300])]
+        if _RULE.search(line[:300]) or sum(numeric) > max(1, len(numeric) / 2) or like_a_row(line):
+            raise Error(
+                f"The line {quote(line.strip())} looks like data, but is no row of a map. "
+                "If the rest is a map, remove this line."
+            )
+    if len(skipped) > max(len(kept), 2) or sum(map(len, skipped)) > max(sum(map(len, kept)), 200):
+        raise Error(
+            f"Most of this is not a map: {counted(len(skipped), 'line')} of other text, "
+            f"such as {quote(skipped[0].strip())}. If there is a map in it, remove the rest."
+        )
 
 
 def without_size(lines: list[str], separator: str, split: Split) -> tuple[list[str], tuple[int, ...]]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gridlab.errors import Error, listing, quote
-from gridlab.formats.maps.guess import Guess
-from gridlab.formats.maps.legend import MEANINGS, Meaning, checked_meaning, symbols_named
+from gridlab.formats.maps.guess import is_lake
+from gridlab.formats.maps.legend import MEANINGS, UNCHOSEN, Meaning, checked_meaning, symbols_named
 from gridlab.formats.maps.table import EMPTY, Table, spelled
 from gridlab.worlds.tile import FLOOR, GOAL, HOLE, START, TRAP, WALL, Tile
 from gridlab.worlds.world import BASIC_TILES, World
@@ -21,7 +21,7 @@ _TILES = {**BASIC_TILES, "G": GOAL, "X": TRAP, "H": HOLE}
 class Reading:
     name: str
     _table: Table
-    _guess: Guess
+    _evident: Mapping[str, Meaning]
     _given: Mapping[str, Meaning] = field(default_factory=dict)
     _absent: tuple[str, ...] = ()
 
@@ -40,21 +40,25 @@ class Reading:
 
     @property
     def legend(self) -> dict[str, Meaning]:
-        """Each symbol's meaning as given, or else as guessed, in doubt or not."""
-        return {**self._guess.legend, **self._given}
+        """The meanings that are given or evident. A symbol in doubt has none."""
+        legend = {**self._evident, **self._given}
+        if {legend.get("0"), legend.get("1")} in ({"wall"}, {"floor"}):  # the other is probably meant to swap too
+            legend = {symbol: it for symbol, it in legend.items() if symbol in self._given or symbol not in ("0", "1")}
+        return {symbol: legend[symbol] for symbol in self.symbols if symbol in legend}
 
     @property
     def doubts(self) -> tuple[str, ...]:
-        doubts, legend = self._guess.doubts, self.legend
-        if {legend.get("0"), legend.get("1")} in ({"wall"}, {"floor"}):  # the other is probably meant to swap too
-            doubts = doubts | {"0", "1"}
-        return tuple(symbol for symbol in self.symbols if symbol in doubts and symbol not in self._given)
+        legend = self.legend
+        return tuple(symbol for symbol in self.symbols if symbol not in legend)
+
+    @property
+    def cells_in_doubt(self) -> np.ndarray:
+        return self._table.where(self.doubts)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences that say how the map was read."""
-        doubts = set(self.doubts)
-        settled = {symbol: meaning for symbol, meaning in self.legend.items() if symbol not in doubts}
+        doubts, settled = self.doubts, self.legend
         notes = ["The map is {}×{}.".format(*self.shape), *self._table.notes]
         if self._slip:
             notes.append("These are FrozenLake's letters, so slip is 2/3.")
@@ -83,9 +87,9 @@ class Reading:
         return dataclasses.replace(self, _given=given, _absent=tuple(absent))
 
     def preview(self) -> World:
-        """The world under the best guess."""
+        """The world so far, in which the cells in doubt are left blank."""
         tiles, names = dict(BASIC_TILES), []
-        for meaning in self.legend.values():
+        for meaning in (dict.fromkeys(self.symbols, "floor") | self.legend).values():
             if isinstance(meaning, str):
                 name, tile = _NAMES[meaning], _TILES[_NAMES[meaning]]
             else:
@@ -98,15 +102,13 @@ class Reading:
     def world(self) -> World:
         """The world, once nothing is in doubt."""
         if doubts := self.doubts:
-            legend = self.legend
-            guesses = {symbol: legend[symbol] for symbol in doubts[:8] if len(symbol) <= 20}
-            example = ",".join(f"{key}={it if isinstance(it, str) else spelled(it)}" for key, it in guesses.items())
+            blanks = ",".join(f"{symbol if len(symbol) <= 20 else '…'}={UNCHOSEN}" for symbol in doubts[:8])
             layout = self._table.notes if self._table.suspects.intersection(doubts) else ()
             sentences = (
                 f"Cannot tell what is meant by {listing([quote(symbol) for symbol in doubts])} in {quote(self.name)}.",
                 *layout,
-                f'Give a legend, such as --legend "{example or "1=wall"}" (in Python, legend= takes a dict).',
-                f"A symbol can be {', '.join(MEANINGS)}, or a number for a terminal with that reward.",
+                f'Give a legend: --legend "{blanks}" (legend="…" in Python).',
+                f"Replace each {UNCHOSEN} by {', '.join(MEANINGS)}, or a number for a terminal with that reward.",
             )
             raise Error(" ".join(sentences))
         return self.preview()
@@ -114,7 +116,7 @@ class Reading:
     @property
     def _slip(self) -> float:
         legend = self.legend
-        return 2 / 3 if self._guess.lake and legend.get("F", legend.get("f")) == "floor" else 0
+        return 2 / 3 if is_lake(self._table) and legend.get("F", legend.get("f")) == "floor" else 0
 
     def __repr__(self) -> str:
         return f"<Reading {self.name!r}, {self.shape[0]}×{self.shape[1]}, {len(self.doubts)} in doubt>"

@@ -18,6 +18,8 @@ MAX_SYMBOLS = 1000
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _FLOORS = frozenset("._-0")
+_POST = "[+o┌-╋╒-╰╴-╷]"
+_POSTS = re.compile(rf"{_POST}(?:(?:[-─━═]++| ++){_POST})++")
 _NO_MAP = "There is no map in this text."
 _TOO_LARGE = f"The map is past the limit of {MAX_CELLS:,} cells (2048×2048)."
 
@@ -41,6 +43,8 @@ def text_table(text: str) -> Table:
         lines, stated = margins.without_size(lines, separator, split)
     if not lines:
         raise Error(_NO_MAP)
+    if _has_thin_walls(lines):
+        raise Error("This maze has thin walls between its cells, which cannot be read. Draw each wall as a cell.")
 
     lines, separator, unsure = _unpadded(lines, separator, notes)
     codes, symbols, widths = _coded(lines, separator)
@@ -66,9 +70,19 @@ def _plain(text: str) -> str:
         raise Error(f"This is not a text map: it has the control character {quote(control[0])}.")
     if re.match(r"version \S+\n\d+\s+\S+\.map\s", text):
         raise Error("This is a Moving AI scenario, a list of routes. Open the .map file that it names.")
+    if re.match(r'[\s\[]*+\{\s*+"[^"\n]*+"\s*+:', text):
+        raise Error("This is JSON with named fields, not a map.")
     text = re.sub(r"\A\s*+```\w*\n|\n```\s*+\Z", "", text) if "```" in text else text  # Markdown's fence
     text = re.sub(r'\A"?sep=.*\n', "", text)  # Excel's hint
     return re.sub(r"\A(\|.*)\n\|(?: ?:?-{3,}:? ?\|){2,}(?=\n)", r"\1", text)  # the rule in a Markdown table
+
+
+def _has_thin_walls(lines: list[str]) -> bool:
+    """Whether every other line reads like +---+   +. One frame around a map does not count."""
+    rules = [line.strip() for line in lines if line.strip()][::2]
+    if len(rules) < 2 or not (all(map(_POSTS.fullmatch, rules)) and re.search("[-─━═]", rules[0])):
+        return False
+    return len(rules) > 2 or len(re.findall(_POST, rules[0])) > 2
 
 
 def _sample(lines: list[str]) -> list[str]:

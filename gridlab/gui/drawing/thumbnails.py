@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
@@ -16,10 +17,16 @@ from gridlab.worlds.tile import Tile
 from gridlab.worlds.world import World
 
 
-def thumbnail(world: World, size: QSize, density: float, theme: Theme) -> QPixmap:
+def thumbnail(world: World, size: QSize, density: float, theme: Theme, doubts: np.ndarray | None = None) -> QPixmap:
+    """The cells in `doubts` get a question mark, where there is room for one."""
     at = Geometry.fitted(world.shape, QRectF(0, 0, size.width(), size.height()))
-    board = Board(world, Snapshot(world), "values", Scale(), theme)
-    return QPixmap.fromImage(to_image(size, lambda painter: draw_board(painter, at, board), density, theme.paper))
+
+    def draw(painter: QPainter) -> None:
+        draw_board(painter, at, Board(world, Snapshot(world), "values", Scale(), theme))
+        for row, column in np.argwhere(doubts).tolist() if doubts is not None and at.size >= 5 else ():
+            glyphs.write(painter, at.rect(row, column), "?", max(at.size * 0.55, 6), theme.warning, bold=True)
+
+    return QPixmap.fromImage(to_image(size, draw, density, theme.paper))
 
 
 def tile_thumbnail(tile: Tile | None, theme: Theme, side: int = 26) -> QPixmap:
