@@ -87,6 +87,7 @@ def test_a_dropped_map_is_previewed_with_a_legend(user):
     user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
     user.until(lambda: any(one.windowTitle() == "Import a Map" for one in QGuiApplication.instance().topLevelWidgets()))
     assert "does not say" in user.dialog().fault.text()
+    assert user.dialog().ok.isDefault()
     for symbol, meaning in {"1": "wall", "2": "goal", "3": "-5"}.items():
         assert (user.dialog().pickers[symbol].currentText(), user.dialog().ok.isEnabled()) == ("", False)
         user.dialog().pickers[symbol].setCurrentText(meaning)

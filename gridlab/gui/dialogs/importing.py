@@ -38,6 +38,7 @@ class ImportDialog(Form):
         side.setMinimumWidth(270)
         self.fields.addRow(row(self._picture, side, spacing=14))
         self.fields.addRow(self._notes)
+        self.ok.setDefault(True)  # or, while it is disabled, Enter would go to Cancel
         self._show()
 
     def _read(self) -> Reading:
