@@ -11,6 +11,7 @@ import numpy as np
 from gridlab.errors import Error, quote, unknown
 from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
+from gridlab.problems.gym_check import check_against_table
 from gridlab.worlds.tile import GOAL, HOLE, Tile
 from gridlab.worlds.world import World
 
@@ -27,6 +28,7 @@ def load_gym(id: str, **options: Any) -> World | MDP:
             raise Error(f"{id} has no table P of its transitions, as FrozenLake, CliffWalking and Taxi have.")
         actions = _TAXI_ACTIONS if type(env).__name__ == "TaxiEnv" else None
         mdp = mdp_from_table(env.P, getattr(env, "initial_state_distrib", None), name=id, actions=actions)
+        check_against_table(wrapped, id)
         world = _as_lake(env) or _as_cliff(env)
     return world.replace(name=id) if world and _agree(compile_world(world), mdp) else mdp
 

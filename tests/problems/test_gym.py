@@ -16,6 +16,7 @@ from gridlab.worlds.world import World
 
 gymnasium = pytest.importorskip("gymnasium")
 
+from gymnasium.envs.toy_text import FrozenLakeEnv  # noqa: E402
 from gymnasium.utils.env_checker import check_env  # noqa: E402
 
 from gridlab.problems.gym_export import to_gym  # noqa: E402
@@ -89,6 +90,71 @@ def test_taxi_there_and_back():
 def test_a_wrong_id_is_named(id, message):
     with pytest.raises(Error, match=message):
         load_gym(id)
+
+
+@pytest.mark.parametrize("chance", [0.3, 1e-9])
+def test_a_fickle_passenger_is_refused(chance):
+    with pytest.raises(Error, match="fickle_passenger"):
+        load_gym("Taxi-v4", fickle_passenger=True, fickle_probability=chance)
+
+
+@pytest.fixture
+def register(monkeypatch):
+    def register(entry_point, **more):
+        spec = gymnasium.envs.registration.EnvSpec("Odd-v0", entry_point, **more)
+        monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+        return spec.id
+
+    return register
+
+
+def test_a_wrapper_is_refused_wherever_it_is_added(register):
+    clipped = gymnasium.wrappers.ClipReward.wrapper_spec(min_reward=0, max_reward=0.5)
+    with pytest.raises(Error, match="wrapper ClipReward"):
+        load_gym(register(FrozenLakeEnv, additional_wrappers=(clipped,)))
+    with pytest.raises(Error, match="wrapper StickyAction"):
+        load_gym(register(lambda: gymnasium.wrappers.StickyAction(FrozenLakeEnv(), 0.01)))
+    assert load_gym(register(lambda: gymnasium.wrappers.RecordEpisodeStatistics(FrozenLakeEnv()))).shape == (4, 4)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda s, r, ends: (s, r - 0.01, ends), "reward -0.01"),
+        (lambda s, r, ends: (s, r, ends or s == 4), "state 4, reward 0 and terminated=True"),
+        (lambda s, r, ends: (divmod(s, 4), r, ends), "numbered states"),
+    ],
+)
+def test_a_step_that_departs_from_the_table_is_refused(register, change, cause):
+    class Lake(FrozenLakeEnv):
+        def step(self, action):
+            return *change(*super().step(action)[:3]), False, {}
+
+    with pytest.raises(Error, match=cause):
+        load_gym(register(Lake))
+
+
+def test_other_chances_than_the_tables_are_refused(register):
+    class Lake(FrozenLakeEnv):
+        def step(self, action):
+            _, self.s, reward, ends = self.P[self.s][action][self.np_random.choice(3, p=[0.1, 0.8, 0.1])]
+            return self.s, reward, ends, False, {}
+
+    with pytest.raises(Error, match="its probability in P is"):
+        load_gym(register(Lake))
+
+
+def test_a_table_without_a_step_is_all_there_is(register):
+    class Bare(gymnasium.Env):
+        P = FrozenLakeEnv().P
+
+    assert load_gym(register(Bare)).states == 16
+
+
+@pytest.mark.parametrize("name", ["cliff", "frozen-lake", "jumps"])
+def test_our_own_environments_do_what_their_tables_say(name):
+    env = to_gym(built_in(name))
+    assert load_gym(env.spec.id).states == env.observation_space.n
 
 
 def test_a_missing_extra_gives_the_cure(monkeypatch):
