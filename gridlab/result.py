@@ -76,7 +76,10 @@ class Result:
         """A notebook shows a result as a picture."""
         import gridlab
 
-        return gridlab.picture(self) if self.snapshot.world else None
+        try:
+            return gridlab.picture(self) if self.snapshot.world else None
+        except gridlab.Error:  # as without Qt's system libraries: the notebook then shows the text
+            return None
 
 
 class ExactResult(Result):

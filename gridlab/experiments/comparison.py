@@ -115,7 +115,10 @@ class Comparison:
         """A notebook shows a comparison as its chart."""
         import gridlab
 
-        return gridlab.picture(self.chart())
+        try:
+            return gridlab.picture(self.chart())
+        except gridlab.Error:  # as without Qt's system libraries: the notebook then shows the text
+            return None
 
     # Words
 

@@ -229,11 +229,14 @@ class World:
     def __repr__(self) -> str:
         return f"<World {self.name!r}, {self.shape[0]}×{self.shape[1]}, γ {self.gamma:g}>"
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         """A notebook shows a world as a picture."""
         import gridlab
 
-        return gridlab.picture(self)
+        try:
+            return gridlab.picture(self)
+        except gridlab.Error:  # as without Qt's system libraries: the notebook then shows the text
+            return None
 
 
 def _frozen(table: Any, dtype: type) -> np.ndarray:
