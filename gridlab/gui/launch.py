@@ -28,13 +28,18 @@ def application(window: bool) -> "QApplication":
     except ImportError as problem:
         raise Error(f"Qt cannot start: {problem}. {_CURE}") from None
     if isinstance(existing := QApplication.instance(), QApplication):
+        # One that was started only to draw would open the window where nobody can see or close it.
+        if window and (fault := existing.property("displayFault")):
+            raise Error(fault)
         return existing
     arguments = ["gridlab"]
     if fault := _display_fault():
         if window:
             raise Error(fault)
         arguments += ["-platform", "offscreen"]
-    return QApplication(arguments)
+    app = QApplication(arguments)
+    app.setProperty("displayFault", fault)
+    return app
 
 
 def _display_fault() -> str:

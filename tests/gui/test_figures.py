@@ -86,6 +86,13 @@ def test_notebooks_get_pictures():
         assert subject._repr_png_().startswith(b"\x89PNG")
 
 
+def test_without_qts_libraries_notebooks_get_text(monkeypatch):
+    subjects = gridlab.load("jumps"), gridlab.solve("cliff"), gridlab.compare("random-walk", "td0", seeds=2)
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "PySide6.QtWidgets", None)
+        assert [subject._repr_png_() for subject in subjects] == [None] * 3
+
+
 def test_wrong_requests_are_named():
     for call, words in (
         (lambda: gridlab.picture("cliff", "a.jpg"), ".png, .svg or .pdf"),
@@ -110,3 +117,7 @@ def test_without_a_display_pictures_work_and_the_window_says_why_not():
     assert Image.open("a.png").width > 500
     refused = call()
     assert (refused.returncode, "no display" in refused.stderr, "Traceback" in refused.stderr) == (2, True, False)
+
+    script = "import gridlab; gridlab.picture('lecture'); gridlab.show()"
+    late = subprocess.run([sys.executable, "-c", script], env=bare, capture_output=True, text=True, timeout=120)
+    assert "Error: There is no display" in late.stderr
