@@ -1,11 +1,19 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Error(Exception):
     """Bad input, or a question without an answer. The message names the cause."""
+
+
+def printable(text: str) -> str:
+    """Spell out, as Python would, what could steer a terminal, reorder a line or break XML. Tabs and line ends stay."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def quote(text: object) -> str:

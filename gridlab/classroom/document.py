@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gridlab.errors import printable
+
 _MARKUP = re.compile(r"[\\`*_<>|&~$#]|\](?=[(\[:])")
 _INK, _QUIET, LINE = "#1d4f91", "#444444", "#9a9a9a"
 _FILLS = {"": "#ffffff", "wall": "#6b6b6b", "special": "#e6e6e6", "changed": "#e3edfb"}
@@ -14,11 +16,11 @@ _WIDTH = 660
 
 
 def _md(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))
 
 
 def _html(text: str) -> str:
-    return html.escape(text) or "&nbsp;"
+    return html.escape(printable(text)) or "&nbsp;"
 
 
 def _md_table(rows: list[list[str]], align: str) -> str:

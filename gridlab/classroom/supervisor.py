@@ -16,7 +16,7 @@ from typing import IO, Any
 import psutil
 
 from gridlab.classroom.messages import Ended
-from gridlab.errors import Error
+from gridlab.errors import Error, printable
 
 MOST_MEMORY = 2 * 2**30
 MOST_OUTPUT = 40_000
@@ -31,7 +31,7 @@ class Child:
     """`receive` gets each message on another thread. If the process dies, the last is an `Ended` that says how."""
 
     def __init__(self, name: str, receive: Callable[[Any], None]) -> None:
-        self._name, self._receive = name, receive
+        self._name, self._receive = printable(name), receive
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._head, self._tail, self._printed = b"", b"", 0
         self._why, self._closed, self._killing = "", False, threading.Lock()
@@ -65,7 +65,7 @@ class Child:
     def output(self) -> str:
         skipped = self._printed - len(self._head) - len(self._tail)
         gap = f"\n… {skipped:,} characters left out …\n".encode() if skipped > 0 else b""
-        return (self._head + gap + self._tail).decode(errors="replace").replace("\r\n", "\n")
+        return printable((self._head + gap + self._tail).decode(errors="replace").replace("\r\n", "\n"))
 
     def close(self) -> None:
         """End the process and all that it started. Nothing more is received."""
@@ -96,7 +96,7 @@ class Child:
     def _listen(self, replies: IO[bytes]) -> None:
         with replies, contextlib.suppress(Exception):  # a dying process can leave half a message
             while (message := pickle.load(replies)) and not self._closed:
-                self._receive(message)
+                self._receive(Ended(*map(printable, message)) if isinstance(message, Ended) else message)
         with contextlib.suppress(psutil.Error):  # let it finish dying, so that its own status is the one reported
             for _ in range(20):
                 if self._watched.status() == psutil.STATUS_ZOMBIE:

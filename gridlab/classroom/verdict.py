@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.classroom.env import Cell
+from gridlab.errors import printable
 from gridlab.wording import figure
 from gridlab.worlds.world import World
 
@@ -21,6 +22,9 @@ class Verdict:
     actual: float | None = None
     cause: str = ""
     """A known mistake that gives these very numbers, or ''."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", printable(self.text))
 
     @property
     def headline(self) -> str:

@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 from gridlab import disk
 from gridlab.classroom.document import LINE
 from gridlab.classroom.worksheets import Worksheet
+from gridlab.errors import printable
 from gridlab.gui import launch
 
 _FOOTER = 28
@@ -34,7 +35,7 @@ def write_worksheet(sheet: Worksheet, path: disk.FilePath) -> list[Path]:
 
 def _pdf(html: str, title: str) -> bytes:
     launch.application(window=False)
-    buffer = QBuffer()
+    title, buffer = printable(title), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(title)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainterPath, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy
 
 from gridlab.charts import Chart, Series
+from gridlab.errors import printable
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.theme import Theme
 
@@ -163,11 +164,11 @@ class ChartView(pg.PlotWidget):
         plot.clear()
         self._legend.clear()
         style = {"color": theme.ink, "font-size": f"{int(text)}px"}
-        plot.setTitle(html.escape(chart.title) or None, color=theme.ink, size=f"{int(text * 1.2)}px")
+        plot.setTitle(_html(chart.title) or None, color=theme.ink, size=f"{int(text * 1.2)}px")
         plot.titleLabel.updateMin = lambda: None  # a long title must not widen the plot
         plot.titleLabel.setMinimumWidth(0)
         for side, label, log in (("bottom", chart.x_label, chart.log_x), ("left", chart.y_label, chart.log_y)):
-            plot.setLabel(side, html.escape(label), **style)
+            plot.setLabel(side, _html(label), **style)
             plot.getAxis(side).log = log
         plot.getAxis("left").setWidth(text * 5.6)
         plot.getAxis("bottom").setHeight(text * 3.1)
@@ -183,7 +184,7 @@ class ChartView(pg.PlotWidget):
                     if self._dashed or self._legend.items:
                         self._list(pg.PlotDataItem(pen=pen), label)
                     else:  # a small plot has no room for a legend
-                        tag = pg.InfLineLabel(line, label.replace("{", "{{").replace("}", "}}"), **words)
+                        tag = pg.InfLineLabel(line, printable(label).replace("{", "{{").replace("}", "}}"), **words)
                         tag.setFont(glyphs.font(int(text * 0.9)))
                         if not angle:  # over a histogram, a backing would cut the bars short
                             tag.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
@@ -226,7 +227,7 @@ class ChartView(pg.PlotWidget):
         if len(self._legend.items) >= self._legend_rows():
             return self._legend.items[-1][1].setText("and more")
         self._legend.opts.update(labelTextColor=self._theme.ink, labelTextSize=f"{int(self._text * 0.95)}px")
-        self._legend.addItem(sample, html.escape(label))
+        self._legend.addItem(sample, _html(label))
 
     def _legend_rows(self) -> int:
         return max(int(self.height() / self._text / 1.55) - 3, 4)
@@ -240,6 +241,10 @@ class ChartView(pg.PlotWidget):
         size = self._legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize)
         self._legend.setMaximumHeight(size.height())
         layout.setColumnFixedWidth(3, size.width() if self._legend.items else 0)
+
+
+def _html(text: str) -> str:
+    return html.escape(printable(text))
 
 
 @np.errstate(all="ignore")

@@ -6,6 +6,7 @@ import math
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
+from gridlab.errors import printable
 from gridlab.gui.drawing.scale import ink_on
 from gridlab.gui.theme import Theme
 from gridlab.worlds.directions import STEPS
@@ -31,6 +32,7 @@ def fitting_font(text: str, pixels: int, width: int, bold: bool = False) -> QFon
 
 def write(painter: QPainter, box: QRectF, text: str, pixels: float, ink: QColor | str, bold: bool = False) -> None:
     """Centred, and smaller if it would not fit."""
+    text = printable(text)
     painter.setFont(fitting_font(text, int(pixels), int(box.width()), bold))
     painter.setPen(QColor(ink))
     painter.drawText(box, CENTRED, text)
