@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gridlab import disk
-from gridlab.errors import Error
+from gridlab.errors import Error, printable
 from gridlab.runs.snapshot import VIEWS
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ excel_option = click.option("--excel", is_flag=True, help="Write tables with sem
 
 
 def say(text: str) -> None:
-    click.echo(text, err=True)
+    click.echo(printable(text), err=True)
 
 
 def file_option(name: str, help: str) -> Callable[[Any], Any]:
@@ -85,6 +85,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float | None, str], None]]:
     from rich import progress
     from rich.console import Console
 
+    title = printable(title)
     words = progress.TextColumn("{task.description}", markup=False)
     columns = words, progress.BarColumn(), progress.TimeElapsedColumn()
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:

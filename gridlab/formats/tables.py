@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from gridlab import disk
+from gridlab.errors import printable
 from gridlab.mdp.model import ABSENT, MDP
 
 _CHUNK = 20_000
@@ -55,7 +56,7 @@ def text_row(cells: Iterable[Any], dialect: Dialect = PLAIN) -> str:
     def written(cell: Any) -> str:
         if isinstance(cell, float):
             return next(number_rows(np.array([[cell]]), dialect)).strip('"\n')
-        text = "" if cell is None else str(cell)
+        text = "" if cell is None else printable(str(cell))
         if isinstance(cell, str) and text.lstrip().startswith(("=", "+", "-", "@")):
             text = "'" + text
         return '"' + text.replace('"', '""') + '"' if set(text) & {dialect.separator, '"', "\n", "\r"} else text
