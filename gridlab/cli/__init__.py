@@ -8,10 +8,14 @@ from typing import Any
 import click
 
 from gridlab import __version__
-from gridlab.errors import Error, unknown
+from gridlab.cli import memory
+from gridlab.errors import Error, printable, unknown
 
 COMMANDS = ("solve", "run", "compare", "convert", "check", "worksheet")
 """Each is the function `command` in the file of its name."""
+_NO_MEMORY = (
+    "There is not enough memory. Try a smaller problem, close other programs, or raise a limit such as ulimit -v."
+)
 
 
 class _Program(click.Group):
@@ -22,6 +26,13 @@ class _Program(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return importlib.import_module(f"gridlab.cli.{name}").command if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.ClickException as problem:  # Click repeats a stray argument as it is
+            problem.message = printable(problem.message)  # type: ignore[misc]
+            raise
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -65,7 +76,13 @@ def main(arguments: list[str] | None = None) -> Any:
     # Sparse solves gain nothing from BLAS threads, and starting them costs time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
+        if memory.too_little():
+            raise MemoryError
         program(arguments, prog_name="gridlab")
-    except Error as problem:
-        click.echo(f"gridlab: {problem}", err=True)
-        sys.exit(2)
+    except Exception as problem:
+        if not (starved := memory.ran_out(problem)) and not isinstance(problem, Error):
+            raise
+        message = _NO_MEMORY if starved else printable(str(problem))
+    # Outside the handler, whose traceback holds on to the memory that ran out.
+    click.echo(f"gridlab: {message}", err=True)
+    sys.exit(2)
