@@ -1,3 +1,8 @@
 import os
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from gridlab import jit
+
+# Interpreting beside the compiler would only slow both. The commands that tests start are left to their defaults.
+jit.Pace.forced = jit.Pace.forced or "compiled"

@@ -14,7 +14,7 @@ import numpy as np
 
 from gridlab.algorithms.process import error_of
 from gridlab.algorithms.tape import EVALUATION, IMPROVEMENT, MAXIMUM, Record, Tape, add_term, new_update, recording
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.bellman import action_value, refresh_restart
 from gridlab.mdp.model import Dynamics
 
@@ -35,7 +35,7 @@ class Sweep(NamedTuple):
     tape: Tape
 
 
-@hot_kernel
+@kernel
 def evaluate(sweep: Sweep, policy: np.ndarray) -> None:
     d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
     while _sweeping(sweep):
@@ -51,7 +51,7 @@ def evaluate(sweep: Sweep, policy: np.ndarray) -> None:
         _end_sweep(sweep)
 
 
-@hot_kernel
+@kernel
 def maximise(sweep: Sweep) -> None:
     d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
     while _sweeping(sweep):
@@ -66,7 +66,7 @@ def maximise(sweep: Sweep) -> None:
         _end_sweep(sweep)
 
 
-@hot_kernel
+@kernel
 def improve(sweep: Sweep, policy: np.ndarray, escape: np.ndarray, tie: float, limit: float, told: bool) -> None:
     """With `told`, a value of +∞ is known of the optimum, and the policy has yet to earn it."""
     d, gamma, V, q = sweep.d, sweep.gamma, sweep.V, sweep.q
@@ -127,7 +127,7 @@ def _end_sweep(sweep: Sweep) -> None:
         c.stop_lap = c.lap
 
 
-@hot_kernel
+@kernel
 def begin_sweep(d: Dynamics, V: np.ndarray) -> None:
     refresh_restart(d, V)
 

@@ -15,11 +15,11 @@ from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL
 from gridlab.algorithms.tape import OTHER_TABLE, SAMPLED, add_term
 from gridlab.algorithms.updates import Tail, one_move, record, store, watched
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED
 
 
-@hot_kernel
+@kernel
 def double_q(agent: Agent, tables: np.ndarray, counts: np.ndarray) -> None:
     c = agent.clock
     while running(agent):

@@ -13,10 +13,10 @@ from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL, PLANNING_STEPS
 from gridlab.algorithms.tape import BEST_ACTION
 from gridlab.algorithms.updates import Basis, Tail, learn, one_move, watched
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 
-@hot_kernel
+@kernel
 def dyna_q(agent: Agent, model: Model, tried_at: np.ndarray, planning_steps: int, kappa: float) -> None:
     c, V, tape = agent.clock, agent.V, agent.tape
     while running(agent) and has_room(model):

@@ -24,7 +24,7 @@ from gridlab.algorithms.tape import (
     Tape,
     record_type,
 )
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import LIVE, Dynamics
 
 TIE = 1e-12
@@ -241,7 +241,7 @@ def _sum_squares(agent: Agent) -> None:
     c.squares, c.peak, c.summed_at = squares, squares, c.tick
 
 
-@hot_kernel
+@kernel
 def settle_in(agent: Agent, new_episode: bool) -> None:
     """Take stock at the start, and after an edit."""
     for s in range(len(agent.greedy)):

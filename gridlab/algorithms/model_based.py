@@ -7,7 +7,7 @@ from gridlab.algorithms.experience import Agent, choose, go_on, here, running, t
 from gridlab.algorithms.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
 from gridlab.algorithms.settings import EXPERIENCE, POLICY
 from gridlab.algorithms.updates import STATE, store, watched
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED
 
 SETTLED = 1e-11
@@ -16,7 +16,7 @@ MOST_BACKUPS = 200_000
 """Or after this many backups, and goes on after the next episode."""
 
 
-@hot_kernel
+@kernel
 def model_based(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarray, before: np.ndarray) -> None:
     backups = 0  # an evaluation can be long, so let Python look for a pause or Ctrl-C now and then
     while running(agent) and has_room(model) and backups < MOST_BACKUPS:

@@ -16,7 +16,7 @@ from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, CONTROL, EPSILON, EP
 from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, UNWEIGHTED, WEIGHTED_MEAN
 from gridlab.algorithms.task import Task
 from gridlab.algorithms.updates import STATE, Basis, Tail, importance, learn_weighted, next_pair, rerank, step_size
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import LIVE
 
 _MOVE = np.dtype([("state", "i4"), ("action", "i4"), ("reward", "f8"), ("ratio", "f8")])
@@ -25,7 +25,7 @@ _HEAVIEST = 1e280
 """A weighted mean is sound whatever the weights, so long as their sum does not overflow."""
 
 
-@hot_kernel
+@kernel
 def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, moved: np.ndarray) -> None:
     """`first` holds the tick of each estimate's first visit in this episode. It has no rows for every-visit."""
     c = agent.clock
@@ -43,7 +43,7 @@ def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, moved: np.nd
         go_on(agent, s2, end)
 
 
-@hot_kernel
+@kernel
 def off_policy(
     agent: Agent,
     episode: np.ndarray,

@@ -12,12 +12,12 @@ from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import CONTROL, PREDICTION
 from gridlab.algorithms.tape import STATE_VALUE, record_type
 from gridlab.algorithms.updates import STATE, Basis, Tail, learn, next_pair, postpone
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 _MOVE = record_type("state action", "reward")
 
 
-@hot_kernel
+@kernel
 def n_step(agent: Agent, recent: np.ndarray, n: int) -> None:
     """`recent` is a ring of the last moves, whose length is a power of two."""
     c = agent.clock

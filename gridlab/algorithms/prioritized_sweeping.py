@@ -10,7 +10,7 @@ from gridlab.algorithms.learned_model import Model, ModelLearner, expected_targe
 from gridlab.algorithms.process import Memory
 from gridlab.algorithms.settings import ALPHA, CONTROL, PLANNING_STEPS
 from gridlab.algorithms.updates import step_size, store, watched
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 
 class Queue(NamedTuple):
@@ -21,7 +21,7 @@ class Queue(NamedTuple):
     priority: np.ndarray
 
 
-@hot_kernel
+@kernel
 def prioritized_sweeping(agent: Agent, model: Model, queue: Queue, planning_steps: int, theta: float) -> None:
     Q = agent.Q
     while running(agent) and has_room(model):

@@ -11,7 +11,7 @@ from gridlab.algorithms.experience import TIE
 from gridlab.algorithms.tape import NEVER, Record, blank_tape
 from gridlab.algorithms.task import Task
 from gridlab.errors import Error
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 from gridlab.mdp.bellman import look_ahead
 
 Memory = dict[str, np.ndarray]
@@ -193,7 +193,7 @@ class Process(ABC):
         return error_of(self.values, self.truth, self.counted)
 
 
-@hot_kernel
+@kernel
 def error_of(V: np.ndarray, truth: np.ndarray, counted: np.ndarray) -> tuple[float, float, int]:
     largest, worst, count, squares = -1.0, -1, 0, 0.0
     for s in range(len(counted)):

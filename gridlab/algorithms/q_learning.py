@@ -10,10 +10,10 @@ from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.settings import CONTROL
 from gridlab.algorithms.tape import BEST_ACTION, MEAN_ACTION
 from gridlab.algorithms.updates import Tail, learn, one_move
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 
 
-@hot_kernel
+@kernel
 def q_learning(agent: Agent) -> None:
     gamma = agent.clock.gamma
     while running(agent):
@@ -25,7 +25,7 @@ def q_learning(agent: Agent) -> None:
         go_on(agent, s2, end)
 
 
-@hot_kernel
+@kernel
 def expected_sarsa(agent: Agent) -> None:
     gamma = agent.clock.gamma
     while running(agent):

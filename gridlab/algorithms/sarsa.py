@@ -5,10 +5,10 @@ from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, he
 from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.settings import CONTROL
 from gridlab.algorithms.updates import learn, next_pair, one_move, postpone
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 
-@hot_kernel
+@kernel
 def sarsa(agent: Agent) -> None:
     c = agent.clock
     while running(agent):

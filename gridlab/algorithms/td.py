@@ -12,10 +12,10 @@ from gridlab.algorithms.learner import Learner
 from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
 from gridlab.algorithms.tape import ON_STEP, ON_TARGET, STATE_VALUE
 from gridlab.algorithms.updates import STATE, Tail, importance, learn, learn_weighted, one_move, step_size
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 
 
-@hot_kernel
+@kernel
 def td0(agent: Agent) -> None:
     V, gamma = agent.V, agent.clock.gamma
     while running(agent):
@@ -26,7 +26,7 @@ def td0(agent: Agent) -> None:
         go_on(agent, s2, end)
 
 
-@hot_kernel
+@kernel
 def off_policy_td(agent: Agent, policy: np.ndarray, weighing: int) -> None:
     V, gamma = agent.V, agent.clock.gamma
     while running(agent):

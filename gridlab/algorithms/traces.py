@@ -26,14 +26,14 @@ from gridlab.algorithms.updates import (
     store,
     watched,
 )
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 FADED = 1e-9
 """A trace below this is dropped."""
 _TRACE = record_type("state action", "size alpha")
 
 
-@hot_kernel
+@kernel
 def with_traces(agent: Agent, traces: np.ndarray, live: np.ndarray, lam: float, replacing: bool) -> None:
     """The first `live[0]` of `traces` are in use."""
     c = agent.clock

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact.choices import Choices, backup, counting, only
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 from gridlab.mdp.bellman import action_value
 from gridlab.mdp.model import Dynamics
 
@@ -31,7 +31,7 @@ def bound_by_policy(c: Choices, picked: np.ndarray, values: np.ndarray, lengths:
     return error * room * lengths.max() / (1 - doubt) if doubt < 1 else np.inf
 
 
-@hot_kernel
+@kernel
 def residual(c: Choices, V: np.ndarray) -> float:
     """The most that a backup would change a value, with room for rounding. Infinite if a value is not finite."""
     most = 0.0
@@ -41,7 +41,7 @@ def residual(c: Choices, V: np.ndarray) -> float:
     return most
 
 
-@hot_kernel
+@kernel
 def is_solution(d: Dynamics, gamma: float, allowed: np.ndarray, V: np.ndarray) -> bool:
     """Whether no backup would change a value by more than rounding."""
     for s in range(len(allowed)):
@@ -53,7 +53,7 @@ def is_solution(d: Dynamics, gamma: float, allowed: np.ndarray, V: np.ndarray) -
     return True
 
 
-@hot_kernel
+@kernel
 def moves_by_cost(c: Choices, restart: int, lowest: float, error: float) -> float:
     """A limit on the expected moves of any good policy, where moves have a cost. Infinite where they need not.
 

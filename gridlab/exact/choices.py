@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact.graph import Graph
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import Dynamics
 
 Index = int | np.uint32
@@ -125,7 +125,7 @@ def backup(c: Choices, i: Index, V: np.ndarray) -> float:
     return best
 
 
-@hot_kernel
+@kernel
 def _renumber(back: Graph, order: np.ndarray, node: np.ndarray, graph: Graph) -> None:
     edges = 0
     for s in order:
@@ -135,7 +135,7 @@ def _renumber(back: Graph, order: np.ndarray, node: np.ndarray, graph: Graph) ->
         graph.first[node[s] + 1] = edges
 
 
-@hot_kernel
+@kernel
 def _lay_out(
     d: Dynamics, gamma: float, allowed: np.ndarray, stops: np.ndarray, order: np.ndarray, node: np.ndarray, c: Choices
 ) -> None:

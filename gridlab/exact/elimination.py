@@ -10,7 +10,7 @@ import numpy as np
 from gridlab.exact.bounds import ROUNDING, Bounded
 from gridlab.exact.choices import Choices
 from gridlab.exact.loops import Check
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 
 _MOST_ENTRIES = 30_000_000
 _CHUNK = 20_000_000
@@ -48,7 +48,7 @@ def eliminate(chain: Choices, check: Check) -> Bounded:
     return Bounded(values, 4 * ROUNDING * size * (width + 1) * float(sides[:, 2].max()))
 
 
-@hot_kernel
+@kernel
 def _eliminate(band: np.ndarray, sides: np.ndarray, first: int, last: int) -> None:
     """Send the later nodes that lead to node i straight on to where it leads."""
     width = band.shape[1] // 2
@@ -70,7 +70,7 @@ def _eliminate(band: np.ndarray, sides: np.ndarray, first: int, last: int) -> No
                     sides[i + step, side] += chance * sides[i, side]
 
 
-@hot_kernel
+@kernel
 def _substitute(band: np.ndarray, sides: np.ndarray) -> None:
     width = band.shape[1] // 2
     for i in range(len(band) - 1, -1, -1):

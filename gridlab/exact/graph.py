@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact.lotteries import every_action
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 from gridlab.mdp.model import ENDED, MDP, Dynamics
 
 FAR = 2**30
@@ -65,7 +65,7 @@ def distances_to(d: Dynamics, allowed: np.ndarray, targets: np.ndarray) -> np.nd
     return distances(reverse(moves(d, allowed)), targets)
 
 
-@hot_kernel
+@kernel
 def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray) -> None:
     n, edges, known, restarts = len(d.next), 0, -1, False
     for s in range(n):
@@ -93,7 +93,7 @@ def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray)
     graph.first[n + 2] = edges
 
 
-@hot_kernel
+@kernel
 def _reverse(graph: Graph, back: Graph) -> None:
     """A counting sort. Counts are kept two places up, so that filling the lists leaves their starts in place."""
     for edge in range(len(back.to)):
@@ -106,7 +106,7 @@ def _reverse(graph: Graph, back: Graph) -> None:
             back.first[graph.to[edge] + 1] += 1
 
 
-@hot_kernel
+@kernel
 def _search(graph: Graph, origins: np.ndarray, distance: np.ndarray, queue: np.ndarray) -> None:
     head = tail = 0
     for origin in range(len(origins)):

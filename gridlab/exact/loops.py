@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlab.exact.graph import FAR, Graph, distances, distances_to, moves, reverse
 from gridlab.exact.lotteries import having, standing_still
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 from gridlab.mdp.model import Dynamics
 
 Check = Callable[[], None]
@@ -94,7 +94,7 @@ def _confined(d: Dynamics, allowed: np.ndarray, label: np.ndarray, anchored: np.
     return kept
 
 
-@hot_kernel
+@kernel
 def _confine(
     d: Dynamics,
     back: Graph,
@@ -128,7 +128,7 @@ def _confine(
                     count += 1
 
 
-@hot_kernel
+@kernel
 def _tarjan(graph: Graph, label: np.ndarray, next_edge: np.ndarray, scratch: np.ndarray) -> None:
     """Tarjan's algorithm, with the path of its depth-first search in an array."""
     seen, low, path, open_nodes = scratch[0], scratch[1], scratch[2], scratch[3]

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 from gridlab.mdp.model import LIVE, MDP, Dynamics
 
 
@@ -65,7 +65,7 @@ def following(mdp: MDP, policy: np.ndarray) -> Dynamics:
     )
 
 
-@hot_kernel
+@kernel
 def _expected(d: Dynamics, table: np.ndarray, means: np.ndarray) -> None:
     for s in range(len(means)):
         for a in range(len(d.slot)):
@@ -77,7 +77,7 @@ def _expected(d: Dynamics, table: np.ndarray, means: np.ndarray) -> None:
             means[s, a] = total if abs(total) > rounding else 0.0
 
 
-@hot_kernel
+@kernel
 def _mix(d: Dynamics, policy: np.ndarray, chance: np.ndarray, valid: np.ndarray) -> None:
     for s in range(len(policy)):
         total = least = 0.0

@@ -11,7 +11,7 @@ import numpy as np
 from gridlab.exact.choices import Index, signed
 from gridlab.exact.graph import Graph
 from gridlab.exact.lotteries import having
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED, Dynamics
 
 
@@ -58,7 +58,7 @@ def _first_hopes(d: Dynamics, gamma: float, usual: float, waiting: np.ndarray, s
     return hope
 
 
-@hot_kernel
+@kernel
 def _best_first(
     d: Dynamics,
     gamma: float,

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab.exact.choices import Choices, links, only, worth
 from gridlab.exact.graph import FAR, distances, reverse
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 
 def onward(c: Choices) -> np.ndarray:
@@ -35,7 +35,7 @@ def finishing(c: Choices, values: np.ndarray, picked: np.ndarray, margin: float)
     return np.where(stuck, picked, better)
 
 
-@hot_kernel
+@kernel
 def _onward(c: Choices, picked: np.ndarray) -> None:
     for i in range(len(picked)):
         most = 0.0
@@ -47,7 +47,7 @@ def _onward(c: Choices, picked: np.ndarray) -> None:
                 picked[i], most = choice, chance
 
 
-@hot_kernel
+@kernel
 def _improve(c: Choices, V: np.ndarray, picked: np.ndarray, margin: float, least: float) -> None:
     for i in range(len(picked)):
         needed = worth(c, picked[i], V) + margin * _size(c, picked[i], V) + least
@@ -57,7 +57,7 @@ def _improve(c: Choices, V: np.ndarray, picked: np.ndarray, margin: float, least
                 picked[i], needed = choice, value
 
 
-@hot_kernel
+@kernel
 def _find_exits(c: Choices, V: np.ndarray, picked: np.ndarray, stuck: np.ndarray, margin: float) -> bool:
     """Free the stuck nodes that have an equally good choice with a chance of a free node. Say whether any had."""
     found = False

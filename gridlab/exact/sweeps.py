@@ -15,7 +15,7 @@ import numpy as np
 from gridlab.exact.choices import Choices, Index, backup, signed
 from gridlab.exact.graph import Graph
 from gridlab.exact.loops import Check
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 
 _PASSES = 4
 """The passes between two looks at the values. Loops of two and of four moves then look steady."""
@@ -93,7 +93,7 @@ class Sweeps:
         self._low = min(self._low, _leap(self._back, self.values, self._stale, seen, low, self._precision))
 
 
-@hot_kernel
+@kernel
 def _sweep(
     c: Choices,
     back: Graph,
@@ -148,7 +148,7 @@ def _sweep(
     return low, front, coupling, work
 
 
-@hot_kernel
+@kernel
 def _leap(back: Graph, V: np.ndarray, stale: np.ndarray, seen: np.ndarray, low: int, precision: float) -> int:
     """Move each value whose last four steps shrank at one rate to its limit. Return the first node made out of date."""
     first = len(V)

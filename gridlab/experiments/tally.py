@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from gridlab.jit import hot_kernel
+from gridlab.jit import kernel
 
 
 class Tally:
@@ -47,7 +47,7 @@ def _student(freedom: int) -> float:
     return float(stdtrit(freedom, 0.975))
 
 
-@hot_kernel
+@kernel
 def _add(mean: np.ndarray, squares: np.ndarray, table: np.ndarray, count: int) -> None:
     for row in range(mean.shape[0]):
         for point in range(mean.shape[1]):

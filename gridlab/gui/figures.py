@@ -9,7 +9,7 @@ from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
 from gridlab.gui.launch import application
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import VIEWS, Snapshot, of_run
+from gridlab.runs.snapshot import NO_Q, VIEWS, Snapshot, of_run
 from gridlab.worlds.world import World
 
 
@@ -73,6 +73,8 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
     for shot in shots.values():
         if shot.world is None:
             raise Error("Only a world with a grid can be drawn.")
+        if view == "action-values" and shot.q is None and shot.policy is not None:
+            raise Error(NO_Q)
         if view in ("visits", "traces") and getattr(shot, view) is None:
             raise Error(f"There are no {view} to draw: this algorithm keeps none.")
     return shots

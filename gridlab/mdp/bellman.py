@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import MDP, Dynamics
 
 
@@ -32,7 +32,7 @@ def look_ahead(mdp: MDP, values: np.ndarray) -> np.ndarray:
     return q
 
 
-@hot_kernel
+@kernel
 def _look_ahead(d: Dynamics, gamma: float, V: np.ndarray, q: np.ndarray) -> None:
     refresh_restart(d, V)
     for s in range(q.shape[0]):

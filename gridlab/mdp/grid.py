@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.jit import hot_kernel, inline
+from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
 from gridlab.worlds.directions import STEPS, turns
 from gridlab.worlds.world import WALL_CODE, World
@@ -90,7 +90,7 @@ def _walk(cells: np.ndarray, row: int, column: int, down: int, right: int) -> tu
             return row, column
 
 
-@hot_kernel
+@kernel
 def _fill_outcomes(
     d: Dynamics, landing: Any, cells: Any, tiles: Any, steps: Any, leave: bool, step_reward: float, bump: float
 ) -> None:

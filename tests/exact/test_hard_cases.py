@@ -267,3 +267,10 @@ def test_a_check_can_cancel():
 def test_importing_loads_neither_numba_nor_scipy():
     code = "import sys, gridlab.exact; sys.exit('numba' in sys.modules or 'scipy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_every_action_that_is_called_best_earns_the_value():
+    tiles = {"c": Tile(reward=0.5, start=True)}
+    mdp = compile_world(World.from_map(". c", tiles, gamma=0.999999, slip=0.0001, pay="leave"))
+    # Up and down slip off c now and then. That costs 2.5e-5 a move, a twenty-billionth of the value.
+    assert_array_equal(solve(mdp).best, [[False, True, False, False]] * 2)
