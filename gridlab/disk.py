@@ -1,5 +1,6 @@
 """Reading and writing files, so that a failure has a message and leaves the old file whole."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -9,10 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from gridlab import kinds
 from gridlab.errors import Error, quote
+from gridlab.kinds import Kind
 
 FilePath = str | os.PathLike[str]
 MAX_BYTES = 64 * 2**20
+
+
+class WriteError(Error):
+    """The fault is the destination's, so another one may work."""
 
 
 def located(path: FilePath) -> Path:
@@ -39,24 +46,51 @@ def read_text(path: FilePath) -> str:
         raise Error(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
 
 
-def check_writable(path: FilePath) -> None:
-    """Refuse a destination that is sure to fail, before any long work is spent on it."""
+def fingerprint(path: FilePath) -> bytes | None:
+    """It changes when the file's content does. None if there is nothing to read."""
+    try:
+        with open(located(path), "rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError:
+        return None
+
+
+def kind_of(path: FilePath) -> Kind | None:
+    try:
+        with open(located(path), "rb") as file:
+            if Path(path).suffix.lower() == ".toml" and (kind := kinds.toml_kind(file.read(MAX_BYTES))):
+                return kind
+            file.seek(0)
+            return kinds.kind_of(file.read(kinds.HEAD))
+    except (OSError, ValueError):
+        return None
+
+
+def check_writable(path: FilePath, kind: Kind | None = None) -> None:
+    """Refuse a destination that is sure to fail or holds a file of another kind, before any long work is spent on it.
+
+    Without `kind`, a picture is known by its ending.
+    """
     target = located(path)
     if os.path.isdir(target):
-        raise Error(f"Cannot write {path}: it is a folder.")
+        raise WriteError(f"Cannot write {path}: it is a folder.")
     if os.path.exists(target):
         if not (os.access(target, os.W_OK) and target.stat().st_mode & stat.S_IWUSR):
-            raise Error(f"Cannot write {path}: the file is read-only.")
+            raise WriteError(f"Cannot write {path}: the file is read-only.")
     elif not os.path.isdir(target.parent):
-        raise Error(f"Cannot write {path}: the folder {target.parent} does not exist.")
+        raise WriteError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     elif not os.access(target.parent, os.W_OK):
-        raise Error(f"Cannot write {path}: the folder {target.parent} is read-only.")
+        raise WriteError(f"Cannot write {path}: the folder {target.parent} is read-only.")
+    kind = kind or (Kind.PICTURE if target.suffix.lower() in kinds.PICTURE_ENDINGS else None)
+    if kind and target.is_file() and target.stat().st_size and (found := kind_of(target)) is not kind:
+        what = f"{found.value}, not" if found else "not"
+        raise WriteError(f"Will not overwrite {path}: it is {what} {kind.value}. Choose another name, or delete it.")
 
 
 @contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
+def replacing(path: FilePath, kind: Kind | None = None) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only once all of it is on the disk."""
-    check_writable(path)
+    check_writable(path, kind)
     target = located(path)
     try:
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
@@ -76,15 +110,15 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as problem:
-        raise Error(f"Cannot write {path}: {_reason(problem)}.") from None
+        raise WriteError(f"Cannot write {path}: {_reason(problem)}.") from None
 
 
-def write_text(path: FilePath, text: str) -> None:
+def write_text(path: FilePath, text: str, kind: Kind | None = None) -> None:
     """For files that GridLab reads again, so the same limit holds."""
     data = text.encode(errors="replace")
     if len(data) > MAX_BYTES:
         raise Error(f"Cannot write {path}: it would pass the limit of 64 MiB.")
-    with replacing(path) as file:
+    with replacing(path, kind) as file:
         file.write(data)
 
 

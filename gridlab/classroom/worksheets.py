@@ -10,6 +10,7 @@ from gridlab import disk
 from gridlab.classroom import description, questions
 from gridlab.classroom.document import Bullets, Grids, Heading, Paragraph, Part, Table
 from gridlab.errors import Error
+from gridlab.kinds import Kind
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 from gridlab.worlds.world import World
@@ -46,21 +47,29 @@ class Worksheet:
 
     def write(self, path: disk.FilePath, pdf: Callable[[str, str], bytes] | None = None) -> list[Path]:
         """Write NAME.md and NAME-key.md or, given a way to turn HTML and a title into one, the same as PDF."""
-        sheet = disk.located(path)
-        suffix = sheet.suffix.lower()
-        if suffix != ".md" and not (suffix == ".pdf" and pdf):
-            raise Error(f"A worksheet's name ends in .pdf or .md, and {path} does not.")
-        paths = [sheet, sheet.with_stem(f"{sheet.stem}-key")]
-        for one in paths:  # neither is written unless both can be
-            disk.check_writable(one)
-        for key, one in zip((False, True), paths, strict=True):
+        suffix = disk.located(path).suffix.lower()
+        if suffix == ".pdf" and not pdf:
+            raise Error(f"This worksheet's name must end in .md, and {path} does not.")
+        paths = worksheet_paths(path)
+        for key, (one, kind) in zip((False, True), paths.items(), strict=True):
             title = self.title + " · key" * key
             data = (
                 pdf(self.html(key), title) if pdf and suffix == ".pdf" else self.markdown(key).encode(errors="replace")
             )
-            with disk.replacing(one) as file:
+            with disk.replacing(one, kind) as file:
                 file.write(data)
-        return paths
+        return list(paths)
+
+
+def worksheet_paths(path: disk.FilePath) -> dict[Path, Kind]:
+    """Those of the exercise and of its key. Neither is written unless both can be."""
+    sheet = disk.located(path)
+    if sheet.suffix.lower() not in (".md", ".pdf"):
+        raise Error(f"A worksheet's name ends in .pdf or .md, and {path} does not.")
+    paths = {sheet: Kind.WORKSHEET, sheet.with_stem(f"{sheet.stem}-key"): Kind.KEY}
+    for one, kind in paths.items():
+        disk.check_writable(one, kind)
+    return paths
 
 
 def worksheet(run: Run, count: int | None = None) -> Worksheet:

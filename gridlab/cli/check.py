@@ -9,9 +9,11 @@ from gridlab.classroom.checking import SECONDS, check_file
 from gridlab.classroom.marking import check_table
 from gridlab.classroom.verdict import Verdict
 from gridlab.cli import terminal
+from gridlab.cli.outputs import Outputs
 from gridlab.cli.run import given_settings, setting_options
 from gridlab.errors import Error
 from gridlab.formats import tables
+from gridlab.kinds import Kind
 
 _COLUMNS = ("file", "verdict", "world", "row", "col", "expected", "actual", "cause", "message")
 
@@ -36,7 +38,7 @@ def command(files: tuple[str, ...], **options: Any) -> None:
         raise Error("A Python file is tried on the check's own worlds. --world and the settings are for tables.")
     if not options["seconds"] > 0:
         raise Error("--seconds must be above 0.")
-    terminal.check_destinations([options["csv"]], [*files, options["world"], options["replay"]])
+    outputs = Outputs([(options["csv"], Kind.MARKS)], [*files, options["world"], options["replay"]])
     world = terminal.open_world(options["world"], options["legend"]) if options["world"] else None
 
     def check(file: str) -> Verdict:
@@ -64,9 +66,10 @@ def command(files: tuple[str, ...], **options: Any) -> None:
     dialect = tables.dialect_for(options["excel"])
     lines = [tables.text_row(row, dialect) for row in (_COLUMNS, *rows)]
     if options["csv"]:
-        tables.write_rows(options["csv"], lines, dialect)
+        outputs.write(options["csv"], lambda path: tables.write_rows(path, lines, dialect))
     elif len(files) > 1:
         click.echo("".join(lines), nl=False)
+    outputs.finish()
     if not all(map(os.path.isfile, files)):
         sys.exit(2)
     sys.exit(int(any(row[1] != "pass" for row in rows)))

@@ -4,9 +4,11 @@ from typing import Any
 import click
 
 from gridlab.cli import terminal
+from gridlab.cli.outputs import Outputs
 from gridlab.cli.run import given_settings, setting_options
 from gridlab.errors import Error, quote
 from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
+from gridlab.kinds import Kind
 from gridlab.worlds.world import World
 
 
@@ -54,11 +56,10 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     Without RUNS it runs a set-up: a file that --save wrote, or a built-in one. Options replace what the set-up says.
     The table goes to --csv, or else into a pipe.
     """
-    updating = options["save"] == world and is_setup(world)  # a set-up may be saved over itself
-    terminal.check_destinations(
-        [options["csv"], options["plot"], None if updating else options["save"]], [world, options["replay"]]
-    )
     terminal.check_pictures(options)
+    files = [(options["csv"], Kind.COMPARISON), (options["plot"], Kind.PICTURE), (options["save"], Kind.SETUP)]
+    read = None if is_setup(world) else world  # a set-up may be saved over itself
+    outputs = Outputs(files, [read, options["replay"]])
     keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
     source = found if isinstance(found, World) else world  # a world without a grid is saved by its name
@@ -73,10 +74,11 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     if options["plot"]:
         from gridlab.gui import figures
 
-        figures.picture(comparison.chart(), options["plot"])
+        outputs.write(options["plot"], lambda path: figures.picture(comparison.chart(), path))
     if options["csv"]:
-        comparison.to_csv(options["csv"], options["excel"])
+        outputs.write(options["csv"], lambda path: comparison.to_csv(path, options["excel"]))
     elif not sys.stdout.isatty():
         sys.stdout.writelines(comparison.lines())
         sys.stdout.flush()
     terminal.say(comparison.summary)
+    outputs.finish()

@@ -1,6 +1,8 @@
 import click
 
 from gridlab.cli import terminal
+from gridlab.cli.outputs import Outputs
+from gridlab.kinds import Kind
 
 
 @click.command("convert")
@@ -11,7 +13,7 @@ def command(file: str, out: str, legend: str | None) -> None:
     """Turn another tool's map into a world file."""
     from gridlab import api
 
-    terminal.check_destinations([out], [file])
+    Outputs([(out, Kind.WORLD)], [file])
     world = terminal.open_world(file, legend)
     api.save(world, out)
     terminal.say(f"Wrote {out}: {world.shape[0]}×{world.shape[1]}.")

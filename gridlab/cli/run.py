@@ -5,6 +5,7 @@ import click
 from gridlab.algorithms import catalogue
 from gridlab.algorithms.declaration import Setting
 from gridlab.cli import terminal
+from gridlab.cli.outputs import Outputs
 from gridlab.errors import Error
 
 if TYPE_CHECKING:
@@ -55,12 +56,10 @@ def command(world: str, algorithm: str, **options: Any) -> None:
 
     declared, settings = api.choose(algorithm), given_settings(options)
     declared.resolve(settings)
-    terminal.check_destinations(
-        map(options.get, (*terminal.TABLES, "picture", "plot", "gif")), [world, algorithm, options["replay"]]
-    )
     if options["transitions"] and declared.kind == "planning":
         raise Error(f"{declared.name} makes no moves, so it has no transitions.")
     terminal.check_pictures(options)
+    outputs = Outputs(terminal.destinations(options), [world, algorithm, options["replay"]])
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar(declared.title) as show:
         result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)
@@ -68,12 +67,13 @@ def command(world: str, algorithm: str, **options: Any) -> None:
         from gridlab.gui import figures
 
         if options["plot"]:
-            figures.picture(result.chart(), options["plot"])
+            outputs.write(options["plot"], lambda path: figures.picture(result.chart(), path))
         if options["gif"]:
-            figures.animate(result, options["gif"], view=options["view"])
-    terminal.report(result, options)
+            outputs.write(options["gif"], lambda path: figures.animate(result, path, view=options["view"]))
+    terminal.report(result, options, outputs)
     if options["explain"]:
         terminal.say(str(api.start(source, declared, **settings).finish().explain()))
+    outputs.finish()
 
 
 def _progress(run: "Run") -> tuple[float | None, str]:

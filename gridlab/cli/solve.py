@@ -4,6 +4,7 @@ import click
 
 from gridlab.algorithms.settings import GAMMA, POLICY
 from gridlab.cli import terminal
+from gridlab.cli.outputs import Outputs
 
 
 @click.command("solve")
@@ -15,9 +16,10 @@ def command(world: str, gamma: Any, policy: str, **options: Any) -> None:
     """Print the exact optimal values."""
     from gridlab import api
 
-    terminal.check_destinations(map(options.get, (*terminal.TABLES, "picture")), [world])
     terminal.check_pictures(options)
+    outputs = Outputs(terminal.destinations(options), [world])
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar("Solving"):
         result = api.evaluate(source, policy, gamma)
-    terminal.report(result, options)
+    terminal.report(result, options, outputs)
+    outputs.finish()

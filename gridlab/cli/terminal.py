@@ -1,21 +1,22 @@
 """What the commands share: opening a world, showing progress, and writing results."""
 
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gridlab import disk
-from gridlab.errors import Error
+from gridlab.cli.outputs import Outputs
+from gridlab.kinds import Kind
 from gridlab.runs.snapshot import VIEWS
 
 if TYPE_CHECKING:
     from gridlab.result import Result
 
 TABLES = ("values", "q", "policy_table", "curves", "transitions")
+_PICTURES = ("picture", "plot", "gif")
 legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
 
@@ -55,22 +56,8 @@ def open_world(source: str, legend: str | None) -> Any:
     return world
 
 
-def check_destinations(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Refuse before the work, not after it."""
-    taken = {
-        os.path.realpath(disk.located(path)): "is read here"
-        for path in inputs
-        if path and os.path.isfile(disk.located(path))
-    }
-    for path in filter(None, outputs):
-        disk.check_writable(path)
-        if (real := os.path.realpath(disk.located(path))) in taken:
-            raise Error(f"{path} {taken[real]}, and writing to it would overwrite it.")
-        taken[real] = "is given for two outputs"
-
-
 def check_pictures(options: dict[str, Any]) -> None:
-    for name in filter(options.get, ("picture", "plot", "gif")):
+    for name in filter(options.get, _PICTURES):
         from gridlab.gui.figures import check_ending
 
         check_ending(options[name], (".gif",)) if name == "gif" else check_ending(options[name])
@@ -94,17 +81,26 @@ def progress_bar(title: str) -> Iterator[Callable[[float | None, str], None]]:
         )
 
 
-def report(result: "Result", options: dict[str, Any]) -> None:
+def destinations(options: dict[str, Any]) -> list[tuple[str | None, Kind]]:
+    """The files that `solve` or `run` is asked to write."""
+    from gridlab.formats.tables import KINDS
+
+    kinds = {table: KINDS[table.removesuffix("_table")] for table in TABLES} | dict.fromkeys(_PICTURES, Kind.PICTURE)
+    return [(options.get(name), kind) for name, kind in kinds.items()]
+
+
+def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
     """Write the files that were asked for, then print the values and the summary."""
     from gridlab.formats import tables
 
-    for table in TABLES:
-        if options.get(table):
-            result.to_csv(options[table], table.removesuffix("_table"), options["excel"])
+    for table in filter(options.get, TABLES):
+        outputs.write(
+            options[table], partial(result.to_csv, table=table.removesuffix("_table"), excel=options["excel"])
+        )
     if options["picture"]:
         from gridlab.gui.figures import picture
 
-        picture(result, options["picture"], view=options["view"])
+        outputs.write(options["picture"], partial(picture, result, view=options["view"]))
     if sys.stdout.isatty():
         click.echo(_aligned(result))
     else:

@@ -2,10 +2,8 @@ from typing import Any
 
 import click
 
-from gridlab import disk
 from gridlab.cli import terminal
 from gridlab.cli.run import given_settings, setting_options
-from gridlab.errors import Error
 
 
 @click.command("worksheet")
@@ -20,12 +18,10 @@ def command(world: str, algorithm: str, out: str, count: int | None, **options: 
     from gridlab import api
     from gridlab.algorithms.task import Task
     from gridlab.classroom import worksheet
+    from gridlab.classroom.worksheets import worksheet_paths
     from gridlab.runs.run import Run
 
-    terminal.check_destinations([out], [world, options["replay"]])
-    file = disk.located(out)
-    if (key := file.with_stem(f"{file.stem}-key")).exists() and not file.exists():
-        raise Error(f"{key} exists and is not the key of {out}. Move it, or choose another name.")
+    worksheet_paths(out)  # refuses them before the work
     task = Task(terminal.open_world(world, options["legend"]))
     sheet = worksheet(Run(task, api.choose(algorithm), given_settings(options), rewindable=False), count)
     if out.lower().endswith(".pdf"):

@@ -13,7 +13,6 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
-import tomli_w
 
 from gridlab import disk
 from gridlab.algorithms.declaration import Setting
@@ -23,6 +22,8 @@ from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.variants import Variant, expand, setting_name
 from gridlab.formats import world_file
 from gridlab.formats.sources import PUZZLE, load
+from gridlab.formats.toml_text import entry, revised
+from gridlab.kinds import Kind
 from gridlab.problems.gym_import import load_gym
 from gridlab.problems.puzzle import puzzle_mdp
 from gridlab.runs.snapshot import VIEWS
@@ -115,6 +116,21 @@ class Setup:
     def replace(self, **changes: Any) -> "Setup":
         return dataclasses.replace(self, **changes)
 
+    def with_world(self, world: Any) -> "Setup":
+        """On an edited world. A cell that was cut off moves to the edge, and actions that are gone are not counted."""
+        if not isinstance(world, World):
+            return self
+        cell = self.cell and (min(self.cell[0], world.shape[0] - 1), min(self.cell[1], world.shape[1] - 1))
+        actions = tuple(action for action in self.first_actions if action in world.actions)
+        gone = "" if actions else "first_action"
+        metric, also = "" if self.metric == gone else self.metric, tuple(name for name in self.also if name != gone)
+        return self.replace(world=world, cell=cell, first_actions=actions, metric=metric, also=also)
+
+    def with_runs(self, runs: tuple[str, ...], settings: dict[str, Any]) -> "Setup":
+        """The words stay. A plot that was chosen for other runs may not suit these, so it does not."""
+        plot = {} if runs == self.runs else {"plot": "curves", "metric": "", "against": "", "y_range": None}
+        return self.replace(runs=runs, settings=settings, **plot)
+
     @property
     def asked(self) -> set[str]:
         """The names of the plots and metrics that it wants measured."""
@@ -204,13 +220,7 @@ def _listed(folder: str) -> dict[str, Entry]:
 
 def is_setup(path: disk.FilePath) -> bool:
     """Whether this is a .toml file that holds a set-up, even a faulty one, and not a world."""
-    try:
-        text = disk.read_text(path) if Path(path).suffix.lower() == ".toml" else ""
-    except Error:
-        return False
-    # Parsing a large world only to learn its kind would double the time to open it.
-    first = re.search(r"""(?im)^[ \t]*(?:["']?(map|runs|world)["']?[ \t]*=|\[[ \t]*(world|tiles)\b)""", text)
-    return first is not None and (first[1] or first[2]).lower() in ("runs", "world")
+    return Path(path).suffix.lower() == ".toml" and disk.kind_of(path) is Kind.SETUP
 
 
 def read_setup(source: disk.FilePath) -> Setup:
@@ -276,19 +286,31 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     """If that fails, an older file of that name stays whole."""
     if not isinstance(setup, Setup):
         raise Error(f"Only a gridlab.Setup can be saved as a set-up, not {quote(setup)}.")
-    keys: dict[str, Any] = {"format": FORMAT}
-    for item in dataclasses.fields(setup):
-        value = getattr(setup, item.name)
-        if item.name == "seeds" or (item.name not in ("world", "source") and value not in (item.default, {})):
-            keys[item.name] = value
-    if isinstance(setup.world, World):
+    if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
+        raise Error(f"A set-up's name ends in .toml, and {path} does not.")
+    disk.check_writable(path, Kind.SETUP)
+    old = world_file.earlier_text(path)
+    defaults: dict[str, Any] = {item.name: item.default for item in dataclasses.fields(Setup)}
+    defaults |= {"format": FORMAT, "settings": {}, "levels": {}, "world": {}}
+    keys = {"format": FORMAT} | {
+        key: value
+        for key, value in vars(setup).items()
+        if key == "seeds" or (key not in ("world", "source", "settings") and value != defaults[key])
+    }
+    named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
+    section = ""
+    if named and named[1].lower() in world_file.built_in_names() and _world(named[1]) == setup.world:
+        keys["world"] = named[1]
+    elif isinstance(setup.world, World):
         section = "\n" + world_file.world_text(setup.world, "world")
+        defaults["world"] = world_file.world_defaults(setup.world)
     elif _nameable(setup.source):
-        section, keys["world"] = "", setup.source
+        keys["world"] = setup.source
     else:
         raise Error(f"Cannot save {quote(setup.world.name)}: it has no grid, and no name like puzzle or gym:Taxi-v4.")
     try:
-        text = tomli_w.dumps(keys, multiline_strings=True) + section
-    except TypeError:
+        lines = [entry(*item) for item in keys.items()] + ["", "[settings]"] * bool(setup.settings)
+        lines += [entry(*item) for item in setup.settings.items()]
+    except (TypeError, ValueError):
         raise Error("Cannot save these settings: each must be a plain number, a word or a list of them.") from None
-    disk.write_text(path, text)
+    disk.write_text(path, revised(old, "\n".join(lines) + "\n" + section, defaults), Kind.SETUP)

@@ -1,5 +1,6 @@
 """Tables of numbers as CSV, at full precision."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +8,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gridlab import disk
+from gridlab import disk, kinds
+from gridlab.kinds import Kind
 from gridlab.mdp.model import ABSENT, MDP
 
+KINDS = {
+    "values": Kind.VALUES,
+    "q": Kind.ACTIONS,
+    "policy": Kind.ACTIONS,
+    "curves": Kind.CURVES,
+    "transitions": Kind.TRANSITIONS,
+}
 _CHUNK = 20_000
 """Numbers formatted at a time, so that other threads get their turn."""
 
@@ -82,7 +91,9 @@ def curve_rows(unit: str, index: np.ndarray, curves: dict[str, np.ndarray], dial
 
 
 def write_rows(path: disk.FilePath, rows: Iterable[str], dialect: Dialect = PLAIN) -> None:
-    with disk.replacing(path) as file:
-        file.write(dialect.opening.encode())
-        for text in rows:
+    """The first lines tell what kind of table it is. One of no known kind counts as values."""
+    rows = iter(rows)
+    first = dialect.opening + next(rows, "")
+    with disk.replacing(path, kinds.kind_of(first.encode(errors="replace")) or Kind.VALUES) as file:
+        for text in itertools.chain([first], rows):
             file.write(text.encode(errors="replace"))

@@ -1,25 +1,28 @@
 """World files: TOML that a person can type and diff."""
 
 import dataclasses
+import functools
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from gridlab import disk
 from gridlab.errors import Error, quote, unknown
+from gridlab.formats.toml_text import entry, revised
+from gridlab.kinds import Kind
 from gridlab.worlds.directions import BITS, write_arrows
-from gridlab.worlds.layout import write_layout
+from gridlab.worlds.layout import layout_bytes, read_layout, write_layout
 from gridlab.worlds.tile import Tile
 from gridlab.worlds.world import BASIC_TILES, LAYERS, RULES, World
 
 FORMAT = 1
 BUILT_IN = Path(__file__).parents[1] / "worlds" / "builtin"
 
-_KEYS = ("format", "name", "map", *RULES, *LAYERS, "tiles")
+_KEYS = ("format", "name", "map", *RULES, *LAYERS, "numbered", "tiles")
 _TILE_DEFAULTS = dataclasses.asdict(Tile())
+_MOST_IN_WORDS = disk.MAX_BYTES - 4 * 2**20
+"""Past this many bytes, cells are written as numbers. The rest is room for comments and a set-up's words."""
 
 
 def built_in_names() -> list[str]:
@@ -37,7 +40,21 @@ def read_world(path: disk.FilePath) -> World:
 def write_world(world: World, path: disk.FilePath) -> None:
     if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
         raise Error(f"A world file's name ends in .toml, and {path} does not.")
-    disk.write_text(path, world_text(world))
+    disk.check_writable(path, Kind.WORLD)
+    text = revised(earlier_text(path), world_text(world), world_defaults(world, Path(path).stem))
+    disk.write_text(path, text, Kind.WORLD)
+
+
+def earlier_text(path: disk.FilePath) -> str:
+    """Of the file that a save is about to replace."""
+    return disk.read_bytes(path).decode("utf-8-sig", "replace") if disk.located(path).is_file() else ""
+
+
+def world_defaults(world: World, name: str = "Untitled") -> dict[str, Any]:
+    """What the keys mean that a file of this world leaves out."""
+    rules = {key: getattr(World.empty(1, 1), key) for key in RULES}
+    tiles = dict.fromkeys(world.tiles, _TILE_DEFAULTS) | {name: vars(tile) for name, tile in BASIC_TILES.items()}
+    return {"format": FORMAT, "name": name, **rules, "tiles": tiles}
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -83,7 +100,21 @@ def world_from_table(table: dict[str, Any], name: str = "Untitled") -> World:
     for layer in LAYERS:
         if not isinstance(keys.get(layer, ""), str):
             raise Error(f"{layer} must be text between ''' marks, laid out like the map.")
+    numbered = keys.pop("numbered", False)
+    if not isinstance(numbered, bool):
+        raise Error(f"numbered must be true or false, not {quote(numbered)}.")
+    if numbered:
+        counts = {"map": len(BASIC_TILES | tiles)} | dict.fromkeys(LAYERS, 2 ** len(BITS))
+        for key in counts.keys() & keys:
+            keys[key] = read_layout(key, keys[key], functools.partial(_number, counts[key]))
+        return World(keys.pop("map"), tiles).replace(**keys)
     return World.from_map(keys.pop("map"), tiles, **keys)
+
+
+def _number(count: int, word: str) -> int:
+    if not (word.isdecimal() and len(word) < 10 and int(word) < count):
+        raise Error(f"In a numbered world this is a number from 0 to {count - 1}, not {quote(word)}.")
+    return int(word)
 
 
 def _tile(name: str, entry: Any) -> Tile:
@@ -100,24 +131,20 @@ def world_text(world: World, section: str = "") -> str:
     defaults = World.empty(1, 1)
     keys = {"format": FORMAT, "name": world.name, "gamma": world.gamma}
     keys |= {key: getattr(world, key) for key in RULES if getattr(world, key) != getattr(defaults, key)}
+    tiles = [
+        entry(name, {key: value for key, value in vars(tile).items() if value != _TILE_DEFAULTS[key]})
+        for name, tile in world.tiles.items()
+        if BASIC_TILES.get(name) != tile
+    ]
+    arrows = [write_arrows(bits) for bits in range(2 ** len(BITS))]
+    layouts = {"map": (world.cells, list(world.names))}
+    layouts |= {layer: (getattr(world, layer), arrows) for layer in LAYERS if getattr(world, layer) is not None}
+    if sum(layout_bytes(*layout) for layout in layouts.values()) + len("".join(tiles).encode()) > _MOST_IN_WORDS:
+        keys["numbered"] = True
+        layouts = {key: (table, [*map(str, range(len(words)))]) for key, (table, words) in layouts.items()}
     lines = [f"[{section}]"] if section else []
-    lines += [_entry(key, value) for key, value in keys.items()]
-    lines.append(f"map = '''\n{write_layout(world.cells, world.names)}'''")
-    for layer in LAYERS:
-        if getattr(world, layer) is not None:
-            arrows = [write_arrows(bits) for bits in range(2 ** len(BITS))]
-            lines.append(f"{layer} = '''\n{write_layout(getattr(world, layer), arrows)}'''")
-    tiles = {name: tile for name, tile in world.tiles.items() if BASIC_TILES.get(name) != tile}
+    lines += [entry(key, value) for key, value in keys.items()]
+    lines += [f"{key} = '''\n{write_layout(*layout)}'''" for key, layout in layouts.items()]
     if tiles:
-        lines += ["", f"[{section}.tiles]" if section else "[tiles]"]
-        for name, tile in tiles.items():
-            entries = [_entry(key, value) for key, value in vars(tile).items() if value != _TILE_DEFAULTS[key]]
-            lines.append(f"{_entry(name, 0).removesuffix('0')}{{ {', '.join(entries)} }}")
+        lines += ["", f"[{section}.tiles]" if section else "[tiles]", *tiles]
     return "\n".join(lines) + "\n"
-
-
-def _entry(key: str, value: Any) -> str:
-    """`key = value` on one line. The library would spread a list over many."""
-    if isinstance(value, tuple):
-        return f"{key} = [{', '.join(_entry('x', item).removeprefix('x = ') for item in value)}]"
-    return tomli_w.dumps({key: value}).removesuffix("\n")

@@ -43,6 +43,16 @@ def read_layout(key: str, text: str, code_of: Callable[[str], int]) -> np.ndarra
 
 def write_layout(table: np.ndarray, words: Sequence[str]) -> str:
     """The inverse of `read_layout`, with the columns lined up where the words are short."""
-    width = max(len(words[code]) for code in np.flatnonzero(np.bincount(table.ravel())).tolist())
-    padded = np.array([word.ljust(width if width <= 3 else 0) for word in words], object)
+    padded = np.array(_padded(np.bincount(table.ravel()), words), object)
     return "".join(" ".join(padded[row].tolist()).rstrip() + "\n" for row in table)
+
+
+def layout_bytes(table: np.ndarray, words: Sequence[str]) -> int:
+    """The most that `write_layout` gives, in UTF-8."""
+    counts = np.bincount(table.ravel(), minlength=len(words))
+    return int(counts @ [len(word.encode()) + 1 for word in _padded(counts, words)])
+
+
+def _padded(counts: np.ndarray, words: Sequence[str]) -> list[str]:
+    width = max(len(words[code]) for code in np.flatnonzero(counts).tolist())
+    return [word.ljust(width if width <= 3 else 0) for word in words]

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-import tomli_w
+import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -140,7 +140,7 @@ PLACES = [(key,) for key in TABLE] + [("settings", key) for key in ("alpha", "ep
 def test_any_value_anywhere_runs_or_is_refused(tmp_path_factory, place, value):
     table = TABLE | {place[0]: value if len(place) == 1 else TABLE[place[0]] | {place[1]: value}}
     with contextlib.suppress(gridlab.Error):
-        experiment = Experiment(read(tmp_path_factory.getbasetemp(), tomli_w.dumps(table)))
+        experiment = Experiment(read(tmp_path_factory.getbasetemp(), tomlkit.dumps(table)))
         if experiment.total < 50:
             comparison = experiment.run()
             assert comparison.summary

@@ -1,0 +1,65 @@
+"""What kind of file some bytes are, so that an output replaces only a file of its own kind."""
+
+import codecs
+import re
+from enum import Enum
+
+
+class Kind(Enum):
+    """Each value is what a message calls it."""
+
+    WORLD = "a world"
+    SETUP = "a set-up"
+    VALUES = "an exported table of values"
+    ACTIONS = "an exported table by action"
+    CURVES = "a table of curves"
+    TRANSITIONS = "a table of transitions"
+    COMPARISON = "a comparison's table"
+    MARKS = "a table of verdicts"
+    PICTURE = "a picture by GridLab"
+    WORKSHEET = "a worksheet"
+    KEY = "a worksheet's key"
+
+
+HEAD = 2**16
+"""The bytes that tell the kind of any file but TOML, whose keys may come in any order."""
+PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".gif")
+TOML_TEXT = r"""'''(?:[^']++|'(?!''))*+'{3,5}|\"\"\"(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}"""
+"""A string of many lines, in which nothing is a key or a comment."""
+
+_FIRST_KEY = re.compile(
+    rf"""{TOML_TEXT}|#.*|^[ \t]*(?:["']?(map|runs|world)["']?[ \t]*=|\[[ \t]*(world|tiles)\b)""".encode(), re.I | re.M
+)
+_PDF = r"%PDF-.{0,2000}?/Creator \("
+_OPENINGS = {
+    Kind.TRANSITIONS: r"(episode[,;]step[,;])?row[,;]col[,;]action[,;]",
+    Kind.ACTIONS: r"row[,;]col[,;](?!value)",
+    Kind.CURVES: r"(sweep|episode)[,;]rms_error\b",
+    Kind.COMPARISON: r"run[,;]metric[,;]unit[,;]",
+    Kind.MARKS: r"file[,;]verdict[,;]",
+    Kind.KEY: r"# [^\n]*\s+Answer key\. |%PDF-.{0,2000}?\0 \0\xb7\0 \0k\0e\0y\)\n/Creator \(\xfe\xff\0G\0r\0i\0d\0L",
+    Kind.WORKSHEET: rf"# [^\n]*\s+Name \xe2\x80\xa6|{_PDF}\xfe\xff\0G\0r\0i\0d\0L",
+    # As Qt and Pillow write them for GridLab. Any other PNG may be a map, and any other PDF a paper.
+    Kind.PICTURE: r"\x89PNG.{8}IHDR.{21}(sBIT.{11,12})?pHYs.{17}IDAT|<\?xml.{0,999}<title>GridLab figure<"
+    rf"|{_PDF}\).{{0,99}}/Producer \((\xfe\xff\0Q\0t|Qt)|GIF89a.{{0,999}}NETSCAPE",
+}
+_VALUE = re.compile(r"""-?(\d+[.,]\d+|\d([.,]\d+)?e[-+]?[1-9]\d*|inf)|−?∞|""|""")
+
+
+def toml_kind(data: bytes) -> Kind | None:
+    """Even of a faulty file. Parsing a large world only to learn its kind would double the time to open it."""
+    keys = (found[1] or found[2] for found in _FIRST_KEY.finditer(data.removeprefix(codecs.BOM_UTF8)))
+    first = next(filter(None, keys), b"").lower()
+    return Kind.SETUP if first in (b"runs", b"world") else Kind.WORLD if first else None
+
+
+def kind_of(head: bytes) -> Kind | None:
+    """None for all that GridLab does not write: code, notes, maps, and tables that were worked by hand."""
+    bare = head[:HEAD].removeprefix(codecs.BOM_UTF8)
+    for kind, opening in _OPENINGS.items():
+        if re.match(opening.encode(), bare, re.DOTALL):
+            return kind
+    separator = ";" if head.startswith(codecs.BOM_UTF8) else ","
+    cells = re.split(rf"[{separator}\r\n]", bare.decode(errors="replace"))
+    # An exported number always has a decimal mark or an exponent. Maps and tables that people type have a bare 0 or 1.
+    return Kind.VALUES if all(map(_VALUE.fullmatch, cells[:-1] or cells)) else None
