@@ -89,7 +89,7 @@ def check_format(table: dict[str, Any], newest: int) -> None:
 
 def world_from_table(table: dict[str, Any], name: str = "Untitled") -> World:
     check_format(table, FORMAT)
-    keys = {"name": name} | known_keys("key", table, _KEYS)
+    keys: dict[str, Any] = {"name": name} | known_keys("key", table, _KEYS)
     keys.pop("format", None)
     tiles = keys.pop("tiles", {})
     if not isinstance(tiles, dict):

@@ -1,11 +1,12 @@
 """Small widgets that the panels share. Labels are plain text, so that a user's words are never taken for HTML."""
 
 import html
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -22,8 +23,26 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.errors import Error
+
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | int | None
+FAULTS = (Error, MemoryError)
+"""What is told in a sentence, since it is no bug."""
+_SHOWN = 9
+"""The characters of a number that every field has room for."""
+
+
+def reason(problem: BaseException) -> str:
+    short = "There is not enough memory for that. Your world is kept, and you can save it."
+    return short if isinstance(problem, MemoryError) else str(problem)
+
+
+def native(text: str) -> str:
+    """With the keys named as this system names them. What Qt calls Ctrl is ⌘ on a Mac."""
+    if sys.platform != "darwin":
+        return text
+    return text.replace("Ctrl+click", "⌘-click").replace("Ctrl+", "⌘").replace("Ctrl", "⌘")
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -98,7 +117,9 @@ class Entry(QLineEdit):
     def __init__(self, name: str, placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder)
         self.setAccessibleName(name)
+        self._shown = self._exact = ""
         self.editingFinished.connect(self.submit)
+        self.textEdited.connect(self._forget)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """In the main window Enter ends the typing, so that Space plays again, and goes no further."""
@@ -107,11 +128,25 @@ class Entry(QLineEdit):
             event.accept()
             grid.setFocus() if grid.isVisible() else self.clearFocus()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.setCursorPosition(0)
+
     def show_value(self, value: Any) -> None:
-        text = "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
-        if text != self.text():
-            self.setText(text)
+        self._exact = "" if value is None else str(value)
+        self._shown = _rounded(value) if isinstance(value, float) else self._exact
+        if self._shown != self.text():
+            self.setText(self._shown)
+            self.setCursorPosition(0)  # of a text that is too long, the start says more than the end
         self.setModified(False)
+
+    def value(self) -> str:
+        """What was typed or else, with all its digits, what is shown."""
+        return self._exact if self.text() == self._shown else self.text()
+
+    def _forget(self) -> None:
+        self._shown = self._exact = ""
 
     def submit(self) -> None:
         if self.isModified():
@@ -119,7 +154,14 @@ class Entry(QLineEdit):
             self.entered.emit(self.text().strip())
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 8), super().sizeHint().height())
+        return QSize(self.fontMetrics().horizontalAdvance("0" * _SHOWN) + 14, super().sizeHint().height())
+
+
+def _rounded(number: float) -> str:
+    """As many digits as fit, but never a whole number for one that is not: a γ of 1 is another problem."""
+    texts = (f"{number:.{digits}g}" for digits in range(_SHOWN, 0, -1))
+    text = next(text for text in texts if len(text) <= _SHOWN)
+    return str(number) if float(text).is_integer() and not number.is_integer() else text
 
 
 def submit_typing(window: QWidget) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QWidget
 
-from gridlab.errors import Error
 from gridlab.formats.world_file import BUILT_IN, read_world
 from gridlab.gui import theme
 from gridlab.gui.dialogs.paths import preferences
@@ -41,7 +40,7 @@ from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
 from gridlab.gui.waiting import wait_for
-from gridlab.gui.widgets import Button, column, holding, row, scrolling, tell
+from gridlab.gui.widgets import FAULTS, Button, column, holding, reason, row, scrolling, tell
 from gridlab.runs.diagnoses import Cure
 from gridlab.worlds.tile import GOAL
 
@@ -129,6 +128,7 @@ class Window(QMainWindow):
         self.controller.failed.connect(self._show_failure)
         self.document.changed.connect(self._follow_world)
         self.document.undo.cleanChanged.connect(self.show_title)
+        self.files.recovery.reported.connect(self._show_recovery)
         self.algorithms.changed.connect(self._follow_choices)
         self.algorithms.activated.connect(self._follow_active)
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
@@ -270,14 +270,19 @@ class Window(QMainWindow):
             self.plots.show_frame(frame)
         self._detailed_at = time.monotonic()
 
+    def _show_recovery(self, fault: str) -> None:
+        self.files.warn(fault and f"Save your work: the copy that would outlive a crash cannot be kept. {fault}")
+
     def _show_failure(self, problem: Exception) -> None:
-        if isinstance(problem, Error):
-            self.say(str(problem))
+        if isinstance(problem, FAULTS):
+            self.say(reason(problem))
         else:
             sys.excepthook(type(problem), problem, problem.__traceback__)
 
     def report_bug(self, kind: type[BaseException], problem: BaseException, trace: Any) -> None:
         """An error that nobody expected. The world stays as it is, and one message is enough."""
+        if isinstance(problem, MemoryError):
+            return self.say(reason(problem))
         details = "".join(traceback.format_exception(kind, problem, trace))
         print(details, file=sys.stderr)
         if not any(box.isVisible() and box.windowTitle() == "Unexpected Error" for box in self.findChildren(QDialog)):

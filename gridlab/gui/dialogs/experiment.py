@@ -1,10 +1,11 @@
 """Many seeds of several algorithms or settings, with curves that firm up as the seeds finish."""
 
 import contextlib
-import shlex
+import re
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -12,16 +13,18 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSp
 
 from gridlab.algorithms import catalogue
 from gridlab.errors import Error, quote
-from gridlab.experiments import Comparison, Experiment, Setup, Variant, write_setup
+from gridlab.experiments import Comparison, Experiment, Setup, Variant
 from gridlab.experiments.variants import written
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.menus.exports import TABLE_KINDS
+from gridlab.gui.menus.files import SETUP_FILE
 from gridlab.gui.theme import Theme
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Button, Entry, Picker, column, holding, label, named, row
+from gridlab.gui.widgets import FAULTS, Button, Entry, Picker, column, holding, label, named, reason, row
+from gridlab.threads import Pool
 
 _EXTRAS = {
     "greedy_value": "True value of the greedy policy",
@@ -34,26 +37,31 @@ class ExperimentDialog(QDialog):
     """`open_seed` shows one seed of one variant in the main window."""
 
     def __init__(
-        self, parent: QWidget, setup: Setup, theme: Theme, open_seed: Callable[[Setup, Variant, int], None]
+        self,
+        parent: QWidget,
+        setup: Setup,
+        theme: Theme,
+        open_seed: Callable[[Setup, Variant, int], None],
+        save: Callable[[Setup, Path], None],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Experiment: {setup.title or setup.world.name}")
-        self._setup, self._open_seed = setup, open_seed
+        self._opened, self._setup, self._open_seed, self._write = setup, setup, open_seed, save
         self._experiment: Experiment | None = None
         self.comparison: Comparison | None = None
         self._future: Future[Comparison] | None = None
-        self._pool, self._cancel, self._warned = ThreadPoolExecutor(1), threading.Event(), ""
+        self._pool, self._cancel, self._warned = Pool(1), threading.Event(), ""
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(lambda: self._attempt(self._poll))
 
-        self.runs = plain_editor("Runs to compare", "\n".join(setup.runs))
+        self.runs = plain_editor("Runs to compare", "\n".join(_lines(setup.runs)))
         adder = Picker("Add an algorithm")
         adder.addItems(["Add an algorithm…", *catalogue()])
         adder.activated.connect(lambda: self._add(adder))
         self.seeds, self.length = Entry("Seeds"), Entry("Episodes", "500")
         self.shared = Entry("Settings for all", "like init=0.5 gamma=1")
         self.seeds.show_value(setup.seeds)
-        self.length.show_value(setup.settings.get("episodes"))
+        self.length.show_value(_listed(setup.settings.get("episodes", "")))
         shown = {name: value for name, value in setup.settings.items() if name not in ("episodes", "replay")}
         self.shared.show_value(" ".join(f"{name}={_listed(value)}" for name, value in shown.items()))
         self.extras = {key: QCheckBox(title) for key, title in _EXTRAS.items()}
@@ -81,11 +89,11 @@ class ExperimentDialog(QDialog):
         self._results: list[QWidget] = [self.plots, self.variant, self.seed, self.opener, *buttons]
         for widget in self._results:
             widget.setEnabled(False)
-        save = Button("Save Set-up…", lambda: self._attempt(self._save), "link")
+        saver = Button("Save Set-up…", lambda: self._attempt(self._save), "link")
         lesson = label(" ".join(f"{setup.text} {setup.question}".split()), wrap=True)
         lesson.setMaximumHeight(200 if lesson.text() else 0)
         right = column(
-            row(self.plots, None, *buttons, save, spacing=12),
+            row(self.plots, None, *buttons, saver, spacing=12),
             lesson,
             self.chart,
             self.notes,
@@ -98,25 +106,25 @@ class ExperimentDialog(QDialog):
 
     def setup(self) -> Setup:
         """What the fields say."""
-        settings: dict[str, Any] = {
-            "replay": self._setup.settings.get("replay"),
-            "episodes": self.length.text() or None,
-        }
-        for word in shlex.split(self.shared.text().replace("'", "").replace('"', "").replace("\\", "")):
+        typed = {"episodes": self.length.text().strip() or None}
+        for word in re.sub(r"\s*([=,:])\s*", r"\1", re.sub(r"""['"\\]""", "", self.shared.text())).split():
             if "=" not in word:
                 raise Error(f"A setting reads like init=0.5, not {quote(word)}.")
-            settings[word.partition("=")[0]] = word.partition("=")[2]
+            typed[word.partition("=")[0]] = word.partition("=")[2]
+        # What still reads as it was shown stays as it was given, so no value has to survive being made into text.
+        given = self._opened.settings
+        settings = {"replay": given.get("replay")} | {
+            name: given[name] if name in given and text == _listed(given[name]) else text
+            for name, text in typed.items()
+        }
         runs = tuple(filter(str.strip, self.runs.toPlainText().splitlines()))
-        also = {*self._setup.also} - set(_EXTRAS) | {key for key, box in self.extras.items() if box.isChecked()}
-        # A plot that was chosen for other runs may not suit these.
-        plot = (
-            {}
-            if runs == self._setup.runs
-            else {"plot": "curves", "metric": "", "against": "", "y_range": None, "title": ""}
-        )
-        return self._setup.replace(
-            runs=runs, settings=settings, seeds=self.seeds.text(), also=tuple(sorted(also)), **plot
-        )
+        same = runs == _lines(self._opened.runs)
+        setup = self._opened.with_runs(self._opened.runs if same else runs, settings)
+        ticked = [key for key, box in self.extras.items() if box.isChecked()]
+        also = [name for name in setup.also if name not in _EXTRAS or name in ticked]
+        also += [key for key in ticked if key not in setup.asked]
+        # The title heads the chart, and does not describe other runs.
+        return setup.replace(seeds=self.seeds.text(), also=tuple(also), title=setup.title * same)
 
     @property
     def running(self) -> bool:
@@ -152,8 +160,8 @@ class ExperimentDialog(QDialog):
         try:
             self.fault.clear()
             do()
-        except Error as problem:
-            self.fault.setText(str(problem))
+        except FAULTS as problem:
+            self.fault.setText(reason(problem))
 
     def _add(self, adder: Picker) -> None:
         if adder.currentIndex():
@@ -208,16 +216,20 @@ class ExperimentDialog(QDialog):
             in_background(self, "Writing the table…", lambda: comparison.to_csv(chosen[0], "Excel" in chosen[1]))
 
     def _save(self) -> None:
-        setup = self.setup()
+        setup = self.setup().replace(title=self._opened.title)
         if self.plots.count() and setup.runs == self._setup.runs:
             plot, _, metric = self.plots.currentData().partition(" ")
             setup = setup.replace(plot=plot, metric=metric)
-        if chosen := paths.to_write(self, "Save Set-up", self._name() + " set-up", {"GridLab set-up": ".toml"}):
-            write_setup(setup, chosen[0])
+        if chosen := paths.to_write(self, "Save Set-up", self._name() + " set-up", SETUP_FILE):
+            self._write(setup, chosen[0])
 
     def _name(self) -> str:
         return self._setup.title or self._setup.world.name
 
 
+def _lines(runs: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(" ".join(run.split()) for run in runs)
+
+
 def _listed(value: Any) -> str:
-    return ",".join(map(written, value)) if isinstance(value, list) else written(value)
+    return ",".join(map(_listed, value)) if isinstance(value, list) else "".join(written(value).split())

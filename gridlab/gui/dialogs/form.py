@@ -6,8 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from gridlab.errors import Error
-from gridlab.gui.widgets import Entry, column, label
+from gridlab.gui.widgets import FAULTS, Entry, column, label, reason
 
 
 class Form(QDialog):
@@ -31,13 +30,16 @@ class Form(QDialog):
         made = Entry(name, placeholder)
         made.show_value(value)
         self.fields.addRow(name, made)
+        if self.focusWidget() is None:  # or the buttons would have the focus, and typing would go nowhere
+            made.setFocus()
+            made.selectAll()
         return made
 
     def accept(self) -> None:
         try:
             self._apply()
-        except Error as problem:
-            self.fault.setText(str(problem))
+        except FAULTS as problem:
+            self.fault.setText(reason(problem))
             self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         else:
             super().accept()

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gridlab import disk
+from gridlab.kinds import Kind
 
 Answer = QMessageBox.StandardButton
 PICTURES = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
@@ -28,8 +29,10 @@ def to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
 
 
-def to_write(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> tuple[Path, str] | None:
-    """A path with one of the endings in `kinds`, and the kind that was chosen."""
+def to_write(
+    parent: QWidget, title: str, name: str, kinds: dict[str, str], content: Kind | None = None
+) -> tuple[Path, str] | None:
+    """A path with one of the endings in `kinds`, and the kind that was chosen. No file but `content` is there."""
     filters = {f"{kind} (*{ending})": kind for kind, ending in kinds.items()}
     stem = "".join(mark if mark.isalnum() else " " for mark in name.lower().replace("×", "x")).split()
     proposal = _folder() / ("-".join(stem)[:60] + next(iter(kinds.values())))
@@ -41,7 +44,7 @@ def to_write(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> t
         path = path.with_name(path.name + kinds[kind])
         if path.exists() and ask(parent, f"Replace {path.name}?", Answer.Yes | Answer.No, Answer.No) != Answer.Yes:
             return None
-    disk.check_writable(path)
+    disk.check_writable(path, content)
     return path, kind
 
 

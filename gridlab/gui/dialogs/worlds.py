@@ -24,8 +24,6 @@ from gridlab.worlds.world import World
 
 def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, int]]:
     entries = {name: form.entry(name, side) for name, side in zip(("Rows", "Columns"), shape, strict=True)}
-    entries["Rows"].selectAll()
-    entries["Rows"].setFocus()
 
     def read() -> tuple[int, int]:
         rows, columns = (Setting(name, name, "", None, int, 1).check(entry.text()) for name, entry in entries.items())
@@ -58,7 +56,7 @@ def resize_world(parent: QWidget, document: Document, world: World) -> Form:
 
 def edit_tile(parent: QWidget, document: Document, world: World, name: str) -> Form:
     def define() -> None:
-        reward, noise = (Setting(key, key, "", None, float).check(one.text() or None) for key, one in numbers.items())
+        reward, noise = (Setting(key, key, "", None, float).check(one.value() or None) for key, one in numbers.items())
         flags = {key: box.isChecked() for key, box in boxes.items()}
         changed = Tile(
             reward, noise or 0, jump=_pair("Jump", jump.text()), wind=_pair("Wind", wind.text()) or (0, 0), **flags

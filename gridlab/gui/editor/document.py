@@ -1,17 +1,20 @@
 """The open world, with its file and its undo history."""
 
 import dataclasses
+import sys
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from gridlab.experiments import Setup
 from gridlab.mdp.model import MDP
-from gridlab.worlds.world import World
+from gridlab.worlds.world import LAYERS, World
 
-MOST_UNDOS = 500
+MOST_UNDOS, MOST_UNDO_BYTES = 500, 128 * 2**20
 
 
 class Document(QObject):
@@ -25,6 +28,10 @@ class Document(QObject):
         self.undo = QUndoStack(self, undoLimit=MOST_UNDOS)
         self.source: World | MDP = World.empty(1, 1)
         self.path: Path | None = None
+        self.fingerprint: bytes | None = None
+        """Of the file, when it was opened or last saved."""
+        self.setup: Setup | None = None
+        """The set-up or lesson that the world came in, and is saved in."""
         self.origin = ""
         """What a source without a grid is called, such as 'puzzle'."""
         self._before: World | None = None
@@ -37,7 +44,15 @@ class Document(QObject):
     def modified(self) -> bool:
         return not self.undo.isClean() or self._before is not None
 
-    def open(self, source: World | MDP, path: Path | None = None, unsaved: bool = False, origin: str = "") -> None:
+    def open(
+        self,
+        source: World | MDP,
+        path: Path | None = None,
+        unsaved: bool = False,
+        origin: str = "",
+        setup: Setup | None = None,
+    ) -> None:
+        self.setup = setup
         self.source, self.path, self.origin, self._before = source, path, origin, None
         self.undo.clear()
         if unsaved:
@@ -52,9 +67,31 @@ class Document(QObject):
     def commit(self, text: str, world: World | None = None) -> None:
         if world is not None:
             self.draft(world)
-        before, self._before = self._before, None
-        if before is not None and self.world is not None and before != self.world:
-            self.undo.push(_Change(self, text, before, self.world))
+        before, after = self._before, self.world
+        # If memory runs out here, the draft stays open and so still counts as unsaved.
+        step = _Step(before, after) if before and after and before != after else None
+        self._before = None
+        if step:
+            self.undo.push(_Change(self, text, step))
+            self._trim()
+
+    def _trim(self) -> None:
+        """Forget the oldest steps past the limit in bytes. Qt's stack cannot, so it is filled again without them."""
+        changes = [cast(_Change, self.undo.command(place)) for place in range(self.undo.count())]
+        kept = max(int((np.cumsum([one.step.bytes for one in changes[::-1]]) <= MOST_UNDO_BYTES).sum()), 1)
+        if kept < len(changes):
+            clean = self.undo.cleanIndex() - (len(changes) - kept)
+            again = [_Change(self, one.text(), one.step) for one in changes[-kept:]]
+            self.forget()
+            for place, change in enumerate(again):
+                if place == clean:
+                    self.undo.setClean()
+                self.undo.push(change)
+
+    def forget(self) -> None:
+        """Keep the world, as unsaved, without its history."""
+        self.undo.clear()
+        self.undo.resetClean()
 
     def abandon(self) -> None:
         before, self._before = self._before, None
@@ -67,22 +104,49 @@ class Document(QObject):
             self.changed.emit(False)
 
 
-class _Change(QUndoCommand):
-    """It keeps only what differs, so that a stroke on a large world takes little memory."""
+class _Packed:
+    """An array of whole numbers from 0, compressed. A fill repeats one number, so it takes next to nothing."""
 
-    def __init__(self, document: Document, text: str, before: World, after: World) -> None:
-        super().__init__(text)
-        self._document, self._pushed = document, False
-        self._fields: dict[str, tuple[np.ndarray | None, Any, Any]] = {}
+    def __init__(self, table: np.ndarray) -> None:
+        self._shape, self._type = table.shape, np.min_scalar_type(table.max(initial=0))
+        self.data = zlib.compress(table.astype(self._type).tobytes(), 1)
+
+    def unpacked(self) -> np.ndarray:
+        return np.frombuffer(zlib.decompress(self.data), self._type).reshape(self._shape)
+
+
+class _Step:
+    """It keeps only what differs: by field, a mask of the changed cells if it is a table, the old and the new."""
+
+    def __init__(self, before: World, after: World) -> None:
+        self._fields: dict[str, list[Any]] = {}
         for name in (item.name for item in dataclasses.fields(World)):
-            old, new = getattr(before, name), getattr(after, name)
+            old, new, mask = getattr(before, name), getattr(after, name), None
+            if old is new or (name not in ("cells", *LAYERS) and old == new):
+                continue
             if isinstance(old, np.ndarray) and isinstance(new, np.ndarray) and old.shape == new.shape:
-                places = np.flatnonzero(old != new).astype(np.int32)
-                if len(places) < old.size / 4:
-                    self._fields[name] = places, old.take(places), new.take(places)
-                    continue
-            if old is not new:
-                self._fields[name] = None, old, new
+                changed = old != new
+                old, new, mask = old[changed], new[changed], np.packbits(changed)
+            self._fields[name] = [_Packed(part) if isinstance(part, np.ndarray) else part for part in (mask, old, new)]
+        parts = (part for parts in self._fields.values() for part in parts)
+        self.bytes = sum(sys.getsizeof(part.data if isinstance(part, _Packed) else part) for part in parts)
+
+    def applied(self, world: World, forward: bool) -> World:
+        changes: dict[str, Any] = {}
+        for name, (mask, old, new) in self._fields.items():
+            value = new if forward else old
+            changes[name] = value.unpacked() if isinstance(value, _Packed) else value
+            if mask is not None:
+                table = getattr(world, name).copy()
+                table.ravel()[np.unpackbits(mask.unpacked(), count=table.size).view(bool)] = changes[name]
+                changes[name] = table
+        return dataclasses.replace(world, **changes)
+
+
+class _Change(QUndoCommand):
+    def __init__(self, document: Document, text: str, step: _Step) -> None:
+        super().__init__(text)
+        self._document, self.step, self._pushed = document, step, False
 
     def undo(self) -> None:
         self._apply(forward=False)
@@ -93,13 +157,13 @@ class _Change(QUndoCommand):
         self._pushed = True
 
     def _apply(self, forward: bool) -> None:
-        self._document.abandon()
-        world, changes = self._document.world, {}
-        assert world is not None
-        for name, (places, old, new) in self._fields.items():
-            changes[name] = new if forward else old
-            if places is not None:
-                table = getattr(world, name).copy()
-                table.put(places, changes[name])
-                changes[name] = table
-        self._document.show(dataclasses.replace(world, **changes))
+        document = self._document
+        document.abandon()
+        assert document.world is not None
+        try:
+            world = self.step.applied(document.world, forward)
+        except MemoryError:
+            # The stack moves on all the same, so its steps and its mark of "saved" no longer fit the world.
+            QTimer.singleShot(0, document, document.forget)
+            raise
+        document.show(world)

@@ -58,8 +58,9 @@ class Grid(Canvas):
                 self.editor.select(None)
         elif event.button() in (Button.LeftButton, Button.RightButton) and self.world:
             self._panel, self._anchor = at, cell
-            control = bool(event.modifiers() & Modifier.ControlModifier)
-            self.editor.press(cell, erase=event.button() == Button.RightButton, select=control)
+            # On a Mac, ⌘ is Qt's Control, and Control+click arrives as a right click with Meta.
+            select = bool(event.modifiers() & (Modifier.ControlModifier | Modifier.MetaModifier))
+            self.editor.press(cell, erase=event.button() == Button.RightButton and not select, select=select)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grabbed is not None:

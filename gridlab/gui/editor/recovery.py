@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
+from gridlab import disk
 from gridlab.errors import Error
-from gridlab.formats.world_file import write_world
+from gridlab.formats.world_file import world_text
 from gridlab.gui.editor.document import Document
 from gridlab.worlds.world import World
 
@@ -48,6 +49,9 @@ def orphans() -> list[Copy]:
 
 
 class Recovery(QObject):
+    reported = Signal(str)
+    """After each try: why the copy is out of date, or nothing if it is not."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
@@ -80,9 +84,14 @@ class Recovery(QObject):
     def _write(self, copy: Copy, world: World | None) -> None:
         if world is not self._latest:  # a newer one is waiting
             return
-        if world is None:
-            return copy.discard()
-        with contextlib.suppress(OSError, Error):  # a full or read-only disk must not interrupt painting
-            copy.path.parent.mkdir(parents=True, exist_ok=True)
-            copy.claim()
-            write_world(world, copy.path)
+        fault = ""
+        try:
+            if world is None:
+                copy.discard()
+            else:
+                copy.path.parent.mkdir(parents=True, exist_ok=True)
+                copy.claim()
+                disk.write_text(copy.path, world_text(world))
+        except (OSError, Error, MemoryError) as problem:  # a full or read-only disk must not interrupt painting
+            fault = "There is not enough memory." if isinstance(problem, MemoryError) else str(problem)
+        self.reported.emit(fault)

@@ -15,6 +15,7 @@ from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
+from gridlab.threads import STACK_BYTES
 
 _FRAME = 1 / 60
 _PATIENCE = 0.06
@@ -33,6 +34,7 @@ class _Worker(QThread):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setStackSize(STACK_BYTES)
         self.commands: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self.quitting, self.overtaken, self.cancelled, self.drawn = (threading.Event() for _ in range(4))
         self.drawn.set()
@@ -40,6 +42,8 @@ class _Worker(QThread):
         self.lab = Lab(self.check)
         self.reporter = Reporter(self.lab)
         self._taken, self._turn_began, self._frame_due = 0, 0.0, 0.0
+        self._starved = False
+        """Whether memory has run out since the last frame."""
 
     def check(self) -> None:
         overdue = self.overtaken.is_set() and time.perf_counter() - self._turn_began > _PATIENCE
@@ -72,7 +76,13 @@ class _Worker(QThread):
         self.lab.close()
 
     def _recover(self, problem: Exception) -> None:
-        self.failed.emit(problem)
+        if isinstance(problem, MemoryError):
+            self.failed.emit(MemoryError())  # without the traceback, which holds on to the memory
+            self._starved = not self._starved
+            if self._starved:  # the runs stay, unless even showing them fails
+                return self.lab.halt()
+        else:
+            self.failed.emit(problem)
         if isinstance(problem, Error):
             return self.lab.pause()
         self.lab.abandon()
@@ -99,7 +109,7 @@ class _Worker(QThread):
         started = time.perf_counter()
         if lab.changed and self.drawn.is_set() and (started >= self._frame_due or not lab.working):
             frame = self.reporter.frame()
-            frame.answered, lab.changed = self._taken, False
+            frame.answered, lab.changed, self._starved = self._taken, False, False
             # Pictures must not take much from a run that goes flat out.
             self._frame_due = started + max(_FRAME, 10 * (time.perf_counter() - started))
             self.drawn.clear()

@@ -57,7 +57,7 @@ class Lab:
         self.look = look
 
     def reset(self) -> None:
-        self.pause()
+        self._stop_playing()
         self._orders.clear()
         self._target, self._stale, self._restart = None, True, True
 
@@ -91,7 +91,7 @@ class Lab:
 
     def abandon(self) -> None:
         """After a bug: stop, and start afresh at the next command."""
-        self.pause()
+        self._stop_playing()
         self.close()
         self._orders.clear()
         self._target, self._stale, self.changed = None, False, False
@@ -118,6 +118,8 @@ class Lab:
         self.pause() if self.playing else self.play()
 
     def pause(self) -> None:
+        """A planner at rest has nothing to pause, so it still goes on when the world is painted."""
+        resting = self._resume and not self.playing
         if self.playing and self.runs:  # runs side by side may be at different points: let them meet
             self._target = self._target and (self._target[0], self.position(self._target[0]))
             if len(self.runs) > 1:
@@ -125,6 +127,14 @@ class Lab:
         elif self._target and self._target[1] > self.position(self._target[0]) + 1:
             self._target = None
         self._stop_playing()
+        self._resume = resting
+
+    def halt(self) -> None:
+        """Stop where the runs are, and let go of all that can be worked out again."""
+        self.pause()
+        self._forget_watchers()
+        self._orders.clear()
+        self._target, self.changed = None, True
 
     def step(self, by: int) -> None:
         """One unit forward, or with -1 back."""

@@ -6,10 +6,9 @@ from typing import Any
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import submit_typing, tell
+from gridlab.gui.widgets import FAULTS, reason, submit_typing, tell
 
 Keys = str | QKeySequence.StandardKey | tuple[str, ...]
 
@@ -57,8 +56,8 @@ class Commands:
         submit_typing(self._window)
         try:
             return do()
-        except Error as problem:
-            return tell(self._window, "GridLab", str(problem))
+        except FAULTS as problem:
+            return tell(self._window, "GridLab", reason(problem))
 
     def set_icon(self, action: QAction, name: str) -> None:
         """A name that ends in '!' is drawn for a filled button."""

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
@@ -27,6 +28,8 @@ class Experiments:
     def __init__(self, window: "Window", run_menu: QMenu, lesson_menu: QMenu) -> None:
         self._window = window
         self._dialog: ExperimentDialog | None = None
+        self._chosen: list[Choice] = []
+        """What the open set-up put in the panel."""
         self._left: tuple[object, ...] = ()
         """The world and the algorithms that the window had when the last experiment was opened or looked into."""
         add = window.commands.add
@@ -42,13 +45,14 @@ class Experiments:
     def _open(self, path: object) -> None:
         self.open_setup(in_background(self._window, "Opening…", lambda: read_setup(str(path))))
 
-    def open_setup(self, setup: Setup) -> None:
+    def open_setup(self, setup: Setup, path: Path | None = None) -> None:
         window = self._window
-        if not window.files.replace(setup.world, origin=setup.source):
+        if not window.files.replace(setup.world, path, origin=setup.source, setup=setup):
             return
         variants = setup.variants()
         shown = variants if len(variants) <= MOST_SIDE_BY_SIDE else variants[:1]
         window.algorithms.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
+        self._chosen = list(window.algorithms.choices)
         window.commands["Show Exact Solution"].setChecked(False)
         if (view := window.commands[f"Show {VIEWS[setup.view]}"]).isEnabled():
             view.setChecked(True)
@@ -65,6 +69,9 @@ class Experiments:
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
         document, choices = self._window.document, self._window.algorithms.choices
+        opened = document.setup and document.setup.with_world(document.source)
+        if opened and list(choices) == self._chosen:
+            return opened
         if not all(is_built_in(choice.algorithm) for choice in choices):
             raise Error("Experiments run built-in algorithms only.")
         shared = {
@@ -82,12 +89,14 @@ class Experiments:
             )
             for algorithm, given in choices
         )
+        if opened:
+            return opened.with_runs(tuple(dict.fromkeys(runs)), shared)
         return Setup(document.source, tuple(dict.fromkeys(runs)), shared, source=document.origin)
 
     def _show(self, setup: Setup) -> ExperimentDialog:
         self.close()
         self._dialog, self._left = (
-            ExperimentDialog(self._window, setup, self._window.theme, self._open_seed),
+            ExperimentDialog(self._window, setup, self._window.theme, self._open_seed, self._window.files.save_setup),
             self._state(),
         )
         self._dialog.show()

@@ -15,6 +15,7 @@ from gridlab.gui.dialogs.form import Form
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
 from gridlab.gui.widgets import Picker
+from gridlab.kinds import Kind
 from gridlab.runs import retrace
 from gridlab.runs.run import Run
 
@@ -47,7 +48,7 @@ class Exports:
         add(menu, "Quit", window.close, "Ctrl+Q")
 
     def table(self, table: str) -> None:
-        if chosen := self._ask(f"Export {_TABLES[table]}", _TABLES[table], TABLE_KINDS):
+        if chosen := self._ask(f"Export {_TABLES[table]}", _TABLES[table], TABLE_KINDS, tables.KINDS[table]):
             dialect = tables.dialect_for("Excel" in chosen[1])
 
             def write(lab: Lab, reporter: Reporter) -> None:
@@ -69,9 +70,9 @@ class Exports:
         QGuiApplication.clipboard().setText(self._window.job("Copying…", text))
         self._window.say(f"Copied the {_TABLES[table].lower()}.")
 
-    def _ask(self, title: str, what: str, kinds: dict[str, str]) -> Any:
+    def _ask(self, title: str, what: str, kinds: dict[str, str], content: Kind = Kind.PICTURE) -> Any:
         self._window.controller.send(Lab.pause)  # what is written must be what is on the screen
-        return paths.to_write(self._window, title, f"{self._window.document.source.name} {what}", kinds)
+        return paths.to_write(self._window, title, f"{self._window.document.source.name} {what}", kinds, content)
 
     def _picture(self) -> None:
         window = self._window

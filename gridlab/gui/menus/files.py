@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
+from gridlab import disk
 from gridlab.errors import Error
-from gridlab.experiments import Setup
+from gridlab.experiments import Setup, write_setup
 from gridlab.formats.maps import Reading
 from gridlab.formats.world_file import read_world, write_world
 from gridlab.gui.dialogs import paths, worlds
@@ -18,7 +19,8 @@ from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.panels.notes import card
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import add_shown, submit_typing
+from gridlab.gui.widgets import FAULTS, add_shown, submit_typing
+from gridlab.kinds import Kind
 from gridlab.mdp.model import MDP
 from gridlab.worlds.world import World
 
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 Key = QKeySequence.StandardKey
 _OPENS = "Worlds, set-ups and maps (*.toml *.txt *.csv *.tsv *.map *.png)"
 _MOST_RECENT = 8
+WORLD_FILE, SETUP_FILE = {"GridLab world": ".toml"}, {"GridLab set-up": ".toml"}
 
 
 class Files:
@@ -36,6 +39,8 @@ class Files:
         self.recovery = Recovery(window.document)
         self._offered: list[Copy] = []
         self._saves = 0
+        self._warning: QWidget | None = None
+        self._warned = ""
         add = window.commands.add
         add(menu, "New…", lambda: worlds.new_world(window, self.replace).open(), Key.New)
         add(menu, "Open…", self._browse, Key.Open)
@@ -66,20 +71,32 @@ class Files:
         if isinstance(found, Reading):
             ImportDialog(window, found, window.theme, lambda world: self.replace(world, unsaved=True)).open()
         elif isinstance(found, Setup):
-            window.experiments.open_setup(found)
+            window.experiments.open_setup(found, path)
         else:
             self.replace(found, path, origin=str(source))
         if path:
             self._remember(path)
 
-    def replace(self, source: World | MDP, path: Path | None = None, unsaved: bool = False, origin: str = "") -> bool:
-        saves = self._saves
+    def replace(
+        self,
+        source: World | MDP,
+        path: Path | None = None,
+        unsaved: bool = False,
+        origin: str = "",
+        setup: Setup | None = None,
+    ) -> bool:
+        saves, fingerprint = self._saves, disk.fingerprint(path) if path else None
         if not self.may_discard():
             return False
-        if self._saves > saves and path and self._document.path and path.samefile(self._document.path):
+        if self._saves > saves and path and self._is_open(path):
             return True  # what was read is older than what has just been saved over it
-        self._document.open(source, path, unsaved, origin)
+        self._document.fingerprint = fingerprint
+        self._document.open(source, path, unsaved, origin, setup)
         return True
+
+    def _is_open(self, path: Path) -> bool:
+        own = self._document.path
+        return bool(own and own.exists() and path.exists() and path.samefile(own))
 
     def _browse(self) -> None:
         if path := paths.to_open(self._window, "Open", _OPENS):
@@ -105,25 +122,55 @@ class Files:
     # Saving
 
     def save(self) -> bool:
-        return self._write(self._document.path) if self._document.path else self.save_as()
+        document = self._document
+        return self._write(document.path, document.setup) if document.path else self.save_as()
 
     def save_as(self) -> bool:
-        chosen = paths.to_write(self._window, "Save As", self._document.source.name, {"GridLab world": ".toml"})
-        return chosen is not None and self._write(chosen[0])
+        """A world that came in a set-up is saved in it, unless the dialog's file type asks for the world alone."""
+        setup = self._document.setup
+        kinds = SETUP_FILE | WORLD_FILE if setup else WORLD_FILE
+        chosen = paths.to_write(self._window, "Save As", self._document.source.name, kinds)
+        return chosen is not None and self._write(chosen[0], setup if chosen[1] in SETUP_FILE else None)
 
-    def _write(self, path: Path) -> bool:
+    def save_setup(self, setup: Setup, path: Path) -> None:
+        """If it takes the place of the open file, later saves build on it."""
+        if self._may_replace(path, Kind.SETUP):
+            in_background(self._window, "Saving…", lambda: write_setup(setup, path))
+            if self._is_open(path):
+                self._saved(path, setup.world, setup)
+
+    def _write(self, path: Path, setup: Setup | None) -> bool:
         document = self._document
         self._window.editor.release()
-        if document.world is not None and document.world.name == "Untitled":
-            document.commit("Rename", document.world.replace(name=path.stem))
-        if (world := document.world) is None:
+        if document.world is None and setup is None:
             raise Error("Only a world with a grid can be saved.")
-        in_background(self._window, "Saving…", lambda: write_world(world, path))
-        document.path, self._saves = path, self._saves + 1
-        document.undo.setClean() if document.world is world else document.undo.resetClean()
+        if not self._may_replace(path, Kind.SETUP if setup else Kind.WORLD):
+            return False
+        if setup is None and document.world is not None and document.world.name == "Untitled":
+            document.commit("Rename", document.world.replace(name=path.stem))
+        source = document.source
+        if setup:
+            setup = setup.with_world(source)
+            in_background(self._window, "Saving…", lambda: write_setup(setup, path))
+        elif isinstance(source, World):
+            in_background(self._window, "Saving…", lambda: write_world(source, path))
+        self._saved(path, source, setup)
+        return True
+
+    def _may_replace(self, path: Path, kind: Kind) -> bool:
+        disk.check_writable(path, kind)
+        if not self._is_open(path) or disk.fingerprint(path) == self._document.fingerprint:
+            return True
+        question = f"{path.name} has changed on disk since it was opened or saved here. Replace those changes?"
+        return paths.ask(self._window, question, Answer.Yes | Answer.No, Answer.No) == Answer.Yes
+
+    def _saved(self, path: Path, source: World | MDP, setup: Setup | None) -> None:
+        document = self._document
+        document.path, document.setup, document.fingerprint = path, setup, disk.fingerprint(path)
+        self._saves += 1
+        document.undo.setClean() if document.world in (None, source) else document.undo.resetClean()
         self._remember(path)
         self._window.show_title()
-        return True
 
     def may_discard(self) -> bool:
         """Whether the current world is saved, or its owner gives it up."""
@@ -136,6 +183,17 @@ class Files:
 
     # After a crash
 
+    def warn(self, text: str) -> None:
+        """Above the grid, until it is called with no text."""
+        if text == self._warned:
+            return
+        if self._warning:
+            self._warning.hide()
+            self._warning.deleteLater()
+        self._warned, self._warning = text, card(text, "warning") if text else None
+        if self._warning:
+            add_shown(self._window.stage.offers, self._warning)
+
     def offer_unsaved(self) -> None:
         self._offered = orphans()
         self._offer()
@@ -147,7 +205,7 @@ class Files:
         copy = self._offered[0]
         try:
             world = in_background(self._window, "Reading unsaved work…", lambda: read_world(copy.path))
-        except Error:
+        except FAULTS:
             self._offered.pop(0).release()
             return self._offer()
 

@@ -11,6 +11,7 @@ from gridlab.formats.transitions import read_script, transition_header
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
+from gridlab.gui.widgets import native
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -32,7 +33,7 @@ class Running:
         add(menu, "Next Unit of a Step", self._next_unit, "U")
         menu.addSeparator()
         drive = add(menu, "Drive", self._drive, "Ctrl+D", "drive", checked=False)
-        drive.setToolTip("Steer the agent with the arrow keys, while the algorithm learns from your moves (Ctrl+D)")
+        drive.setToolTip(native("Steer the agent with the arrow keys, while the algorithm learns from them (Ctrl+D)"))
         add(menu, "Replay Transitions…", self.ask_replay)
         menu.addSeparator()
         add(menu, "Add Side by Side", lambda: window.algorithms.add())

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gridlab import classroom, disk
 from gridlab.algorithms import find
 from gridlab.algorithms.declaration import Setting
+from gridlab.classroom.worksheets import worksheet_paths
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
@@ -19,6 +20,7 @@ from gridlab.gui.engine.lab import Lab
 from gridlab.gui.panels.notes import card
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import Button, Picker, add_shown, column, emptied, label, row, tell
+from gridlab.kinds import Kind
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -175,8 +177,10 @@ class Teaching:
             if sheet.advice and sheet.advice not in form.fault.text():
                 raise Error(f"{sheet.advice} Press Export again to write it all the same.")
             name = f"{window.document.source.name} worksheet"
-            if chosen := paths.to_write(form, "Worksheet", name, {"PDF document": ".pdf", "Markdown": ".md"}):
-                key = chosen[0].with_stem(chosen[0].stem + "-key")
+            if chosen := paths.to_write(
+                form, "Worksheet", name, {"PDF document": ".pdf", "Markdown": ".md"}, Kind.WORKSHEET
+            ):
+                _, key = worksheet_paths(chosen[0])
                 yes, no = paths.Answer.Yes, paths.Answer.No
                 if not key.exists() or paths.ask(form, f"Replace {key.name}?", yes | no, no) == yes:
                     window.say("Wrote {} and {}.".format(*(path.name for path in write_worksheet(sheet, chosen[0]))))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from gridlab import __version__
 from gridlab.gui.dialogs.paths import preferences
-from gridlab.gui.widgets import tell
+from gridlab.gui.widgets import native, tell
 from gridlab.runs.snapshot import VIEWS
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Viewing:
         add(
             help_menu,
             "Mouse and Keys",
-            lambda: tell(window, "Mouse and Keys", _KEYS),
+            lambda: tell(window, "Mouse and Keys", native(_KEYS)),
             QKeySequence.StandardKey.HelpContents,
         )
         add(help_menu, "Reading the Grid", lambda: tell(window, "Reading the Grid", _MARKS))

@@ -10,7 +10,7 @@ from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.gui.widgets import Button, Picker, column, holding, label, row
+from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
 from gridlab.runs.plots import curve_chart, row_chart, story_charts
 from gridlab.wording import figure
 
@@ -98,13 +98,13 @@ class Plots(QWidget):
             return [], "This problem has no rows." if shot and shot.mdp else ""
         chosen = frame.look.state is not None and frame.look.state < shot.mdp.states
         state = frame.look.state if chosen else next(iter(shot.mdp.dynamics.starts), 0)
-        remark = "" if chosen or shot.world.shape[0] == 1 else "Ctrl+click a cell to see its row."
+        remark = "" if chosen or shot.world.shape[0] == 1 else native("Ctrl+click a cell to see its row.")
         return [row_chart(frame.shots, frame.captions, shot.mdp.cell(state or 0)[0])], remark
 
     def _cell(self, frame: Frame) -> tuple[list[Chart], str]:
         story, mdp = frame.story, frame.shots[0].mdp if frame.shots else None
         if story is None or mdp is None:
-            return [], "Ctrl+click a cell to see its estimate over time, and its targets."
+            return [], native("Ctrl+click a cell to see its estimate over time, and its targets.")
         remark = mdp.label(story.state) + (f", best action {mdp.actions[story.action]}" if story.action >= 0 else "")
         if story.count:
             remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
-from gridlab.gui.widgets import label
+from gridlab.gui.widgets import label, native
 from gridlab.wording import figure
 from gridlab.worlds.directions import ARROWS
 from gridlab.worlds.tile import WALL
@@ -53,7 +53,7 @@ class Status(QStatusBar):
         cell = grid.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
             hint = "Drag to paint, right-drag to erase, Space to play. Ctrl+click a cell to see why it changed."
-            return self.cell.setText(hint * (world is not None))
+            return self.cell.setText(native(hint) * (world is not None))
         tile = world.tile_at(*cell)
         parts = [f"cell {cell}", "wall" if world.name_at(*cell) == WALL else tile.describe()]
         state = cell[0] * world.shape[1] + cell[1]
