@@ -126,6 +126,7 @@ class Window(QMainWindow):
         grid, transport, send = self.stage.grid, self.stage.transport, self.controller.send
         self.controller.framed.connect(self._show_frame)
         self.controller.failed.connect(self._show_failure)
+        self.document.failed.connect(self._show_failure)
         self.document.changed.connect(self._follow_world)
         self.document.undo.cleanChanged.connect(self.show_title)
         self.files.recovery.reported.connect(self._show_recovery)

@@ -138,6 +138,12 @@ def test_a_command_that_runs_out_of_memory_loses_nothing(user, monkeypatch):
     assert (user.world.name_at(0, 0), user.window.isWindowModified()) == ("#", True)
 
 
+def test_an_undo_that_runs_out_of_memory_leaves_the_world_unsaved(user, monkeypatch):
+    monkeypatch.setattr(document._Step, "applied", starve)
+    assert "not enough memory" in words(user.drag((0, 0)).keys("Ctrl+Z").window.stage)
+    assert (user.until(user.window.isWindowModified).world.name_at(0, 0), user.window.document.modified) == ("#", True)
+
+
 def test_a_run_that_runs_out_of_memory_keeps_what_it_learned(user, monkeypatch):
     values = user.keys("Right", "Right").values
     with monkeypatch.context() as patch:

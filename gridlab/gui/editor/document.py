@@ -22,6 +22,7 @@ class Document(QObject):
 
     changed = Signal(bool)
     """True when another world was opened, false for an edit."""
+    failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -165,5 +166,6 @@ class _Change(QUndoCommand):
         except MemoryError:
             # The stack moves on all the same, so its steps and its mark of "saved" no longer fit the world.
             QTimer.singleShot(0, document, document.forget)
-            raise
-        document.show(world)
+            document.failed.emit(MemoryError())  # an exception cannot pass through Qt's stack
+        else:
+            document.show(world)

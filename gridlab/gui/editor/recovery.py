@@ -92,6 +92,10 @@ class Recovery(QObject):
                 copy.path.parent.mkdir(parents=True, exist_ok=True)
                 copy.claim()
                 disk.write_text(copy.path, world_text(world))
-        except (OSError, Error, MemoryError) as problem:  # a full or read-only disk must not interrupt painting
-            fault = "There is not enough memory." if isinstance(problem, MemoryError) else str(problem)
+        except OSError as problem:  # a full or read-only disk must not interrupt painting
+            fault = f"Cannot make the folder {copy.path.parent}: {str(problem.strerror).lower()}."
+        except Error as problem:
+            fault = str(problem)
+        except MemoryError:
+            fault = "There is not enough memory."
         self.reported.emit(fault)
