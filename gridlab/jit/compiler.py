@@ -71,7 +71,7 @@ def serve() -> None:
 
 
 def compile_ahead(rehearsal: Any) -> None:
-    """Fill the cache by calling a function in a process of low priority, unless that was done. It ends with this one."""
+    """Fill the cache by calling a function in a process of low priority, which ends with this one. Once is enough."""
     done = native.cache_folder().absolute() / f"rehearsed-{sources(Path(__file__).parents[1], '**/*.py')[:24]}"
     with contextlib.suppress(OSError):
         done.parent.mkdir(parents=True, exist_ok=True)

@@ -69,7 +69,7 @@ def _main_cause(run: Run) -> Diagnosis | None:
 
 
 def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
-    if not process.clock["cuts"] or (moved := process.moved_by_cuts()) is None:
+    if not (process.predicts and process.clock["cuts"]) or (moved := process.moved_by_cuts()) is None:
         return None
     rest = size_of(((process.values - process.truth)[:-2] - moved)[process.counted])
     if not rest < process.error()[0] / 2:

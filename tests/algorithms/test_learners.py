@@ -64,9 +64,11 @@ def test_the_dyna_bonus_grows_with_the_root_of_the_time_untried():
     assert gridlab.run(LINE, "dyna-q", replay=moves, alpha=1, gamma=0, kappa=0.5, planning_steps=99).q[0, 2, 0] == 1
 
 
-def test_dyna_forgets_an_outcome_that_a_certain_world_no_longer_has():
-    result = gridlab.run(LINE, "dyna-q", replay=table([2, 8, 3], [2, 8, 3], [2, 1, 3]), alpha=1, planning_steps=9)
-    assert result.q[0, 2, RIGHT] == 1
+def test_dyna_counts_outcomes_but_forgets_those_that_an_edit_has_replaced():
+    moves = table([2, 8, 3], [2, 8, 3], [2, 2, 3])
+    stepper = gridlab.start(LINE, "dyna-q", replay=moves, alpha=1, planning_steps=9)
+    assert stepper.finish().result().q[0, 2, RIGHT] == 6
+    assert stepper.seek("move", 2).edit(LINE.paint((0, 0), "#")).finish().result().q[0, 2, RIGHT] == 2
 
 
 def test_double_q_takes_its_target_from_the_other_table():

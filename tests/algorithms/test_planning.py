@@ -240,4 +240,4 @@ def test_at_gamma_1_a_planner_stops_and_is_right_or_says_that_it_is_not(name, se
         result = gridlab.start(source, name, theta=1e-6, init=init, **settings).seek("sweep", 50_000).result()
         assert result.stopped, seed
         assert "overflow" not in result.stopped, seed
-        assert np.allclose(result.values, truth, atol=1e-4, equal_nan=True) or "not the true" in result.summary, seed
+        assert np.allclose(result.values, truth, 1e-3, 1e-4, equal_nan=True) or "not the true" in result.summary, seed

@@ -57,7 +57,7 @@ def assert_earns(solution, tolerance=1e-6):
 def test_a_pocket_loses_for_ever_and_the_rest_keep_their_values():
     solution = solve(mdp_of(". . # . . G", step_reward=-1))
     assert_array_equal(solution.values[:6], [-INF, -INF, 0, 0, 1, 0])
-    assert solution.notes[0].startswith("The value is -inf at (0, 0) and (0, 1):")
+    assert solution.notes[0].startswith("The true value is -inf at (0, 0) and (0, 1):")
 
 
 def test_a_paying_loop_gains_for_ever():

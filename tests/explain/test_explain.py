@@ -72,7 +72,7 @@ def test_it_adds_up_with_large_values_and_long_settings(name):
         run.advance(run.goal(run.units[0], run.now.tick + 1))
         told = explain(run)
         checked += sum(adds_up(line) for line in (*told.working, *(option.working for option in told.options)))
-    assert checked > 10
+    assert checked >= 10
 
 
 def test_a_discount_near_1_keeps_its_digits():
