@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gridlab.worlds.tile import Tile
     from gridlab.worlds.world import World
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Error",
     "Setup",

@@ -85,6 +85,10 @@ class Algorithm:
     settings: tuple[Setting, ...]
     process: Callable[["Task", Settings], "Process"]
 
+    @property
+    def has_q(self) -> bool:
+        return self.kind != "prediction" or self.name == "off-policy-mc"
+
     def setting(self, name: str) -> Setting:
         known = {setting.name: setting for setting in self.settings}
         plain = name.strip().lower().replace("-", "_")

@@ -8,13 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-<<<<<<< HEAD
-from gridlab import disk
-from gridlab.errors import Error, printable
-=======
 from gridlab.cli.outputs import Outputs
+from gridlab.errors import printable
 from gridlab.kinds import Kind
->>>>>>> work-a
 from gridlab.runs.snapshot import VIEWS
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -27,7 +27,6 @@ from gridlab.experiments.trial import Sample, Trial
 from gridlab.formats.sources import PUZZLE
 from gridlab.formats.transitions import read_script
 from gridlab.formats.world_file import built_in_names
-from gridlab.threads import Pool
 
 _CORES = Setting("cores", "Cores", "How many seeds run at once.", None, int, 1, 1024)
 _REPORT = 0.1
@@ -69,7 +68,7 @@ class Experiment:
                 raise _Stopped
 
         self._records, self.done = [], 0
-        pool = Pool(self.cores, "seed")
+        pool = ThreadPoolExecutor(self.cores, "seed")
         try:
             self._work(pool, progress, check)
         except _Stopped:
@@ -80,7 +79,9 @@ class Experiment:
         progress(self)
         return self.comparison()
 
-    def _work(self, pool: Pool, progress: Callable[["Experiment"], None], check: Callable[[], None]) -> None:
+    def _work(
+        self, pool: ThreadPoolExecutor, progress: Callable[["Experiment"], None], check: Callable[[], None]
+    ) -> None:
         due = time.perf_counter() + _REPORT
 
         def attend() -> None:

@@ -8,9 +8,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gridlab import disk
-from gridlab.errors import printable
 from gridlab import disk, kinds
+from gridlab.errors import printable
 from gridlab.kinds import Kind
 from gridlab.mdp.model import ABSENT, MDP
 

@@ -1,7 +1,7 @@
 """Waiting for work on another thread, while the window goes on drawing."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
@@ -9,7 +9,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QProgressDialog, QPushButton, QWidget
 
 from gridlab.gui.widgets import label
-from gridlab.threads import Pool
 
 T = TypeVar("T")
 
@@ -27,7 +26,7 @@ class _Waiting(QProgressDialog):
 
 
 def in_background(parent: QWidget, doing: str, work: Callable[[], T], cancel: Callable[[], None] | None = None) -> T:
-    with Pool(1) as pool:
+    with ThreadPoolExecutor(1) as pool:
         return wait_for(parent, doing, pool.submit(work), cancel)
 
 

@@ -221,7 +221,8 @@ class Window(QMainWindow):
         self.set_look(active=place, shift=0)
         self.teaching.follow_choice()
         names = [{setting.name for setting in choice.algorithm.settings} for choice in self.algorithms.choices]
-        self.stage.offer_views(learns=any("replay" in one for one in names), traces=any("lam" in one for one in names))
+        has_q = any(choice.algorithm.has_q for choice in self.algorithms.choices)
+        self.stage.offer_views(any("replay" in one for one in names), any("lam" in one for one in names), has_q)
 
     def _follow_selection(self, state: int | None) -> None:
         self.set_look(state=state, shift=0)

@@ -1,5 +1,4 @@
 import sys
-import threading
 
 import numpy as np
 import pytest
@@ -8,7 +7,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import gridlab
-from gridlab.gui.waiting import in_background
 from tests.gui.user import RIGHT
 
 
@@ -87,16 +85,10 @@ def test_help_names_the_keys_of_a_mac(user, monkeypatch):
         assert ("⌘-click" in text, "Ctrl" in text) == (True, False)
 
 
-def test_threads_that_may_compile_get_a_large_stack(user, monkeypatch):
-    sizes = []
+def test_nothing_is_compiled_in_the_windows_process(user):
+    from numba.core import event
 
-    def start(thread, start=threading.Thread.start):
-        sizes.append(size := threading.stack_size())
-        threading.stack_size(size)
-        start(thread)
-
-    monkeypatch.setattr(threading.Thread, "start", start)
-    in_background(user.window, "", lambda: gridlab.compare("random-walk", "td0", seeds=2, episodes=2))
-    assert len(sizes) >= 2
-    assert min(user.window.controller._worker.stackSize(), *sizes) >= 8 * 2**20
-    assert threading.stack_size() == 0
+    with event.install_recorder("numba:compile") as compilations:
+        user.pick("double-q").menu("Step").settle()
+    assert compilations.buffer == []
+    assert user.window.controller._worker.stackSize() >= 8 * 2**20

@@ -4,7 +4,7 @@ import contextlib
 import re
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,6 @@ from gridlab.gui.menus.files import SETUP_FILE
 from gridlab.gui.theme import Theme
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import FAULTS, Button, Entry, Picker, column, holding, label, named, reason, row
-from gridlab.threads import Pool
 
 _EXTRAS = {
     "greedy_value": "True value of the greedy policy",
@@ -50,7 +49,7 @@ class ExperimentDialog(QDialog):
         self._experiment: Experiment | None = None
         self.comparison: Comparison | None = None
         self._future: Future[Comparison] | None = None
-        self._pool, self._cancel, self._warned = Pool(1), threading.Event(), ""
+        self._pool, self._cancel, self._warned = ThreadPoolExecutor(1), threading.Event(), ""
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(lambda: self._attempt(self._poll))
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from gridlab import jit
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
-from gridlab.threads import STACK_BYTES
 
 _FRAME = 1 / 60
 _PATIENCE = 0.06
@@ -34,11 +34,11 @@ class _Worker(QThread):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setStackSize(STACK_BYTES)
+        self.setStackSize(32 * 2**20)  # macOS would give it 512 KiB
         self.commands: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self.quitting, self.overtaken, self.cancelled, self.drawn = (threading.Event() for _ in range(4))
         self.drawn.set()
-        self.compiling = 0
+        self.waited_at = -math.inf
         self.lab = Lab(self.check)
         self.reporter = Reporter(self.lab)
         self._taken, self._turn_began, self._frame_due = 0, 0.0, 0.0
@@ -50,29 +50,21 @@ class _Worker(QThread):
         if overdue or self.quitting.is_set() or self.cancelled.is_set():
             raise Interrupted
 
+    def _wait_for_compiler(self) -> None:
+        """Only a large problem does."""
+        self.waited_at = time.perf_counter()
+        if self.quitting.is_set():
+            raise Interrupted
+
     def run(self) -> None:
-        from numba.core import event
-
-        worker, thread = self, threading.get_ident()
-
-        class Compilations(event.Listener):
-            def on_start(self, _: Any) -> None:
-                if threading.get_ident() == thread:
-                    worker.compiling += 1
-                    if worker.quitting.is_set():
-                        raise Interrupted
-
-            def on_end(self, _: Any) -> None:
-                worker.compiling -= threading.get_ident() == thread
-
-        with event.install_listener("numba:compile", Compilations()):
-            while not self.quitting.is_set():
-                try:
-                    self._turn()
-                except Interrupted:
-                    pass
-                except Exception as problem:
-                    self._recover(problem)
+        jit.pace.watched, jit.pace.check = True, self._wait_for_compiler
+        while not self.quitting.is_set():
+            try:
+                self._turn()
+            except Interrupted:
+                pass
+            except Exception as problem:
+                self._recover(problem)
         self.lab.close()
 
     def _recover(self, problem: Exception) -> None:
@@ -175,7 +167,7 @@ class Controller(QObject):
 
     @property
     def compiling(self) -> bool:
-        return self._worker.compiling > 0
+        return time.perf_counter() - self._worker.waited_at < 0.2
 
     def shut_down(self) -> None:
         self._worker.quitting.set()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gridlab.algorithms.declaration import Algorithm
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
@@ -61,6 +63,8 @@ class Frame:
     story: CellStory | None = None
     stories: dict[str, CellStory] = field(default_factory=dict)
     """The selected cell's past in every run, by the run's name."""
+    selected_q: np.ndarray | None = None
+    """The selected state's action values, if the method has any."""
     output: str = ""
     """What a student's code has printed."""
     answered: int = 0

@@ -4,6 +4,8 @@ import math
 import time
 from dataclasses import replace
 
+import numpy as np
+
 from gridlab.algorithms.planning import Planner
 from gridlab.errors import Error
 from gridlab.explain import explain
@@ -56,10 +58,19 @@ class Reporter:
         elif not lab.refusal:
             frame.diagnoses = [*self._before_play(run), *(() if lab.playing else diagnoses.so_far(run))]
         frame.explanation = self._current_explanation(run)
+        if run.task.world is None and look.state is not None and look.state < run.task.mdp.states:
+            frame.selected_q = self._q_of(run, look.state)
         named = dict(zip(lab.runs, self.names(), strict=True))
         frame.stories = {named[one]: watcher.story() for one, watcher in lab.watchers.items()}
         frame.story = frame.stories.get(named[run])
         return frame
+
+    def _q_of(self, run: Run, state: int) -> np.ndarray | None:
+        process, mdp = run.process, run.task.mdp
+        if process.learns and not self._lab.look.exact:
+            return process.memory["Q"][state].copy() if "Q" in process.memory else None
+        values, actions = process.truth if self._lab.look.exact else process.values, range(len(mdp.actions))
+        return np.array([sum(p * (r + mdp.gamma * values[s2]) for p, s2, r in mdp.outcomes(state, a)) for a in actions])
 
     def captions(self) -> list[str]:
         """One for each of `shots`. A single grid needs none."""

@@ -18,6 +18,7 @@ from gridlab.gui.widgets import Picker
 from gridlab.kinds import Kind
 from gridlab.runs import retrace
 from gridlab.runs.run import Run
+from gridlab.runs.snapshot import NO_Q
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -146,6 +147,8 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
         raise Error("There are no values to export. The note beside the grid says why.")
     if table == "values":
         return tables.value_rows(shot.mdp.laid_out(shot.values), dialect)
+    if getattr(shot, table) is None:
+        raise Error(NO_Q)
     return tables.action_rows(shot.mdp, getattr(shot, table), dialect)
 
 

@@ -57,6 +57,7 @@ class PuzzlePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shot = Snapshot(None)
+        self._q: np.ndarray | None = None
         self.tiles = _Tiles()
         self.tiles.moved.connect(lambda action: self.show_board(puzzle.slide(self.tiles.board, action)))
         self.value, self.moves, self.remark = label(role="title"), label(), label(role="fault", wrap=True)
@@ -86,7 +87,7 @@ class PuzzlePanel(QWidget):
         return puzzle.index_of(self.tiles.board)
 
     def show_frame(self, frame: Frame) -> None:
-        self._shot = frame.active_shot
+        self._shot, self._q = frame.active_shot, frame.selected_q
         self._refresh()
 
     def show_board(self, board: puzzle.Board, playing: bool = False) -> None:
@@ -108,13 +109,10 @@ class PuzzlePanel(QWidget):
         if mdp is None or values is None:
             return
         self.value.setText(f"Value {figure(values[self.state])}" + ", solved" * (board == puzzle.GOAL))
-        q = [
-            sum(p * (r + mdp.gamma * values[s2]) for p, s2, r in mdp.outcomes(self.state, a) if s2 < mdp.states)
-            for a in range(4)
-        ]
+        q = [] if self._q is None else self._q.tolist()
         lines = (
             f"{ARROWS[name]}  {figure(value)}{'   best' * bool(value == max(q) > 0)}"
-            for name, value in zip(mdp.actions, q, strict=True)
+            for name, value in zip(mdp.actions, q, strict=False)
         )
         self.moves.setText("\n".join(lines))
         count = int(np.count_nonzero((values > 0) & (self._shot.truth != 0))) + 1

@@ -48,11 +48,11 @@ class Stage(QWidget):
         page.show_frame(frame)
         self.transport.show_frame(frame, current)
 
-    def offer_views(self, learns: bool, traces: bool) -> None:
+    def offer_views(self, learns: bool, traces: bool, has_q: bool) -> None:
         """Show only what applies to the algorithm."""
         gridded = self._editor.document.world is not None
         for view, tab in self.tabs.items():
-            applies = gridded and {"visits": learns, "traces": traces}.get(view, True)
+            applies = gridded and {"visits": learns, "traces": traces, "action-values": has_q}.get(view, True)
             tab.setVisible(applies)
             tab.defaultAction().setEnabled(applies)
             if tab.isChecked() and not applies:
