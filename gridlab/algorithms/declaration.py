@@ -5,9 +5,11 @@ import math
 import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self
 
 from gridlab.errors import Error, quote, unknown
+from gridlab.numbers import read_number
 
 if TYPE_CHECKING:
     from gridlab.algorithms.process import Process
@@ -50,10 +52,14 @@ class Setting:
         if not self.number:
             raise Error(unknown(self.name, value, self.words))
         try:
-            number = float(value.replace("−", "-") if isinstance(value, str) else value)
+            number: Any = read_number(value).value if isinstance(value, str) else float(value)
+        except Error as problem:
+            raise Error(f"{self.name} {problem}") from None
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         fits = math.isfinite(number) and self.low <= number <= self.high and not (self.above and number == self.low)
+        if self.number is int and isinstance(value, str) and fits:  # 1,0 is a list, and a float would lose digits
+            number = math.nan if "," in value else Fraction(read_number(value).plain)
         if not fits or isinstance(value, bool) or (self.number is int and number % 1):
             raise Error(f"{self.name} must be {self.allowed}, not {quote(value)}.")
         return self.number(value if isinstance(value, numbers.Integral) else number)

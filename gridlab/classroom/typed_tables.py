@@ -1,31 +1,23 @@
 """Reading a table of values as a person types it."""
 
-import csv
 import math
 import re
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.errors import Error, counted, quote
+from gridlab.formats.separators import is_markup, separators, split
+from gridlab.numbers import decimal_mark, read_number
 
-_NUMBER = re.compile(r"[-+]?(?:\d+\.?(\d*)|\.(\d+))(?:e([-+]?\d{1,3}))?", re.ASCII)
-_FRACTION = re.compile(r"([-+]?\d{1,15})/([1-9]\d{0,15})", re.ASCII)
 _WORD = re.compile(r"(?!inf|wall|goal|nan)\b[^\W\d]{2,}|[=:]", re.IGNORECASE)
 _MOST_CHARACTERS = 500_000
-_PLAIN = str.maketrans({"−": "-", "–": "-", "│": "|", "\ufeff": "", "[": "", "]": "", "*": ""})
-
-
-class Entry(NamedTuple):
-    value: float
-    """NaN where no number stands."""
-    decimals: float
-    """How many were written; infinite for a fraction."""
+_PLAIN = str.maketrans({"│": "|", "\ufeff": "", "[": "", "]": "", "*": ""})
 
 
 class Typed(NamedTuple):
     values: np.ndarray
+    """NaN where no number stands."""
     decimals: np.ndarray
 
 
@@ -34,14 +26,17 @@ def read_typed(text: str, optional: np.ndarray) -> Typed:
     lines = [line.rstrip("\r ") for line in text.translate(_PLAIN).replace(" / ", "\n").splitlines()]
     if len(text) > _MOST_CHARACTERS or max(map(len, lines), default=0) > _MOST_CHARACTERS // 20:
         raise Error("This is far too long for a table that was worked out by hand.")
-    lines = [line for line in lines if (line.strip() or "\t" in line) and not _is_rule(line)]
+    lines = [line for line in lines if (line.strip() or "\t" in line) and not is_markup(line)]
     if not lines:
         raise Error("The table is empty.")
     rows, columns = optional.shape
     problems: list[tuple[int, str]] = []
-    for split in _splitters():
-        cells = _without_margins([[cell.strip() for cell in split(line)] for line in lines], lines, optional.shape)
-        found = [_row(row, spare) for row, spare in zip(cells, optional, strict=False)]
+    likeliest, *others = separators(lines)
+    # Spaces come first, so that a wall may be left out of a line that ends in a separator.
+    for separator in dict.fromkeys([" ", likeliest, *others]):
+        cells = _without_margins([_cells(line, separator) for line in lines], lines, optional.shape)
+        decimal = decimal_mark(likeliest, (cell for row in cells for cell in row))
+        found = [_row(row, spare, decimal) for row, spare in zip(cells, optional, strict=False)]
         good = [row for row in found if not isinstance(row, str)]
         if len(cells) != rows:
             problems.append((len(good), f"The table has {counted(len(cells), 'row')}"))
@@ -54,25 +49,11 @@ def read_typed(text: str, optional: np.ndarray) -> Typed:
     raise Error(f"{max(problems, key=lambda problem: problem[0])[1]}. It should hold {rows}×{columns} numbers.")
 
 
-def _is_rule(line: str) -> bool:
-    """Whether it is a drawn line, or the fence of a block of code."""
-    drawn = re.fullmatch(r"[-+=|:_\s─-╿]+", line) and re.search(r"[-=_─═]{2}|\|:?-:?\|", line)
-    return bool(drawn) or line.startswith("```")
-
-
-def _splitters() -> Iterator[Callable[[str], list[str]]]:
-    """Commas come last, since they may be decimal commas."""
-    yield lambda line: [word.rstrip(",;") for word in line.split() if word not in ("|", ",", ";")]
-    yield lambda line: line.strip().removeprefix("|").removesuffix("|").split("|")
-    for separator in "\t;,":
-        yield lambda line, separator=separator: _fields(line, separator)  # type: ignore[misc]
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return [line]
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [word.rstrip(",;") for word in split(line, " ") if word not in ("|", ",", ";")]
+    line = line.strip().removeprefix("|").removesuffix("|") if separator == "|" else line
+    return [cell.strip() for cell in split(line, separator)]
 
 
 def _without_margins(cells: list[list[str]], lines: list[str], shape: tuple[int, ...]) -> list[list[str]]:
@@ -92,8 +73,8 @@ def _is_numbering(words: list[str]) -> bool:
     return not any(digits) or any(digits == [str(first + n) for n in range(len(words))] for first in (0, 1))
 
 
-def _row(words: list[str], optional: np.ndarray) -> list[Entry] | str:
-    """A row's entries, or what is wrong with it."""
+def _row(words: list[str], optional: np.ndarray, decimal: str) -> list[tuple[float, float]] | str:
+    """A row's values and how many decimals each has, or what is wrong with it."""
     while len(words) > len(optional) and not words[-1]:
         words = words[:-1]
     if len(words) == (~optional).sum() < len(optional):
@@ -101,19 +82,11 @@ def _row(words: list[str], optional: np.ndarray) -> list[Entry] | str:
         words = ["" if spare else next(rest) for spare in optional]
     if len(words) != len(optional):
         return f"has {counted(len(words), 'cell')}"
-    entries = [_entry(word) for word in words]
-    for word, entry in zip(words, entries, strict=True):
-        if math.isnan(entry.value) and re.search(r"\d", word):
+    try:
+        entries = [read_number(word, decimal, infinite=True)[:2] for word in words]
+    except Error as problem:
+        return f"is unclear: {problem}".removesuffix(".")
+    for word, (value, _) in zip(words, entries, strict=True):
+        if math.isnan(value) and re.search(r"\d", word):
             return f"has {quote(word)}, which is no number"
     return entries
-
-
-def _entry(word: str) -> Entry:
-    word = word.lower().replace(",", ".")
-    if number := _NUMBER.fullmatch(word):
-        return Entry(float(word), len(number[1] or number[2] or "") - int(number[3] or 0))
-    if fraction := _FRACTION.fullmatch(word):
-        return Entry(int(fraction[1]) / int(fraction[2]), math.inf)
-    if word.lstrip("+-") in ("inf", "infinity", "∞"):
-        return Entry(-math.inf if word.startswith("-") else math.inf, math.inf)
-    return Entry(math.nan, math.nan)

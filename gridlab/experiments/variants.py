@@ -5,12 +5,13 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from gridlab.algorithms import catalogue, find
 from gridlab.algorithms.declaration import Algorithm, Setting, Settings
 from gridlab.errors import Error, listing, quote, unknown
+from gridlab.numbers import read_number
 
 MOST_VARIANTS = 2000
 
@@ -109,12 +110,13 @@ def _values(setting: Setting, given: Any) -> list[Any]:
 
 
 def _range(setting: Setting, text: str) -> list[str]:
-    """'first:last' or 'first:last:step', both ends included. Decimals keep 0.1 + 0.2 at 0.3."""
+    """'first:last' or 'first:last:step', both ends included. Fractions keep 0.1 + 0.2 at 0.3."""
     try:
-        first, last, *rest = (Decimal(part.replace("−", "-")) for part in text.split(":"))
-        (step,) = rest or [Decimal(1)]
+        first, last, *rest = (Fraction(read_number(part).plain) for part in text.split(":"))
+        (step,) = rest or [Fraction(1)]
         if (rest or setting.number is int) and 0 <= (last - first) / step < MOST_VARIANTS:
-            return [str(first + k * step) for k in range(int((last - first) / step) + 1)]
+            values = (first + k * step for k in range(int((last - first) / step) + 1))
+            return [str(value if value.denominator == 1 else float(value)) for value in values]
     except (ArithmeticError, ValueError):
         pass
     raise Error(

@@ -14,8 +14,10 @@ from gridlab import disk
 from gridlab.algorithms.experience import SCRIPT
 from gridlab.algorithms.tape import CUT, FINISHED, GOING
 from gridlab.errors import Error, quote, unknown
+from gridlab.formats.separators import is_markup, separators, split_lines
 from gridlab.formats.tables import PLAIN, Dialect, text_row
 from gridlab.mdp.model import ABSENT, ENDED, EXIT, MDP
+from gridlab.numbers import decimal_mark, read_number
 
 COLUMNS = ("episode", "step", "row", "col", "action", "reward", "next_row", "next_col", "end")
 _ENDS = {"": GOING, "terminal": FINISHED, "cut": CUT}
@@ -103,31 +105,28 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
 
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows below the header, by column. Titles, empty rows and the kind of separator do not matter."""
-    lines = text.splitlines()
-    header = re.compile(r"\baction\b[\"' ]*([,;\t|])|([,;\t|])[\"' ]*action\b|\baction( )+\w", re.IGNORECASE)
-    for top, line in enumerate(lines[:100]):
-        if (found := header.search(line)) and re.search(r"\brow\b", line, re.IGNORECASE):
-            separator = next(filter(None, found.groups()))
-            reader = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True)
+    """The rows below the header, by column, each with its DECIMAL mark. Titles and empty rows do not matter."""
+    lines = ["" if is_markup(line) else line for line in text.splitlines()]
+    headers = ((top, mark) for top, line in enumerate(lines[:100]) for mark in separators([line[:1000]]))
+    for top, separator in headers:
+        header = next(split_lines([lines[top]], separator))
+        names = [re.sub(r"[ -]+", "_", name.strip().lower()).replace("column", "col") for name in header]
+        if {"row", "action"} < set(names).intersection(COLUMNS):
             break
     else:
         raise Error(f"the header is missing. It reads {','.join(COLUMNS)}.")
-    names = [re.sub(r"[ -]+", "_", name.strip().lower()).replace("column", "col") for name in next(reader)]
     for name in COLUMNS:
         if names.count(name) > 1:
             raise Error(f"the column {quote(name)} stands twice.")
         if name not in names and name not in ("episode", "step", "end"):
             raise Error(f"the column {quote(name)} is missing. The header reads {','.join(COLUMNS)}.")
+    reader, decimal = split_lines(lines[top + 1 :], separator), decimal_mark(separator)
     for cells in reader:
-        cells = list(map(str.strip, cells))
+        number, cells = top + 1 + reader.line_num, list(map(str.strip, cells))
         if any(cells[len(names) :]):
-            raise Error(f"line {top + reader.line_num} has more cells than the header. Is there a comma in a number?")
+            raise Error(f"line {number} has more cells than the header. Is there a comma in a number?")
         if "".join(cells).strip("-:"):
-            row = dict(zip(names, cells, strict=False))
-            if separator == ";" and re.fullmatch(r"[-+−]?\d+,\d+", row.get("reward", "")):
-                row["reward"] = row["reward"].replace(",", ".")  # semicolons are there to free the decimal comma
-            yield top + reader.line_num, row
+            yield number, dict(zip(names, cells, strict=False), DECIMAL=decimal)
 
 
 def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
@@ -160,19 +159,13 @@ def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:
 
 def _number(row: dict[str, str], column: str) -> float:
     try:
-        return _parsed(row.get(column, ""))
+        return _parsed(row.get(column, ""), row["DECIMAL"])
     except Error as problem:
         raise Error(f"{column} {problem}") from None
 
 
 @functools.lru_cache(8192)  # a long table repeats the same few numbers
-def _parsed(text: str) -> float:
-    if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", text):
-        raise Error(f"{quote(text)} could be thousands or decimals. Write it with a point, or without the comma.")
-    try:
-        value = float(text.replace("−", "-").replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
+def _parsed(text: str, decimal: str) -> float:
+    if math.isnan(value := read_number(text, decimal).value):
         raise Error(f"must be a number, not {quote(text)}.")
     return value

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gridlab.formats.maps.legend import MEANINGS, Meaning
-from gridlab.formats.maps.table import EMPTY, Table, may_be_thousands, number_in
+from gridlab.formats.maps.table import EMPTY, Table, number_in
 from gridlab.worlds.regions import flood
 
 Legend = dict[str, Meaning]
@@ -105,7 +105,7 @@ def _numbers(table: Table, legend: Legend, walled: bool) -> Legend:
     def in_doubt(symbol: str) -> bool:
         count = table.counts[symbol]
         like_wall = not walled and (count > 2 or (symbol == "-1" and count > 1))
-        return (coded and symbol in digits) or like_wall or _covers(table, count, 1 / 4) or may_be_thousands(symbol)
+        return (coded and symbol in digits) or like_wall or _covers(table, count, 1 / 4)
 
     return legend | {symbol: value for symbol, value in numbers.items() if not in_doubt(symbol)}
 

@@ -1,10 +1,12 @@
 """What symbols can mean, and legends as people type them."""
 
+import math
 import re
 from collections.abc import Sequence
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.formats.maps.table import EMPTY, number_in, symbol_of
+from gridlab.formats.maps.table import EMPTY, symbol_of
+from gridlab.numbers import read_number
 from gridlab.worlds.tile import number
 
 MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole")
@@ -13,7 +15,7 @@ Meaning = str | float
 UNCHOSEN = "?"
 """Stands where a person has yet to put a meaning."""
 
-_ENTRY = re.compile(r"\s*([-+]?\d+,\d+|[^\s=,;]+|.)\s*=\s*([^\s=,;]+)\s*[,;]?")
+_ENTRY = re.compile(r"\s*([-+−‐‑‒–—]?\d+,\d+|[^\s=,;]+|.)\s*=\s*([^\s=,;]+)\s*[,;]?")
 
 
 def parse_legend(text: str) -> dict[str, Meaning]:
@@ -38,7 +40,7 @@ def checked_meaning(meaning: object) -> Meaning:
     word = meaning.strip().lower()
     if word in MEANINGS:
         return word
-    if (reward := number_in(word)) is None:
+    if math.isnan(reward := read_number(word).value + 0.0):
         raise Error(unknown("meaning", meaning, MEANINGS) + " A number is a terminal with that reward.")
     return reward
 

@@ -8,8 +8,8 @@ import numpy as np
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps.guess import WORDS
 from gridlab.formats.maps.table import EMPTY, number_in, symbol_of
-
-Split = Callable[[str], list[str]]
+from gridlab.formats.separators import split
+from gridlab.worlds.layout import MAX_CELLS
 
 _MOVING_AI = re.compile(r"""^(?:[ \t"]*(?:type|height|width)\b.{0,80}\n\s*){2,3}[ \t"]*map[ \t",;]*\n""", re.I | re.M)
 _SIZE = re.compile(r"""[ \t"]*([1-9]\d{0,6})(?:[ \t"]*[,;|x×\t\n ][ \t"]*([1-9]\d{0,6}))?[ \t",;|]*""", re.I)
@@ -71,6 +71,11 @@ def is_prose(line: str) -> bool:
     return False
 
 
+def cells_of(line: str, separator: str) -> list[str]:
+    """With no separator, each character is a cell. Of a huge line, only enough to be refused."""
+    return split(line, separator, 2 * MAX_CELLS) if separator else list(line[: 2 * MAX_CELLS])
+
+
 def is_blank(line: str, separator: str) -> bool:
     return not line.strip(' \t"' + separator)
 
@@ -79,15 +84,15 @@ def is_size(line: str) -> bool:
     return bool(_SIZE.fullmatch(line))
 
 
-def without_titles(lines: list[str], sample: list[str], separator: str, split: Split, notes: list[str]) -> list[str]:
+def without_titles(lines: list[str], sample: list[str], separator: str, notes: list[str]) -> list[str]:
     """Leave out empty rows and prose at both ends. `sample` holds lines that are surely rows."""
-    rows = [split(line) for line in sample]
+    rows = [cells_of(line, separator) for line in sample]
     known, widths = set(map(symbol_of, set().union(*rows))), set(map(len, rows))
 
     def outside(line: str) -> bool:
         if not is_prose(line):
             return is_blank(line, separator)
-        cells = split(line.removeprefix("# ") if separator else line)
+        cells = cells_of(line.removeprefix("# ") if separator else line, separator)
         shared = [symbol in known for symbol in map(symbol_of, cells) if symbol != EMPTY]
         return not any(shared) or (len(cells) not in widths and 2 * sum(shared) <= len(shared))
 
@@ -96,7 +101,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, split: S
     skipped = [line for line in lines[:first] + lines[past:] if not is_blank(line, separator)]
 
     def like_a_row(line: str) -> bool:
-        cells = [cell.strip() for cell in split(line)]
+        cells = [cell.strip() for cell in cells_of(line, separator)]
         words = len(cells) > 1 and len(cells) in widths and all(cell and " " not in cell for cell in cells)
         # Between spaces, a title can have as many words as a row has cells, but it does not repeat them.
         return bool(separator) and words and (separator != " " or len(set(cells)) < len(cells))
@@ -127,7 +132,7 @@ def _check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[st
         )
 
 
-def without_size(lines: list[str], separator: str, split: Split) -> tuple[list[str], tuple[int, ...]]:
+def without_size(lines: list[str], separator: str) -> tuple[list[str], tuple[int, ...]]:
     """The lines below a stated size such as '3,5', and that size."""
     for count in (2, 1):
         size = _SIZE.fullmatch("\n".join(lines[:count]))
@@ -135,9 +140,9 @@ def without_size(lines: list[str], separator: str, split: Split) -> tuple[list[s
         if not (size and body):
             continue
         stated = int(size[1]), int(size[2] or size[1])
-        widths = {len(split(line.rstrip())) for line in body[:50]}
+        widths = {len(cells_of(line.rstrip(), separator)) for line in body[:50]}
         fits = stated[0] > 1 and any(sorted(stated) == sorted((len(body), width)) for width in widths)
-        unlike_a_row = not separator or len(split(lines[0])) not in widths
+        unlike_a_row = not separator or len(cells_of(lines[0], separator)) not in widths
         if fits or (count == 1 and size[2] and unlike_a_row and size[1] not in "".join(body[:50])):
             return lines[lines.index(body[0], count) :], stated
     return lines, ()

@@ -1,7 +1,5 @@
 """A table of symbols: what every kind of map file comes down to."""
 
-import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from gridlab.numbers import may_be_thousands, read_number
+
 EMPTY = "empty"
 """The symbol of a space, or of a cell with nothing in it."""
-
-_NUMBER = re.compile(r"[+-]?(\d{1,40}([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +40,8 @@ def compact(codes: np.ndarray, symbols: Sequence[str]) -> tuple[np.ndarray, tupl
 
 
 def number_in(text: str) -> float | None:
-    """The number that a cell spells, with a decimal point or comma."""
-    text = re.sub("^[−–]", "-", text)
-    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
+    """The number that a cell spells. One such as 1,000 counts, although its size is in doubt."""
+    value = read_number(text.replace(",", ".")).value
     return value + 0.0 if abs(value) < 1e308 else None
 
 
@@ -52,17 +49,12 @@ def spelled(value: float) -> str:
     return repr(value).removesuffix(".0")
 
 
-def symbol_of(cell: str) -> str:
+def symbol_of(cell: str, decimal: str = ".") -> str:
     """One spelling for all that mean the same, such as '1', ' 1 ' and '1.0'. A plus stays: it marks a reward."""
     cell = cell.strip()
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
         cell = cell[1:-1].strip()
     value = number_in(cell)
-    if value is None or may_be_thousands(cell):
+    if value is None or may_be_thousands(cell, ".") or may_be_thousands(cell, decimal):
         return cell or EMPTY
     return "+" * (cell[0] == "+" and value > 0) + spelled(value)
-
-
-def may_be_thousands(cell: str) -> bool:
-    """Such as 1,000, which is one in some countries."""
-    return bool(re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell))

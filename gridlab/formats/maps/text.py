@@ -1,22 +1,21 @@
 """Text as a table of symbols: find what separates the cells, split the lines, and square the rows off."""
 
-import csv
 import itertools
 import re
 import textwrap
 from collections import Counter, defaultdict
-from functools import partial
 
 import numpy as np
 
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps import margins
 from gridlab.formats.maps.table import EMPTY, Table, compact, number_in, symbol_of
+from gridlab.formats.separators import NAMES, separators, without_markup
+from gridlab.numbers import decimal_mark, may_be_thousands
 from gridlab.worlds.layout import MAX_CELLS, check_size
 
 MAX_SYMBOLS = 1000
 
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _FLOORS = frozenset("._-0")
 _POST = "[+o┌-╋╒-╰╴-╷]"
 _POSTS = re.compile(rf"{_POST}(?:(?:[-─━═]++| ++){_POST})++")
@@ -33,21 +32,20 @@ def text_table(text: str) -> Table:
     if not (sample := _sample(lines)):
         raise Error(_NO_MAP)
     separator = _separator(sample)
-    split = partial(_split, separator)
-    notes.append(f"Cells are separated by {_SEPARATORS[separator]}." if separator else "Each character is a cell.")
+    notes.append(f"Cells are separated by {NAMES[separator]}." if separator else "Each character is a cell.")
     if moving_ai:
         notes.append("It has a Moving AI header.")
         lines = [line for line in lines if not margins.is_blank(line, separator)]
     else:
-        lines = margins.without_titles(lines, sample, separator, split, notes)
-        lines, stated = margins.without_size(lines, separator, split)
+        lines = margins.without_titles(lines, sample, separator, notes)
+        lines, stated = margins.without_size(lines, separator)
     if not lines:
         raise Error(_NO_MAP)
     if _has_thin_walls(lines):
         raise Error("This maze has thin walls between its cells, which cannot be read. Draw each wall as a cell.")
 
     lines, separator, unsure = _unpadded(lines, separator, notes)
-    codes, symbols, widths = _coded(lines, separator)
+    codes, symbols, widths, unclear = _coded(lines, separator)
     codes, unsure_rows = _squared(codes, symbols, widths, lines, separator, notes)
     if separator:
         codes = margins.without_labels(codes, symbols, notes)
@@ -56,7 +54,8 @@ def text_table(text: str) -> Table:
         verdict = "" if sorted(stated) == sorted(codes.shape) else ", which is not the size of the map below it"
         notes.append(f"The header states the size {'×'.join(map(str, stated))}{verdict}.")
     codes, used = compact(codes, symbols)
-    suspects = frozenset({EMPTY}.intersection(used) if unsure or unsure_rows else ())
+    notes += [f"{quote(symbol)} could be thousands or decimals." for symbol in used if symbol in unclear][:1]
+    suspects = frozenset(used) & (unclear | {EMPTY} if unsure or unsure_rows else unclear)
     return Table(codes, used, "moving-ai" if moving_ai else "sheet" if separator else "characters", (*notes,), suspects)
 
 
@@ -72,9 +71,7 @@ def _plain(text: str) -> str:
         raise Error("This is a Moving AI scenario, a list of routes. Open the .map file that it names.")
     if re.match(r'[\s\[]*+\{\s*+"[^"\n]*+"\s*+:', text):
         raise Error("This is JSON with named fields, not a map.")
-    text = re.sub(r"\A\s*+```\w*\n|\n```\s*+\Z", "", text) if "```" in text else text  # Markdown's fence
-    text = re.sub(r'\A"?sep=.*\n', "", text)  # Excel's hint
-    return re.sub(r"\A(\|.*)\n\|(?: ?:?-{3,}:? ?\|){2,}(?=\n)", r"\1", text)  # the rule in a Markdown table
+    return without_markup(text)
 
 
 def _has_thin_walls(lines: list[str]) -> bool:
@@ -94,17 +91,8 @@ def _sample(lines: list[str]) -> list[str]:
 
 def _separator(sample: list[str]) -> str:
     """What stands between the cells; '' if each character is one."""
-    text = "\n".join(sample)
-    for mark in "\t;,|":
-        counts = [line.count(mark) for line in sample]
-        if mark == "\t" and not re.search(r"[^\s,;] *\t[\t ]*[^\s,;]", text) and re.search(r"\S\S", text):
-            continue  # padding, at the ends of lines or beside another separator
-        if mark == "|" and (len(set(counts)) > 1 or not all("|" in line.strip("| ") for line in sample)):
-            continue  # the walls of a maze
-        if mark == "," and re.search(r"[^\s,\"'] +[^\s,\"']", text) and not re.search(r"\D,|,\D", text):
-            continue  # decimal commas between spaces
-        if 2 * sum(map(bool, counts)) > len(sample):
-            return mark
+    if (mark := separators(sample)[0]) != " ":
+        return mark
     rows = [line.split() for line in sample]
     if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
         return ""
@@ -129,17 +117,6 @@ def _pitch(lines: list[str]) -> int:
     return 1
 
 
-def _split(separator: str, line: str) -> list[str]:
-    if separator in ("", " "):
-        return line.split(maxsplit=2 * MAX_CELLS) if separator else list(line[: 2 * MAX_CELLS])  # enough to be refused
-    if '"' not in line:
-        return line.split(separator)
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise Error(f"The row {quote(line)} has a quote that does not close.") from None
-
-
 def _unpadded(lines: list[str], separator: str, notes: list[str]) -> tuple[list[str], str, bool]:
     """The lines without the spaces that are no cells, their separator, and whether an indent is in doubt."""
     if separator == " " and (pitch := _pitch(lines)) > 1 and len({len(line.split()) for line in lines} - {0}) > 1:
@@ -160,15 +137,15 @@ def _unpadded(lines: list[str], separator: str, notes: list[str]) -> tuple[list[
     return flush.split("\n"), "", False
 
 
-def _coded(lines: list[str], separator: str) -> tuple[np.ndarray, list[str], np.ndarray]:
-    """Codes, with 0 for an empty cell and past the end of a short row; their symbols; and each row's width."""
+def _coded(lines: list[str], separator: str) -> tuple[np.ndarray, list[str], np.ndarray, set[str]]:
+    """Codes, with 0 for an empty or missing cell; their symbols; each row's width; and the symbols such as 1,000."""
     room = MAX_CELLS * 1.01  # labels and empty columns have yet to go
     if separator != " " and sum(line.count(separator) - 1 for line in lines) > room:
         raise Error(_TOO_LARGE)
     spellings: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
     rows, widest, filled = [], 0, 0
     for line in lines:
-        cells = _split(separator, line) if line.strip() or (separator in line and separator == "\t") else []
+        cells = margins.cells_of(line, separator) if line.strip() or (separator in line and separator == "\t") else []
         widest, filled = max(widest, len(cells)), filled + bool(cells)
         if widest * max(filled, len(lines) // 2) > room:
             raise Error(_TOO_LARGE)
@@ -178,11 +155,13 @@ def _coded(lines: list[str], separator: str) -> tuple[np.ndarray, list[str], np.
     widths = np.array([len(row) for row in rows])
     codes = np.zeros((len(rows), widest), np.int32)
     codes[np.arange(widest) < widths[:, None]] = np.concatenate(rows)
-    # Where semicolons separate cells the comma is the decimal mark, and 1.000 is as unclear as 1,000 elsewhere.
-    grouped = re.compile(r"^(\s*[-+]?[1-9]\d{0,2})\.(\d{3}\s*)$")
-    symbols = [symbol_of(grouped.sub(r"\1,\2", cell) if separator == ";" else cell) for cell in spellings]
+    decimal = decimal_mark(separator)
+    symbols = [symbol_of(cell, decimal) for cell in spellings]
+    # A map can ask what a symbol means, so it asks about 1,000 even between semicolons.
+    bare = (cell.strip().strip("'\"").strip() for cell in spellings)
+    unclear = {cell for cell in bare if may_be_thousands(cell, ".") or may_be_thousands(cell, decimal)}
     first_spelling = np.array([symbols.index(symbol) for symbol in symbols], np.int32)
-    return first_spelling[codes], symbols, widths
+    return first_spelling[codes], symbols, widths, unclear
 
 
 def _squared(
