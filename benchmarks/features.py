@@ -12,7 +12,7 @@ import numpy as np
 
 import gridlab
 from benchmarks.worlds import rubble, with_goal
-from gridlab.worlds import regions
+from gridlab.problems.grid import regions
 
 
 def _command(*words: str) -> None:

@@ -18,7 +18,7 @@ import gridlab
 from benchmarks.seeds import jax_learner
 from benchmarks.worlds import rubble, with_goal
 from gridlab.algorithms import catalogue
-from gridlab.algorithms.task import Task
+from gridlab.engine.task import Task
 from gridlab.runs.run import Run
 
 _TABLES = ("CliffWalking-v1", "FrozenLake8x8-v1")

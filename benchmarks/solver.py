@@ -22,9 +22,9 @@ import numpy as np
 import gridlab
 from benchmarks.solver_peers import quantecon, storm
 from benchmarks.worlds import FAMILIES, maze, rubble, with_goal
-from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import MDP
-from gridlab.worlds.world import World
+from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.world import World
 
 T = TypeVar("T")
 

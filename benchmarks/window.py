@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QApplication
 import gridlab
 from benchmarks.worlds import rubble, with_goal
 from gridlab.algorithms import find
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.task import Task
+from gridlab.engine.process import Moment
+from gridlab.engine.task import Task
 from gridlab.gui.window import Window
 from gridlab.runs.run import Run
 
@@ -140,7 +140,7 @@ def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: i
     window.algorithms.choose([window.algorithms.choice._replace(algorithm=find(algorithm), settings=settings)])
     settle(window)
     run = Run(Task(world), algorithm, settings, rewindable=False)  # as `gridlab.run` does, less the exact solve
-    run.advance(Moment(tick=1))
+    run.advance(Moment(step=1))
     began = time.perf_counter()
     run.finish()
     api = time.perf_counter() - began

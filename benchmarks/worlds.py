@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.worlds.directions import STEPS
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid.directions import STEPS
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 
 GOAL = Tile(reward=1, terminal=True)
 PIT = Tile(reward=-1, terminal=True)

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from gridlab.formats.sources import load
     from gridlab.gui.figures import animate, picture
     from gridlab.gui.launch import show
-    from gridlab.worlds.tile import Tile
-    from gridlab.worlds.world import World
+    from gridlab.problems.grid.tile import Tile
+    from gridlab.problems.grid.world import World
 
 __version__ = "0.2.0"
 __all__ = [
@@ -41,8 +41,8 @@ __all__ = [
 _HOMES = {
     "Error": "errors",
     "Setup": "experiments",
-    "Tile": "worlds.tile",
-    "World": "worlds.world",
+    "Tile": "problems.grid.tile",
+    "World": "problems.grid.world",
     "animate": "gui.figures",
     "compare": "experiments",
     "load": "formats.sources",

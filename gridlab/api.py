@@ -6,19 +6,19 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.algorithms import catalogue, find
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.settings import POLICY
-from gridlab.algorithms.task import Task
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.process import Moment
+from gridlab.engine.settings import POLICY
+from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.formats.sources import Source, load
 from gridlab.formats.world_file import write_world
+from gridlab.problems.grid.world import World
 from gridlab.result import ExactResult, RunResult
 from gridlab.runs import snapshot
 from gridlab.runs.run import Run
-from gridlab.worlds.world import World
 
 _COUNT = Setting("The count", "", "", 1, int)
 
@@ -36,9 +36,9 @@ def save(world: Source, path: disk.FilePath) -> None:
 
 def to_gym(world: Source, render_mode: str | None = None, max_episode_steps: int | None = None) -> Any:
     """A registered Gymnasium environment, without wrappers. It needs the extra `gym`."""
-    from gridlab.problems import gym_export
+    from gridlab.problems.gym import export
 
-    return gym_export.to_gym(load(world), render_mode, max_episode_steps)
+    return export.to_gym(load(world), render_mode, max_episode_steps)
 
 
 def solve(world: Source, gamma: float | None = None) -> ExactResult:
@@ -71,7 +71,7 @@ def start(world: Source, algorithm: str | Algorithm, **settings: Any) -> "Steppe
 def choose(algorithm: str | Algorithm) -> Algorithm:
     """A built-in algorithm by name, or a student's own by the path of its Python file."""
     if not isinstance(algorithm, Algorithm) and str(algorithm).lower().endswith(".py"):
-        from gridlab.classroom import load_algorithm
+        from gridlab.own.loading import load_algorithm
 
         return load_algorithm(algorithm)
     return find(algorithm)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gridlab import disk, exact
-from gridlab.algorithms.task import Task
 from gridlab.charts import Chart
+from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.formats import tables
 from gridlab.runs import diagnoses, retrace, snapshot
@@ -124,8 +124,8 @@ class RunResult(Result):
         self.cuts = int(run.process.clock["cuts"]) if "move" in done else 0
         self.stopped = run.stopped
         self.error = run.process.error()[0]
-        self.curve_index, self.curves = run.curves.table(now.lap)
-        del self.curves["tick"]
+        self.curve_index, self.curves = run.curves.table(now.iteration)
+        del self.curves["step"]
 
     @cached_property
     def summary(self) -> str:

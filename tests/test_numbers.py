@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.algorithms.declaration import Setting
-from gridlab.algorithms.settings import ALPHA, EPISODES, INIT
 from gridlab.classroom.typed_tables import read_typed
+from gridlab.engine.declaration import Setting
+from gridlab.engine.settings import ALPHA, EPISODES, INIT
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text
 from gridlab.formats.transitions import read_script
-from gridlab.mdp.grid import compile_world
 from gridlab.numbers import read_number
+from gridlab.problems.grid.rules import compile_world
 
 MDP = compile_world(read_map_text("S.G").world())
 

@@ -4,7 +4,7 @@ import functools
 import importlib
 import pkgutil
 
-from gridlab.algorithms.declaration import KINDS, Algorithm
+from gridlab.engine.declaration import KINDS, Algorithm
 from gridlab.errors import Error, unknown
 
 

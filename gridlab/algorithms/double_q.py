@@ -7,14 +7,14 @@ A coin decides which table is Q₁. The agent acts on their mean, which is the t
 
 import numpy as np
 
-from gridlab.algorithms.chance import dice, index
-from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, go_on, has, here, running, take
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.process import Memory
-from gridlab.algorithms.settings import CONTROL
-from gridlab.algorithms.tape import OTHER_TABLE, SAMPLED, add_term
-from gridlab.algorithms.updates import Tail, one_move, record, store, watched
+from gridlab.engine.agent import Agent, choose, go_on, has, here, running, take
+from gridlab.engine.declaration import Algorithm
+from gridlab.engine.learner import Learner
+from gridlab.engine.process import Memory
+from gridlab.engine.randomness import dice, index
+from gridlab.engine.settings import CONTROL
+from gridlab.engine.tape import OTHER_TABLE, SAMPLED, add_term
+from gridlab.engine.updates import Tail, one_move, record, store, watched
 from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED
 

@@ -5,14 +5,14 @@ Dyna-Q+ adds κ·√τ to a simulated reward, where τ moves have passed since t
 
 import numpy as np
 
-from gridlab.algorithms.chance import dice
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, has, here, running, take
-from gridlab.algorithms.learned_model import Model, ModelLearner, has_room, observe, simulate
-from gridlab.algorithms.process import Memory
-from gridlab.algorithms.settings import CONTROL, PLANNING_STEPS
-from gridlab.algorithms.tape import BEST_ACTION
-from gridlab.algorithms.updates import Basis, Tail, learn, one_move, watched
+from gridlab.engine.agent import Agent, choose, go_on, has, here, running, take
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.learned_model import Model, ModelLearner, has_room, observe, simulate
+from gridlab.engine.process import Memory
+from gridlab.engine.randomness import dice
+from gridlab.engine.settings import CONTROL, PLANNING_STEPS
+from gridlab.engine.tape import BEST_ACTION
+from gridlab.engine.updates import Basis, Tail, learn, one_move, watched
 from gridlab.jit import inline, kernel
 
 
@@ -25,12 +25,12 @@ def dyna_q(agent: Agent, model: Model, tried_at: np.ndarray, planning_steps: int
         r, arrived, end = take(agent, s, a)
         learn(agent, s, a, r + c.gamma * V[arrived], one_move(agent, r, Tail(V[arrived], BEST_ACTION, arrived, -1)))
         observe(agent, model, s, a, r, arrived)
-        tried_at[s, a] = c.tick
+        tried_at[s, a] = c.step
 
         for _ in range(planning_steps):
             s, a = _recall(agent, model, kappa > 0)
             r, s2 = simulate(model, s, a, dice(c)) if model.total[s, a] else (0.0, s)
-            bonus = kappa * np.sqrt(c.tick - tried_at[s, a]) if kappa else 0.0
+            bonus = kappa * np.sqrt(c.step - tried_at[s, a]) if kappa else 0.0
             learn(agent, s, a, r + bonus + c.gamma * V[s2], Basis(-1, 1, r, Tail(V[s2], BEST_ACTION, s2, -1)))
             if watched(agent, s):
                 tape.updates[(tape.head.updates - 1) % len(tape.updates)].bonus = bonus

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
-from gridlab.algorithms.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
-from gridlab.algorithms.settings import EXPERIENCE, POLICY
-from gridlab.algorithms.updates import STATE, store, watched
+from gridlab.engine.agent import Agent, choose, go_on, here, running, take
+from gridlab.engine.declaration import Algorithm
+from gridlab.engine.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
+from gridlab.engine.settings import EXPERIENCE, POLICY
+from gridlab.engine.updates import STATE, store, watched
 from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED
 

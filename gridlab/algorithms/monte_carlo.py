@@ -8,14 +8,14 @@ action as given, so its weight leaves that move out. A cut episode starts G from
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, greedy_chance, has, here, running, take
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.process import Memory
-from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, CONTROL, EPSILON, EPSILON_DECAY, EXPERIENCE, POLICY
-from gridlab.algorithms.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, UNWEIGHTED, WEIGHTED_MEAN
-from gridlab.algorithms.task import Task
-from gridlab.algorithms.updates import STATE, Basis, Tail, importance, learn_weighted, next_pair, rerank, step_size
+from gridlab.engine.agent import Agent, choose, go_on, greedy_chance, has, here, running, take
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.learner import Learner
+from gridlab.engine.process import Memory
+from gridlab.engine.settings import ALPHA, ALPHA_DECAY, CONTROL, EPSILON, EPSILON_DECAY, EXPERIENCE, POLICY
+from gridlab.engine.tape import BEST_ACTION, ON_TARGET, STATE_VALUE, UNWEIGHTED, WEIGHTED_MEAN
+from gridlab.engine.task import Task
+from gridlab.engine.updates import STATE, Basis, Tail, importance, learn_weighted, next_pair, rerank, step_size
 from gridlab.jit import inline, kernel
 from gridlab.mdp.model import LIVE
 
@@ -27,7 +27,7 @@ _HEAVIEST = 1e280
 
 @kernel
 def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, moved: np.ndarray) -> None:
-    """`first` holds the tick of each estimate's first visit in this episode. It has no rows for every-visit."""
+    """`first` holds the step of each estimate's first visit in this episode. It has no rows for every-visit."""
     c = agent.clock
     while running(agent) and c.age < len(episode):
         s2, end = _play(agent, episode, first, choose(agent, here(agent)))
@@ -37,7 +37,7 @@ def on_policy(agent: Agent, episode: np.ndarray, first: np.ndarray, moved: np.nd
             for t in range(c.age - 1, -1, -1):
                 s, a, r = episode[t].state, (episode[t].action if c.control else STATE), episode[t].reward
                 G, off = r + c.gamma * G, c.gamma * off if abs(off) > 1e-290 else 0.0
-                basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
+                basis = Basis(c.step - c.age + t, c.age - t, r, tail)
                 if _counts(first, s, a, basis):
                     _weigh(agent, s, a, G, 1.0, UNWEIGHTED, basis, moved, off)
         go_on(agent, s2, end)
@@ -67,7 +67,7 @@ def off_policy(
             for t in range(c.age - 1, -1, -1):
                 s, a, r = episode[t].state, episode[t].action, episode[t].reward
                 G, off = r + c.gamma * G, c.gamma * off if abs(off) > 1e-290 else 0.0
-                basis = Basis(c.tick - c.age + t, c.age - t, r, tail)
+                basis = Basis(c.step - c.age + t, c.age - t, r, tail)
                 if _counts(first, s, a, basis):
                     if learned_only and np.isnan(agent.Q[s, a]) and has(agent, s, a):
                         agent.Q[s, a] = 0.0  # the first return replaces it
@@ -121,7 +121,7 @@ def _play(agent: Agent, episode: np.ndarray, first: np.ndarray, a: int) -> tuple
     move.state, move.action, move.reward = s, a, r
     if len(first):
         for column in (a, STATE):
-            first[s, column] = first[s, column] if first[s, column] > c.tick - c.age else c.tick
+            first[s, column] = first[s, column] if first[s, column] > c.step - c.age else c.step
     return s2, end
 
 

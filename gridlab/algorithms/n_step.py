@@ -5,13 +5,13 @@ G = R₁ + γ·R₂ + … + γⁿ⁻¹·Rₙ + γⁿ·V(Sₙ)        (n-step SAR
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, here, running, take
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.process import Memory
-from gridlab.algorithms.settings import CONTROL, PREDICTION
-from gridlab.algorithms.tape import STATE_VALUE, record_type
-from gridlab.algorithms.updates import STATE, Basis, Tail, learn, next_pair, postpone
+from gridlab.engine.agent import Agent, choose, choose_ahead, go_on, here, running, take
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.learner import Learner
+from gridlab.engine.process import Memory
+from gridlab.engine.settings import CONTROL, PREDICTION
+from gridlab.engine.tape import STATE_VALUE, record_type
+from gridlab.engine.updates import STATE, Basis, Tail, learn, next_pair, postpone
 from gridlab.jit import inline, kernel
 
 _MOVE = record_type("state action", "reward")
@@ -45,7 +45,7 @@ def _update(agent: Agent, recent: np.ndarray, tau: int, s2: int, a2: int) -> Non
     for t in range(c.age - 1, tau - 1, -1):
         G = recent[t & ring].reward + c.gamma * G
     move, depth = recent[tau & ring], c.age - tau
-    learn(agent, move.state, move.action, G, Basis(c.tick - depth, depth, move.reward, tail))
+    learn(agent, move.state, move.action, G, Basis(c.step - depth, depth, move.reward, tail))
 
 
 class NStepSarsa(Learner):

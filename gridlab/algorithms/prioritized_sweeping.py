@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
-from gridlab.algorithms.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
-from gridlab.algorithms.process import Memory
-from gridlab.algorithms.settings import ALPHA, CONTROL, PLANNING_STEPS
-from gridlab.algorithms.updates import step_size, store, watched
+from gridlab.engine.agent import Agent, choose, go_on, here, running, take
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.learned_model import Model, ModelLearner, expected_target, has_room, observe, record_expected
+from gridlab.engine.process import Memory
+from gridlab.engine.settings import ALPHA, CONTROL, PLANNING_STEPS
+from gridlab.engine.updates import step_size, store, watched
 from gridlab.jit import inline, kernel
 
 

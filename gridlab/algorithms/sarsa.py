@@ -1,10 +1,10 @@
 """SARSA: Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)], where A′ is the action that is taken next."""
 
-from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, here, running, take
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.settings import CONTROL
-from gridlab.algorithms.updates import learn, next_pair, one_move, postpone
+from gridlab.engine.agent import Agent, choose, choose_ahead, go_on, here, running, take
+from gridlab.engine.declaration import Algorithm
+from gridlab.engine.learner import Learner
+from gridlab.engine.settings import CONTROL
+from gridlab.engine.updates import learn, next_pair, one_move, postpone
 from gridlab.jit import inline, kernel
 
 

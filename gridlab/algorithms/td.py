@@ -6,12 +6,12 @@ off-policy TD   V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]   or   V(S)
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, go_on, here, running, take
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
-from gridlab.algorithms.tape import ON_STEP, ON_TARGET, STATE_VALUE
-from gridlab.algorithms.updates import STATE, Tail, importance, learn, learn_weighted, one_move, step_size
+from gridlab.engine.agent import Agent, choose, go_on, here, running, take
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.learner import Learner
+from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
+from gridlab.engine.tape import ON_STEP, ON_TARGET, STATE_VALUE
+from gridlab.engine.updates import STATE, Tail, importance, learn, learn_weighted, one_move, step_size
 from gridlab.jit import kernel
 
 

@@ -8,13 +8,13 @@ SARSA(λ) does the same for Q. Only live traces are kept, so the cost of a move 
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm, Setting
-from gridlab.algorithms.experience import Agent, choose, choose_ahead, go_on, here, running, take
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.process import Memory
-from gridlab.algorithms.settings import CONTROL, PREDICTION
-from gridlab.algorithms.tape import STATE_VALUE, TRACED, record_type
-from gridlab.algorithms.updates import (
+from gridlab.engine.agent import Agent, choose, choose_ahead, go_on, here, running, take
+from gridlab.engine.declaration import Algorithm, Setting
+from gridlab.engine.learner import Learner
+from gridlab.engine.process import Memory
+from gridlab.engine.settings import CONTROL, PREDICTION
+from gridlab.engine.tape import STATE_VALUE, TRACED, record_type
+from gridlab.engine.updates import (
     STATE,
     Tail,
     estimate,

@@ -11,16 +11,16 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.classroom import description
-from gridlab.classroom.answers import ACTION_VALUES, ACTIONS
 from gridlab.classroom.exercises import STARTERS
 from gridlab.classroom.judges import Judge, LearningJudge, PlanningJudge
-from gridlab.classroom.loading import StudentAlgorithm, load_algorithm
-from gridlab.classroom.messages import Attempt, Ended, Try
 from gridlab.classroom.mistakes import RIGHT, SWAPPED
-from gridlab.classroom.supervisor import Child
 from gridlab.classroom.trials import Trial, exploring_trial, learning_trials, planning_trials
 from gridlab.classroom.verdict import Verdict, aligned, numbers
 from gridlab.errors import Error, counted, listing
+from gridlab.own.answers import ACTION_VALUES, ACTIONS
+from gridlab.own.loading import StudentAlgorithm, load_algorithm
+from gridlab.own.messages import Attempt, Ended, Try
+from gridlab.own.supervisor import Child
 from gridlab.wording import figure
 
 SECONDS = 20.0

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gridlab.problems.grid.directions import BITS, write_arrows
+from gridlab.problems.grid.tile import FLOOR, WALL
+from gridlab.problems.grid.world import World
 from gridlab.wording import exactly
-from gridlab.worlds.directions import BITS, write_arrows
-from gridlab.worlds.tile import FLOOR, WALL
-from gridlab.worlds.world import World
 
 
 def _label(world: World, name: str) -> str:

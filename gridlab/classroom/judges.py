@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.experience import SCRIPT
-from gridlab.algorithms.tape import CUT, FINISHED
 from gridlab.classroom import mistakes
-from gridlab.classroom.answers import ACTION_VALUES, ACTIONS, Answer
-from gridlab.classroom.loading import StudentAlgorithm
-from gridlab.classroom.messages import Attempt
 from gridlab.classroom.mistakes import RIGHT, Mistake, Tables
 from gridlab.classroom.trials import Trial
+from gridlab.engine.agent import SCRIPT
+from gridlab.engine.tape import CUT, FINISHED
+from gridlab.own.answers import ACTION_VALUES, ACTIONS, Answer
+from gridlab.own.loading import StudentAlgorithm
+from gridlab.own.messages import Attempt
 
 PLANNING_TOLERANCE = 0.5
 """Room for a threshold as loose as 0.1."""

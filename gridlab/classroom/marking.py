@@ -8,11 +8,11 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.algorithms import find
-from gridlab.algorithms.task import Task
 from gridlab.classroom import mistakes
 from gridlab.classroom.mistakes import SWAPPED, Mistake
 from gridlab.classroom.typed_tables import Typed, read_typed
 from gridlab.classroom.verdict import Verdict, aligned, numbers
+from gridlab.engine.task import Task
 from gridlab.errors import Error, counted, unknown
 from gridlab.formats.sources import Source, load
 from gridlab.mdp.model import MDP

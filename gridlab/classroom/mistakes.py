@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.tape import CUT, FINISHED
-from gridlab.algorithms.task import Task
-from gridlab.classroom.env import terminal_values
+from gridlab.engine.process import Moment
+from gridlab.engine.tape import CUT, FINISHED
+from gridlab.engine.task import Task
 from gridlab.errors import Error
-from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import ENDED, MDP
+from gridlab.own.env import terminal_values
+from gridlab.problems.grid.rules import compile_world
 from gridlab.runs.run import Run
 
 SWAPPED = "Rows and columns are swapped. A cell is (row, col), with row 0 on top."
@@ -78,7 +78,7 @@ class Mistake:
     def _finish(self, run: Run) -> None:
         while self.sign and not run.stopped:
             before = run.process.values.copy()
-            run.advance(Moment(lap=run.now.lap + 1))
+            run.advance(Moment(iteration=run.now.iteration + 1))
             if not (self.sign * (run.process.values - before) > 1e-4).any():
                 return
         run.finish()

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.algorithms import find
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.tape import (
+from gridlab.classroom import description
+from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.engine.process import Moment
+from gridlab.engine.tape import (
     ACTION_VALUE,
     CUT,
     FINISHED,
@@ -18,15 +20,13 @@ from gridlab.algorithms.tape import (
     latest_updates,
     moves_between,
 )
-from gridlab.classroom import description
-from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
 from gridlab.errors import Error, counted, quote
 from gridlab.explain import explain_update
 from gridlab.explain.explanation import Explanation
+from gridlab.problems.grid.tile import FLOOR
+from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.wording import figure
-from gridlab.worlds.tile import FLOOR
-from gridlab.worlds.world import World
 
 TAPE = 16_384
 MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES, MOST_MOVES = 20, 600, 100, 150
@@ -108,12 +108,12 @@ def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
     empty: list[Grid] = []
     workings: list[Part] = []
     # Unless told otherwise, policy iteration goes on to its first improvement, if that is near.
-    while not run.stopped and run.now.lap < (
+    while not run.stopped and run.now.iteration < (
         count or (min(2 * _SWEEPS, most) if rounds and not run.now.round else _SWEEPS)
     ):
         seen = int(process.tape.head["updates"])
-        run.advance(Moment(lap=run.now.lap + 1))
-        updates, title = latest_updates(process.tape, seen), f"Sweep {run.now.lap}"
+        run.advance(Moment(iteration=run.now.iteration + 1))
+        updates, title = latest_updates(process.tape, seen), f"Sweep {run.now.iteration}"
         asked, changed = (
             np.isin(np.arange(mdp.states), some["state"]) for some in (updates, updates[updates["error"] != 0])
         )
@@ -140,9 +140,9 @@ def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
 def _updates(run: Run) -> Iterator[_Update]:
     """Each is explained at once, while its moves are still on the tape."""
     tape = run.process.tape
-    while not run.stopped and run.now.tick < TAPE - 2:
+    while not run.stopped and run.now.step < TAPE - 2:
         seen = int(tape.head["updates"])
-        run.advance(Moment(tick=run.now.tick + 1))
+        run.advance(Moment(step=run.now.step + 1))
         if tape.head["updates"] - seen > TAPE // 4:
             raise Error(f"One move makes more than {TAPE // 4:,} updates, which is too many for a worksheet.")
         yield from (_Update(u, explain_update(run, u)) for u in latest_updates(tape, seen))
@@ -156,7 +156,7 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
         if len(_move_rows(run, update)) > MOST_MOVES:
             if count or not updates:
                 raise Error(
-                    f"These updates take {counted(int(update.record['tick']), 'move')}, and a worksheet lists at most "
+                    f"These updates take {counted(int(update.record['step']), 'move')}, and a worksheet lists at most "
                     f"{MOST_MOVES}. Ask for fewer updates, or cut the episodes short with max_episode_steps."
                 )
             break
@@ -165,7 +165,7 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
         if not count and len(updates) >= _FEWEST_UPDATES and sum(u["new"] != u["old"] for u, _ in updates) >= 3:
             break
     if not updates:
-        raise Error(f"There is no update to work out in the first {counted(run.now.tick, 'move')}.")
+        raise Error(f"There is no update to work out in the first {counted(run.now.step, 'move')}.")
     dull = all(u["new"] == u["old"] for u, _ in updates)
     if dull and not count:
         del updates[_FEWEST_UPDATES:]
@@ -178,7 +178,7 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
     asked = [
         [
             str(place),
-            f"{u['tick']}{', planned' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
+            f"{u['step']}{', planned' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
             told.steps[-1].symbol,
         ]
         for place, (u, told) in enumerate(updates, 1)
@@ -209,13 +209,13 @@ _MOVE_COLUMNS = {"Move": 16, "Episode": 12, "Cell": 14, "Action": 16, "Reward": 
 
 def _move_rows(run: Run, until: _Update) -> list[list[str]]:
     """The moves up to an update. One that is repeated, as against a wall, takes one row."""
-    mdp, moves = run.task.mdp, moves_between(run.process.tape, 0, int(until.record["tick"]))
+    mdp, moves = run.task.mdp, moves_between(run.process.tape, 0, int(until.record["step"]))
     rows = []
     fields = moves[["episode", "state", "action", "reward", "next", "end"]].tolist()
-    tick = 1
+    step = 1
     for (episode, state, action, reward, ahead, end), repeats in itertools.groupby(fields):
         times = len(list(repeats))
-        when = str(tick) if times == 1 else f"{tick}–{tick + times - 1}"
+        when = str(step) if times == 1 else f"{step}–{step + times - 1}"
         ending = {FINISHED: "terminal", CUT: "cut"}.get(end, "")
         rows.append(
             [
@@ -228,5 +228,5 @@ def _move_rows(run: Run, until: _Update) -> list[list[str]]:
                 ending,
             ]
         )
-        tick += times
+        step += times
     return rows

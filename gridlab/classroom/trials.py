@@ -6,11 +6,11 @@ finishes, since the textbook's policy iteration may start from any.
 
 from typing import Any, NamedTuple
 
-from gridlab.algorithms.task import Task
-from gridlab.classroom.env import Scene
-from gridlab.classroom.playback import scene_of
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
+from gridlab.engine.task import Task
+from gridlab.own.env import Scene
+from gridlab.own.playback import scene_of
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 
 
 class Trial(NamedTuple):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridlab.classroom.env import Cell
 from gridlab.errors import printable
+from gridlab.own.env import Cell
+from gridlab.problems.grid.world import World
 from gridlab.wording import figure
-from gridlab.worlds.world import World
 
 
 @dataclass(frozen=True)

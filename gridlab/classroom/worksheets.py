@@ -11,9 +11,9 @@ from gridlab.classroom import description, questions
 from gridlab.classroom.document import Bullets, Grids, Heading, Paragraph, Part, Table
 from gridlab.errors import Error
 from gridlab.kinds import Kind
+from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.wording import figure
-from gridlab.worlds.world import World
 
 MOST_CELLS, LONGEST_SIDE = 200, 21
 _UNSAID = {"policy", "order", "init", "gamma", "seed", "replay", "starts", "episodes", "steps", "sweeps"}

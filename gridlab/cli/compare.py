@@ -9,7 +9,7 @@ from gridlab.cli.run import given_settings, setting_options
 from gridlab.errors import Error, quote
 from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
 from gridlab.kinds import Kind
-from gridlab.worlds.world import World
+from gridlab.problems.grid.world import World
 
 
 def _list(context: click.Context, option: click.Parameter, wanted: bool) -> None:

@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gridlab.algorithms import catalogue
-from gridlab.algorithms.declaration import Setting
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
+from gridlab.engine.declaration import Setting
 from gridlab.errors import Error
 
 if TYPE_CHECKING:
@@ -78,5 +78,5 @@ def command(world: str, algorithm: str, **options: Any) -> None:
 
 def _progress(run: "Run") -> tuple[float | None, str]:
     now, last = run.now, run.process.last
-    share = max(now.tick / max(last.tick, 1), now.lap / max(last.lap, 1))
-    return share if share > 1e-6 else None, f"{run.units[1]} {now.lap:,}"
+    share = max(now.step / max(last.step, 1), now.iteration / max(last.iteration, 1))
+    return share if share > 1e-6 else None, f"{run.units[1]} {now.iteration:,}"

@@ -2,9 +2,9 @@ from typing import Any
 
 import click
 
-from gridlab.algorithms.settings import GAMMA, POLICY
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
+from gridlab.engine.settings import GAMMA, POLICY
 
 
 @click.command("solve")

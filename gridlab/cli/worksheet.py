@@ -16,9 +16,9 @@ from gridlab.cli.run import given_settings, setting_options
 def command(world: str, algorithm: str, out: str, count: int | None, **options: Any) -> None:
     """Write a printable exercise and, beside it, its answer key."""
     from gridlab import api
-    from gridlab.algorithms.task import Task
     from gridlab.classroom import worksheet
     from gridlab.classroom.worksheets import worksheet_paths
+    from gridlab.engine.task import Task
     from gridlab.runs.run import Run
 
     worksheet_paths(out)  # refuses them before the work

@@ -13,11 +13,11 @@ from functools import cached_property
 
 import numpy as np
 
+from gridlab.exact.expectations import every_action, expected, following, having, highest
 from gridlab.exact.finite import finite_values
 from gridlab.exact.gains import EVEN, closer, gains, keeping_value
 from gridlab.exact.graph import FAR, distances_to
 from gridlab.exact.loops import OUTSIDE, Check, carry_on, loops, surely_reaching
-from gridlab.exact.lotteries import every_action, expected, following, having, highest
 from gridlab.mdp.model import ENDED, LIVE, MDP, Dynamics
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from gridlab.exact.choices import Choices, lay_out, links, only
+from gridlab.exact.expectations import expected, having, standing_still
 from gridlab.exact.graph import distances_to, reverse
 from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
-from gridlab.exact.lotteries import expected, having, standing_still
 from gridlab.exact.policies import improved, unfinished
 from gridlab.exact.sweeps import Sweeps
 from gridlab.mdp.model import ENDED, Dynamics

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.lotteries import every_action
+from gridlab.exact.expectations import every_action
 from gridlab.jit import kernel
 from gridlab.mdp.model import ENDED, MDP, Dynamics
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gridlab.exact.expectations import having, standing_still
 from gridlab.exact.graph import FAR, Graph, distances, distances_to, moves, reverse
-from gridlab.exact.lotteries import having, standing_still
 from gridlab.jit import kernel
 from gridlab.mdp.model import Dynamics
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact.choices import Index, signed
+from gridlab.exact.expectations import having
 from gridlab.exact.graph import Graph
-from gridlab.exact.lotteries import having
 from gridlab.jit import inline, kernel
 from gridlab.mdp.model import ENDED, Dynamics
 

@@ -8,11 +8,11 @@ import numpy as np
 from gridlab.errors import Error
 from gridlab.exact.bounds import promised
 from gridlab.exact.endless import Fates, fates_of
+from gridlab.exact.expectations import following
 from gridlab.exact.finite import finite_values
 from gridlab.exact.graph import reachable
-from gridlab.exact.haste import hastened
 from gridlab.exact.loops import Check, carry_on
-from gridlab.exact.lotteries import following
+from gridlab.exact.tie_breaking import soonest
 from gridlab.exact.ties import greedy
 from gridlab.mdp.bellman import look_ahead
 from gridlab.mdp.model import ABSENT, MDP, Dynamics
@@ -43,7 +43,7 @@ class Solution:
     @cached_property
     def policy(self) -> np.ndarray:
         """[state, action]: the chances of a policy that earns the values."""
-        return hastened(self.mdp, self.values, *self._greedy) if self.evaluated is None else self.evaluated
+        return soonest(self.mdp, self.values, *self._greedy) if self.evaluated is None else self.evaluated
 
     @cached_property
     def _greedy(self) -> tuple[np.ndarray, np.ndarray]:

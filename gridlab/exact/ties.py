@@ -4,10 +4,10 @@ import numpy as np
 
 from gridlab.exact.bounds import promised
 from gridlab.exact.endless import fates, likeliest
+from gridlab.exact.expectations import evenly, expected, having, highest
 from gridlab.exact.gains import closer
 from gridlab.exact.graph import FAR, distances, moves, reverse
 from gridlab.exact.loops import dead_ends, staying
-from gridlab.exact.lotteries import evenly, expected, having, highest
 from gridlab.mdp.model import ENDED, MDP
 
 TIE = 1e-9

@@ -171,9 +171,9 @@ class Comparison:
 
 def _by_column(record: Record) -> dict[str, Curve]:
     estimates = record.estimates()
-    laps, parts = np.array(list(estimates)), np.array([curve[1:] for curve in estimates.values()])
+    iterations, parts = np.array(list(estimates)), np.array([curve[1:] for curve in estimates.values()])
     columns = next(iter(estimates.values())).x
-    return {f"estimate_column_{column}": Curve(laps, *parts[:, :, k].T) for k, column in enumerate(columns)}
+    return {f"estimate_column_{column}": Curve(iterations, *parts[:, :, k].T) for k, column in enumerate(columns)}
 
 
 def _with_margin(mean: float, low: float, high: float) -> str:

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Setting, Settings
-from gridlab.algorithms.process import Process
-from gridlab.algorithms.task import Task
+from gridlab.engine.declaration import Setting, Settings
+from gridlab.engine.process import Process
+from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
 from gridlab.experiments.comparison import Comparison
 from gridlab.experiments.plan import Plan, forecast

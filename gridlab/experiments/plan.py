@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridlab.algorithms.settings import DEFAULT_EPISODES, MOST, SEED
+from gridlab.engine.settings import DEFAULT_EPISODES, MOST, SEED
 from gridlab.errors import Error
 from gridlab.experiments.metrics import AT_CELL, EARNED
 from gridlab.experiments.setup import Setup
@@ -45,7 +45,7 @@ class Plan:
             self.index = np.union1d(np.arange(min(self.limit, 4096)), _widening(self.limit, 1.01))
         else:
             self.index = self._spread(_STEP_POINTS)
-        self.curves = ["tick", "rms_error", *(["delta"] if self.plans else ["return", "length"])]
+        self.curves = ["step", "rms_error", *(["delta"] if self.plans else ["return", "length"])]
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
         self.halts = self._halts()
@@ -53,7 +53,7 @@ class Plan:
         kept = (table for table in rows if table == "curves" or table in self.halts)
         self.places = {name: (table, row) for table in kept for row, name in enumerate(rows[table])}
         """The table and row of each curve in a seed's measurements."""
-        self.metrics = [name for name in self.places if name != "tick"]
+        self.metrics = [name for name in self.places if name != "step"]
 
     def _extent(self) -> tuple[str, int]:
         settings = self.settings
@@ -91,9 +91,9 @@ class Plan:
         planned = self.halts.get(table, self.index)
         return planned if reached >= planned[-1] else np.append(planned[planned < reached], reached)
 
-    def light(self, ticks: int, calls: int) -> bool:
+    def light(self, steps: int, calls: int) -> bool:
         """Whether a seed that took this much spent most of its time outside the kernels."""
-        inside = (ticks * self.effort + calls * self.states / 10) / _UPDATES_A_SECOND
+        inside = (steps * self.effort + calls * self.states / 10) / _UPDATES_A_SECOND
         return inside < _SECONDS_A_SEED + calls * _SECONDS_A_CALL and self.states < 10_000
 
     @property

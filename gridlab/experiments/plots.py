@@ -100,8 +100,8 @@ def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     series, truths = [], {}
     for record in records:
         name = f"{record.variant.label} " if len(records) > 1 else ""
-        for lap, curve in record.estimates().items():
-            series.append(_series(f"{name}after {counted(lap, record.plan.unit)}", curve, "points"))
+        for iteration, curve in record.estimates().items():
+            series.append(_series(f"{name}after {counted(iteration, record.plan.unit)}", curve, "points"))
         truth = record.truth[record.row]
         truths[truth.tobytes()] = Series(f"{name}truth", record.row % setup.world.shape[1], truth, kind="truth")
     if len(truths) == 1:

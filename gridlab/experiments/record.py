@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.process import Process
+from gridlab.engine.learner import Learner
+from gridlab.engine.process import Process
 from gridlab.experiments.plan import Plan
-from gridlab.experiments.tally import Tally
+from gridlab.experiments.running_statistics import RunningStatistics
 from gridlab.experiments.trial import Sample, row_of
 
 
@@ -33,14 +33,14 @@ class Record:
         """The true value of the starts."""
         self.truth = process.truth
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
-        self._tallies: dict[str, Tally] = {}
+        self._statistics: dict[str, RunningStatistics] = {}
 
     def add(self, sample: Sample) -> None:
         for name, table in sample.tables.items():
-            if name not in self._tallies:
-                # A run that has stopped keeps its tick and its tables, but has no more episodes or changes.
-                self._tallies[name] = Tally(held=2 if name == "curves" else len(table))
-            self._tallies[name].add(table)
+            if name not in self._statistics:
+                # A run that has stopped keeps its step and its tables, but has no more episodes or changes.
+                self._statistics[name] = RunningStatistics(held=2 if name == "curves" else len(table))
+            self._statistics[name].add(table)
         self.seeds += 1
         self.light = sample.light
         self.cuts += sample.cuts
@@ -49,7 +49,7 @@ class Record:
 
     def copy(self) -> "Record":
         twin = copy.copy(self)
-        twin._tallies = copy.deepcopy(self._tallies)
+        twin._statistics = copy.deepcopy(self._statistics)
         return twin
 
     def curve(self, metric: str) -> Curve:
@@ -63,30 +63,30 @@ class Record:
 
     def spent(self, index: np.ndarray) -> np.ndarray:
         """The mean number of moves or backups by then."""
-        ticks = self.curve("tick")
-        return index if self.plan.unit == "step" else np.interp(index, ticks.x, ticks.mean)
+        steps = self.curve("step")
+        return index if self.plan.unit == "step" else np.interp(index, steps.x, steps.mean)
 
     def split(self) -> dict[str, Curve]:
         """Bias² and variance, each averaged over the cells that count. They add up to the mean squared error."""
-        tally, index = self._tallies["values"], self.plan.points("values", self.longest)
+        statistics, index = self._statistics["values"], self.plan.points("values", self.longest)
         unknown = np.full(len(index), np.nan)
         with np.errstate(all="ignore"):
-            parts = {"bias_squared": tally.mean**2, "variance": tally.squares / tally.count}
+            parts = {"bias_squared": statistics.mean**2, "variance": statistics.squares / statistics.count}
             means = {name: part.sum(0)[: len(index)] / len(part) for name, part in parts.items()}
         return {name: Curve(index, mean, unknown, unknown) for name, mean in means.items()}
 
     def estimates(self) -> dict[int, Curve]:
-        """The row's estimates by column, after each of the laps that were asked for."""
+        """The row's estimates by column, after each of the iterations that were asked for."""
         index, columns = self.plan.points("row", self.longest), self.row % self.plan.setup.world.shape[1]
         tables = self._bounded("row", slice(None))
-        return {int(lap): Curve(columns, *(table[:, k] for table in tables)) for k, lap in enumerate(index)}
+        return {int(iteration): Curve(columns, *(table[:, k] for table in tables)) for k, iteration in enumerate(index)}
 
     def _curve(self, name: str, row: int) -> Curve:
         index = self.plan.points(name, self.longest)
         return Curve(index, *(part[: len(index)] for part in self._bounded(name, row)))
 
     def _bounded(self, name: str, row: int | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        tally = self._tallies[name]
-        mean, margin = tally.mean[row], 0.0 if self.plan.certain else tally.margin(row)
+        statistics = self._statistics[name]
+        mean, margin = statistics.mean[row], 0.0 if self.plan.certain else statistics.margin(row)
         with np.errstate(all="ignore"):
             return mean, mean - margin, mean + margin

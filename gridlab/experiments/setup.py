@@ -15,8 +15,8 @@ import msgspec
 import numpy as np
 
 from gridlab import disk
-from gridlab.algorithms.declaration import Setting
-from gridlab.algorithms.settings import MOST
+from gridlab.engine.declaration import Setting
+from gridlab.engine.settings import MOST
 from gridlab.errors import Error, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.variants import Variant, expand, setting_name
@@ -24,10 +24,10 @@ from gridlab.formats import world_file
 from gridlab.formats.sources import PUZZLE, load
 from gridlab.formats.toml_text import entry, revised
 from gridlab.kinds import Kind
+from gridlab.problems.grid.world import World
 from gridlab.problems.gym_import import load_gym
 from gridlab.problems.puzzle import puzzle_mdp
 from gridlab.runs.snapshot import VIEWS
-from gridlab.worlds.world import World
 
 FORMAT = 1
 DEFAULT_SEEDS = 30

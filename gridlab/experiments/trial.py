@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.process import Moment, Process
-from gridlab.algorithms.tape import blank_tape, moves_between
+from gridlab.engine.process import Moment, Process
+from gridlab.engine.tape import blank_tape, moves_between
 from gridlab.experiments.metrics import EARNED
 from gridlab.experiments.plan import Plan
 from gridlab.runs.curves import Curves
@@ -62,7 +62,7 @@ class Trial:
         stepwise = set(plan.index[1:].tolist()) if plan.unit == "step" else set()
         looks: dict[str, list[np.ndarray]] = {name: [] for name in wanted}
         for halt in sorted(stepwise.union([plan.limit], *wanted.values())):
-            self._advance(Moment(tick=halt) if plan.unit == "step" else Moment(lap=halt))
+            self._advance(Moment(step=halt) if plan.unit == "step" else Moment(iteration=halt))
             over = bool(self._stopped)
             if halt in stepwise or (over and stepwise):
                 self._close_stretch()
@@ -73,23 +73,23 @@ class Trial:
                 break
         tables = {"curves": self._table()} | {name: np.column_stack(columns) for name, columns in looks.items()}
         now, cuts = self._now, 0 if plan.plans else int(process.clock["cuts"])
-        reached = now.tick if plan.unit == "step" else now.lap
+        reached = now.step if plan.unit == "step" else now.iteration
         for name in tables.keys() - {"values", "row"}:
             tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached))
-        return Sample(tables, reached, cuts, "overflow" in self._stopped, plan.light(now.tick, self._calls))
+        return Sample(tables, reached, cuts, "overflow" in self._stopped, plan.light(now.step, self._calls))
 
     def _advance(self, goal: Moment) -> None:
         process = self._process
         while not (self._stopped or self._now.reaches(goal)):
             self._check()
             before = self._now
-            points = process.advance(Moment(min(goal.tick, before.tick + self._stretch), goal.lap))
+            points = process.advance(Moment(min(goal.step, before.step + self._stretch), goal.iteration))
             now = self._now = process.now
             self._stopped, self._calls = process.stopped, self._calls + 1
             if "first_action" in self._plan.curves:
-                points = np.column_stack([points, self._opened(before.tick, now.tick, len(points))])
+                points = np.column_stack([points, self._opened(before.step, now.step, len(points))])
             if self._plan.unit != "step":
-                self._curves.extend(points, now.lap)
+                self._curves.extend(points, now.iteration)
             elif len(points):
                 self._sums += np.einsum("ij->j", points)  # several times as fast as `sum`
                 self._ended += len(points)
@@ -98,13 +98,13 @@ class Trial:
         """For each episode that has just ended, whether it began with one of the set-up's first actions."""
         moves = moves_between(self._process.tape, after, until)
         counted = np.array([name in self._plan.setup.first_actions for name in self._process.mdp.actions])
-        self._openings.extend(counted[moves["action"][moves["step"] == 0]].tolist())
+        self._openings.extend(counted[moves["action"][moves["t"] == 0]].tolist())
         return [self._openings.popleft() for _ in range(ended)]
 
     def _close_stretch(self) -> None:
         """A point by step: the error now, and the mean of the episodes since the last point, if any have ended."""
         means = (self._sums[2:] / self._ended).tolist() if self._ended else self._columns[-1][2:]
-        self._columns.append([self._now.tick, self._error(), *means])
+        self._columns.append([self._now.step, self._error(), *means])
         self._sums[:], self._ended = 0, 0
 
     def _error(self) -> float:
@@ -118,12 +118,12 @@ class Trial:
         plan, now = self._plan, self._now
         if plan.unit == "step":
             return np.array(self._columns).T
-        ends, columns = self._curves.table(now.lap)
+        ends, columns = self._curves.table(now.iteration)
         table = np.array(list(columns.values()))
         if plan.unit == "sweep":
-            return table[:, ends.searchsorted(plan.points("curves", now.lap))]
-        if now.lap < plan.limit:  # it stopped within an episode, and that is the error it is left with
-            return np.column_stack([table, [now.tick, self._process.error()[0], *self._start[2:]]])
+            return table[:, ends.searchsorted(plan.points("curves", now.iteration))]
+        if now.iteration < plan.limit:  # it stopped within an episode, and that is the error it is left with
+            return np.column_stack([table, [now.step, self._process.error()[0], *self._start[2:]]])
         return table
 
     def _look(self, name: str) -> np.ndarray:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from gridlab.algorithms import catalogue, find
-from gridlab.algorithms.declaration import Algorithm, Setting, Settings
+from gridlab.engine.declaration import Algorithm, Setting, Settings
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.numbers import read_number
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridlab.algorithms import is_built_in
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
+from gridlab.engine.learner import Learner
+from gridlab.engine.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
 from gridlab.errors import counted
 from gridlab.explain.expected import explain_expected
 from gridlab.explain.explanation import Explanation
@@ -17,7 +17,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
 
     With `whole_sweep`, a planner's latest update gives way to the largest change of its last sweep.
     """
-    process, tick = run.process, run.now.tick
+    process, step = run.process, run.now.step
     updates = latest_updates(process.tape)
     if not is_built_in(run.algorithm):  # a student's code records nothing, and its rule says so
         return Explanation("", run.algorithm.rule)
@@ -25,7 +25,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     if place is None and shift < 0 < len(updates):
         place = len(updates)
     if place is None:
-        moves = moves_between(process.tape, tick - 1, tick)
+        moves = moves_between(process.tape, step - 1, step)
         if state is None and len(moves):
             return explain_waiting(run, moves[0], earlier=len(updates) > 0)
         nothing = "Step or play to see an update here." if state is None else _untouched(run, state)
@@ -38,9 +38,9 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     explanation.earlier, explanation.later = shown > 0, shown < len(updates) - 1
     if why and shown == place:
         explanation.heading += f" · {why}"
-    others = int((updates["tick"] == update["tick"]).sum()) - 1
+    others = int((updates["step"] == update["step"]).sum()) - 1
     if others:
-        overrun = len(updates) == len(process.tape.updates) and updates["tick"][0] == update["tick"]
+        overrun = len(updates) == len(process.tape.updates) and updates["step"][0] == update["step"]
         cause = "The end of the episode" if "visits" in run.settings else "This move"
         explanation.remarks.append(f"{cause} made {'at least ' * bool(overrun)}{counted(others, 'more update')}.")
     if shown == place and state is None and _owes(run):
@@ -73,16 +73,16 @@ def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool)
         own = np.flatnonzero(updates["state"] == state)
         return (int(own[-1]) if len(own) else None), ""
     if "move" in run.units:
-        latest = np.flatnonzero(updates["tick"] == run.now.tick)
+        latest = np.flatnonzero(updates["step"] == run.now.step)
         if not len(latest) and _owes(run):  # a steered move has settled the update of the move before
-            latest = np.flatnonzero(updates["tick"] == run.now.tick - 1)
+            latest = np.flatnonzero(updates["step"] == run.now.step - 1)
         if not len(latest):
             return None, ""
         real = latest[updates["began"][latest] >= 0]
         if updates["form"][latest[0]] == ESTIMATED or not len(real):
             return int(latest[-1] if run.process.predicts else latest[0]), ""
         return int(real[-1]), ""
-    sweep = np.flatnonzero(updates["lap"] == updates["lap"][-1])
+    sweep = np.flatnonzero(updates["iteration"] == updates["iteration"][-1])
     changes = np.nan_to_num(np.abs(updates["error"][sweep]))
     if not whole_sweep or not changes.any():
         return len(updates) - 1, ""

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.algorithms.planning import ALGORITHMS as PLANNERS
-from gridlab.algorithms.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, terms_of
+from gridlab.engine.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, terms_of
 from gridlab.errors import counted
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
@@ -19,7 +19,7 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
     mdp, state, form = run.task.mdp, int(u["state"]), u["form"]
     terms = terms_of(run.process.tape, u)
     rule = PLANNERS[0].rule if form == EVALUATION else run.algorithm.rule
-    when = f"Move {u['tick']:,}" if form == ESTIMATED else f"Sweep {u['lap'] + 1:,}"
+    when = f"Move {u['step']:,}" if form == ESTIMATED else f"Sweep {u['iteration'] + 1:,}"
     told = Explanation(f"{when} · cell {mdp.label(state)}", rule, state=state)
     if terms is None:
         told.remarks.append("This update is too far back. Step back to it to see its numbers.")

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from gridlab.explain.arithmetic import Step
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.directions import ARROWS
 from gridlab.wording import figure
-from gridlab.worlds.directions import ARROWS
 
 
 @dataclass

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gridlab.algorithms import tape
+from gridlab.engine import tape
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.mdp.model import ENDED, MDP
@@ -21,8 +21,8 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
     moves = tape.moves_between(run.process.tape, u["began"], u["began"] + (0 if simulated else u["depth"]))
     if len(moves) < u["depth"]:
         moves = moves[:0]
-    when = f"Episode {u['lap'] + 1:,}, " + (f"move {moves[0]['step'] + 1:,}" if len(moves) else "earlier")
-    heading = f"Planning after move {u['tick']:,}" if simulated else when
+    when = f"Episode {u['iteration'] + 1:,}, " + (f"move {moves[0]['t'] + 1:,}" if len(moves) else "earlier")
+    heading = f"Planning after move {u['step']:,}" if simulated else when
     told = Explanation(f"{heading} · cell {mdp.label(state)}", _rule(run, u), state=state)
     told.action = action if action >= 0 else None
     told.read = [int(cell) for cell in (*moves["next"][-200:], u["next"]) if cell < mdp.states]
@@ -51,7 +51,7 @@ def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
         why = "The model agrees with Q here, so there is nothing to update."
     else:
         why = "Nothing is updated until the episode ends."
-    heading = f"Episode {move['episode'] + 1:,}, move {move['step'] + 1:,} · cell {mdp.label(move['state'])}"
+    heading = f"Episode {move['episode'] + 1:,}, move {move['t'] + 1:,} · cell {mdp.label(move['state'])}"
     return Explanation(heading, run.algorithm.rule, remarks=[describe_move(mdp, move), why], earlier=earlier)
 
 

@@ -10,9 +10,9 @@ from gridlab.errors import Error, quote, unknown
 from gridlab.formats.maps import Reading, parse_legend, read_map
 from gridlab.formats.world_file import BUILT_IN, built_in_names, read_world
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.world import World
 from gridlab.problems.gym_import import load_gym
 from gridlab.problems.puzzle import puzzle_mdp
-from gridlab.worlds.world import World
 
 Source = World | MDP | disk.FilePath
 Legend = Mapping[str, Any] | str | None

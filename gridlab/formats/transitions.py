@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from gridlab import disk
-from gridlab.algorithms.experience import SCRIPT
-from gridlab.algorithms.tape import CUT, FINISHED, GOING
+from gridlab.engine.agent import SCRIPT
+from gridlab.engine.tape import CUT, FINISHED, GOING
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.separators import is_markup, separators, split_lines
 from gridlab.formats.tables import PLAIN, Dialect, text_row
@@ -42,7 +42,7 @@ def transition_rows(mdp: MDP, moves: np.ndarray, dialect: Dialect = PLAIN) -> st
     actions = np.array([text_row([name], dialect).rstrip("\n") for name in (*mdp.actions, EXIT)], object)
     columns = (
         moves["episode"] + 1,
-        moves["step"] + 1,
+        moves["t"] + 1,
         *np.divmod(moves["state"], width),
         actions[np.where(mdp.exits[moves["state"]], -1, moves["action"])],
         moves["reward"],

@@ -11,10 +11,10 @@ from gridlab import disk
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.toml_text import entry, revised
 from gridlab.kinds import Kind
-from gridlab.worlds.directions import BITS, write_arrows
-from gridlab.worlds.layout import layout_bytes, read_layout, write_layout
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import BASIC_TILES, LAYERS, RULES, World
+from gridlab.problems.grid.directions import BITS, write_arrows
+from gridlab.problems.grid.layout import layout_bytes, read_layout, write_layout
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import BASIC_TILES, LAYERS, RULES, World
 
 FORMAT = 1
 BUILT_IN = Path(__file__).parents[1] / "worlds" / "builtin"

@@ -8,9 +8,9 @@ from gridlab.charts import Chart
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
 from gridlab.gui.launch import application
+from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import NO_Q, VIEWS, Snapshot, of_run
-from gridlab.worlds.world import World
 
 
 def check_ending(path: disk.FilePath, endings: tuple[str, ...] = (".png", ".svg", ".pdf")) -> str:

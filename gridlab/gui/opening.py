@@ -9,7 +9,7 @@ from gridlab.experiments.setup import Setup, is_setup, read_setup
 from gridlab.formats.maps import Reading
 from gridlab.formats.sources import look_up
 from gridlab.mdp.model import MDP
-from gridlab.worlds.world import World
+from gridlab.problems.grid.world import World
 
 Found = World | MDP | Reading | Setup
 

@@ -41,8 +41,8 @@ from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
 from gridlab.gui.waiting import wait_for
 from gridlab.gui.widgets import FAULTS, Button, column, holding, reason, row, scrolling, tell
+from gridlab.problems.grid.tile import GOAL
 from gridlab.runs.diagnoses import Cure
-from gridlab.worlds.tile import GOAL
 
 Area = Qt.DockWidgetArea
 _DETAILS = 0.15

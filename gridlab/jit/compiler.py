@@ -19,11 +19,13 @@ _processes: list["subprocess.Popen[bytes]"] = []
 in_this_process = False
 
 
-def _start(call: str, **pipes: Any) -> "subprocess.Popen[bytes]":
+def _start(call: str, replies: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
     code = f"import sys; sys.path[:] = {[os.path.abspath(path) for path in sys.path]!a}; {call}"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", code],
-        **({"stdout": subprocess.DEVNULL, "stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL} | pipes),
+        stdin=subprocess.PIPE,
+        stdout=replies,
+        stderr=subprocess.DEVNULL,
         cwd=os.path.abspath(os.sep),  # on Windows a folder cannot be removed while a process is in it
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # Ctrl-C is not meant for it
@@ -39,7 +41,7 @@ def ask(module: str, name: str, hooks: Hooks, signature: Any, path: Path) -> byt
     with _turn:
         try:
             if not _processes:
-                _processes.append(_start(f"import {__name__} as c; c.serve()", stdout=subprocess.PIPE))
+                _processes.append(_start(f"import {__name__} as c; c.serve()", subprocess.PIPE))
             pipes: Any = _processes[0]
             pipes.stdin.write(pickle.dumps(job))
             pipes.stdin.flush()

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.errors import Error, listing, unknown
-from gridlab.worlds.directions import OTHER_NAMES
+from gridlab.problems.grid.directions import OTHER_NAMES
 
 EXIT = "exit"
 LIVE, ENDED, ABSENT = 0, 1, 2

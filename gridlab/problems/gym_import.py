@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
-from gridlab.problems.gym_check import check_against_table
-from gridlab.worlds.tile import GOAL, HOLE, Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.tile import GOAL, HOLE, Tile
+from gridlab.problems.grid.world import World
+from gridlab.problems.gym.check import check_against_table
 
 NEEDS_GYMNASIUM = 'This needs Gymnasium, the extra "gym". Install it with: pip install gymnasium'
 

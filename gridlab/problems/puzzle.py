@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlab.errors import Error, counted, listing, quote
 from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
-from gridlab.worlds.directions import STEPS
+from gridlab.problems.grid.directions import STEPS
 
 Board = tuple[int, ...]
 

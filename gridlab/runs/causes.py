@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.process import Moment
+from gridlab.engine.learner import Learner
+from gridlab.engine.process import Moment
 from gridlab.errors import Error, counted
 from gridlab.mdp.bellman import look_ahead
 from gridlab.runs.run import Run
@@ -55,7 +55,7 @@ def main_cause(run: Run) -> Diagnosis | None:
 @np.errstate(all="ignore")
 def _main_cause(run: Run) -> Diagnosis | None:
     process = run.process
-    if not (isinstance(process, Learner) and run.stopped and run.now.tick) or process.clock["overflowed"]:
+    if not (isinstance(process, Learner) and run.stopped and run.now.step) or process.clock["overflowed"]:
         return None
     error = process.error()[0]
     if not error > _FAR * size_of(process.truth[:-2][process.counted]):
@@ -84,7 +84,7 @@ def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | 
         return None
     d, actions = mdp.dynamics, len(mdp.actions)
     own = np.zeros((len(d.chance), actions, d.next.shape[1]))
-    np.add.at(own, (slice(None), np.arange(actions)[:, None], d.slot), d.chance)
+    own[:, np.arange(actions)[:, None], d.slot] = d.chance
     slot = np.tile(np.arange(d.next.shape[1], dtype=np.int32), (actions, 1))
     soft = d._replace(slot=slot, chance=(1 - epsilon) * own + epsilon * own.mean(1, keepdims=True))
     try:
@@ -100,7 +100,7 @@ def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | 
 
 
 def _seldom_visited(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
-    few = min(max(run.now.lap // 10, 1), 50)
+    few = min(max(run.now.iteration // 10, 1), 50)
     seldom = process.counted & (process.memory["visits"][:-2] < few)
     often = f"visited fewer than {few} times" if few > 1 else "never visited"
     return _lying_in(run, process, shares, seldom, f"cells that were {often}")
@@ -137,15 +137,15 @@ def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
     if run.settings.get("alpha") == "1/n" and "visits" not in run.settings:
         most = int(process.memory["counts"].max())
         return Diagnosis(f"{text}, in steps that shrink, to 1/{most:,}.", None, Cure("Use α = 0.1", {"alpha": 0.1}))
-    return Diagnosis(f"{text} in {counted(run.now.lap, 'episode')}.", None, _more(run))
+    return Diagnosis(f"{text} in {counted(run.now.iteration, 'episode')}.", None, _more(run))
 
 
 def _noise(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     """Two seeds differ by √2 times the noise in each."""
-    if len(process.script) or run.history.events or run.now.tick > _MOST_MOVES_AGAIN:
+    if len(process.script) or run.history.events or run.now.step > _MOST_MOVES_AGAIN:
         return None
     other = Run(run.task, run.algorithm, run.settings | {"seed": run.settings["seed"] ^ 1}, rewindable=False)
-    while not other.advance(Moment(tick=4 * _MOST_MOVES_AGAIN), 0.1):
+    while not other.advance(Moment(step=4 * _MOST_MOVES_AGAIN), 0.1):
         run.task.check()
     apart = size_of((other.process.values - process.values)[:-2][process.counted])
     if not other.stopped or not apart > 0.7 * process.error()[0]:
@@ -170,4 +170,6 @@ def _overshooting(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
 
 def _more(run: Run) -> Cure | None:
     sampled = run.settings["replay"] is None
-    return Cure("Run ten times as many", {"episodes": 10 * max(run.now.lap, 1), "steps": None}) if sampled else None
+    return (
+        Cure("Run ten times as many", {"episodes": 10 * max(run.now.iteration, 1), "steps": None}) if sampled else None
+    )

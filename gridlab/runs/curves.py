@@ -6,19 +6,19 @@ MOST_POINTS = 2**20
 
 
 class Curves:
-    """Point 0 is the start. After it, each point is the mean of `stride` laps; the last may have fewer."""
+    """Point 0 is the start. After it, each point is the mean of `stride` iterations; the last may have fewer."""
 
     def __init__(self, names: tuple[str, ...], start: list[float]) -> None:
         self.names = names
-        self.laps, self.stride = 0, 1
+        self.iterations, self.stride = 0, 1
         self._start = np.array(start + [np.nan] * (len(names) - len(start)))
         self._sums = np.empty((128, len(names)))
 
     def extend(self, points: np.ndarray, until: int) -> None:
-        """Add the points of the laps up to `until`. A replay brings some again, and those are passed over."""
-        if until <= self.laps:
+        """Add the points of the iterations up to `until`. A replay brings some again, and those are passed over."""
+        if until <= self.iterations:
             return
-        points = points[self.laps - until :]
+        points = points[self.iterations - until :]
         if (room := min(until, MOST_POINTS)) > len(self._sums):
             # Fresh memory is slow to touch and free until then, so grow in few steps.
             filled, self._sums = self._filled(), np.empty((min(32 * room, MOST_POINTS), len(self.names)))
@@ -27,39 +27,39 @@ class Curves:
             pairs = _summed(self._filled(), 2)
             self._sums[: len(pairs)] = pairs
             self.stride *= 2
-        first, begun = divmod(self.laps, self.stride)
+        first, begun = divmod(self.iterations, self.stride)
         sums = _summed(points, self.stride, begun)
         if begun:
             sums[0] += self._sums[first]
         self._sums[first : first + len(sums)] = sums
-        self.laps = until
+        self.iterations = until
 
-    def truncate(self, laps: int) -> None:
-        """Forget the laps after this one. A bin that is split keeps its mean."""
-        if laps < self.laps:
-            whole, part = divmod(laps, self.stride)
+    def truncate(self, iterations: int) -> None:
+        """Forget the iterations after this one. A bin that is split keeps its mean."""
+        if iterations < self.iterations:
+            whole, part = divmod(iterations, self.stride)
             if part:
-                self._sums[whole] *= part / min(self.stride, self.laps - whole * self.stride)
-            self.laps = laps
+                self._sums[whole] *= part / min(self.stride, self.iterations - whole * self.stride)
+            self.iterations = iterations
 
-    def table(self, laps: int, most: int = MOST_POINTS) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        """The curves up to a lap, in at most `most` points after the start, and the last lap of each point."""
-        bins = self._bins(laps)
+    def table(self, iterations: int, most: int = MOST_POINTS) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """The curves up to an iteration, in at most `most` points after the start, and where each point ends."""
+        bins = self._bins(iterations)
         merged = -(-bins // most) or 1
         sums, width = _summed(self._sums[:bins], merged), self.stride * merged
         ends = np.arange(0, (len(sums) + 1) * width, width)
-        ends[-1] = min(bins * self.stride, self.laps)
+        ends[-1] = min(bins * self.stride, self.iterations)
         columns = np.empty((len(self.names), len(ends)))
         columns[:, 0], columns[:, 1:] = self._start, sums.T
         if width > 1:
             columns[:, 1:] /= np.diff(ends)
         return ends, dict(zip(self.names, columns, strict=True))
 
-    def _bins(self, laps: int) -> int:
-        return -(-laps // self.stride)
+    def _bins(self, iterations: int) -> int:
+        return -(-iterations // self.stride)
 
     def _filled(self) -> np.ndarray:
-        return self._sums[: self._bins(self.laps)]
+        return self._sums[: self._bins(self.iterations)]
 
 
 def _summed(rows: np.ndarray, size: int, begun: int = 0) -> np.ndarray:

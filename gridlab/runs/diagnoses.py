@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.learner import Learner, NotCovered
-from gridlab.algorithms.planning import Planner
-from gridlab.algorithms.tape import GOING
+from gridlab.engine.learner import Learner, NotCovered
+from gridlab.engine.planner import Planner
+from gridlab.engine.tape import GOING
 from gridlab.errors import Error, counted
+from gridlab.problems.grid.world import World
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause
 from gridlab.runs.run import Run
 from gridlab.runs.verdict import resting_wrong, sweeps_ahead
 from gridlab.wording import figure, percent
-from gridlab.worlds.world import World
 
 
 def of_refusal(problem: Error, world: World | None) -> Diagnosis:
@@ -82,10 +82,14 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         yield Diagnosis(f"The estimates {what}: the steps overshoot their targets.", None, cure)
     if clock["cuts"]:
         yield _of_cuts(run, process)
-    tried_enough = clock["lap"] >= (1 if run.stopped else 20)
+    tried_enough = clock["iteration"] >= (1 if run.stopped else 20)
     if process.off_policy and process.predicts and tried_enough and not clock["matches"]:
         painted = run.task.world and run.task.world.policy is not None and settings["policy"] == "painted"
-        cure = Cure("Run ten times as many", {"episodes": 10 * int(clock["lap"]), "steps": None}) if sampled else None
+        cure = (
+            Cure("Run ten times as many", {"episodes": 10 * int(clock["iteration"]), "steps": None})
+            if sampled
+            else None
+        )
         text = "No episode matched the target policy from start to end, so the starts have learned nothing."
         yield Diagnosis(text + " Paint a behaviour policy closer to it." * bool(painted), None, cure)
     if settings.get("greedy_among") == "all" and settings["weighting"] == "weighted" and tried_enough:
@@ -106,7 +110,7 @@ def _of_planner(run: Run, process: Planner) -> Iterator[Diagnosis]:
         text = f"The policy that it has evaluated may never finish from {process.mdp.labels(passing)}, so at γ = 1"
         yield Diagnosis(f"{text} the values there are infinite.", passing)
     delta, theta, rate = float(process.clock["last_delta"]), run.settings["theta"], sweeps_ahead(run)[1]
-    if not run.stopped and run.now.lap >= 20 and theta < delta < np.inf and 0.999 < rate < 1 - 1e-12:
+    if not run.stopped and run.now.iteration >= 20 and theta < delta < np.inf and 0.999 < rate < 1 - 1e-12:
         needed = float(f"{math.log(theta / delta, rate):.1g}")
         cure = (
             Cure("Improve after 10 sweeps", {"evaluation_sweeps": 10}) if "evaluation_sweeps" in run.settings else None
@@ -118,7 +122,7 @@ def _of_planner(run: Run, process: Planner) -> Iterator[Diagnosis]:
 def _of_cuts(run: Run, process: Learner) -> Diagnosis:
     clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
     at = f" at {counted(int(clock['max_age']), 'move')}" if sampled else ""
-    text = f"{clock['cuts']:,} of {counted(int(clock['lap']), 'episode')} cut{at}."
+    text = f"{clock['cuts']:,} of {counted(int(clock['iteration']), 'episode')} cut{at}."
     longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * int(clock["max_age"])})
     cure = longer if sampled and mdp.terminal.any() else None
     if (moved := process.moved_by_cuts()) is None:

@@ -5,8 +5,8 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gridlab.algorithms.process import Memory, Moment
-from gridlab.worlds.world import World
+from gridlab.engine.process import Memory, Moment
+from gridlab.problems.grid.world import World
 
 MOST_BYTES = 160 * 2**20
 MOST_CHECKPOINTS = 512
@@ -21,15 +21,15 @@ class Checkpoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Event:
-    """An edit of the world or a steered move, which takes effect as the run leaves `tick`."""
+    """An edit of the world or a steered move, which takes effect as the run leaves `step`."""
 
-    tick: int
+    step: int
     packed: bytes = b""
     action: int | None = None
 
     @classmethod
-    def edit(cls, tick: int, world: World) -> "Event":
-        return cls(tick, zlib.compress(pickle.dumps(world), 1))
+    def edit(cls, step: int, world: World) -> "Event":
+        return cls(step, zlib.compress(pickle.dumps(world), 1))
 
     def world(self) -> World:
         return pickle.loads(zlib.decompress(self.packed))
@@ -46,7 +46,7 @@ class History:
 
     def due(self, now: Moment, seconds: float) -> bool:
         """Count some working time, and say whether to keep a checkpoint now."""
-        if self._checkpoints and now.tick <= self._checkpoints[-1].moment.tick:
+        if self._checkpoints and now.step <= self._checkpoints[-1].moment.step:
             return False
         self._worked += seconds
         return not self._checkpoints or self._worked >= self._spacing
@@ -65,7 +65,7 @@ class History:
         earlier = (point for point in reversed(self._checkpoints) if not point.moment.reaches(goal))
         return next(earlier, self._checkpoints[0])
 
-    def branch(self, tick: int, applied: int) -> None:
+    def branch(self, step: int, applied: int) -> None:
         """Forget the future after this point."""
         del self.events[applied:]
-        self._checkpoints = [point for point in self._checkpoints if point.moment.tick <= tick]
+        self._checkpoints = [point for point in self._checkpoints if point.moment.step <= step]

@@ -20,7 +20,7 @@ class Track:
 
     label: str
     units: tuple[str, ...]
-    laps: np.ndarray
+    iterations: np.ndarray
     curves: dict[str, np.ndarray]
     expected: tuple[str, float] | None
     """The true value of the starts, with its name: what a return can be compared with."""
@@ -32,7 +32,7 @@ class Track:
             with np.errstate(all="ignore"):
                 mean = float(process.truth[starts[:: len(starts) // 10_000 + 1]].mean())
             expected = ("policy's value" if process.predicts else "optimum", mean) if math.isfinite(mean) else None
-        return cls(label, run.units, *run.curves.table(run.now.lap, most), expected)
+        return cls(label, run.units, *run.curves.table(run.now.iteration, most), expected)
 
 
 def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Chart:
@@ -40,17 +40,17 @@ def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Cha
     units = {track.units[:2] for track in tracks}
     planners = "delta" in tracks[0].curves
     # A student's code counts no backups, so beside it all are placed by their sweeps or episodes.
-    by_ticks = len(tracks) > 1 and (planners or len(units) > 1) and all(names[0] != "yield" for names in units)
+    by_steps = len(tracks) > 1 and (planners or len(units) > 1) and all(names[0] != "yield" for names in units)
     series: list[Series] = []
     for look, track in enumerate(tracks):
         if metric in track.curves:
-            x, y = track.curves["tick"] if by_ticks else track.laps, track.curves[metric]
-            window = round(smoothing * (len(x) - 1) / max(track.laps[-1], 1))
+            x, y = track.curves["step"] if by_steps else track.iterations, track.curves[metric]
+            window = round(smoothing * (len(x) - 1) / max(track.iterations[-1], 1))
             if window > 1 and metric in ("return", "length"):
                 series += [Series("", x, y, kind="faint", look=look)] * (len(tracks) == 1)
                 y = _smoothed(y, window)
             series.append(Series(track.label, x, y, look=look))
-    x_label = " or ".join(sorted(f"{names[0]}s" for names in units)) if by_ticks else tracks[0].units[1]
+    x_label = " or ".join(sorted(f"{names[0]}s" for names in units)) if by_steps else tracks[0].units[1]
     levels = tuple(dict(track.expected for track in tracks if track.expected).items()) if metric == "return" else ()
     log = metric == "delta" or (planners and metric == "rms_error")
     y_range = _settled_range(series, levels) if metric == "return" and smoothing > 1 else None
@@ -98,7 +98,7 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], row: int) -> Cha
 def story_charts(story: CellStory, beside: Mapping[str, CellStory], cell: str, unit: str) -> tuple[Chart, Chart]:
     """A cell's estimate over time in all runs, and a histogram of its targets in one of them."""
     truth = (("true", story.truth),)
-    lines = tuple(Series(name * (len(beside) > 1), one.ticks, one.estimates) for name, one in beside.items())
+    lines = tuple(Series(name * (len(beside) > 1), one.steps, one.estimates) for name, one in beside.items())
     course = Chart("", unit, f"estimate at {cell}", lines, levels=truth)
     targets = story.targets[np.abs(story.targets) < 1e150]
     if not len(targets):

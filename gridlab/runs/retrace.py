@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.tape import IMPROVEMENT, TRACED, blank_tape, latest_updates, moves_between
+from gridlab.engine.process import Moment
+from gridlab.engine.tape import IMPROVEMENT, TRACED, blank_tape, latest_updates, moves_between
 from gridlab.errors import Error
 from gridlab.formats.tables import PLAIN, Dialect
 from gridlab.formats.transitions import transition_header, transition_rows
@@ -23,12 +23,12 @@ def moves_of(run: Run) -> Iterator[np.ndarray]:
     """All moves up to the run's current moment, a stretch at a time."""
     if "move" not in run.units:
         raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions.")
-    twin, until = run.twin(), run.now.tick
+    twin, until = run.twin(), run.now.step
     tape = twin.process.tape = blank_tape(_STRETCH)
-    while (after := twin.now.tick) < until and not twin.stopped:
+    while (after := twin.now.step) < until and not twin.stopped:
         tape.head["since"] = 0
-        twin.advance(Moment(tick=min(after + _STRETCH, until)))
-        yield moves_between(tape, after, twin.now.tick)
+        twin.advance(Moment(step=min(after + _STRETCH, until)))
+        yield moves_between(tape, after, twin.now.step)
 
 
 def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
@@ -44,7 +44,7 @@ class CellStory:
     state: int
     action: int
     """Whose targets these are: the best action's, or -1 for the state's own."""
-    ticks: np.ndarray
+    steps: np.ndarray
     estimates: np.ndarray
     truth: float
     targets: np.ndarray
@@ -72,13 +72,13 @@ class CellWatcher:
         twin.settings.update({name: self._run.settings[name] for name in twin.settings})
         most_updates = len(twin.task.mdp.actions) + twin.settings.get("planning_steps", 0)  # of one cell in one move
         stretch = max(_STRETCH // most_updates, 1)
-        self._gap = max(self._gap, self._run.now.tick // _MOST_POINTS)
-        while twin.now.tick < self._run.now.tick and not twin.stopped:
+        self._gap = max(self._gap, self._run.now.step // _MOST_POINTS)
+        while twin.now.step < self._run.now.step and not twin.stopped:
             seen, due = int(self._tape.head["updates"]), self._series[-1][0] + self._gap
-            twin.advance(Moment(tick=min(twin.now.tick + stretch, due, self._run.now.tick)), seconds)
+            twin.advance(Moment(step=min(twin.now.step + stretch, due, self._run.now.step)), seconds)
             self._gather(latest_updates(self._tape, seen))
-            if twin.now.tick >= due:
-                self._series.append((twin.now.tick, float(twin.process.values[self.state])))
+            if twin.now.step >= due:
+                self._series.append((twin.now.step, float(twin.process.values[self.state])))
             if len(self._series) > 2 * _MOST_POINTS:
                 self._series, self._gap = self._series[::2], 2 * self._gap
             if time.perf_counter() > deadline:
@@ -100,11 +100,11 @@ class CellWatcher:
             -1 if process.predicts or "Q" not in process.memory else int(np.nanargmax(process.memory["Q"][self.state]))
         )
         targets = self._targets.get(action, _Targets())
-        ticks, estimates = np.array([*self._series, (twin.now.tick, twin.process.values[self.state])]).T
+        steps, estimates = np.array([*self._series, (twin.now.step, twin.process.values[self.state])]).T
         mean, spread = (targets.mean, math.sqrt(targets.squares / targets.count)) if targets.count else (math.nan,) * 2
         summary = targets.sample, targets.count, mean, spread
-        complete = twin.now.tick >= self._run.now.tick
-        return CellStory(self.state, action, ticks, estimates, float(process.truth[self.state]), *summary, complete)
+        complete = twin.now.step >= self._run.now.step
+        return CellStory(self.state, action, steps, estimates, float(process.truth[self.state]), *summary, complete)
 
 
 class _Targets:

@@ -6,17 +6,17 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from gridlab.algorithms import find
-from gridlab.algorithms.declaration import Algorithm
-from gridlab.algorithms.process import Memory, Moment
-from gridlab.algorithms.settings import LIMITS
-from gridlab.algorithms.tape import NEVER, blank_tape, erase, erase_updates
-from gridlab.algorithms.task import Task
+from gridlab.engine.declaration import Algorithm
+from gridlab.engine.process import Memory, Moment
+from gridlab.engine.settings import LIMITS
+from gridlab.engine.tape import NEVER, blank_tape, erase, erase_updates
+from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.formats.transitions import read_script
 from gridlab.mdp.model import EXIT
+from gridlab.problems.grid.world import World
 from gridlab.runs.curves import Curves
 from gridlab.runs.history import Checkpoint, Event, History
-from gridlab.worlds.world import World
 
 T = TypeVar("T")
 TAPE = 4096
@@ -77,7 +77,7 @@ class Run:
     @property
     def stopped(self) -> str:
         """Why it can go no further, or ''."""
-        return "" if self._next_event() == self.now.tick else self.process.stopped
+        return "" if self._next_event() == self.now.step else self.process.stopped
 
     def policy_value(self) -> float:
         """What its policy truly earns now."""
@@ -118,7 +118,7 @@ class Run:
             self._work(goal, deadline)
             if time.perf_counter() > deadline and not (self.now.reaches(goal) or self.stopped):
                 return False
-        if self.now.tick == self.horizon.tick:  # at the very end, show the world as it was last edited
+        if self.now.step == self.horizon.step:  # at the very end, show the world as it was last edited
             self._apply_events()
         return True
 
@@ -127,8 +127,10 @@ class Run:
         if not self.rewindable:
             raise Error("This run keeps no history.")
         # Leave room to replay the last stretch, so that it is on the tape.
-        point = self.history.before(Moment(goal.tick - TAPE, goal.lap - _laps_on_tape(self.horizon), goal.round))
-        if self.now.reaches(goal) or point.moment.tick > self.now.tick:
+        point = self.history.before(
+            Moment(goal.step - TAPE, goal.iteration - _iterations_on_tape(self.horizon), goal.round)
+        )
+        if self.now.reaches(goal) or point.moment.step > self.now.step:
             self._restore(point)
             erase(self.process.tape)
             self._unedited = None
@@ -140,26 +142,26 @@ class Run:
     def _work(self, goal: Moment, deadline: float) -> None:
         """One bounded call of the kernel. Only the last stretch before a halt is recorded."""
         now, last, started = self.now, self.process.last, time.perf_counter()
-        tick = min(goal.tick, now.tick + self._batch, self._next_event())
-        lap = min(goal.lap, last.lap)
+        step = min(goal.step, now.step + self._batch, self._next_event())
+        iteration = min(goal.iteration, last.iteration)
         if self.rewindable:
-            last_stretch = lap - _laps_on_tape(now)
-            final = now.lap >= last_stretch or self.process.may_end_any_lap
-            since = min(tick, last.tick) - 64 if started + 2 * _SLICE > deadline else NEVER
-            since = min(since, min(goal.tick, last.tick) - TAPE, self.process.lap_end - TAPE if final else NEVER)
+            last_stretch = iteration - _iterations_on_tape(now)
+            final = now.iteration >= last_stretch or self.process.may_end_any_iteration
+            since = min(step, last.step) - 64 if started + 2 * _SLICE > deadline else NEVER
+            since = min(since, min(goal.step, last.step) - TAPE, self.process.iteration_end - TAPE if final else NEVER)
             self.process.tape.head["since"] = since
-            lap = lap if final else last_stretch
-            if since > now.tick + 1:  # what is on the tape would pass for the latest
+            iteration = iteration if final else last_stretch
+            if since > now.step + 1:  # what is on the tape would pass for the latest
                 erase_updates(self.process.tape)
-        points = self.process.advance(Moment(tick, lap, goal.round))
+        points = self.process.advance(Moment(step, iteration, goal.round))
         done, seconds = self.now, time.perf_counter() - started
-        self.curves.extend(points, done.lap)
+        self.curves.extend(points, done.iteration)
         self._unedited = None
-        if done.tick >= self.horizon.tick:
+        if done.step >= self.horizon.step:
             self.horizon = done
         if seconds > 2 * _SLICE:
             self._batch = max(self._batch // 2, 1)
-        elif seconds < _SLICE and done.tick - now.tick >= self._batch:
+        elif seconds < _SLICE and done.step - now.step >= self._batch:
             self._batch *= 4 if seconds < _SLICE / 4 else 2
         if self.rewindable and self.history.due(done, seconds):
             self.history.keep(self._checkpoint())
@@ -186,7 +188,7 @@ class Run:
         if not (self.fits(task) and isinstance(task.source, World)):
             raise Error("A run cannot go on in a world of another size or with other actions. Start a new one.")
         world, task = task.source, task.discounted(self.settings.get("gamma"))
-        if self.now.tick == 0:
+        if self.now.step == 0:
             previous = self.process
             self._begin(task)
             return previous.close()
@@ -195,7 +197,7 @@ class Run:
             self.process.restore(self._unedited.memory)
             self._applied = self._unedited.applied
         self._unedited = self._unedited or self._checkpoint()
-        self._add(Event.edit(self.now.tick, world))
+        self._add(Event.edit(self.now.step, world))
         self._in_force = self._applied - 1
         self._tasks = {-1: self.first_task, self._in_force: task}
         self.process.adapt()
@@ -212,8 +214,8 @@ class Run:
         if not self.process.stopped:
             index = None if action is None else self.task.mdp.action(self.process.agent, action)
             self.process.steer(index)
-            self._add(Event(self.now.tick, action=index))
-            self.advance(Moment(tick=self.now.tick + 1))
+            self._add(Event(self.now.step, action=index))
+            self.advance(Moment(step=self.now.step + 1))
 
     def extend(self, settings: Mapping[str, Any]) -> bool:
         """Take new settings if they change nothing but when to stop, and that moment is not behind it."""
@@ -224,7 +226,7 @@ class Run:
             return False
         old = dict(self.settings)
         self.settings.update(new)
-        passed = self.process.last.tick < self.horizon.tick or self.process.last.lap < self.horizon.lap
+        passed = self.process.last.step < self.horizon.step or self.process.last.iteration < self.horizon.iteration
         if passed or (self.process.grows and (old.get("sweeps") is None) != (new.get("sweeps") is None)):
             self.settings.update(old)
         return self.settings == new
@@ -236,18 +238,18 @@ class Run:
         return twin
 
     def _add(self, event: Event) -> None:
-        self.history.branch(event.tick, self._applied)
+        self.history.branch(event.step, self._applied)
         self.history.events.append(event)
         self._applied += 1
-        self.curves.truncate(self.now.lap)
+        self.curves.truncate(self.now.iteration)
         self.horizon = self.now
 
     def _next_event(self) -> int:
         events = self.history.events
-        return events[self._applied].tick if self._applied < len(events) else NEVER
+        return events[self._applied].step if self._applied < len(events) else NEVER
 
     def _apply_events(self) -> None:
-        while self._next_event() == self.now.tick:
+        while self._next_event() == self.now.step:
             event = self.history.events[self._applied]
             if event.packed:
                 self._attach(self._applied)
@@ -267,6 +269,6 @@ class Run:
         self._in_force = edit
 
 
-def _laps_on_tape(moment: Moment) -> int:
-    """About how many laps fill the tape, judging by those up to a moment."""
-    return max(TAPE * (moment.lap + 1) // (moment.tick + 1), 1)
+def _iterations_on_tape(moment: Moment) -> int:
+    """About how many iterations fill the tape, judging by those up to a moment."""
+    return max(TAPE * (moment.iteration + 1) // (moment.step + 1), 1)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.tape import moves_between
-from gridlab.algorithms.task import Task
+from gridlab.engine.learner import Learner
+from gridlab.engine.tape import moves_between
+from gridlab.engine.task import Task
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
-from gridlab.worlds.world import World
 
 VIEWS = {
     "values": "Values",
@@ -59,8 +59,8 @@ def of_run(run: Run, actions: bool = True) -> Snapshot:
         best, policy = process.choices(q)
         shot = replace(shot, q=q if process.has_q else None, best=best, policy=policy)
     if isinstance(process, Learner):
-        tick = run.now.tick
-        moves = moves_between(process.tape, tick - (process.clock["age"] or tick), tick)
+        step = run.now.step
+        moves = moves_between(process.tape, step - (process.clock["age"] or step), step)
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
         shot = replace(
             shot, visits=process.memory["visits"][:-2].copy(), agent=int(process.clock["state"]), trail=trail

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.learner import Learner
-from gridlab.algorithms.planning import CYCLING, IMPROVED, SETTLED, STABLE, Planner
+from gridlab.engine.learner import Learner
+from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Planner
 from gridlab.errors import counted
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause, size_of
 from gridlab.runs.run import Run
@@ -16,9 +16,9 @@ from gridlab.wording import figure, percent
 def verdict(run: Run) -> list[str]:
     """Plain sentences. None of them says "converged": a rule can come to rest on a wrong answer."""
     process, now = run.process, run.now
-    done = counted(now.lap, run.units[1])
+    done = counted(now.iteration, run.units[1])
     if isinstance(process, Learner):
-        done += f" and {counted(now.tick, 'move')}"
+        done += f" and {counted(now.step, 'move')}"
     sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.", _distance(run)]
     if isinstance(process, Planner) and process.clock["verdict"] == IMPROVED and process.clock["changes"]:
         sentences.append("The values are still those of the policy before that pass.")
@@ -120,7 +120,7 @@ def _sizes(process: Planner) -> np.ndarray:
 
 def sweeps_ahead(run: Run) -> tuple[float, float]:
     """How far further sweeps would move a value, and by what factor each shrinks the change, if it goes on as last."""
-    last, deltas = float(run.process.clock["last_delta"]), run.curves.table(run.now.lap)[1]["delta"]
+    last, deltas = float(run.process.clock["last_delta"]), run.curves.table(run.now.iteration)[1]["delta"]
     deltas = deltas[deltas > 0]  # improvement passes change no value
     rate = float(deltas[-1] / deltas[-2]) if len(deltas) > 1 and deltas[-1] < deltas[-2] else 1.0
     return (last / (1 - rate) if rate < 1 else np.inf) if last else 0.0, rate

@@ -1,1 +1,1 @@
-"""The painted grid and its rules. A world knows no algorithm."""
+"""The grid worlds that come with GridLab: those in `builtin`, and generated ones."""

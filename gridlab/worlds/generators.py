@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from gridlab.errors import Error, quote
-from gridlab.worlds.layout import check_size
-from gridlab.worlds.regions import flood
-from gridlab.worlds.tile import GOAL, HOLE, START, WALL, Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid.layout import check_size
+from gridlab.problems.grid.regions import flood
+from gridlab.problems.grid.tile import GOAL, HOLE, START, WALL, Tile
+from gridlab.problems.grid.world import World
 
 
 def maze(rows: int, columns: int, seed: int) -> World:

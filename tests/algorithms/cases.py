@@ -5,7 +5,7 @@ import numpy as np
 import gridlab
 from gridlab import Tile, World
 from gridlab.algorithms import catalogue
-from gridlab.algorithms.task import Task
+from gridlab.engine.task import Task
 from gridlab.runs.run import Run
 
 ALL = list(catalogue())
@@ -51,11 +51,11 @@ def grid(text):
     return np.array([row.replace("#", "nan").split() for row in text.split("/")], float)
 
 
-def short(name, laps=12, **settings):
+def short(name, iterations=12, **settings):
     """Settings for a brief run in which some episodes are cut."""
     if name in PLANNERS:
-        return {"sweeps": laps, "theta": 0.01, "init": "random", "seed": 3, **settings}
-    return {"episodes": laps, "max_episode_steps": 14, "seed": 3, **settings}
+        return {"sweeps": iterations, "theta": 0.01, "init": "random", "seed": 3, **settings}
+    return {"episodes": iterations, "max_episode_steps": 14, "seed": 3, **settings}
 
 
 def begin(source, name, **settings):
@@ -79,5 +79,5 @@ def state_of(run):
     """All that a person can see of a run's moment, as exact bytes."""
     process = run.process
     q = process.action_values()
-    tables = process.values[:-2], q, process.choices(q)[1], *run.curves.table(run.now.lap)[1].values()
+    tables = process.values[:-2], q, process.choices(q)[1], *run.curves.table(run.now.iteration)[1].values()
     return run.now, run.task.world, [table.tobytes() for table in tables]

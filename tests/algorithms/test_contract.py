@@ -8,14 +8,14 @@ import pytest
 
 import gridlab
 from gridlab.algorithms import catalogue
-from gridlab.algorithms.task import Task
 from gridlab.cli import main
+from gridlab.engine.task import Task
 from gridlab.explain import explain
 from gridlab.formats.world_file import built_in_names
+from gridlab.problems.grid.directions import STEPS
 from gridlab.runs import history
 from gridlab.runs.causes import main_cause
 from gridlab.runs.run import Run
-from gridlab.worlds.directions import STEPS
 from tests.algorithms.cases import ALL, LEARNERS, PLANNERS, SLIPPERY, begin, finished, seek, short, state_of, world
 
 VARIANTS = [
@@ -71,37 +71,37 @@ def test_rewinding_is_exact_across_edits_and_steered_moves(name, settings, check
         monkeypatch.setattr(history, "MOST_CHECKPOINTS", 8)
         monkeypatch.setattr("gridlab.runs.run.TAPE", 64)
     run, rng = begin(SLIPPERY, name, **short(name, 40, **settings)), random.Random(1)
-    tick = run.units[0]
+    step = run.units[0]
     seen = {}
 
     def look():
         told = explain(run)
         return state_of(run), told.heading, told.working, told.options
 
-    def live(ticks):
-        for _ in range(ticks):
+    def live(steps):
+        for _ in range(steps):
             if run.stopped:
                 break
-            seen[run.now.tick] = look()
+            seen[run.now.step] = look()
             chance = rng.random()
-            for _ in range(rng.choice([1, 3]) if chance < 0.1 and run.now.tick else 0):
+            for _ in range(rng.choice([1, 3]) if chance < 0.1 and run.now.step else 0):
                 cell = rng.choice([(0, 1), (0, 2), (1, 0), (1, 2), (2, 1), (2, 3)])
                 edited = run.task.world.paint(cell, rng.choice("#..GCn")).replace(slip=rng.choice([0, 0.2]))
                 run.edit(Task(edited))
             if chance > 0.7 and name in LEARNERS:
                 run.steer(None if run.process.committed else rng.choice(SLIPPERY.actions))
             else:
-                run.advance(run.goal(tick, run.now.tick + 1))
-        seen[run.now.tick] = look()
+                run.advance(run.goal(step, run.now.step + 1))
+        seen[run.now.step] = look()
 
     live(80)
-    seek(run, tick, len(seen) // 2)
+    seek(run, step, len(seen) // 2)
     run.edit(Task(run.task.world.replace(step_reward=-0.1)))  # the future takes another course from here
-    run.advance(run.goal(tick, run.now.tick + 1))
-    seen = {moment: state for moment, state in seen.items() if moment < run.now.tick}
+    run.advance(run.goal(step, run.now.step + 1))
+    seen = {moment: state for moment, state in seen.items() if moment < run.now.step}
     live(50)
     for moment in [*rng.sample(sorted(seen), min(len(seen), 12)), 0, max(seen)]:
-        seek(run, tick, moment)
+        seek(run, step, moment)
         assert look() == seen[moment], moment
 
 
@@ -220,7 +220,7 @@ def test_exits_can_be_painted_and_erased_during_a_run(name):
 def test_the_agent_can_be_painted_over(name, tile):
     run = begin(world("S . . . . / . . . . G"), name, episodes=20)
     while run.process.clock["state"] == 0:
-        run.advance(run.goal("move", run.now.tick + 1))
+        run.advance(run.goal("move", run.now.step + 1))
     state = int(run.process.clock["state"])
     run.edit(Task(run.task.world.paint(divmod(state, 5), tile)))
     visits = run.process.memory["visits"][state]

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import gridlab
-from gridlab.algorithms.task import Task
+from gridlab.engine.task import Task
 from gridlab.runs.run import Run
 from tests.algorithms import textbook
 from tests.algorithms.cases import LEARNERS, SLIPPERY, begin, finished, table, world
@@ -296,7 +296,7 @@ def test_only_the_episodes_that_cannot_end_are_cut():
 
 
 def test_episodes_that_are_too_long_to_wait_for_are_cut(monkeypatch):
-    monkeypatch.setattr("gridlab.algorithms.learner.PATIENCE", 5000)
+    monkeypatch.setattr("gridlab.engine.learner.PATIENCE", 5000)
     result = gridlab.run(world("S T", slip=1e-12, policy="↑ ."), "mc", episodes=3)
     assert result.curves["length"][1:].tolist() == [5000, 1000, 1000]
 
@@ -357,7 +357,7 @@ def mean_curve(source, name, metric, seeds, **settings):
     for seed in range(seeds):
         run = Run(task, name, {**settings, "seed": seed}, rewindable=False)
         run.finish()
-        curves.append(run.curves.table(run.now.lap)[1][metric])
+        curves.append(run.curves.table(run.now.iteration)[1][metric])
     return np.mean(curves, 0)
 
 

@@ -4,9 +4,10 @@ import pytest
 
 import gridlab
 from gridlab import Tile, World
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.task import Task
-from gridlab.classroom import load_algorithm, starter, worksheet
+from gridlab.classroom import starter, worksheet
+from gridlab.engine.process import Moment
+from gridlab.engine.task import Task
+from gridlab.own.loading import load_algorithm
 from gridlab.runs.run import Run
 from tests.classroom.solutions import saved
 
@@ -21,7 +22,7 @@ def run_of(world, algorithm, **settings):
 
 def test_the_key_has_the_lectures_sweeps_and_the_exercise_does_not():
     run = run_of("lecture", "policy-evaluation")
-    run.advance(Moment(tick=5))
+    run.advance(Moment(step=5))
     sheet = worksheet(run)
     key, exercise = sheet.markdown(key=True), sheet.markdown(key=False)
     assert "| **0** | 0 | 0 | −1 | 0.81 |" in key
@@ -29,7 +30,7 @@ def test_the_key_has_the_lectures_sweeps_and_the_exercise_does_not():
     assert "| **3** | ↓ | ↓ | → | +1 |" in exercise
     assert "Sweep 3" in exercise
     assert "0.81" not in exercise + sheet.html(key=False)
-    assert run.now.tick == 5
+    assert run.now.step == 5
 
 
 def test_an_improvement_is_drawn_as_arrows():

@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 
 ACTIONS = ["up", "right", "down", "left", "down-right", "up-left", "stay"]
 

@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gridlab.errors import Error
 from gridlab.exact import best_actions, can_finish, evaluate, fates, greedy, solve
 from gridlab.exact.sweeps import Sweeps
-from gridlab.mdp.grid import compile_world
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 from tests.exact.brute_force import dense
 
 INF = np.inf

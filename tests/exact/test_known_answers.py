@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gridlab.exact import evaluate, solve
 from gridlab.formats.world_file import BUILT_IN, read_world
-from gridlab.mdp.grid import compile_world
+from gridlab.problems.grid.directions import ARROWS, STEPS
+from gridlab.problems.grid.rules import compile_world
 from gridlab.problems.puzzle import puzzle_mdp
-from gridlab.worlds.directions import ARROWS, STEPS
 
 WALL = np.nan
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.algorithms.tape import latest_updates
-from gridlab.algorithms.task import Task
+from gridlab.engine.tape import latest_updates
+from gridlab.engine.task import Task
 from gridlab.explain import explain, explain_update
 from tests.algorithms.cases import ALL, SLIPPERY, begin, finished, seek, short, table, world
 
@@ -49,9 +49,9 @@ def test_the_numbers_add_up(name, settings):
     run = begin(SLIPPERY, name, **short(name, 15, init="random", **settings))
     checked = 0
     while not run.stopped and checked < 150:
-        run.advance(run.goal(run.units[0], run.now.tick + 1))
+        run.advance(run.goal(run.units[0], run.now.step + 1))
         updates, shown = latest_updates(run.process.tape), {}
-        for update in updates[updates["tick"] == run.now.tick]:
+        for update in updates[updates["step"] == run.now.step]:
             told = explain_update(run, update)
             checked += sum(adds_up(line) for line in (*told.working, *(option.working for option in told.options)))
             assert told.diagram.children
@@ -68,8 +68,8 @@ def test_it_adds_up_with_large_values_and_long_settings(name):
     source = world("S . H", {"H": gridlab.Tile(100_000, terminal=True)}, gamma=0.99999, step_reward=-1, slip=1 / 3)
     run = begin(source, name, **({"alpha": "1/n"} if name in ("td0", "sarsa-lambda") else {}))
     checked = 0
-    while not run.stopped and run.now.tick < 60:
-        run.advance(run.goal(run.units[0], run.now.tick + 1))
+    while not run.stopped and run.now.step < 60:
+        run.advance(run.goal(run.units[0], run.now.step + 1))
         told = explain(run)
         checked += sum(adds_up(line) for line in (*told.working, *(option.working for option in told.options)))
     assert checked >= 10

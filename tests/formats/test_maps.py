@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gridlab.errors import Error
 from gridlab.formats.maps import parse_legend, read_map, read_map_text
-from gridlab.worlds.tile import Tile
+from gridlab.problems.grid.tile import Tile
 
 MAPS = Path(__file__).parent / "maps"
 SAMPLES = {

@@ -12,7 +12,7 @@ from hypothesis import given
 import gridlab
 from gridlab import Tile, World
 from gridlab.experiments import lessons, shipped_setups
-from gridlab.worlds.directions import STEPS
+from gridlab.problems.grid.directions import STEPS
 from tests.formats.test_world_file import seeded, worlds
 
 TYPED = """\

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gridlab
-from gridlab.algorithms.tape import CUT, FINISHED, GOING
+from gridlab.engine.tape import CUT, FINISHED, GOING
 from gridlab.formats.transitions import read_script
-from gridlab.mdp.grid import compile_world
+from gridlab.problems.grid.rules import compile_world
 from tests.algorithms.cases import HEADER, world
 
 MDP = compile_world(world(". . G / . # C"))

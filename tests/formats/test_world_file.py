@@ -16,9 +16,9 @@ from gridlab.formats.world_file import (
     world_text,
     write_world,
 )
-from gridlab.worlds.directions import STEPS, bits_of, write_arrows
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid.directions import STEPS, bits_of, write_arrows
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 
 EVERY_KEY = Path(__file__).parent / "format1" / "world.toml"
 SMALL = "map = '''\nS . G\n. # .\n'''\n\n[tiles]\nG = { reward = 1, terminal = true }\n"

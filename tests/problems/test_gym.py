@@ -8,18 +8,18 @@ import pytest
 from gridlab.errors import Error
 from gridlab.exact import solve
 from gridlab.formats.world_file import BUILT_IN, built_in_names, read_world
-from gridlab.mdp.grid import compile_world
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 from gridlab.problems.gym_import import load_gym, mdp_from_table
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
 
 gymnasium = pytest.importorskip("gymnasium")
 
 from gymnasium.envs.toy_text import FrozenLakeEnv  # noqa: E402
 from gymnasium.utils.env_checker import check_env  # noqa: E402
 
-from gridlab.problems.gym_export import to_gym  # noqa: E402
+from gridlab.problems.gym.export import to_gym  # noqa: E402
 
 
 def built_in(name):

@@ -42,9 +42,9 @@ def test_a_passing_spike_leaves_no_trace_in_the_error():
 def test_past_the_limit_points_are_means_of_bins(chunks, monkeypatch):
     monkeypatch.setattr(curves, "MOST_POINTS", 256)
     points, kept, sizes = np.random.default_rng(0).random((999, 2)), Curves(("a", "b"), [7]), itertools.cycle(chunks)
-    while kept.laps < len(points):
-        until = min(kept.laps + next(sizes), len(points))
-        kept.extend(points[max(kept.laps - 2, 0) : until], until)  # a replay brings some again
+    while kept.iterations < len(points):
+        until = min(kept.iterations + next(sizes), len(points))
+        kept.extend(points[max(kept.iterations - 2, 0) : until], until)  # a replay brings some again
     for most, width in ((256, 4), (100, 12)):
         ends, columns = kept.table(999, most)
         assert ends.tolist() == [*range(0, 999, width), 999]

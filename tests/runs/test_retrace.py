@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.algorithms.task import Task
+from gridlab.engine.task import Task
 from gridlab.runs import retrace
 from gridlab.runs.retrace import CellWatcher
 from tests.algorithms.cases import ALL, HEADER, SLIPPERY, begin, finished, seek, short, table, world
@@ -49,9 +49,9 @@ def test_the_estimates_are_those_that_the_run_had(name):
         pass
     told = watcher.story()
     assert told.complete
-    assert told.ticks[-1] == run.now.tick
-    for place in (-1, len(told.ticks) // 2, 0):
-        assert seek(run, run.units[0], int(told.ticks[place])).process.values[2] == told.estimates[place]
+    assert told.steps[-1] == run.now.step
+    for place in (-1, len(told.steps) // 2, 0):
+        assert seek(run, run.units[0], int(told.steps[place])).process.values[2] == told.estimates[place]
 
 
 def test_a_long_story_is_thinned_but_its_mean_covers_all():
@@ -59,7 +59,7 @@ def test_a_long_story_is_thinned_but_its_mean_covers_all():
     told = story(run, 0)
     assert told.count == 120_000
     assert len(told.targets) <= 50_000
-    assert len(told.ticks) <= 2002
+    assert len(told.steps) <= 2002
     assert told.mean == pytest.approx(run.process.values[0])
     assert told.spread == pytest.approx(2, abs=0.02)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.algorithms.task import Task
+from gridlab.engine.task import Task
 from gridlab.runs import history
 from gridlab.runs.run import Run
 from tests.algorithms.cases import SLIPPERY, begin, finished, seek, state_of, world

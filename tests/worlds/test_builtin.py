@@ -3,7 +3,7 @@ import pytest
 
 from gridlab.exact import solve
 from gridlab.formats.world_file import BUILT_IN, read_world
-from gridlab.mdp.grid import compile_world
+from gridlab.problems.grid.rules import compile_world
 
 
 def compiled(name):

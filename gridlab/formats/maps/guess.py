@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gridlab.formats.maps.legend import MEANINGS, Meaning
 from gridlab.formats.maps.table import EMPTY, Table, number_in
-from gridlab.worlds.regions import flood
+from gridlab.problems.grid.regions import flood
 
 Legend = dict[str, Meaning]
 

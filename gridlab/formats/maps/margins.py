@@ -9,7 +9,7 @@ from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps.guess import WORDS
 from gridlab.formats.maps.table import EMPTY, number_in, symbol_of
 from gridlab.formats.separators import split
-from gridlab.worlds.layout import MAX_CELLS
+from gridlab.problems.grid.layout import MAX_CELLS
 
 _MOVING_AI = re.compile(r"""^(?:[ \t"]*(?:type|height|width)\b.{0,80}\n\s*){2,3}[ \t"]*map[ \t",;]*\n""", re.I | re.M)
 _SIZE = re.compile(r"""[ \t"]*([1-9]\d{0,6})(?:[ \t"]*[,;|x×\t\n ][ \t"]*([1-9]\d{0,6}))?[ \t",;|]*""", re.I)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.errors import Error
 from gridlab.formats.maps.table import Table, compact
-from gridlab.worlds.layout import check_size
+from gridlab.problems.grid.layout import check_size
 
 _COLOURS = ("dark", "blue", "green", "cyan", "red", "magenta", "yellow", "light", "grey")
 

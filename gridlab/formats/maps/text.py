@@ -12,7 +12,7 @@ from gridlab.formats.maps import margins
 from gridlab.formats.maps.table import EMPTY, Table, compact, number_in, symbol_of
 from gridlab.formats.separators import NAMES, separators, without_markup
 from gridlab.numbers import decimal_mark, may_be_thousands
-from gridlab.worlds.layout import MAX_CELLS, check_size
+from gridlab.problems.grid.layout import MAX_CELLS, check_size
 
 MAX_SYMBOLS = 1000
 

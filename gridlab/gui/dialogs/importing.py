@@ -12,7 +12,7 @@ from gridlab.gui.dialogs.form import Form
 from gridlab.gui.drawing.thumbnails import thumbnail
 from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import Picker, column, label, named, row, scrolling
-from gridlab.worlds.world import World
+from gridlab.problems.grid.world import World
 
 _MOST_SYMBOLS = 60
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
-from gridlab.algorithms.declaration import Setting
-from gridlab.algorithms.settings import SEED
+from gridlab.engine.declaration import Setting
+from gridlab.engine.settings import SEED
 from gridlab.errors import Error, quote
 from gridlab.formats.sources import PUZZLE, load
 from gridlab.formats.world_file import built_in_names
@@ -17,9 +17,9 @@ from gridlab.gui.drawing.thumbnails import puzzle_thumbnail, thumbnail
 from gridlab.gui.editor.document import Document
 from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import Picker, named
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 from gridlab.worlds.generators import GENERATORS
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
 
 
 def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, int]]:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from gridlab import disk
-from gridlab.algorithms.tape import blank_tape
+from gridlab.engine.tape import blank_tape
 from gridlab.gui.drawing.pages import grid_drawing, to_image
 from gridlab.gui.drawing.scale import Scale
 from gridlab.runs.run import TAPE, Run

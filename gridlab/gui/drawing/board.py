@@ -12,10 +12,10 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
+from gridlab.problems.grid.directions import BITS, STEPS
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import WALL_CODE, World
 from gridlab.runs.snapshot import Snapshot
-from gridlab.worlds.directions import BITS, STEPS
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import WALL_CODE, World
 
 MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
 """The sizes of a cell, in pixels, from which it shows arrows and tiles, its number, and each action's number."""

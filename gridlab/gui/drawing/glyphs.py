@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 from gridlab.errors import printable
 from gridlab.gui.drawing.scale import ink_on
 from gridlab.gui.theme import Theme
-from gridlab.worlds.directions import STEPS
-from gridlab.worlds.tile import Tile
+from gridlab.problems.grid.directions import STEPS
+from gridlab.problems.grid.tile import Tile
 
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush

@@ -11,8 +11,8 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.theme import Theme
+from gridlab.problems.grid.directions import STEPS
 from gridlab.runs.snapshot import Snapshot
-from gridlab.worlds.directions import STEPS
 
 
 def draw_marks(painter: QPainter, at: Geometry, mask: np.ndarray, theme: Theme) -> None:

@@ -12,9 +12,9 @@ from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.pages import to_image
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import Theme
+from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.world import World
 from gridlab.runs.snapshot import Snapshot
-from gridlab.worlds.tile import Tile
-from gridlab.worlds.world import World
 
 
 def thumbnail(world: World, size: QSize, density: float, theme: Theme, doubts: np.ndarray | None = None) -> QPixmap:

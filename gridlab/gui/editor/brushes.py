@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gridlab.errors import Error
-from gridlab.worlds.directions import ARROWS, STEPS
-from gridlab.worlds.regions import Cell
-from gridlab.worlds.tile import FLOOR, START, WALL, Tile
-from gridlab.worlds.world import LAYERS, World
+from gridlab.problems.grid.directions import ARROWS, STEPS
+from gridlab.problems.grid.regions import Cell
+from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
+from gridlab.problems.grid.world import LAYERS, World
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.theme import LIGHT, Theme
+from gridlab.problems.grid.world import World
 from gridlab.runs.snapshot import Snapshot
-from gridlab.worlds.world import World
 
 _GLIDE = 0.16
 """Seconds that the agent takes from cell to cell."""
@@ -37,7 +37,7 @@ class Canvas(QWidget):
         """A cell's size, and the place of the grid that is in the middle. None fits the whole grid."""
         self._shape = (0, 0)
         self._image: QImage | None = None
-        self._moved_at, self._tick = 0.0, 0
+        self._moved_at, self._step = 0.0, 0
         self._glider = QTimer(self, interval=16)
         self._glider.timeout.connect(self._glide_on)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -58,11 +58,11 @@ class Canvas(QWidget):
         if world and all(shot.world and shot.world.shape == world.shape for shot in frame.shots):
             count, self.frame = len(self.frame.shots), frame
             trail = frame.shots[0].trail if frame.shots else None
-            tick = int(trail["tick"][-1]) if trail is not None and len(trail) else 0
-            if tick == self._tick + 1:
+            step = int(trail["step"][-1]) if trail is not None and len(trail) else 0
+            if step == self._step + 1:
                 self._moved_at = time.perf_counter()
                 self._glider.start()
-            self._tick = tick
+            self._step = step
             self.redraw()
             if count != len(frame.shots):
                 self.zoomed.emit()

@@ -12,7 +12,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gridlab.experiments import Setup
 from gridlab.mdp.model import MDP
-from gridlab.worlds.world import LAYERS, World
+from gridlab.problems.grid.world import LAYERS, World
 
 MOST_UNDOS, MOST_UNDO_BYTES = 500, 128 * 2**20
 

@@ -12,11 +12,11 @@ from gridlab.errors import Error
 from gridlab.gui.editor.brushes import BRUSHES, Brush
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.tools import TOOLS, Block, Jump, Pick, Select, Stamp, Stroke
-from gridlab.worlds import regions
-from gridlab.worlds.directions import BITS
-from gridlab.worlds.regions import Cell, Clip
-from gridlab.worlds.tile import FLOOR, START, WALL, Tile
-from gridlab.worlds.world import World
+from gridlab.problems.grid import regions
+from gridlab.problems.grid.directions import BITS
+from gridlab.problems.grid.regions import Cell, Clip
+from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
+from gridlab.problems.grid.world import World
 
 
 class Editor(QObject):

@@ -3,14 +3,14 @@
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 
-from gridlab.algorithms.declaration import Setting
+from gridlab.engine.declaration import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing.geometry import Cell, Geometry
 from gridlab.gui.editor.canvas import Canvas
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.widgets import Entry
-from gridlab.worlds.directions import STEPS
+from gridlab.problems.grid.directions import STEPS
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 DIRECTIONS: dict[int, str] = {

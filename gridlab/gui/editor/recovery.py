@@ -12,7 +12,7 @@ from gridlab import disk
 from gridlab.errors import Error
 from gridlab.formats.world_file import world_text
 from gridlab.gui.editor.document import Document
-from gridlab.worlds.world import World
+from gridlab.problems.grid.world import World
 
 
 def _folder() -> Path:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gridlab.gui.editor.brushes import Brush
-from gridlab.worlds import regions
-from gridlab.worlds.regions import Cell, Clip
-from gridlab.worlds.world import World
+from gridlab.problems.grid import regions
+from gridlab.problems.grid.regions import Cell, Clip
+from gridlab.problems.grid.world import World
 
 if TYPE_CHECKING:
     from gridlab.gui.editor.editor import Editor

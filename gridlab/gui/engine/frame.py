@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.declaration import Algorithm
+from gridlab.engine.declaration import Algorithm
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.runs.diagnoses import Diagnosis

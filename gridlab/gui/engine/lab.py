@@ -6,15 +6,15 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from gridlab.algorithms import is_built_in
-from gridlab.algorithms.process import Moment
-from gridlab.algorithms.task import Task
+from gridlab.engine.process import Moment
+from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Choice, Look
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.world import World
 from gridlab.runs.diagnoses import Diagnosis, of_refusal
 from gridlab.runs.retrace import CellWatcher
 from gridlab.runs.run import Run
-from gridlab.worlds.world import World
 
 SLICE = 0.012
 """Seconds of work between looks at the window's commands."""

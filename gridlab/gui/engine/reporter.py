@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.algorithms.planning import Planner
+from gridlab.engine.planner import Planner
 from gridlab.errors import Error
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
@@ -46,9 +46,9 @@ class Reporter:
         frame.tracks = self._current_tracks()
         frame.units, frame.position = run.units, lab.position(look.level)
         frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.runs)
-        frame.begun, frame.stopped = run.now.tick > 0, all(one.stopped for one in lab.runs)
+        frame.begun, frame.stopped = run.now.step > 0, all(one.stopped for one in lab.runs)
         frame.earlier_world = any(
-            one.now.tick < one.horizon.tick and not alike(one.task.source, lab.source) for one in lab.runs
+            one.now.step < one.horizon.step and not alike(one.task.source, lab.source) for one in lab.runs
         )
         frame.status = _status(run, frame.tracks[lab.runs.index(run)])
         frame.verdict = " ".join(verdict(run)) if run.stopped and not lab.refusal else ""
@@ -144,7 +144,7 @@ class Reporter:
                 # The cell's last update has left the run's tape, but the watcher has one of its own.
                 waiting = replace(self._told, remarks=["Going over the run…"])
                 self._told = (
-                    explain(watcher.twin, state, look.shift) if watcher.twin.now.tick == run.now.tick else waiting
+                    explain(watcher.twin, state, look.shift) if watcher.twin.now.step == run.now.step else waiting
                 )
         return self._told
 
@@ -178,9 +178,9 @@ def _varies(runs: list[Run], name: str, value: object) -> bool:
 def _status(run: Run, track: Track) -> str:
     """Like 'sweep 3 · largest change 0.81 · error 0.37'."""
     process, now = run.process, run.now
-    parts = [f"{run.units[1]} {now.lap + process.progress()[1]:,}"]
+    parts = [f"{run.units[1]} {now.iteration + process.progress()[1]:,}"]
     if "move" in run.units or process.progress()[1]:
-        parts.append(f"{run.units[0]} {now.tick:,}")
+        parts.append(f"{run.units[0]} {now.step:,}")
     if isinstance(process, Planner):
         if process.phase and not run.stopped:
             verb = "now" if process.progress()[1] else "next"

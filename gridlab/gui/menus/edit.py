@@ -11,8 +11,8 @@ from gridlab.gui.dialogs import worlds
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS, Block
 from gridlab.gui.waiting import in_background
-from gridlab.worlds.regions import Clip
-from gridlab.worlds.world import World
+from gridlab.problems.grid.regions import Clip
+from gridlab.problems.grid.world import World
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window

@@ -128,7 +128,7 @@ def _check_shown(lab: Lab) -> None:
 
 
 def begun_run(lab: Lab) -> Run:
-    if lab.active is None or not lab.active.now.tick:
+    if lab.active is None or not lab.active.now.step:
         raise Error("Nothing has run yet. Play or step first.")
     return lab.active
 
@@ -138,8 +138,10 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
         return retrace.transitions(begun_run(lab), dialect)
     if table == "curves":
         run = begun_run(lab)
-        laps, curves = run.curves.table(run.now.lap)
-        return tables.curve_rows(run.units[1], laps, {name: curves[name] for name in run.process.curves[1:]}, dialect)
+        iterations, curves = run.curves.table(run.now.iteration)
+        return tables.curve_rows(
+            run.units[1], iterations, {name: curves[name] for name in run.process.curves[1:]}, dialect
+        )
     _check_shown(lab)
     shots = reporter.shots(actions=table != "values")
     shot = shots[min(lab.look.active, len(shots) - 1)] if shots else None

@@ -22,7 +22,7 @@ from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import FAULTS, add_shown, submit_typing
 from gridlab.kinds import Kind
 from gridlab.mdp.model import MDP
-from gridlab.worlds.world import World
+from gridlab.problems.grid.world import World
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialogButtonBox, QMenu
 
-from gridlab.algorithms.settings import DEFAULT_EPISODES
+from gridlab.engine.settings import DEFAULT_EPISODES
 from gridlab.errors import Error
 from gridlab.formats.transitions import read_script, transition_header
 from gridlab.gui.dialogs.typed_table import TypedTable

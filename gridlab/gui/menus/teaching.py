@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab import classroom, disk
 from gridlab.algorithms import find
-from gridlab.algorithms.declaration import Setting
 from gridlab.classroom.worksheets import worksheet_paths
+from gridlab.engine.declaration import Setting
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
@@ -21,6 +21,7 @@ from gridlab.gui.panels.notes import card
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import Button, Picker, add_shown, column, emptied, label, row, tell
 from gridlab.kinds import Kind
+from gridlab.own.loading import load_algorithm
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -81,7 +82,7 @@ class Teaching:
 
     def load(self, file: Path) -> None:
         panel, path = self._window.algorithms, str(file)
-        algorithm = classroom.load_algorithm(path)
+        algorithm = load_algorithm(path)
         self._read[path] = disk.read_bytes(path)
         self._watcher.addPaths([path, str(file.parent)])
         emptied(self._verdicts)
@@ -115,7 +116,7 @@ class Teaching:
                 if path not in self._watcher.files() and Path(path).exists():
                     self._watcher.addPath(path)
                 if now != before:
-                    self._window.algorithms.offer(path, classroom.load_algorithm(path))
+                    self._window.algorithms.offer(path, load_algorithm(path))
                     self._verdict(f"Reloaded {Path(path).name}.", "note")
             except Error as problem:
                 self._verdict(f"{problem} The last version that loaded is still in use.", "warning")

@@ -14,9 +14,9 @@ from gridlab.gui.engine.frame import Frame
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.widgets import Button, Entry, column, holding, label, row
 from gridlab.problems import puzzle
+from gridlab.problems.grid.directions import ARROWS
 from gridlab.runs.snapshot import Snapshot
 from gridlab.wording import figure
-from gridlab.worlds.directions import ARROWS
 
 
 class _Tiles(QWidget):

@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QSlider, QWidget
 
-from gridlab.algorithms.declaration import Setting
+from gridlab.engine.declaration import Setting
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, holding, label, named, row, tip
-from gridlab.worlds.directions import ARROWS, STEPS
+from gridlab.problems.grid.directions import ARROWS, STEPS
 
 _NUMBERS = (
     Setting("gamma", "Discount γ", "What a reward is worth one move later.", 0.9, float, 0, 1),

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QStatusBar
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.widgets import label, native
+from gridlab.problems.grid.directions import ARROWS
+from gridlab.problems.grid.tile import WALL
 from gridlab.wording import figure
-from gridlab.worlds.directions import ARROWS
-from gridlab.worlds.tile import WALL
 
 
 class Status(QStatusBar):

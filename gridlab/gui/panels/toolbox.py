@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
-from gridlab.algorithms.declaration import Setting
+from gridlab.engine.declaration import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
@@ -16,8 +16,8 @@ from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Entry, Fold, column, holding, label, named, row, tip
-from gridlab.worlds.directions import ARROWS, STEPS
-from gridlab.worlds.tile import FLOOR, WALL, Tile
+from gridlab.problems.grid.directions import ARROWS, STEPS
+from gridlab.problems.grid.tile import FLOOR, WALL, Tile
 
 _ICONS = ("eraser", "jump", "policy", "behaviour")
 """The brushes that have no tile to show."""

@@ -1,0 +1,105 @@
+"""The tape on which kernels record their latest updates and moves, with the very numbers that they used."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.jit import inline
+
+Record = Any
+"""One element of a structured array. Kernels say `clock.step`, Python says `clock["step"]`."""
+
+NEVER = 2**62
+
+# The form of an update
+EVALUATION, MAXIMUM, IMPROVEMENT, ESTIMATED, SAMPLED, TRACED = range(6)
+# What a sampled target ends on: V(S′), Q(S′, A′), the best action, the mean over actions, or the other table's word
+STATE_VALUE, ACTION_VALUE, BEST_ACTION, MEAN_ACTION, OTHER_TABLE = range(5)
+# Where an importance weight acts: nowhere, on the target, on the step, or through a weighted mean
+UNWEIGHTED, ON_TARGET, ON_STEP, WEIGHTED_MEAN = range(4)
+# How a move leaves its episode
+GOING, FINISHED, CUT = range(3)
+# Who chose an action
+BY_POLICY, BY_CHANCE, BY_HAND, BY_TABLE = range(4)
+
+
+def record_type(whole: str, real: str = "", bits: str = "") -> np.dtype:
+    """A structured type from the names of its integer, float and unsigned fields."""
+    kinds = (whole, "i8"), (real, "f8"), (bits, "u8")
+    return np.dtype([(name, kind) for names, kind in kinds for name in names.split()])
+
+
+UPDATE = record_type(
+    # `action` is -1 for a state value. The moves behind a target are `depth` from `began`, which is -1 if simulated.
+    "step iteration form state action table look next next_action began depth weighing first_term terms",
+    "old new target error alpha gamma reward bonus next_value weight",
+)
+TERM = record_type("action state", "chance reward value")
+"""A summand of a backup. State -1 marks an action's total, with its chance under the policy."""
+MOVE = record_type("step episode t state action outcome next end chooser", "reward")
+_HEAD = record_type("since watch updates terms")
+
+
+class Tape(NamedTuple):
+    """Three rings. From step `head.since` on all is recorded; before it, only the updates of state `head.watch`."""
+
+    head: Record
+    updates: np.ndarray
+    terms: np.ndarray
+    moves: np.ndarray
+
+
+def blank_tape(size: int) -> Tape:
+    head = np.array([(NEVER, -1, 0, 0)], _HEAD)[0]
+    return Tape(head, np.zeros(size, UPDATE), np.zeros(min(size * 16, 65_536), TERM), np.zeros(size, MOVE))
+
+
+def erase_updates(tape: Tape) -> None:
+    tape.head["updates"] = tape.head["terms"] = 0
+
+
+def erase(tape: Tape) -> None:
+    erase_updates(tape)
+    tape.moves["step"] = 0
+
+
+def latest_updates(tape: Tape, after: int = 0) -> np.ndarray:
+    """The updates that are still whole, oldest first, less the first `after` ever recorded."""
+    count = int(tape.head["updates"])
+    return tape.updates[np.arange(max(after, count - len(tape.updates)), count) % len(tape.updates)]
+
+
+def terms_of(tape: Tape, update: Record) -> np.ndarray | None:
+    """An update's terms, unless later ones have taken their place."""
+    if tape.head["terms"] - update["first_term"] > len(tape.terms):
+        return None
+    return tape.terms[(update["first_term"] + np.arange(update["terms"])) % len(tape.terms)]
+
+
+def moves_between(tape: Tape, after: int, until: int) -> np.ndarray:
+    """The moves that are still on the tape, of those numbered from `after` + 1 to `until`."""
+    steps = np.arange(max(after, until - len(tape.moves), 0), until) + 1
+    moves = tape.moves[steps % len(tape.moves)]
+    return moves[moves["step"] == steps]
+
+
+@inline
+def recording(tape: Tape, step: int, state: int) -> bool:
+    return (step >= tape.head.since) | (state == tape.head.watch)
+
+
+@inline
+def new_update(tape: Tape, clock: Record, form: int, state: int, action: int, gamma: float) -> Record:
+    u = tape.updates[tape.head.updates % len(tape.updates)]
+    tape.head.updates += 1
+    u.step, u.iteration, u.form, u.state, u.action, u.gamma = clock.step, clock.iteration, form, state, action, gamma
+    u.first_term, u.terms, u.table, u.weighing, u.weight, u.bonus, u.alpha = tape.head.terms, 0, 0, UNWEIGHTED, 1, 0, 1
+    return u
+
+
+@inline
+def add_term(tape: Tape, update: Record, action: int, state: int, chance: float, reward: float, value: float) -> None:
+    term = tape.terms[tape.head.terms % len(tape.terms)]
+    tape.head.terms += 1
+    update.terms += 1
+    term.action, term.state, term.chance, term.reward, term.value = action, state, chance, reward, value

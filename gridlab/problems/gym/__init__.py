@@ -1,0 +1,1 @@
+"""Any problem as a Gymnasium environment, and the check that an environment does what its table says."""
