@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gridlab.errors import Error, quote
 
 _PLAIN = str.maketrans(dict.fromkeys("−‐‑‒–—", "-") | {"∞": "inf"})
-_DECIMAL = re.compile(r"[-+]?(?=\.?\d)\d{0,40}(?:_\d{3}){0,9}(?:\.(\d{0,400}))?(?:e([-+]?\d{1,4}))?", re.ASCII)
+_DECIMAL = re.compile(r"[-+]?(?=\.?\d)\d{0,40}+(?:_\d{3})*(?:\.(\d{0,400}+))?(?:e([-+]?\d{1,4}))?", re.ASCII)
 _FRACTION = re.compile(r"([-+]?\d{1,40})/([1-9]\d{0,40})", re.ASCII)
 _THOUSANDS = re.compile(r"[-+−‐‑‒–—]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
@@ -30,14 +30,20 @@ def read_number(text: str, decimal: str = ".", infinite: bool = False) -> Number
         if decimals == 3 and may_be_thousands(text, decimal):
             either = f"{plain.replace('.', '')} or {value:g}".replace(".", decimal)
             raise Error(f"{quote(text)} could be thousands or decimals. Write {either}.")
-        return Number(value, decimals - int(found[2] or 0), plain)
+        return Number(value, decimals - int(found[2]) if found[2] else decimals, plain)
     if found := _FRACTION.fullmatch(plain):
         return Number(int(found[1]) / int(found[2]), math.inf, plain)
     return Number(float(plain) if infinite and re.fullmatch(r"[-+]?inf(inity)?", plain) else math.nan, math.inf)
 
 
+def number_in(text: str) -> float | None:
+    """For telling numbers from words. One such as 1,000 counts, although its size is in doubt."""
+    value = read_number(text.replace(",", ".")).value
+    return value + 0.0 if abs(value) < 1e308 else None
+
+
 def may_be_thousands(text: str, decimal: str) -> bool:
-    """Such as 1,000 where the decimal mark is a point, and 1.000 where it is a comma."""
+    """Such as 1,000 where the decimal mark is a point, 1.000 where it is a comma, and both where it is ''."""
     return bool((found := _THOUSANDS.fullmatch(text)) and found[1] != decimal)
 
 

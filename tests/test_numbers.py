@@ -91,6 +91,11 @@ def test_only_a_table_worked_by_hand_holds_infinity(text, value):
                 read(text)
 
 
+def test_an_unclear_number_is_not_taken_for_two_cells():
+    with pytest.raises(Error, match="thousands or decimals"):
+        read_typed("-1,125", np.array([[False, True]]))
+
+
 def test_decimals_are_counted_as_written():
     assert [read_number(text).decimals for text in ("3", "0,50", "1.5e-2", "2e3", "1/3")] == [0, 2, 3, -3, math.inf]
 

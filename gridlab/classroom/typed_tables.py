@@ -1,6 +1,5 @@
 """Reading a table of values as a person types it."""
 
-import math
 import re
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.separators import is_markup, separators, split
-from gridlab.numbers import decimal_mark, read_number
+from gridlab.numbers import decimal_mark, number_in, read_number
 
 _WORD = re.compile(r"(?!inf|wall|goal|nan)\b[^\W\d]{2,}|[=:]", re.IGNORECASE)
 _MOST_CHARACTERS = 500_000
@@ -35,8 +34,7 @@ def read_typed(text: str, optional: np.ndarray) -> Typed:
     # Spaces come first, so that a wall may be left out of a line that ends in a separator.
     for separator in dict.fromkeys([" ", likeliest, *others]):
         cells = _without_margins([_cells(line, separator) for line in lines], lines, optional.shape)
-        decimal = decimal_mark(likeliest, (cell for row in cells for cell in row))
-        found = [_row(row, spare, decimal) for row, spare in zip(cells, optional, strict=False)]
+        found = [_row(row, spare) for row, spare in zip(cells, optional, strict=False)]
         good = [row for row in found if not isinstance(row, str)]
         if len(cells) != rows:
             problems.append((len(good), f"The table has {counted(len(cells), 'row')}"))
@@ -45,7 +43,10 @@ def read_typed(text: str, optional: np.ndarray) -> Typed:
             fitting = sum(len(row) == columns for row in cells)
             problems.append((len(good) + fitting, f"Row {place} of the table {found[place]}"))
         else:
-            return Typed(*np.moveaxis(np.array(good), -1, 0))
+            # Only now is 1,000 refused: sooner, the next separator would read it as 1 and 0.
+            decimal = decimal_mark(likeliest, (word for row in good for word in row))
+            entries = [[read_number(word, decimal, infinite=True)[:2] for word in row] for row in good]
+            return Typed(*np.moveaxis(np.array(entries), -1, 0))
     raise Error(f"{max(problems, key=lambda problem: problem[0])[1]}. It should hold {rows}×{columns} numbers.")
 
 
@@ -73,8 +74,8 @@ def _is_numbering(words: list[str]) -> bool:
     return not any(digits) or any(digits == [str(first + n) for n in range(len(words))] for first in (0, 1))
 
 
-def _row(words: list[str], optional: np.ndarray, decimal: str) -> list[tuple[float, float]] | str:
-    """A row's values and how many decimals each has, or what is wrong with it."""
+def _row(words: list[str], optional: np.ndarray) -> list[str] | str:
+    """A word for each cell of a row, or what is wrong with it."""
     while len(words) > len(optional) and not words[-1]:
         words = words[:-1]
     if len(words) == (~optional).sum() < len(optional):
@@ -82,11 +83,5 @@ def _row(words: list[str], optional: np.ndarray, decimal: str) -> list[tuple[flo
         words = ["" if spare else next(rest) for spare in optional]
     if len(words) != len(optional):
         return f"has {counted(len(words), 'cell')}"
-    try:
-        entries = [read_number(word, decimal, infinite=True)[:2] for word in words]
-    except Error as problem:
-        return f"is unclear: {problem}".removesuffix(".")
-    for word, (value, _) in zip(words, entries, strict=True):
-        if math.isnan(value) and re.search(r"\d", word):
-            return f"has {quote(word)}, which is no number"
-    return entries
+    odd = [word for word in words if re.search(r"\d", word) and number_in(word) is None]
+    return f"has {quote(odd[0])}, which is no number" if odd else words

@@ -106,7 +106,7 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows below the header, by column, each with its DECIMAL mark. Titles and empty rows do not matter."""
-    lines = ["" if is_markup(line) else line for line in text.splitlines()]
+    lines = text.splitlines()
     headers = ((top, mark) for top, line in enumerate(lines[:100]) for mark in separators([line[:1000]]))
     for top, separator in headers:
         header = next(split_lines([lines[top]], separator))
@@ -122,11 +122,13 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             raise Error(f"the column {quote(name)} is missing. The header reads {','.join(COLUMNS)}.")
     reader, decimal = split_lines(lines[top + 1 :], separator), decimal_mark(separator)
     for cells in reader:
-        number, cells = top + 1 + reader.line_num, list(map(str.strip, cells))
-        if any(cells[len(names) :]):
+        # This runs for every move, so an ordinary row takes the shortest way. A row may be short.
+        number, row = top + 1 + reader.line_num, dict(zip(names, map(str.strip, cells)))  # noqa: B905
+        if len(cells) > len(names) and "".join(cells[len(names) :]).strip():
             raise Error(f"line {number} has more cells than the header. Is there a comma in a number?")
-        if "".join(cells).strip("-:"):
-            yield number, dict(zip(names, cells, strict=False), DECIMAL=decimal)
+        if row.get("row", "").isdigit() or ((held := "".join(cells)).strip("-: \t\xa0") and not is_markup(held)):
+            row["DECIMAL"] = decimal
+            yield number, row
 
 
 def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:

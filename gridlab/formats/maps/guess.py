@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gridlab.formats.maps.legend import MEANINGS, Meaning
-from gridlab.formats.maps.table import EMPTY, Table, number_in
+from gridlab.formats.maps.table import EMPTY, Table
+from gridlab.numbers import number_in
 from gridlab.worlds.regions import flood
 
 Legend = dict[str, Meaning]

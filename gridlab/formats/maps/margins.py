@@ -7,8 +7,9 @@ import numpy as np
 
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps.guess import WORDS
-from gridlab.formats.maps.table import EMPTY, number_in, symbol_of
+from gridlab.formats.maps.table import EMPTY, symbol_of
 from gridlab.formats.separators import split
+from gridlab.numbers import number_in
 from gridlab.worlds.layout import MAX_CELLS
 
 _MOVING_AI = re.compile(r"""^(?:[ \t"]*(?:type|height|width)\b.{0,80}\n\s*){2,3}[ \t"]*map[ \t",;]*\n""", re.I | re.M)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from gridlab.numbers import may_be_thousands, read_number
+from gridlab.numbers import may_be_thousands, number_in
 
 EMPTY = "empty"
 """The symbol of a space, or of a cell with nothing in it."""
@@ -39,12 +39,6 @@ def compact(codes: np.ndarray, symbols: Sequence[str]) -> tuple[np.ndarray, tupl
     return np.array([places.get(symbol, 0) for symbol in symbols], np.int32)[codes], kept
 
 
-def number_in(text: str) -> float | None:
-    """The number that a cell spells. One such as 1,000 counts, although its size is in doubt."""
-    value = read_number(text.replace(",", ".")).value
-    return value + 0.0 if abs(value) < 1e308 else None
-
-
 def spelled(value: float) -> str:
     return repr(value).removesuffix(".0")
 
@@ -55,6 +49,6 @@ def symbol_of(cell: str, decimal: str = ".") -> str:
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
         cell = cell[1:-1].strip()
     value = number_in(cell)
-    if value is None or may_be_thousands(cell, ".") or may_be_thousands(cell, decimal):
+    if value is None or may_be_thousands(cell, decimal):
         return cell or EMPTY
     return "+" * (cell[0] == "+" and value > 0) + spelled(value)

@@ -9,9 +9,9 @@ import numpy as np
 
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps import margins
-from gridlab.formats.maps.table import EMPTY, Table, compact, number_in, symbol_of
+from gridlab.formats.maps.table import EMPTY, Table, compact, symbol_of
 from gridlab.formats.separators import NAMES, separators, without_markup
-from gridlab.numbers import decimal_mark, may_be_thousands
+from gridlab.numbers import may_be_thousands, number_in
 from gridlab.worlds.layout import MAX_CELLS, check_size
 
 MAX_SYMBOLS = 1000
@@ -155,11 +155,9 @@ def _coded(lines: list[str], separator: str) -> tuple[np.ndarray, list[str], np.
     widths = np.array([len(row) for row in rows])
     codes = np.zeros((len(rows), widest), np.int32)
     codes[np.arange(widest) < widths[:, None]] = np.concatenate(rows)
-    decimal = decimal_mark(separator)
+    decimal = "" if separator == ";" else "."  # a map can ask, so between semicolons it trusts neither mark
     symbols = [symbol_of(cell, decimal) for cell in spellings]
-    # A map can ask what a symbol means, so it asks about 1,000 even between semicolons.
-    bare = (cell.strip().strip("'\"").strip() for cell in spellings)
-    unclear = {cell for cell in bare if may_be_thousands(cell, ".") or may_be_thousands(cell, decimal)}
+    unclear = {symbol_of(cell, decimal) for cell in spellings if may_be_thousands(cell.strip("'\" \t"), decimal)}
     first_spelling = np.array([symbols.index(symbol) for symbol in symbols], np.int32)
     return first_spelling[codes], symbols, widths, unclear
 
