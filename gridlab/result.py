@@ -1,6 +1,6 @@
 """What `solve`, `evaluate` and `run` return."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from gridlab.formats import tables
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import NO_Q, Snapshot
+from gridlab.runs.snapshot import Snapshot
 from gridlab.runs.verdict import verdict
 
 
@@ -50,15 +50,10 @@ class Result:
         """What `policy` truly earns, averaged over the starts."""
         raise NotImplementedError
 
-    def _q_rows(self, dialect: tables.Dialect) -> Iterator[str]:
-        if self.snapshot.q is None:
-            raise Error(NO_Q)
-        return tables.action_rows(self.mdp, self.q, dialect)
-
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
         return {
             "values": lambda: tables.value_rows(self.values, dialect),
-            "q": lambda: self._q_rows(dialect),
+            "q": lambda: tables.action_rows(self.mdp, self.q, dialect),
             "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect),
         }
 

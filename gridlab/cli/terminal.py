@@ -11,7 +11,7 @@ import click
 from gridlab.cli.outputs import Outputs
 from gridlab.errors import printable
 from gridlab.kinds import Kind
-from gridlab.runs.snapshot import VIEWS
+from gridlab.runs.snapshot import NO_Q, VIEWS
 
 if TYPE_CHECKING:
     from gridlab.result import Result
@@ -109,6 +109,8 @@ def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
         sys.stdout.writelines(tables.value_rows(result.values))
     sys.stdout.flush()
     say(result.summary)
+    if options["q"] and result.snapshot.q is None:
+        say(f"{NO_Q} Its table of them is empty.")
 
 
 def _aligned(result: "Result") -> str:

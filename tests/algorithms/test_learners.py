@@ -270,8 +270,8 @@ def test_one_episode_does_not_show_the_whole_route():
 def test_a_method_that_learns_only_values_has_no_action_values(tmp_path):
     result = gridlab.run("lecture", "td0", episodes=5)
     assert np.isnan(result.q).all()
-    with pytest.raises(gridlab.Error, match="learns no action values"):
-        result.to_csv(tmp_path / "q.csv", "q")
+    result.to_csv(tmp_path / "q.csv", "q")
+    assert (tmp_path / "q.csv").read_text().splitlines()[1] == "0,0,,,,"
     with pytest.raises(gridlab.Error, match="learns no action values"):
         gridlab.picture(result, view="action-values")
     with pytest.raises(gridlab.Error, match="no greedy_value"):

@@ -33,7 +33,7 @@ def assert_short_message(command):
         "limit(20); bytearray(2**30)",
         "limit(20); mmap.mmap(-1, 2**30)",
         "limit(20); import llvmlite.binding",
-        "limit(0); gridlab.picture('lecture')",
+        "limit(30); gridlab.picture('lecture')",
         "limit(20); threading.stack_size(2**26); threading.Thread(target=print).start()",
     ],
 )

@@ -8,10 +8,10 @@ import psutil
 import pytest
 
 import gridlab
-from gridlab.classroom import recording, supervisor
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.explain import explain
+from gridlab.own import recording, supervisor
 from gridlab.own.loading import load_algorithm
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.run import Run
