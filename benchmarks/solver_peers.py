@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from gridlab.mdp.model import ENDED, MDP
+from gridlab.mdp.dynamics import ENDED
+from gridlab.mdp.model import MDP
 
 Peer = Callable[[float], tuple[np.ndarray, float]]
 """Builds and solves at a precision. It gives the live states' values, and the seconds that solving alone took."""

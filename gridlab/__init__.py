@@ -7,19 +7,29 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gridlab.api import algorithm_names, evaluate, run, save, solve, start, to_gym
+    from gridlab.api import Stepper, algorithm_names, evaluate, run, save, solve, start, to_gym
     from gridlab.errors import Error
-    from gridlab.experiments import Setup, compare, load_setup, save_setup
+    from gridlab.experiments import Comparison, Setup, compare, load_setup, save_setup
+    from gridlab.explain.explanation import Explanation
     from gridlab.formats.sources import load
     from gridlab.gui.figures import animate, picture
     from gridlab.gui.launch import show
+    from gridlab.mdp.model import MDP
     from gridlab.problems.grid.tile import Tile
     from gridlab.problems.grid.world import World
+    from gridlab.result import ExactResult, Result, RunResult
 
 __version__ = "0.2.0"
 __all__ = [
+    "MDP",
+    "Comparison",
     "Error",
+    "ExactResult",
+    "Explanation",
+    "Result",
+    "RunResult",
     "Setup",
+    "Stepper",
     "Tile",
     "World",
     "algorithm_names",
@@ -39,6 +49,12 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Comparison": "experiments",
+    "ExactResult": "result",
+    "Explanation": "explain.explanation",
+    "MDP": "mdp.model",
+    "Result": "result",
+    "RunResult": "result",
     "Error": "errors",
     "Setup": "experiments",
     "Tile": "problems.grid.tile",

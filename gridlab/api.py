@@ -6,9 +6,9 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.algorithms import catalogue, find
-from gridlab.engine.declaration import Algorithm, Setting
-from gridlab.engine.process import Moment
-from gridlab.engine.settings import POLICY
+from gridlab.engine.process import Algorithm, Moment
+from gridlab.engine.setting import Setting
+from gridlab.engine.settings import POLICY, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
 from gridlab.explain import explain
@@ -79,7 +79,7 @@ def choose(algorithm: str | Algorithm) -> Algorithm:
 
 def _begin(world: Source, algorithm: str | Algorithm, settings: dict[str, Any], rewindable: bool) -> Run:
     begun = Run(Task(load(world)), choose(algorithm), settings, rewindable)
-    if begun.process.fault and begun.algorithm.kind == "planning" and begun.settings.get("sweeps") is None:
+    if begun.process.fault and not begun.algorithm.learns and begun.settings[SWEEPS] is None:
         raise Error(begun.process.fault)
     return begun
 
@@ -124,11 +124,11 @@ class Stepper:
     def position(self, unit: str = "") -> int:
         return self._run.position(unit or self._run.units[1])
 
-    def explain(self, cell: tuple[int, int] | None = None) -> Explanation:
+    def explain(self, cell: tuple[int, int] | int | None = None) -> Explanation:
         """The latest update, or the latest of one cell. Print it."""
         if cell is None:
             return explain(self._run)
-        return explain(self._run, self._run.task.mdp.state(cell))
+        return explain(self._run, self._run.task.mdp.space.find(cell))
 
     def result(self) -> RunResult:
         """The tables as they are now. Later steps do not change it."""

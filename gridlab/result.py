@@ -1,16 +1,17 @@
 """What `solve`, `evaluate` and `run` return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gridlab import disk, exact
+from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.formats import tables
+from gridlab.notebook import Pictured
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
@@ -18,11 +19,11 @@ from gridlab.runs.snapshot import Snapshot
 from gridlab.runs.verdict import verdict
 
 
-class Result:
+class Result(Pictured):
     """`values` is rows × columns with NaN on walls and cliffs. `q` and `policy` have one more axis, for `actions`."""
 
     def __init__(self, task: Task, values: np.ndarray, shoot: Callable[[], Snapshot]) -> None:
-        self.world, self.mdp, self.actions = task.source, task.mdp, task.mdp.actions
+        self.world, self.mdp, self.actions = task.problem, task.mdp, task.mdp.actions
         self.values = task.mdp.laid_out(values)
         self._shoot = shoot
 
@@ -50,12 +51,19 @@ class Result:
         """What `policy` truly earns, averaged over the starts."""
         raise NotImplementedError
 
-    def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
+    def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         return {
             "values": lambda: tables.value_rows(self.values, dialect),
             "q": lambda: tables.action_rows(self.mdp, self.q, dialect),
             "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect),
         }
+
+    def rows(self, table: str, dialect: tables.Dialect) -> Iterator[str]:
+        """A table as text, some lines at a time."""
+        known = self._tables(dialect)
+        if table not in known:
+            raise Error(unknown("table", table, known))
+        return known[table]()
 
     def to_csv(self, path: disk.FilePath, table: str = "values", excel: bool = False) -> None:
         """Write 'values', 'q', 'policy' or, of a run, 'curves' or 'transitions'.
@@ -63,10 +71,7 @@ class Result:
         With `excel`: semicolons and decimal commas.
         """
         dialect = tables.dialect_for(excel)
-        known = self._tables(dialect)
-        if table not in known:
-            raise Error(unknown("table", table, known))
-        tables.write_rows(path, known[table](), dialect)
+        tables.write_rows(path, self.rows(table, dialect), dialect)
 
     def __getstate__(self) -> dict[str, Any]:
         """What can be sent to another process: all tables, and no machinery."""
@@ -76,15 +81,6 @@ class Result:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} on {self.mdp.name!r}: {self.summary}>"
 
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows a result as a picture."""
-        import gridlab
-
-        try:
-            return gridlab.picture(self) if self.snapshot.world else None
-        except gridlab.Error:  # as without Qt's system libraries: the notebook then shows the text
-            return None
-
 
 class ExactResult(Result):
     """True values. No finite one is off by more than `bound`; `notes` explain the infinite ones."""
@@ -93,7 +89,7 @@ class ExactResult(Result):
         solution = task.truth(policy)
         super().__init__(task, solution.values, lambda: snapshot.of_solution(task, solution))
         self.bound, self.notes = solution.bound, solution.notes
-        self._at_starts = exact.mean_at(solution.values, task.mdp.dynamics.starts)
+        self._at_starts = task.mdp.starts.mean(solution.values)
 
     @cached_property
     def policy_value(self) -> float:
@@ -116,7 +112,7 @@ class RunResult(Result):
         self.sweeps, self.backups, self.episodes, self.steps = (
             done.get(unit, 0) for unit in ("sweep", "backup", "episode", "move")
         )
-        self.cuts = int(run.process.clock["cuts"]) if "move" in done else 0
+        self.cuts = run.process.cuts
         self.stopped = run.stopped
         self.error = run.process.error()[0]
         self.curve_index, self.curves = run.curves.table(now.iteration)
@@ -145,10 +141,9 @@ class RunResult(Result):
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"track": self.track}
 
-    def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Any]]:
-        unit = "episode" if "length" in self.curves else "sweep"
+    def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         known = super()._tables(dialect) | {
-            "curves": lambda: tables.curve_rows(unit, self.curve_index, self.curves, dialect)
+            "curves": lambda: tables.curve_rows(self.track.units[1], self.curve_index, self.curves, dialect)
         }
         if hasattr(self, "_run"):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)

@@ -7,7 +7,7 @@ import pytest
 
 import gridlab
 from gridlab.classroom.typed_tables import read_typed
-from gridlab.engine.declaration import Setting
+from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, EPISODES, INIT
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text

@@ -3,87 +3,84 @@
 G = R₁ + γ·R₂ + … + γⁿ⁻¹·Rₙ + γⁿ·V(Sₙ)        (n-step SARSA: γⁿ·Q(Sₙ, Aₙ))
 """
 
-import numpy as np
-
-from gridlab.engine.agent import Agent, choose, choose_ahead, go_on, here, running, take
-from gridlab.engine.declaration import Algorithm, Setting
-from gridlab.engine.learner import Learner
-from gridlab.engine.process import Memory
-from gridlab.engine.settings import CONTROL, PREDICTION
-from gridlab.engine.tape import STATE_VALUE, record_type
-from gridlab.engine.updates import STATE, Basis, Tail, learn, next_pair, postpone
-from gridlab.jit import inline, kernel
-
-_MOVE = record_type("state action", "reward")
+from gridlab.engine.acting import choose, choose_next, go_on, here, moves, running, take
+from gridlab.engine.agent import STATE, Agent
+from gridlab.engine.episode import LAST_N_MOVES, Episode, recall, remember
+from gridlab.engine.learner import CONTROL, Learning, Prediction
+from gridlab.engine.setting import Setting
+from gridlab.engine.settings import PREDICTION
+from gridlab.engine.updates import (
+    learn,
+    q,
+    value,
+)
+from gridlab.jit import kernel
 
 
 @kernel
-def n_step(agent: Agent, recent: np.ndarray, n: int) -> None:
-    """`recent` is a ring of the last moves, whose length is a power of two."""
-    c = agent.clock
+def n_step_td(agent: Agent, episode: Episode, n: int) -> None:
     while running(agent):
         s = here(agent)
         a = choose(agent, s)
-        if c.owed and c.age >= n:
-            _update(agent, recent, c.age - n, s, a)
-        move = recent[c.age & (len(recent) - 1)]
         r, s2, end = take(agent, s, a)
-        move.state, move.action, move.reward = s, (a if c.control else STATE), r
-        if not (c.control and postpone(agent, s, a, r, end)):
-            a2 = choose_ahead(agent, s2, end) if c.control else STATE
-            # The move n back is due. When the episode ends, so are all after it.
-            for tau in range(max(c.age - n, 0), c.age if end else c.age - n + 1):
-                _update(agent, recent, tau, s2, a2)
+        remember(agent, episode, s, a, r)
+        T = moves(agent)
+        # The move n back is due. When the episode ends, so are all after it.
+        for tau in range(max(T - n, 0), T if end else T - n + 1):
+            G = value(agent, s2)
+            for t in range(T - 1, tau - 1, -1):
+                s, a, r = recall(agent, episode, t)
+                G = r + agent.gamma * G
+            learn(agent, s, STATE, G)
         go_on(agent, s2, end)
 
 
-@inline
-def _update(agent: Agent, recent: np.ndarray, tau: int, s2: int, a2: int) -> None:
-    c, ring = agent.clock, len(recent) - 1
-    tail = next_pair(agent, s2, a2) if c.control else Tail(agent.V[s2], STATE_VALUE, s2, STATE)
-    G = tail.value
-    for t in range(c.age - 1, tau - 1, -1):
-        G = recent[t & ring].reward + c.gamma * G
-    move, depth = recent[tau & ring], c.age - tau
-    learn(agent, move.state, move.action, G, Basis(c.step - depth, depth, move.reward, tail))
+@kernel
+def n_step_sarsa(agent: Agent, episode: Episode, n: int) -> None:
+    while running(agent):
+        s = here(agent)
+        a = choose(agent, s)
+        r, s2, end = take(agent, s, a)
+        remember(agent, episode, s, a, r)
+        T, a2 = moves(agent), choose_next(agent, s2, end)
+        for tau in range(max(T - n, 0), T if end else T - n + 1):
+            G = q(agent, s2, a2)
+            for t in range(T - 1, tau - 1, -1):
+                s, a, r = recall(agent, episode, t)
+                G = r + agent.gamma * G
+            learn(agent, s, a, G)
+        go_on(agent, s2, end)
 
 
-class NStepSarsa(Learner):
-    on_policy = True
-
-    def remember(self) -> Memory:
-        return super().remember() | {"recent": np.zeros(2 ** self.settings["n"].bit_length(), _MOVE)}
-
-    def learn(self, agent: Agent) -> None:
-        n_step(agent, self.memory["recent"], self.settings["n"])
-
-
-class NStepTD(NStepSarsa):
-    predicts, on_policy = True, False
-
-
-N = Setting(
+N = Setting[int](
     "n", "Steps n", "How many rewards a target takes before it leans on an estimate.", 4, int, 1, 10_000, basic=True
 )
+_WAITS = "The first update comes after {n} moves, or when the episode ends."
 ALGORITHMS = [
-    Algorithm(
-        "n-step-td",
-        "n-step TD",
-        "prediction",
-        3,
-        "Waits n moves before it updates: between TD(0) and Monte Carlo.",
-        "V(S) ← V(S) + α·[R₁ + γ·R₂ + … + γⁿ·V(Sₙ) − V(S)]",
-        (N, *PREDICTION),
-        NStepTD,
+    Prediction(
+        name="n-step-td",
+        title="n-step TD",
+        place=3,
+        help="Waits n moves before it updates: between TD(0) and Monte Carlo.",
+        rule="V(S) ← V(S) + α·[R₁ + γ·R₂ + … + γⁿ·V(Sₙ) − V(S)]",
+        settings=(N, *PREDICTION),
+        kernel=n_step_td,
+        tables={"episode": LAST_N_MOVES},
+        waits=_WAITS,
+        updates=lambda settings, states: 1 + min(settings[N], 1000) / 4,
     ),
-    Algorithm(
-        "n-step-sarsa",
-        "n-step SARSA",
-        "control",
-        5,
-        "SARSA that looks n moves ahead, so that a reward reaches n actions at once.",
-        "Q(S, A) ← Q(S, A) + α·[R₁ + γ·R₂ + … + γⁿ·Q(Sₙ, Aₙ) − Q(S, A)]",
-        (N, *CONTROL),
-        NStepSarsa,
+    Learning(
+        name="n-step-sarsa",
+        title="n-step SARSA",
+        place=5,
+        help="SARSA that looks n moves ahead, so that a reward reaches n actions at once.",
+        rule="Q(S, A) ← Q(S, A) + α·[R₁ + γ·R₂ + … + γⁿ·Q(Sₙ, Aₙ) − Q(S, A)]",
+        settings=(N, *CONTROL),
+        kernel=n_step_sarsa,
+        tables={"episode": LAST_N_MOVES},
+        on_policy=True,
+        chooses_ahead=True,
+        waits=_WAITS,
+        updates=lambda settings, states: 1 + min(settings[N], 1000) / 4,
     ),
 ]

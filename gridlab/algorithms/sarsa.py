@@ -1,49 +1,61 @@
-"""SARSA: Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)], where A′ is the action that is taken next."""
+"""SARSA learns the values of its own exploring policy.
 
-from gridlab.engine.agent import Agent, choose, choose_ahead, go_on, here, running, take
-from gridlab.engine.declaration import Algorithm
-from gridlab.engine.learner import Learner
-from gridlab.engine.settings import CONTROL
-from gridlab.engine.updates import learn, next_pair, one_move, postpone
-from gridlab.jit import inline, kernel
+SARSA            Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)], where A′ is the action that is taken next
+Expected SARSA   the same, with Σ π(a | S′)·Q(S′, a) in place of Q(S′, A′)
+"""
+
+from gridlab.engine.acting import choose, choose_next, go_on, here, running, take
+from gridlab.engine.agent import Agent
+from gridlab.engine.learner import CONTROL, Learning
+from gridlab.engine.updates import (
+    expected_q,
+    learn,
+    q,
+)
+from gridlab.jit import kernel
 
 
 @kernel
 def sarsa(agent: Agent) -> None:
-    c = agent.clock
     while running(agent):
         s = here(agent)
         a = choose(agent, s)
-        if c.owed:
-            _update(agent, c.owed_state, c.owed_action, c.owed_reward, s, a)
         r, s2, end = take(agent, s, a)
-        if not postpone(agent, s, a, r, end):
-            _update(agent, s, a, r, s2, choose_ahead(agent, s2, end))
+        a2 = choose_next(agent, s2, end)
+        learn(agent, s, a, r + agent.gamma * q(agent, s2, a2))
         go_on(agent, s2, end)
 
 
-@inline
-def _update(agent: Agent, s: int, a: int, r: float, s2: int, a2: int) -> None:
-    tail = next_pair(agent, s2, a2)
-    learn(agent, s, a, r + agent.clock.gamma * tail.value, one_move(agent, r, tail))
-
-
-class Sarsa(Learner):
-    on_policy = True
-
-    def learn(self, agent: Agent) -> None:
-        sarsa(agent)
+@kernel
+def expected_sarsa(agent: Agent) -> None:
+    while running(agent):
+        s = here(agent)
+        a = choose(agent, s)
+        r, s2, end = take(agent, s, a)
+        learn(agent, s, a, r + agent.gamma * expected_q(agent, s2))
+        go_on(agent, s2, end)
 
 
 ALGORITHMS = [
-    Algorithm(
-        "sarsa",
-        "SARSA",
-        "control",
-        3,
-        "Learns the values of its own exploring policy, from the action that it really takes next.",
-        "Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)]",
-        CONTROL,
-        Sarsa,
-    )
+    Learning(
+        name="sarsa",
+        title="SARSA",
+        place=3,
+        help="Learns the values of its own exploring policy, from the action that it really takes next.",
+        rule="Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)]",
+        settings=CONTROL,
+        kernel=sarsa,
+        on_policy=True,
+        chooses_ahead=True,
+    ),
+    Learning(
+        name="expected-sarsa",
+        title="Expected SARSA",
+        place=4,
+        help="Like SARSA, but averages over the next action instead of sampling it.",
+        rule="Q(S, A) ← Q(S, A) + α·[R + γ·Σ π(a | S′)·Q(S′, a) − Q(S, A)]",
+        settings=CONTROL,
+        kernel=expected_sarsa,
+        on_policy=True,
+    ),
 ]

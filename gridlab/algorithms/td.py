@@ -4,63 +4,53 @@ TD(0)           V(S) ← V(S) + α·[R + γ·V(S′) − V(S)]
 off-policy TD   V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]   or   V(S) + α·ρ·[R + γ·V(S′) − V(S)]
 """
 
-import numpy as np
-
-from gridlab.engine.agent import Agent, choose, go_on, here, running, take
-from gridlab.engine.declaration import Algorithm, Setting
-from gridlab.engine.learner import Learner
+from gridlab.engine.acting import choose, go_on, here, running, take
+from gridlab.engine.agent import STATE, Agent
+from gridlab.engine.learner import Prediction
+from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
-from gridlab.engine.tape import ON_STEP, ON_TARGET, STATE_VALUE
-from gridlab.engine.updates import STATE, Tail, importance, learn, learn_weighted, one_move, step_size
+from gridlab.engine.tape import ON_STEP, ON_TARGET
+from gridlab.engine.updates import (
+    behaviour_chance,
+    importance,
+    learn,
+    learn_by,
+    matched,
+    step_size,
+    value,
+    weighted,
+)
 from gridlab.jit import kernel
 
 
 @kernel
 def td0(agent: Agent) -> None:
-    V, gamma = agent.V, agent.clock.gamma
     while running(agent):
         s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
-        learn(agent, s, STATE, r + gamma * V[s2], one_move(agent, r, Tail(V[s2], STATE_VALUE, s2, STATE)))
+        learn(agent, s, STATE, r + agent.gamma * value(agent, s2))
         go_on(agent, s2, end)
 
 
 @kernel
-def off_policy_td(agent: Agent, policy: np.ndarray, weighing: int) -> None:
-    V, gamma = agent.V, agent.clock.gamma
+def off_policy_td(agent: Agent, lecture: bool) -> None:
     while running(agent):
         s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
-        rho = importance(policy[s, a], agent.behaviour[s, a])
-        target, alpha = r + gamma * V[s2], step_size(agent, s, STATE)
-        if weighing == ON_TARGET:
-            target *= rho
+        rho = importance(agent.policy[s, a], behaviour_chance(agent, s, a))
+        target, alpha = r + agent.gamma * value(agent, s2), step_size(agent, s, STATE)
+        if lecture:
+            target *= weighted(agent, rho, ON_TARGET)
         else:
-            alpha *= rho
-        basis = one_move(agent, r, Tail(V[s2], STATE_VALUE, s2, STATE))
-        learn_weighted(agent, s, STATE, target, alpha, basis, weighing, rho)
-        agent.clock.matches += rho > 0
+            alpha *= weighted(agent, rho, ON_STEP)
+        learn_by(agent, s, STATE, target, alpha)
+        matched(agent, rho)
         go_on(agent, s2, end)
 
 
-class TD(Learner):
-    predicts = True
-
-    def learn(self, agent: Agent) -> None:
-        td0(agent)
-
-
-class OffPolicyTD(Learner):
-    predicts = off_policy = True
-
-    def learn(self, agent: Agent) -> None:
-        weighing = ON_TARGET if self.settings["form"] == "lecture" else ON_STEP
-        off_policy_td(agent, self.task.own_policy(self.settings["policy"]), weighing)
-
-
-FORM = Setting(
+FORM = Setting[str](
     "form",
     "Form",
     "The lecture's form weights the target by ρ. The book's weights the whole step, and varies less.",
@@ -69,24 +59,24 @@ FORM = Setting(
     basic=True,
 )
 ALGORITHMS = [
-    Algorithm(
-        "td0",
-        "TD(0)",
-        "prediction",
-        2,
-        "After each move, pulls the cell's value toward the reward plus the next cell's value.",
-        "V(S) ← V(S) + α·[R + γ·V(S′) − V(S)]",
-        PREDICTION,
-        TD,
+    Prediction(
+        name="td0",
+        title="TD(0)",
+        place=2,
+        help="After each move, pulls the cell's value toward the reward plus the next cell's value.",
+        rule="V(S) ← V(S) + α·[R + γ·V(S′) − V(S)]",
+        settings=PREDICTION,
+        kernel=td0,
     ),
-    Algorithm(
-        "off-policy-td",
-        "Off-policy TD",
-        "prediction",
-        6,
-        "Follows the behaviour policy and learns the target policy's values, weighting each move by ρ = π/b.",
-        "V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]",
-        (FORM, POLICY, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
-        OffPolicyTD,
+    Prediction(
+        name="off-policy-td",
+        title="Off-policy TD",
+        place=6,
+        help="Follows the behaviour policy and learns the target policy's values, weighting each move by ρ = π/b.",
+        rule="V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]",
+        variant=lambda update: "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]" if update["weighing"] == ON_STEP else None,
+        settings=(FORM, POLICY, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
+        kernel=off_policy_td,
+        off_policy=lambda settings: True,
     ),
 ]

@@ -18,8 +18,9 @@ from gridlab.classroom.trials import Trial, exploring_trial, learning_trials, pl
 from gridlab.classroom.verdict import Verdict, aligned, numbers
 from gridlab.errors import Error, counted, listing
 from gridlab.own.answers import ACTION_VALUES, ACTIONS
-from gridlab.own.loading import StudentAlgorithm, load_algorithm
+from gridlab.own.loading import load_algorithm
 from gridlab.own.messages import Attempt, Ended, Try
+from gridlab.own.playback import StudentAlgorithm
 from gridlab.own.supervisor import Child
 from gridlab.wording import figure
 
@@ -52,7 +53,7 @@ def check_file(path: disk.FilePath, seconds: float = SECONDS, cancel: threading.
 class _Check:
     def __init__(self, algorithm: StudentAlgorithm, seconds: float, cancel: threading.Event) -> None:
         self._algorithm, self._seconds, self._cancel = algorithm, seconds, cancel
-        self._learns, self._function = algorithm.kind != "planning", algorithm.program.function
+        self._learns, self._function = algorithm.learns, algorithm.program.function
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._child = Child(algorithm.path.name, self._replies.put)
 
@@ -173,4 +174,4 @@ def _failure(judge: Judge, wrong: np.ndarray, cause: str) -> Verdict:
         aligned("True values", numbers(mdp.laid_out(judge.truth.V), wrong.reshape(mdp.shape))),
         aligned("Yours", numbers(mdp.laid_out(values), wrong.reshape(mdp.shape))),
     ]
-    return Verdict(False, "\n\n".join(parts), world, mdp.cell(state), expected, actual, cause)
+    return Verdict(False, "\n\n".join(parts), world, mdp.space.coordinates(state), expected, actual, cause)

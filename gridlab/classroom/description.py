@@ -38,7 +38,7 @@ def rules(world: World, gamma: float) -> list[str]:
     """All that a person needs besides the map and its legend."""
     tiles = [world.tiles[name] for name in _used(world)]
     ending = any(tile.terminal for tile in tiles)
-    told = [
+    sentences = [
         f"The actions are {', '.join(world.actions)}."
         if len(world.actions) > 1
         else f"The only action is {world.actions[0]}.",
@@ -49,18 +49,20 @@ def rules(world: World, gamma: float) -> list[str]:
         + ("." if world.bump_reward is None else f", and pays {exactly(world.bump_reward)} instead."),
     ]
     if ending and world.pay == "enter":
-        told.append("A terminal ends the episode, and is worth 0.")
+        sentences.append("A terminal ends the episode, and is worth 0.")
     elif ending:
-        told.append("A terminal has one action, exit, which pays its reward and ends the episode.")
+        sentences.append("A terminal has one action, exit, which pays its reward and ends the episode.")
     if world.slip:
         straight, aside = exactly(round(1 - world.slip, 10)), exactly(round(world.slip / 2, 10))
-        told.append(
+        sentences.append(
             f"A move goes as chosen with probability {straight}, and at a right angle with {aside} to each side."
         )
     if any(any(tile.wind) for tile in tiles):
-        told.append("Wind is added to each move that begins in its cell.")
+        sentences.append("Wind is added to each move that begins in its cell.")
     if any(tile.jump for tile in tiles):
-        told.append("Every action in a jump cell leads to its target and pays its reward. Entering it pays as floor.")
+        sentences.append(
+            "Every action in a jump cell leads to its target and pays its reward. Entering it pays as floor."
+        )
     if any(tile.restart for tile in tiles):
-        told.append("Entering a cliff pays its reward and puts the agent on a start. The episode goes on.")
-    return told
+        sentences.append("Entering a cliff pays its reward and puts the agent on a start. The episode goes on.")
+    return sentences

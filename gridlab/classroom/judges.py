@@ -13,11 +13,11 @@ from gridlab import exact
 from gridlab.classroom import mistakes
 from gridlab.classroom.mistakes import RIGHT, Mistake, Tables
 from gridlab.classroom.trials import Trial
-from gridlab.engine.agent import SCRIPT
-from gridlab.engine.tape import CUT, FINISHED
+from gridlab.formats.transitions import SCRIPT
+from gridlab.mdp.dynamics import CUT, FINISHED
 from gridlab.own.answers import ACTION_VALUES, ACTIONS, Answer
-from gridlab.own.loading import StudentAlgorithm
 from gridlab.own.messages import Attempt
+from gridlab.own.playback import StudentAlgorithm
 
 PLANNING_TOLERANCE = 0.5
 """Room for a threshold as loose as 0.1."""
@@ -34,7 +34,7 @@ class Judge(ABC):
         self.answer = self.attempt.answer
         self.policy = trial.task.policy("painted") if algorithm.predicts else None
         solution = trial.task.truth("painted" if algorithm.predicts else None)
-        self.truth = Tables(solution.values[:-2], solution.q)
+        self.truth = Tables(solution.values, solution.q)
 
     @abstractmethod
     def wrong(self) -> np.ndarray:
@@ -50,7 +50,7 @@ class Judge(ABC):
     def values(self, answer: Answer) -> np.ndarray:
         """Its values or, if it is made of actions, what they earn."""
         if answer.form == ACTIONS:
-            return exact.evaluate(self.mdp, answer.policy(self.mdp)).values[:-2]
+            return exact.evaluate(self.mdp, answer.policy(self.mdp)).values
         return answer.values(self.mdp, self.policy)
 
     @np.errstate(all="ignore")
@@ -132,7 +132,7 @@ class LearningJudge(Judge):
 
     def _astray(self, values: np.ndarray, room: Any) -> np.ndarray:
         # SARSA's values lie anywhere between those of acting at random and the optimum, as it explores more or less.
-        low = self.trial.task.truth("uniform").values[:-2] if self.algorithm.built_in == "sarsa" else self.truth.V
+        low = self.trial.task.truth("uniform").values if self.algorithm.built_in == "sarsa" else self.truth.V
         return self.mdp.deciding & ~((values >= low - room) & (values <= self.truth.V + room))
 
     def mistakes(self) -> Iterator[Mistake]:

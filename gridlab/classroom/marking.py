@@ -16,6 +16,7 @@ from gridlab.engine.task import Task
 from gridlab.errors import Error, counted, unknown
 from gridlab.formats.sources import Source, load
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
@@ -28,21 +29,22 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
     Without an algorithm, against the exact values: the optimum, or those of the setting `policy`.
     """
     task = Task(load(world), settings.pop("gamma", None))
-    mdp = task.mdp
-    if task.world is None or mdp.states > MOST_CELLS:
+    mdp, grid = task.mdp, task.problem
+    if not isinstance(grid, World) or mdp.states > MOST_CELLS:
         raise Error(f"A table can be marked only on a grid of up to {MOST_CELLS:,} cells.")
     settings = {name: value for name, value in settings.items() if value is not None}
     if algorithm is None:
         for name in settings.keys() - {"policy"}:
             raise Error(unknown("setting", name, ["gamma", "policy"]) + " Other settings need an algorithm.")
         policy = settings.get("policy", "optimal")
-        expected, predicts = task.truth(policy).values[:-2], policy != "optimal"
+        expected, predicts = task.truth(policy).values, policy != "optimal"
         against = f"the exact values of the {policy} policy"
     else:
         run = Run(task, find(algorithm), settings, rewindable=False)
         run.finish()
-        algorithm, settings, predicts = run.algorithm.name, run.settings, run.process.predicts
-        expected, against = run.process.values[:-2], run.algorithm.describe(settings)
+        algorithm, settings, predicts = run.algorithm.name, dict(run.settings), run.algorithm.predicts
+        changed = (one.name for one in run.algorithm.settings if settings[one.name] != one.default)
+        expected, against = run.process.values, run.algorithm.label(settings, changed)
 
     typed, turned = _read(_text(path_or_text), mdp)
     wrong = _differs(typed, expected, mdp)
@@ -51,7 +53,7 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
     if turned or _is_transposed(typed, expected, mdp):
         cause = SWAPPED if not (turned and wrong.any()) else ""
         if turned and cause:
-            return Verdict(False, f"Failed: {cause}", task.world, cause=cause)
+            return Verdict(False, f"Failed: {cause}", grid, cause=cause)
     else:
         tried = (
             (one, one.tables(task, one.believed(task), algorithm, settings)) for one in _mistakes(settings, predicts)
@@ -70,8 +72,8 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
             numbers(typed.values, wrong.reshape(mdp.shape), "·"),
         ),
     ]
-    found = mdp.cell(state), float(expected[state]), float(values[state])
-    return Verdict(False, "\n\n".join(filter(None, parts)), task.world, *found, cause)
+    found = mdp.space.coordinates(state), float(expected[state]), float(values[state])
+    return Verdict(False, "\n\n".join(filter(None, parts)), grid, *found, cause)
 
 
 def _text(source: disk.FilePath) -> str:
@@ -86,7 +88,7 @@ def _text(source: disk.FilePath) -> str:
 
 def _read(text: str, mdp: MDP) -> tuple[Typed, bool]:
     """The table in the world's shape, and whether it had to be turned to fit."""
-    absent = np.isnan(mdp.laid_out(np.zeros(mdp.states)))
+    absent = ~mdp.present.reshape(mdp.shape)
     try:
         return read_typed(text, absent), False
     except Error as problem:

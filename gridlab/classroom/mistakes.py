@@ -3,17 +3,19 @@
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from gridlab.engine.process import Moment
-from gridlab.engine.tape import CUT, FINISHED
+from gridlab.engine.settings import REPLAY
 from gridlab.engine.task import Task
 from gridlab.errors import Error
-from gridlab.mdp.model import ENDED, MDP
+from gridlab.mdp.bellman import look_ahead
+from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, extended
+from gridlab.mdp.model import MDP
 from gridlab.own.env import terminal_values
-from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 
 SWAPPED = "Rows and columns are swapped. A cell is (row, col), with row 0 on top."
@@ -46,24 +48,25 @@ class Mistake:
         d = mdp.dynamics
         d = d._replace(reward=self.pay(d.reward, d.status[d.next] == ENDED, mdp.gamma))
         believed = Task(dataclasses.replace(mdp, dynamics=d, gamma=mdp.gamma if self.gamma is None else self.gamma))
-        believed.world = task.world  # for its painted policies
+        believed.problem = task.problem  # for its painted policies
         return believed
 
     def tables(self, task: Task, believed: Task, algorithm: str | None, settings: Mapping[str, Any]) -> Tables | None:
         """What an algorithm reaches or, without one, the exact answer. None if the mistake leads to no answer."""
         algorithm, settings, actions = self.algorithm or algorithm, {**settings, **self.settings}, len(task.mdp.actions)
-        if settings.get("replay") is not None:
-            settings["replay"] = self._remembered(settings["replay"], task.mdp)
+        if (replay := REPLAY.check(settings.get(REPLAY.name))) is not None:
+            settings[REPLAY.name] = self._remembered(replay.moves(task.mdp), task.mdp)
         try:
             if algorithm is None:
                 solution = believed.truth(settings.get("policy"))
-                return Tables(solution.values[:-2], solution.q[:, :actions])
+                return Tables(solution.values, solution.q[:, :actions])
             run = Run(believed, algorithm, settings, rewindable=False)
         except Error:
             return None
         self._finish(run)
-        Q = run.process.action_values()[:, :actions]
-        return Tables(Q.max(1) if "Q" in run.process.memory else run.process.values[:-2], Q)
+        values, Q = run.process.values, run.process.action_values()
+        Q = (look_ahead(run.task.mdp, values) if Q is None else Q)[:, :actions]  # to mark an answer in action values
+        return Tables(values if "values" in run.algorithm.estimates else Q.max(1), Q)
 
     def _remembered(self, script: np.ndarray, mdp: MDP) -> np.ndarray:
         script = script.copy()
@@ -101,20 +104,20 @@ def _with_a_free_exit(task: Task) -> MDP:
         noise=np.pad(d.noise, column),
         slot=np.pad(d.slot, ((0, 1), (0, 0)), constant_values=d.next.shape[1]),
         chance=np.pad(d.chance, ((0, 0), (0, 1), (0, 0)), mode="edge"),
-        available=np.pad(d.available, column, mode="edge"),
+        choices=np.pad(d.choices, column, mode="edge") if len(d.choices) else d.choices,
     )
     return dataclasses.replace(mdp, dynamics=d, actions=(*mdp.actions, "exit"), landing=None, directions=())
 
 
 def _paid_on_entering_too(task: Task) -> MDP:
     d = task.mdp.dynamics
-    again = np.append(terminal_values(task.mdp), [0, 0])[d.next]
+    again = extended(terminal_values(task.mdp))[d.next]
     return dataclasses.replace(task.mdp, dynamics=d._replace(reward=d.reward + again))
 
 
 def under(**rules: Any) -> Callable[[Task], MDP]:
     """The task's world under other rules."""
-    return lambda task: compile_world(task.world.replace(gamma=task.mdp.gamma, **rules)) if task.world else task.mdp
+    return lambda task: cast(World, task.problem).replace(gamma=task.mdp.gamma, **rules).compile()
 
 
 def common_mistakes(maximises: bool) -> Iterator[Mistake]:

@@ -6,23 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms import find
 from gridlab.classroom import description
 from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
-from gridlab.engine.tape import (
-    ACTION_VALUE,
-    CUT,
-    FINISHED,
-    IMPROVEMENT,
-    SAMPLED,
-    blank_tape,
-    latest_updates,
-    moves_between,
-)
+from gridlab.engine.tape import ACTION_VALUE, ESTIMATED, IMPROVEMENT, SAMPLED, blank_tape, latest_updates, moves_between
 from gridlab.errors import Error, counted, quote
 from gridlab.explain import explain_update
 from gridlab.explain.explanation import Explanation
+from gridlab.mdp.dynamics import CUT, FINISHED
 from gridlab.problems.grid.tile import FLOOR
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
@@ -42,7 +34,7 @@ class Questions(NamedTuple):
 
 class _Update(NamedTuple):
     record: np.void
-    told: Explanation
+    explanation: Explanation
 
 
 def grid(title: str, world: World, words: list[list[str]], changed: np.ndarray | None = None) -> Grid:
@@ -54,7 +46,7 @@ def grid(title: str, world: World, words: list[list[str]], changed: np.ndarray |
 
 
 def value_grid(title: str, world: World, values: np.ndarray, changed: np.ndarray | None = None) -> Grid:
-    words = np.reshape([figure(value) for value in values[: world.cells.size]], world.shape)
+    words = np.reshape([figure(value) for value in values], world.shape)
     absent = world.walls | world.where("restart")
     return grid(title, world, np.where(absent, description.map_words(world), words).tolist(), changed)
 
@@ -68,10 +60,10 @@ def recorded(run: Run) -> Run:
 
 def rules_of(run: Run) -> list[str]:
     """The update in the variant that the settings choose."""
-    if "round" in run.units:
-        return [find("policy-evaluation").rule, run.algorithm.rule]
+    if isinstance(run.algorithm, Improving):
+        return [run.algorithm.evaluation_rule, run.algorithm.rule]
     first = next(_updates(recorded(run.twin())), None)
-    return [first.told.rule if first else run.algorithm.rule]
+    return [first.explanation.rule if first else run.algorithm.rule]
 
 
 def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
@@ -94,14 +86,14 @@ def _check_count(count: int | None, most: int, noun: str) -> None:
         raise Error(f"This worksheet can hold from 1 to {most} {noun}s, not {quote(count)}.")
 
 
-def _working(told: Explanation) -> str:
-    options = [f"{option.action} {option.working}" for option in told.options]
+def _working(explanation: Explanation) -> str:
+    options = [f"{option.action} {option.working}" for option in explanation.options]
     together = ";\u2003".join(options)
-    return "\n".join(filter(None, [*([together] if len(together) < 125 else options), *told.working]))
+    return "\n".join(filter(None, [*([together] if len(together) < 125 else options), *explanation.working]))
 
 
 def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
-    process, mdp, rounds = run.process, run.task.mdp, "round" in run.units
+    process, mdp, rounds = run.process, run.task.mdp, isinstance(run.algorithm, Improving)
     most = min(MOST_SWEEPS, MOST_BACKUPS // int(mdp.live.sum()))
     _check_count(count, most, "sweep")
     filled: list[Grid] = []
@@ -119,7 +111,7 @@ def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
         )
         if (updates["form"] == IMPROVEMENT).any():
             title += ": improve π"
-            filled.append(grid(title, world, description.arrow_words(world, process.memory["policy"]), changed))
+            filled.append(grid(title, world, description.arrow_words(world, process.choices(None)[1]), changed))
             asked &= mdp.deciding
         else:
             filled.append(value_grid(title, world, process.values, changed))
@@ -179,26 +171,28 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
         [
             str(place),
             f"{u['step']}{', planned' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
-            told.steps[-1].symbol,
+            explanation.steps[-1].symbol,
         ]
-        for place, (u, told) in enumerate(updates, 1)
+        for place, (u, explanation) in enumerate(updates, 1)
     ]
     columns = {"No.": 6, "After move": 13, "Estimate": 12, "Working": 57, "New value": 12}
     task = f"Work out the first {counted(len(updates), 'update')}, in this order."
-    if run.algorithm.name == "model-based":
+    if last["form"] == ESTIMATED and run.algorithm.predicts:
         task = "After each episode, write one equation for each cell that was left so far, from the counts of all moves"
         task += " so far, and solve the equations together. Give the values below."
     if any(row[-1] == "cut" for row in moves):
         task += " Where an episode is cut, the current estimate of the next cell completes the target"
-        task += "." if run.process.predicts else ", over the actions as the method weighs them."
+        task += "." if run.process.algorithm.predicts else ", over the actions as the method weighs them."
     exercise = [*given, Heading("Your turn"), Paragraph(task), Table(columns, [[*row, "", ""] for row in asked], True)]
-    worked = [[*row, _working(told), figure(u["new"])] for row, (u, told) in zip(asked, updates, strict=True)]
+    worked = [
+        [*row, _working(explanation), figure(u["new"])] for row, (u, explanation) in zip(asked, updates, strict=True)
+    ]
     answers = [*given, Heading("Answers"), Table(columns, worked)]
-    if run.process.predicts:
+    if run.process.algorithm.predicts:
         before = values.copy()
         for u, _ in updates:
             values[u["state"]] = u["new"]
-        final = value_grid("Values afterwards", world, values, (values != before)[:-2])
+        final = value_grid("Values afterwards", world, values, values != before)
         exercise.append(Grids([_emptied(final, mdp.live)]))
         answers.append(Grids([final]))
     return Questions(exercise, answers, _DULL * dull)

@@ -9,6 +9,7 @@ import numpy as np
 from gridlab import disk
 from gridlab.classroom import description, questions
 from gridlab.classroom.document import Bullets, Grids, Heading, Paragraph, Part, Table
+from gridlab.engine.learner import Learner
 from gridlab.errors import Error
 from gridlab.kinds import Kind
 from gridlab.problems.grid.world import World
@@ -74,10 +75,10 @@ def worksheet_paths(path: disk.FilePath) -> dict[Path, Kind]:
 
 def worksheet(run: Run, count: int | None = None) -> Worksheet:
     """The first `count` sweeps or updates of a run, which is left where it is."""
-    world = run.task.world
-    if run.units[0] not in ("backup", "move"):
+    world = run.task.problem
+    if not run.algorithm.recorded:
         raise Error("A worksheet needs a built-in algorithm, since a student's updates are not recorded.")
-    if world is None:
+    if not isinstance(world, World):
         raise Error(f"A worksheet needs a grid, and {run.task.mdp.name} has none.")
     if world.cells.size > MOST_CELLS or max(world.shape) > LONGEST_SIDE:
         limit = f"{MOST_CELLS} cells, and {LONGEST_SIDE} on a side"
@@ -88,7 +89,7 @@ def worksheet(run: Run, count: int | None = None) -> Worksheet:
     edited = any(event.packed for event in run.history.events)
     fresh = questions.recorded(Run(run.task, run.algorithm, run.settings, rewindable=False) if edited else run.twin())
     setting = [*_world(fresh, world), *_method(fresh, world)]
-    ask = questions.about_updates if "move" in run.units else questions.about_sweeps
+    ask = questions.about_updates if run.algorithm.learns else questions.about_sweeps
     return Worksheet(f"{run.algorithm.title}: {world.name}", setting, *ask(fresh, world, count))
 
 
@@ -96,30 +97,30 @@ def _world(run: Run, world: World) -> list[Part]:
     task, settings = run.task, run.settings
     policies = {}
     if "policy" in settings:
-        policies["Policy π" if run.process.predicts else "First policy"] = task.policy(settings["policy"])
-    if getattr(run.process, "off_policy", False):
+        policies["Policy π" if run.process.algorithm.predicts else "First policy"] = task.policy(settings["policy"])
+    if isinstance(run.process, Learner) and run.process.off_policy:
         policies["Behaviour b"] = task.policy("behaviour")
     even = [title for title, one in policies.items() if (one[task.mdp.deciding] == 1 / len(world.actions)).all()]
     policies = {title: one for title, one in policies.items() if title not in even}
     grids = [questions.grid("Map", world, description.map_words(world))]
     grids += [questions.grid(title, world, description.arrow_words(world, one)) for title, one in policies.items()]
     tiles = "; ".join(f"“{name}” {what}" for name, what in description.legend(world) if what != "wall")
-    told = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
-    told += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, task.mdp.gamma)
-    told += [f"{title}: in every cell, each action is equally likely." for title in even]
+    sentences = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
+    sentences += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, task.mdp.gamma)
+    sentences += [f"{title}: in every cell, each action is equally likely." for title in even]
     if any(((one > 0).sum(1)[task.mdp.deciding] > 1).any() for one in policies.values()):
-        told.append("Where a cell has several arrows, each is equally likely.")
-    return [Heading("The world"), Grids(grids), Bullets(told)]
+        sentences.append("Where a cell has several arrows, each is equally likely.")
+    return [Heading("The world"), Grids(grids), Bullets(sentences)]
 
 
 def _method(run: Run, world: World) -> list[Part]:
     settings, process, mdp = run.settings, run.process, run.task.mdp
     random = settings["init"] == "random"
-    told = ["Start from the values below." if random else f"Every value starts at {figure(settings['init'])}."]
+    sentences = ["Start from the values below." if random else f"Every value starts at {figure(settings['init'])}."]
     if settings["init"] and mdp.terminal.any():
-        told.append("Terminals start at 0.")
+        sentences.append("Terminals start at 0.")
     if "order" in settings:
-        told.append(_ORDERS[settings["order"]])
+        sentences.append(_ORDERS[settings["order"]])
     said = [
         f"{setting.label}: {settings[setting.name]}."
         for setting in run.algorithm.settings
@@ -129,9 +130,9 @@ def _method(run: Run, world: World) -> list[Part]:
         or (setting.name == "theta" and "round" in run.units)
     ]
     parts: list[Part] = [Heading("The method"), *(Paragraph(rule, formula=True) for rule in questions.rules_of(run))]
-    parts.append(Paragraph(" ".join([*told, *said])))
-    if random and "Q" in process.memory:
-        rows = [[mdp.label(s), *map(figure, process.action_values()[s])] for s in np.flatnonzero(mdp.live).tolist()]
+    parts.append(Paragraph(" ".join([*sentences, *said])))
+    if random and run.algorithm.learns and (q := process.action_values()) is not None:
+        rows = [[mdp.label(s), *map(figure, q[s])] for s in np.flatnonzero(mdp.live).tolist()]
         parts.append(Table(dict.fromkeys(["Cell", *mdp.actions], 100 // (1 + len(mdp.actions))), rows))
     elif random:
         parts.append(Grids([questions.value_grid("Start", world, process.values)]))

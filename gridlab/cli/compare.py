@@ -9,7 +9,6 @@ from gridlab.cli.run import given_settings, setting_options
 from gridlab.errors import Error, quote
 from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
 from gridlab.kinds import Kind
-from gridlab.problems.grid.world import World
 
 
 def _list(context: click.Context, option: click.Parameter, wanted: bool) -> None:
@@ -62,8 +61,7 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     outputs = Outputs(files, [read, options["replay"]])
     keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
-    source = found if isinstance(found, World) else world  # a world without a grid is saved by its name
-    setup = setup_for(source, runs, keys | {"plot": options["chart"]} | given_settings(options))
+    setup = setup_for(found or world, runs, keys | {"plot": options["chart"]} | given_settings(options))
     experiment = Experiment(setup, options["cores"])
     if options["save"]:
         write_setup(setup, options["save"])

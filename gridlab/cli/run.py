@@ -1,15 +1,13 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gridlab.algorithms import catalogue
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
-from gridlab.engine.declaration import Setting
+from gridlab.engine.setting import Setting
 from gridlab.errors import Error
-
-if TYPE_CHECKING:
-    from gridlab.runs.run import Run
+from gridlab.runs.run import Run
 
 _SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
 
@@ -31,7 +29,7 @@ def _flag(setting: Setting) -> str:
 
 
 def _metavar(setting: Setting) -> str:
-    number = {int: ["N"], float: ["X"], None: []}[setting.number]
+    number = ["N" if setting.number is int else "X"] if setting.number else []
     return "|".join([*number, *setting.words]) or "FILE"
 
 
@@ -56,7 +54,7 @@ def command(world: str, algorithm: str, **options: Any) -> None:
 
     declared, settings = api.choose(algorithm), given_settings(options)
     declared.resolve(settings)
-    if options["transitions"] and declared.kind == "planning":
+    if options["transitions"] and not declared.learns:
         raise Error(f"{declared.name} makes no moves, so it has no transitions.")
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, options["replay"]])
@@ -76,7 +74,5 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     outputs.finish()
 
 
-def _progress(run: "Run") -> tuple[float | None, str]:
-    now, last = run.now, run.process.last
-    share = max(now.step / max(last.step, 1), now.iteration / max(last.iteration, 1))
-    return share if share > 1e-6 else None, f"{run.units[1]} {now.iteration:,}"
+def _progress(run: Run) -> tuple[float | None, str]:
+    return run.share_done or None, f"{run.units[1]} {run.now.iteration:,}"

@@ -1,65 +1,52 @@
 """A model that is estimated from experience: how often each action led to each state, and for what mean reward."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.engine.agent import Agent
-from gridlab.engine.learner import Learner
-from gridlab.engine.process import Memory
-from gridlab.engine.tape import ESTIMATED, Record, add_term, new_update, record_type
-from gridlab.jit import inline
+from gridlab.engine.agent import STATE, Agent, actions, can, pause
+from gridlab.engine.tables import Table, doubled
+from gridlab.engine.tape import ESTIMATED, add_term, new_update
+from gridlab.engine.updates import estimate, step_size, store, watched
+from gridlab.jit import Record, inline, record_type
+from gridlab.mdp.dynamics import ENDED
+from gridlab.mdp.sampling import uniform
 
 _LINK = record_type("state action next sibling other_way", "count reward")
-_SIZES = record_type("links seen")
 
 
 class Model(NamedTuple):
     """Links form lists that end in 0: by `sibling` for one state and action, by `other_way` for one next state."""
 
-    sizes: Record
-    links: np.ndarray
     first: np.ndarray  # [state, action]
     total: np.ndarray  # [state, action], the sum of its links' counts
+    stale: np.ndarray  # [state, action], whether the world was edited since its last try
     ways_in: np.ndarray  # [state]
     seen: np.ndarray  # the states that were left at least once
-    stale: np.ndarray  # [state, action], whether the world was edited since its last try
+    links: np.ndarray
+    sizes: np.ndarray  # one record: how many `links` and `seen` are in use
 
 
-class ModelLearner(Learner):
-    def remember(self) -> Memory:
-        n = self.mdp.states + 2
-        pairs = n, 1 if self.predicts else len(self.mdp.actions)
-        return super().remember() | {
-            "sizes": np.zeros(1, _SIZES),
-            "links": np.zeros(64, _LINK),
-            "first": np.zeros(pairs, np.int32),
-            "total": np.zeros(pairs),
-            "stale": np.zeros(pairs, bool),
-            "ways_in": np.zeros(n, np.int32),
-            "seen": np.zeros(n, np.int32),
-        }
-
-    def adapt(self) -> None:
-        self.memory["stale"][:] = not self.predicts
-        super().adapt()
-
-    def model(self) -> Model:
-        m = self.memory
-        links = self.grown("links", m["sizes"][0]["links"] + 1)
-        return Model(m["sizes"][0], links, m["first"], m["total"], m["ways_in"], m["seen"], m["stale"])
+def _empty(process: Any) -> Model:
+    n = len(process.mdp.dynamics.status)
+    pairs = n, 1 if process.algorithm.predicts else len(process.mdp.actions)
+    tables = np.zeros(pairs, np.int32), np.zeros(pairs), np.zeros(pairs, bool), np.zeros(n, np.int32)
+    return Model(*tables, np.zeros(n, np.int32), np.zeros(64, _LINK), np.zeros(1, record_type("links seen")))
 
 
-@inline
-def has_room(model: Model) -> bool:
-    return model.sizes.links + 1 < len(model.links)
+MODEL = Table(
+    _empty,
+    lambda model, learner: model._replace(links=doubled(model.links, model.sizes["links"][0] + 1)),
+    lambda model, learner: model.stale.fill(not learner.algorithm.predicts),
+)
 
 
 @inline
 def observe(agent: Agent, model: Model, s: int, a: int, r: float, s2: int) -> None:
+    sizes = model.sizes[0]
     if agent.visits[s] == 1:
-        model.seen[model.sizes.seen] = s
-        model.sizes.seen += 1
+        model.seen[sizes.seen] = s
+        sizes.seen += 1
     found, place = 0, model.first[s, a]
     while place:
         found = place if model.links[place].next == s2 else found
@@ -68,11 +55,13 @@ def observe(agent: Agent, model: Model, s: int, a: int, r: float, s2: int) -> No
         _forget(model, s, a)
     model.stale[s, a] = False
     if not found:
-        found = model.sizes.links = model.sizes.links + 1
+        found = sizes.links = sizes.links + 1
         link = model.links[found]
         link.state, link.action, link.next = s, a, s2
         link.sibling, link.other_way = model.first[s, a], model.ways_in[s2]
         model.first[s, a] = model.ways_in[s2] = found
+        if found + 1 == len(model.links):
+            pause(agent)
     link = model.links[found]
     link.count += 1
     link.reward = r if link.count == 1 else link.reward + (r - link.reward) / link.count
@@ -88,12 +77,38 @@ def _forget(model: Model, s: int, a: int) -> None:
 
 
 @inline
-def simulate(model: Model, s: int, a: int, draw: float) -> tuple[float, int]:
-    """A reward and a next state, as often as they were seen."""
-    link, left = model.links[model.first[s, a]], draw * model.total[s, a]
-    while left >= link.count and link.sibling:
-        link, left = model.links[link.sibling], left - link.count
-    return link.reward, link.next
+def states_seen(model: Model) -> int:
+    return model.sizes[0].seen
+
+
+@inline
+def any_pair(agent: Agent, model: Model, untried_too: bool) -> tuple[int, int]:
+    """A state that was seen, and an action that was taken there."""
+    s = model.seen[int(uniform(agent.random) * states_seen(model))]
+    while True:
+        a = int(uniform(agent.random) * actions(agent))
+        if model.total[s, a] or (untried_too and can(agent, s, a)):
+            return s, a
+
+
+@inline
+def simulate(agent: Agent, model: Model, s: int, a: int) -> tuple[float, int]:
+    """A reward and a next state, as often as they were seen. An untried action is taken to lead nowhere."""
+    r, s2 = 0.0, s
+    if model.total[s, a]:
+        link, left = model.links[model.first[s, a]], uniform(agent.random) * model.total[s, a]
+        while left >= link.count and link.sibling:
+            link, left = model.links[link.sibling], left - link.count
+        r, s2 = link.reward, link.next
+    agent.clock.reward, agent.clock.back = r, -1
+    return r, s2
+
+
+@inline
+def bonus(agent: Agent, amount: float) -> float:
+    """What is added to a simulated reward."""
+    agent.clock.bonus = amount
+    return amount
 
 
 @inline
@@ -102,14 +117,59 @@ def expected_target(agent: Agent, model: Model, s: int, a: int) -> float:
     total, place = 0.0, model.first[s, a]
     while place:
         link = model.links[place]
-        total += link.count / model.total[s, a] * (link.reward + agent.clock.gamma * agent.V[link.next])
+        total += link.count / model.total[s, a] * (link.reward + agent.gamma * agent.V[link.next])
         place = link.sibling
     return total
 
 
 @inline
-def record_expected(agent: Agent, model: Model, s: int, a: int, old: float, new: float, target: float) -> Record:
-    u = new_update(agent.tape, agent.clock, ESTIMATED, s, a, agent.clock.gamma)
+def learn_expected(agent: Agent, model: Model, s: int, a: int, target: float) -> None:
+    old, alpha = estimate(agent, s, a), step_size(agent, s, a)
+    new = old + alpha * (target - old)
+    if watched(agent, s):
+        _record(agent, model, s, a, old, new, target).alpha = alpha
+    store(agent, s, a, new)
+
+
+@inline
+def conclude(agent: Agent, model: Model, before: np.ndarray) -> None:
+    """One last sweep of all states seen, which records each one's whole change since `before`."""
+    for place in range(states_seen(model) - 1, -1, -1):
+        s = model.seen[place]
+        new = expected_target(agent, model, s, STATE)
+        if watched(agent, s):
+            _record(agent, model, s, STATE, before[s], new, new)
+        store(agent, s, STATE, new)
+
+
+@inline
+def list_finite(agent: Agent, model: Model, order: np.ndarray, listed: np.ndarray) -> int:
+    """Put the states that the model gives a finite value in `order`, and count them.
+
+    At γ = 1 those are the ones with a known way out. Sweeping the others again and again would only pile up rewards.
+    """
+    count = 0
+    for place in range(states_seen(model) - 1, -1, -1):
+        s = model.seen[place]
+        listed[s], way = agent.gamma < 1, model.first[s, STATE]
+        while way:
+            ahead, way = model.links[way].next, model.links[way].sibling
+            listed[s] |= model.total[ahead, STATE] == 0 or agent.env.d.status[ahead] == ENDED
+        order[count] = s
+        count += listed[s]
+    done = 0
+    while done < count < states_seen(model):
+        way, done = model.ways_in[order[done]], done + 1
+        while way:
+            s, way = model.links[way].state, model.links[way].other_way
+            if not listed[s]:
+                listed[s], order[count], count = True, s, count + 1
+    return count
+
+
+@inline
+def _record(agent: Agent, model: Model, s: int, a: int, old: float, new: float, target: float) -> Record:
+    u = new_update(agent.tape, agent.clock.step, agent.clock.episode, ESTIMATED, s, a, agent.gamma)
     u.old, u.new, u.target, u.error, u.weight = old, new, target, target - old, model.total[s, a]
     place = model.first[s, a]
     while place:

@@ -1,24 +1,30 @@
-"""An algorithm at work: what a run needs from every family."""
+"""An algorithm, which says what it is, and the algorithm at work: what a run needs from every one."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.agent import TIE
-from gridlab.engine.declaration import Settings
-from gridlab.engine.tape import NEVER, Record, blank_tape
+from gridlab.engine.estimates import TIE, Estimates, error_of
+from gridlab.engine.setting import Setting, Settings, setting_name, written
+from gridlab.engine.settings import INIT, POLICY, SEED
+from gridlab.engine.tape import NEVER, blank_tape
 from gridlab.engine.task import Task
-from gridlab.errors import Error
-from gridlab.jit import kernel
-from gridlab.mdp.bellman import look_ahead
+from gridlab.errors import Error, unknown
+from gridlab.jit import Record
+from gridlab.mdp.bellman import state_q
+from gridlab.mdp.dynamics import Starts, extended, real
 
-Memory = dict[str, np.ndarray]
+KINDS = ("planning", "prediction", "control")
+Memory = dict[str, Any]
+"""Arrays, and named tuples of arrays."""
 
 
 class Moment(NamedTuple):
-    """A time in a run: backups or moves, then sweeps or episodes, then rounds of policy iteration."""
+    """A step is a backup or a move, an iteration a sweep or an episode. Policy iteration also has rounds."""
 
     step: int = NEVER
     iteration: int = NEVER
@@ -28,21 +34,89 @@ class Moment(NamedTuple):
         return self.step >= goal.step or self.iteration >= goal.iteration or self.round >= goal.round
 
 
+@dataclass(frozen=True, kw_only=True)
+class Algorithm(ABC):
+    name: str
+    title: str
+    place: int
+    """Where it stands among its kind."""
+    help: str
+    rule: str
+    """The update, as the textbook writes it."""
+    settings: tuple[Setting, ...]
+    learns: bool = False
+    """Whether it has only its moves to go by. Then nothing that it shows may come from the true model."""
+    predicts: bool = False
+    """Whether it estimates a given policy's values, not the optimum."""
+    estimates: tuple[str, ...] = ("values", "q")
+    """What it has to show, of 'values', 'q' and a 'policy' of its own."""
+    variant: Callable[[Record], str | None] = lambda update: None
+    """The rule of a recorded update, where that is not `rule`."""
+    recorded: bool = True
+    """Whether its single steps are on the tape."""
+
+    @abstractmethod
+    def begin(self, task: Task, settings: Settings) -> "Process": ...
+
+    @property
+    def kind(self) -> str:
+        return "planning" if not self.learns else "prediction" if self.predicts else "control"
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        """What its steps, its iterations and (if it has them) its rounds are called."""
+        return ("move", "episode") if self.learns else ("backup", "sweep")
+
+    @property
+    def curves(self) -> tuple[str, ...]:
+        """What is measured after each iteration."""
+        return "step", "rms_error", *(("return", "length") if self.learns else ("delta",))
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        """The names of its extras."""
+        return ()
+
+    def effort(self, settings: Settings, states: int) -> float:
+        """About how many updates one step brings."""
+        return 1
+
+    def takes(self, setting: Setting) -> bool:
+        return any(own.name == setting.name for own in self.settings)
+
+    def setting(self, name: str) -> Setting:
+        known = {setting.name: setting for setting in self.settings}
+        if setting_name(name) not in known:
+            raise Error(unknown(f"{self.name} setting", name, known))
+        return known[setting_name(name)]
+
+    def resolve(self, given: Mapping[str, Any]) -> Settings:
+        """Every setting, checked, with defaults for those that are not given."""
+        checked = {(setting := self.setting(name)).name: setting.check(value) for name, value in given.items()}
+        return Settings({setting.name: setting.default for setting in self.settings} | checked)
+
+    def label(self, given: Mapping[str, Any], named: Iterable[str], lead: str | None = None) -> str:
+        """Like 'td0 alpha=0.05', which a comparison reads back: its name or another lead, then some settings."""
+        values = {name: given.get(name, self.setting(name).default) for name in named}
+        words = (f"{name}={written(value)}" for name, value in values.items() if value is not None)
+        return " ".join([self.name if lead is None else lead, *words]).strip()
+
+
 class Process(ABC):
-    """All that changes lives in `memory`, so that a copy of it is a checkpoint."""
+    """All that changes lives in `memory`, so that a copy of it is a checkpoint. Others read `estimates`."""
 
-    units: tuple[str, ...]
-    """What its steps, iterations and (if it has them) rounds are called."""
-    curves: tuple[str, ...]
-    """The columns of its curve points. The first is the step, the second the RMS error."""
-    predicts = False
-    """Whether it estimates a policy's values, not the optimum."""
     may_end_any_iteration = False
-    """Whether it decides by itself when to stop, so that every iteration may be the last."""
+    """Whether it decides by itself when to stop."""
+    cuts = moves = 0
+    """How many episodes were cut, and how many moves the one in progress has had."""
+    overflowed = False
+    output = failure = ""
+    """What another person's code has printed, and what went wrong in it."""
+    agent: int | None = None
+    """The state that the agent is in."""
 
-    def __init__(self, task: Task, settings: Settings) -> None:
-        self.settings = settings
-        self.tape = blank_tape(1)
+    def __init__(self, algorithm: Any, task: Task, settings: Settings) -> None:
+        self.algorithm, self.settings, self.tape = algorithm, settings, blank_tape(1)
         self.attach(task)
         self.memory = self.remember()
         self.adapt()
@@ -53,12 +127,12 @@ class Process(ABC):
         """Work out all that follows from the task alone. It changes no memory, and if it raises, nothing at all."""
         self.solution: exact.Solution | None
         try:
-            self.solution, self.fault = task.truth(self.settings["policy"] if self.predicts else None), ""
+            self.solution, self.fault = task.truth(self.settings[POLICY] if self.algorithm.predicts else None), ""
         except Error as problem:
             self.solution, self.fault = None, str(problem)
         self.task, self.mdp = task, task.mdp
-        self.truth = self.solution.values if self.solution else np.full(self.mdp.states + 2, np.nan)
-        self.counted = self.mdp.deciding & np.isfinite(self.truth[:-2])
+        self.truth = self.solution.values if self.solution else np.full(self.mdp.states, np.nan)
+        self.counted = self.mdp.deciding & np.isfinite(self.truth)
         """The states whose error counts."""
 
     @abstractmethod
@@ -70,21 +144,26 @@ class Process(ABC):
         """Bring the memory in line with the task, at the start and after each edit."""
 
     def restore(self, memory: Memory) -> None:
-        self.memory = {name: table.copy() for name, table in memory.items()}
+        self.memory = copied(memory)
 
-    def first_values(self, *more_axes: int) -> np.ndarray:
-        shape, init = (self.mdp.states + 2, *more_axes), self.settings["init"]
-        values = (
-            np.random.default_rng(self.settings["seed"]).random(shape) if init == "random" else np.full(shape, init)
-        )
-        values[-2:] = values[:-2][self.mdp.terminal] = 0
+    def follow(self, other: Any) -> None:  # noqa: B027
+        """Be told that this is to go over another's past again."""
+
+    def start_values(self, *more_axes: int) -> np.ndarray:
+        shape, init = (self.mdp.states, *more_axes), self.settings[INIT]
+        values = np.random.default_rng(self.settings[SEED]).random(shape) if init == "random" else np.full(shape, init)
+        values[self.mdp.terminal] = 0
         return values
 
     # Running
 
     @abstractmethod
     def advance(self, goal: Moment) -> np.ndarray:
-        """Go on until the goal, or stop sooner. Returns a row of `curves` for each iteration that was completed."""
+        """Go on until the goal, or stop sooner. Returns a row of curves for each iteration that was completed."""
+
+    @property
+    @abstractmethod
+    def now(self) -> Moment: ...
 
     @property
     @abstractmethod
@@ -92,9 +171,9 @@ class Process(ABC):
         """Why it has come to its end, or '' if it has not."""
 
     @property
+    @abstractmethod
     def last(self) -> Moment:
         """The moment at which its settings stop it at the latest."""
-        return Moment()
 
     @property
     def iteration_end(self) -> int:
@@ -103,20 +182,14 @@ class Process(ABC):
 
     def progress(self) -> tuple[bool, ...]:
         """For each of its units, whether one is begun and not complete."""
-        return (False,) * len(self.units)
+        return False, False
 
-    def steer(self, action: int | None) -> None:
+    def same_past(self, other: Settings) -> bool:
+        """Whether it would have done the same so far with these other limits."""
+        return True
+
+    def steer(self, action: str | None) -> None:
         raise Error("Only an algorithm that learns from moves can be steered.")
-
-    @property
-    def agent(self) -> int:
-        """The state that the agent is in."""
-        return 0
-
-    @property
-    def grows(self) -> bool:
-        """Whether some values grow for ever, so that a limit on the sweeps decides what becomes of them."""
-        return False
 
     @property
     def committed(self) -> bool:
@@ -133,82 +206,81 @@ class Process(ABC):
         return self.memory["clock"][0]
 
     @property
-    def now(self) -> Moment:
-        clock = self.clock
-        return Moment(int(clock["step"]), int(clock["iteration"]), int(clock["round"]))
-
-    @property
     def values(self) -> np.ndarray:
-        return self.memory["V"]
+        """Not a copy."""
+        return real(self.memory["V"])
 
-    @property
-    def learns(self) -> bool:
-        """Whether it has only its moves to go by. Then nothing that it shows may come from the true model."""
-        return "return" in self.curves
+    @abstractmethod
+    def action_values(self) -> np.ndarray | None: ...
 
-    @property
-    def has_q(self) -> bool:
-        return "Q" in self.memory or not self.learns
+    def own_policy(self) -> np.ndarray | None:
+        """The policy that it evaluates or holds. Without one, its policy is greedy."""
+        if "policy" in self.memory:
+            return self.mdp.shown(self.memory["policy"].copy(), chances=True)
+        return self.task.policy(self.settings[POLICY]) if self.algorithm.predicts else None
 
-    def action_values(self) -> np.ndarray:
-        """The table that it learns or, for a planner, one step ahead of its values. NaN where it has no estimate."""
-        if "Q" in self.memory:
-            return self.mdp.shown(self.memory["Q"][:-2].copy())
-        if self.learns:
-            return np.full((self.mdp.states, len(self.mdp.actions)), np.nan)
-        return look_ahead(self.mdp, self.values.copy())
-
-    def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The actions to show, and the policy's chances: the policy that it evaluates, or the greedy one.
+    def choices(self, q: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """The actions to show, and the policy's chances.
 
         A learner's ties are even. A planner has the model, and once at rest leaves out the ties that would stall.
         """
-        if self.predicts:
-            policy = self.task.policy(self.settings["policy"])
+        if (policy := self.own_policy()) is not None or q is None:
+            policy = self.task.policy("uniform") if policy is None else policy
             return policy > 0, policy
-        if self.stopped and not self.learns:
+        if self.stopped and not self.algorithm.learns:
             return exact.greedy(self.mdp, q)
-        if self.learns:
-            best = exact.best_actions(q, share=TIE)
-        else:
-            best = exact.best_actions(q, exact.tie_limit(self.mdp, self.values))
-        return best, best / best.sum(1, keepdims=True)
+        best = (
+            exact.best_actions(q, share=TIE)
+            if self.algorithm.learns
+            else exact.best_actions(q, exact.tie_limit(self.mdp, self.values))
+        )
+        best &= self.task.policy("uniform") > 0
+        return best, exact.evenly(best)
+
+    def q_of(self, state: int) -> np.ndarray | None:
+        """One state's action values, without the cost of all."""
+        return None if self.algorithm.learns else state_q(self.mdp, self.values, state)
+
+    def extras(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def estimates(self, actions: bool = True) -> Estimates:
+        """A copy. Without `actions` it leaves out the tables with an axis for actions, which are slow to work out."""
+        q = self.action_values() if actions else None
+        best, policy = self.choices(q) if actions else (None, None)
+        return Estimates(values=self.values.copy(), q=q, best=best, policy=policy, extras=self.extras())
 
     @property
-    def starts(self) -> np.ndarray:
-        return self.mdp.dynamics.starts
+    def starts(self) -> Starts:
+        return self.task.starts(self.settings.get("starts"))
 
     def policy_value(self) -> float:
         """What its policy truly earns, averaged over the starts."""
-        if self.predicts and self.solution:
-            return exact.mean_at(self.truth, self.starts)
+        if self.algorithm.predicts and self.solution:
+            return self.starts.mean(self.truth)
         return exact.earned(self.mdp, self.choices(self.action_values())[1], self.starts, self.task.check)
-
-    def traces(self) -> np.ndarray | None:
-        """Each state's eligibility, if it keeps traces."""
-        return None
 
     def error(self) -> tuple[float, float, int]:
         """The RMS error, the largest error and its state; NaN where no state counts."""
         return error_of(self.values, self.truth, self.counted)
 
+    def first_table(self, *more_axes: int) -> np.ndarray:
+        """Start values for a kernel."""
+        return extended(self.start_values(*more_axes))
 
-@kernel
-def error_of(V: np.ndarray, truth: np.ndarray, counted: np.ndarray) -> tuple[float, float, int]:
-    largest, worst, count, squares = -1.0, -1, 0, 0.0
-    for s in range(len(counted)):
-        gap = abs(V[s] - truth[s])
-        gap = gap if counted[s] else 0.0
-        count, squares = count + counted[s], squares + gap * gap
-        if not gap <= largest and counted[s] and not np.isnan(largest):
-            largest, worst = gap, s
-    if worst < 0:
-        return np.nan, np.nan, worst
-    if not 0 < largest < np.inf:
-        return largest, largest, worst
-    if 1e-140 < largest < 1e140:
-        return np.sqrt(squares / count), largest, worst
-    squares = 0.0  # they have overflowed or underflowed, so sum them again in units of the largest
-    for s in range(len(counted)):
-        squares += ((V[s] - truth[s]) / largest) ** 2 if counted[s] else 0.0
-    return largest * np.sqrt(squares / count), largest, worst
+
+def from_clock(name: str) -> Any:
+    """A property that reads a field of the clock."""
+    return property(lambda process: process.clock[name].item())
+
+
+def copied(memory: Memory) -> Memory:
+    return {name: _copy(table) for name, table in memory.items()}
+
+
+def _copy(table: Any) -> Any:
+    return type(table)(*map(_copy, table)) if isinstance(table, tuple) else table.copy()
+
+
+def size_in_bytes(memory: Memory) -> int:
+    return sum(part.nbytes for table in memory.values() for part in (table if isinstance(table, tuple) else [table]))

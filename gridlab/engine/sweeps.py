@@ -1,106 +1,70 @@
-"""The sweeps of dynamic programming, one backup at a time.
+"""What a planner's kernel is handed, and the frame of a sweep. Every planner's kernel reads
 
-    evaluation       V(s) ← Σ π(a|s) q(s, a)
-    value iteration  V(s) ← max q(s, a)          where q(s, a) = Σ p(s′, r | s, a) [r + γ V(s′)]
-    improvement      π(s) ← argmax q(s, a)
-
-Each kernel backs up the states in order, sweep after sweep, until there is something to decide. It reads `old` and
-writes `V`: the same table in place, and the table as it was before the sweep when synchronous.
+while sweeping(sweep):
+    for s in sweep.states[remaining(sweep)]:
+        ...look ahead...
+        back_up(sweep, s, value)
+    end_sweep(sweep)
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.engine.process import error_of
-from gridlab.engine.tape import EVALUATION, IMPROVEMENT, MAXIMUM, Record, Tape, add_term, new_update, recording
-from gridlab.jit import inline, kernel
+from gridlab.engine.estimates import error_of
+from gridlab.engine.tape import EVALUATION, IMPROVEMENT, MAXIMUM, Tape, add_term, new_update, recording
+from gridlab.jit import Record, inline, record_type
 from gridlab.mdp.bellman import action_value, refresh_restart
-from gridlab.mdp.model import Dynamics
+from gridlab.mdp.dynamics import Dynamics, has
+
+CLOCK = record_type(
+    "step sweep round cursor place improving evaluations changes disturbed rest seen_table since synchronous "
+    "stop_step stop_sweep points trusting",
+    # `finite_delta` leaves out the states that grow for ever.
+    "delta finite_delta last_delta seen_delta seen_error theta finite_theta tie tie_limit",
+)
 
 
 class Sweep(NamedTuple):
-    d: Dynamics
-    gamma: float
     V: np.ndarray
-    old: np.ndarray
+    old: np.ndarray  # what backups read: V itself in place, and V as it was before the sweep when synchronous
+    policy: np.ndarray  # no rows in value iteration
+    gamma: float
     states: np.ndarray  # those that a sweep backs up
+    q: np.ndarray  # the action values of the state in hand
+    best: np.ndarray  # which of its actions are best
+    d: Dynamics
+    escape: np.ndarray  # [state, action]: at γ = 1, the actions that do not lose for ever
     fate: np.ndarray  # ±∞ for a state that is on its way there, else 0
+    share: np.ndarray  # each state's part in the value of "back to a start"; empty where nothing leads there
     truth: np.ndarray
     counted: np.ndarray
     points: np.ndarray
-    share: np.ndarray  # each state's part in the value of "back to a start"; empty where nothing leads there
-    q: np.ndarray  # the action values of the state in hand
     clock: Record
     tape: Tape
 
 
-@kernel
-def evaluate(sweep: Sweep, policy: np.ndarray) -> None:
-    d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
-    while _sweeping(sweep):
-        for s in sweep.states[_left(sweep)]:
-            value = 0.0
-            for a in range(len(q)):
-                if policy[s, a] > 0:
-                    q[a] = action_value(d, gamma, old, s, a)
-                    value += policy[s, a] * q[a]
-            if _step(sweep, s):
-                _record(sweep, EVALUATION, s, value, policy[s])
-            _store(sweep, s, value)
-        _end_sweep(sweep)
-
-
-@kernel
-def maximise(sweep: Sweep) -> None:
-    d, gamma, old, q = sweep.d, sweep.gamma, sweep.old, sweep.q
-    while _sweeping(sweep):
-        for s in sweep.states[_left(sweep)]:
-            value = -np.inf
-            for a in range(len(q)):
-                q[a] = action_value(d, gamma, old, s, a)
-                value = q[a] if q[a] > value else value
-            if _step(sweep, s):
-                _record(sweep, MAXIMUM, s, value, q)
-            _store(sweep, s, value)
-        _end_sweep(sweep)
-
-
-@kernel
-def improve(sweep: Sweep, policy: np.ndarray, escape: np.ndarray, tie: float, limit: float, told: bool) -> None:
-    """With `told`, a value of +∞ is known of the optimum, and the policy has yet to earn it."""
-    d, gamma, V, q = sweep.d, sweep.gamma, sweep.V, sweep.q
-    for s in sweep.states[_left(sweep)]:
-        best = -np.inf
-        for a in range(len(q)):
-            q[a] = action_value(d, gamma, V, s, a)
-            best = q[a] if q[a] > best else best
-        enough = best - max(min(tie * abs(best), limit), 4e-15 * abs(best)) if np.isfinite(best) else best
-        # Infinities all look alike. The best actions are then those that finish, or that head for the gain.
-        trapped = (best == -np.inf or (told and best == np.inf)) and len(escape) > 0 and _any(escape[s])
-        held = winners = kept = 0
-        for a in range(len(q)):
-            wins = escape[s, a] if trapped else q[a] >= enough
-            held, winners, kept = held + (policy[s, a] > 0), winners + wins, kept + (wins and policy[s, a] > 0)
-        changes = kept < held and winners > 0
-        if changes:  # a held action that is among the best is kept, so that ties cannot go on for ever
-            sweep.clock.changes += 1
-            for a in range(len(q)):
-                wins = escape[s, a] if trapped else q[a] >= enough
-                policy[s, a] = (wins and policy[s, a] > 0) / kept if kept else wins / winners
-        if _step(sweep, s):
-            _record(sweep, IMPROVEMENT, s, best, policy[s]).error = changes
-    _end_sweep(sweep)
+@inline
+def actions(sweep: Sweep) -> int:
+    return len(sweep.q)
 
 
 @inline
-def _sweeping(sweep: Sweep) -> bool:
+def look_ahead(sweep: Sweep, s: int, a: int) -> float:
+    """q(s, a) = Σ p(s′, r | s, a)·[r + γ·V(s′)], or NaN if the state lacks this action."""
+    q = action_value(sweep.d, sweep.gamma, sweep.old, s, a)
+    sweep.q[a] = q = q if has(sweep.d, s, a) else np.nan
+    return q
+
+
+@inline
+def sweeping(sweep: Sweep) -> bool:
     c = sweep.clock
-    return c.step < c.stop_step and c.iteration < c.stop_iteration
+    return c.step < c.stop_step and c.sweep < c.stop_sweep
 
 
 @inline
-def _left(sweep: Sweep) -> slice:
+def remaining(sweep: Sweep) -> slice:
     """The rest of the sweep in progress, as far as the run may go now."""
     c = sweep.clock
     if c.cursor == 0:
@@ -115,60 +79,70 @@ def _left(sweep: Sweep) -> slice:
 
 
 @inline
-def _end_sweep(sweep: Sweep) -> None:
+def back_up(sweep: Sweep, s: int, value: float) -> None:
+    """V(s) ← value"""
+    c, V = sweep.clock, sweep.V
+    c.step += 1
+    if recording(sweep.tape, c.step, s):
+        _record(sweep, EVALUATION if len(sweep.policy) else MAXIMUM, s, value)
+    change = value - V[s] if value != V[s] else 0.0
+    if not abs(change) <= c.finite_delta:
+        size = abs(change) if np.isfinite(change) else np.inf
+        c.delta, c.finite_delta = max(c.delta, size), (c.finite_delta if sweep.fate[s] else size)
+    if len(sweep.share) and sweep.share[s] and np.isfinite(V[-1]):
+        V[-1] += sweep.share[s] * change
+    V[s] = value
+
+
+@inline
+def mark_best(sweep: Sweep, s: int, top: float) -> None:
+    """Fill `best` with the actions that tie for the top value.
+
+    Infinities all look alike. The best actions are then those that finish or, where +∞ is only known of the optimum
+    and the policy has yet to earn it, those that head for the gain.
+    """
+    c, trapped = sweep.clock, False
+    enough = top - max(min(c.tie * abs(top), c.tie_limit), 4e-15 * abs(top)) if np.isfinite(top) else top
+    if len(sweep.escape) and (top == -np.inf or (c.trusting and top == np.inf)):
+        for a in range(actions(sweep)):
+            trapped |= sweep.escape[s, a]
+    for a in range(actions(sweep)):
+        sweep.best[a] = has(sweep.d, s, a) and (sweep.escape[s, a] if trapped else sweep.q[a] >= enough)
+
+
+@inline
+def improved(sweep: Sweep, s: int, top: float, changed: bool) -> None:
+    c = sweep.clock
+    c.step, c.changes = c.step + 1, c.changes + changed
+    if recording(sweep.tape, c.step, s):
+        _record(sweep, IMPROVEMENT, s, top).error = changed
+
+
+@inline
+def end_sweep(sweep: Sweep) -> None:
+    """Close the sweep if it is complete, and hand back to Python if there is something to decide."""
     c = sweep.clock
     if c.place < len(sweep.states):
         c.cursor = sweep.states[c.place]
         return
     point = sweep.points[c.points]
     point[0], point[1], point[2] = c.step, error_of(sweep.V, sweep.truth, sweep.counted)[0], c.delta
-    c.iteration, c.points, c.cursor, c.place = c.iteration + 1, c.points + 1, 0, 0
+    c.sweep, c.points, c.cursor, c.place = c.sweep + 1, c.points + 1, 0, 0
     if not c.theta <= c.delta < np.inf or c.finite_delta < c.finite_theta or c.finite_delta == c.seen_delta:
-        c.stop_iteration = c.iteration
-
-
-@kernel
-def begin_sweep(d: Dynamics, V: np.ndarray) -> None:
-    refresh_restart(d, V)
+        c.stop_sweep = c.sweep
 
 
 @inline
-def _any(flags: np.ndarray) -> bool:
-    found = False
-    for flag in flags:
-        found |= flag
-    return found
-
-
-@inline
-def _step(sweep: Sweep, s: int) -> bool:
-    """Count a backup, and say whether to record it."""
-    sweep.clock.step += 1
-    return recording(sweep.tape, sweep.clock.step, s)
-
-
-@inline
-def _store(sweep: Sweep, s: int, value: float) -> None:
-    change = value - sweep.V[s] if value != sweep.V[s] else 0.0
-    c = sweep.clock
-    if not abs(change) <= c.finite_delta:
-        c.delta = max(c.delta, abs(change) if np.isfinite(change) else np.inf)
-        c.finite_delta = c.finite_delta if sweep.fate[s] else abs(change) if np.isfinite(change) else np.inf
-    if len(sweep.share) and sweep.share[s] and np.isfinite(sweep.V[-1]):
-        sweep.V[-1] += sweep.share[s] * change
-    sweep.V[s] = value
-
-
-@inline
-def _record(sweep: Sweep, form: int, s: int, value: float, chances: np.ndarray) -> Record:
-    d, tape, read = sweep.d, sweep.tape, (sweep.V if form == IMPROVEMENT else sweep.old)
-    u = new_update(tape, sweep.clock, form, s, -1, sweep.gamma)
+def _record(sweep: Sweep, form: int, s: int, value: float) -> Record:
+    d, tape = sweep.d, sweep.tape
+    u = new_update(tape, sweep.clock.step, sweep.clock.sweep, form, s, -1, sweep.gamma)
     u.old, u.new, u.target, u.error = sweep.V[s], value, value, value - sweep.V[s]
-    for a in range(len(sweep.q)):
-        if d.available[d.mix[s], a] and (form != EVALUATION or chances[a] > 0):
+    for a in range(actions(sweep)):
+        chance = 0.0 if form == MAXIMUM else sweep.policy[s, a]
+        if has(d, s, a) and (form != EVALUATION or chance > 0):
             for j in range(d.slot.shape[1]):
                 p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
                 if p > 0:
-                    add_term(tape, u, a, d.next[s, k], p, d.reward[s, k], read[d.next[s, k]])
-            add_term(tape, u, a, -1, 0.0 if form == MAXIMUM else chances[a], 0.0, sweep.q[a])
+                    add_term(tape, u, a, d.next[s, k], p, d.reward[s, k], sweep.old[d.next[s, k]])
+            add_term(tape, u, a, -1, chance, 0.0, sweep.q[a])
     return u

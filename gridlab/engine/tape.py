@@ -1,13 +1,10 @@
 """The tape on which kernels record their latest updates and moves, with the very numbers that they used."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.jit import inline
-
-Record = Any
-"""One element of a structured array. Kernels say `clock.step`, Python says `clock["step"]`."""
+from gridlab.jit import Record, inline, record_type
 
 NEVER = 2**62
 
@@ -17,16 +14,8 @@ EVALUATION, MAXIMUM, IMPROVEMENT, ESTIMATED, SAMPLED, TRACED = range(6)
 STATE_VALUE, ACTION_VALUE, BEST_ACTION, MEAN_ACTION, OTHER_TABLE = range(5)
 # Where an importance weight acts: nowhere, on the target, on the step, or through a weighted mean
 UNWEIGHTED, ON_TARGET, ON_STEP, WEIGHTED_MEAN = range(4)
-# How a move leaves its episode
-GOING, FINISHED, CUT = range(3)
 # Who chose an action
 BY_POLICY, BY_CHANCE, BY_HAND, BY_TABLE = range(4)
-
-
-def record_type(whole: str, real: str = "", bits: str = "") -> np.dtype:
-    """A structured type from the names of its integer, float and unsigned fields."""
-    kinds = (whole, "i8"), (real, "f8"), (bits, "u8")
-    return np.dtype([(name, kind) for names, kind in kinds for name in names.split()])
 
 
 UPDATE = record_type(
@@ -89,10 +78,10 @@ def recording(tape: Tape, step: int, state: int) -> bool:
 
 
 @inline
-def new_update(tape: Tape, clock: Record, form: int, state: int, action: int, gamma: float) -> Record:
+def new_update(tape: Tape, step: int, iteration: int, form: int, state: int, action: int, gamma: float) -> Record:
     u = tape.updates[tape.head.updates % len(tape.updates)]
     tape.head.updates += 1
-    u.step, u.iteration, u.form, u.state, u.action, u.gamma = clock.step, clock.iteration, form, state, action, gamma
+    u.step, u.iteration, u.form, u.state, u.action, u.gamma = step, iteration, form, state, action, gamma
     u.first_term, u.terms, u.table, u.weighing, u.weight, u.bonus, u.alpha = tape.head.terms, 0, 0, UNWEIGHTED, 1, 0, 1
     return u
 

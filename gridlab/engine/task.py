@@ -1,4 +1,4 @@
-"""What an algorithm is set to work on: an MDP, its policies and its true values, each worked out once."""
+"""What an algorithm is set to work on: a problem's MDP, its policies and its true values, each worked out once."""
 
 import dataclasses
 from collections.abc import Callable, Hashable
@@ -8,9 +8,8 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.settings import GAMMA, POLICY
-from gridlab.mdp.model import MDP
-from gridlab.problems.grid.rules import compile_world
-from gridlab.problems.grid.world import World
+from gridlab.mdp.dynamics import Starts
+from gridlab.mdp.model import Problem
 
 T = TypeVar("T")
 
@@ -18,13 +17,10 @@ T = TypeVar("T")
 class Task:
     """Runs may share a task, since nothing in it changes. `check` is called during long solves, and may raise."""
 
-    def __init__(self, source: World | MDP, gamma: float | None = None, check: Callable[[], None] = lambda: None):
-        self.source = source
-        self.world = source if isinstance(source, World) else None
-        self.mdp = compile_world(source) if isinstance(source, World) else source
+    def __init__(self, problem: Problem, gamma: float | None = None, check: Callable[[], None] = lambda: None):
+        self.problem, self.mdp, self.check = problem, problem.compile(), check
         if gamma is not None:
             self.mdp = dataclasses.replace(self.mdp, gamma=GAMMA.check(gamma))
-        self.check = check
         self._known: dict[Hashable, Any] = {}
         self._discounted: Task | None = None
 
@@ -40,30 +36,33 @@ class Task:
             return self
         other = self._discounted
         if other is None or other.mdp.gamma != gamma:
-            other = self._discounted = Task(self.source, gamma)
+            other = self._discounted = Task(self.problem, gamma)
         other.check = self.check
         return other
 
+    def starts(self, which: str | None) -> Starts:
+        """Where episodes begin: 'anywhere', or else where the problem says."""
+        anywhere = which == "anywhere"
+        return (
+            self.once("anywhere", lambda: Starts.of(np.flatnonzero(self.mdp.deciding))) if anywhere else self.mdp.starts
+        )
+
     def policy(self, name: str) -> np.ndarray:
         """Chances [state, action] of the 'painted', 'uniform', 'optimal' or 'behaviour' policy."""
-        if name == "optimal":
-            return self.truth().policy
-        return self.once(("policy", name), lambda: self._chances(name))
+        return self.truth().policy if name == "optimal" else self.once(("policy", name), lambda: self._chances(name))
 
     def _chances(self, name: str) -> np.ndarray:
-        size = self.mdp.states, len(self.mdp.actions)
-        if name == "uniform" or self.world is None:
-            return np.full(size, 1 / size[1])
-        chances = self.world.chances("policy" if name == "painted" else name).reshape(size)
-        return self.mdp.shown(chances, chances=True)  # arrows on an exit choose nothing
+        own = None if name == "uniform" else self.problem.own_policy("policy" if name == "painted" else name)
+        if own is not None:
+            return self.mdp.shown(own, chances=True)  # arrows on an exit choose nothing
+        mdp = self.mdp
+        if not len(mdp.dynamics.choices):
+            return np.full((mdp.states, len(mdp.actions)), 1 / len(mdp.actions))
+        return exact.evenly(mdp.available | ~mdp.live[:, None])
 
-    def own_policy(self, name: str) -> np.ndarray:
-        """The same for kernels, to which an exit is the first action."""
-
-        def one_exit() -> np.ndarray:
-            return np.where(self.mdp.exits[:, None], self.mdp.available, self.policy(name))
-
-        return self.once(("own policy", name), one_exit) if self.mdp.exits.any() else self.policy(name)
+    def chosen(self, name: str) -> np.ndarray:
+        """The same policy as kernels take it."""
+        return self.once(("chosen", name), lambda: self.mdp.chosen(self.policy(name)))
 
     def truth(self, policy: str | None = None) -> exact.Solution:
         """The optimum, or the values of the policy of that name."""

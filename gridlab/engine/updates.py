@@ -1,74 +1,78 @@
-"""The step that all sampled learning shares: estimate ← estimate + α·(target − estimate).
+"""The estimates that a target can end on, and the step toward it: estimate ← estimate + α·(target − estimate).
 
-It also keeps each state's best action and the squared error up to date, so that neither costs a pass over the grid.
+Each look-up leaves a note of what it read, so that Explain can show the very numbers. Each update keeps the state's
+best action and the squared error up to date, so that neither costs a pass over all states.
 """
 
-from typing import NamedTuple
+import numpy as np
 
-from gridlab.engine.agent import TIE, Agent, expected_value, greedy_chance, has, rank
+from gridlab.engine.agent import STATE, Agent, actions, can, greedy_chance, pause, rank
+from gridlab.engine.estimates import TIE
+from gridlab.engine.exploration import chance_of, mean_q
 from gridlab.engine.tape import (
     ACTION_VALUE,
     BEST_ACTION,
     MEAN_ACTION,
+    ON_TARGET,
     SAMPLED,
-    UNWEIGHTED,
-    Record,
+    STATE_VALUE,
     add_term,
     new_update,
     recording,
 )
-from gridlab.jit import inline
-from gridlab.mdp.model import ENDED
+from gridlab.jit import Record, inline
+from gridlab.mdp.dynamics import ENDED
 
-STATE = -1
-"""In place of an action: the state's own value."""
 LARGEST = 1e305
 
 
-class Tail(NamedTuple):
-    """The estimate with which a target ends."""
-
-    value: float
-    look: int
-    state: int
-    action: int
-
-
-class Basis(NamedTuple):
-    """Where a target came from, for the record: `depth` moves after step `began` (-1 if simulated), then the tail."""
-
-    began: int
-    depth: int
-    reward: float
-    tail: Tail
-
-
 @inline
-def one_move(agent: Agent, r: float, tail: Tail) -> Basis:
-    return Basis(agent.clock.step - 1, 1, r, tail)
-
-
-@inline
-def next_pair(agent: Agent, s2: int, a2: int) -> Tail:
-    """Q(S′, A′). Where no action follows, as after a cut, its mean under the policy; that is 0 at a terminal."""
-    if a2 < 0:
-        return Tail(expected_value(agent, s2), MEAN_ACTION, s2, a2)
-    return Tail(agent.Q[s2, a2], ACTION_VALUE, s2, a2)
-
-
-@inline
-def postpone(agent: Agent, s: int, a: int, r: float, end: int) -> bool:
-    """While a person steers, A′ is not known yet. Keep the move, so that its update is made once it is."""
+def read(agent: Agent, number: float, s: int, what: int, a: int) -> float:
+    """The number, with a note that the target ends on it."""
     c = agent.clock
-    c.owed = c.steered and not end
-    if c.owed:
-        c.owed_state, c.owed_action, c.owed_reward = s, a, r
-    return c.owed != 0
+    c.read_value, c.read, c.read_state, c.read_action = number, what, s, a
+    return number
+
+
+@inline
+def value(agent: Agent, s: int) -> float:
+    """V(s). Like all of these, it is 0 where the episode is over."""
+    return read(agent, agent.V[s], s, STATE_VALUE, STATE)
+
+
+@inline
+def ahead(agent: Agent, s: int, number: float) -> float:
+    """Any other number that stands for what lies ahead of s."""
+    return read(agent, number, s, STATE_VALUE, STATE)
+
+
+@inline
+def max_q(agent: Agent, s: int) -> float:
+    """maxₐ Q(s, a)"""
+    return read(agent, agent.V[s], s, BEST_ACTION, STATE)
+
+
+@inline
+def expected_q(agent: Agent, s: int) -> float:
+    """Σ π(a | s)·Q(s, a), where π explores."""
+    return read(agent, mean_q(agent, s), s, MEAN_ACTION, STATE)
+
+
+@inline
+def q(agent: Agent, s: int, a: int) -> float:
+    """Q(s, a) or, where no action follows, as after a cut, its expectation."""
+    return expected_q(agent, s) if a < 0 else read(agent, agent.Q[s, a], s, ACTION_VALUE, a)
 
 
 @inline
 def estimate(agent: Agent, s: int, a: int) -> float:
     return agent.V[s] if a == STATE else agent.Q[s, a]
+
+
+@inline
+def behaviour_chance(agent: Agent, s: int, a: int) -> float:
+    """b(a | s)"""
+    return agent.behaviour[s, a] if len(agent.behaviour) else chance_of(agent, s, a)
 
 
 @inline
@@ -78,63 +82,105 @@ def importance(target: float, behaviour: float) -> float:
 
 
 @inline
+def weighted(agent: Agent, weight: float, where: int) -> float:
+    """The weight, with a note of where it acts."""
+    agent.clock.weight, agent.clock.weighing = weight, where
+    return weight
+
+
+@inline
+def matched(agent: Agent, weight: float) -> None:
+    """Count the moves or episodes that the target policy could have made."""
+    agent.clock.matches += weight > 0
+
+
+@inline
 def step_size(agent: Agent, s: int, a: int) -> float:
     """α for one more update of this estimate."""
+    return counted_step(agent, agent.counts, s, a)
+
+
+@inline
+def counted_step(agent: Agent, counts: np.ndarray, s: int, a: int) -> float:
     if agent.clock.alpha:
         return agent.clock.alpha
-    agent.counts[s, a] += 1
-    return 1 / agent.counts[s, a]
+    counts[s, a] += 1
+    return 1 / counts[s, a]
 
 
 @inline
-def learn(agent: Agent, s: int, a: int, target: float, basis: Basis) -> None:
-    learn_weighted(agent, s, a, target, step_size(agent, s, a), basis, UNWEIGHTED, 1.0)
+def share_of_weights(agent: Agent, s: int, a: int, W: float) -> float:
+    """W / ΣW, with W added to this estimate's sum. With a constant α, older weights fade."""
+    agent.counts[s, a] = (1 - agent.clock.alpha * (W > 0)) * agent.counts[s, a] + W
+    return W / agent.counts[s, a] if W else 0.0
 
 
 @inline
-def learn_weighted(
-    agent: Agent, s: int, a: int, target: float, alpha: float, basis: Basis, weighing: int, weight: float
-) -> None:
-    """Move an estimate by `alpha` toward `target`. The caller has applied the weight; it is here for the record."""
-    old = estimate(agent, s, a)
+def learn(agent: Agent, s: int, a: int, target: float) -> None:
+    """Move Q(s, a), or with `STATE` for a, V(s), toward the target."""
+    learn_by(agent, s, a, target, step_size(agent, s, a))
+
+
+@inline
+def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> None:
+    c, old = agent.clock, estimate(agent, s, a)
     new = old + alpha * (target - old)
     if watched(agent, s):
-        u = record(agent, SAMPLED, s, a, old, new, target, alpha, basis)
-        u.weighing, u.weight = weighing, weight
+        record(agent, SAMPLED, s, a, old, new, target, alpha)
+    if c.inheriting:
+        inherited = c.inherited * (c.weight if c.weighing == ON_TARGET else 1.0)
+        agent.judge.inherited[s, a] += alpha * (inherited - agent.judge.inherited[s, a])
     store(agent, s, a, new)
 
 
 @inline
 def store(agent: Agent, s: int, a: int, new: float) -> None:
-    c, V, Q = agent.clock, agent.V, agent.Q
-    if agent.d.status[s] == ENDED:  # painted over since the move was made
+    c, V = agent.clock, agent.V
+    if agent.env.d.status[s] == ENDED:  # painted over since the move was made
         return
     if not abs(new) < LARGEST:
-        if a == STATE or has(agent, s, a):  # or else the cell has become an exit since
-            c.overflowed, c.stop_step = 1, 0
+        if a == STATE or can(agent, s, a):  # or else the cell has become an exit since
+            c.overflowed = 1
+            pause(agent)
         return
-    before = (V[s] - agent.truth[s]) * agent.weight[s]
+    before = V[s]
     if a == STATE:
         V[s] = new
     else:
-        Q[s, a] = new
-        if c.control and a == agent.greedy[s] and new - TIE * abs(new) > agent.runner_up[s]:
+        agent.Q[s, a] = new
+        if c.keeps_max and a == agent.greedy[s] and new - TIE * abs(new) > agent.runner_up[s]:
             V[s] = new  # the usual case: the best action stays the best
-        elif c.control:
+        elif c.keeps_max:
             rank(agent, s)
-    after = (V[s] - agent.truth[s]) * agent.weight[s]
-    c.squares += after * after - before * before
-    c.peak = c.squares if c.squares > c.peak else c.peak
+    _judge(agent, s, before)
 
 
 @inline
-def rerank(agent: Agent, s: int) -> None:
-    """After a change to Q that did not go through `store`."""
-    before = (agent.V[s] - agent.truth[s]) * agent.weight[s]
+def drop_start_values(agent: Agent, s: int) -> None:
+    """Make NaN of those that are above all that this state has learned."""
+    before, best = agent.V[s], -np.inf
+    for a in range(actions(agent)):
+        best = agent.Q[s, a] if agent.counts[s, a] > 0 and agent.Q[s, a] > best else best
+    for a in range(actions(agent)):
+        if agent.counts[s, a] == 0 and agent.Q[s, a] > best > -np.inf:
+            agent.Q[s, a] = np.nan
     rank(agent, s)
-    after = (agent.V[s] - agent.truth[s]) * agent.weight[s]
-    agent.clock.squares += after * after - before * before
-    agent.clock.peak = max(agent.clock.peak, agent.clock.squares)
+    _judge(agent, s, before)
+
+
+@inline
+def revive(agent: Agent, s: int, a: int) -> None:
+    """Give a dropped start value a number again, for its first update to replace."""
+    if np.isnan(agent.Q[s, a]) and can(agent, s, a):
+        agent.Q[s, a] = 0.0
+
+
+@inline
+def _judge(agent: Agent, s: int, old: float) -> None:
+    c, truth, weight = agent.clock, agent.judge.truth[s], agent.judge.weight[s]
+    before, after = (old - truth) * weight, (agent.V[s] - truth) * weight
+    c.squares += after * after - before * before
+    c.peak = c.squares if c.squares > c.peak else c.peak
 
 
 @inline
@@ -143,19 +189,18 @@ def watched(agent: Agent, s: int) -> bool:
 
 
 @inline
-def record(
-    agent: Agent, form: int, s: int, a: int, old: float, new: float, target: float, alpha: float, basis: Basis
-) -> Record:
+def record(agent: Agent, form: int, s: int, a: int, old: float, new: float, target: float, alpha: float) -> Record:
     """Call it before the new value is stored, since it notes the action values that the target read."""
-    c, tail = agent.clock, basis.tail
-    u = new_update(agent.tape, c, form, s, a, c.gamma)
+    c, s2 = agent.clock, agent.clock.read_state
+    u = new_update(agent.tape, c.step, c.episode, form, s, a, agent.gamma)
     u.old, u.new, u.target, u.error, u.alpha = old, new, target, target - old, alpha
-    u.began, u.depth, u.reward = basis.began, basis.depth, basis.reward
-    u.next_value, u.look, u.next, u.next_action = tail
-    unchanged = form == SAMPLED and basis.depth == 1  # traces and longer returns may have updated them by now
-    if unchanged and agent.d.status[tail.state] != ENDED and tail.look in (BEST_ACTION, MEAN_ACTION):
-        for other in range(agent.Q.shape[1]):
-            if has(agent, tail.state, other):
-                chance = greedy_chance(agent, tail.state, other, c.epsilon if tail.look == MEAN_ACTION else 0.0)
-                add_term(agent.tape, u, other, tail.state, chance, 0.0, agent.Q[tail.state, other])
+    u.began, u.depth = (-1, 1) if c.back < 0 else (c.step - 1 - c.back, c.back + 1)
+    u.reward, u.bonus, u.weighing, u.weight = c.reward, c.bonus * (c.back < 0), c.weighing, c.weight
+    u.next_value, u.look, u.next, u.next_action = c.read_value, c.read, s2, c.read_action
+    unchanged = form == SAMPLED and u.depth == 1  # traces and longer returns may have updated them by now
+    if unchanged and agent.env.d.status[s2] != ENDED and c.read in (BEST_ACTION, MEAN_ACTION):
+        for a2 in range(actions(agent)):
+            if can(agent, s2, a2):
+                chance = chance_of(agent, s2, a2) if c.read == MEAN_ACTION else greedy_chance(agent, s2, a2)
+                add_term(agent.tape, u, a2, s2, chance, 0.0, agent.Q[s2, a2])
     return u

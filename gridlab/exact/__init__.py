@@ -1,8 +1,9 @@
 """The exact solver: the truth that every run is measured against. docs/exact.md describes the method."""
 
-from gridlab.exact.endless import Fates, fates
+from gridlab.exact.endless import Fates, fates, limits
+from gridlab.exact.expectations import evenly
 from gridlab.exact.graph import can_finish, reachable
-from gridlab.exact.solution import Solution, earned, evaluate, mean_at, solve
+from gridlab.exact.solution import Solution, earned, evaluate, solve
 from gridlab.exact.ties import TIE, best_actions, greedy, tie_limit
 
 __all__ = [
@@ -13,9 +14,10 @@ __all__ = [
     "can_finish",
     "earned",
     "evaluate",
+    "evenly",
     "fates",
     "greedy",
-    "mean_at",
+    "limits",
     "reachable",
     "solve",
     "tie_limit",

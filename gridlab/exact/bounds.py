@@ -7,7 +7,7 @@ import numpy as np
 from gridlab.exact.choices import Choices, backup, counting, only
 from gridlab.jit import kernel
 from gridlab.mdp.bellman import action_value
-from gridlab.mdp.model import Dynamics
+from gridlab.mdp.dynamics import Dynamics
 
 ROUNDING = 2 * float(np.finfo(float).eps)
 

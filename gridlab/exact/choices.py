@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlab.exact.graph import Graph
 from gridlab.jit import inline, kernel
-from gridlab.mdp.model import Dynamics
+from gridlab.mdp.dynamics import Dynamics
 
 Index = int | np.uint32
 """Kernels index faster with unsigned numbers, which need no test for a negative index."""
@@ -58,7 +58,7 @@ def lay_out(
     `node` gives each state's node. States that share one are together in `order`, and pool their choices.
     """
     actions, others = np.count_nonzero(allowed), np.count_nonzero(stops) + 2
-    entries = actions * d.slot.shape[1] + others + len(d.starts)
+    entries = actions * d.slot.shape[1] + others + len(d.starts.states)
     c = Choices(
         first=np.zeros(node.max() + 2, np.uint32),
         start=np.zeros(actions + others + 1, np.uint32),
@@ -162,12 +162,12 @@ def _lay_out(
                         entry += np.uint64(p > 0)
                     count = _close(c, count, entry, reward * tries)
         else:
-            others = 0
-            for start in d.starts:
-                others += node[start] != i
-            for start in d.starts:
-                c.to[entry], c.weight[entry] = node[start], 1 / others
-                entry += np.uint64(node[start] != i)
+            starts, chances, others = d.starts.states, d.starts.chances, 0.0
+            for place in range(len(starts)):
+                others += chances[place] * (node[starts[place]] != i)
+            for place in range(len(starts)):
+                c.to[entry], c.weight[entry] = node[starts[place]], chances[place] / others
+                entry += np.uint64(node[starts[place]] != i)
             if others:
                 count = _close(c, count, entry, 0.0)
         if stops[s]:

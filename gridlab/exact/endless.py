@@ -13,12 +13,13 @@ from functools import cached_property
 
 import numpy as np
 
-from gridlab.exact.expectations import every_action, expected, following, having, highest
+from gridlab.exact.expectations import by_state, every_action, expected, following, having, highest
 from gridlab.exact.finite import finite_values
 from gridlab.exact.gains import EVEN, closer, gains, keeping_value
 from gridlab.exact.graph import FAR, distances_to
 from gridlab.exact.loops import OUTSIDE, Check, carry_on, loops, surely_reaching
-from gridlab.mdp.model import ENDED, LIVE, MDP, Dynamics
+from gridlab.mdp.dynamics import ENDED, LIVE, Dynamics, real
+from gridlab.mdp.model import MDP
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,16 +57,21 @@ class Fates:
         ):
             states = states & ~having(escape) & having(self.safe)
             if states.any():
-                allowed = self.safe & states[:-2, None]
-                allowed &= (expected(d, np.isnan(self.limit)[d.next]) == 0) | gaining[:-2, None]
+                allowed = self.safe & by_state(states)
+                allowed &= (expected(d, np.isnan(self.limit)[d.next]) == 0) | by_state(gaining)
                 chance = closer(d, distances_to(d, allowed, targets)) * allowed
-                escape |= np.where(targets[:-2, None], allowed & self.circling, likeliest(chance))
+                escape |= np.where(by_state(targets), allowed & self.circling, likeliest(chance))
         return escape
 
 
 def likeliest(chance: np.ndarray) -> np.ndarray:
     """A mask of the actions with their state's greatest chance, if that is above 0."""
     return chance > highest(chance) * (1 - 1e-9)
+
+
+def limits(mdp: MDP, policy: np.ndarray | None = None) -> np.ndarray:
+    """For each state: 0 where the value is finite, −inf, +inf, or NaN where there is none."""
+    return real(fates(mdp, policy).limit)
 
 
 def fates(mdp: MDP, policy: np.ndarray | None = None, check: Check | None = None) -> Fates:
@@ -91,9 +97,9 @@ def fates_of(d: Dynamics, gamma: float, check: Check) -> Fates:
         limit[sure & (distances_to(d, safe, having(gaining)) < FAR)] = np.inf
     _settle_restart(d, limit)
     free[limit != 0] = OUTSIDE
-    resting = resting & (limit == 0)[:-2, None]
+    resting = resting & by_state(limit == 0)
     even &= limit == 0
-    swinging = _swinging(d, safe & (limit == 0)[:-2, None], free, even, check) & (limit == 0) if even.any() else nowhere
+    swinging = _swinging(d, safe & by_state(limit == 0), free, even, check) & (limit == 0) if even.any() else nowhere
     limit[swinging] = np.nan
     _settle_restart(d, limit)
     return Fates(d, gamma, limit, safe, free, resting | gaining, swinging)
@@ -101,14 +107,14 @@ def fates_of(d: Dynamics, gamma: float, check: Check) -> Fates:
 
 def _settle_restart(d: Dynamics, limit: np.ndarray) -> None:
     with np.errstate(invalid="ignore"):
-        limit[-1] = limit[d.starts].sum()
+        limit[-1] = limit[d.starts.states].sum()
 
 
 def _swinging(d: Dynamics, allowed: np.ndarray, free: np.ndarray, even: np.ndarray, check: Check) -> np.ndarray:
     """The states that do better at the peak of a swinging sum than by any sum that settles."""
     peaks = np.where(even & (free == OUTSIDE), np.arange(len(free), dtype=np.int32), free)
     values, _ = finite_values(d, 1.0, allowed, peaks, check, precise=True)
-    largest = expected(d, d.reward)[even[:-2]].max()
+    largest = expected(d, d.reward)[real(even)].max()
     at_rest = (free != OUTSIDE) & (values <= EVEN * largest)
     tight = allowed & keeping_value(d, values, largest)
     settling, _ = surely_reaching(d, tight, (d.status == ENDED) | at_rest, check)

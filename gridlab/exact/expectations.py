@@ -1,4 +1,4 @@
-"""An action is a lottery over its state's outcomes. These are its averages, and a policy as one more lottery."""
+"""Expectations over an action's outcomes, masks of actions, and a policy as a single action."""
 
 from functools import reduce
 
@@ -6,12 +6,19 @@ import numpy as np
 
 from gridlab.errors import Error
 from gridlab.jit import kernel
-from gridlab.mdp.model import LIVE, MDP, Dynamics
+from gridlab.mdp.dynamics import EVERY_ACTION, LIVE, Dynamics, available, extended, real
+from gridlab.mdp.model import MDP
 
 
 def every_action(d: Dynamics) -> np.ndarray:
     """A mask [state, action] of all the actions of the live states."""
-    return np.repeat(d.status[:-2] == LIVE, len(d.slot)).reshape(-1, len(d.slot))
+    live = np.repeat(real(d.status) == LIVE, len(d.slot)).reshape(-1, len(d.slot))
+    return live & available(d) if len(d.choices) else live
+
+
+def by_state(table: np.ndarray) -> np.ndarray:
+    """A table of the `n + 2` states as a column, to be combined with a table [state, action]."""
+    return real(table)[:, None]
 
 
 # NumPy reduces short rows slowly, so these go column by column.
@@ -19,7 +26,7 @@ def every_action(d: Dynamics) -> np.ndarray:
 
 def having(actions: np.ndarray) -> np.ndarray:
     """A mask of the `n + 2` states, true where a mask [state, action] holds an action."""
-    return np.append(reduce(np.logical_or, actions.T), [False, False])
+    return extended(reduce(np.logical_or, actions.T))
 
 
 def counts(actions: np.ndarray) -> np.ndarray:
@@ -57,12 +64,12 @@ def following(mdp: MDP, policy: np.ndarray) -> Dynamics:
         raise Error(f"A policy needs {shape[0]:,} rows of {shape[1]} chances, not the shape {np.shape(policy)}.")
     chance, valid = np.zeros((mdp.states, 1, d.next.shape[1])), np.empty(mdp.states, bool)
     _mix(d, np.require(policy, float, ["C", "W"]), chance, valid)
+    if len(d.choices) and (lacking := mdp.live & ((np.asarray(policy) != 0) & ~mdp.available).any(1)).any():
+        raise Error(f"The policy takes an action that is not there at {mdp.labels(lacking)}.")
     if (mdp.live & ~valid).any():
         raise Error(f"The policy's chances at {mdp.labels(mdp.live & ~valid)} must be at least 0 and add up to 1.")
     slot = np.arange(d.next.shape[1], dtype=np.int32).reshape(1, -1)
-    return d._replace(
-        slot=slot, chance=chance, available=np.ones((mdp.states, 1), bool), mix=np.arange(mdp.states, dtype=np.int32)
-    )
+    return d._replace(slot=slot, chance=chance, choices=EVERY_ACTION, mix=np.arange(mdp.states, dtype=np.int32))
 
 
 @kernel

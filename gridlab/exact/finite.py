@@ -10,7 +10,7 @@ from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check
 from gridlab.exact.order import best_first, usual_reward
 from gridlab.exact.sweeps import Detour, Sweeps
-from gridlab.mdp.model import Dynamics
+from gridlab.mdp.dynamics import Dynamics
 
 _FINEST, _COARSEST = 1e-15, 1e-10
 """The range of the sweeps' precision. The coarsest is well below the tolerance for ties."""

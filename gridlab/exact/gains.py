@@ -3,13 +3,13 @@
 import numpy as np
 
 from gridlab.exact.choices import Choices, lay_out, links, only
-from gridlab.exact.expectations import expected, having, standing_still
+from gridlab.exact.expectations import by_state, expected, having, standing_still
 from gridlab.exact.graph import distances_to, reverse
 from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
 from gridlab.exact.policies import improved, unfinished
 from gridlab.exact.sweeps import Sweeps
-from gridlab.mdp.model import ENDED, Dynamics
+from gridlab.mdp.dynamics import ENDED, Dynamics, real
 
 EVEN = 1e-10
 """A gain smaller than this share of the rewards and sums around it is taken for rounding."""
@@ -41,7 +41,7 @@ def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) ->
         mixed = sharing(label, label[having(inside & positive)]) & ~sharing(label, label[having(gaining)])
         if not mixed.any():
             return gaining, swinging
-        inside &= mixed[:-2, None]
+        inside &= by_state(mixed)
         found, values = _best_stopping(d, inside, mixed, check)
         if not found.any():
             break
@@ -53,14 +53,14 @@ def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) ->
 
 def closer(d: Dynamics, distance: np.ndarray) -> np.ndarray:
     """Each action's chance of lowering the distance."""
-    return expected(d, distance[d.next] < distance[:-2, None])
+    return expected(d, distance[d.next] < by_state(distance))
 
 
 def keeping_value(d: Dynamics, values: np.ndarray, largest: float) -> np.ndarray:
     """A mask of the actions that are worth as much as their state at γ = 1, among rewards up to `largest`."""
     ahead = values[d.next]
     size = expected(d, np.abs(d.reward) * EVEN + np.abs(ahead) * EVEN)
-    return expected(d, d.reward + ahead) >= values[:-2, None] - 10 * (size + _NOISE * largest)
+    return expected(d, d.reward + ahead) >= by_state(values) - 10 * (size + _NOISE * largest)
 
 
 def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: Check) -> tuple[np.ndarray, np.ndarray]:
@@ -83,8 +83,8 @@ def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: 
         # Only a strict improvement changes a choice, so a policy that no longer stops has found a gain.
         if unfinished(c, better).any():
             circling = dead_ends(links(only(c, better)))[node] & stops
-            rank = (better - c.first[:-1])[node[:-2], None]
-            return allowed & circling[:-2, None] & (np.cumsum(allowed, axis=1) == rank + 1), values[node]
+            rank = (better - c.first[:-1])[real(node), None]
+            return allowed & by_state(circling) & (np.cumsum(allowed, axis=1) == rank + 1), values[node]
         # Sweeps save many rounds where a large reward draws the agent from far away.
         sweeps.start_from(values)
         sweeps.run(20 * len(c.to), check)

@@ -6,7 +6,8 @@ import numpy as np
 
 from gridlab.exact.expectations import every_action
 from gridlab.jit import kernel
-from gridlab.mdp.model import ENDED, MDP, Dynamics
+from gridlab.mdp.dynamics import ENDED, Dynamics, real
+from gridlab.mdp.model import MDP
 
 FAR = 2**30
 """The distance of a node that cannot be reached."""
@@ -23,13 +24,12 @@ def reachable(mdp: MDP, allowed: np.ndarray | None, origins: np.ndarray) -> np.n
     """A mask of the states that the allowed actions can lead to from `origins`, which are among them."""
     begun = np.zeros(mdp.states + 2, bool)
     begun[np.asarray(origins, int)] = True
-    begun[mdp.dynamics.starts] |= begun[-1]
-    return distances(moves(mdp.dynamics, _or_all(mdp, allowed)), begun)[:-2] < FAR
+    return real(distances(moves(mdp.dynamics, _or_all(mdp, allowed)), begun)) < FAR
 
 
 def can_finish(mdp: MDP, allowed: np.ndarray | None = None) -> np.ndarray:
     """A mask of the states where the allowed actions have some chance of ending the episode, or it has ended."""
-    return distances_to(mdp.dynamics, _or_all(mdp, allowed), mdp.dynamics.status == ENDED)[:-2] < FAR
+    return real(distances_to(mdp.dynamics, _or_all(mdp, allowed), mdp.dynamics.status == ENDED)) < FAR
 
 
 def _or_all(mdp: MDP, allowed: np.ndarray | None) -> np.ndarray:
@@ -41,7 +41,7 @@ def moves(d: Dynamics, allowed: np.ndarray) -> Graph:
 
     "Back to a start" has its edges only if one leads to it, since every state may be a start.
     """
-    graph = Graph(np.zeros(len(d.next) + 3, np.uint32), np.empty(d.next.size + len(d.starts) + 1, np.uint32))
+    graph = Graph(np.zeros(len(d.next) + 3, np.uint32), np.empty(d.next.size + len(d.starts.states) + 1, np.uint32))
     _moves(d, allowed, graph, np.zeros(d.next.shape[1], bool))
     return graph
 
@@ -69,7 +69,7 @@ def distances_to(d: Dynamics, allowed: np.ndarray, targets: np.ndarray) -> np.nd
 def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray) -> None:
     n, edges, known, restarts = len(d.next), 0, -1, False
     for s in range(n):
-        # Most states allow the same lotteries as the last one that had any, whose outcomes are known.
+        # Most states allow the same actions as the last one that had any, whose outcomes are known.
         some, same = False, known >= 0 and d.mix[s] == d.mix[known]
         for a in range(len(d.slot)):
             some |= allowed[s, a]
@@ -87,8 +87,8 @@ def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray)
             restarts |= some & possible[k] & (d.next[s, k] > n)
         graph.first[s + 1] = edges
     graph.first[n + 1] = edges
-    for start in range(len(d.starts) if restarts else 0):
-        graph.to[edges] = d.starts[start]
+    for start in range(len(d.starts.states) if restarts else 0):
+        graph.to[edges] = d.starts.states[start]
         edges += 1
     graph.first[n + 2] = edges
 

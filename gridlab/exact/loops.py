@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridlab.exact.expectations import having, standing_still
+from gridlab.exact.expectations import by_state, having, standing_still
 from gridlab.exact.graph import FAR, Graph, distances, distances_to, moves, reverse
 from gridlab.jit import kernel
-from gridlab.mdp.model import Dynamics
+from gridlab.mdp.dynamics import Dynamics
 
 Check = Callable[[], None]
 """Called between bounded pieces of work. It raises to cancel."""
@@ -74,7 +74,7 @@ def surely_reaching(
     back = reverse(moves(d, allowed))
     inside = distances(back, targets) < FAR
     if not (inside & (distances(back, ~inside) < FAR)).any():  # the usual case: the others are walled off
-        return inside, allowed & inside[:-2, None]
+        return inside, allowed & by_state(inside)
     still = allowed & standing_still(d)
     kept = allowed & ~still
     while True:
@@ -83,7 +83,7 @@ def surely_reaching(
         kept = _confined(d, kept, label, targets)
         inside = distances_to(d, kept, targets) < FAR
         if inside[label != OUTSIDE].all():
-            return label != OUTSIDE, kept | (still & inside[:-2, None])
+            return label != OUTSIDE, kept | (still & by_state(inside))
 
 
 def _confined(d: Dynamics, allowed: np.ndarray, label: np.ndarray, anchored: np.ndarray) -> np.ndarray:
@@ -117,8 +117,8 @@ def _confine(
                         kept[s, a] = False
                 stays |= kept[s, a]
         elif s > n and label[s] != OUTSIDE:
-            stays = len(d.starts) > 0
-            for start in d.starts:
+            stays = len(d.starts.states) > 0
+            for start in d.starts.states:
                 stays &= label[start] == label[s]
         if not stays and not anchored[s] and label[s] != OUTSIDE:
             label[s] = OUTSIDE

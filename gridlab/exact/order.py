@@ -12,7 +12,7 @@ from gridlab.exact.choices import Index, signed
 from gridlab.exact.expectations import having
 from gridlab.exact.graph import Graph
 from gridlab.jit import inline, kernel
-from gridlab.mdp.model import ENDED, Dynamics
+from gridlab.mdp.dynamics import ENDED, Dynamics
 
 
 class _Line(NamedTuple):

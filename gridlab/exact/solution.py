@@ -8,21 +8,22 @@ import numpy as np
 from gridlab.errors import Error
 from gridlab.exact.bounds import promised
 from gridlab.exact.endless import Fates, fates_of
-from gridlab.exact.expectations import following
+from gridlab.exact.expectations import by_state, following
 from gridlab.exact.finite import finite_values
 from gridlab.exact.graph import reachable
 from gridlab.exact.loops import Check, carry_on
 from gridlab.exact.tie_breaking import soonest
 from gridlab.exact.ties import greedy
 from gridlab.mdp.bellman import look_ahead
-from gridlab.mdp.model import ABSENT, MDP, Dynamics
+from gridlab.mdp.dynamics import ABSENT, Dynamics, Starts, extended, real
+from gridlab.mdp.model import MDP
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     mdp: MDP
     values: np.ndarray = field(repr=False)
-    """`n + 2` values: 0 on states that are not live, and ±inf on those that gain or lose for ever."""
+    """0 on states that are not live, and ±inf on those that gain or lose for ever."""
     bound: float
     """No finite value is further than this from the truth."""
     notes: tuple[str, ...]
@@ -33,7 +34,7 @@ class Solution:
     @cached_property
     def q(self) -> np.ndarray:
         """[state, action]. NaN for an action that gambles between +inf and −inf."""
-        return look_ahead(self.mdp, self.values.copy())
+        return look_ahead(self.mdp, self.values)
 
     @cached_property
     def best(self) -> np.ndarray:
@@ -61,26 +62,21 @@ def evaluate(mdp: MDP, policy: np.ndarray, check: Check | None = None) -> Soluti
     return _solution(mdp, following(mdp, policy), policy, check or carry_on)
 
 
-def earned(mdp: MDP, policy: np.ndarray, starts: np.ndarray, check: Check | None = None) -> float:
+def earned(mdp: MDP, policy: np.ndarray, starts: Starts, check: Check | None = None) -> float:
     """A policy's value, averaged over these starts, or NaN if it has none. Only the states on its way are solved."""
-    aside = np.append(mdp.live & ~reachable(mdp, policy > 0, starts), [False, False])
+    aside = extended(mdp.live & ~reachable(mdp, policy > 0, starts.states))
     d = mdp.dynamics._replace(status=np.where(aside, np.uint8(ABSENT), mdp.dynamics.status))
     try:
-        return mean_at(evaluate(replace(mdp, dynamics=d), policy, check).values, starts)
+        return starts.mean(evaluate(replace(mdp, dynamics=d), policy, check).values)
     except Error:
         return np.nan
-
-
-@np.errstate(invalid="ignore")
-def mean_at(values: np.ndarray, starts: np.ndarray) -> float:
-    return float((values[starts] / len(starts)).sum()) if len(starts) else np.nan
 
 
 def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) -> Solution:
     fate = fates_of(d, mdp.gamma, check)
     _refuse_undefined(mdp, fate)
     infinite = fate.limit != 0
-    allowed = fate.safe & ~infinite[:-2, None] if infinite.any() else fate.safe
+    allowed = fate.safe & ~by_state(infinite) if infinite.any() else fate.safe
     values, bound = finite_values(d, mdp.gamma, allowed, fate.free, check)
     if np.isinf(values).any():
         raise Error(f"The values at {mdp.labels(np.isinf(values))} are too large to hold. Use smaller rewards.")
@@ -92,8 +88,7 @@ def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) ->
             raise Error(f"{cause}, and no value can be trusted. Use a smaller γ.")
         notes.append(f"{cause}: the values are only sure to within {bound:.2g}.")
     values += fate.limit
-    values[-1] = (values.take(d.starts) / len(d.starts)).sum() if fate.limit[-1] == 0 else fate.limit[-1]
-    return Solution(mdp, values, float(bound), tuple(notes), policy)
+    return Solution(mdp, real(values), float(bound), tuple(notes), policy)
 
 
 def _refuse_undefined(mdp: MDP, fate: Fates) -> None:
@@ -102,7 +97,7 @@ def _refuse_undefined(mdp: MDP, fate: Fates) -> None:
             f"At γ = 1 there is no value at {mdp.labels(fate.swinging)}: the agent goes round a loop whose rewards "
             "cancel, so their sum swings for ever. Use γ below 1, or change a reward."
         )
-    if np.isnan(fate.limit[:-2]).any():
+    if np.isnan(real(fate.limit)).any():
         raise Error(
             f"At γ = 1 there is no value at {mdp.labels(np.isnan(fate.limit))}: chance decides between gaining "
             "for ever and losing for ever. Use γ below 1."
@@ -119,5 +114,5 @@ def _notes(mdp: MDP, limit: np.ndarray, optimal: bool) -> list[str]:
     return [
         f"The true value is {value} at {mdp.labels(limit == value)}: {reason}."
         for value, reason in reasons
-        if (limit[:-2] == value).any()
+        if (real(limit) == value).any()
     ]

@@ -6,10 +6,12 @@ them can take 1e15 moves to finish, over which shortfalls too small to see add u
 
 import numpy as np
 
-from gridlab.exact.expectations import counts, evenly, expected, having, highest
+from gridlab.exact.expectations import by_state, counts, evenly, expected, having, highest
 from gridlab.exact.finite import finite_values
 from gridlab.exact.graph import moves
 from gridlab.exact.loops import OUTSIDE, carry_on, dead_ends
+from gridlab.mdp.bellman import refresh_restart
+from gridlab.mdp.dynamics import extended, real
 from gridlab.mdp.model import MDP
 
 _PRICES = (1e-14, 1e-11)
@@ -21,23 +23,24 @@ def soonest(mdp: MDP, values: np.ndarray, best: np.ndarray, policy: np.ndarray) 
     d = mdp.dynamics
     if mdp.gamma < 1 - 1e-7 or mdp.certain:
         return policy
+    refresh_restart(d, values := extended(values))
     finite = np.isfinite(values)
     values = np.where(finite, values, 0)
-    allowed = best & (mdp.live & finite[:-2])[:, None]
+    allowed = best & (mdp.live & real(finite))[:, None]
     reward = np.abs(expected(d, d.reward))
-    if not (having(allowed & (reward < 1e-6 * np.abs(values[:-2, None])))[:-2] & (counts(allowed) > 1)).any():
+    if not (real(having(allowed & (reward < 1e-6 * np.abs(by_state(values))))) & (counts(allowed) > 1)).any():
         return policy
 
-    allowed &= ~dead_ends(moves(d, (policy > 0) & mdp.live[:, None]))[:-2, None]
+    allowed &= ~by_state(dead_ends(moves(d, (policy > 0) & mdp.live[:, None])))
     size = max(np.abs(values).max(), reward[allowed].max(initial=0))
     no_stops = np.full(len(values), OUTSIDE, np.int32)
     for price in _PRICES:
         # Solving for the change in value, in units of the price, keeps the digits that matter.
         with np.errstate(over="ignore"):
-            change = (d.reward + mdp.gamma * values[d.next] - values[:-2, None]) / size / price
+            change = (d.reward + mdp.gamma * values[d.next] - by_state(values)) / size / price
         priced = d._replace(reward=np.clip(change, -1e100, 1e100) - 1)
         delay, bound = finite_values(priced, mdp.gamma, allowed, no_stops, carry_on)
         if bound < 1e-3 * max(100, -delay.min()):  # the error for each move is far below its price
             q = np.where(allowed, expected(d, priced.reward + mdp.gamma * delay[d.next]), -np.inf)
-            return np.where(having(allowed)[:-2, None], evenly(q >= highest(q) - 0.1), policy)
+            return np.where(by_state(having(allowed)), evenly(q >= highest(q) - 0.1), policy)
     return policy

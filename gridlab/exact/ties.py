@@ -4,11 +4,12 @@ import numpy as np
 
 from gridlab.exact.bounds import promised
 from gridlab.exact.endless import fates, likeliest
-from gridlab.exact.expectations import evenly, expected, having, highest
+from gridlab.exact.expectations import by_state, evenly, expected, having, highest
 from gridlab.exact.gains import closer
 from gridlab.exact.graph import FAR, distances, moves, reverse
 from gridlab.exact.loops import dead_ends, staying
-from gridlab.mdp.model import ENDED, MDP
+from gridlab.mdp.dynamics import ENDED
+from gridlab.mdp.model import MDP
 
 TIE = 1e-9
 """An action ties with the best one if it falls short by at most this share of the best value's size."""
@@ -40,10 +41,12 @@ def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     The chances are even, except where a pick among best actions could stall for ever while another gets somewhere.
     """
     d, live = mdp.dynamics, mdp.live[:, None]
-    q = _ranked(q)
+    q = np.where(mdp.available, _ranked(q), -np.inf) if len(d.choices) else _ranked(q)
     top, reward = highest(q), expected(d, d.reward)
     # A value near 0 may be what is left of a reward and the value ahead, and is only as precise as they are.
     best = _tied(q, top, highest(np.abs(reward) * (q == top)), tie_limit(mdp, top)) | ~live
+    if len(d.choices):
+        best &= mdp.available | ~live
     kept = best & live
     if mdp.gamma == 1:
         kept = _earning(mdp, top, reward, kept)
@@ -64,7 +67,7 @@ def _tied(q: np.ndarray, top: np.ndarray, size: np.ndarray | float, limit: float
 
 def _narrowed(kept: np.ndarray, preferred: np.ndarray) -> np.ndarray:
     """The kept actions that are preferred, or all of a state's kept actions where none is."""
-    return kept & (preferred | ~having(kept & preferred)[:-2, None])
+    return kept & (preferred | ~by_state(having(kept & preferred)))
 
 
 def _earning(mdp: MDP, top: np.ndarray, reward: np.ndarray, kept: np.ndarray) -> np.ndarray:
@@ -75,7 +78,7 @@ def _earning(mdp: MDP, top: np.ndarray, reward: np.ndarray, kept: np.ndarray) ->
     idle = kept & (reward == 0) & (np.abs(top) <= TIE * np.abs(reward[kept]).max(initial=0))
     if idle.any():
         endless = distances(reverse(moves(d, kept)), d.status == ENDED) == FAR
-        kept = _narrowed(kept, staying(d, idle & endless[:-2, None]))
+        kept = _narrowed(kept, staying(d, idle & by_state(endless)))
     return kept
 
 
@@ -91,4 +94,4 @@ def _moving_on(mdp: MDP, kept: np.ndarray) -> np.ndarray:
     endless = distance == FAR
     if (stalling & endless).any():
         distance[endless] = FAR // 2 + distances(back, dead_ends(graph))[endless]
-    return _narrowed(kept, stalling[:-2, None] & likeliest(closer(d, distance) * kept))
+    return _narrowed(kept, by_state(stalling) & likeliest(closer(d, distance) * kept))

@@ -14,6 +14,7 @@ from gridlab.experiments.metrics import EARNED, HIGHER_IS_BETTER
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
 from gridlab.formats import tables
+from gridlab.notebook import Pictured
 from gridlab.wording import figure
 
 _MOST_LINES = 12
@@ -29,7 +30,7 @@ class Row(NamedTuple):
     high: float
 
 
-class Comparison:
+class Comparison(Pictured):
     """Iterating gives the rows of `table`, so `pandas.DataFrame(comparison)` works too."""
 
     def __init__(self, setup: Setup, records: Sequence[Record], total: int) -> None:
@@ -110,15 +111,6 @@ class Comparison:
     def chart(self, plot: str | None = None, metric: str | None = None) -> Chart:
         """By default, the set-up's own."""
         return plots.chart(self.setup, self._records, *plots.check_plot(self.setup, self._plans, plot, metric))
-
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows a comparison as its chart."""
-        import gridlab
-
-        try:
-            return gridlab.picture(self.chart())
-        except gridlab.Error:  # as without Qt's system libraries: the notebook then shows the text
-            return None
 
     # Words
 

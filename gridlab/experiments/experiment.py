@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.engine.declaration import Setting, Settings
-from gridlab.engine.process import Process
+from gridlab import jit
+from gridlab.engine.setting import Setting
+from gridlab.engine.settings import GAMMA, SEED, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
 from gridlab.experiments.comparison import Comparison
@@ -24,9 +25,8 @@ from gridlab.experiments.plots import check_plot
 from gridlab.experiments.record import Record
 from gridlab.experiments.setup import Setup, is_setup, read_setup
 from gridlab.experiments.trial import Sample, Trial
-from gridlab.formats.sources import PUZZLE
-from gridlab.formats.transitions import read_script
-from gridlab.formats.world_file import built_in_names
+from gridlab.formats.sources import is_name
+from gridlab.runs.run import Run
 
 _CORES = Setting("cores", "Cores", "How many seeds run at once.", None, int, 1, 1024)
 _REPORT = 0.1
@@ -68,6 +68,8 @@ class Experiment:
                 raise _Stopped
 
         self._records, self.done = [], 0
+        if self.total > 4:
+            jit.hurry()
         pool = ThreadPoolExecutor(self.cores, "seed")
         try:
             self._work(pool, progress, check)
@@ -98,12 +100,12 @@ class Experiment:
 
         def begin(place: int, seed: int) -> Callable[[], Sample]:
             """What gives the seed's sample. A light one waits for its turn on this thread."""
-            job = self._plans[place], starters[place], seed
+            job = self._plans[place], tasks[place], seed
             if self._records[place].light:
                 return partial(_sample, *job, attend)
             return partial(awaited, pool.submit(_sample, *job, check))
 
-        starters = awaited(pool.submit(self._prepare, check))
+        tasks = awaited(pool.submit(self._prepare, check))
         # Enough seeds are under way that a slow one does not idle the other cores, but their results must fit.
         room = _WAITING_BYTES // max(plan.bytes for plan in self._plans)
         ahead = min(max(room, self.cores + 1), 16 * self.cores)
@@ -122,56 +124,45 @@ class Experiment:
         for seed in range(max(plan.seeds for plan in self._plans)):
             yield from ((place, seed) for place, plan in enumerate(self._plans) if seed < plan.seeds)
 
-    def _prepare(self, check: Callable[[], None]) -> list[Callable[[int], Process]]:
-        """For each variant, a function from k to seed k at its start. What seeds share is worked out here, once."""
+    def _prepare(self, check: Callable[[], None]) -> list[Task]:
+        """Each variant's task. What seeds share is worked out here, once."""
         task = Task(self.setup.world, check=check)
-        table = self.setup.settings.get("replay")
-        script = None if table is None else read_script(table, task.mdp)
-        tasks = {gamma: task.discounted(gamma) for gamma in {plan.settings["gamma"] for plan in self._plans}}
-        starters = [_starter(plan, tasks[plan.settings["gamma"]], script) for plan in self._plans]
-        records = []
-        for plan, start in zip(self._plans, starters, strict=True):
+        discounted = {gamma: task.discounted(gamma) for gamma in {plan.settings[GAMMA] for plan in self._plans}}
+        tasks, records = [discounted[plan.settings[GAMMA]] for plan in self._plans], []
+        for plan, task in zip(self._plans, tasks, strict=True):
             check()
-            process = start(0)
-            if process.fault and plan.plans:
+            process = plan.variant.algorithm.begin(task, plan.settings)
+            if process.fault and plan.plans and plan.settings[SWEEPS] is None:
                 raise Error(process.fault)
             with np.errstate(all="ignore"):
                 records.append(Record(plan, process))
         self._records = records
-        return starters
+        return tasks
 
 
-def _starter(plan: Plan, task: Task, script: np.ndarray | None) -> Callable[[int], Process]:
-    settings: Settings = plan.settings if plan.plans else plan.settings | {"replay": script}
-    return lambda k: plan.variant.algorithm.process(task, settings | {"seed": settings["seed"] + k})
-
-
-def _sample(plan: Plan, start: Callable[[int], Process], seed: int, check: Callable[[], None]) -> Sample:
-    with np.errstate(all="ignore"):
-        return Trial(plan, start(seed), check).run()
+@np.errstate(all="ignore")
+def _sample(plan: Plan, task: Task, seed: int, check: Callable[[], None]) -> Sample:
+    settings = plan.settings.but(seed=plan.settings[SEED] + seed)
+    return Trial(plan, Run(task, plan.variant.algorithm, settings, rewindable=False), check).run()
 
 
 def setup_for(world: Any, runs: Iterable[Any], options: dict[str, Any]) -> Setup:
     """A new set-up or, without runs, the one that `world` is or names. `options` are its keys, and shared settings."""
     listed = tuple(one for run in runs for one in (run if isinstance(run, list | tuple) else [run]))
-    names = {item.name for item in dataclasses.fields(Setup)} - {"world", "source"}
+    names = {item.name for item in dataclasses.fields(Setup)} - {"world"}
     keys = {name: value for name, value in options.items() if name in names and value is not None}
     settings = keys.pop("settings", {}) | {name: value for name, value in options.items() if name not in names}
     if listed or "runs" in keys:
         keys.setdefault("runs", listed)
         if not (isinstance(world, Setup) or (isinstance(world, str | os.PathLike) and is_setup(world))):
             return Setup(world, settings=settings, **keys)
-    elif not isinstance(world, Setup | str | os.PathLike) or _is_world_name(world):
+    elif not isinstance(world, Setup | str | os.PathLike) or (isinstance(world, str) and is_name(world)):
         raise Error(f'Name the algorithms to compare on {quote(world)}, like "td0 alpha=0.05,0.1".')
     setup = world if isinstance(world, Setup) else read_setup(world)
     if keys.get("metric", setup.metric) != setup.metric or keys.get("plot", setup.plot) != setup.plot:
         # Its scale and levels were meant for another plot.
         keys = {"plot": "study" if setup.plot == "study" else "curves", "y_range": None, "levels": {}} | keys
     return setup.replace(settings=setup.settings | settings, **keys)
-
-
-def _is_world_name(name: object) -> bool:
-    return isinstance(name, str) and (name.lower() in (*built_in_names(), PUZZLE) or name.lower().startswith("gym:"))
 
 
 def compare(

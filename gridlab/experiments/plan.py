@@ -5,7 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridlab.engine.settings import DEFAULT_EPISODES, MOST, SEED
+from gridlab.engine.settings import (
+    DEFAULT_EPISODES,
+    EPISODES,
+    INIT,
+    MAX_EPISODE_STEPS,
+    MOST,
+    REPLAY,
+    SEED,
+    STEPS,
+    SWEEPS,
+)
 from gridlab.errors import Error
 from gridlab.experiments.metrics import AT_CELL, EARNED
 from gridlab.experiments.setup import Setup
@@ -30,11 +40,11 @@ class Plan:
         self.setup, self.variant = setup, variant
         self.settings = settings = variant.algorithm.resolve(variant.settings)
         self.states = math.prod(setup.world.shape)
-        self.plans = variant.algorithm.kind == "planning"
-        self.certain = self.plans and settings["init"] != "random"
+        self.plans = not variant.algorithm.learns
+        self.certain = self.plans and settings[INIT] != "random"
         """Whether all seeds give the same, so that one stands for all."""
         self.seeds = 1 if self.certain else setup.seeds
-        SEED.check(settings["seed"] + self.seeds - 1)
+        SEED.check(settings[SEED] + self.seeds - 1)
         self.unit, self.limit = self._extent()
         self.stride = 1
         if self.unit == "episode":
@@ -45,9 +55,12 @@ class Plan:
             self.index = np.union1d(np.arange(min(self.limit, 4096)), _widening(self.limit, 1.01))
         else:
             self.index = self._spread(_STEP_POINTS)
-        self.curves = ["step", "rms_error", *(["delta"] if self.plans else ["return", "length"])]
+        self.curves = list(variant.algorithm.curves)
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
+        self.effort = variant.algorithm.effort(settings, self.states)
+        self.batch = 0
+        """The steps for one call of the kernel, as the latest seed found."""
         self.halts = self._halts()
         rows = {"curves": self.curves, **{name: [name] for name in EARNED}, "cell": list(AT_CELL)}
         kept = (table for table in rows if table == "curves" or table in self.halts)
@@ -58,12 +71,12 @@ class Plan:
     def _extent(self) -> tuple[str, int]:
         settings = self.settings
         if self.plans:
-            return "sweep", MOST if settings["sweeps"] is None else settings["sweeps"]
-        if settings["episodes"] is not None:
-            return "episode", settings["episodes"]
-        if settings["steps"] is not None:
-            return "step", settings["steps"]
-        return "episode", DEFAULT_EPISODES if settings["replay"] is None else len(settings["replay"].splitlines())
+            return "sweep", MOST if (sweeps := settings[SWEEPS]) is None else sweeps
+        if (episodes := settings[EPISODES]) is not None:
+            return "episode", episodes
+        if (steps := settings[STEPS]) is not None:
+            return "step", steps
+        return "episode", len(replay.text.splitlines()) if (replay := settings[REPLAY]) else DEFAULT_EPISODES
 
     def _spread(self, count: int) -> np.ndarray:
         if self.limit > count and (self.plans or self.setup.log_x):
@@ -97,13 +110,6 @@ class Plan:
         return inside < _SECONDS_A_SEED + calls * _SECONDS_A_CALL and self.states < 10_000
 
     @property
-    def effort(self) -> int:
-        """About how many updates one move or backup brings."""
-        get = self.settings.get
-        traces = min(self.states, 20 / max(1 - get("lam", 0), 1e-3)) if get("lam") else 0
-        return int(1 + get("planning_steps", 0) + min(get("n", 0), 1000) / 4 + traces / 4)
-
-    @property
     def bytes(self) -> int:
         """The size of one seed's measurements."""
         widths = {"values": self.states, "row": self.setup.world.shape[-1]}
@@ -117,8 +123,8 @@ class Plan:
         elif self.unit == "step" or hopeful:
             moves = self.limit
         else:
-            moves = self.limit * min(self.states, self.settings["max_episode_steps"] or MOST)
-        moves = min(moves, self.settings.get("steps") or math.inf)
+            moves = self.limit * min(self.states, self.settings[MAX_EPISODE_STEPS] or MOST)
+        moves = min(moves, self.settings.maybe(STEPS) or math.inf)
         solves = len(self.halts.keys() & EARNED) * _FEW_LOOKS * (5e-4 + 2e-6 * self.states)
         return self.seeds * (_SECONDS_A_SEED + solves + moves * self.effort / _UPDATES_A_SECOND)
 

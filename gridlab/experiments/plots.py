@@ -156,7 +156,7 @@ def _metric_label(setup: Setup, metric: str) -> str:
 def _levels(setup: Setup, records: Sequence[Record], metric: str) -> tuple[tuple[str, float], ...]:
     """The truth that the curves should near, if it is the same for all."""
     if metric == "estimate" and setup.cell:
-        state = setup.cell[0] * (*setup.world.shape, 1)[1] + setup.cell[1]
+        state = setup.world.space.find(setup.cell)
         levels = {("true value", float(record.truth[state])) for record in records}
     elif metric in EARNED:
         levels = {("optimum", record.worth) for record in records if not record.predicts}

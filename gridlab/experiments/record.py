@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab import exact
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Process
 from gridlab.experiments.plan import Plan
@@ -27,9 +26,9 @@ class Record:
         self.plan, self.variant = plan, plan.variant
         self.seeds = self.cuts = self.overflows = self.longest = 0
         self.shortest, self.light = plan.limit, False
-        self.fault, self.predicts = process.fault, process.predicts
+        self.fault, self.predicts = process.fault, process.algorithm.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
-        self.worth = exact.mean_at(process.truth, process.starts)
+        self.worth = process.starts.mean(process.truth)
         """The true value of the starts."""
         self.truth = process.truth
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
@@ -77,7 +76,7 @@ class Record:
 
     def estimates(self) -> dict[int, Curve]:
         """The row's estimates by column, after each of the iterations that were asked for."""
-        index, columns = self.plan.points("row", self.longest), self.row % self.plan.setup.world.shape[1]
+        index, columns = self.plan.points("row", self.longest), self.plan.setup.world.space.coordinates(self.row)[1]
         tables = self._bounded("row", slice(None))
         return {int(iteration): Curve(columns, *(table[:, k] for table in tables)) for k, iteration in enumerate(index)}
 

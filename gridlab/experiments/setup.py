@@ -15,18 +15,17 @@ import msgspec
 import numpy as np
 
 from gridlab import disk
-from gridlab.engine.declaration import Setting
-from gridlab.engine.settings import MOST
+from gridlab.engine.setting import Setting, setting_name
+from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
-from gridlab.experiments.variants import Variant, expand, setting_name
+from gridlab.experiments.variants import Variant, expand
 from gridlab.formats import world_file
-from gridlab.formats.sources import PUZZLE, load
+from gridlab.formats.sources import by_name, load, names
 from gridlab.formats.toml_text import entry, revised
+from gridlab.formats.transitions import Replay
 from gridlab.kinds import Kind
 from gridlab.problems.grid.world import World
-from gridlab.problems.gym_import import load_gym
-from gridlab.problems.puzzle import puzzle_mdp
 from gridlab.runs.snapshot import VIEWS
 
 FORMAT = 1
@@ -92,8 +91,6 @@ class Setup:
     unit: str = ""
     """What Step does. By default, a sweep or an episode."""
     show: str = "experiment"
-    source: str = ""
-    """The name of a world that has no grid, such as 'puzzle'. Its file holds only that."""
 
     def __post_init__(self) -> None:
         clean = vars(self)
@@ -105,9 +102,7 @@ class Setup:
             raise Error('runs is empty. Name at least one algorithm, like "td0 alpha=0.05,0.1".')
         clean["settings"] = _shared(self.settings)
         variants = self.variants()
-        named = self.world if isinstance(self.world, str) else self.source
         clean["world"] = load(self.world)
-        clean["source"] = "" if isinstance(self.world, World) else named
         self._check_plot(variants)
 
     def variants(self) -> list[Variant]:
@@ -147,10 +142,12 @@ class Setup:
             raise Error('The metric first_action needs the actions to count, like first_actions = ["left"].')
         if self.cell is None and self.asked & set(AT_CELL):
             raise Error(f"The metrics {' and '.join(AT_CELL)} need a cell, like cell = [0, 3].")
-        rows, columns = (*self.world.shape, 1)[:2]
-        if self.cell and not (self.cell[0] < rows and self.cell[1] < columns):
-            raise Error(f"cell {self.cell} is not within the {rows}×{columns} grid.")
-        if "estimates" in self.asked and len(self.world.shape) != 2:
+        if self.cell:
+            try:
+                self.world.space.find(self.cell)
+            except Error as problem:
+                raise Error(f"cell {problem}") from None
+        if "estimates" in self.asked and self.world.space.row(0) is None:
             raise Error("The plot estimates shows a row, and this world has no grid.")
         if self.y_range and not self.y_range[0] < self.y_range[1]:
             raise Error("y_range must rise: [low, high].")
@@ -181,17 +178,14 @@ def _shared(settings: Any) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise Error(f"settings must be names with values, like {{ episodes = 100 }}, not {quote(settings)}.")
     clean = {setting_name(name): _plain(value) for name, value in settings.items() if value is not None}
-    table = clean.get("replay", "\n")
-    if not isinstance(table, str | os.PathLike):
-        raise Error(f"replay must be a table of transitions or its path, not {quote(table)}.")
-    if "\n" not in str(table):  # read at once, so that the set-up stands on its own
-        clean["replay"] = disk.read_text(table) + "\n"
+    if REPLAY.name in clean:  # read at once, so that the set-up stands on its own
+        clean[REPLAY.name] = Replay.of(clean[REPLAY.name]).text.removesuffix("\n") + "\n"
     return clean
 
 
 # Files
 
-_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup) if item.name != "source"))
+_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup)))
 
 
 class Entry(NamedTuple):
@@ -256,12 +250,11 @@ def _from_table(table: dict[str, Any]) -> Setup:
     for name, value in keys["settings"].items() if isinstance(keys.get("settings"), dict) else ():
         if setting_name(name) == "replay" and "\n" not in str(value):
             raise Error("replay must be the table itself, between ''' marks. A set-up names no other file.")
-    source = keys["world"] if isinstance(keys["world"], str) else ""
     try:
         keys["world"] = _world(keys["world"])
     except Error as problem:
         raise Error(f"world: {problem}") from None
-    return Setup(**keys, source=source)
+    return Setup(**keys)
 
 
 def _world(entry: Any) -> Any:
@@ -269,17 +262,17 @@ def _world(entry: Any) -> Any:
         return world_file.world_from_table(entry)
     if not isinstance(entry, str):
         raise Error(f"Expected a built-in name in quotes or a section [world], not {quote(entry)}.")
-    if entry.lower() in world_file.built_in_names():
-        return world_file.read_world(world_file.BUILT_IN / f"{entry.lower()}.toml")
     if not _nameable(entry):
-        known = unknown("world", entry, [*world_file.built_in_names(), PUZZLE])
+        known = unknown("world", entry, names())
         raise Error(f"{known} A set-up names no file or module: put any other world in a section [world].")
-    return puzzle_mdp() if entry.lower() == PUZZLE else load_gym(entry[4:])
+    return by_name(entry)
 
 
 def _nameable(source: str) -> bool:
     """Gymnasium imports whatever module an ID points to, so only its own three with tables pass."""
-    return bool(re.fullmatch(rf"{PUZZLE}|gym:(FrozenLake|CliffWalking|Taxi)[\w-]*", source, re.IGNORECASE))
+    return source.lower() in names() or bool(
+        re.fullmatch(r"gym:(FrozenLake|CliffWalking|Taxi)[\w-]*", source, re.IGNORECASE)
+    )
 
 
 def write_setup(setup: Setup, path: disk.FilePath) -> None:
@@ -295,7 +288,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     keys = {"format": FORMAT} | {
         key: value
         for key, value in vars(setup).items()
-        if key == "seeds" or (key not in ("world", "source", "settings") and value != defaults[key])
+        if key == "seeds" or (key not in ("world", "settings") and value != defaults[key])
     }
     named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
     section = ""
@@ -304,8 +297,8 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     elif isinstance(setup.world, World):
         section = "\n" + world_file.world_text(setup.world, "world")
         defaults["world"] = world_file.world_defaults(setup.world)
-    elif _nameable(setup.source):
-        keys["world"] = setup.source
+    elif _nameable(setup.world.origin):
+        keys["world"] = setup.world.origin
     else:
         raise Error(f"Cannot save {quote(setup.world.name)}: it has no grid, and no name like puzzle or gym:Taxi-v4.")
     try:

@@ -1,19 +1,19 @@
 """One seed of one variant, run to its end and measured as its plan says."""
 
-from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment, Process
-from gridlab.engine.tape import blank_tape, moves_between
+from gridlab.engine.tape import NEVER, blank_tape, moves_between
 from gridlab.experiments.metrics import EARNED
 from gridlab.experiments.plan import Plan
 from gridlab.runs.curves import Curves
+from gridlab.runs.run import Run
 
-_UPDATES_A_CALL = 2**20
 _TAPE = 1024
 
 
@@ -31,30 +31,24 @@ class Sample(NamedTuple):
 def row_of(process: Process, cell: tuple[int, int] | None) -> np.ndarray:
     """The states in the row of a cell, or else of the first start, where there is something to estimate."""
     mdp = process.mdp
-    row = cell[0] if cell else mdp.cell(next(iter(process.starts), 0))[0]
-    states = np.arange(mdp.shape[1]) + row * mdp.shape[1]
+    states = mdp.space.row(mdp.space.find(cell) if cell else next(iter(process.starts.states), 0))
+    assert states is not None
     return states[mdp.deciding[states]]
 
 
 class Trial:
-    """It calls the process in stretches of a fixed size. `Run` sizes them by the clock, which would change the order
-    in which binned points are summed, and with it their last bits.
-    """
-
-    def __init__(self, plan: Plan, process: Process, check: Callable[[], None]) -> None:
-        self._plan, self._process, self._check = plan, process, check
-        self._stretch = max(_UPDATES_A_CALL // plan.effort, 1)
-        self._start = [0.0, process.error()[0]] + [np.nan] * (len(plan.curves) - 2)
-        self._curves = Curves(tuple(plan.curves), self._start)
-        self._curves.stride = plan.stride
-        self._sums, self._ended = np.zeros(len(plan.curves)), 0
-        self._columns = [self._start]
-        self._openings: deque[bool] = deque()
-        self._now, self._stopped, self._calls = process.now, process.stopped, 0
+    def __init__(self, plan: Plan, run: Run, check: Callable[[], None]) -> None:
+        self._plan, self._run, self._process, self._check = plan, run, run.process, check
+        self._start = [0.0, run.process.error()[0]] + [np.nan] * (len(plan.curves) - 2)
+        stride = NEVER // 2**20 if plan.unit == "step" else plan.stride  # by step, only the totals are needed
+        run.curves, run.batch = Curves(run.algorithm.curves, self._start[:2], stride), plan.batch or run.batch
+        self._openings = [Curves(("first_action",), [], stride)] * ("first_action" in plan.curves)
+        self._opened: list[bool] = []
+        self._columns, self._totals, self._ended, self._calls = [self._start], np.zeros(1), 0, 0
         self._greedy: tuple[np.ndarray, float] | None = None
-        if "first_action" in plan.curves:
-            process.tape = blank_tape(_TAPE)
-            process.tape.head["since"], self._stretch = 0, min(self._stretch, _TAPE)
+        if self._openings:
+            run.process.tape = blank_tape(_TAPE)
+            run.process.tape.head["since"] = 0
 
     def run(self) -> Sample:
         plan, process = self._plan, self._process
@@ -63,65 +57,61 @@ class Trial:
         looks: dict[str, list[np.ndarray]] = {name: [] for name in wanted}
         for halt in sorted(stepwise.union([plan.limit], *wanted.values())):
             self._advance(Moment(step=halt) if plan.unit == "step" else Moment(iteration=halt))
-            over = bool(self._stopped)
+            over = bool(process.stopped)
             if halt in stepwise or (over and stepwise):
-                self._close_stretch()
+                self._close_stretch(over)
             for name in wanted:
                 if halt in wanted[name] or (over and len(looks[name]) < len(wanted[name])):
                     looks[name].append(self._look(name))
             if over:
                 break
         tables = {"curves": self._table()} | {name: np.column_stack(columns) for name, columns in looks.items()}
-        now, cuts = self._now, 0 if plan.plans else int(process.clock["cuts"])
+        now, plan.batch = process.now, self._run.batch
         reached = now.step if plan.unit == "step" else now.iteration
         for name in tables.keys() - {"values", "row"}:
             tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached))
-        return Sample(tables, reached, cuts, "overflow" in self._stopped, plan.light(now.step, self._calls))
+        return Sample(tables, reached, process.cuts, bool(process.overflowed), plan.light(now.step, self._calls))
 
     def _advance(self, goal: Moment) -> None:
-        process = self._process
-        while not (self._stopped or self._now.reaches(goal)):
+        run, arrived = self._run, False
+        while not arrived:
             self._check()
-            before = self._now
-            points = process.advance(Moment(min(goal.step, before.step + self._stretch), goal.iteration))
-            now = self._now = process.now
-            self._stopped, self._calls = process.stopped, self._calls + 1
-            if "first_action" in self._plan.curves:
-                points = np.column_stack([points, self._opened(before.step, now.step, len(points))])
-            if self._plan.unit != "step":
-                self._curves.extend(points, now.iteration)
-            elif len(points):
-                self._sums += np.einsum("ij->j", points)  # several times as fast as `sum`
-                self._ended += len(points)
+            self._calls += 1
+            if not self._openings:
+                arrived = run.advance(goal, 0.02)
+                continue
+            before = run.now
+            run.advance(Moment(min(goal.step, before.step + _TAPE), goal.iteration))
+            self._count_openings(before, now := run.now)
+            arrived = now.reaches(goal) or bool(run.stopped)
 
-    def _opened(self, after: int, until: int, ended: int) -> list[bool]:
+    def _count_openings(self, before: Moment, now: Moment) -> None:
         """For each episode that has just ended, whether it began with one of the set-up's first actions."""
-        moves = moves_between(self._process.tape, after, until)
+        moves, ended = moves_between(self._process.tape, before.step, now.step), now.iteration - before.iteration
         counted = np.array([name in self._plan.setup.first_actions for name in self._process.mdp.actions])
-        self._openings.extend(counted[moves["action"][moves["t"] == 0]].tolist())
-        return [self._openings.popleft() for _ in range(ended)]
+        self._opened += counted[moves["action"][moves["t"] == 0]].tolist()
+        self._openings[0].extend(np.array(self._opened[:ended], float)[:, None], now.iteration)
+        del self._opened[:ended]
 
-    def _close_stretch(self) -> None:
+    def _close_stretch(self, over: bool) -> None:
         """A point by step: the error now, and the mean of the episodes since the last point, if any have ended."""
-        means = (self._sums[2:] / self._ended).tolist() if self._ended else self._columns[-1][2:]
-        self._columns.append([self._now.step, self._error(), *means])
-        self._sums[:], self._ended = 0, 0
-
-    def _error(self) -> float:
-        """On a large world a pass over all cells would cost more than the moves, so trust the learner's running sum."""
-        clock = self._process.clock
-        if self._stopped or self._plan.states <= 10_000:
-            return self._process.error()[0]
-        return clock["scale"] * np.sqrt(clock["squares"] / clock["counted"])
+        process, now = self._process, self._process.now
+        totals = np.concatenate([curves.totals() for curves in (self._run.curves, *self._openings)])[2:]
+        ended = now.iteration - self._ended
+        means = ((totals - self._totals) / ended).tolist() if ended else self._columns[-1][2:]
+        # On a large world a pass over all states would cost more than the moves.
+        quick = isinstance(process, Learner) and not over and self._plan.states > 10_000
+        self._columns.append([now.step, process.running_error if quick else process.error()[0], *means])  # type: ignore[attr-defined]
+        self._totals, self._ended = totals, now.iteration
 
     def _table(self) -> np.ndarray:
-        plan, now = self._plan, self._now
+        plan, now = self._plan, self._process.now
         if plan.unit == "step":
             return np.array(self._columns).T
-        ends, columns = self._curves.table(now.iteration)
-        table = np.array(list(columns.values()))
+        tables = [curves.table(now.iteration) for curves in (self._run.curves, *self._openings)]
+        table = np.array([column for _, columns in tables for column in columns.values()])
         if plan.unit == "sweep":
-            return table[:, ends.searchsorted(plan.points("curves", now.iteration))]
+            return table[:, tables[0][0].searchsorted(plan.points("curves", now.iteration))]
         if now.iteration < plan.limit:  # it stopped within an episode, and that is the error it is left with
             return np.column_stack([table, [now.step, self._process.error()[0], *self._start[2:]]])
         return table
@@ -133,20 +123,19 @@ class Trial:
         if name == "row":
             return process.values[row_of(process, cell)]
         if name == "values":
-            return process.values[:-2][process.counted] - process.truth[:-2][process.counted]
-        assert cell is not None
-        state = cell[0] * (*process.mdp.shape, 1)[1] + cell[1]
+            return process.values[process.counted] - process.truth[process.counted]
+        state = process.mdp.space.find(cell)
         gap = float(process.values[state]) - float(process.truth[state])
         return np.array([process.values[state], gap * gap])
 
     def _earned(self, name: str) -> float:
         """What the policy that it shows earns. A planner that holds a policy has a greedy one too."""
         process = self._process
-        if process.predicts and name == "policy_value":
+        if process.algorithm.predicts and name == "policy_value":
             return process.policy_value()
         q = process.action_values()
-        greedy = name == "greedy_value" and not process.learns
-        policy = exact.greedy(process.mdp, q)[1] if greedy else process.choices(q)[1]
+        greedy = name == "greedy_value" and not process.algorithm.learns
+        policy = exact.greedy(process.mdp, q)[1] if greedy and q is not None else process.choices(q)[1]
         if self._greedy is None or not np.array_equal(policy, self._greedy[0]):
             self._greedy = policy, exact.earned(process.mdp, policy, process.starts, self._check)
         return self._greedy[1]

@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import Any
 
 from gridlab.algorithms import catalogue, find
-from gridlab.engine.declaration import Algorithm, Setting, Settings
+from gridlab.engine.process import Algorithm
+from gridlab.engine.setting import Setting
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.numbers import read_number
 
@@ -19,7 +20,7 @@ MOST_VARIANTS = 2000
 @dataclass(frozen=True)
 class Variant:
     algorithm: Algorithm
-    settings: Settings
+    settings: dict[str, Any]
     """Those that were given, checked: its own and the shared ones."""
     named: tuple[str, ...] = ()
     """The settings that tell it from the others."""
@@ -29,20 +30,11 @@ class Variant:
         return self.label_without("")
 
     def label_without(self, setting: str) -> str:
-        named = (f"{name}={written(self.settings[name])}" for name in self.named if name != setting)
-        return " ".join([self.algorithm.name, *named])
+        return self.algorithm.label(self.settings, (name for name in self.named if name != setting))
 
-    def seeded(self, k: int) -> Settings:
+    def seeded(self, k: int) -> dict[str, Any]:
         """The settings of seed k, as `gridlab.run` takes them."""
         return self.settings | {"seed": self.settings.get("seed", 0) + k}
-
-
-def written(value: Any) -> str:
-    return str(value).removesuffix(".0")
-
-
-def setting_name(name: object) -> str:
-    return str(name).strip().lower().replace("-", "_")
 
 
 def expand(runs: Sequence[str], shared: Mapping[str, Any]) -> list[Variant]:
@@ -73,8 +65,8 @@ def _parse(run: str) -> tuple[Algorithm, dict[str, list[Any]]]:
         if not equals:
             raise Error(f'{quote(pair)} in {quote(run)} is no setting. A run reads like "td0 alpha=0.05,0.1".')
         setting = algorithm.setting(key)
-        if setting.name == "replay":
-            raise Error("replay is shared by all runs. Give it among the settings.")
+        if setting.read:
+            raise Error(f"{setting.name} is shared by all runs. Give it among the settings.")
         if setting.name in own:
             raise Error(f"{setting.name} is given twice in {quote(run)}. Put a comma between its values.")
         own[setting.name] = _values(setting, values)
@@ -94,7 +86,7 @@ def _check_shared(shared: Iterable[str], algorithms: list[Algorithm]) -> None:
 
 def _values(setting: Setting, given: Any) -> list[Any]:
     """The checked values of one value, a list, or text with commas and ranges."""
-    if setting.name == "replay":
+    if setting.read:
         return [given]
     items = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
     if not items:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gridlab.algorithms import is_built_in
 from gridlab.engine.learner import Learner
 from gridlab.engine.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
 from gridlab.errors import counted
@@ -19,7 +18,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     """
     process, step = run.process, run.now.step
     updates = latest_updates(process.tape)
-    if not is_built_in(run.algorithm):  # a student's code records nothing, and its rule says so
+    if not run.algorithm.recorded:  # a student's code records nothing, and its rule says so
         return Explanation("", run.algorithm.rule)
     place, why = _choose(run, updates, state, whole_sweep)
     if place is None and shift < 0 < len(updates):
@@ -30,7 +29,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
             return explain_waiting(run, moves[0], earlier=len(updates) > 0)
         nothing = "Step or play to see an update here." if state is None else _untouched(run, state)
         return Explanation(
-            "" if state is None else f"Cell {process.mdp.label(state)}", run.algorithm.rule, remarks=[nothing]
+            "" if state is None else process.mdp.space.title(state).capitalize(), run.algorithm.rule, remarks=[nothing]
         )
     shown = min(max(place + shift, 0), len(updates) - 1)
     update = updates[shown]
@@ -41,7 +40,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     others = int((updates["step"] == update["step"]).sum()) - 1
     if others:
         overrun = len(updates) == len(process.tape.updates) and updates["step"][0] == update["step"]
-        cause = "The end of the episode" if "visits" in run.settings else "This move"
+        cause = "The end of the episode" if run.algorithm.learns and run.process.algorithm.returns else "This move"
         explanation.remarks.append(f"{cause} made {'at least ' * bool(overrun)}{counted(others, 'more update')}.")
     if shown == place and state is None and _owes(run):
         explanation.remarks.append("The update for the latest move waits for your next action.")
@@ -58,12 +57,12 @@ def _untouched(run: Run, state: int) -> str:
     if not mdp.live[state]:
         return "A terminal is worth 0: nothing follows it." if mdp.terminal[state] else "No move begins here."
     if not np.isfinite(run.process.values[state]):
-        return "Graph analysis has settled this cell, so the sweeps pass it by."
-    return "No recent update of this cell."
+        return f"Graph analysis has settled this {mdp.space.noun}, so the sweeps pass it by."
+    return f"No recent update of this {mdp.space.noun}."
 
 
 def _owes(run: Run) -> bool:
-    return isinstance(run.process, Learner) and bool(run.process.clock["owed"])
+    return isinstance(run.process, Learner) and bool(run.process.waiting)
 
 
 def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool) -> tuple[int | None, str]:
@@ -72,7 +71,7 @@ def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool)
     if state is not None:
         own = np.flatnonzero(updates["state"] == state)
         return (int(own[-1]) if len(own) else None), ""
-    if "move" in run.units:
+    if run.algorithm.learns:
         latest = np.flatnonzero(updates["step"] == run.now.step)
         if not len(latest) and _owes(run):  # a steered move has settled the update of the move before
             latest = np.flatnonzero(updates["step"] == run.now.step - 1)
@@ -80,7 +79,7 @@ def _choose(run: Run, updates: np.ndarray, state: int | None, whole_sweep: bool)
             return None, ""
         real = latest[updates["began"][latest] >= 0]
         if updates["form"][latest[0]] == ESTIMATED or not len(real):
-            return int(latest[-1] if run.process.predicts else latest[0]), ""
+            return int(latest[-1] if run.process.algorithm.predicts else latest[0]), ""
         return int(real[-1]), ""
     sweep = np.flatnonzero(updates["iteration"] == updates["iteration"][-1])
     changes = np.nan_to_num(np.abs(updates["error"][sweep]))

@@ -3,12 +3,13 @@
 import numpy as np
 
 from gridlab import exact
-from gridlab.algorithms.planning import ALGORITHMS as PLANNERS
+from gridlab.engine.planner import Improving
 from gridlab.engine.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, terms_of
 from gridlab.errors import counted
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
-from gridlab.mdp.model import ENDED, MDP
+from gridlab.mdp.dynamics import ENDED
+from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.wording import difference, figure
 
@@ -18,66 +19,72 @@ _MOST_TERMS = 8
 def explain_expected(run: Run, u: np.void) -> Explanation:
     mdp, state, form = run.task.mdp, int(u["state"]), u["form"]
     terms = terms_of(run.process.tape, u)
-    rule = PLANNERS[0].rule if form == EVALUATION else run.algorithm.rule
+    rule = (
+        run.algorithm.evaluation_rule
+        if form == EVALUATION and isinstance(run.algorithm, Improving)
+        else run.algorithm.rule
+    )
     when = f"Move {u['step']:,}" if form == ESTIMATED else f"Sweep {u['iteration'] + 1:,}"
-    told = Explanation(f"{when} · cell {mdp.label(state)}", rule, state=state)
+    explanation = Explanation(f"{when} · {mdp.space.title(state)}", rule, state=state)
     if terms is None:
-        told.remarks.append("This update is too far back. Step back to it to see its numbers.")
-        return told
-    told.read = terms["state"][(terms["state"] >= 0) & (terms["state"] < mdp.states)].tolist()
-    (_on_estimates if form == ESTIMATED else _on_world)(told, run, u, terms)
+        explanation.remarks.append("This update is too far back. Step back to it to see its numbers.")
+        return explanation
+    explanation.read = terms["state"][(terms["state"] >= 0) & (terms["state"] < mdp.states)].tolist()
+    (_on_estimates if form == ESTIMATED else _on_world)(explanation, run, u, terms)
     if form != IMPROVEMENT:
-        told.facts += [("was", figure(u["old"])), ("change", figure(difference(u["new"], u["old"])))]
+        explanation.facts += [("was", figure(u["old"])), ("change", figure(difference(u["new"], u["old"])))]
     if (terms["state"] == mdp.restart).any():
-        told.remarks.append("A cliff leads back to a start, so it is worth the mean of the starts' values.")
-    return told
+        explanation.remarks.append("A cliff leads back to a start, so it is worth the mean of the starts' values.")
+    return explanation
 
 
-def _on_world(told: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
+def _on_world(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
     mdp, state, form = run.task.mdp, int(u["state"]), u["form"]
     totals = terms[terms["state"] < 0]
     limit = exact.tie_limit(mdp, totals["value"])
     best = exact.best_actions(totals["value"][None].copy(), limit)[0]
-    told.diagram = Node("state", mdp.label(state), maximum=form != EVALUATION)
+    explanation.diagram = Node("state", mdp.label(state), maximum=form != EVALUATION)
     sums = []
     for total, wins in zip(totals, best, strict=True):
         outcomes = _merged(terms[(terms["action"] == total["action"]) & (terms["state"] >= 0)])
         sums.append(_sum(outcomes, u["gamma"]))
         arrow, wins = sign(mdp, state, total["action"]), bool(wins and form != EVALUATION)
-        told.options.append(Option(arrow, Step("", sums[-1], Number(total["value"], "result")), wins))
-        told.diagram.children.append(
+        explanation.options.append(Option(arrow, Step("", sums[-1], Number(total["value"], "result")), wins))
+        explanation.diagram.children.append(
             Node("action", arrow, "", _leaves(mdp, outcomes), chosen=wins or form == EVALUATION)
         )
     if form == IMPROVEMENT:
         arrows = " or ".join(mdp.action_name(state, action) for action in totals["action"][totals["chance"] > 0])
-        told.steps = [Step(f"π{mdp.label(state).replace(' ', '')}", Omitted(arrows), None, assigns=True)]
-        told.remarks.append("The action changed." if u["error"] else "The action is kept: none is better.")
+        explanation.steps = [Step(f"π({mdp.space.name(state)})", Omitted(arrows), None, assigns=True)]
+        explanation.remarks.append("The action changed." if u["error"] else "The action is kept: none is better.")
         if u["error"] and u["new"] == -np.inf:
-            told.remarks.append("All actions tie at −∞, so it takes those that can finish.")
+            explanation.remarks.append("All actions tie at −∞, so it takes those that can finish.")
         return
     if form == MAXIMUM:
         right = sums[int(totals["value"].argmax() if np.isfinite(totals["value"]).all() else best.argmax())]
     elif len(totals) == 1:
-        right, told.options = sums[0], []
+        right, explanation.options = sums[0], []
     else:
         right = plus(*(times(Number(one["chance"], "chance"), Number(one["value"], "action value")) for one in totals))
-    told.steps = [Step(name(mdp, state), right, Number(u["new"], "result", state), assigns=True)]
+    explanation.steps = [Step(name(mdp, state), right, Number(u["new"], "result", state), assigns=True)]
 
 
-def _on_estimates(told: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
+def _on_estimates(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
     mdp, state, action, right = run.task.mdp, int(u["state"]), int(u["action"]), _sum(terms, u["gamma"])
-    told.action = action if action >= 0 else None
+    explanation.action = action if action >= 0 else None
     left, new = name(mdp, state, action), Number(u["new"], "result", state)
     if action < 0:
-        told.steps = [Step(left, right, new, assigns=True)]
-        told.remarks.append("The equations of all visited cells are solved together, so the values read are new too.")
+        explanation.steps = [Step(left, right, new, assigns=True)]
+        explanation.remarks.append(
+            "The equations of all visited cells are solved together, so the values read are new too."
+        )
     else:
         old, target = Number(u["old"], "estimate", state), Number(u["target"], "target")
         step = plus(old, times(Number(u["alpha"], "step size"), plus(target, less=old)))
-        told.steps = [Step("target", right, Number(u["target"], "result")), Step(left, step, new, assigns=True)]
-    told.remarks.append(f"The chances and rewards are estimated from {counted(int(u['weight']), 'move')}.")
+        explanation.steps = [Step("target", right, Number(u["target"], "result")), Step(left, step, new, assigns=True)]
+    explanation.remarks.append(f"The chances and rewards are estimated from {counted(int(u['weight']), 'move')}.")
     label = mdp.label(state) if action < 0 else f"{mdp.label(state)} {sign(mdp, state, action)}"
-    told.diagram = Node("state" if action < 0 else "action", label, children=_leaves(mdp, terms))
+    explanation.diagram = Node("state" if action < 0 else "action", label, children=_leaves(mdp, terms))
 
 
 def _merged(outcomes: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from gridlab.explain.arithmetic import Step
 from gridlab.mdp.model import MDP
-from gridlab.problems.grid.directions import ARROWS
 from gridlab.wording import figure
 
 
@@ -67,11 +66,10 @@ class Explanation:
 
 def sign(mdp: MDP, state: int, action: int) -> str:
     """An action's arrow, or else its name."""
-    word = mdp.action_name(state, action)
-    return ARROWS.get(word, word)
+    return mdp.space.sign(mdp.action_name(state, action))
 
 
 def name(mdp: MDP, state: int, action: int = -1, table: str = "Q") -> str:
     """Like V(0,2) or Q(0,2,→)."""
-    place = mdp.label(state).replace(" ", "")
-    return f"V{place}" if action < 0 else f"{table}{place[:-1]},{sign(mdp, state, action)})"
+    place = mdp.space.name(state)
+    return f"V({place})" if action < 0 else f"{table}({place},{sign(mdp, state, action)})"

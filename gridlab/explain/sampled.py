@@ -5,9 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from gridlab.engine import tape
+from gridlab.engine.learner import Learner
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
-from gridlab.mdp.model import ENDED, MDP
+from gridlab.mdp.dynamics import CUT, ENDED
+from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.wording import difference, figure
 
@@ -23,9 +25,11 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
         moves = moves[:0]
     when = f"Episode {u['iteration'] + 1:,}, " + (f"move {moves[0]['t'] + 1:,}" if len(moves) else "earlier")
     heading = f"Planning after move {u['step']:,}" if simulated else when
-    told = Explanation(f"{heading} · cell {mdp.label(state)}", _rule(run, u), state=state)
-    told.action = action if action >= 0 else None
-    told.read = [int(cell) for cell in (*moves["next"][-200:], u["next"]) if cell < mdp.states]
+    explanation = Explanation(
+        f"{heading} · {mdp.space.title(state)}", run.algorithm.variant(u) or run.algorithm.rule, state=state
+    )
+    explanation.action = action if action >= 0 else None
+    explanation.read = [int(cell) for cell in (*moves["next"][-200:], u["next"]) if cell < mdp.states]
 
     terms = tape.terms_of(run.process.tape, u)
     for term in () if terms is None else terms:
@@ -33,25 +37,21 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
         ahead = int(term["state"])
         value = Step(name(mdp, ahead, term["action"], _table(u)), Number(term["value"], "next value", ahead), None)
         wins, chance = bool(not mean and term["chance"] > 0), float(term["chance"]) if mean else None
-        told.options.append(Option(sign(mdp, ahead, term["action"]), value, wins, chance))
-    _work_out(told, mdp, u, moves)
-    told.diagram = _diagram(mdp, u, moves, told.options)
-    _remark(told, run, u, moves)
-    return told
+        explanation.options.append(Option(sign(mdp, ahead, term["action"]), value, wins, chance))
+    _work_out(explanation, mdp, u, moves, run.process.algorithm.returns)
+    explanation.diagram = _diagram(mdp, u, moves, explanation.options)
+    _remark(explanation, run, u, moves)
+    return explanation
 
 
 def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
     """A move after which nothing was updated."""
-    mdp, settings = run.task.mdp, run.settings
-    if move["chooser"] == tape.BY_HAND and run.process.clock["owed"]:
-        why = "The update waits for your next action."
-    elif "n" in settings:
-        why = f"The first update comes after {settings['n']} moves, or when the episode ends."
-    elif "planning_steps" in settings:
-        why = "The model agrees with Q here, so there is nothing to update."
-    else:
-        why = "Nothing is updated until the episode ends."
-    heading = f"Episode {move['episode'] + 1:,}, move {move['t'] + 1:,} · cell {mdp.label(move['state'])}"
+    mdp, process = run.task.mdp, run.process
+    assert isinstance(process, Learner)
+    why = (
+        "The update waits for your next action." if process.waiting else process.algorithm.waits.format(**run.settings)
+    )
+    heading = f"Episode {move['episode'] + 1:,}, move {move['t'] + 1:,} · {mdp.space.title(move['state'])}"
     return Explanation(heading, run.algorithm.rule, remarks=[describe_move(mdp, move), why], earlier=earlier)
 
 
@@ -82,20 +82,7 @@ def _table(u: np.void, other: bool = False) -> str:
     return ("Q₁", "Q₂")[bool(u["table"] == 2) != other] if u["look"] == tape.OTHER_TABLE else "Q"
 
 
-def _rule(run: Run, u: np.void) -> str:
-    """The algorithm's rule, in the variant that this update used."""
-    own = "V(S)" if u["action"] < 0 else "Q(S, A)"
-    if u["weighing"] == tape.ON_STEP:
-        return "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]"
-    if "visits" in run.settings and u["weighing"]:
-        step = "(W / ΣW)·[G" if u["weighing"] == tape.WEIGHTED_MEAN else "α·[W·G"
-        return f"{own} ← {own} + {step} − {own}],  W = Π π / b"
-    if u["look"] == tape.OTHER_TABLE and u["table"] == 2:
-        return run.algorithm.rule.translate(str.maketrans("₁₂", "₂₁"))
-    return run.algorithm.rule.replace("[R", "[R + κ·√τ") if u["bonus"] else run.algorithm.rule
-
-
-def _work_out(told: Explanation, mdp: MDP, u: np.void, moves: np.ndarray) -> None:
+def _work_out(explanation: Explanation, mdp: MDP, u: np.void, moves: np.ndarray, returns: bool) -> None:
     state = int(u["state"])
     left, old, new = (
         name(mdp, state, u["action"], _table(u)),
@@ -106,27 +93,27 @@ def _work_out(told: Explanation, mdp: MDP, u: np.void, moves: np.ndarray) -> Non
     error = figure(difference(u["target"], u["target"] - u["error"]))
     if u["form"] == tape.TRACED:
         step = times(alpha, Number(u["error"], "error"), Number(u["weight"], "trace"))
-        told.steps = [
+        explanation.steps = [
             Step("δ", plus(target, less=Number(u["target"] - u["error"], "estimate")), Number(u["error"], "result")),
             Step(left, plus(old, step), new, assigns=True),
         ]
-        told.facts = [("target", figure(u["target"])), ("TD error", error), ("trace", figure(u["weight"]))]
+        explanation.facts = [("target", figure(u["target"])), ("TD error", error), ("trace", figure(u["weight"]))]
         return
     on_target = u["weighing"] == tape.ON_TARGET
-    if u["depth"] > 1 or "G" in told.rule:
+    if u["depth"] > 1 or returns:
         hidden = on_target and not u["weight"]  # a weight of 0 hides the return that it multiplied
         G = 0.0 if hidden else u["target"] / u["weight"] if on_target else u["target"]
-        told.steps.append(Step("G", target, None if hidden else Number(G, "result")))
+        explanation.steps.append(Step("G", target, None if hidden else Number(G, "result")))
         target = Omitted("G") if hidden else Number(G, "target")
     if on_target:
         target = times(weight, plus(target, brackets="()"))
     size: list[Formula] = [alpha]
     if u["weighing"] == tape.ON_STEP:
         size = [Number(u["alpha"] / u["weight"], "step size") if u["weight"] else Omitted("α"), weight]
-    told.steps.append(Step(left, plus(old, times(*size, plus(target, less=old))), new, assigns=True))
-    told.facts = [("target", figure(u["target"])), ("error" if "G" in told.rule else "TD error", error)]
+    explanation.steps.append(Step(left, plus(old, times(*size, plus(target, less=old))), new, assigns=True))
+    explanation.facts = [("target", figure(u["target"])), ("error" if returns else "TD error", error)]
     if u["weighing"]:
-        told.facts.append(("importance weight", figure(u["weight"])))
+        explanation.facts.append(("importance weight", figure(u["weight"])))
 
 
 def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> Formula:
@@ -152,8 +139,8 @@ def _return(mdp: MDP, u: np.void, moves: np.ndarray) -> Formula:
     return plus(*parts)
 
 
-def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
-    mdp, say = run.task.mdp, told.remarks.append
+def _remark(explanation: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
+    mdp, say = run.task.mdp, explanation.remarks.append
     ahead = mdp.label(u["next"])
     if u["began"] < 0:
         action = mdp.action_name(u["state"], u["action"])
@@ -164,7 +151,7 @@ def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
         say("That move was made elsewhere. This estimate shares its error through its trace.")
     if u["depth"] > 1:
         say(f"The target covers {u['depth']:,} moves.")
-    if moves[-1]["end"] == tape.CUT if len(moves) else "visits" in run.settings and not _finished(mdp, u):
+    if moves[-1]["end"] == CUT if len(moves) else run.process.algorithm.returns and not _finished(mdp, u):
         say(f"The episode was cut, not finished, so the current estimate of {ahead} completes the target.")
     elif _finished(mdp, u):
         say("The episode ended, so nothing follows the last reward.")
@@ -176,8 +163,8 @@ def _remark(told: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
     if u["weighing"] and not u["weight"]:
         these = "all of these moves" if u["depth"] > 1 else "this move"
         say(f"The target policy would not have made {these}, so the weight is 0.")
-    elif u["weighing"] and run.process.predicts and len(moves) == 1 and u["action"] < 0:
-        policies = run.task.own_policy(run.settings["policy"]), run.task.own_policy("behaviour")
+    elif u["weighing"] and run.process.algorithm.predicts and len(moves) == 1 and u["action"] < 0:
+        policies = run.task.chosen(run.settings["policy"]), run.task.chosen("behaviour")
         target, behaviour = (policy[u["state"], moves[0]["action"]] for policy in policies)
         if behaviour and target / behaviour == u["weight"]:  # unless the arrows have been painted over since
             say(f"The weight is π / b = {figure(target)} / {figure(behaviour)}.")

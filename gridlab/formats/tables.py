@@ -11,7 +11,7 @@ import numpy as np
 from gridlab import disk, kinds
 from gridlab.errors import printable
 from gridlab.kinds import Kind
-from gridlab.mdp.model import ABSENT, MDP
+from gridlab.mdp.model import MDP
 
 KINDS = {
     "values": Kind.VALUES,
@@ -80,9 +80,9 @@ def value_rows(values: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
 
 def action_rows(mdp: MDP, table: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
     """`row,col,` then a column for each action. Walls and cliffs have no line."""
-    states = np.flatnonzero(mdp.dynamics.status[:-2] != ABSENT)
+    states = np.flatnonzero(mdp.present)
     yield text_row(["row", "col", *mdp.actions], dialect)
-    cells = np.divmod(states, mdp.shape[1] if len(mdp.shape) == 2 else 1)
+    cells = mdp.space.coordinates(states)
     yield from number_rows(table.reshape(mdp.states, -1)[states], dialect, cells)
 
 

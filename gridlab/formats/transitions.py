@@ -6,20 +6,22 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlab import disk
-from gridlab.engine.agent import SCRIPT
-from gridlab.engine.tape import CUT, FINISHED, GOING
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.separators import is_markup, separators, split_lines
 from gridlab.formats.tables import PLAIN, Dialect, text_row
-from gridlab.mdp.model import ABSENT, ENDED, EXIT, MDP
+from gridlab.jit import record_type
+from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, GOING
+from gridlab.mdp.model import EXIT, MDP
 from gridlab.numbers import decimal_mark, read_number
 
 COLUMNS = ("episode", "step", "row", "col", "action", "reward", "next_row", "next_col", "end")
+SCRIPT = record_type("state action next end", "reward")
+"""A move to replay."""
 _ENDS = {"": GOING, "terminal": FINISHED, "cut": CUT}
 
 
@@ -38,15 +40,14 @@ def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
 
 def transition_rows(mdp: MDP, moves: np.ndarray, dialect: Dialect = PLAIN) -> str:
     """Episodes and steps count from 1."""
-    width = mdp.shape[1] if len(mdp.shape) == 2 else 1
     actions = np.array([text_row([name], dialect).rstrip("\n") for name in (*mdp.actions, EXIT)], object)
     columns = (
         moves["episode"] + 1,
         moves["t"] + 1,
-        *np.divmod(moves["state"], width),
+        *mdp.space.coordinates(moves["state"]),
         actions[np.where(mdp.exits[moves["state"]], -1, moves["action"])],
         moves["reward"],
-        *np.divmod(arrivals(mdp, moves), width),
+        *mdp.space.coordinates(arrivals(mdp, moves)),
         np.array(list(_ENDS), object)[moves["end"]],
     )
     line = dialect.separator.join(["%s"] * len(columns)) + "\n"
@@ -54,20 +55,36 @@ def transition_rows(mdp: MDP, moves: np.ndarray, dialect: Dialect = PLAIN) -> st
     return text.replace(".", dialect.decimal)
 
 
-def read_script(source: Any, mdp: MDP) -> np.ndarray:
-    """The moves of a table: a path, the table's own text, or moves that were read before."""
-    if isinstance(source, np.ndarray) and source.dtype == SCRIPT:
-        if max(source["state"].max() + 1, source["next"].max()) > mdp.end or source["action"].max() >= len(mdp.actions):
-            raise Error("The table of transitions was read for another world.")
-        return source
-    if not isinstance(source, str | os.PathLike):
-        raise Error(f"replay must be the path of a table of transitions, not {quote(source)}.")
-    typed = isinstance(source, str) and "\n" in source
-    text = str(source) if typed else disk.read_text(source)
-    try:
-        return _script(text, mdp)
-    except (Error, csv.Error) as problem:
-        raise Error(f"{'Transitions' if typed else os.path.basename(source)}: {problem}") from None
+class Replay(NamedTuple):
+    """A table to learn from: its text, or moves that are read already."""
+
+    text: str
+    name: str = "Transitions"
+    script: bytes = b""
+
+    @classmethod
+    def of(cls, source: Any) -> "Replay":
+        """From a path, the table's own text, or an array of `SCRIPT`."""
+        if isinstance(source, Replay):
+            return source
+        if isinstance(source, np.ndarray) and source.dtype == SCRIPT:
+            return cls("", script=source.tobytes())
+        if not isinstance(source, str | os.PathLike):
+            raise Error(f"replay must be a table of transitions or its path, not {quote(source)}.")
+        return (
+            cls(source)
+            if isinstance(source, str) and "\n" in source
+            else cls(disk.read_text(source), os.path.basename(source))
+        )
+
+    def moves(self, mdp: MDP) -> np.ndarray:
+        try:
+            return np.frombuffer(self.script, SCRIPT).copy() if self.script else _script(self.text, mdp)
+        except (Error, csv.Error) as problem:
+            raise Error(f"{self.name}: {problem}") from None
+
+    def __str__(self) -> str:
+        return "table"
 
 
 def _script(text: str, mdp: MDP) -> np.ndarray:
@@ -135,7 +152,7 @@ def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
     state, end = _state(row, "", mdp), row.get("end", "").lower()
     if not mdp.live[state]:
         raise Error(f"no move begins in {mdp.label(state)}, which is a terminal.")
-    action = mdp.action(state, row.get("action", ""))
+    action = mdp.action(row.get("action", ""), state)
     if end not in _ENDS:
         raise Error(unknown("end", end, ("terminal", "cut")))
     if mdp.exits[state]:  # it leads nowhere, whatever is written
@@ -149,12 +166,9 @@ def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
 
 
 def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:
-    rows, columns = (*mdp.shape, 1)[:2]
     down, across = _number(row, prefix + "row"), _number(row, prefix + "col")
-    if down % 1 or across % 1 or not (0 <= down < rows and 0 <= across < columns):
-        raise Error(f"({down:g}, {across:g}) is no cell of the {rows}×{columns} grid. Rows and columns count from 0.")
-    state = int(down) * columns + int(across)
-    if mdp.dynamics.status.item(state) == ABSENT:
+    state = mdp.space.find((down if down % 1 else int(down), across if across % 1 else int(across)))
+    if not mdp.present[state]:
         raise Error(f"{mdp.label(state)} is a wall or a cliff. After a cliff, give the start that the agent is put on.")
     return state
 

@@ -8,9 +8,8 @@ from gridlab.charts import Chart
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
 from gridlab.gui.launch import application
-from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import NO_Q, VIEWS, Snapshot, of_run
+from gridlab.runs.snapshot import EXTRAS, NO_Q, VIEWS, Snapshot, of_run
 
 
 def check_ending(path: disk.FilePath, endings: tuple[str, ...] = (".png", ".svg", ".pdf")) -> str:
@@ -68,13 +67,12 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
     elif hasattr(subject, "snapshot"):
         shots = {"": subject.snapshot}
     else:
-        source = load(subject)
-        shots = {"": Snapshot(source if isinstance(source, World) else None)}
+        shots = {"": Snapshot(load(subject))}
     for shot in shots.values():
         if shot.world is None:
             raise Error("Only a world with a grid can be drawn.")
         if view == "action-values" and shot.q is None and shot.policy is not None:
             raise Error(NO_Q)
-        if view in ("visits", "traces") and getattr(shot, view) is None:
+        if view in EXTRAS and view not in shot.extras:
             raise Error(f"There are no {view} to draw: this algorithm keeps none.")
     return shots

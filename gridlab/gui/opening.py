@@ -8,10 +8,9 @@ from gridlab import disk
 from gridlab.experiments.setup import Setup, is_setup, read_setup
 from gridlab.formats.maps import Reading
 from gridlab.formats.sources import look_up
-from gridlab.mdp.model import MDP
-from gridlab.problems.grid.world import World
+from gridlab.mdp.model import Problem
 
-Found = World | MDP | Reading | Setup
+Found = Problem | Reading | Setup
 
 
 def find(source: Any) -> Found:

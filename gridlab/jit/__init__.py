@@ -21,7 +21,7 @@ from gridlab.jit import interpreter, native
 from gridlab.jit.interpreter import Record, record_type
 from gridlab.jit.linking import Hooks, inline, link
 
-__all__ = ["Hooks", "Kernel", "Record", "inline", "kernel", "link", "pace", "record_type"]
+__all__ = ["Hooks", "Kernel", "Record", "hurry", "inline", "kernel", "link", "pace", "record_type"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,13 +38,16 @@ class Pace(threading.local):
     forced = os.environ.get("GRIDLAB_KERNELS", "")
     watched = False
     """Whether a person watches the work go on, so that it must not pause even to load machine code."""
-    long = False
-    """Whether the work in hand is known to be long."""
     check: Callable[[], None] | None = None
     """Called while it waits. It may raise."""
 
 
 pace = Pace()
+
+
+def hurry() -> None:
+    """Say that the work in hand would take longer interpreted than loading machine code does."""
+    Kernel.interpreting = np.inf
 
 
 def kernel(function: F) -> F:
@@ -88,7 +91,7 @@ class Kernel:
     def _ready(self, arguments: tuple[Any, ...]) -> bool:
         """Ask for machine code if that would pay, wait for it if that would, and say whether it is there."""
         size = np.inf if pace.forced == "compiled" else _size(arguments[0] if arguments else 0)
-        pays = self._spent > _TRIFLE and (pace.long or Kernel.interpreting > LOADING or "numba" in sys.modules)
+        pays = self._spent > _TRIFLE and (Kernel.interpreting > LOADING or "numba" in sys.modules)
         if pace.forced == "interpreted" or (size <= _SMALL and not pays):
             return False
         order = self.native.order(arguments)

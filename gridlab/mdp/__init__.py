@@ -1,1 +1,1 @@
-"""Markov decision processes as flat arrays: all that algorithms and the exact solver know of a world."""
+"""What every problem is and compiles to: an MDP in flat arrays, and a space that says what its states are called."""

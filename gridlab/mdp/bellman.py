@@ -3,7 +3,8 @@
 import numpy as np
 
 from gridlab.jit import inline, kernel
-from gridlab.mdp.model import MDP, Dynamics
+from gridlab.mdp.dynamics import Dynamics, extended
+from gridlab.mdp.model import MDP
 
 
 @inline
@@ -16,20 +17,28 @@ def action_value(d: Dynamics, gamma: float, V: np.ndarray, s: int, a: int) -> fl
     return total
 
 
-@inline
+@kernel
 def refresh_restart(d: Dynamics, V: np.ndarray) -> None:
     """Set the value of "back to a start" from the starts' values."""
     total = 0.0
-    for s in d.starts:
-        total += V[s] / len(d.starts)
+    for place in range(len(d.starts.states)):
+        total += V[d.starts.states[place]] * d.starts.chances[place]
     V[-1] = total
 
 
 def look_ahead(mdp: MDP, values: np.ndarray) -> np.ndarray:
-    """Action values [state, action] from `n + 2` state values, whose last entry is brought up to date."""
+    """Action values [state, action] from state values. They are NaN for an action that the state lacks."""
     q = np.empty((mdp.states, len(mdp.actions)))
-    _look_ahead(mdp.dynamics, mdp.gamma, values, q)
+    _look_ahead(mdp.dynamics, mdp.gamma, extended(values), q)
+    if len(mdp.dynamics.choices):
+        q[~mdp.available] = np.nan
     return q
+
+
+def state_q(mdp: MDP, values: np.ndarray, state: int) -> np.ndarray:
+    """One row of the same."""
+    ways = (mdp.outcomes(state, action) for action in range(len(mdp.actions)))
+    return np.array([sum(p * (r + mdp.gamma * (s2 < mdp.states and values[s2])) for p, s2, r in way) for way in ways])
 
 
 @kernel

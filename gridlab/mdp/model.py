@@ -1,60 +1,62 @@
-"""The MDP and its arrays.
+"""A problem, and the MDP that it compiles to."""
 
-A state has a few *outcomes*, each a next state and a reward, and an action is a lottery over them. On a grid the
-outcomes are the directions, so that slip costs no memory:
-
-    for j in range(slot.shape[1]):
-        k = slot[a, j]
-        with probability chance[mix[s], a, j]: go to next[s, k] and get reward[s, k]
-
-Two states follow the `n` real ones. State `n` is the end, worth 0. State `n + 1` is "back to a start", worth the mean
-of the starts' values. So a table of values has `n + 2` entries.
-"""
-
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.errors import Error, listing, unknown
-from gridlab.problems.grid.directions import OTHER_NAMES
+from gridlab.errors import Error, unknown
+from gridlab.mdp.dynamics import ABSENT, LIVE, Dynamics, Starts, available, real
+from gridlab.mdp.space import Space
+from gridlab.notebook import Pictured
 
 EXIT = "exit"
-LIVE, ENDED, ABSENT = 0, 1, 2
-"""A state's status: moves begin in it; it ends the episode and is worth 0; no move leads to it (a wall or cliff)."""
 
 
-class Dynamics(NamedTuple):
-    """The arrays that kernels read, all C-contiguous. Rows of states that are not live lead to the end and pay 0."""
+class Problem(ABC, Pictured):
+    """It never changes, so threads, undo and history share it freely. It knows no algorithm."""
 
-    next: np.ndarray  # int32 [state, outcome]
-    reward: np.ndarray  # float64 [state, outcome]
-    noise: np.ndarray  # float64 [state, outcome], the reward's standard deviation; no rows where there is none
-    slot: np.ndarray  # int32 [action, j]
-    chance: np.ndarray  # float64 [mix, action, j]; may hold zeros
-    available: np.ndarray  # bool [mix, action], the actions that a state has
-    mix: np.ndarray  # int32 [state]
-    status: np.ndarray  # uint8 [state + 2]; the end is ENDED, and "back to a start" is ABSENT
-    starts: np.ndarray  # int32, drawn evenly
+    name: str
+    gamma: float
+    actions: tuple[str, ...]
+    space: Space
+    origin = ""
+    """The name by which `gridlab.load` finds it, if no file holds it."""
+    editable = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of a table of values."""
+        return self.space.shape
+
+    @abstractmethod
+    def compile(self) -> "MDP": ...
+
+    def own_policy(self, name: str) -> np.ndarray | None:
+        """The chances [state, action] of its 'policy' or its 'behaviour', if it has one."""
+        return None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MDP:
-    """A compiled world, or a problem that has no grid, such as the 8-puzzle."""
+class MDP(Problem):
+    """A problem that is given by its outcomes, as every other is once it is compiled."""
 
     name: str
     dynamics: Dynamics
     gamma: float
     actions: tuple[str, ...]
-    shape: tuple[int, ...]
-    """(rows, columns) on a grid, where state = row × columns + column; otherwise (states,)."""
+    space: Space
     terminal: np.ndarray
     """A mask of the states drawn as terminals. Under pay = "leave" they are live, and their one action is to exit."""
     directions: tuple[str, ...] = ()
-    """On a grid, the direction of each outcome. The first ones are the actions."""
+    """The name of each outcome, if they are directions. The first ones are the actions."""
     landing: np.ndarray | None = None
     """[state, outcome]: where the move ends, if `next` can differ from that (a cliff, or straight to the end)."""
+    origin: str = ""
+
+    def compile(self) -> "MDP":
+        return self
 
     @property
     def states(self) -> int:
@@ -68,9 +70,18 @@ class MDP:
     def restart(self) -> int:
         return self.states + 1
 
+    @property
+    def starts(self) -> Starts:
+        return self.dynamics.starts
+
     @cached_property
     def live(self) -> np.ndarray:
-        return self.dynamics.status[:-2] == LIVE
+        return real(self.dynamics.status) == LIVE
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """A mask of the states that the agent can be in: no wall or cliff."""
+        return real(self.dynamics.status) != ABSENT
 
     @cached_property
     def deciding(self) -> np.ndarray:
@@ -79,33 +90,40 @@ class MDP:
 
     @cached_property
     def exits(self) -> np.ndarray:
-        """A mask of the terminals that pay on leaving. The first column of a table stands for their one action."""
         return self.live & self.terminal
 
     @cached_property
     def available(self) -> np.ndarray:
         """A mask [state, action] of the actions that each state has."""
-        return self.dynamics.available.take(self.dynamics.mix, axis=0)
+        return available(self.dynamics)
+
+    @cached_property
+    def certain(self) -> bool:
+        """Whether each action always has the same result."""
+        d = self.dynamics
+        return d.slot.shape[1] == 1 and not d.noise.any() and not (d.next == self.restart).any()
+
+    def label(self, state: int) -> str:
+        return self.space.label(state) if state < self.states else "(end)" if state == self.end else "(start)"
+
+    def labels(self, mask: np.ndarray) -> str:
+        return self.space.labels(mask[: self.states])
 
     def action_name(self, state: int, action: int) -> str:
         return EXIT if state < self.states and self.exits[state] else self.actions[action]
 
-    def action(self, state: int, name: str) -> int:
-        """The inverse of `action_name`. A direction may be an arrow or a point of the compass, and any one exits."""
+    def action(self, name: str, state: int | None = None) -> int:
+        """The inverse of `action_name`. Any action will do for an exit."""
         plain = str(name).strip().lower()
-        known = self._lower_case
-        plain = plain if plain in known else OTHER_NAMES.get(plain, plain)
-        if self.exits[state] and (plain in known or plain in (EXIT, "")):
+        known = [action.lower() for action in self.actions]
+        plain = plain if plain in known else self.space.plain(plain)
+        if (self.exits.any() if state is None else self.exits[state]) and (plain in known or plain in (EXIT, "")):
             return 0
-        if plain == EXIT and plain not in known:
-            raise Error(f"{self.label(state)} has no exit: only a terminal that pays on leaving has one.")
+        if state is not None and (not self.available[state, known.index(plain)] if plain in known else plain == EXIT):
+            raise Error(f"There is no action {plain} in {self.label(state)}.")
         if plain not in known:
             raise Error(unknown("action", name, self.actions))
         return known.index(plain)
-
-    @cached_property
-    def _lower_case(self) -> list[str]:
-        return [action.lower() for action in self.actions]
 
     def shown(self, table: np.ndarray, chances: bool = False) -> np.ndarray:
         """A table [state, action] as people see it: an exit's one entry stands in all its columns."""
@@ -114,49 +132,32 @@ class MDP:
             table[self.exits] = 1 / len(self.actions) if chances else table[self.exits, :1]
         return table
 
-    @cached_property
-    def certain(self) -> bool:
-        """Whether each action always has the same result."""
-        d = self.dynamics
-        return d.slot.shape[1] == 1 and not d.noise.any() and not (d.next == self.restart).any()
-
-    def cell(self, state: int) -> tuple[int, int]:
-        """(row, column); where there is no grid, (state, 0)."""
-        return divmod(int(state), self.shape[1]) if len(self.shape) == 2 else (int(state), 0)
-
-    def state(self, cell: tuple[int, int]) -> int:
-        """The inverse of `cell`."""
-        rows, columns = (*self.shape, 1)[:2]
-        try:
-            return int(np.ravel_multi_index(cell, (rows, columns)))
-        except (TypeError, ValueError):
-            raise Error(f"{cell} is not within the {rows}×{columns} grid.") from None
-
-    def label(self, state: int) -> str:
-        if state >= self.states:
-            return "(end)" if state == self.end else "(start)"
-        return "({}, {})".format(*self.cell(state)) if len(self.shape) == 2 else f"({state})"
-
-    def labels(self, mask: np.ndarray) -> str:
-        """The first few states of a mask, for a message."""
-        states = np.flatnonzero(mask[: self.states])
-        return listing([self.label(state) for state in states[:6]], len(states))
+    def chosen(self, policy: np.ndarray) -> np.ndarray:
+        """A policy as kernels take it: an exit is the first action."""
+        return np.where(self.exits[:, None], np.arange(len(self.actions)) == 0, policy) if self.exits.any() else policy
 
     def outcomes(self, state: int, action: int) -> list[tuple[float, int, float]]:
         """(probability, next state, reward), equal outcomes merged and "back to a start" spelled out."""
-        d = self.dynamics
         merged: dict[tuple[int, float], float] = {}
-        for k, chance in zip(d.slot[action].tolist(), d.chance[d.mix[state], action].tolist(), strict=True):
-            ahead = d.starts.tolist() if d.next[state, k] == self.restart else [int(d.next[state, k])]
-            for following in ahead if chance else ():
-                key = following, float(d.reward[state, k])
-                merged[key] = merged.get(key, 0.0) + chance / len(ahead)
+        for chance, ahead, reward, _ in self.branches(state, action):
+            merged[ahead, reward] = merged.get((ahead, reward), 0.0) + chance
         return [(chance, *key) for key, chance in merged.items()]
 
+    def branches(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
+        """The same unmerged, each with the number of its outcome."""
+        d, found = self.dynamics, []
+        for k, chance in zip(d.slot[action].tolist(), d.chance[d.mix[state], action].tolist(), strict=True):
+            ahead, reward = int(d.next[state, k]), float(d.reward[state, k])
+            ways = (
+                zip(*(part.tolist() for part in d.starts[:2]), strict=True) if ahead == self.restart else [(ahead, 1)]
+            )
+            found += [(chance * share, to, reward, k) for to, share in ways if chance]
+        return found
+
     def laid_out(self, table: np.ndarray) -> np.ndarray:
-        """A copy of a table by state, in the world's shape, with NaN on walls and cliffs."""
-        table = table[: self.states].astype(float)
-        table[self.dynamics.status[:-2] == ABSENT] = np.nan
+        """A copy of a table by state, in the space's shape, with NaN on walls and cliffs."""
+        table = table.astype(float)
+        table[~self.present] = np.nan
         return table.reshape(self.shape + table.shape[1:])
 
     def __repr__(self) -> str:

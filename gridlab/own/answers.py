@@ -42,7 +42,7 @@ def read_answer(result: Any, mdp: MDP, swap: bool = False) -> Answer:
     if not isinstance(result, Mapping):
         raise Error(f"{_not_a_dict(result)} {_FORMS}")
     form = _form(result)
-    rows, columns = (*mdp.shape, 1)[:2]
+    rows, columns = mdp.space.sides
     actions = {name: place for place, name in enumerate(mdp.actions)}
     table = np.zeros((mdp.states, len(actions)) if form == ACTION_VALUES else mdp.states)
     given, stray = np.zeros(table.shape, bool), ""

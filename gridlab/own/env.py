@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.mdp.model import ABSENT, MDP
+from gridlab.mdp.dynamics import Starts
+from gridlab.mdp.model import MDP
+from gridlab.mdp.sampling import draw_move, draw_start, from_generator
 
 Cell = tuple[int, int]
 END = (-1, -1)
 """The terminal of a problem whose episodes can end in no particular state."""
 PATIENCE = 1_000_000
+_draw_move, _draw_start = from_generator(draw_move), from_generator(draw_start)
 
 
 class Scene(NamedTuple):
@@ -22,7 +25,7 @@ class Scene(NamedTuple):
 
     mdp: MDP
     policy: np.ndarray
-    starts: np.ndarray
+    starts: Starts
     max_episode_steps: int
     seed: int
     can_end: np.ndarray
@@ -31,7 +34,7 @@ class Scene(NamedTuple):
 
 def terminal_values(mdp: MDP) -> np.ndarray:
     """By state, what the last move out of a terminal pays. It is 0 unless the world pays on leaving."""
-    return np.where(mdp.terminal & mdp.live, mdp.dynamics.reward[:, 0], 0.0)
+    return np.where(mdp.exits, mdp.dynamics.reward[:, 0], 0.0)
 
 
 class Diary:
@@ -44,17 +47,19 @@ class Diary:
 
 
 class Env:
+    """A terminal is worth 0 here, so what an exit pays is part of the reward of the move before."""
+
     def __init__(self, scene: Scene, diary: Diary) -> None:
         mdp = scene.mdp
         self._scene, self._mdp, self._diary = scene, mdp, diary
-        self._index = {mdp.cell(state): state for state in np.flatnonzero(mdp.dynamics.status[:-2] != ABSENT).tolist()}
+        self._index = {mdp.space.coordinates(state): state for state in np.flatnonzero(mdp.present).tolist()}
         if (mdp.dynamics.next[mdp.deciding] == mdp.end).any():
             self._index[END] = mdp.end
         self._cells = {state: cell for cell, state in self._index.items()}
         self._over = [*(~mdp.deciding).tolist(), True]
         self._last_pay = np.append(terminal_values(mdp), 0)
         self._actions = {name: place for place, name in enumerate(mdp.actions)}
-        self._lottery = functools.lru_cache(2**17)(self._read_lottery)
+        self._outcomes = functools.lru_cache(2**17)(self._read_outcomes)
         self._random = random.Random(f"env {scene.seed}")  # apart from the stream that the student draws from
         self._state, self._age, self._patient = 0, 0, True
         self._halted = "Call env.reset() before the first env.step()."
@@ -64,35 +69,29 @@ class Env:
         return self._over[self._state_of(s)]
 
     def outcomes(self, s: Cell, a: str) -> list[tuple[float, Cell, float]]:
-        lottery = self._lottery(self._state_of(s), self._action_of(a))
-        return [(chance, self._cells[ahead], reward) for chance, ahead, reward, _ in lottery]
+        return list(self._outcomes(self._state_of(s), self._action_of(a)))
 
     def policy(self, s: Cell) -> dict[str, float]:
         chances = self._scene.policy[min(self._state_of(s), self._mdp.states - 1)]
         return dict(zip(self._actions, chances.tolist(), strict=True))
 
     def reset(self) -> Cell:
-        if not len(self._scene.starts):
+        if not len(self._scene.starts.states):
             raise Error("This world has no cell to start an episode in.")
-        self._state, self._age, self._halted = (
-            int(self._scene.starts[self._random.randrange(len(self._scene.starts))]),
-            0,
-            "",
-        )
+        self._state, self._age, self._halted = int(_draw_start(self._scene.starts, self._random)), 0, ""
         return self._cells[self._state]
 
     def step(self, a: str) -> tuple[Cell, float, bool, bool]:
         if self._halted:
             raise Error(self._halted)
-        state, action, draw = self._state, self._action_of(a), self._random.random()
-        for outcome in self._lottery(state, action):
-            if (draw := draw - outcome[0]) < 0:
-                break
-        _, ahead, reward, noise = outcome
-        if noise:
-            reward += self._random.gauss(0, noise)
-        self._state, self._age = ahead, self._age + 1
-        terminated = self._over[ahead]
+        mdp, state, action = self._mdp, self._state, self._action_of(a)
+        if not mdp.available[state, action]:
+            raise Error(f"There is no action {a} in {mdp.label(state)}.")
+        _, paid, arrived = _draw_move(mdp.dynamics, state, action, self._random)
+        reward, ahead = float(paid), int(arrived)
+        self._state, self._age, terminated = ahead, self._age + 1, self._over[ahead]
+        if terminated and ahead < mdp.states and mdp.exits[ahead]:
+            reward += mdp.gamma * float(_draw_move(mdp.dynamics, ahead, 0, self._random)[1])
         truncated = not terminated and self._age >= self._scene.max_episode_steps
         if truncated and self._scene.can_end[ahead] and self._patient:
             truncated = self._age >= PATIENCE
@@ -100,33 +99,22 @@ class Env:
         if terminated or truncated:
             how = "is over (terminated)" if terminated else "was cut (truncated)"
             self._halted = f"The episode {how}. Call env.reset() before the next env.step()."
-
         diary = self._diary
         if self._age == 1:
             diary.earned, diary.discount = 0.0, 1.0
         diary.earned, diary.length = diary.earned + diary.discount * reward, self._age
-        diary.discount *= self._mdp.gamma
+        diary.discount *= mdp.gamma
         if diary.moves is not None:
             diary.moves.extend((state, action, ahead, terminated, truncated, reward))
         return self._cells[ahead], reward, terminated, truncated
 
-    def _read_lottery(self, state: int, action: int) -> list[tuple[float, int, float, float]]:
-        """(probability, next state, reward, the reward's noise), with a terminal's payment folded in."""
+    def _read_outcomes(self, state: int, action: int) -> list[tuple[float, Cell, float]]:
         if self._over[state]:
-            return [(1.0, state, 0.0, 0.0)]
-        gamma = self._mdp.gamma
+            return [(1.0, self._cells[state], 0.0)]
         return [
-            (chance, ahead, reward + gamma * float(self._last_pay[ahead]), self._noise(state, ahead, reward))
+            (chance, self._cells[ahead], reward + self._mdp.gamma * float(self._last_pay[ahead]))
             for chance, ahead, reward in self._mdp.outcomes(state, action)
         ]
-
-    def _noise(self, state: int, ahead: int, reward: float) -> float:
-        mdp, d = self._mdp, self._mdp.dynamics
-        if not len(d.noise):
-            return 0.0
-        same = np.isin(d.next[state], (ahead, mdp.restart)) & (d.reward[state] == reward)
-        folded = d.noise[ahead, 0] if self._over[ahead] and ahead != mdp.end else 0.0
-        return math.hypot(d.noise[state][same].max(), mdp.gamma * folded)
 
     def _state_of(self, s: Any) -> int:
         try:

@@ -1,44 +1,20 @@
 """Finding the algorithm in a student's file. The file is only read here, never run."""
 
 import ast
-import functools
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any
 
 from gridlab import disk
 from gridlab.algorithms import catalogue
-from gridlab.engine.declaration import Algorithm, Settings
-from gridlab.engine.planner import SWEEPS
-from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, SEED, STARTS
+from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, SEED, STARTS, SWEEPS
 from gridlab.errors import Error, listing
 from gridlab.own.messages import Program
-from gridlab.own.playback import RunSettings, StudentProcess
+from gridlab.own.playback import StudentAlgorithm
 
 _OTHER_NAMES = {"monte_carlo": "mc", "monte_carlo_control": "mc-control", "td_zero": "td0"}
 _MOST_BYTES = 2**20
-
-
-@dataclass(frozen=True)
-class StudentAlgorithm(Algorithm):
-    program: Program
-    built_in: str
-    """The name of the algorithm that the function is named after."""
-    predicts: bool
-    """Whether it estimates a policy's values, not the optimum."""
-
-    @property
-    def path(self) -> Path:
-        return Path(self.program.path)
-
-    def resolve(self, given: Mapping[str, Any]) -> Settings:
-        settings = RunSettings(super().resolve(given))
-        settings.inherited = getattr(given, "archive", None)
-        return settings
 
 
 def load_algorithm(path: disk.FilePath) -> StudentAlgorithm:
@@ -47,21 +23,19 @@ def load_algorithm(path: disk.FilePath) -> StudentAlgorithm:
     source, tree = _parse(data, file.name)
     function, name = _find(tree, file)
     model, program = catalogue()[name], Program(str(file), source, function)
-    learns = model.kind != "planning"
-    predicts = model.kind == "prediction" or name == "policy-evaluation"
+    learns, predicts = model.learns, model.predicts
     limit = (EPISODES if learns else SWEEPS).but(help="Stop after this many yields.", unset="no limit", basic=False)
     return StudentAlgorithm(
-        file.name,
-        f"{file.name}: {function}",
-        model.kind,
-        model.place,
-        f"Your own {function}. Each yield is one {'episode' if learns else 'sweep'}.",
-        "This is your own code, so its single updates are not recorded.",
-        (*[POLICY] * predicts, limit, *[MAX_EPISODE_STEPS, STARTS] * learns, GAMMA, SEED),
-        functools.partial(StudentProcess, program, learns, predicts),
-        program,
-        name,
-        predicts,
+        name=file.name,
+        title=f"{file.name}: {function}",
+        place=model.place,
+        help=f"Your own {function}. Each yield is one {model.units[1]}.",
+        rule="This is your own code, so its single updates are not recorded.",
+        settings=(*(POLICY,) * predicts, limit, *(MAX_EPISODE_STEPS, STARTS) * learns, GAMMA, SEED),
+        learns=learns,
+        predicts=predicts,
+        program=program,
+        built_in=name,
     )
 
 

@@ -4,44 +4,69 @@ import hashlib
 import sys
 import time
 import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.declaration import Settings
-from gridlab.engine.process import Memory, Moment, Process
-from gridlab.engine.tape import NEVER, record_type
+from gridlab.engine.process import Algorithm, Memory, Moment, Process
+from gridlab.engine.setting import Settings
+from gridlab.engine.settings import EPISODES, SWEEPS
+from gridlab.engine.tape import NEVER
 from gridlab.engine.task import Task
 from gridlab.errors import Error
+from gridlab.jit import record_type
+from gridlab.mdp.bellman import look_ahead
+from gridlab.mdp.dynamics import Starts, extended
 from gridlab.own.answers import ACTION_VALUES, ACTIONS, Answer
 from gridlab.own.env import Scene, terminal_values
 from gridlab.own.messages import Play, Program
 from gridlab.own.recording import Archive, Recording
 
-_CLOCK = record_type("step iteration round began")
+_CLOCK = record_type("yields began")
 """`began` is the iteration at which the function was last started."""
 _PATIENCE, _SLICE = 0.03, 0.004
 """Seconds that one call may wait for its first iteration, and go on with further ones."""
 
 
-class RunSettings(Settings):
-    """A run's settings, which carry its recordings to its twins: unseeded code would not do the same twice."""
+@dataclass(frozen=True, kw_only=True)
+class StudentAlgorithm(Algorithm):
+    recorded: bool = False
+    estimates: tuple[str, ...] = ("values", "q", "policy")
+    program: Program
+    built_in: str
+    """The name of the algorithm that the function is named after."""
 
-    archive: Archive | None = None
-    inherited: Archive | None = None
+    def begin(self, task: Task, settings: Settings) -> "StudentProcess":
+        return StudentProcess(self, task, settings)
 
-    def __reduce__(self) -> tuple[type, tuple[Settings]]:
-        return dict, (dict(self),)
+    @property
+    def units(self) -> tuple[str, ...]:
+        return "yield", super().units[1]
+
+    @property
+    def path(self) -> Path:
+        return Path(self.program.path)
 
 
-def scene_of(task: Task, settings: Settings) -> Scene:
+def scene_of(task: Task, settings: Mapping[str, Any]) -> Scene:
     mdp = task.mdp
-    starts = np.flatnonzero(mdp.deciding) if settings.get("starts") == "anywhere" else mdp.dynamics.starts
+    states, chances, _ = task.starts(settings.get("starts"))
     most = settings.get("max_episode_steps") or max(1000, 10 * mdp.states)
     policy = task.policy(settings.get("policy", "painted"))
     patient = "policy" in settings and "max_episode_steps" in settings and not settings["max_episode_steps"]
     can_end = exact.can_finish(mdp, policy > 0) if patient else np.zeros(mdp.states, bool)
-    return Scene(mdp, policy, starts[mdp.deciding[starts]], most, settings.get("seed", 0), can_end)
+    return Scene(
+        mdp,
+        policy,
+        Starts.of(states[kept := mdp.deciding[states]], chances[kept]),
+        most,
+        settings.get("seed", 0),
+        can_end,
+    )
 
 
 class StudentProcess(Process):
@@ -49,35 +74,35 @@ class StudentProcess(Process):
 
     may_end_any_iteration = True
 
-    def __init__(self, program: Program, learns: bool, predicts: bool, task: Task, settings: Settings) -> None:
-        self.program, self.predicts = program, predicts
-        self.units = ("yield", "episode" if learns else "sweep")
-        self.curves = ("step", "rms_error", *(("return", "length") if learns else ("delta",)))
-        inherited = getattr(settings, "inherited", None)
-        self._archive, self._is_twin = inherited or Archive(), inherited is not None
-        if isinstance(settings, RunSettings):
-            settings.archive = self._archive
+    def __init__(self, algorithm: StudentAlgorithm, task: Task, settings: Settings) -> None:
+        self.program, self._archive, self._is_twin = algorithm.program, Archive(), False
         self._started: list[Recording] = []
         weakref.finalize(self, _stop_all, self._started)
-        super().__init__(task, settings)
+        super().__init__(algorithm, task, settings)
+
+    def follow(self, other: "StudentProcess") -> None:
+        """Unseeded code would not do the same twice."""
+        self._archive, self._is_twin = other._archive, True
 
     def attach(self, task: Task) -> None:
         super().attach(task)
         self._scene = scene = scene_of(task, self.settings)
-        if self.learns:
-            self.counted &= exact.reachable(self.mdp, scene.policy > 0 if self.predicts else None, scene.starts)
+        if self.algorithm.learns:
+            self.counted &= exact.reachable(
+                self.mdp, scene.policy > 0 if self.algorithm.predicts else None, scene.starts.states
+            )
         # A rewound run compiles its edited worlds anew, so a recording is known by what the world holds.
         digest = hashlib.sha256(repr((self.program, self.mdp.gamma, scene.max_episode_steps, scene.seed)).encode())
-        for table in (*self.mdp.dynamics, self.mdp.terminal, scene.policy, scene.starts):
+        for table in (*self.mdp.dynamics[:7], *self.mdp.starts, self.mdp.terminal, scene.policy, *scene.starts):
             digest.update(table.tobytes())
         self._digest = digest.digest()
 
     def remember(self) -> Memory:
-        return {"clock": np.zeros(1, _CLOCK), "V": np.zeros(self.mdp.states + 2)}
+        return {"clock": np.zeros(1, _CLOCK), "V": extended(np.zeros(self.mdp.states))}
 
     def adapt(self) -> None:
-        self.clock["began"] = self.clock["iteration"]
-        self.values[:-2] = np.where(self.mdp.deciding, self.values[:-2], terminal_values(self.mdp))
+        self.clock["began"] = self.clock["yields"]
+        self.values[:] = np.where(self.mdp.deciding, self.values, terminal_values(self.mdp))
         _stop_all(self._started)
 
     @property
@@ -89,7 +114,7 @@ class StudentProcess(Process):
 
     @property
     def _place(self) -> int:
-        return int(self.clock["iteration"] - self.clock["began"])
+        return int(self.clock["yields"] - self.clock["began"])
 
     @property
     def _unattended(self) -> bool:
@@ -105,54 +130,58 @@ class StudentProcess(Process):
         recording.wait(self._place, _PATIENCE)
         deadline = time.perf_counter() + _SLICE
         while self._place < min(until, len(recording)) and (not points or time.perf_counter() < deadline):
-            iteration, before = recording[self._place], self.values
-            self._show(iteration.answer)
-            clock["step"] = clock["iteration"] = clock["iteration"] + 1
+            yielded, before = recording[self._place], self.values
+            self._show(yielded.answer)
+            clock["yields"] = clock["yields"] + 1
             with np.errstate(all="ignore"):
                 delta = np.abs(self.values - before)[self.values != before].max(initial=0)
             points.append(
-                [clock["step"], self.error()[0], *((iteration.earned, iteration.length) if self.learns else (delta,))]
+                [
+                    clock["yields"],
+                    self.error()[0],
+                    *((yielded.earned, yielded.length) if self.algorithm.learns else (delta,)),
+                ]
             )
         if self._unattended and self.failure:
             raise Error(self.failure)
-        return np.reshape(points, (-1, len(self.curves)))
+        return np.reshape(points, (-1, len(self.algorithm.curves)))
 
     def _show(self, answer: Answer) -> None:
         mdp, shown = self.mdp, {"clock": self.memory["clock"]}
         if answer.form == ACTIONS:
             shown["policy"] = answer.policy(mdp)
             same = self._place > 0 and np.array_equal(shown["policy"], self.memory.get("policy", ()))
-            shown["V"] = self.values if same else self._earned_by(shown["policy"])
+            shown["V"] = self.memory["V"] if same else extended(self._earned_by(shown["policy"]))
         else:
-            shown["V"] = np.append(answer.values(mdp, self._scene.policy if self.predicts else None), [0, 0])
+            shown["V"] = extended(answer.values(mdp, self._scene.policy if self.algorithm.predicts else None))
         if answer.form == ACTION_VALUES:
-            shown["Q"] = np.pad(answer.table + terminal_values(mdp)[:, None], ((0, 2), (0, 0)))
+            shown["Q"] = answer.table + terminal_values(mdp)[:, None]
         self.memory = shown
 
     def _earned_by(self, policy: np.ndarray) -> np.ndarray:
         try:
             return exact.evaluate(self.mdp, policy, self.task.check).values
         except Error:
-            return np.append(np.where(self.mdp.deciding, np.nan, terminal_values(self.mdp)), [0, 0])
+            return np.where(self.mdp.deciding, np.nan, terminal_values(self.mdp))
+
+    def action_values(self) -> np.ndarray | None:
+        if "Q" in self.memory:
+            return self.memory["Q"].copy()
+        return None if self.algorithm.learns else look_ahead(self.mdp, self.values)
 
     @property
-    def starts(self) -> np.ndarray:
-        return self._scene.starts
-
-    def choices(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if "policy" in self.memory:
-            return self.memory["policy"] > 0, self.memory["policy"].copy()
-        return super().choices(q)
+    def now(self) -> Moment:
+        return Moment(yields := int(self.clock["yields"]), yields, 0)
 
     @property
     def last(self) -> Moment:
-        limit = self.settings[self.units[1] + "s"]
+        limit = self.settings[EPISODES if self.algorithm.learns else SWEEPS]
         return Moment(iteration=NEVER if limit is None else limit)
 
     @property
     def stopped(self) -> str:
-        if self.clock["iteration"] >= self.last.iteration:
-            return f"that is the limit of {self.units[1]}s"
+        if self.clock["yields"] >= self.last.iteration:
+            return f"that is the limit of {self.algorithm.units[1]}s"
         recording = self._recording
         if not recording.ended or self._place < len(recording):
             return ""
@@ -161,13 +190,13 @@ class StudentProcess(Process):
         return f"{self.program.function} finished"
 
     @property
-    def failure(self) -> str:
+    def failure(self) -> str:  # type: ignore[override]
         """One line on what went wrong, once the run has come that far; otherwise ''."""
         recording = self._recording
         return recording.ended.failure if recording.ended and self._place >= len(recording) else ""
 
     @property
-    def output(self) -> str:
+    def output(self) -> str:  # type: ignore[override]
         """What the function has printed, then its error, if any."""
         recording = self._recording
         if not (recording.ended and self.failure):

@@ -1,21 +1,21 @@
 """Gymnasium environments that have a table `P`, as worlds where they are grids and as MDPs otherwise."""
 
+import dataclasses
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
-from gridlab.problems.grid.rules import compile_world
+from gridlab.mdp.dynamics import ENDED, EVERY_ACTION, LIVE, Dynamics, Starts, statuses
+from gridlab.mdp.model import MDP
+from gridlab.mdp.space import Space
 from gridlab.problems.grid.tile import GOAL, HOLE, Tile
 from gridlab.problems.grid.world import World
-from gridlab.problems.gym.check import check_against_table
-
-NEEDS_GYMNASIUM = 'This needs Gymnasium, the extra "gym". Install it with: pip install gymnasium'
+from gridlab.problems.gym.check import NEEDS_GYMNASIUM, check_against_table
 
 _TAXI_ACTIONS = ("south", "north", "east", "west", "pickup", "dropoff")
 
@@ -30,7 +30,11 @@ def load_gym(id: str, **options: Any) -> World | MDP:
         mdp = mdp_from_table(env.P, getattr(env, "initial_state_distrib", None), name=id, actions=actions)
         check_against_table(wrapped, id)
         world = _as_lake(env) or _as_cliff(env)
-    return world.replace(name=id) if world and _agree(compile_world(world), mdp) else mdp
+    return (
+        world.replace(name=id)
+        if world and _agree(world.compile(), mdp)
+        else dataclasses.replace(mdp, origin=f"gym:{id}" * (not options))
+    )
 
 
 def _make(id: str, options: dict[str, Any]) -> Any:
@@ -56,14 +60,17 @@ def mdp_from_table(
     actions: Sequence[str] | None = None,
     gamma: float = 0.9,
 ) -> MDP:
-    """An MDP from `table[state][action]`, a list of (probability, next state, reward, terminated)."""
+    """An MDP from `table[state][action]`, a list of (probability, next state, reward, terminated).
+
+    A state may lack some actions, and one that has none is a terminal.
+    """
     chance, landing, reward, ends = _arrays(table)
     states, choices, width = chance.shape
     if actions is not None and len(actions) != choices:
         raise Error(f"P has {choices} actions, but {len(actions)} are named.")
     idle = ends & (reward == 0) & (landing == np.arange(states)[:, None, None])
     entered = np.isin(np.arange(states), landing[~ends])
-    terminal = idle.all(axis=(1, 2)) & ~entered
+    terminal = (idle.all(axis=(1, 2)) & ~entered) | ~chance.any(axis=(1, 2))
     mixes, mix = np.unique(chance, axis=0, return_inverse=True)
     dynamics = Dynamics(
         next=np.where(ends, states, landing).reshape(states, -1),
@@ -71,23 +78,24 @@ def mdp_from_table(
         noise=np.empty((0, choices * width)),
         slot=np.arange(choices * width, dtype=np.int32).reshape(choices, width),
         chance=np.ascontiguousarray(mixes),
-        available=np.ones(mixes.shape[:2], bool),
         mix=mix.astype(np.int32).ravel(),
-        status=np.append(np.where(terminal, ENDED, LIVE), [ENDED, ABSENT]).astype(np.uint8),
+        status=statuses(np.where(terminal, ENDED, LIVE)),
         starts=_starts(start_chances, terminal),
+        choices=EVERY_ACTION if chance.any(2).all() else np.any(mixes, axis=2),
     )
     names = tuple(actions or map(str, range(choices)))
-    return MDP(name, dynamics, gamma, names, (states,), terminal, landing=landing.reshape(states, -1))
+    return MDP(name, dynamics, gamma, names, Space(states), terminal, landing=landing.reshape(states, -1))
 
 
 def _arrays(table: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Chance, next state, reward and the terminated flag, each [state, action, outcome]."""
     try:
-        states, choices = len(table), len(table[0])
-        rows = [table[state] for state in range(states)]
-        if any(len(row) != choices for row in rows):
-            raise Error("P must have the same number of actions in every state.")
-        lists = [[outcome for outcome in row[action] if outcome[0]] for row in rows for action in range(choices)]
+        rows = [table[state] for state in range(len(table))]
+        rows = [row if isinstance(row, Mapping) else dict(enumerate(row)) for row in rows]
+        states, choices = len(rows), 1 + max(range(action + 1)[action] for row in rows for action in row)
+        lists = [[outcome for outcome in row.get(a, ()) if outcome[0]] for row in rows for a in range(choices)]
+        lacking = np.array([[a not in row for a in range(choices)] for row in rows])[..., None]
+        lists = [outcomes or [(0, place // choices, 0, True)] for place, outcomes in enumerate(lists)]
         width = max(map(len, lists))
         # A short list repeats its first outcome with chance 0, so that padding leads nowhere new.
         padded = [outcomes + [(0, *outcomes[0][1:])] * (width - len(outcomes)) for outcomes in lists]
@@ -100,21 +108,22 @@ def _arrays(table: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
     for fault, wrong in (
         ("a number that is not finite", ~np.isfinite(numbers).all(-1)),
         ("a next state that is not in P", ~np.isin(landing, np.arange(states))),
-        ("probabilities that do not add up to 1", (chance < 0) | (abs(chance.sum(2, keepdims=True) - 1) > 1e-6)),
+        (
+            "probabilities that do not add up to 1",
+            (chance < 0) | (abs(chance.sum(2, keepdims=True) + lacking - 1) > 1e-6),
+        ),
     ):
         if wrong.any():
             raise Error("P[{}][{}] has {}.".format(*np.argwhere(wrong)[0, :2], fault))
-    return chance / chance.sum(2, keepdims=True), landing.astype(np.int32), reward, ends != 0
+    return chance / (chance.sum(2, keepdims=True) + lacking), landing.astype(np.int32), reward, ends != 0
 
 
-def _starts(chances: Any, terminal: np.ndarray) -> np.ndarray:
+def _starts(chances: Any, terminal: np.ndarray) -> Starts:
     chances = np.ones(len(terminal)) if chances is None else np.asarray(chances, float)
     if chances.shape != terminal.shape:
         raise Error(f"There are {chances.size:,} chances of starting, but P has {len(terminal):,} states.")
     starts = np.flatnonzero((chances > 0) & ~terminal)
-    if not np.allclose(chances[starts], chances[starts[:1]]):
-        warnings.warn("The starts have unequal chances, but GridLab draws them evenly.", stacklevel=3)
-    return starts.astype(np.int32)
+    return Starts.of(starts, chances[starts])
 
 
 def _as_lake(env: Any) -> World | None:
@@ -145,7 +154,7 @@ def _agree(guess: MDP, table: MDP) -> bool:
     """Whether both have the same starts, and the same outcomes in every state where the guess can move."""
     if (guess.states, len(guess.actions)) != (table.states, len(table.actions)):
         return False
-    return np.array_equal(guess.dynamics.starts, table.dynamics.starts) and all(
+    return all(map(np.array_equal, guess.starts, table.starts)) and all(
         abs(gap) < 1e-12
         for state in np.flatnonzero(guess.live).tolist()
         for action in range(len(guess.actions))

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridlab.errors import Error, counted, listing, quote
-from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
+from gridlab.mdp.dynamics import ENDED, LIVE, Dynamics, Starts, statuses
+from gridlab.mdp.model import MDP
 from gridlab.problems.grid.directions import STEPS
+from gridlab.problems.grid.space import Directed
 
 Board = tuple[int, ...]
 
@@ -17,6 +19,14 @@ GOAL: Board = tuple(range(9))
 BOARDS = math.factorial(9)
 ACTIONS = ("up", "right", "down", "left")
 """The way that the blank moves."""
+
+
+class Boards(Directed):
+    noun = "board"
+    view = "puzzle"
+
+    def name(self, state: int) -> str:
+        return "{}{}{} {}{}{} {}{}{}".format(*board_of(state))
 
 
 def puzzle_mdp() -> MDP:
@@ -38,20 +48,21 @@ def puzzle_mdp() -> MDP:
         following[boards[blank], action] = boards[after.index(0), order]
     following[0] = BOARDS
 
-    status = np.full(BOARDS + 2, LIVE, np.uint8)
-    status[[0, -2, -1]] = ENDED, ENDED, ABSENT
+    terminal = np.arange(BOARDS) == 0
     dynamics = Dynamics(
         next=following,
         reward=(following == 0).astype(float),
         noise=np.empty((0, len(ACTIONS))),
         slot=np.arange(len(ACTIONS), dtype=np.int32).reshape(-1, 1),
         chance=np.ones((1, len(ACTIONS), 1)),
-        available=np.ones((1, len(ACTIONS)), bool),
         mix=np.zeros(BOARDS, np.int32),
-        status=status,
-        starts=np.sort(boards[:, ~odd], axis=None)[1:],
+        status=statuses(np.where(terminal, ENDED, LIVE)),
+        starts=Starts.of(np.sort(boards[:, ~odd], axis=None)[1:]),
     )
-    return MDP("8-puzzle", dynamics, 0.9, ACTIONS, (BOARDS,), status[:-2] == ENDED)
+    return MDP("8-puzzle", dynamics, 0.9, ACTIONS, Boards(BOARDS), terminal)
+
+
+PROBLEMS = {"puzzle": puzzle_mdp}
 
 
 def _permutations(size: int) -> tuple[np.ndarray, np.ndarray]:

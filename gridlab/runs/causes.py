@@ -9,6 +9,7 @@ import numpy as np
 from gridlab import exact
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
+from gridlab.engine.settings import ALPHA, REPLAY, SEED, STARTS
 from gridlab.errors import Error, counted
 from gridlab.mdp.bellman import look_ahead
 from gridlab.runs.run import Run
@@ -55,12 +56,12 @@ def main_cause(run: Run) -> Diagnosis | None:
 @np.errstate(all="ignore")
 def _main_cause(run: Run) -> Diagnosis | None:
     process = run.process
-    if not (isinstance(process, Learner) and run.stopped and run.now.step) or process.clock["overflowed"]:
+    if not (isinstance(process, Learner) and run.stopped and run.now.step) or process.overflowed:
         return None
     error = process.error()[0]
-    if not error > _FAR * size_of(process.truth[:-2][process.counted]):
+    if not error > _FAR * size_of(process.truth[process.counted]):
         return None
-    gap = np.where(process.counted, process.values[:-2] - process.truth[:-2], 0) / error
+    gap = np.where(process.counted, process.values - process.truth, 0) / error
     shares = gap**2 / (gap**2).sum()
     for measure in (_cuts, _exploration, _seldom_visited, _off_the_route, _on_their_way, _noise, _overshooting):
         if cause := measure(run, process, shares):
@@ -69,9 +70,9 @@ def _main_cause(run: Run) -> Diagnosis | None:
 
 
 def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
-    if not (process.predicts and process.clock["cuts"]) or (moved := process.moved_by_cuts()) is None:
+    if not (process.algorithm.predicts and process.cuts) or (moved := process.moved_by_cuts()) is None:
         return None
-    rest = size_of(((process.values - process.truth)[:-2] - moved)[process.counted])
+    rest = size_of(((process.values - process.truth) - moved)[process.counted])
     if not rest < process.error()[0] / 2:
         return None
     return Diagnosis(f"Most of the error comes from cut episodes: without their part it is {figure(rest)}.")
@@ -79,20 +80,22 @@ def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
 
 def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     """The best that an agent can do if chance overrules it now and then is where an on-policy method heads."""
-    epsilon, mdp = float(process.clock["epsilon"]), process.mdp
-    if not (process.on_policy and epsilon):
+    epsilon, mdp = float(process.epsilon), process.mdp
+    if not (process.algorithm.on_policy and epsilon):
         return None
     d, actions = mdp.dynamics, len(mdp.actions)
     own = np.zeros((len(d.chance), actions, d.next.shape[1]))
     own[:, np.arange(actions)[:, None], d.slot] = d.chance
     slot = np.tile(np.arange(d.next.shape[1], dtype=np.int32), (actions, 1))
-    soft = d._replace(slot=slot, chance=(1 - epsilon) * own + epsilon * own.mean(1, keepdims=True))
+    has = own.any(2, keepdims=True)
+    anyhow = own.sum(1, keepdims=True) / np.maximum(has.sum(1, keepdims=True), 1)
+    soft = d._replace(slot=slot, chance=has * ((1 - epsilon) * own + epsilon * anyhow))
     try:
         values = exact.solve(dataclasses.replace(mdp, dynamics=soft), run.task.check).values
     except Error:
         return None
-    goal = look_ahead(mdp, values.copy()).max(1)
-    part, rest = (size_of((goal - other[:-2])[process.counted]) for other in (process.truth, process.values))
+    goal = np.nanmax(look_ahead(mdp, values), 1)
+    part, rest = (size_of((goal - other)[process.counted]) for other in (process.truth, process.values))
     if not part > rest:
         return None
     text = f"It learns the values of its own exploring policy: ε = {exactly(epsilon)} leaves a lasting"
@@ -101,16 +104,16 @@ def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | 
 
 def _seldom_visited(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     few = min(max(run.now.iteration // 10, 1), 50)
-    seldom = process.counted & (process.memory["visits"][:-2] < few)
+    seldom = process.counted & (process.extras()["visits"] < few)
     often = f"visited fewer than {few} times" if few > 1 else "never visited"
-    return _lying_in(run, process, shares, seldom, f"cells that were {often}")
+    return _lying_in(run, process, shares, seldom, f"{process.mdp.space.noun}s that were {often}")
 
 
 def _off_the_route(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
-    if process.predicts:
+    if process.algorithm.predicts:
         return None
-    route = exact.reachable(process.mdp, process.choices(process.action_values())[1] > 0, process.starts)
-    where = "cells off its greedy route, which only exploring updates"
+    route = exact.reachable(process.mdp, process.choices(process.action_values())[1] > 0, process.starts.states)
+    where = f"{process.mdp.space.noun}s off its greedy route, which only exploring updates"
     return _lying_in(run, process, shares, process.counted & ~route, where)
 
 
@@ -121,21 +124,21 @@ def _lying_in(run: Run, process: Learner, shares: np.ndarray, states: np.ndarray
         return None
     text = f"Of the squared error, {percent(share)} lies in {where}."
     if others.any():
-        text += f" Elsewhere the RMS error is {figure(size_of((process.values - process.truth)[:-2][others]))}."
-    anywhere = Cure("Start anywhere", {"starts": "anywhere"}) if run.settings["starts"] == "painted" else _more(run)
+        text += f" Elsewhere the RMS error is {figure(size_of((process.values - process.truth)[others]))}."
+    anywhere = Cure("Start anywhere", {"starts": "anywhere"}) if run.settings[STARTS] == "painted" else _more(run)
     return Diagnosis(text, states, None if len(process.script) else anywhere)
 
 
 def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
-    start = process.first_values() if process.predicts else process.first_values(len(process.mdp.actions)).max(1)
-    come = ((process.values - start) / (process.truth - start))[:-2]
+    start = _start(process)
+    come = (process.values - start) / (process.truth - start)
     behind = process.counted & (come >= 0) & (come < 1)
     if shares[behind].sum() < 0.8:
         return None
     share = percent(come[behind].mean())
     text = f"Most of the error is left from the start values: the estimates have come {share} of the way"
-    if run.settings.get("alpha") == "1/n" and "visits" not in run.settings:
-        most = int(process.memory["counts"].max())
+    if run.settings.maybe(ALPHA) == "1/n" and not process.algorithm.returns:
+        most = int(process.updates.max())
         return Diagnosis(f"{text}, in steps that shrink, to 1/{most:,}.", None, Cure("Use α = 0.1", {"alpha": 0.1}))
     return Diagnosis(f"{text} in {counted(run.now.iteration, 'episode')}.", None, _more(run))
 
@@ -144,13 +147,13 @@ def _noise(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     """Two seeds differ by √2 times the noise in each."""
     if len(process.script) or run.history.events or run.now.step > _MOST_MOVES_AGAIN:
         return None
-    other = Run(run.task, run.algorithm, run.settings | {"seed": run.settings["seed"] ^ 1}, rewindable=False)
+    other = Run(run.task, run.algorithm, run.settings.but(seed=run.settings[SEED] ^ 1), rewindable=False)
     while not other.advance(Moment(step=4 * _MOST_MOVES_AGAIN), 0.1):
         run.task.check()
-    apart = size_of((other.process.values - process.values)[:-2][process.counted])
+    apart = size_of((other.process.values - process.values)[process.counted])
     if not other.stopped or not apart > 0.7 * process.error()[0]:
         return None
-    alpha = run.settings.get("alpha")
+    alpha = run.settings.maybe(ALPHA)
     cure = Cure("Let α fade", {"alpha_decay": 0.99}) if isinstance(alpha, float) else _more(run)
     return Diagnosis(
         f"Much of the error is chance: with another seed the estimates differ by {figure(apart)}.", None, cure
@@ -159,17 +162,23 @@ def _noise(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
 
 def _overshooting(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     """A control method that starts above the truth sinks through it while its greedy policy is still a poor one."""
-    start = 0.0 if process.predicts else process.first_values(len(process.mdp.actions)).max(1)[:-2]
-    below = process.counted & (process.values < process.truth)[:-2] & (process.truth[:-2] < start)
-    best = exact.mean_at(process.truth, process.starts)
-    if process.predicts or shares[below].sum() < 0.8 or not run.policy_value() < best - 0.01 * abs(best):
+    start = _start(process)
+    below = process.counted & (process.values < process.truth) & (process.truth < start)
+    best = process.starts.mean(process.truth)
+    if process.algorithm.predicts or shares[below].sum() < 0.8 or not run.policy_value() < best - 0.01 * abs(best):
         return None
     text = "Most of the error is in estimates that have sunk below the optimum, toward the values of its poorer policy."
     return Diagnosis(text, None, _more(run))
 
 
+def _start(process: Learner) -> np.ndarray:
+    own = "values" in process.algorithm.estimates
+    return process.start_values() if own else process.start_values(len(process.mdp.actions)).max(1)
+
+
 def _more(run: Run) -> Cure | None:
-    sampled = run.settings["replay"] is None
     return (
-        Cure("Run ten times as many", {"episodes": 10 * max(run.now.iteration, 1), "steps": None}) if sampled else None
+        Cure("Run ten times as many", {"episodes": 10 * max(run.now.iteration, 1), "steps": None})
+        if run.settings[REPLAY] is None
+        else None
     )

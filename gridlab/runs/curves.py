@@ -2,15 +2,17 @@
 
 import numpy as np
 
+from gridlab.jit import kernel
+
 MOST_POINTS = 2**20
 
 
 class Curves:
     """Point 0 is the start. After it, each point is the mean of `stride` iterations; the last may have fewer."""
 
-    def __init__(self, names: tuple[str, ...], start: list[float]) -> None:
+    def __init__(self, names: tuple[str, ...], start: list[float], stride: int = 1) -> None:
         self.names = names
-        self.iterations, self.stride = 0, 1
+        self.iterations, self.stride = 0, stride
         self._start = np.array(start + [np.nan] * (len(names) - len(start)))
         self._sums = np.empty((128, len(names)))
 
@@ -19,7 +21,7 @@ class Curves:
         if until <= self.iterations:
             return
         points = points[self.iterations - until :]
-        if (room := min(until, MOST_POINTS)) > len(self._sums):
+        if (room := min(self._bins(until), MOST_POINTS)) > len(self._sums):
             # Fresh memory is slow to touch and free until then, so grow in few steps.
             filled, self._sums = self._filled(), np.empty((min(32 * room, MOST_POINTS), len(self.names)))
             self._sums[: len(filled)] = filled
@@ -27,11 +29,10 @@ class Curves:
             pairs = _summed(self._filled(), 2)
             self._sums[: len(pairs)] = pairs
             self.stride *= 2
-        first, begun = divmod(self.iterations, self.stride)
-        sums = _summed(points, self.stride, begun)
-        if begun:
-            sums[0] += self._sums[first]
-        self._sums[first : first + len(sums)] = sums
+        if self.stride == 1:
+            self._sums[self.iterations : until] = points
+        else:
+            _add_up(np.ascontiguousarray(points), self._sums, self.iterations, self.stride)
         self.iterations = until
 
     def truncate(self, iterations: int) -> None:
@@ -55,6 +56,9 @@ class Curves:
             columns[:, 1:] /= np.diff(ends)
         return ends, dict(zip(self.names, columns, strict=True))
 
+    def totals(self) -> np.ndarray:
+        return self._filled().sum(0)
+
     def _bins(self, iterations: int) -> int:
         return -(-iterations // self.stride)
 
@@ -62,9 +66,17 @@ class Curves:
         return self._sums[: self._bins(self.iterations)]
 
 
-def _summed(rows: np.ndarray, size: int, begun: int = 0) -> np.ndarray:
-    """Sums of `size` rows each. The first sum has `begun` fewer."""
-    if size == 1 or not len(rows):
-        return rows
-    with np.errstate(all="ignore"):
-        return np.add.reduceat(rows, np.arange(-begun, len(rows), size).clip(0))
+@kernel
+def _add_up(points: np.ndarray, sums: np.ndarray, done: int, stride: int) -> None:
+    """One at a time, so that the last bits do not depend on how the points came in."""
+    row, place = divmod(done, stride)
+    for point in range(len(points)):
+        for column in range(points.shape[1]):
+            sums[row, column] = points[point, column] + (sums[row, column] if place else 0.0)
+        row, place = (row + 1, 0) if place + 1 == stride else (row, place + 1)
+
+
+@np.errstate(all="ignore")
+def _summed(rows: np.ndarray, size: int) -> np.ndarray:
+    """Sums of `size` rows each."""
+    return rows if size == 1 or not len(rows) else np.add.reduceat(rows, np.arange(0, len(rows), size))

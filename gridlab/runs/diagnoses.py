@@ -9,8 +9,10 @@ import numpy as np
 from gridlab import exact
 from gridlab.engine.learner import Learner, NotCovered
 from gridlab.engine.planner import Planner
-from gridlab.engine.tape import GOING
+from gridlab.engine.settings import ALPHA, EVALUATION_SWEEPS, GREEDY_AMONG, INIT, POLICY, STARTS, THETA, WEIGHTING
 from gridlab.errors import Error, counted
+from gridlab.mdp.dynamics import GOING
+from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause
 from gridlab.runs.run import Run
@@ -18,9 +20,9 @@ from gridlab.runs.verdict import resting_wrong, sweeps_ahead
 from gridlab.wording import figure, percent
 
 
-def of_refusal(problem: Error, world: World | None) -> Diagnosis:
+def of_refusal(problem: Error, world: Problem) -> Diagnosis:
     """Why a run could not be made."""
-    if isinstance(problem, NotCovered) and world is not None and world.behaviour is not None:
+    if isinstance(problem, NotCovered) and isinstance(world, World) and world.behaviour is not None:
         mended = np.where(problem.mask.reshape(world.shape), 0, world.behaviour)
         return Diagnosis(str(problem), problem.mask, Cure("Act evenly there", rules={"behaviour": mended}))
     return Diagnosis(str(problem))
@@ -31,35 +33,32 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     process, mdp = run.process, run.task.mdp
     discount = Cure("Set γ to 0.9", {"gamma": None}, {"gamma": 0.9})
     if process.fault:
-        yield Diagnosis(process.fault, np.isnan(exact.fates(mdp, _evaluated(run)).limit[:-2]), discount)
+        yield Diagnosis(process.fault, np.isnan(exact.limits(mdp, _evaluated(run))), discount)
     for note in process.solution.notes if process.solution else ():
-        yield Diagnosis(note, np.isinf(process.truth[:-2]), discount)
+        yield Diagnosis(note, np.isinf(process.truth), discount)
 
     if isinstance(process, Learner) and len(process.script):
         return
     learns = isinstance(process, Learner)
-    among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth[:-2]))
+    off_policy = isinstance(process, Learner) and process.off_policy
+    among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth))
     cut_off = among & ~exact.can_finish(mdp, None)
     cut = " Episodes there go on until they are cut." if learns else ""
-    if cut_off.any() and mdp.terminal.any() and run.task.world:
+    if cut_off.any() and mdp.terminal.any() and run.task.problem.editable:
         cure = Cure("Take the eraser", brush="eraser")
         yield Diagnosis(f"No terminal can be reached from {mdp.labels(cut_off)}.{cut}", cut_off, cure)
-    elif cut_off.any() and learns and run.task.world:
+    elif cut_off.any() and learns and run.task.problem.editable:
         cure = Cure("Take the goal brush", brush="goal")
         yield Diagnosis("No terminal can be reached, since the world has none. Every episode will be cut.", None, cure)
     if (policy := _evaluated(run)) is not None:
-        if (
-            getattr(process, "off_policy", False)
-            and run.task.world
-            and np.array_equal(policy, run.task.policy("behaviour"))
-        ):
+        if off_policy and run.task.problem.editable and np.array_equal(policy, run.task.policy("behaviour")):
             same = "The target and the behaviour policy are the same, so every weight is 1."
             yield Diagnosis(same, None, Cure("Paint a target policy", {"policy": "painted"}, brush="policy"))
         stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
         if stuck.any():
-            painted = run.settings["policy"] == "painted"
+            painted = run.settings[POLICY] == "painted"
             even = Cure("Use the uniform policy", {"policy": "uniform"}) if painted else None
-            cut = "" if getattr(process, "off_policy", False) else cut
+            cut = "" if off_policy else cut
             yield Diagnosis(f"The policy never finishes from {mdp.labels(stuck)}.{cut}", stuck, even)
 
 
@@ -72,65 +71,63 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         yield from _of_planner(run, process)
     if not isinstance(process, Learner):
         return
-    clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
-    if clock["overflowed"] or process.error()[1] > 1e6 * _natural_size(run):
-        alpha = _plain(settings.get("alpha"))
+    mdp, sampled = process.mdp, not len(process.script)
+    if process.overflowed or process.error()[1] > 1e6 * _natural_size(run):
+        alpha = _plain(settings.maybe(ALPHA))
         cure = Cure("Use a smaller α", {"alpha": alpha / 10}) if alpha else None
-        if settings.get("weighting") == "ordinary":
+        if settings.maybe(WEIGHTING) == "ordinary":
             cure = Cure("Use weighted sampling", {"weighting": "weighted"})
-        what = "overflowed" if clock["overflowed"] else "are growing without bound"
+        what = "overflowed" if process.overflowed else "are growing without bound"
         yield Diagnosis(f"The estimates {what}: the steps overshoot their targets.", None, cure)
-    if clock["cuts"]:
+    if process.cuts:
         yield _of_cuts(run, process)
-    tried_enough = clock["iteration"] >= (1 if run.stopped else 20)
-    if process.off_policy and process.predicts and tried_enough and not clock["matches"]:
-        painted = run.task.world and run.task.world.policy is not None and settings["policy"] == "painted"
-        cure = (
-            Cure("Run ten times as many", {"episodes": 10 * int(clock["iteration"]), "steps": None})
-            if sampled
-            else None
-        )
+    tried_enough = run.now.iteration >= (1 if run.stopped else 20)
+    if process.off_policy and process.algorithm.predicts and tried_enough and not process.matches:
+        painted = run.task.problem.own_policy("policy") is not None and settings[POLICY] == "painted"
+        cure = Cure("Run ten times as many", {"episodes": 10 * run.now.iteration, "steps": None}) if sampled else None
         text = "No episode matched the target policy from start to end, so the starts have learned nothing."
         yield Diagnosis(text + " Paint a behaviour policy closer to it." * bool(painted), None, cure)
-    if settings.get("greedy_among") == "all" and settings["weighting"] == "weighted" and tried_enough:
-        yield from _too_hopeful(run)
+    if settings.maybe(GREEDY_AMONG) == "all" and settings[WEIGHTING] == "weighted" and tried_enough:
+        yield from _too_hopeful(run, process)
     if not got_better(run) and (cause := main_cause(run)):
         yield cause
     if run.stopped and not sampled and process.script[-1]["end"] == GOING:
         yield Diagnosis("The table's last episode has no end. Write terminal or cut in its last line to close it.")
-    unseen = process.counted & (process.memory["visits"][:-2] == 0)
+    unseen = process.counted & (process.extras()["visits"] == 0)
     if run.stopped and unseen.any():
-        cure = Cure("Start anywhere", {"starts": "anywhere"}) if sampled and settings["starts"] == "painted" else None
+        cure = Cure("Start anywhere", {"starts": "anywhere"}) if sampled and settings[STARTS] == "painted" else None
         yield Diagnosis(f"Never visited, so still at their start values: {mdp.labels(unseen)}.", unseen, cure)
 
 
 def _of_planner(run: Run, process: Planner) -> Iterator[Diagnosis]:
-    passing = process.memory["pinned"] & np.isfinite(process.truth[:-2])
+    passing = process.pinned & np.isfinite(process.truth)
     if passing.any():
         text = f"The policy that it has evaluated may never finish from {process.mdp.labels(passing)}, so at γ = 1"
         yield Diagnosis(f"{text} the values there are infinite.", passing)
-    delta, theta, rate = float(process.clock["last_delta"]), run.settings["theta"], sweeps_ahead(run)[1]
+    delta, theta, rate = process.last_delta, run.settings[THETA], sweeps_ahead(run, process)[1]
     if not run.stopped and run.now.iteration >= 20 and theta < delta < np.inf and 0.999 < rate < 1 - 1e-12:
         needed = float(f"{math.log(theta / delta, rate):.1g}")
         cure = (
-            Cure("Improve after 10 sweeps", {"evaluation_sweeps": 10}) if "evaluation_sweeps" in run.settings else None
+            Cure("Improve after 10 sweeps", {"evaluation_sweeps": 10})
+            if run.algorithm.takes(EVALUATION_SWEEPS)
+            else None
         )
         text = f"Episodes are long, so the largest change shrinks by only {percent(1 - rate)} a sweep."
         yield Diagnosis(f"{text} At that rate θ is about {needed:,.0f} sweeps away.", None, cure)
 
 
 def _of_cuts(run: Run, process: Learner) -> Diagnosis:
-    clock, mdp, sampled = process.clock, process.mdp, not len(process.script)
-    at = f" at {counted(int(clock['max_age']), 'move')}" if sampled else ""
-    text = f"{clock['cuts']:,} of {counted(int(clock['iteration']), 'episode')} cut{at}."
-    longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * int(clock["max_age"])})
+    mdp, sampled = process.mdp, not len(process.script)
+    at = f" at {counted(process.longest, 'move')}" if sampled else ""
+    text = f"{process.cuts:,} of {counted(run.now.iteration, 'episode')} cut{at}."
+    longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * process.longest})
     cure = longer if sampled and mdp.terminal.any() else None
     if (moved := process.moved_by_cuts()) is None:
         return Diagnosis(f"{text} This method builds on its estimates anyway, so that adds no bias.", None, cure)
     moved = np.where(process.counted, moved, 0)
     state = int(np.abs(moved).argmax())
     text += " Estimates stood in for the missing rewards"
-    if not abs(moved[state]) > 1e-9 * clock["scale"]:
+    if not abs(moved[state]) > 1e-9 * _scale(run):
         return Diagnosis(f"{text}, which left no error in any finite value.", None, cure)
     way = "raised" if moved[state] > 0 else "lowered"
     return Diagnosis(
@@ -138,12 +135,11 @@ def _of_cuts(run: Run, process: Learner) -> Diagnosis:
     )
 
 
-def _too_hopeful(run: Run) -> Iterator[Diagnosis]:
+def _too_hopeful(run: Run, process: Learner) -> Iterator[Diagnosis]:
     """Off-policy Monte Carlo control learns only along greedy moves, so a start value that is too high can stay."""
-    process, init = run.process, _plain(run.settings["init"])
-    memory, truth = process.memory, process.truth[:-2]
-    unlearned = (memory["counts"][:-2, :-1] == 0) & (memory["Q"][:-2] >= memory["V"][:-2, None])
-    stuck = process.counted & (memory["visits"][:-2] > 0) & (truth < init) & unlearned.any(1)
+    init, truth, shown = _plain(run.settings[INIT]), process.truth, process.estimates()
+    unlearned = (process.updates[:, :-1] == 0) & shown.best
+    stuck = process.counted & (shown.extras["visits"] > 0) & (truth < init) & unlearned.any(1)
     if stuck.any():
         lowest = float(truth[process.counted].min())
         low = float(f"{lowest - 4 * (init - lowest):.2g}")
@@ -152,14 +148,18 @@ def _too_hopeful(run: Run) -> Iterator[Diagnosis]:
 
 
 def _evaluated(run: Run) -> np.ndarray | None:
-    return run.task.policy(run.settings["policy"]) if run.process.predicts else None
+    return run.task.policy(run.settings[POLICY]) if run.process.algorithm.predicts else None
+
+
+def _scale(run: Run) -> float:
+    return float(np.abs(run.process.truth[run.process.counted]).max(initial=1))
 
 
 def _natural_size(run: Run) -> float:
     """How large an estimate may be without anything being amiss."""
     d = run.task.mdp.dynamics
     rewards = run.task.once("largest reward", lambda: float(max(np.abs(d.reward).max(), d.noise.max(initial=0))))
-    return max(float(run.process.clock["scale"]), abs(_plain(run.settings["init"])), rewards)
+    return max(_scale(run), abs(_plain(run.settings[INIT])), rewards)
 
 
 def _plain(setting: Any) -> float:

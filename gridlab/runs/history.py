@@ -5,8 +5,8 @@ import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gridlab.engine.process import Memory, Moment
-from gridlab.problems.grid.world import World
+from gridlab.engine.process import Memory, Moment, size_in_bytes
+from gridlab.mdp.model import Problem
 
 MOST_BYTES = 160 * 2**20
 MOST_CHECKPOINTS = 512
@@ -25,13 +25,13 @@ class Event:
 
     step: int
     packed: bytes = b""
-    action: int | None = None
+    action: str | None = None
 
     @classmethod
-    def edit(cls, step: int, world: World) -> "Event":
-        return cls(step, zlib.compress(pickle.dumps(world), 1))
+    def edit(cls, step: int, problem: Problem) -> "Event":
+        return cls(step, zlib.compress(pickle.dumps(problem), 1))
 
-    def world(self) -> World:
+    def problem(self) -> Problem:
         return pickle.loads(zlib.decompress(self.packed))
 
 
@@ -52,7 +52,7 @@ class History:
         return not self._checkpoints or self._worked >= self._spacing
 
     def keep(self, checkpoint: Checkpoint) -> None:
-        size = sum(table.nbytes for table in checkpoint.memory.values())
+        size = size_in_bytes(checkpoint.memory)
         self._checkpoints.append(checkpoint)
         self._worked = 0.0
         self._spacing = max(self._spacing, size / 1e8)  # copying must stay a small part of the work

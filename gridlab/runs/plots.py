@@ -19,6 +19,9 @@ class Track:
     """A run's curves up to its current moment, in few enough points to draw."""
 
     label: str
+    kind: str
+    counts_steps: bool
+    """Another person's code counts only its yields."""
     units: tuple[str, ...]
     iterations: np.ndarray
     curves: dict[str, np.ndarray]
@@ -27,20 +30,29 @@ class Track:
 
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
-        process, expected = run.process, None
-        if process.learns and len(starts := process.starts):
-            with np.errstate(all="ignore"):
-                mean = float(process.truth[starts[:: len(starts) // 10_000 + 1]].mean())
-            expected = ("policy's value" if process.predicts else "optimum", mean) if math.isfinite(mean) else None
-        return cls(label, run.units, *run.curves.table(run.now.iteration, most), expected)
+        algorithm, mean = (
+            run.algorithm,
+            run.task.once(
+                ("worth", run.process.solution, run.settings.get("starts")),
+                lambda: run.process.starts.mean(run.process.truth),
+            ),
+        )
+        expected = (
+            ("policy's value" if algorithm.predicts else "optimum", mean)
+            if algorithm.learns and math.isfinite(mean)
+            else None
+        )
+        return cls(
+            label, algorithm.kind, algorithm.recorded, run.units, *run.curves.table(run.now.iteration, most), expected
+        )
 
 
 def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Chart:
     """One metric of each run that has it. Planners side by side are placed by the backups that they spent."""
     units = {track.units[:2] for track in tracks}
-    planners = "delta" in tracks[0].curves
+    planners = tracks[0].kind == "planning"
     # A student's code counts no backups, so beside it all are placed by their sweeps or episodes.
-    by_steps = len(tracks) > 1 and (planners or len(units) > 1) and all(names[0] != "yield" for names in units)
+    by_steps = len(tracks) > 1 and (planners or len(units) > 1) and all(track.counts_steps for track in tracks)
     series: list[Series] = []
     for look, track in enumerate(tracks):
         if metric in track.curves:

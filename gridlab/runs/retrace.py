@@ -21,7 +21,7 @@ _MOST_TARGETS = 50_000
 
 def moves_of(run: Run) -> Iterator[np.ndarray]:
     """All moves up to the run's current moment, a stretch at a time."""
-    if "move" not in run.units:
+    if not (run.algorithm.learns and run.algorithm.recorded):
         raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions.")
     twin, until = run.twin(), run.now.step
     tape = twin.process.tape = blank_tape(_STRETCH)
@@ -69,8 +69,10 @@ class CellWatcher:
 
     def catch_up(self, seconds: float = math.inf) -> bool:
         deadline, twin = time.perf_counter() + seconds, self.twin
-        twin.settings.update({name: self._run.settings[name] for name in twin.settings})
-        most_updates = len(twin.task.mdp.actions) + twin.settings.get("planning_steps", 0)  # of one cell in one move
+        twin.process.settings = self._run.settings
+        most_updates = len(twin.task.mdp.actions) + int(
+            twin.algorithm.effort(twin.settings, 1)
+        )  # of one state in a step
         stretch = max(_STRETCH // most_updates, 1)
         self._gap = max(self._gap, self._run.now.step // _MOST_POINTS)
         while twin.now.step < self._run.now.step and not twin.stopped:
@@ -96,9 +98,8 @@ class CellWatcher:
 
     def story(self) -> CellStory:
         process, twin = self._run.process, self.twin
-        action = (
-            -1 if process.predicts or "Q" not in process.memory else int(np.nanargmax(process.memory["Q"][self.state]))
-        )
+        q = None if "values" in process.algorithm.estimates else process.q_of(self.state)
+        action = -1 if q is None else int(np.nan_to_num(q, nan=-np.inf).argmax())
         targets = self._targets.get(action, _Targets())
         steps, estimates = np.array([*self._series, (twin.now.step, twin.process.values[self.state])]).T
         mean, spread = (targets.mean, math.sqrt(targets.squares / targets.count)) if targets.count else (math.nan,) * 2

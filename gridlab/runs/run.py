@@ -5,16 +5,14 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from gridlab import jit
 from gridlab.algorithms import find
-from gridlab.engine.declaration import Algorithm
-from gridlab.engine.process import Memory, Moment
-from gridlab.engine.settings import LIMITS
+from gridlab.engine.process import Algorithm, Moment, copied
+from gridlab.engine.setting import Settings
+from gridlab.engine.settings import GAMMA, LIMITS
 from gridlab.engine.tape import NEVER, blank_tape, erase, erase_updates
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
-from gridlab.formats.transitions import read_script
-from gridlab.mdp.model import EXIT
-from gridlab.problems.grid.world import World
 from gridlab.runs.curves import Curves
 from gridlab.runs.history import Checkpoint, Event, History
 
@@ -32,16 +30,13 @@ class Run:
         self, task: Task, algorithm: str | Algorithm, settings: Mapping[str, Any] = {}, rewindable: bool = True
     ) -> None:
         self.algorithm = find(algorithm)
-        self.settings = self.algorithm.resolve(settings)
-        task = task.discounted(self.settings.get("gamma"))
-        if self.settings.get("replay") is not None:
-            self.settings["replay"] = read_script(self.settings["replay"], task.mdp)
+        checked = settings if isinstance(settings, Settings) else self.algorithm.resolve(settings)
         self.rewindable = rewindable
-        self._begin(task)
+        self._begin(task.discounted(checked[GAMMA]), checked)
 
-    def _begin(self, task: Task) -> None:
-        self.process = self.algorithm.process(task, self.settings)
-        self.curves = Curves(self.process.curves, [0, self.process.error()[0]])
+    def _begin(self, task: Task, settings: Settings) -> None:
+        self.process = self.algorithm.begin(task, settings)
+        self.curves = Curves(self.algorithm.curves, [0, self.process.error()[0]])
         self.history = History()
         self.horizon = self.now
         """The furthest moment so far."""
@@ -50,7 +45,9 @@ class Run:
         self._tasks = {-1: task}
         self._known: tuple[object, dict[str, Any]] = None, {}
         self._unedited: Checkpoint | None = None
-        self._batch = max(1024 // (1 + self.settings.get("planning_steps", 0) // 16), 1)
+        self.batch = max(int(256 / self.algorithm.effort(settings, task.mdp.states)), 1)
+        """The steps for one call of the kernel. It follows how long those take."""
+        self._worked = 0.0
         if self.rewindable:
             self.process.tape = blank_tape(TAPE)
             self.history.keep(self._checkpoint())
@@ -68,7 +65,11 @@ class Run:
 
     @property
     def units(self) -> tuple[str, ...]:
-        return self.process.units
+        return self.algorithm.units
+
+    @property
+    def settings(self) -> Settings:
+        return self.process.settings
 
     def unit_at(self, level: int) -> str:
         """By its place among the units; past the last, the last. Runs side by side step by the same level."""
@@ -78,6 +79,12 @@ class Run:
     def stopped(self) -> str:
         """Why it can go no further, or ''."""
         return "" if self._next_event() == self.now.step else self.process.stopped
+
+    @property
+    def share_done(self) -> float:
+        """Of what its limits allow, or 0 if it has none."""
+        now, last = self.now, self.process.last
+        return max(done / max(most, 1) * (most < NEVER) for done, most in zip(now, last, strict=True))
 
     def policy_value(self) -> float:
         """What its policy truly earns now."""
@@ -142,7 +149,7 @@ class Run:
     def _work(self, goal: Moment, deadline: float) -> None:
         """One bounded call of the kernel. Only the last stretch before a halt is recorded."""
         now, last, started = self.now, self.process.last, time.perf_counter()
-        step = min(goal.step, now.step + self._batch, self._next_event())
+        step = min(goal.step, now.step + self.batch, self._next_event())
         iteration = min(goal.iteration, last.iteration)
         if self.rewindable:
             last_stretch = iteration - _iterations_on_tape(now)
@@ -160,15 +167,17 @@ class Run:
         if done.step >= self.horizon.step:
             self.horizon = done
         if seconds > 2 * _SLICE:
-            self._batch = max(self._batch // 2, 1)
-        elif seconds < _SLICE and done.step - now.step >= self._batch:
-            self._batch *= 4 if seconds < _SLICE / 4 else 2
+            self.batch = max(self.batch // 2, 1)
+        elif seconds < _SLICE and done.step - now.step >= self.batch:
+            self.batch *= max(min(int(_SLICE / (seconds or 1e-9)), 16), 2)
+        self._worked += seconds
+        if self._worked > _SLICE and self._worked > jit.LOADING * self.share_done > 0 and not jit.pace.watched:
+            jit.hurry()
         if self.rewindable and self.history.due(done, seconds):
             self.history.keep(self._checkpoint())
 
     def _checkpoint(self) -> Checkpoint:
-        memory: Memory = {name: table.copy() for name, table in self.process.memory.items()}
-        return Checkpoint(self.now, self._applied, memory)
+        return Checkpoint(self.now, self._applied, copied(self.process.memory))
 
     def _restore(self, point: Checkpoint) -> None:
         edits = (place for place in range(point.applied - 1, -1, -1) if self.history.events[place].packed)
@@ -180,24 +189,24 @@ class Run:
 
     def fits(self, task: Task) -> bool:
         """Whether its tables suit another task, so that it can go on there."""
-        same = (task.mdp.shape, task.mdp.actions) == (self.task.mdp.shape, self.task.mdp.actions)
-        return same and task.world is not None and self.task.world is not None
+        new, old = task.problem, self.task.problem
+        return new.editable and (new.space, new.actions) == (old.space, old.actions)
 
     def edit(self, task: Task) -> None:
         """Go on in a changed world, with the values learned so far. The future that was rewound is forgotten."""
-        if not (self.fits(task) and isinstance(task.source, World)):
+        if not self.fits(task):
             raise Error("A run cannot go on in a world of another size or with other actions. Start a new one.")
-        world, task = task.source, task.discounted(self.settings.get("gamma"))
+        task = task.discounted(self.settings[GAMMA])
         if self.now.step == 0:
             previous = self.process
-            self._begin(task)
+            self._begin(task, self.settings)
             return previous.close()
         self.process.attach(task)  # it may refuse, and then nothing has changed
         if self._unedited:  # edits at the same moment count as one
             self.process.restore(self._unedited.memory)
             self._applied = self._unedited.applied
         self._unedited = self._unedited or self._checkpoint()
-        self._add(Event.edit(self.now.step, world))
+        self._add(Event.edit(self.now.step, task.problem))
         self._in_force = self._applied - 1
         self._tasks = {-1: self.first_task, self._in_force: task}
         self.process.adapt()
@@ -207,33 +216,29 @@ class Run:
 
         If a target counts on an action already, as in SARSA, that move is made first.
         """
-        if action not in (None, EXIT):
-            self.task.mdp.action(0, str(action))  # a wrong name is refused before any move is made
+        if action is not None:
+            self.task.mdp.action(action)  # a wrong name is refused before any move is made
         if action is not None and self.process.committed:
             self.steer(None)
         if not self.process.stopped:
-            index = None if action is None else self.task.mdp.action(self.process.agent, action)
-            self.process.steer(index)
-            self._add(Event(self.now.step, action=index))
+            self.process.steer(action)
+            self._add(Event(self.now.step, action=action))
             self.advance(Moment(step=self.now.step + 1))
 
     def extend(self, settings: Mapping[str, Any]) -> bool:
         """Take new settings if they change nothing but when to stop, and that moment is not behind it."""
-        new = self.algorithm.resolve(settings)
-        if any(new[name] != old for name, old in self.settings.items() if name not in (*LIMITS, "replay")):
+        new, old, process = self.algorithm.resolve(settings), self.settings, self.process
+        if any(new[name] != old[name] for name in old if name not in LIMITS) or not process.same_past(new):
             return False
-        if self.settings.get("replay") is not None or new.get("replay") is not None:
-            return False
-        old = dict(self.settings)
-        self.settings.update(new)
-        passed = self.process.last.step < self.horizon.step or self.process.last.iteration < self.horizon.iteration
-        if passed or (self.process.grows and (old.get("sweeps") is None) != (new.get("sweeps") is None)):
-            self.settings.update(old)
-        return self.settings == new
+        process.settings = new
+        if process.last.step < self.horizon.step or process.last.iteration < self.horizon.iteration:
+            process.settings = old
+        return process.settings is new
 
     def twin(self) -> "Run":
         """The same run at its start, to be led along behind this one: it meets the same edits and steered moves."""
         twin = Run(self.first_task, self.algorithm, self.settings, rewindable=False)
+        twin.process.follow(self.process)
         twin.history.events, twin.horizon = self.history.events, Moment()
         return twin
 
@@ -263,7 +268,7 @@ class Run:
         if edit == self._in_force:
             return
         if edit not in self._tasks:
-            task = Task(self.history.events[edit].world(), self.settings.get("gamma"), self.first_task.check)
+            task = Task(self.history.events[edit].problem(), self.settings[GAMMA], self.first_task.check)
             self._tasks = {-1: self.first_task, self._in_force: self.task, edit: task}
         self.process.attach(self._tasks[edit])
         self._in_force = edit

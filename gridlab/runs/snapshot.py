@@ -1,14 +1,14 @@
 """The tables of one moment, copied out so that another thread can draw or export them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.learner import Learner
+from gridlab.engine.estimates import Estimates
 from gridlab.engine.tape import moves_between
 from gridlab.engine.task import Task
-from gridlab.mdp.model import MDP
+from gridlab.mdp.model import MDP, Problem
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 
@@ -20,49 +20,36 @@ VIEWS = {
     "visits": "Visits",
     "traces": "Traces",
 }
-NO_Q = "This method learns no action values, only the value of each cell."
+EXTRAS = ("visits", "traces")
+NO_Q = "This method learns no action values, only the value of each state."
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    """Tables are by state. Any may be missing: a world alone is a snapshot too."""
+class Snapshot(Estimates):
+    """A problem alone is a snapshot too."""
 
-    world: World | None
+    problem: Problem | None
     mdp: MDP | None = None
-    values: np.ndarray | None = None
     truth: np.ndarray | None = None
-    q: np.ndarray | None = None
-    best: np.ndarray | None = None
-    """The actions to show. Those with a chance in `policy` are taken; the others only tie with them."""
-    policy: np.ndarray | None = None
-    visits: np.ndarray | None = None
-    traces: np.ndarray | None = None
     agent: int | None = None
     trail: np.ndarray | None = None
     """The moves of the episode in progress, or of the one that has just ended."""
 
+    @property
+    def world(self) -> World | None:
+        """The problem, if it has a grid to draw."""
+        return self.problem if isinstance(self.problem, World) else None
+
 
 def of_solution(task: Task, solution: exact.Solution, actions: bool = True) -> Snapshot:
-    values = solution.values[:-2]
-    shot = Snapshot(task.world, task.mdp, values, values)
-    return replace(shot, q=solution.q, best=solution.best, policy=solution.policy) if actions else shot
+    q, best, policy = (solution.q, solution.best, solution.policy) if actions else (None, None, None)
+    return Snapshot(task.problem, task.mdp, solution.values, values=solution.values, q=q, best=best, policy=policy)
 
 
 def of_run(run: Run, actions: bool = True) -> Snapshot:
-    """Without `actions` it leaves out the tables that have an axis for actions, which are slow on a large world."""
-    process = run.process
-    shot = Snapshot(
-        run.task.world, process.mdp, process.values[:-2].copy(), process.truth[:-2], traces=process.traces()
-    )
-    if actions:
-        q = process.action_values()
-        best, policy = process.choices(q)
-        shot = replace(shot, q=q if process.has_q else None, best=best, policy=policy)
-    if isinstance(process, Learner):
-        step = run.now.step
-        moves = moves_between(process.tape, step - (process.clock["age"] or step), step)
+    process, trail, step = run.process, None, run.now.step
+    if process.agent is not None:
+        moves = moves_between(process.tape, step - (process.moves or step), step)
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
-        shot = replace(
-            shot, visits=process.memory["visits"][:-2].copy(), agent=int(process.clock["state"]), trail=trail
-        )
-    return shot
+    estimates = vars(process.estimates(actions))
+    return Snapshot(run.task.problem, process.mdp, process.truth, process.agent, trail, **estimates)

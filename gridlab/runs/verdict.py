@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.learner import Learner
 from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Planner
+from gridlab.engine.settings import INIT, THETA
 from gridlab.errors import counted
+from gridlab.mdp.dynamics import extended
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause, size_of
 from gridlab.runs.run import Run
 from gridlab.wording import figure, percent
@@ -17,10 +18,10 @@ def verdict(run: Run) -> list[str]:
     """Plain sentences. None of them says "converged": a rule can come to rest on a wrong answer."""
     process, now = run.process, run.now
     done = counted(now.iteration, run.units[1])
-    if isinstance(process, Learner):
+    if run.algorithm.learns and run.algorithm.recorded:
         done += f" and {counted(now.step, 'move')}"
     sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.", _distance(run)]
-    if isinstance(process, Planner) and process.clock["verdict"] == IMPROVED and process.clock["changes"]:
+    if isinstance(process, Planner) and process.rest == IMPROVED and process.changes:
         sentences.append("The values are still those of the policy before that pass.")
     if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis
         sentences.append(cause.text)
@@ -32,8 +33,8 @@ def _distance(run: Run) -> str:
     rms, largest, worst = process.error()
     if worst < 0:
         return ""
-    truth = process.truth[:-2]
-    against = "the policy's true values" if process.predicts else "the optimum"
+    truth = process.truth
+    against = "the policy's true values" if process.algorithm.predicts else "the optimum"
     against += " where that is finite" * bool((process.mdp.deciding & np.isinf(truth)).any())
     if largest < 1e-12 * np.abs(truth[process.counted]).max(initial=1e-290):
         return f"The values equal {against}."
@@ -45,19 +46,19 @@ def _distance(run: Run) -> str:
 
 def _earnings(run: Run) -> str:
     process, mdp = run.process, run.task.mdp
-    if not len(process.starts) or (process.predicts and process.fault):
+    if not len(process.starts.states) or (process.algorithm.predicts and process.fault):
         return ""
-    earned, best = run.policy_value(), exact.mean_at(process.truth, process.starts)
-    where = "the start" if len(process.starts) == 1 else "the starts"
-    if process.predicts:
-        estimate = exact.mean_at(process.values, process.starts)
+    earned, best = run.policy_value(), process.starts.mean(process.truth)
+    where = "the start" if len(process.starts.states) == 1 else "the starts"
+    if process.algorithm.predicts:
+        estimate = process.starts.mean(process.values)
         return f"The policy earns {figure(earned)} from {where}, and the estimate there is {figure(estimate)}."
     if math.isnan(earned):
         return f"Its policy has no value from {where}: at γ = 1 its rewards add up to no limit."
     if earned == best or math.isclose(earned, best, rel_tol=1e-7):
         return f"Its policy earns {figure(earned)} from {where}, which is the optimum."
     taken = process.choices(process.action_values())[1] > 0
-    stuck = exact.reachable(mdp, taken, process.starts) & ~exact.can_finish(mdp, taken) & exact.can_finish(mdp)
+    stuck = exact.reachable(mdp, taken, process.starts.states) & ~exact.can_finish(mdp, taken) & exact.can_finish(mdp)
     loops = "can go round in a loop for ever, and " * bool(stuck.any())
     share = f" ({percent(earned / best)})" if 0 < earned < best < math.inf else ""
     against = f", against the optimum's {figure(best)}{share}" * (not math.isnan(best))
@@ -67,17 +68,19 @@ def _earnings(run: Run) -> str:
 def resting_wrong(run: Run) -> Diagnosis | None:
     """If a planner's own rule stopped it far from the truth: where, and why."""
     process = run.process
-    if not isinstance(process, Planner) or process.clock["verdict"] not in (SETTLED, STABLE, CYCLING):
+    if not isinstance(process, Planner) or process.rest not in (SETTLED, STABLE, CYCLING):
         return None
-    mdp, theta, init = process.mdp, run.settings["theta"], run.settings["init"]
-    values, truth = process.values[:-2], process.truth[:-2]
+    mdp, theta, init = process.mdp, run.settings[THETA], run.settings[INIT]
+    values, truth = process.values, process.truth
     with np.errstate(all="ignore"):
         gap = np.abs(values - truth)
         # θ is an absolute number, and says nothing about values that are small beside it.
         share = np.where(process.counted, gap / _sizes(process), 0)
         rough = ~(share <= 0.1)
         far = ~(share <= 0.5) | (~(gap < 100 * theta) & ~(share <= 1e-3))
-    if rough.any() and (far.any() or 2 * rough[process.starts].sum() > len(process.starts) or _falls_short(run)):
+    if rough.any() and (
+        far.any() or 2 * rough[process.starts.states].sum() > len(process.starts.states) or _falls_short(run)
+    ):
         far |= rough
     wrong = far | (mdp.deciding & np.isinf(truth) & (values != truth))
     if not wrong.any():
@@ -85,14 +88,14 @@ def resting_wrong(run: Run) -> Diagnosis | None:
     smallest = np.abs(truth[far & (truth != 0)]).min(initial=theta)
     cure: Cure | None = Cure("Use a smaller θ", {"theta": max(float(f"{min(theta, smallest) * 1e-4:.0e}"), 1e-300)})
     afresh = Cure("Start from 0", {"init": 0}) if init else None
-    if process.clock["verdict"] == CYCLING:
+    if process.rest == CYCLING:
         why, cure = "Values that go round a free loop do not fade at γ = 1.", afresh
     elif not far.any():
         why, cure = (
             "These values grow for ever, but by less than θ in each sweep.",
             Cure("Lift the limit", {"sweeps": None}),
         )
-    elif mdp.gamma == 1 and gap[far].max() > 100 * sweeps_ahead(run)[0]:
+    elif mdp.gamma == 1 and gap[far].max() > 100 * sweeps_ahead(run, process)[0]:
         why, cure = (
             "At γ = 1 a loop that costs nothing keeps whatever value it holds, so the rule cannot correct it.",
             afresh,
@@ -105,7 +108,7 @@ def resting_wrong(run: Run) -> Diagnosis | None:
 
 
 def _falls_short(run: Run) -> bool:
-    return not math.isclose(run.policy_value(), exact.mean_at(run.process.truth, run.process.starts), rel_tol=0.01)
+    return not math.isclose(run.policy_value(), run.process.starts.mean(run.process.truth), rel_tol=0.01)
 
 
 def _sizes(process: Planner) -> np.ndarray:
@@ -113,14 +116,14 @@ def _sizes(process: Planner) -> np.ndarray:
     truth, d = np.abs(np.nan_to_num(process.truth, posinf=0, neginf=0)), process.mdp.dynamics
     around = np.zeros(process.mdp.states)
     for outcome in range(d.next.shape[1]):
-        around = np.maximum(around, truth.take(d.next[:, outcome]))
-    sizes = np.maximum(truth[:-2], around / 2)
-    return np.where(sizes > 0, sizes, max(truth.max(), process.settings["theta"] * 1e3))
+        around = np.maximum(around, extended(truth).take(d.next[:, outcome]))
+    sizes = np.maximum(truth, around / 2)
+    return np.where(sizes > 0, sizes, max(truth.max(), process.settings[THETA] * 1e3))
 
 
-def sweeps_ahead(run: Run) -> tuple[float, float]:
+def sweeps_ahead(run: Run, process: Planner) -> tuple[float, float]:
     """How far further sweeps would move a value, and by what factor each shrinks the change, if it goes on as last."""
-    last, deltas = float(run.process.clock["last_delta"]), run.curves.table(run.now.iteration)[1]["delta"]
+    last, deltas = process.last_delta, run.curves.table(run.now.iteration)[1]["delta"]
     deltas = deltas[deltas > 0]  # improvement passes change no value
     rate = float(deltas[-1] / deltas[-2]) if len(deltas) > 1 and deltas[-1] < deltas[-2] else 1.0
     return (last / (1 - rate) if rate < 1 else np.inf) if last else 0.0, rate

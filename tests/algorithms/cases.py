@@ -79,5 +79,5 @@ def state_of(run):
     """All that a person can see of a run's moment, as exact bytes."""
     process = run.process
     q = process.action_values()
-    tables = process.values[:-2], q, process.choices(q)[1], *run.curves.table(run.now.iteration)[1].values()
+    tables = process.values, q, process.choices(q)[1], *run.curves.table(run.now.iteration)[1].values()
     return run.now, run.task.world, [table.tobytes() for table in tables]

@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
+from gridlab.mdp.dynamics import ABSENT, ENDED, LIVE, Dynamics
+from gridlab.mdp.model import MDP
 from gridlab.problems.grid.rules import compile_world
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gridlab.errors import Error
 from gridlab.exact import can_finish, evaluate, fates, greedy, reachable, solve
-from gridlab.mdp.model import ENDED
+from gridlab.mdp.dynamics import ENDED
 from tests.exact.brute_force import best_values, closure, dense, policy_values, random_mdp, random_world
 
 SEEDS = range(60)

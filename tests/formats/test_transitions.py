@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gridlab
-from gridlab.engine.tape import CUT, FINISHED, GOING
 from gridlab.formats.transitions import read_script
+from gridlab.mdp.dynamics import CUT, FINISHED, GOING
 from gridlab.problems.grid.rules import compile_world
 from tests.algorithms.cases import HEADER, world
 

@@ -52,7 +52,7 @@ def begin(tmp_path):
 def at(run, iteration):
     run.aim(Moment(iteration=iteration))
     run.advance(Moment(iteration=iteration))
-    return run.process.values[:-2].copy()
+    return run.process.values.copy()
 
 
 def assert_gone(pids):

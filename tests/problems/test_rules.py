@@ -31,7 +31,9 @@ def compiled(rows, **rules):
 def outcomes(rows, cell, action, **rules):
     mdp = compiled(rows, **rules)
     found = mdp.outcomes(cell[0] * mdp.shape[1] + cell[1], mdp.actions.index(action))
-    return {("end" if ahead == mdp.end else mdp.cell(ahead), reward): chance for chance, ahead, reward in found}
+    return {
+        ("end" if ahead == mdp.end else mdp.space.coordinates(ahead), reward): chance for chance, ahead, reward in found
+    }
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
-from gridlab.engine.declaration import Setting
+from gridlab.engine.setting import Setting
 from gridlab.engine.settings import SEED
 from gridlab.errors import Error, quote
 from gridlab.formats.sources import PUZZLE, load

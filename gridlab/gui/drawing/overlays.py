@@ -45,21 +45,21 @@ def draw_trail(
     """The episode's path, and the agent a share `glide` of the way through its last move."""
     if shot.agent is None or shot.trail is None or shot.mdp is None:
         return
-    mdp, centre = shot.mdp, at.centre(*shot.mdp.cell(shot.agent))
+    mdp, centre = shot.mdp, at.centre(*shot.mdp.space.coordinates(shot.agent))
     moves = shot.trail[-400:]
-    path = [at.centre(*mdp.cell(state)) for state in moves["state"].tolist()]
+    path = [at.centre(*mdp.space.coordinates(state)) for state in moves["state"].tolist()]
     if len(moves):
         last = moves[-1]
         landed = (
             mdp.landing[last["state"], last["outcome"]] if mdp.landing is not None and last["outcome"] >= 0 else None
         )
         arrived = last["state"] if last["next"] == mdp.end else last["next"]
-        end = at.centre(*mdp.cell(arrived))
+        end = at.centre(*mdp.space.coordinates(arrived))
         if arrived == last["state"] and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump, or a fall
             down, right = STEPS[mdp.directions[last["outcome"]]]
             centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
         elif landed is not None and landed != arrived and glide < 1:
-            centre = path[-1] + (at.centre(*mdp.cell(landed)) - path[-1]) * min(glide * 1.4, 1)
+            centre = path[-1] + (at.centre(*mdp.space.coordinates(landed)) - path[-1]) * min(glide * 1.4, 1)
         else:
             centre = path[-1] + (end - path[-1]) * glide
         path.append(centre)

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from gridlab.gui.theme import Theme
-from gridlab.runs.snapshot import Snapshot
+from gridlab.runs.snapshot import EXTRAS, Snapshot
 
 _MEANINGS = {"error": "estimate − truth", "visits": "visits", "traces": "trace", "action-values": "action value"}
 _STEPS = 127
@@ -22,7 +22,7 @@ def field(shot: Snapshot, view: str) -> np.ndarray | None:
         if shot.values is None or shot.truth is None:
             return None
         return np.where(shot.values == shot.truth, 0, shot.values - shot.truth)
-    return {"visits": shot.visits, "traces": shot.traces}.get(view, shot.values)
+    return shot.extras.get(view) if view in EXTRAS else shot.values
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 
-from gridlab.engine.declaration import Setting
+from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing.geometry import Cell, Geometry
 from gridlab.gui.editor.canvas import Canvas

@@ -1,24 +1,16 @@
 """What the window asks to see, and what it is sent."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from gridlab.engine.declaration import Algorithm
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.runs.diagnoses import Diagnosis
 from gridlab.runs.plots import Track
 from gridlab.runs.retrace import CellStory
 from gridlab.runs.snapshot import Snapshot
-
-
-class Choice(NamedTuple):
-    """An algorithm with its settings: one of those that stand side by side."""
-
-    algorithm: Algorithm
-    settings: dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from gridlab.algorithms import is_built_in
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.errors import Error
-from gridlab.gui.engine.frame import Choice, Look
-from gridlab.mdp.model import MDP
+from gridlab.gui.engine.frame import Look
+from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
+from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Diagnosis, of_refusal
 from gridlab.runs.retrace import CellWatcher
 from gridlab.runs.run import Run
@@ -24,14 +24,14 @@ class Lab:
     def __init__(self, check: Callable[[], None]) -> None:
         self.check = check
         self.look = Look()
-        self.source: World | MDP | None = None
+        self.source: Problem | None = None
         self.task: Task | None = None
         self.runs: list[Run] = []
         self.refusal: Diagnosis | None = None
         self.watchers: dict[Run, CellWatcher] = {}
         self._watched: object = None
         self.playing = self.changed = False
-        self._choices: Sequence[Choice] = ()
+        self.choices: Sequence[Choice] = ()
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
         self._orders: deque[Callable[[], None]] = deque()
         self._rate, self._due = 2.0, 0.0
@@ -40,7 +40,7 @@ class Lab:
 
     # What to run
 
-    def set_world(self, source: World | MDP, afresh: bool) -> None:
+    def set_world(self, source: Problem, afresh: bool) -> None:
         earlier, self.source = self.source, source
         if afresh or not alike(earlier, source):
             self.task, self._stale = None, True
@@ -49,7 +49,7 @@ class Lab:
 
     def set_choices(self, choices: Sequence[Choice]) -> None:
         same = [run.algorithm for run in self.runs] == [choice.algorithm for choice in choices]
-        self._choices = choices
+        self.choices = choices
         if not (same and all(run.extend(choice.settings) for run, choice in zip(self.runs, choices, strict=True))):
             self.reset()
 
@@ -75,7 +75,7 @@ class Lab:
         try:
             if self._restart or not self.runs or not all(run.fits(task) for run in self.runs):
                 self.close()
-                self.runs = [Run(task, *choice) for choice in self._choices]
+                self.runs = [Run(task, *choice) for choice in self.choices]
                 self._target = None
             else:
                 for run in self.runs:
@@ -83,7 +83,7 @@ class Lab:
                     self.playing |= self._resume and not run.stopped
             self.refusal = None
         except Error as problem:
-            self.refusal = of_refusal(problem, task.world)
+            self.refusal = of_refusal(problem, task.problem)
             self.playing = self._finishing = False
             self._target = None
         self._stale = self._restart = False
@@ -157,7 +157,7 @@ class Lab:
         """With None, only let each run take the action that it is already bound to."""
         self.playing, self._target = False, None
         for run in self.runs:
-            if "move" in run.units and (action or run.process.committed):
+            if run.process.agent is not None and (action or run.process.committed):
                 run.steer(action)
 
     def position(self, level: int) -> int:
@@ -220,7 +220,7 @@ class Lab:
 
     def _watch(self) -> None:
         state = self.look.state
-        runs = [run for run in self.runs if is_built_in(run.algorithm)]
+        runs = [run for run in self.runs if run.algorithm.recorded]
         if not runs or state is None or state >= runs[0].task.mdp.states:
             return self._forget_watchers()
         if (watched := (state, [(run, run.first_task) for run in runs])) != self._watched:
@@ -233,7 +233,7 @@ class Lab:
         self.watchers, self._watched, self._watching = {}, None, False
 
 
-def alike(one: World | MDP | None, other: World | MDP | None) -> bool:
+def alike(one: Problem | None, other: Problem | None) -> bool:
     """Whether a run would see no difference. A new name is no edit."""
     if isinstance(one, World) and isinstance(other, World) and one.name != other.name:
         one = one.replace(name=other.name)

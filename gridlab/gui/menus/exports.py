@@ -140,7 +140,7 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
         run = begun_run(lab)
         iterations, curves = run.curves.table(run.now.iteration)
         return tables.curve_rows(
-            run.units[1], iterations, {name: curves[name] for name in run.process.curves[1:]}, dialect
+            run.units[1], iterations, {name: curves[name] for name in run.process.algorithm.curves[1:]}, dialect
         )
     _check_shown(lab)
     shots = reporter.shots(actions=table != "values")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gridlab import classroom, disk
 from gridlab.algorithms import find
 from gridlab.classroom.worksheets import worksheet_paths
-from gridlab.engine.declaration import Setting
+from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form

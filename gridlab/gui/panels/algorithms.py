@@ -8,7 +8,8 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QGridLayout, QLabel, QTabBar, QWidget
 
 from gridlab.algorithms import catalogue
-from gridlab.engine.declaration import KINDS, Algorithm, Setting
+from gridlab.engine.process import KINDS, Algorithm
+from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.engine.frame import Choice

@@ -48,16 +48,16 @@ class ExplainPanel(QWidget):
     def restyle(self, theme: Theme, text: float) -> None:
         self._diagram.theme, self._diagram.text = theme, text
         self.page.setStyleSheet(f"font-size: {round(text * 1.1)}px")
-        told, self.explanation = self.explanation, None
-        self.show_explanation(told)
+        explanation, self.explanation = self.explanation, None
+        self.show_explanation(explanation)
 
-    def show_explanation(self, told: Explanation | None) -> None:
-        if told == self.explanation:
+    def show_explanation(self, explanation: Explanation | None) -> None:
+        if explanation == self.explanation:
             return
-        self.explanation, root = told, told.diagram if told else None
-        self.page.setText(_typeset(told, self._diagram.theme, round(self._diagram.text)) if told else "")
-        self.earlier.setEnabled(bool(told and told.earlier))
-        self.later.setEnabled(bool(told and told.later))
+        self.explanation, root = explanation, explanation.diagram if explanation else None
+        self.page.setText(_typeset(explanation, self._diagram.theme, round(self._diagram.text)) if explanation else "")
+        self.earlier.setEnabled(bool(explanation and explanation.earlier))
+        self.later.setEnabled(bool(explanation and explanation.later))
         self._diagram.root = root
         self._diagram.setFixedHeight(
             int(self._diagram.text * (0 if root is None else 6 if len(root.children) == 1 else 9.5))
@@ -75,30 +75,34 @@ def _formula(text: str) -> str:
     return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED)
 
 
-def _typeset(told: Explanation, theme: Theme, small: int) -> str:
+def _typeset(explanation: Explanation, theme: Theme, small: int) -> str:
     def block(text: str, style: str = "") -> str:
         return f'<p style="margin: 5px 0; {style}">{text}</p>' if text else ""
 
-    parts = [block(html.escape(told.heading), "font-weight: 600"), block(_formula(told.rule), f"color: {theme.soft}")]
-    if told.working:
-        *steps, last = told.working
+    parts = [
+        block(html.escape(explanation.heading), "font-weight: 600"),
+        block(_formula(explanation.rule), f"color: {theme.soft}"),
+    ]
+    if explanation.working:
+        *steps, last = explanation.working
         head, equals, result = last.rpartition(" = ")
         lines = [*map(_formula, steps), _formula(head + equals) + f"<b>{_formula(result)}</b>"]
         box = f'<td bgcolor="{theme.tint}">{"<br>".join(lines)}</td>'
         parts.append(
             f'<table width="100%" cellspacing="0" cellpadding="6" style="margin-top: 4px"><tr>{box}</tr></table>'
         )
-    facts = (f'<span style="color: {theme.soft}">{name}</span> {value}' for name, value in told.facts)
+    facts = (f'<span style="color: {theme.soft}">{name}</span> {value}' for name, value in explanation.facts)
     parts.append(block(" · ".join(fact.replace("> ", ">&nbsp;") for fact in facts)))
-    if told.options:
+    if explanation.options:
+        losers = theme.soft if any(one.winner for one in explanation.options) else theme.ink
         rows = (
-            f'<tr style="color: {theme.ink if one.winner or not any(o.winner for o in told.options) else theme.soft}">'
+            f'<tr style="color: {theme.ink if one.winner else losers}">'
             f"<td><b>{html.escape(one.action)}</b></td><td width='100%'>{_formula(one.working)}</td>"
             f'<td style="color: {theme.read}"><b>{"best" if one.winner else ""}</b></td></tr>'
-            for one in told.options
+            for one in explanation.options
         )
         parts.append(
             f'<table width="100%" cellspacing="0" cellpadding="2" style="font-size: {small}px">{"".join(rows)}</table>'
         )
-    parts.append(block(html.escape(" ".join(told.remarks)), f"color: {theme.soft}"))
+    parts.append(block(html.escape(" ".join(explanation.remarks)), f"color: {theme.soft}"))
     return "".join(parts)

@@ -88,7 +88,7 @@ class Plots(QWidget):
         known = {metric for track in frame.tracks for metric in track.curves}
         metrics = [metric for metric in ("delta", "return", "length", "rms_error") if metric in known]
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
-            predicts = all(track.expected and track.expected[0] != "optimum" for track in frame.tracks)
+            predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]
         return [curve_chart(frame.tracks, metric, _SMOOTHING[self.smoothing.currentText()]) for metric in metrics], ""
 
@@ -97,9 +97,9 @@ class Plots(QWidget):
         if not (shot and shot.mdp and shot.world):
             return [], "This problem has no rows." if shot and shot.mdp else ""
         chosen = frame.look.state is not None and frame.look.state < shot.mdp.states
-        state = frame.look.state if chosen else next(iter(shot.mdp.dynamics.starts), 0)
+        state = frame.look.state if chosen else next(iter(shot.mdp.starts.states), 0)
         remark = "" if chosen or shot.world.shape[0] == 1 else native("Ctrl+click a cell to see its row.")
-        return [row_chart(frame.shots, frame.captions, shot.mdp.cell(state or 0)[0])], remark
+        return [row_chart(frame.shots, frame.captions, shot.mdp.space.coordinates(state or 0)[0])], remark
 
     def _cell(self, frame: Frame) -> tuple[list[Chart], str]:
         story, mdp = frame.story, frame.shots[0].mdp if frame.shots else None

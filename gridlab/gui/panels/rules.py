@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QSlider, QWidget
 
-from gridlab.engine.declaration import Setting
+from gridlab.engine.setting import Setting
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, holding, label, named, row, tip
 from gridlab.problems.grid.directions import ARROWS, STEPS

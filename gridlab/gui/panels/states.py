@@ -24,7 +24,11 @@ class _States(QAbstractTableModel):
 
     def headerData(self, place: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
-            return self._titles()[place] if orientation == Qt.Orientation.Horizontal else f"state {place}"
+            return (
+                self._titles()[place]
+                if orientation == Qt.Orientation.Horizontal
+                else self.shot.mdp and self.shot.mdp.space.title(place)
+            )
 
     def data(self, index: Any, role: int = 0) -> Any:
         shot, state, place = self.shot, index.row(), index.column()

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from gridlab.jit import inline, kernel
-from gridlab.mdp.model import ABSENT, ENDED, LIVE, MDP, Dynamics
+from gridlab.mdp.dynamics import ABSENT, ENDED, EVERY_ACTION, LIVE, Dynamics, Starts, statuses
+from gridlab.mdp.model import MDP
 from gridlab.problems.grid.directions import STEPS, turns
-from gridlab.problems.grid.world import WALL_CODE, World
+from gridlab.problems.grid.tile import WALL_CODE
 
 _TILE = np.dtype(
     [
@@ -23,7 +24,8 @@ _TILE = np.dtype(
 )
 
 
-def compile_world(world: World) -> MDP:
+def compile_world(world: Any) -> MDP:
+    """For `World.compile`."""
     directions, slot, chance = _slips(world)
     tiles = _tile_table(world)
     leave = world.pay == "leave"
@@ -31,7 +33,7 @@ def compile_world(world: World) -> MDP:
 
     status_of = np.where(tiles["cliff"], ABSENT, np.where(tiles["terminal"] & (not leave), ENDED, LIVE))
     status_of[WALL_CODE] = ABSENT
-    status = np.append(status_of.astype(np.uint8).take(world.cells), np.array([ENDED, ABSENT], np.uint8))
+    status = statuses(status_of.astype(np.uint8).take(world.cells))
     terminal = tiles["terminal"].take(world.cells).ravel()
     starts = np.flatnonzero(world.where("start"))
     if not len(starts):
@@ -44,21 +46,21 @@ def compile_world(world: World) -> MDP:
         noise=np.empty(size if tiles["noise"].any() else unused),
         slot=slot,
         chance=chance.repeat(1 + leave, axis=0),
-        available=np.array([np.ones(len(slot), bool), np.arange(len(slot)) == 0][: 1 + leave]),
         mix=(terminal & leave).astype(np.int32),
         status=status,
-        starts=starts.astype(np.int32),
+        starts=Starts.of(starts),
+        choices=np.array([np.ones(len(slot), bool), np.arange(len(slot)) == 0]) if leave else EVERY_ACTION,
     )
     landing = np.empty(size if tiles["cliff"].any() else unused, np.int32)
     steps = np.array([STEPS[name] for name in directions])
     bump = np.nan if world.bump_reward is None else world.bump_reward
     _fill_outcomes(d, landing, world.cells, tiles, steps, leave, world.step_reward, bump)
     return MDP(
-        world.name, d, world.gamma, world.actions, world.shape, terminal, directions, landing if len(landing) else None
+        world.name, d, world.gamma, world.actions, world.space, terminal, directions, landing if len(landing) else None
     )
 
 
-def _slips(world: World) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
+def _slips(world: Any) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
     """The directions that a move can take, and which of them each action takes with what chance."""
     chances = np.array([1 - world.slip, world.slip / 2, world.slip / 2])
     ways = np.array([[action, *turns(action)] for action in world.actions])[:, chances > 0].tolist()
@@ -67,7 +69,7 @@ def _slips(world: World) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
     return directions, slot, np.tile(chances[chances > 0], (1, len(ways), 1))
 
 
-def _tile_table(world: World) -> np.ndarray:
+def _tile_table(world: Any) -> np.ndarray:
     rows = []
     for tile in world.tiles.values():
         reward = world.step_reward if tile.reward is None else tile.reward
@@ -96,7 +98,7 @@ def _fill_outcomes(
 ) -> None:
     rows, columns = cells.shape
     end = rows * columns
-    restart = d.starts[0] if len(d.starts) == 1 else end + 1
+    restart = d.starts.states[0] if len(d.starts.states) == 1 else end + 1
     for row in range(rows):
         for column in range(columns):
             s, here = row * columns + column, tiles[cells[row, column]]

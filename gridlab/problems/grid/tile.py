@@ -8,6 +8,7 @@ from typing import Any, cast
 from gridlab.errors import Error, quote
 
 FLOOR, WALL, START = ".", "#", "S"
+WALL_CODE = 1
 
 
 @dataclass(frozen=True)

@@ -12,18 +12,20 @@ from typing import Any, Self
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
+from gridlab.mdp.model import MDP, Problem
 from gridlab.problems.grid.directions import BITS, STEPS, bits_of, read_arrows, write_arrows
 from gridlab.problems.grid.layout import check_size, read_layout
-from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile, number
+from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.space import Cells
+from gridlab.problems.grid.tile import FLOOR, START, WALL, WALL_CODE, Tile, number
 
 BASIC_TILES = MappingProxyType({FLOOR: Tile(), WALL: Tile(), START: Tile(start=True)})
-WALL_CODE = 1
 RULES = ("gamma", "step_reward", "bump_reward", "slip", "pay", "actions")
 LAYERS = ("policy", "behaviour")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class World:
+class World(Problem):
     """A world never changes: each edit returns a new one, so threads, undo and history can share them.
 
     `cells` holds each cell's place in `tiles`, whose first three are always `.`, `#` and `S`.
@@ -41,6 +43,8 @@ class World:
     actions: tuple[str, ...] = ("up", "right", "down", "left")
     policy: np.ndarray | None = None
     behaviour: np.ndarray | None = None
+
+    editable = True
 
     @classmethod
     def empty(cls, rows: int, columns: int, **rules: Any) -> Self:
@@ -80,6 +84,7 @@ class World:
         if self.cells.ndim != 2:
             raise Error("cells must be a table of rows and columns.")
         check_size(*self.shape)
+        clean["space"] = Cells(*self.shape)
         if self.cells.view(np.uint32).max() >= len(self.tiles):
             raise Error(f"cells must hold places in tiles, from 0 to {len(self.tiles) - 1}.")
         self._check_tiles()
@@ -118,6 +123,12 @@ class World:
         chosen[~chosen.any(1)] = True
         table = chosen / chosen.sum(1, keepdims=True)
         return table.take(np.zeros(self.shape, np.uint16) if painted is None else painted, axis=0)
+
+    def own_policy(self, name: str) -> np.ndarray | None:
+        return None if getattr(self, name) is None else self.chances(name).reshape(-1, len(self.actions))
+
+    def compile(self) -> MDP:
+        return compile_world(self)
 
     # Editing
 
@@ -228,15 +239,6 @@ class World:
 
     def __repr__(self) -> str:
         return f"<World {self.name!r}, {self.shape[0]}×{self.shape[1]}, γ {self.gamma:.15g}>"
-
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows a world as a picture."""
-        import gridlab
-
-        try:
-            return gridlab.picture(self)
-        except gridlab.Error:  # as without Qt's system libraries: the notebook then shows the text
-            return None
 
 
 def _frozen(table: Any, dtype: type) -> np.ndarray:

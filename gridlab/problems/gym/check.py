@@ -8,6 +8,7 @@ import numpy as np
 
 from gridlab.errors import Error
 
+NEEDS_GYMNASIUM = 'This needs Gymnasium, the extra "gym". Install it with: pip install gymnasium'
 Outcome = tuple[int, float, bool]
 
 _MOVES = 10_000

@@ -12,11 +12,11 @@ from typing import Any, cast
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.mdp.model import ENDED, MDP
-from gridlab.problems.grid.rules import compile_world
+from gridlab.mdp.model import MDP, Problem
+from gridlab.mdp.sampling import draw_move, draw_start, from_generator
 from gridlab.problems.grid.world import World
+from gridlab.problems.gym.check import NEEDS_GYMNASIUM
 from gridlab.problems.gym.frames import Frames
-from gridlab.problems.gym_import import NEEDS_GYMNASIUM
 
 try:
     import gymnasium
@@ -26,11 +26,12 @@ except ImportError:
 Row = dict[int, list[tuple[float, int, float, bool]]]
 
 _MOST_STATES_IN_A_DICT = 10_000
+_draw_move, _draw_start = from_generator(draw_move), from_generator(draw_start)
 
 
-def to_gym(world: World | MDP, render_mode: str | None = None, max_episode_steps: int | None = None) -> "GridLabEnv":
+def to_gym(world: Problem, render_mode: str | None = None, max_episode_steps: int | None = None) -> "GridLabEnv":
     """A registered environment without wrappers. `gymnasium.make(env.spec.id)` makes more of it."""
-    if not isinstance(world, World | MDP):
+    if not isinstance(world, Problem):
         raise Error(f"Expected a world, such as gridlab.load gives, not {quote(world)}.")
     limit = max_episode_steps
     if limit is not None and not (isinstance(limit, numbers.Integral) and limit >= 1):
@@ -41,7 +42,7 @@ def to_gym(world: World | MDP, render_mode: str | None = None, max_episode_steps
     return env
 
 
-def _registered(world: World | MDP, limit: int | None) -> gymnasium.envs.registration.EnvSpec:
+def _registered(world: Problem, limit: int | None) -> gymnasium.envs.registration.EnvSpec:
     """Worlds of one name get numbered names, since a second version would mark the first as out of date."""
     name = "-".join(re.findall("[a-z0-9]+", re.sub(r"-v\d+", "", world.name.lower()))) or "world"
     ids = (f"gridlab/{name}{f'-{number}' if number > 1 else ''}-v0" for number in itertools.count(1))
@@ -59,10 +60,10 @@ class GridLabEnv(gymnasium.Env):
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
 
-    def __init__(self, world: World | MDP, render_mode: str | None = None) -> None:
+    def __init__(self, world: Problem, render_mode: str | None = None) -> None:
         self.world = world
-        self.mdp = compile_world(world) if isinstance(world, World) else world
-        if not len(self.mdp.dynamics.starts):
+        self.mdp = world.compile()
+        if not len(self.mdp.starts.states):
             raise Error(f"{quote(world.name)} has no cell where an episode can start.")
         if not isinstance(world, World):
             self.metadata = {"render_modes": []}
@@ -85,30 +86,27 @@ class GridLabEnv(gymnasium.Env):
 
     @cached_property
     def initial_state_distrib(self) -> np.ndarray:
-        starts = self.mdp.dynamics.starts
-        return np.bincount(starts, minlength=self.mdp.states) / len(starts)
+        return np.bincount(self.mdp.starts.states, self.mdp.starts.chances, self.mdp.states)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self.s, self._steps = self._draw_start(), 0
+        self.s, self._steps = int(_draw_start(self.mdp.starts, self.np_random)), 0
         return self.s, {}
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        state, d = self._state(), self.mdp.dynamics
-        if action not in range(len(d.slot)):
-            raise Error(f"An action is a whole number from 0 to {len(d.slot) - 1}, not {quote(action)}.")
-        outcome = d.slot[int(action), self._draw(d.chance[d.mix[state], int(action)].tolist())]
-        reward = float(d.reward[state, outcome])
-        if len(d.noise):
-            reward += self.np_random.normal(0, d.noise[state, outcome])
-        ahead, terminated = _arrival(self.mdp, state, outcome)
-        self.s = self._draw_start() if ahead == self.mdp.restart else ahead
+        state, mdp = self._state(), self.mdp
+        if action not in range(len(mdp.actions)):
+            raise Error(f"An action is a whole number from 0 to {len(mdp.actions) - 1}, not {quote(action)}.")
+        if mdp.live[state] and not mdp.available[state, int(action)]:
+            raise Error(f"There is no action {action} in {mdp.label(state)}.")
+        outcome, reward, ahead = _draw_move(mdp.dynamics, state, int(action), self.np_random)
+        self.s, terminated = _arrival(mdp, state, outcome, int(ahead))
         self._steps += 1
         truncated = self.max_episode_steps is not None and self._steps >= self.max_episode_steps
-        return self.s, reward, terminated, truncated, {}
+        return self.s, float(reward), terminated, truncated, {}
 
     def render(self) -> Any:
-        return self._frames.with_agent(*self.mdp.cell(self._state())) if self.render_mode else None
+        return self._frames.with_agent(*self.mdp.space.coordinates(self._state())) if self.render_mode else None
 
     @cached_property
     def _frames(self) -> Frames:
@@ -119,23 +117,12 @@ class GridLabEnv(gymnasium.Env):
             raise gymnasium.error.ResetNeeded("Call reset() first.")
         return self.s
 
-    def _draw(self, chances: list[float]) -> int:
-        """Several times faster than `Generator.choice`, which would be most of a step's cost."""
-        bounds = list(itertools.accumulate(chances))
-        point = self.np_random.random() * bounds[-1]
-        return sum(bound <= point for bound in bounds[:-1])
 
-    def _draw_start(self) -> int:
-        starts = self.mdp.dynamics.starts
-        return int(starts[self.np_random.integers(len(starts))])
-
-
-def _arrival(mdp: MDP, state: int, outcome: int) -> tuple[int, bool]:
+def _arrival(mdp: MDP, state: int, outcome: int, ahead: int) -> tuple[int, bool]:
     """The next observation and whether it ends the episode. Gymnasium has no state for the end itself."""
-    ahead = int(mdp.dynamics.next[state, outcome])
     if ahead == mdp.end:
         return state if mdp.landing is None else int(mdp.landing[state, outcome]), True
-    return ahead, bool(mdp.dynamics.status[ahead] == ENDED)
+    return ahead, not mdp.live[ahead]
 
 
 class _Table(Mapping[int, Row]):
@@ -153,14 +140,12 @@ class _Table(Mapping[int, Row]):
     def __getitem__(self, state: int) -> Row:
         if not (isinstance(state, numbers.Integral) and 0 <= state < len(self)):
             raise KeyError(state)
-        return {action: self._outcomes(int(state), action) for action in range(len(self._mdp.actions))}
+        rows = {action: self._outcomes(int(state), action) for action in range(len(self._mdp.actions))}
+        return {action: outcomes for action, outcomes in rows.items() if outcomes}
 
     def _outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
-        mdp, d = self._mdp, self._mdp.dynamics
         merged: dict[tuple[int, float, bool], float] = defaultdict(float)
-        for outcome, chance in zip(d.slot[action].tolist(), d.chance[d.mix[state], action].tolist(), strict=True):
-            ahead, terminated = _arrival(mdp, state, outcome)
-            arrivals = d.starts.tolist() if ahead == mdp.restart else [ahead]
-            for arrival in arrivals:
-                merged[arrival, float(d.reward[state, outcome]), terminated] += chance / len(arrivals)
-        return [(chance, *rest) for rest, chance in merged.items() if chance]
+        for chance, ahead, reward, outcome in self._mdp.branches(state, action):
+            arrival, terminated = _arrival(self._mdp, state, outcome, ahead)
+            merged[arrival, reward, terminated] += chance
+        return [(chance, *rest) for rest, chance in merged.items()]

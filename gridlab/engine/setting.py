@@ -1,33 +1,29 @@
-"""How an algorithm declares itself. The window's form, the command line's options and validation all come from here."""
+"""How a setting is declared. The window's form, the command line's options and validation all come from that."""
 
 import dataclasses
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Generic, Self, TypeVar, overload
 
 from gridlab.errors import Error, quote, unknown
 from gridlab.numbers import read_number
 
-if TYPE_CHECKING:
-    from gridlab.engine.process import Process
-    from gridlab.engine.task import Task
-
-KINDS = ("planning", "prediction", "control")
-Settings = dict[str, Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Setting:
+class Setting(Generic[T]):
     """A number within a range, or one of some words, or either. A default of None means "not given"."""
 
     name: str
     label: str
     help: str
     default: Any = None
-    number: type[int] | type[float] | None = None
+    number: Callable[[Any], T] | None = None
+    """`int` or `float`."""
     low: float = -math.inf
     high: float = math.inf
     above: bool = False
@@ -37,6 +33,8 @@ class Setting:
     """What happens while it is not given, in a few words."""
     basic: bool = False
     """Whether the window shows it from the start."""
+    read: Callable[[Any], Any] | None = None
+    """For one that is no number or word, and so takes no list: what makes its value from what is given."""
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
@@ -45,8 +43,8 @@ class Setting:
         """The value in its own type, from that type or from text as a person types it."""
         if value is None:
             return self.default
-        if not self.number and not self.words:
-            return value
+        if self.read:
+            return self.read(value)
         if isinstance(value, str) and value.strip().lower() in self.words:
             return value.strip().lower()
         if not self.number:
@@ -77,40 +75,37 @@ class Setting:
         return ", or ".join([text, *self.words])
 
 
-@dataclass(frozen=True)
-class Algorithm:
-    name: str
-    title: str
-    kind: str
-    """'planning', 'prediction' or 'control'."""
-    place: int
-    """Where it stands among its kind."""
-    help: str
-    rule: str
-    """The update, as the textbook writes it."""
-    settings: tuple[Setting, ...]
-    process: Callable[["Task", Settings], "Process"]
+class Settings(Mapping[str, Any]):
+    """All of an algorithm's settings, checked. `settings[ALPHA]` has the type that `ALPHA` declares."""
 
-    @property
-    def has_q(self) -> bool:
-        return self.kind != "prediction" or self.name == "off-policy-mc"
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._values = dict(values)
 
-    def setting(self, name: str) -> Setting:
-        known = {setting.name: setting for setting in self.settings}
-        plain = name.strip().lower().replace("-", "_")
-        if plain not in known:
-            raise Error(unknown(f"{self.name} setting", name, known))
-        return known[plain]
+    @overload
+    def __getitem__(self, setting: Setting[T]) -> T: ...
+    @overload
+    def __getitem__(self, setting: str) -> Any: ...
+    def __getitem__(self, setting: Any) -> Any:
+        return self._values[setting if isinstance(setting, str) else setting.name]
 
-    def resolve(self, given: Mapping[str, Any]) -> Settings:
-        """Every setting, checked, with defaults for those that are not given."""
-        settings = {setting.name: setting.default for setting in self.settings}
-        for name, value in given.items():
-            setting = self.setting(name)
-            settings[setting.name] = setting.check(value)
-        return settings
+    def maybe(self, setting: Setting[T]) -> T | None:
+        """None if the algorithm lacks it."""
+        return self._values.get(setting.name)
 
-    def describe(self, settings: Mapping[str, Any]) -> str:
-        """Like 'td0 alpha=0.05': the name, then the settings that differ from their defaults."""
-        changed = (s for s in self.settings if s.name != "replay" and settings.get(s.name, s.default) != s.default)
-        return " ".join([self.name, *(f"{setting.name}={settings[setting.name]}" for setting in changed)])
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def but(self, **changes: Any) -> "Settings":
+        return Settings(self._values | changes)
+
+
+def setting_name(name: object) -> str:
+    return str(name).strip().lower().replace("-", "_")
+
+
+def written(value: Any) -> str:
+    """As a person would type it."""
+    return ",".join(map(written, value)) if isinstance(value, list) else str(value).removesuffix(".0")
