@@ -96,7 +96,7 @@ def settle(window: Window) -> None:
 
 
 def gestures(window: Window, side: int) -> None:
-    grid, meter, commands = window.stage.grid, Meter(window), window.commands
+    grid, meter, transport = window.stage.grid, Meter(window), window.stage.transport
     print(f"| At {side}×{side} | Took | Frames a second | Longest stall |\n|---|---|---|---|")
     gridlab.save(scattered(side), "large.toml")
     with meter.row("open and solve"):
@@ -113,9 +113,9 @@ def gestures(window: Window, side: int) -> None:
         each_frame(120, lambda k: grid.zoom(1.1 if k < 60 else 1 / 1.1, QPointF(400, 200)))
     grid.fit()
     with meter.row("play flat out"):
-        commands["Run to End"].trigger()
+        transport.end.trigger()
         spin(3)
-    commands["Play"].trigger()
+    transport.play.trigger()
     settle(window)
     timeline = window.stage.transport.timeline
     with meter.row("drag the timeline"):
@@ -126,8 +126,8 @@ def gestures(window: Window, side: int) -> None:
         spin(0.5)
     for name, do in (
         ("fill", lambda: QTest.mouseClick(grid, LEFT, pos=grid.centre_of(2, 2).toPoint())),
-        ("undo", commands["Undo"].trigger),
-        ("save", commands["Save"].trigger),
+        ("undo", window.document.undo.undo),
+        ("save", window.files.save),
     ):
         with meter.row(name):
             do()
@@ -137,7 +137,7 @@ def gestures(window: Window, side: int) -> None:
 
 def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: int) -> None:
     window.document.open(world)
-    window.algorithms.choose([window.algorithms.choice._replace(algorithm=find(algorithm), settings=settings)])
+    window.workspace.choose([window.workspace.choice._replace(algorithm=find(algorithm), settings=settings)])
     settle(window)
     run = Run(Task(world), algorithm, settings, rewindable=False)  # as `gridlab.run` does, less the exact solve
     run.advance(Moment(step=1))
@@ -145,7 +145,7 @@ def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: i
     run.finish()
     api = time.perf_counter() - began
     began = time.perf_counter()
-    window.commands["Run to End"].trigger()
+    window.stage.transport.end.trigger()
     settle(window)
     size = "×".join(map(str, world.shape))
     print(f"| {algorithm} flat out at {size} | {api / (time.perf_counter() - began):.0%} of the API's speed |")
@@ -153,7 +153,7 @@ def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: i
 
 def exact_while_painting(window: Window) -> None:
     window.document.open(scattered(100))
-    window.commands["Show Exact Solution"].setChecked(True)
+    window.stage.exact.setChecked(True)
     settle(window)
     waits, loop = [], QEventLoop()
     window.controller.framed.connect(loop.quit)
@@ -167,7 +167,7 @@ def exact_while_painting(window: Window) -> None:
         spin(0.03)
     window.editor.release()
     window.document.undo.setClean()
-    window.commands["Show Exact Solution"].setChecked(False)
+    window.stage.exact.setChecked(False)
     print(f"| Exact solution after a stroke at 100×100 | {statistics.median(waits) * 1000:.0f} ms |")
 
 
@@ -194,7 +194,7 @@ def main() -> None:
         window = Window(scattered(100))
         window.resize(1366, 768)
         window.show()
-        window.commands["Run to End"].trigger()
+        window.stage.transport.end.trigger()
         settle(window)
         gestures(window, 1000)
         print("\n| Work | Result |\n|---|---|")

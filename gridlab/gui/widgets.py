@@ -1,16 +1,18 @@
 """Small widgets that the panels share. Labels are plain text, so that a user's words are never taken for HTML."""
 
+import functools
 import html
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -24,9 +26,13 @@ from PySide6.QtWidgets import (
 )
 
 from gridlab.errors import Error
+from gridlab.gui.drawing.icons import icon
+from gridlab.gui.theme import LIGHT, Theme
+from gridlab.problems.grid.directions import ARROWS, STEPS
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | int | None
+Keys = str | QKeySequence.StandardKey | list[str]
 FAULTS = (Error, MemoryError)
 """What is told in a sentence, since it is no bug."""
 _SHOWN = 9
@@ -60,6 +66,32 @@ def named(widget: W, name: str) -> W:
 
 def tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>"
+
+
+class Command(QAction):
+    """One action, which a menu, a button and a key share. Giving `checked` makes it a switch."""
+
+    def __init__(self, owner: QWidget, text: str, keys: Keys = "", icon: str = "", checked: bool | None = None) -> None:
+        super().__init__(text, owner, checkable=checked is not None, iconVisibleInMenu=False)
+        self._icon, self._theme = icon, LIGHT
+        self.setChecked(bool(checked))
+        if isinstance(keys, QKeySequence.StandardKey):
+            self.setShortcuts(keys)
+        elif keys:
+            self.setShortcuts([QKeySequence(key) for key in ([keys] if isinstance(keys, str) else keys)])
+        shortcut = self.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.setToolTip(text.rstrip("…") + (f" ({shortcut})" if shortcut else ""))
+
+    def show_icon(self, name: str) -> None:
+        if name != self._icon:
+            self._icon = name
+            self.restyle(self._theme)
+
+    def restyle(self, theme: Theme) -> None:
+        """An icon whose name ends in '!' is drawn for a filled button."""
+        self._theme = theme
+        if self._icon:
+            self.setIcon(icon(self._icon.rstrip("!"), theme.paper if self._icon.endswith("!") else theme.ink))
 
 
 class Button(QToolButton):
@@ -96,14 +128,28 @@ class Button(QToolButton):
         return super().event(event)
 
 
-class Picker(QComboBox):
-    """A list that the mouse wheel scrolls past, and does not change."""
+class ArrowPad(QGridLayout):
+    """A switch for each direction, in the place that it points to."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, clicked: Callable[[str], None], spacing: int) -> None:
         super().__init__()
+        self.setSpacing(spacing)
+        self.buttons = {name: named(Button(ARROWS[name], functools.partial(clicked, name)), name) for name in STEPS}
+        for name, (down, right) in STEPS.items():
+            self.buttons[name].setCheckable(True)
+            self.buttons[name].setMinimumWidth(28)
+            self.addWidget(self.buttons[name], down + 1, right + 1)
+
+
+class Picker(QComboBox):
+    """A list that the mouse wheel scrolls past, and does not change. `titles` are by the items' data."""
+
+    def __init__(self, name: str, titles: Mapping[Any, str] | None = None) -> None:
+        super().__init__(maxVisibleItems=30)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMaxVisibleItems(30)
+        for key, title in (titles or {}).items():
+            self.addItem(title, key)
 
     def wheelEvent(self, event: Any) -> None:
         event.ignore()
@@ -244,10 +290,20 @@ def emptied(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def tell(parent: QWidget, title: str, text: str, details: str = "") -> None:
+def tell(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
     """A message that stays until it is read, and blocks no code."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText(details)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+    return box
+
+
+def attempt(window: QWidget, do: Callable[[], Any]) -> Any:
+    """Bad input in `do` becomes a message, and the result is then None."""
+    submit_typing(window)
+    try:
+        return do()
+    except FAULTS as problem:
+        tell(window, "GridLab", reason(problem))

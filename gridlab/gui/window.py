@@ -1,10 +1,7 @@
-"""The main window. It only assembles the parts and passes messages between them."""
+"""The main window. It only builds the parts and connects them."""
 
-import dataclasses
 import sys
-import time
 import traceback
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
@@ -15,14 +12,8 @@ from gridlab.formats.world_file import BUILT_IN, read_world
 from gridlab.gui import theme
 from gridlab.gui.dialogs.paths import preferences
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
-from gridlab.gui.editor.document import Document
-from gridlab.gui.editor.editor import Editor
-from gridlab.gui.engine.controller import Controller
-from gridlab.gui.engine.frame import Frame, Look
-from gridlab.gui.engine.lab import Lab
-from gridlab.gui.engine.reporter import Reporter
-from gridlab.gui.menus.commands import Commands
-from gridlab.gui.menus.edit import Editing
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.menus.edit import Building, Editing
 from gridlab.gui.menus.experiments import Experiments
 from gridlab.gui.menus.exports import Exports
 from gridlab.gui.menus.files import Files
@@ -39,34 +30,29 @@ from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
-from gridlab.gui.waiting import wait_for
-from gridlab.gui.widgets import FAULTS, Button, column, holding, reason, row, scrolling, tell
+from gridlab.gui.widgets import Button, Command, attempt, column, holding, reason, row, scrolling, tell
+from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.tile import GOAL
-from gridlab.runs.diagnoses import Cure
 
 Area = Qt.DockWidgetArea
-_DETAILS = 0.15
-"""Seconds between redrawings of the plots and the explanation, while frames come faster than anyone can read."""
 
 
 class Window(QMainWindow):
     def __init__(self, found: Found, source: Any = None) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.theme, self.look = theme.LIGHT, Look()
-        self._detailed_at = 0.0
-        self._frame: Frame | None = None
-        self._details = QTimer(self, singleShot=True)
-        self._details.timeout.connect(self.show_details)
-        self.document, self.controller, self.commands = Document(self), Controller(self), Commands(self)
-        self.editor = Editor(self.document)
-        self._make_menus()
-        self._make_panels()
-        self._connect()
-        self.restyle()
+        self.workspace = workspace = Workspace(self)
+        self.document, self.editor, self.controller = workspace.document, workspace.editor, workspace.controller
+        self.stage, self.toolbox, self.rules = Stage(workspace), Toolbox(self.editor), Rules(workspace)
+        self.algorithms, self.lesson, self.notes = AlgorithmPanel(workspace), LessonPanel(), Notes()
+        self.explain, self.plots, self.status = ExplainPanel(), Plots(), Status(self.stage.grid, self.controller)
+        self._make_menus(workspace)
+        self._arrange()
+        self._connect(workspace)
+        self._restyle()
         self._restore_layout()
         self.document.open(read_world(BUILT_IN / "lecture.toml"))  # what stays if the import of a map is cancelled
-        self._follow_choices()
+        workspace.choose(workspace.choices)
         self.files.use(found, source)
         self.stage.grid.setFocus()
         QTimer.singleShot(0, self, self._begin)
@@ -76,39 +62,27 @@ class Window(QMainWindow):
         self.controller.start()
         self.files.offer_unsaved()
 
-    # Assembly
-
-    def _make_menus(self) -> None:
+    def _make_menus(self, workspace: Workspace) -> None:
         names = ("&File", "&Edit", "&World", "&Run", "&View", "&Lessons", "&Teach", "&Help")
         file, edit, world, run, self._view_menu, lessons, teach, help = map(self.menuBar().addMenu, names)
-        self.files, self.exports = Files(self, file), Exports(self, file)
-        self.editing, self.running = Editing(self, edit, world), Running(self, run)
-        self.viewing, self.teaching = Viewing(self, self._view_menu, help), Teaching(self, teach)
-        self.experiments = Experiments(self, run, lessons)
+        self.files = Files(workspace, self, file, self.stage.offers)
+        self.exports = Exports(workspace, self, file, self.plots)
+        self.editing = Editing(workspace, self, edit, self.files, self.exports)
+        self.building = Building(workspace, self, world, self.toolbox)
+        self.running = Running(workspace, self, run, self.stage)
+        self.viewing = Viewing(workspace, self, self._view_menu, help, self.stage)
+        self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
+        self.experiments = Experiments(workspace, self, run, lessons, self.files, self.plots)
 
-    def _make_panels(self) -> None:
-        self.stage, self.plots = Stage(self.editor, self.commands), Plots()
-        self.toolbox, self.rules = Toolbox(self.editor, self.commands, self.editing.edit_tile), Rules(self.editor)
-        self.algorithms, self.lesson, self.notes, self.explain = (
-            AlgorithmPanel(),
-            LessonPanel(),
-            Notes(),
-            ExplainPanel(),
-        )
-        self.status = Status(self.stage.grid, self.controller)
+    def _arrange(self) -> None:
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self._painting = holding(column(self.toolbox, self.rules, spacing=12))
-        gallery = row(Button.of(self.commands["Gallery…"], words=True), None)
-        self.commands["Gallery…"].setIconText("Other worlds…")
-        right = self.lesson, self.algorithms, self.notes, self.teaching.panel, self.explain
-        self.docks = {
-            "Paint": self._dock(
-                "Paint", Area.LeftDockWidgetArea, scrolling(column(self._painting, None, gallery, margin=10))
-            ),
-            "Algorithm": self._dock("Algorithm", Area.RightDockWidgetArea, scrolling(column(*right, None, margin=10))),
-            "Plots": self._dock("Plots", Area.BottomDockWidgetArea, self.plots),
-        }
+        left = column(self._painting, None, row(Button.of(self.files.gallery, words=True), None), margin=10)
+        right = column(self.lesson, self.algorithms, self.notes, self.teaching.panel, self.explain, None, margin=10)
+        self.left = self._dock("Paint", Area.LeftDockWidgetArea, scrolling(left))
+        self.right = self._dock("Algorithm", Area.RightDockWidgetArea, scrolling(right))
+        self.bottom = self._dock("Plots", Area.BottomDockWidgetArea, self.plots)
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
 
@@ -122,47 +96,51 @@ class Window(QMainWindow):
         self._view_menu.addAction(dock.toggleViewAction())
         return dock
 
-    def _connect(self) -> None:
-        grid, transport, send = self.stage.grid, self.stage.transport, self.controller.send
-        self.controller.framed.connect(self._show_frame)
-        self.controller.failed.connect(self._show_failure)
-        self.document.failed.connect(self._show_failure)
+    def _connect(self, workspace: Workspace) -> None:
+        # This comes after the panels' own connections, so that they know a new world before they get a frame of it.
+        self.document.changed.connect(workspace.follow_world)
         self.document.changed.connect(self._follow_world)
-        self.document.undo.cleanChanged.connect(self.show_title)
-        self.files.recovery.reported.connect(self._show_recovery)
-        self.algorithms.changed.connect(self._follow_choices)
-        self.algorithms.activated.connect(self._follow_active)
+        self.document.saved.connect(self._show_title)
+        self.document.undo.cleanChanged.connect(self._show_title)
+        workspace.framed.connect(self.status.refresh)
+        workspace.detailed.connect(self._show_details)
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
         self.stage.selected.connect(self._follow_selection)
-        self.explain.shifted.connect(lambda by: self.set_look(shift=self.look.shift + by))
+        self.explain.shifted.connect(lambda by: workspace.set_look(shift=workspace.look.shift + by))
         self.explain.any_cell.clicked.connect(lambda: self.editor.select(None))
-        self.notes.cured.connect(self._cure)
-        self.rules.dragged.connect(self._show_effect)
-        grid.zoomed.connect(lambda: self.set_look(detail=grid.detailed))
-        grid.driven.connect(self.running.steer)
-        transport.level_chosen.connect(lambda level: self.set_look(level=level))
-        transport.rate_chosen.connect(lambda rate: send(Lab.set_rate, rate))
-        transport.sought.connect(self.running.seek)
+        self.notes.cured.connect(workspace.cure)
+        self.files.setup_opened.connect(self.lesson.show_lesson)
+        self.lesson.wanted.connect(self.experiments.open)
+        self.viewing.dark.toggled.connect(self._restyle)
+        self.viewing.presentation.toggled.connect(self._present)
 
-    def restyle(self) -> None:
-        self.theme = theme.DARK if self.commands["Dark Theme"].isChecked() else theme.LIGHT
-        points = max(QApplication.font().pointSizeF(), 9) * (1.4 if self.commands["Presentation"].isChecked() else 1)
+    # Style and layout
+
+    def _restyle(self) -> None:
+        colours = self.workspace.theme = theme.DARK if self.viewing.dark.isChecked() else theme.LIGHT
+        points = max(QApplication.font().pointSizeF(), 9) * (1.4 if self.viewing.presentation.isChecked() else 1)
         text = points * self.logicalDpiY() / 72
-        theme.apply(self, self.theme, points)
+        theme.apply(self, colours, points)
         self.setWindowIcon(tile_thumbnail(GOAL, theme.LIGHT))
-        self.commands.restyle(self.theme)
-        self.toolbox.restyle(self.theme)
-        self.stage.puzzle.tiles.theme = self.theme
+        for command in self.findChildren(Command):
+            command.restyle(colours)
+        self.toolbox.restyle(colours)
+        self.stage.puzzle.tiles.theme = colours
         for part in (self.stage.grid, self.plots, self.explain):
-            part.restyle(self.theme, text)
-        self.docks["Paint"].setMinimumWidth(int(text * 19.5))
-        self.docks["Algorithm"].setMinimumWidth(int(text * 21))
+            part.restyle(colours, text)
+        self.left.setMinimumWidth(int(text * 19.5))
+        self.right.setMinimumWidth(int(text * 21))
 
-    def size_docks(self) -> None:
-        left, right, bottom = self.docks.values()
-        wide = min(max(right.minimumWidth() * 1.42, self.width() * 0.24), self.width() * 0.36)
-        self.resizeDocks([left, right], [left.minimumWidth(), int(wide)], Qt.Orientation.Horizontal)
-        self.resizeDocks([bottom], [int(self.height() * 0.25)], Qt.Orientation.Vertical)
+    def _present(self, on: bool) -> None:
+        """Large type, and the room of the brushes, whose keys still work."""
+        self.left.setVisible(not on)
+        self._restyle()
+        self._size_docks()
+
+    def _size_docks(self) -> None:
+        wide = min(max(self.right.minimumWidth() * 1.42, self.width() * 0.24), self.width() * 0.36)
+        self.resizeDocks([self.left, self.right], [self.left.minimumWidth(), int(wide)], Qt.Orientation.Horizontal)
+        self.resizeDocks([self.bottom], [int(self.height() * 0.25)], Qt.Orientation.Vertical)
 
     def _restore_layout(self) -> None:
         room = self.screen().availableGeometry()
@@ -171,127 +149,45 @@ class Window(QMainWindow):
         if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
         if not (isinstance(state, QByteArray) and self.restoreState(state)):
-            self.size_docks()
+            self._size_docks()
 
-    # For the menus
+    # What several panels follow
 
-    def say(self, text: str) -> None:
-        self.stage.toast.say(text)
-
-    def set_look(self, **changes: Any) -> None:
-        if any(choice.algorithm in self.algorithms.own.values() for choice in self.algorithms.choices):
-            changes["level"] = 1  # a student's code has no smaller step than a yield
-        if (look := dataclasses.replace(self.look, **changes)) != self.look:
-            self.look = look
-            self.controller.send(Lab.set_look, look)
-
-    def job(self, doing: str, work: Callable[[Lab, Reporter], Any]) -> Any:
-        self.controller.start()
-        return wait_for(self, doing, self.controller.job(work), self.controller.cancel_job)
-
-    def show_title(self) -> None:
+    def _show_title(self) -> None:
         document = self.document
         name = document.source.name[:80] + (f" ({document.path.name})" if document.path else "")
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – GridLab")
         self.setWindowModified(document.modified)
 
-    # From the panels to the worker
-
     def _follow_world(self, opened: bool) -> None:
-        self.controller.send(Lab.set_world, self.document.source, opened, overtakes=True)
-        self.show_title()
-        if (
-            self.editor.stroke
-            and self.editor.brush.layer == "policy"
-            and self.algorithms.choice.settings.get("policy", "painted") != "painted"
-        ):
-            self.algorithms.set({"policy": None})  # or the arrows would have no effect
+        self._show_title()
         if opened:
-            self._show_frame(Frame(self.look))  # nothing of the last world may stay while this one is prepared
             self.lesson.hide()
             self._painting.setVisible(self.document.world is not None)
-            if any("replay" in choice.settings for choice in self.algorithms.choices):
-                self.algorithms.set({"replay": None}, everywhere=True)
-            self._follow_active(self.algorithms.active)
-
-    def _follow_choices(self) -> None:
-        self.controller.send(Lab.set_choices, tuple(self.algorithms.choices), overtakes=True)
-
-    def _follow_active(self, place: int) -> None:
-        self.set_look(active=place, shift=0)
-        self.teaching.follow_choice()
-        names = [{setting.name for setting in choice.algorithm.settings} for choice in self.algorithms.choices]
-        has_q = any(choice.algorithm.has_q for choice in self.algorithms.choices)
-        self.stage.offer_views(any("replay" in one for one in names), any("lam" in one for one in names), has_q)
 
     def _follow_selection(self, state: int | None) -> None:
-        self.set_look(state=state, shift=0)
+        self.workspace.set_look(state=state, shift=0)
         self.explain.any_cell.setVisible(self.editor.cursor is not None)
         if state is None and self.plots.page == "cell":
             self.plots.turn_to("curves")
         elif state is not None and self.plots.page == "curves" and self.document.world:
             self.plots.turn_to("cell")
 
-    def _show_effect(self) -> None:
-        """A rule is dragged. Unless a run is there to adapt, the exact solution shows what that does."""
-        frame = self.controller.frame
-        if not (frame and frame.begun):
-            self.commands["Show Exact Solution"].setChecked(True)
-
-    def _cure(self, cure: Cure) -> None:
-        if cure.settings:
-            self.algorithms.set(cure.settings)
-        if cure.rules and self.document.world:
-            self.editor.change(cure.label, lambda world: world.replace(**cure.rules))
-        elif "gamma" in cure.rules:
-            self.algorithms.set(cure.rules)
-        if cure.brush:
-            self.editor.take_brush(cure.brush)
-
-    # From the worker to the panels
-
-    def _show_frame(self, frame: Frame) -> None:
-        if frame.source is not None and frame.source.shape != self.document.source.shape:
-            return
-        self._frame = frame
-        self.stage.show_frame(frame, self.controller.current)
-        self.running.show_frame(frame)
-        self.status.refresh()
-        wait = self._detailed_at + _DETAILS - time.monotonic()
-        if wait <= 0 or (self.controller.idle and self.editor.stroke is None):
-            self.show_details()
-        elif not self._details.isActive():
-            self._details.start(int(wait * 1000))
-
-    def show_details(self) -> None:
-        self._details.stop()
-        if frame := self._frame:
-            self.notes.show_frame(frame)
-            self.explain.show_explanation(frame.explanation)
-            self.teaching.show_frame(frame)
-            self.plots.show_frame(frame)
-        self._detailed_at = time.monotonic()
-
-    def _show_recovery(self, fault: str) -> None:
-        self.files.warn(fault and f"Save your work: the copy that would outlive a crash cannot be kept. {fault}")
-
-    def _show_failure(self, problem: Exception) -> None:
-        if isinstance(problem, FAULTS):
-            self.say(reason(problem))
-        else:
-            sys.excepthook(type(problem), problem, problem.__traceback__)
+    def _show_details(self, frame: Frame) -> None:
+        self.notes.show_frame(frame)
+        self.explain.show_explanation(frame.explanation)
+        self.teaching.show_frame(frame)
+        self.plots.show_frame(frame)
 
     def report_bug(self, kind: type[BaseException], problem: BaseException, trace: Any) -> None:
         """An error that nobody expected. The world stays as it is, and one message is enough."""
         if isinstance(problem, MemoryError):
-            return self.say(reason(problem))
+            return self.workspace.say(reason(problem))
         details = "".join(traceback.format_exception(kind, problem, trace))
         print(details, file=sys.stderr)
-        if not any(box.isVisible() and box.windowTitle() == "Unexpected Error" for box in self.findChildren(QDialog)):
-            text = (
-                f"Something went wrong inside GridLab ({kind.__name__}). Your world is unchanged, and you can save it."
-            )
-            tell(self, "Unexpected Error", text, details)
+        text = f"Something went wrong inside GridLab ({kind.__name__}). Your world is unchanged, and you can save it."
+        if not any(box.isVisible() for box in self.findChildren(QDialog, "bug")):
+            tell(self, "Unexpected Error", text, details).setObjectName("bug")
 
     # Qt's events
 
@@ -305,14 +201,14 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
-        QTimer.singleShot(0, self, lambda: self.commands.attempt(lambda: self.files.open(path)))
+        QTimer.singleShot(0, self, lambda: attempt(self, lambda: self.files.open(path)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.isVisible():
             return self.controller.shut_down()
         if not self.files.may_discard():
             return event.ignore()
-        self.commands["Presentation"].setChecked(False)
+        self.viewing.presentation.setChecked(False)
         preferences().setValue("geometry", self.saveGeometry())
         preferences().setValue("layout", self.saveState())
         for dialog in self.findChildren(QDialog):

@@ -94,7 +94,7 @@ class Monkey:
     def press(self, user, window, choice):
         panel, cures = window.algorithms, window.notes.findChildren(type(window.explain.earlier))
         buttons = [panel.another, panel.fewer, panel.fewer, choice(list(window.rules.moves.values())), *cures]
-        if (button := choice(buttons)) is not panel.fewer or len(panel.choices) > 1:
+        if (button := choice(buttons)) is not panel.fewer or len(window.workspace.choices) > 1:
             button.click()
 
     def world(self, user, window, choice):
@@ -122,7 +122,7 @@ class Monkey:
         if user.world and not frame.earlier_world and not frame.diagnoses:
             assert user.grid.frame is frame
             assert all(alike(shot.world, user.world) for shot in frame.shots)
-        held = window.job("", lambda lab, reporter: reporter.shots(False))
+        held = window.workspace.job("", lambda lab, reporter: reporter.shots(False))
         for shown, true in zip(frame.shots, held, strict=True):
             assert true.values is None or np.array_equal(shown.values, true.values, equal_nan=True)
 

@@ -65,7 +65,7 @@ def test_a_field_shows_the_start_of_a_number_and_does_not_change_it(start, rule,
 
 def test_changing_a_tile_keeps_the_digits_that_are_not_shown(start):
     user = start(gridlab.World.from_map(". G", {"G": gridlab.Tile(reward=1 / 3)}))
-    user.window.editing.edit_tile("G")
+    user.window.toolbox.tile_wanted.emit("G")
     user.type("Noise", 1)
     tile = user.confirm().world.tiles["G"]
     assert (tile.reward, tile.noise) == (1 / 3, 1)

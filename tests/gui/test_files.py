@@ -135,7 +135,7 @@ def test_work_outlives_a_killed_process_with_two_windows(start, tmp_path):
     user, widths = start(), set()
     assert recovery.orphans() == []  # on offer in one window, so in no other
     for name in ("one", "two"):
-        user.until(lambda: user.window.stage.offers.count()).press("Restore")
+        user.until(lambda: user.shows("Restore")).press("Restore")
         assert (user.world.name_at(0, 0), user.window.isWindowModified()) == ("#", True)
         widths.add(user.world.shape[1])
         user.naming(name).keys("Ctrl+S")
@@ -150,10 +150,10 @@ def test_a_living_windows_work_is_not_offered(user):
 
 def test_the_theme_and_the_layout_are_remembered(start):
     user = start().menu("Dark Theme")
-    user.window.docks["Plots"].hide()
+    user.window.bottom.hide()
     user.window.close()
     again = start()
-    assert (again.pixel(0, 0).max() < 90, again.window.docks["Plots"].isHidden()) == (True, True)
+    assert (again.pixel(0, 0).max() < 90, again.window.bottom.isHidden()) == (True, True)
 
 
 def test_an_unexpected_error_keeps_the_work(user, capsys):
@@ -218,4 +218,4 @@ def test_values_of_a_world_that_is_gone_are_not_exported(user):
 def test_a_job_after_closing_fails_instead_of_waiting(user):
     user.window.close()
     with pytest.raises(gridlab.Error, match="closed"):
-        user.window.job("", lambda lab, reporter: None)
+        user.window.workspace.job("", lambda lab, reporter: None)

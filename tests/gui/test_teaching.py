@@ -30,9 +30,9 @@ def words(user):
 
 
 def rewrite(user, text):
-    before = user.window.algorithms.choice.algorithm
+    before = user.window.workspace.choice.algorithm
     Path("mine.py").write_text(text)
-    return user.until(lambda: user.window.algorithms.choice.algorithm is not before)
+    return user.until(lambda: user.window.workspace.choice.algorithm is not before)
 
 
 def test_from_the_starter_through_a_mistake_to_a_passing_solution(user):

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from gridlab.gui.opening import find
 from gridlab.gui.window import Window
@@ -22,6 +22,11 @@ def pause(milliseconds):
     loop = QEventLoop()
     QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
+
+
+def listed(bar):
+    """The actions of all menus and their submenus."""
+    return [action for menu in bar.findChildren(QMenu) for action in menu.actions()]
 
 
 class User:
@@ -66,7 +71,7 @@ class User:
 
     def settle(self):
         self.until(lambda: self.window.controller.idle)
-        self.window.show_details()
+        self.window.workspace.show_details()
         return self
 
     @property
@@ -93,6 +98,9 @@ class User:
         image = self.grid.grab().toImage()
         spot = (box.center() + (box.topRight() - box.center()) * 0.62) * image.devicePixelRatio()
         return np.array(image.pixelColor(spot.toPoint()).getRgb()[:3])
+
+    def shows(self, button):
+        return any(one.text() == button and one.isVisible() for one in self.window.findChildren(QAbstractButton))
 
     def dialog(self, kind=QDialog):
         return [one for one in self.window.findChildren(kind) if one.isVisible()][-1]
@@ -126,7 +134,8 @@ class User:
         return self
 
     def menu(self, text):
-        self.window.commands[text].trigger()
+        (action,) = (one for one in listed(self.window.menuBar()) if one.text() == text)
+        action.trigger()
         return self
 
     def press(self, text, within=None):
@@ -144,7 +153,6 @@ class User:
         picker.setCurrentIndex(picker.findText(text))
         assert picker.currentText() == text
         picker.activated.emit(picker.currentIndex())
-        picker.textActivated.emit(text)
         return self
 
     def pick(self, name):

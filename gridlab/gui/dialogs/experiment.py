@@ -15,12 +15,11 @@ from gridlab.algorithms import catalogue
 from gridlab.errors import Error, quote
 from gridlab.experiments import Comparison, Experiment, Setup, Variant
 from gridlab.experiments.variants import written
+from gridlab.formats.tables import EXCEL
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.drawing.chart import ChartView
-from gridlab.gui.menus.exports import TABLE_KINDS
-from gridlab.gui.menus.files import SETUP_FILE
 from gridlab.gui.theme import Theme
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import FAULTS, Button, Entry, Picker, column, holding, label, named, reason, row
@@ -54,8 +53,7 @@ class ExperimentDialog(QDialog):
         self._timer.timeout.connect(lambda: self._attempt(self._poll))
 
         self.runs = plain_editor("Runs to compare", "\n".join(_lines(setup.runs)))
-        adder = Picker("Add an algorithm")
-        adder.addItems(["Add an algorithm…", *catalogue()])
+        adder = Picker("Add an algorithm", {"": "Add an algorithm…"} | {name: name for name in catalogue()})
         adder.activated.connect(lambda: self._add(adder))
         self.seeds, self.length = Entry("Seeds"), Entry("Episodes", "500")
         self.shared = Entry("Settings for all", "like init=0.5 gamma=1")
@@ -164,7 +162,7 @@ class ExperimentDialog(QDialog):
 
     def _add(self, adder: Picker) -> None:
         if adder.currentIndex():
-            self.runs.appendPlainText(adder.currentText())
+            self.runs.appendPlainText(adder.currentData())
             adder.setCurrentIndex(0)
 
     def _poll(self) -> None:
@@ -179,16 +177,7 @@ class ExperimentDialog(QDialog):
             future.result()
         self.comparison = comparison = self._experiment.comparison()
         if not self.plots.count():
-            for plot, metric, title in comparison.plots():
-                self.plots.addItem(title, f"{plot} {metric}")
-            own = [
-                k
-                for k, (plot, metric, _) in enumerate(comparison.plots())
-                if plot == self._setup.plot and self._setup.metric in ("", metric)
-            ]
-            studies = [k for k, (plot, _, _) in enumerate(comparison.plots()) if plot == "study"]
-            crowded = self._setup.plot == "curves" and self.variant.count() > 8
-            self.plots.setCurrentIndex(next(iter(studies * crowded + own), 0))
+            self._list_plots(comparison.plots())
         self.notes.setText(" ".join(comparison.notes[self.running :]))
         for widget in self._results:
             widget.setEnabled(self.plots.count() > 0)
@@ -196,9 +185,17 @@ class ExperimentDialog(QDialog):
         with contextlib.suppress(Error) if self.running else contextlib.nullcontext():
             self._draw()
 
+    def _list_plots(self, plots: list[tuple[str, str, str]]) -> None:
+        setup, self._plots = self._setup, [(plot, metric) for plot, metric, _ in plots]
+        self.plots.addItems([title for _, _, title in plots])
+        own = [k for k, (plot, metric) in enumerate(self._plots) if plot == setup.plot and setup.metric in ("", metric)]
+        studies = [k for k, (plot, _) in enumerate(self._plots) if plot == "study"]
+        crowded = setup.plot == "curves" and self.variant.count() > 8
+        self.plots.setCurrentIndex(next(iter(studies * crowded + own), 0))
+
     def _draw(self) -> None:
         if self.comparison and self.plots.count():
-            plot, _, metric = self.plots.currentData().partition(" ")
+            plot, metric = self._plots[self.plots.currentIndex()]
             self.chart.show_chart(self.comparison.chart(plot, metric or None))
 
     def _open(self) -> None:
@@ -207,20 +204,21 @@ class ExperimentDialog(QDialog):
 
     def _export_figure(self) -> None:
         if chosen := paths.to_write(self, "Export Figure", self._name(), paths.PICTURES):
-            figures.picture(self.chart.chart, chosen[0])
+            figures.picture(self.chart.chart, chosen.path)
 
     def _export_table(self) -> None:
         comparison = self.comparison
-        if comparison and (chosen := paths.to_write(self, "Export Table", self._name(), TABLE_KINDS)):
-            in_background(self, "Writing the table…", lambda: comparison.to_csv(chosen[0], "Excel" in chosen[1]))
+        if comparison and (chosen := paths.to_write(self, "Export Table", self._name(), paths.TABLES)):
+            path, kind = chosen
+            in_background(self, "Writing the table…", lambda: comparison.to_csv(path, kind.dialect is EXCEL))
 
     def _save(self) -> None:
         setup = self.setup().replace(title=self._opened.title)
         if self.plots.count() and setup.runs == self._setup.runs:
-            plot, _, metric = self.plots.currentData().partition(" ")
+            plot, metric = self._plots[self.plots.currentIndex()]
             setup = setup.replace(plot=plot, metric=metric)
-        if chosen := paths.to_write(self, "Save Set-up", self._name() + " set-up", SETUP_FILE):
-            self._write(setup, chosen[0])
+        if chosen := paths.to_write(self, "Save Set-up", self._name() + " set-up", [paths.SETUP]):
+            self._write(setup, chosen.path)
 
     def _name(self) -> str:
         return self._setup.title or self._setup.world.name

@@ -1,12 +1,12 @@
 """A dialog that stays open, with the reason, until what was entered works."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from gridlab.gui.widgets import FAULTS, Entry, column, label, reason
+from gridlab.gui.widgets import FAULTS, Entry, Picker, column, label, reason
 
 
 class Form(QDialog):
@@ -33,6 +33,10 @@ class Form(QDialog):
         if self.focusWidget() is None:  # or the buttons would have the focus, and typing would go nowhere
             made.setFocus()
             made.selectAll()
+        return made
+
+    def picker(self, name: str, titles: Mapping[Any, str]) -> Picker:
+        self.fields.addRow(name, made := Picker(name, titles))
         return made
 
     def accept(self) -> None:

@@ -1,15 +1,33 @@
 """Asking for a file, and for consent."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gridlab import disk
+from gridlab.formats import tables
 from gridlab.kinds import Kind
 
 Answer = QMessageBox.StandardButton
-PICTURES = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
+
+
+class FileKind(NamedTuple):
+    title: str
+    ending: str
+    dialect: tables.Dialect = tables.PLAIN
+
+
+class Target(NamedTuple):
+    path: Path
+    kind: FileKind
+
+
+WORLD, SETUP = FileKind("GridLab world", ".toml"), FileKind("GridLab set-up", ".toml")
+PDF = FileKind("PDF document", ".pdf")
+PICTURES = [FileKind("PNG picture", ".png"), FileKind("SVG drawing", ".svg"), PDF]
+TABLES = [FileKind("CSV", ".csv"), FileKind("CSV for Excel, with semicolons and decimal commas", ".csv", tables.EXCEL)]
 
 
 def preferences() -> QSettings:
@@ -25,27 +43,31 @@ def ask(parent: QWidget, question: str, answers: Answer, default: Answer) -> Ans
     return answer
 
 
+def agrees(parent: QWidget, question: str) -> bool:
+    return ask(parent, question, Answer.Yes | Answer.No, Answer.No) == Answer.Yes
+
+
 def to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
 
 
 def to_write(
-    parent: QWidget, title: str, name: str, kinds: dict[str, str], content: Kind | None = None
-) -> tuple[Path, str] | None:
+    parent: QWidget, title: str, name: str, kinds: list[FileKind], content: Kind | None = None
+) -> Target | None:
     """A path with one of the endings in `kinds`, and the kind that was chosen. No file but `content` is there."""
-    filters = {f"{kind} (*{ending})": kind for kind, ending in kinds.items()}
+    filters = {f"{kind.title} (*{kind.ending})": kind for kind in kinds}
     stem = "".join(mark if mark.isalnum() else " " for mark in name.lower().replace("×", "x")).split()
-    proposal = _folder() / ("-".join(stem)[:60] + next(iter(kinds.values())))
+    proposal = _folder() / ("-".join(stem)[:60] + kinds[0].ending)
     chosen, used = QFileDialog.getSaveFileName(parent, title, str(proposal), ";;".join(filters))
-    path, kind = _remembered(chosen), filters.get(used, next(iter(kinds)))
+    path, kind = _remembered(chosen), filters.get(used, kinds[0])
     if path is None:
         return None
-    if path.suffix.lower() not in kinds.values():  # the dialog has only asked about the name as it was typed
-        path = path.with_name(path.name + kinds[kind])
-        if path.exists() and ask(parent, f"Replace {path.name}?", Answer.Yes | Answer.No, Answer.No) != Answer.Yes:
+    if path.suffix.lower() not in [one.ending for one in kinds]:  # the dialog has only asked about the name as typed
+        path = path.with_name(path.name + kind.ending)
+        if path.exists() and not agrees(parent, f"Replace {path.name}?"):
             return None
     disk.check_writable(path, content)
-    return path, kind
+    return Target(path, kind)
 
 
 def _folder() -> Path:

@@ -16,7 +16,7 @@ from gridlab.gui.dialogs.form import Form
 from gridlab.gui.drawing.thumbnails import puzzle_thumbnail, thumbnail
 from gridlab.gui.editor.document import Document
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import Picker, named
+from gridlab.gui.widgets import named
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
 from gridlab.worlds.generators import GENERATORS
@@ -34,13 +34,12 @@ def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, 
 
 def new_world(parent: QWidget, use: Callable[[World], object]) -> Form:
     def make() -> None:
-        shape, name = size(), kind.currentText().lower()
+        shape, name = size(), kind.currentData()
         use(GENERATORS[name](*shape, SEED.check(seed.text())) if name in GENERATORS else World.empty(*shape))
 
     form = Form(parent, "New World", "Create", make)
-    size, kind = _size_fields(form, (6, 8)), Picker("Layout")
-    kind.addItems(["Empty", *map(str.capitalize, GENERATORS)])
-    form.fields.addRow("Layout", kind)
+    size = _size_fields(form, (6, 8))
+    kind = form.picker("Layout", {"": "Empty"} | {name: name.capitalize() for name in GENERATORS})
     seed = form.entry("Seed", 0)
     seed.setEnabled(False)
     kind.currentIndexChanged.connect(lambda place: seed.setEnabled(place > 0))

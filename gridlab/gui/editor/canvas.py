@@ -32,7 +32,6 @@ class Canvas(QWidget):
         self.setObjectName("grid")
         self.editor, self.theme, self.text = editor, LIGHT, 13.0
         self.frame = Frame(Look())
-        self.hovered: Cell | None = None
         self._zoom: tuple[float, QPointF] | None = None
         """A cell's size, and the place of the grid that is in the middle. None fits the whole grid."""
         self._shape = (0, 0)
@@ -74,7 +73,8 @@ class Canvas(QWidget):
     def _follow(self, opened: bool) -> None:
         world = self.editor.document.world
         if opened or not world or world.shape != self._shape:
-            self.frame, self.hovered, self._shape = Frame(self.frame.look), None, world.shape if world else (0, 0)
+            self.frame, self._shape = Frame(self.frame.look), world.shape if world else (0, 0)
+            self.editor.hovered = None
             self.fit()
         self.redraw()
 
@@ -228,9 +228,9 @@ class Canvas(QWidget):
 
     def _draw_hands(self, painter: QPainter, at: Geometry) -> None:
         painter.setBrush(glyphs.NO_BRUSH)
-        if self.hovered:
+        if self.editor.hovered:
             painter.setPen(glyphs.pen(glyphs.faded(self.theme.ink, 0.55), 1.5))
-            painter.drawRect(at.rect(*self.hovered))
+            painter.drawRect(at.rect(*self.editor.hovered))
         if block := self.editor.selection:
             for colour, style in ((self.theme.paper, Qt.PenStyle.SolidLine), (self.theme.ink, Qt.PenStyle.DashLine)):
                 painter.setPen(glyphs.pen(QColor(colour), 2, style))

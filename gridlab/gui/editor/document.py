@@ -15,6 +15,7 @@ from gridlab.mdp.model import MDP
 from gridlab.problems.grid.world import LAYERS, World
 
 MOST_UNDOS, MOST_UNDO_BYTES = 500, 128 * 2**20
+Content = World | MDP | Setup
 
 
 class Document(QObject):
@@ -22,6 +23,7 @@ class Document(QObject):
 
     changed = Signal(bool)
     """True when another world was opened, false for an edit."""
+    saved = Signal()
     failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -45,16 +47,12 @@ class Document(QObject):
     def modified(self) -> bool:
         return not self.undo.isClean() or self._before is not None
 
-    def open(
-        self,
-        source: World | MDP,
-        path: Path | None = None,
-        unsaved: bool = False,
-        origin: str = "",
-        setup: Setup | None = None,
-    ) -> None:
-        self.setup = setup
-        self.source, self.path, self.origin, self._before = source, path, origin, None
+    def open(self, content: Content, path: Path | None = None, origin: str = "", unsaved: bool = False) -> None:
+        if isinstance(content, Setup):
+            self.setup, self.source, self.origin = content, content.world, content.source
+        else:
+            self.setup, self.source, self.origin = None, content, origin
+        self.path, self._before = path, None
         self.undo.clear()
         if unsaved:
             self.undo.resetClean()

@@ -33,6 +33,8 @@ class Editor(QObject):
         """With the amounts and directions that were last given to them."""
         self.selection: Block | None = None
         self.cursor: Cell | None = None
+        self.hovered: Cell | None = None
+        """The cell under the pointer."""
         self.preview: World | None = None
         self.clip: Clip | None = None
         self.stroke: Stroke | None = None
@@ -53,7 +55,7 @@ class Editor(QObject):
         self.cancel()
         self.brush = self.brushes[brush] if isinstance(brush, str) else brush
         self.brushes[self.brush.kind] = self.brush
-        if self.tool in ("pick", "select", "stamp"):
+        if not TOOLS[self.tool].stroke.paints:
             self.tool = "pencil"
         self.changed.emit()
 
@@ -61,7 +63,7 @@ class Editor(QObject):
         basic = {FLOOR: "eraser", WALL: "wall", START: "start"}
         self.take_brush(basic.get(name) or Brush("tile", f"Tile {name}", name=name))
 
-    def pick(self, cell: Cell) -> None:
+    def _pick(self, cell: Cell) -> None:
         world = self._world()
         if self.brush.layer:
             painted = getattr(world, self.brush.layer)
@@ -75,11 +77,11 @@ class Editor(QObject):
     def press(self, cell: Cell, erase: bool = False, select: bool = False) -> None:
         self.cancel()
         brush, kind = self.brush.erasing() if erase else self.brush, Select if select else TOOLS[self.tool].stroke
-        if erase and kind in (Pick, Select, Stamp):
+        if erase and not kind.paints:
             kind = TOOLS["pencil"].stroke
-        if brush.kind == "jump" and kind not in (Pick, Select, Stamp):
+        if brush.kind == "jump" and kind.paints:
             kind = Jump
-        self.stroke = kind(self, self._world(), brush, cell)
+        self.stroke = kind(self._world(), brush, cell, self.selection, self.clip)
         self._extend(cell)
 
     def drag(self, cell: Cell) -> None:
@@ -89,14 +91,28 @@ class Editor(QObject):
     def release(self) -> None:
         stroke, result, self.stroke, self.preview = self.stroke, self.preview, None, None
         if stroke:
-            self.document.commit(stroke.text, result)
-            stroke.finish(self._last)
+            self.document.commit(stroke.text or f"Paint {stroke.brush.title}", result)
+            self._finish(stroke, self._last)
             self.changed.emit()
+
+    def _finish(self, stroke: Stroke, cell: Cell) -> None:
+        """What a stroke does to the things in hand. It knows only the world."""
+        match stroke:
+            case Jump() if cell == stroke.first:
+                self.refused.emit("Drag from the jump's cell to its target.")
+            case Pick():
+                self._pick(cell)
+            case Select() if stroke.held and cell == stroke.first:
+                self.select(Block(*cell), cell)
+            case Stamp() if stroke.clip:
+                self.take_tool("select")
+                self.select(Block(*cell, *stroke.clip.shape), cell)
 
     def hover(self, cell: Cell | None) -> None:
         if self.stroke is None:
+            kind = TOOLS[self.tool].stroke
             try:
-                self._show(cell and TOOLS[self.tool].stroke.hover(self, self._world(), cell))
+                self._show(cell and kind(self._world(), self.brush, cell, self.selection, self.clip).hover())
             except Error:
                 self._show(None)
 
@@ -114,6 +130,8 @@ class Editor(QObject):
         except Error as problem:
             self._show(None)
             return self.refused.emit(str(problem))
+        if isinstance(self.stroke, Select):
+            self.select(self.stroke.block(cell), cell)
         if self.stroke.live:
             self._drafting = True
             self.document.draft(result)

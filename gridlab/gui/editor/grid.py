@@ -91,8 +91,8 @@ class Grid(Canvas):
         self._panel = self._panel and self.panel_at(event.position())
 
     def _point_at(self, cell: Cell | None) -> None:
-        if cell != self.hovered and self.world:
-            self.hovered = cell
+        if cell != self.editor.hovered and self.world:
+            self.editor.hovered = cell
             self.editor.hover(cell)
             self.update()
             self.pointed.emit()

@@ -1,15 +1,12 @@
 """Tools receive cells, not pixels, so the mouse and the keyboard drive the same ones."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from gridlab.gui.editor.brushes import Brush
 from gridlab.problems.grid import regions
 from gridlab.problems.grid.regions import Cell, Clip
 from gridlab.problems.grid.world import World
-
-if TYPE_CHECKING:
-    from gridlab.gui.editor.editor import Editor
 
 _PREVIEW_CELLS = 100_000
 """A fill is previewed up to this size, where it takes less than a frame."""
@@ -33,17 +30,24 @@ class Block(NamedTuple):
         return 0 <= cell[0] - self.top < self.rows and 0 <= cell[1] - self.left < self.columns
 
 
+@dataclass
 class Stroke:
     """One use of a tool, from press to release. `result` is shown on the way and kept at the end."""
+
+    world: World
+    brush: Brush
+    first: Cell
+    selection: Block | None
+    clip: Clip | None
 
     live = False
     """Whether runs see it before it is released."""
     drags = True
     """Whether it needs a second cell, and so a second Enter from the keyboard."""
-
-    def __init__(self, editor: "Editor", world: World, brush: Brush, first: Cell) -> None:
-        self.editor, self.world, self.brush, self.first = editor, world, brush, first
-        self.text = f"Paint {brush.title}"
+    paints = True
+    """Whether it uses the brush."""
+    text = ""
+    """The name of its step in the undo history, unless it paints."""
 
     def result(self, cell: Cell) -> World:
         return self.brush.paint(self.world, self.cells(cell))
@@ -51,11 +55,7 @@ class Stroke:
     def cells(self, cell: Cell) -> Any:
         raise NotImplementedError
 
-    def finish(self, cell: Cell) -> None:
-        pass
-
-    @classmethod
-    def hover(cls, editor: "Editor", world: World, cell: Cell) -> World | None:
+    def hover(self) -> World | None:
         """What a click would do, where one cell's outline does not tell."""
         return None
 
@@ -89,77 +89,57 @@ class Fill(Stroke):
             table = self.world.walls * 1024 + (0 if painted is None else painted)
         return regions.flood(table, cell)
 
-    @classmethod
-    def hover(cls, editor: "Editor", world: World, cell: Cell) -> World | None:
-        small = world.cells.size <= _PREVIEW_CELLS and editor.brush.kind != "jump"
-        return cls(editor, world, editor.brush, cell).result(cell) if small else None
+    def hover(self) -> World | None:
+        small = self.world.cells.size <= _PREVIEW_CELLS and self.brush.kind != "jump"
+        return self.result(self.first) if small else None
 
 
 class Jump(Stroke):
     def result(self, cell: Cell) -> World:
         return self.world if cell == self.first else replace(self.brush, target=cell).paint(self.world, self.first)
 
-    def finish(self, cell: Cell) -> None:
-        if cell == self.first:
-            self.editor.refused.emit("Drag from the jump's cell to its target.")
-
 
 class Pick(Stroke):
-    drags = False
+    drags, paints = False, False
 
     def result(self, cell: Cell) -> World:
         return self.world
-
-    def finish(self, cell: Cell) -> None:
-        self.editor.pick(cell)
 
 
 class Select(Stroke):
     """Drags out a block or, from within a selected one, moves it."""
 
-    def __init__(self, editor: "Editor", world: World, brush: Brush, first: Cell) -> None:
-        super().__init__(editor, world, brush, first)
-        self.text = "Move"
-        self._block = editor.selection if editor.selection and editor.selection.holds(first) else None
+    paints, text = False, "Move"
 
-    def result(self, cell: Cell) -> World:
-        if self._block is None:
-            self.editor.select(Block.between(self.first, cell), cell)
-            return self.world
-        top, left, rows, columns = self._block
+    @property
+    def held(self) -> Block | None:
+        return self.selection if self.selection and self.selection.holds(self.first) else None
+
+    def block(self, cell: Cell) -> Block:
+        """What is selected once the drag has reached `cell`."""
+        if self.held is None:
+            return Block.between(self.first, cell)
+        top, left, rows, columns = self.held
         top = min(max(top + cell[0] - self.first[0], 0), self.world.shape[0] - rows)
         left = min(max(left + cell[1] - self.first[1], 0), self.world.shape[1] - columns)
-        moved = regions.move(self.world, *self._block, top, left) if (top, left) != self._block[:2] else self.world
-        self.editor.select(Block(top, left, rows, columns), cell)
-        return moved
+        return Block(top, left, rows, columns)
 
-    def finish(self, cell: Cell) -> None:
-        if self._block and cell == self.first:
-            self.editor.select(Block(*cell), cell)
+    def result(self, cell: Cell) -> World:
+        held, block = self.held, self.block(cell)
+        return regions.move(self.world, *held, block.top, block.left) if held and held != block else self.world
 
 
 class Stamp(Stroke):
     """Places what was pasted."""
 
-    drags = False
+    drags, paints, text = False, False, "Paste"
 
     def result(self, cell: Cell) -> World:
-        self.text = "Paste"
-        return self.hover(self.editor, self.world, cell)
+        assert self.clip is not None
+        return regions.paste(self.world, self.clip, *cell)
 
-    def finish(self, cell: Cell) -> None:
-        block = Block(*cell, *self._clip(self.editor).shape)
-        self.editor.take_tool("select")
-        self.editor.select(block, cell)
-
-    @classmethod
-    def hover(cls, editor: "Editor", world: World, cell: Cell) -> World:
-        return regions.paste(world, cls._clip(editor), *cell)
-
-    @staticmethod
-    def _clip(editor: "Editor") -> Clip:
-        assert editor.clip is not None
-        return editor.clip
+    def hover(self) -> World:
+        return self.result(self.first)
 
 
 class Tool(NamedTuple):

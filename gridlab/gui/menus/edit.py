@@ -1,32 +1,35 @@
 """Undo, the clipboard, the selection, and the keys of tools and brushes."""
 
-from typing import TYPE_CHECKING
+import functools
 
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text
 from gridlab.gui.dialogs import worlds
-from gridlab.gui.editor.brushes import BRUSHES
-from gridlab.gui.editor.tools import TOOLS, Block
+from gridlab.gui.editor.document import Document
+from gridlab.gui.editor.tools import Block
+from gridlab.gui.menus.commands import Commands
+from gridlab.gui.menus.exports import Exports
+from gridlab.gui.menus.files import Files
+from gridlab.gui.panels.toolbox import Toolbox
 from gridlab.gui.waiting import in_background
+from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.regions import Clip
 from gridlab.problems.grid.world import World
-
-if TYPE_CHECKING:
-    from gridlab.gui.window import Window
 
 Key = QKeySequence.StandardKey
 
 
-class Editing:
-    def __init__(self, window: "Window", menu: QMenu, world_menu: QMenu) -> None:
-        self._window, self._editor, self._copied = window, window.editor, ""
-        add, editor, stack = window.commands.add, window.editor, window.document.undo
+class Editing(Commands):
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, files: Files, exports: Exports) -> None:
+        super().__init__(workspace, parent)
+        self._files, self._exports, self._copied = files, exports, ""
+        add, editor, stack = self._add, self._editor, self._document.undo
         for name, do, keys, possible in (
-            ("Undo", stack.undo, ("Ctrl+Z",), stack.canUndoChanged),
-            ("Redo", stack.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), stack.canRedoChanged),
+            ("Undo", stack.undo, ["Ctrl+Z"], stack.canUndoChanged),
+            ("Redo", stack.redo, ["Ctrl+Shift+Z", "Ctrl+Y"], stack.canRedoChanged),
         ):
             action = add(menu, name, do, keys)
             action.setEnabled(False)
@@ -35,36 +38,18 @@ class Editing:
         add(menu, "Cut", self._cut, Key.Cut)
         add(menu, "Copy", self._copy, Key.Copy)
         add(menu, "Paste", self._paste, Key.Paste)
-        add(menu, "Delete", editor.clear, ("Del", "Backspace"))
-        add(menu, "Select All", lambda: editor.select(Block(0, 0, *self._world().shape)), Key.SelectAll)
+        add(menu, "Delete", editor.clear, ["Del", "Backspace"])
+        add(menu, "Select All", lambda: editor.select(Block(0, 0, *_world(self._document).shape)), Key.SelectAll)
         menu.addSeparator()
         add(menu, "Flip Left to Right", lambda: editor.turn("Flip", lambda clip: clip.flipped(True)), "X")
         add(menu, "Flip Top to Bottom", lambda: editor.turn("Flip", lambda clip: clip.flipped(False)), "Y")
         add(menu, "Rotate", lambda: editor.turn("Rotate", Clip.rotated), "Z")
         menu.addSeparator()
-        add(menu, "Copy Table", window.exports.copy_table, "Ctrl+Shift+C")
-
-        add(world_menu, "Resize…", lambda: worlds.resize_world(window, window.document, self._world()).open(), "Ctrl+R")
-        add(world_menu, "Clear", lambda: editor.change("Clear", _cleared))
-        world_menu.addSeparator()
-        tools, brushes = world_menu.addMenu("Tool"), world_menu.addMenu("Brush")
-        for name, tool in TOOLS.items():
-            if tool.title:
-                add(tools, tool.title, lambda name=name: editor.take_tool(name), tool.key, name).setCheckable(True)
-        for kind, brush in BRUSHES.items():
-            add(brushes, brush.title, lambda kind=kind: editor.take_brush(kind), brush.key).setCheckable(True)
-
-    def edit_tile(self, name: str) -> None:
-        worlds.edit_tile(self._window, self._window.document, self._world(), name).open()
-
-    def _world(self) -> World:
-        if (world := self._window.document.world) is None:
-            raise Error("This world has no grid to edit.")
-        return world
+        add(menu, "Copy Table", exports.copy_table, "Ctrl+Shift+C")
 
     def _copy(self) -> None:
         if self._editor.selection is None:
-            return self._window.exports.copy_table()
+            return self._exports.copy_table()
         self._copied = self._editor.copy().text()
         QGuiApplication.clipboard().setText(self._copied)
 
@@ -78,12 +63,35 @@ class Editing:
         text = QGuiApplication.clipboard().text()
         if self._editor.clip and text.split() == self._copied.split():
             self._editor.take_tool("stamp")
-            self._editor.hover(self._window.stage.grid.hovered or self._editor.cursor)
-            self._window.say("Click or press Enter to place it. X and Y flip it, Z rotates it.")
+            self._editor.hover(self._editor.hovered or self._editor.cursor)
+            self._workspace.say("Click or press Enter to place it. X and Y flip it, Z rotates it.")
         elif text.strip():
-            self._window.files.use(in_background(self._window, "Reading the map…", lambda: read_map_text(text)))
+            self._files.use(in_background(self._parent, "Reading the map…", lambda: read_map_text(text)))
         else:
             raise Error("The clipboard holds neither cells nor a map as text.")
+
+
+class Building(Commands):
+    """The World menu."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, toolbox: Toolbox) -> None:
+        super().__init__(workspace, parent)
+        document, editor = self._document, self._editor
+        self._add(menu, "Resize…", lambda: worlds.resize_world(parent, document, _world(document)).open(), "Ctrl+R")
+        self._add(menu, "Clear", lambda: editor.change("Clear", _cleared))
+        menu.addSeparator()
+        tools, brushes = menu.addMenu("Tool"), menu.addMenu("Brush")
+        for name, command in toolbox.tools.items():
+            self._add(tools, command, functools.partial(editor.take_tool, name))
+        for kind, command in toolbox.brushes.items():
+            self._add(brushes, command, functools.partial(editor.take_brush, kind))
+        toolbox.tile_wanted.connect(lambda name: worlds.edit_tile(parent, document, _world(document), name).open())
+
+
+def _world(document: Document) -> World:
+    if document.world is None:
+        raise Error("This world has no grid to edit.")
+    return document.world
 
 
 def _cleared(world: World) -> World:

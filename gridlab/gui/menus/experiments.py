@@ -1,11 +1,9 @@
 """Experiments, set-ups and lessons."""
 
 import functools
-import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.algorithms import is_built_in
 from gridlab.errors import Error
@@ -14,79 +12,62 @@ from gridlab.experiments.variants import written
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.engine.frame import Choice
-from gridlab.gui.panels.algorithms import MOST_SIDE_BY_SIDE
+from gridlab.gui.menus.commands import Commands
+from gridlab.gui.menus.files import Files
+from gridlab.gui.panels.plots import Plots
 from gridlab.gui.waiting import in_background
-from gridlab.runs.snapshot import VIEWS
+from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
 
-if TYPE_CHECKING:
-    from gridlab.gui.window import Window
-
+_SHARED = ("episodes", "replay")
 _LEVELS = {"backup": 0, "move": 0, "round": 2}
 
 
-class Experiments:
-    def __init__(self, window: "Window", run_menu: QMenu, lesson_menu: QMenu) -> None:
-        self._window = window
+class Experiments(Commands):
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, run_menu: QMenu, lesson_menu: QMenu, files: Files, plots: Plots
+    ) -> None:
+        super().__init__(workspace, parent)
+        self._files, self._plots = files, plots
+        files.setup_opened.connect(self._follow_setup)
         self._dialog: ExperimentDialog | None = None
         self._chosen: list[Choice] = []
         """What the open set-up put in the panel."""
         self._left: tuple[object, ...] = ()
         """The world and the algorithms that the window had when the last experiment was opened or looked into."""
-        add = window.commands.add
-        add(run_menu, "Experiment…", self._reopen, "Ctrl+K")
+        self._add(run_menu, "Experiment…", self._reopen, "Ctrl+K")
         textbook = run_menu.addMenu("Textbook Experiments")
         for entry in shipped_setups().values():
-            add(textbook, entry.title, functools.partial(self._open, entry.path))
-        course = list(lessons().values())
-        for place, entry in enumerate(course):
-            add(lesson_menu, f"{place + 1}. {entry.title}", functools.partial(self._open, entry.path))
-        self._following = {entry.title: after.path for entry, after in itertools.pairwise(course)}
+            self._add(textbook, entry.title, functools.partial(self.open, entry.path))
+        for place, entry in enumerate(lessons().values(), 1):
+            self._add(lesson_menu, f"{place}. {entry.title}", functools.partial(self.open, entry.path))
 
-    def _open(self, path: object) -> None:
-        self.open_setup(in_background(self._window, "Opening…", lambda: read_setup(str(path))))
+    def open(self, path: Path) -> None:
+        self._files.use(in_background(self._parent, "Opening…", lambda: read_setup(str(path))))
 
-    def open_setup(self, setup: Setup, path: Path | None = None) -> None:
-        window = self._window
-        if not window.files.replace(setup.world, path, origin=setup.source, setup=setup):
-            return
+    def _follow_setup(self, setup: Setup) -> None:
         variants = setup.variants()
         shown = variants if len(variants) <= MOST_SIDE_BY_SIDE else variants[:1]
-        window.algorithms.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
-        self._chosen = list(window.algorithms.choices)
-        window.commands["Show Exact Solution"].setChecked(False)
-        if (view := window.commands[f"Show {VIEWS[setup.view]}"]).isEnabled():
-            view.setChecked(True)
-        window.set_look(level=_LEVELS.get(setup.unit, 1))
-        window.plots.turn_to("curves")
-        if setup.cell and window.document.world:
-            window.editor.select(Block(*setup.cell))
-        following = self._following.get(setup.title)
-        window.lesson.show_lesson(setup, (lambda: self._open(following)) if following else None)
+        self._workspace.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
+        self._chosen = list(self._workspace.choices)
+        view = setup.view if setup.view in self._workspace.views else self._workspace.look.view
+        self._workspace.set_look(exact=False, view=view, level=_LEVELS.get(setup.unit, 1))
+        self._plots.turn_to("curves")
+        if setup.cell and self._document.world:
+            self._editor.select(Block(*setup.cell))
         if setup.show == "experiment":
-            dialog = self._show(setup)
-            dialog.start.click()
+            self._show(setup).start.click()
 
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
-        document, choices = self._window.document, self._window.algorithms.choices
+        document, choices = self._document, self._workspace.choices
         opened = document.setup and document.setup.with_world(document.source)
         if opened and list(choices) == self._chosen:
             return opened
         if not all(is_built_in(choice.algorithm) for choice in choices):
             raise Error("Experiments run built-in algorithms only.")
-        shared = {
-            name: value
-            for choice in choices
-            for name, value in choice.settings.items()
-            if name in ("episodes", "replay")
-        }
+        shared = {name: value for choice in choices for name, value in choice.settings.items() if name in _SHARED}
         runs = (
-            " ".join(
-                [
-                    algorithm.name,
-                    *(f"{name}={written(it)}" for name, it in given.items() if name not in ("episodes", "replay")),
-                ]
-            )
+            " ".join([algorithm.name, *(f"{name}={written(it)}" for name, it in given.items() if name not in _SHARED)])
             for algorithm, given in choices
         )
         if opened:
@@ -95,10 +76,8 @@ class Experiments:
 
     def _show(self, setup: Setup) -> ExperimentDialog:
         self.close()
-        self._dialog, self._left = (
-            ExperimentDialog(self._window, setup, self._window.theme, self._open_seed, self._window.files.save_setup),
-            self._state(),
-        )
+        theme, self._left = self._workspace.theme, self._state()
+        self._dialog = ExperimentDialog(self._parent, setup, theme, self._open_seed, self._files.save_setup)
         self._dialog.show()
         return self._dialog
 
@@ -110,7 +89,7 @@ class Experiments:
             self._show(self._current())
 
     def _state(self) -> tuple[object, ...]:
-        return self._window.document.source, *self._window.algorithms.choices
+        return self._document.source, *self._workspace.choices
 
     def close(self) -> None:
         if self._dialog:
@@ -119,10 +98,9 @@ class Experiments:
         self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
-        window = self._window
-        if window.document.source == setup.world or window.files.replace(setup.world, origin=setup.source):
-            window.algorithms.choose([Choice(variant.algorithm, variant.seeded(seed))])
-            window.commands["Reset"].trigger()
+        if self._document.source == setup.world or self._files.replace(setup.world, origin=setup.source):
+            self._workspace.choose([Choice(variant.algorithm, variant.seeded(seed))])
+            self._workspace.reset()
             self._left = self._state()
-            window.say("Run > Experiment brings the results back.")
-            window.activateWindow()
+            self._workspace.say("Run > Experiment brings the results back.")
+            self._parent.activateWindow()

@@ -1,10 +1,11 @@
 """New, open, save, and never losing work on the way."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from gridlab import disk
 from gridlab.errors import Error
@@ -15,48 +16,48 @@ from gridlab.gui.dialogs import paths, worlds
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.dialogs.importing import ImportDialog
 from gridlab.gui.dialogs.paths import Answer, preferences
+from gridlab.gui.editor.document import Content
 from gridlab.gui.editor.recovery import Copy, Recovery, orphans
+from gridlab.gui.menus.commands import Commands
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.panels.notes import card
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import FAULTS, add_shown, submit_typing
+from gridlab.gui.widgets import FAULTS, Command, add_shown, attempt, column, emptied, submit_typing
+from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.mdp.model import MDP
 from gridlab.problems.grid.world import World
 
-if TYPE_CHECKING:
-    from gridlab.gui.window import Window
-
 Key = QKeySequence.StandardKey
 _OPENS = "Worlds, set-ups and maps (*.toml *.txt *.csv *.tsv *.map *.png)"
 _MOST_RECENT = 8
-WORLD_FILE, SETUP_FILE = {"GridLab world": ".toml"}, {"GridLab set-up": ".toml"}
 
 
-class Files:
-    def __init__(self, window: "Window", menu: QMenu) -> None:
-        self._window, self._document = window, window.document
-        self.recovery = Recovery(window.document)
+class Files(Commands):
+    """`offers` is where warnings and unsaved work are shown."""
+
+    setup_opened = Signal(object)
+
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, offers: QBoxLayout) -> None:
+        super().__init__(workspace, parent)
+        self.recovery = Recovery(self._document)
+        self.recovery.reported.connect(self._warn)
         self._offered: list[Copy] = []
-        self._saves = 0
-        self._warning: QWidget | None = None
-        self._warned = ""
-        add = window.commands.add
-        add(menu, "New…", lambda: worlds.new_world(window, self.replace).open(), Key.New)
-        add(menu, "Open…", self._browse, Key.Open)
-        add(
-            menu,
-            "Gallery…",
-            lambda: worlds.gallery(window, window.theme, self.open).open(),
-            "Ctrl+G",
-            "gallery",
-        )
-        add(menu, "Open from Gymnasium…", self._ask_gym)
+        self._saves, self._fault = 0, ""
+        self._warning, self._offer_card = column(), column()
+        offers.addLayout(self._offer_card)
+        offers.addLayout(self._warning)
+        self.gallery = Command(parent, "Gallery…", "Ctrl+G", "gallery")
+        self.gallery.setIconText("Other worlds…")
+        self._add(menu, "New…", lambda: worlds.new_world(parent, self.replace).open(), Key.New)
+        self._add(menu, "Open…", self._browse, Key.Open)
+        self._add(menu, self.gallery, lambda: worlds.gallery(parent, workspace.theme, self.open).open())
+        self._add(menu, "Open from Gymnasium…", self._ask_gym)
         self.recent = menu.addMenu("Open Recent")
         self.recent.aboutToShow.connect(self._list_recent)
         menu.addSeparator()
-        add(menu, "Save", self.save, Key.Save)
-        add(menu, "Save As…", self.save_as, "Ctrl+Shift+S")
+        self._add(menu, "Save", self.save, Key.Save)
+        self._add(menu, "Save As…", self.save_as, "Ctrl+Shift+S")
 
     # Opening
 
@@ -64,34 +65,25 @@ class Files:
         """If it cannot be read, the current world stays."""
         if str(source).lower().endswith(".py"):
             raise Error("To run a Python file, choose it under Teach > Load Algorithm.")
-        self.use(in_background(self._window, "Opening…", lambda: find(source)), source)
+        self.use(in_background(self._parent, "Opening…", lambda: find(source)), source)
 
     def use(self, found: Found, source: Any = None) -> None:
-        window, path = self._window, file_of(source)
+        path, theme = file_of(source), self._workspace.theme
         if isinstance(found, Reading):
-            ImportDialog(window, found, window.theme, lambda world: self.replace(world, unsaved=True)).open()
-        elif isinstance(found, Setup):
-            window.experiments.open_setup(found, path)
-        else:
-            self.replace(found, path, origin=str(source))
+            ImportDialog(self._parent, found, theme, lambda world: self.replace(world, unsaved=True)).open()
+        elif self.replace(found, path, str(source)) and isinstance(found, Setup):
+            self.setup_opened.emit(found)
         if path:
             self._remember(path)
 
-    def replace(
-        self,
-        source: World | MDP,
-        path: Path | None = None,
-        unsaved: bool = False,
-        origin: str = "",
-        setup: Setup | None = None,
-    ) -> bool:
+    def replace(self, content: Content, path: Path | None = None, origin: str = "", unsaved: bool = False) -> bool:
         saves, fingerprint = self._saves, disk.fingerprint(path) if path else None
         if not self.may_discard():
             return False
         if self._saves > saves and path and self._is_open(path):
             return True  # what was read is older than what has just been saved over it
         self._document.fingerprint = fingerprint
-        self._document.open(source, path, unsaved, origin, setup)
+        self._document.open(content, path, origin, unsaved)
         return True
 
     def _is_open(self, path: Path) -> bool:
@@ -99,12 +91,12 @@ class Files:
         return bool(own and own.exists() and path.exists() and path.samefile(own))
 
     def _browse(self) -> None:
-        if path := paths.to_open(self._window, "Open", _OPENS):
+        if path := paths.to_open(self._parent, "Open", _OPENS):
             self.open(path)
 
     def _ask_gym(self) -> None:
         about = "Any environment with a table of transitions, such as FrozenLake-v1, CliffWalking-v1 or Taxi-v4."
-        form = Form(self._window, "Open from Gymnasium", "Open", lambda: self.open(f"gym:{name.text().strip()}"), about)
+        form = Form(self._parent, "Open from Gymnasium", "Open", lambda: self.open(f"gym:{name.text().strip()}"), about)
         name = form.entry("Environment", "FrozenLake-v1")
         form.open()
 
@@ -115,7 +107,7 @@ class Files:
         self.recent.clear()
         for path in _recent():
             action = self.recent.addAction(path.replace("&", "&&"))
-            action.triggered.connect(lambda _=False, path=path: self._window.commands.attempt(lambda: self.open(path)))
+            action.triggered.connect(lambda _=False, path=path: attempt(self._parent, lambda: self.open(path)))
         if self.recent.isEmpty():
             self.recent.addAction("No files yet").setEnabled(False)
 
@@ -128,32 +120,32 @@ class Files:
     def save_as(self) -> bool:
         """A world that came in a set-up is saved in it, unless the dialog's file type asks for the world alone."""
         setup = self._document.setup
-        kinds = SETUP_FILE | WORLD_FILE if setup else WORLD_FILE
-        chosen = paths.to_write(self._window, "Save As", self._document.source.name, kinds)
-        return chosen is not None and self._write(chosen[0], setup if chosen[1] in SETUP_FILE else None)
+        kinds = [paths.SETUP, paths.WORLD] if setup else [paths.WORLD]
+        chosen = paths.to_write(self._parent, "Save As", self._document.source.name, kinds)
+        return chosen is not None and self._write(chosen.path, setup if chosen.kind is paths.SETUP else None)
 
     def save_setup(self, setup: Setup, path: Path) -> None:
         """If it takes the place of the open file, later saves build on it."""
         if self._may_replace(path, Kind.SETUP):
-            in_background(self._window, "Saving…", lambda: write_setup(setup, path))
+            in_background(self._parent, "Saving…", lambda: write_setup(setup, path))
             if self._is_open(path):
                 self._saved(path, setup.world, setup)
 
     def _write(self, path: Path, setup: Setup | None) -> bool:
         document = self._document
-        self._window.editor.release()
+        self._editor.release()
         if document.world is None and setup is None:
             raise Error("Only a world with a grid can be saved.")
         if not self._may_replace(path, Kind.SETUP if setup else Kind.WORLD):
             return False
-        if setup is None and document.world is not None and document.world.name == "Untitled":
+        if setup is None and document.world is not None and document.world.name == World.name:  # still the default
             document.commit("Rename", document.world.replace(name=path.stem))
         source = document.source
         if setup:
             setup = setup.with_world(source)
-            in_background(self._window, "Saving…", lambda: write_setup(setup, path))
+            in_background(self._parent, "Saving…", lambda: write_setup(setup, path))
         elif isinstance(source, World):
-            in_background(self._window, "Saving…", lambda: write_world(source, path))
+            in_background(self._parent, "Saving…", lambda: write_world(source, path))
         self._saved(path, source, setup)
         return True
 
@@ -162,7 +154,7 @@ class Files:
         if not self._is_open(path) or disk.fingerprint(path) == self._document.fingerprint:
             return True
         question = f"{path.name} has changed on disk since it was opened or saved here. Replace those changes?"
-        return paths.ask(self._window, question, Answer.Yes | Answer.No, Answer.No) == Answer.Yes
+        return paths.agrees(self._parent, question)
 
     def _saved(self, path: Path, source: World | MDP, setup: Setup | None) -> None:
         document = self._document
@@ -170,29 +162,27 @@ class Files:
         self._saves += 1
         document.undo.setClean() if document.world in (None, source) else document.undo.resetClean()
         self._remember(path)
-        self._window.show_title()
+        document.saved.emit()
 
     def may_discard(self) -> bool:
         """Whether the current world is saved, or its owner gives it up."""
-        submit_typing(self._window)
+        submit_typing(self._parent)
         if not self._document.modified:
             return True
         question = f"Save the changes to “{self._document.source.name[:80]}”?"
-        answer = paths.ask(self._window, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
-        return answer == Answer.Discard or (answer == Answer.Save and bool(self._window.commands.attempt(self.save)))
+        answer = paths.ask(self._parent, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
+        return answer == Answer.Discard or (answer == Answer.Save and bool(attempt(self._parent, self.save)))
 
     # After a crash
 
-    def warn(self, text: str) -> None:
-        """Above the grid, until it is called with no text."""
-        if text == self._warned:
-            return
-        if self._warning:
-            self._warning.hide()
-            self._warning.deleteLater()
-        self._warned, self._warning = text, card(text, "warning") if text else None
-        if self._warning:
-            add_shown(self._window.stage.offers, self._warning)
+    def _warn(self, fault: str) -> None:
+        """The warning stays until there is no fault."""
+        if fault != self._fault:
+            self._fault = fault
+            emptied(self._warning)
+            if fault:
+                text = f"Save your work: the copy that would outlive a crash cannot be kept. {fault}"
+                add_shown(self._warning, card(text, "warning"))
 
     def offer_unsaved(self) -> None:
         self._offered = orphans()
@@ -204,7 +194,7 @@ class Files:
             return
         copy = self._offered[0]
         try:
-            world = in_background(self._window, "Reading unsaved work…", lambda: read_world(copy.path))
+            world = in_background(self._parent, "Reading unsaved work…", lambda: read_world(copy.path))
         except FAULTS:
             self._offered.pop(0).release()
             return self._offer()
@@ -214,13 +204,12 @@ class Files:
                 return
             self.recovery.adopt(copy) if restore else copy.discard()
             self._offered.pop(0)
-            offer.hide()
-            offer.deleteLater()
+            emptied(self._offer_card)
             self._offer()
 
         text = f"GridLab closed before “{world.name[:80]}” ({world.shape[0]}×{world.shape[1]}) was saved."
         offer = card(text, "warning", {"Restore": lambda: answered(True), "Discard": lambda: answered(False)})
-        add_shown(self._window.stage.offers, offer)
+        add_shown(self._offer_card, offer)
 
     def close(self) -> None:
         self.recovery.close()

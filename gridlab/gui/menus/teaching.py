@@ -2,7 +2,7 @@
 
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QFileSystemWatcher, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
@@ -14,66 +14,63 @@ from gridlab.engine.declaration import Setting
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
+from gridlab.gui.dialogs.paths import FileKind
 from gridlab.gui.dialogs.typed_table import TypedTable, plain_editor
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
+from gridlab.gui.menus.commands import Commands
+from gridlab.gui.menus.files import Files
 from gridlab.gui.panels.notes import card
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Button, Picker, add_shown, column, emptied, label, row, tell
+from gridlab.gui.widgets import Button, add_shown, column, emptied, label, row, tell
+from gridlab.gui.workspace import Workspace, carried
 from gridlab.kinds import Kind
 from gridlab.own.loading import load_algorithm
 
-if TYPE_CHECKING:
-    from gridlab.gui.window import Window
-
+_WORKSHEETS = [paths.PDF, FileKind("Markdown", ".md")]
 _NO_SANDBOX = "It runs with all your rights: this is not a sandbox. Load only code that you trust."
 
 
-class Teaching:
-    """`panel` shows under the algorithm's settings while a student's algorithm is picked."""
+class Teaching(Commands):
+    """`panel` shows under the algorithm's settings while a student's algorithm is picked, in place of `explain`."""
 
-    def __init__(self, window: "Window", menu: QMenu) -> None:
-        self._window = window
-        self._watcher, self._settle = QFileSystemWatcher(window), QTimer(window, singleShot=True, interval=200)
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, files: Files, explain: QWidget) -> None:
+        super().__init__(workspace, parent)
+        self._files, self._explain = files, explain
+        workspace.chosen.connect(self._follow_choice)
+        self._watcher, self._settle = QFileSystemWatcher(self), QTimer(self, singleShot=True, interval=200)
         # Editors save by replacing a file, which ends the watch on it, so its folder is watched too.
         self._watcher.fileChanged.connect(lambda: self._settle.start())
         self._watcher.directoryChanged.connect(lambda: self._settle.start())
         self._settle.timeout.connect(self._reload)
         self._read: dict[str, bytes] = {}
-        add = window.commands.add
-        add(menu, "New Algorithm…", self._new)
-        add(menu, "Load Algorithm…", self._browse)
-        add(menu, "Check Algorithm", self._check).setIconText("Check")
+        self._add(menu, "New Algorithm…", self._new)
+        self._add(menu, "Load Algorithm…", self._browse)
+        self.check = self._add(menu, "Check Algorithm", self._check)
+        self.check.setIconText("Check")
         menu.addSeparator()
-        add(menu, "Check a Table…", self._check_table)
-        add(menu, "Worksheet…", self._worksheet)
+        self._add(menu, "Check a Table…", self._check_table)
+        self._add(menu, "Worksheet…", self._worksheet)
 
         self.output, self._verdicts, self.panel = plain_editor("What your code printed"), column(), QWidget()
         self.output.setReadOnly(True)
         self.output.setLineWrapMode(self.output.LineWrapMode.NoWrap)  # a traceback's ^^^ must stay under its line
         self.output.setPlaceholderText("What your code prints appears here. It reloads whenever you save the file.")
         self.output.setMinimumHeight(150)
-        self.check = Button.of(window.commands["Check Algorithm"], role="primary")
-        self.beside = Button("Show the built-in one beside it", self._beside, "link")
-        self.panel.setLayout(
-            column(
-                row(self.check, self.beside, None, spacing=10),
-                self._verdicts,
-                self.output,
-                label(_NO_SANDBOX, "help", wrap=True),
-            )
-        )
+        beside = Button("Show the built-in one beside it", self._beside, "link")
+        buttons = row(Button.of(self.check, role="primary"), beside, None, spacing=10)
+        self.panel.setLayout(column(buttons, self._verdicts, self.output, label(_NO_SANDBOX, "help", wrap=True)))
 
     @property
     def path(self) -> str | None:
         """The file of the algorithm that is picked, if it is a student's."""
-        panel = self._window.algorithms
-        return next((path for path, algorithm in panel.own.items() if algorithm is panel.choice.algorithm), None)
+        picked = self._workspace.choice.algorithm
+        return next((path for path, algorithm in self._workspace.own.items() if algorithm is picked), None)
 
-    def follow_choice(self) -> None:
+    def _follow_choice(self) -> None:
         self.panel.setVisible(self.path is not None)
-        self._window.explain.setVisible(self.path is None)
-        self._window.commands["Check Algorithm"].setEnabled(self.path is not None)
+        self._explain.setVisible(self.path is None)
+        self.check.setEnabled(self.path is not None)
 
     def show_frame(self, frame: Frame) -> None:
         if frame.output != self.output.toPlainText():
@@ -81,32 +78,30 @@ class Teaching:
             self.output.verticalScrollBar().setValue(self.output.verticalScrollBar().maximum())
 
     def load(self, file: Path) -> None:
-        panel, path = self._window.algorithms, str(file)
+        path = str(file)
         algorithm = load_algorithm(path)
         self._read[path] = disk.read_bytes(path)
         self._watcher.addPaths([path, str(file.parent)])
         emptied(self._verdicts)
-        panel.offer(path, algorithm)
-        panel.pick(algorithm)
+        self._workspace.offer(path, algorithm)
+        self._workspace.pick(algorithm)
 
     def _browse(self) -> None:
-        if path := paths.to_open(self._window, "Load Algorithm (it will run with all your rights)", "Python (*.py)"):
+        if path := paths.to_open(self._parent, "Load Algorithm (it will run with all your rights)", "Python (*.py)"):
             self.load(path)
 
     def _new(self) -> None:
         def write() -> None:
             name = kind.currentData()
-            if chosen := paths.to_write(form, "New Algorithm", f"my {name}", {"Python": ".py"}):
-                disk.write_text(chosen[0], classroom.starter(name))
-                self.load(chosen[0])
-                self._window.say(f"Open {chosen[0]} in your editor, and write the update.")
+            if chosen := paths.to_write(form, "New Algorithm", f"my {name}", [FileKind("Python", ".py")]):
+                disk.write_text(chosen.path, classroom.starter(name))
+                self.load(chosen.path)
+                self._workspace.say(f"Open {chosen.path} in your editor, and write the update.")
 
         about = "GridLab writes a starter file for you to complete in any editor, and runs it again whenever you save."
-        form, kind = Form(self._window, "New Algorithm", "Save Starter…", write, about), Picker("Algorithm")
-        for name, title in classroom.STARTERS.items():
-            kind.addItem(title, name)
+        form = Form(self._parent, "New Algorithm", "Save Starter…", write, about)
+        kind = form.picker("Algorithm", classroom.STARTERS)
         kind.setCurrentIndex(kind.findData("value-iteration"))
-        form.fields.addRow("Algorithm", kind)
         form.open()
 
     def _reload(self) -> None:
@@ -116,7 +111,7 @@ class Teaching:
                 if path not in self._watcher.files() and Path(path).exists():
                     self._watcher.addPath(path)
                 if now != before:
-                    self._window.algorithms.offer(path, load_algorithm(path))
+                    self._workspace.offer(path, load_algorithm(path))
                     self._verdict(f"Reloaded {Path(path).name}.", "note")
             except Error as problem:
                 self._verdict(f"{problem} The last version that loaded is still in use.", "warning")
@@ -126,21 +121,20 @@ class Teaching:
         add_shown(self._verdicts, card(text, role, links))
 
     def _beside(self) -> None:
-        panel = self._window.algorithms
-        panel.add(panel.carried(find(getattr(panel.choice.algorithm, "built_in", "")), panel.choice))
+        choice = self._workspace.choice
+        self._workspace.add(carried(find(getattr(choice.algorithm, "built_in", "")), choice))
 
     def _check(self) -> None:
-        window, path, cancel = self._window, str(self.path), threading.Event()
+        path, cancel = str(self.path), threading.Event()
         verdict = in_background(
-            window, "Checking on small worlds…", lambda: classroom.check_file(path, cancel=cancel), cancel.set
+            self._parent, "Checking on small worlds…", lambda: classroom.check_file(path, cancel=cancel), cancel.set
         )
         world = verdict.world
-        links = {"Open that world": lambda: window.files.replace(world)} if world else {}
+        links = {"Open that world": lambda: self._files.replace(world)} if world else {}
         self._verdict(verdict.text, "note" if verdict.passed else "warning", links)
 
     def _check_table(self) -> None:
-        window = self._window
-        source, (algorithm, given) = window.document.source, window.algorithms.choice
+        source, (algorithm, given) = self._document.source, self._workspace.choice
 
         def check(text: str) -> None:
             count = Setting("Sweeps", "", "", None, int, 0).check(sweeps.text() or None) if planner else None
@@ -152,44 +146,43 @@ class Teaching:
             verdict = in_background(dialog, "Checking…", lambda: classroom.check_table(text, source, name, **settings))
             if not verdict.passed:
                 raise Error(verdict.text)
-            tell(window, "Check a Table", verdict.text)
+            tell(self._parent, "Check a Table", verdict.text)
 
         if self.path:
             raise Error("Pick a built-in algorithm to check a table against.")
         planner = algorithm.kind == "planning"
         about = "Type the values that you worked out for this world, laid out like the grid, with # on walls."
-        dialog = TypedTable(window, "Check a Table", "Check", about, "", check)
+        dialog = TypedTable(self._parent, "Check a Table", "Check", about, "", check)
         sweeps = dialog.entry(f"Sweeps of {algorithm.name}", None, "none: the exact answer")
         dialog.fields.setRowVisible(sweeps, planner)
         dialog.open()
 
     def _worksheet(self) -> None:
-        window = self._window
+        advised = ""
 
         def write() -> None:
+            nonlocal advised
             from gridlab.gui.pdf import write_worksheet
 
             number = Setting("The count", "", "", None, int, 1).check(count.text() or None)
-            sheet = window.job(
+            sheet = self._workspace.job(
                 "Working out the key…", lambda lab, _: lab.active and classroom.worksheet(lab.active, number)
             )
             if sheet is None:
                 raise Error("This algorithm cannot run here. The note beside the grid says why.")
-            if sheet.advice and sheet.advice not in form.fault.text():
+            if sheet.advice and sheet.advice != advised:
+                advised = sheet.advice
                 raise Error(f"{sheet.advice} Press Export again to write it all the same.")
-            name = f"{window.document.source.name} worksheet"
-            if chosen := paths.to_write(
-                form, "Worksheet", name, {"PDF document": ".pdf", "Markdown": ".md"}, Kind.WORKSHEET
-            ):
-                _, key = worksheet_paths(chosen[0])
-                yes, no = paths.Answer.Yes, paths.Answer.No
-                if not key.exists() or paths.ask(form, f"Replace {key.name}?", yes | no, no) == yes:
-                    window.say("Wrote {} and {}.".format(*(path.name for path in write_worksheet(sheet, chosen[0]))))
+            name = f"{self._document.source.name} worksheet"
+            if chosen := paths.to_write(form, "Worksheet", name, _WORKSHEETS, Kind.WORKSHEET):
+                _, key = worksheet_paths(chosen.path)
+                if not key.exists() or paths.agrees(form, f"Replace {key.name}?"):
+                    names = (path.name for path in write_worksheet(sheet, chosen.path))
+                    self._workspace.say("Wrote {} and {}.".format(*names))
 
-        window.controller.send(Lab.pause)
+        self._workspace.controller.send(Lab.pause)
         about = "An exercise on this world and algorithm, and its key with the worked arithmetic."
-        form = Form(window, "Worksheet", "Export…", write, about)
-        count = form.entry(
-            "Sweeps" if window.algorithms.choice.algorithm.kind == "planning" else "Updates", None, "a few"
-        )
+        form = Form(self._parent, "Worksheet", "Export…", write, about)
+        planner = self._workspace.choice.algorithm.kind == "planning"
+        count = form.entry("Sweeps" if planner else "Updates", None, "a few")
         form.open()

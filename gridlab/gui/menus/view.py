@@ -1,18 +1,17 @@
 """What the grid shows, zoom, themes, and help."""
 
-from typing import TYPE_CHECKING
+import functools
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab import __version__
 from gridlab.gui.dialogs.paths import preferences
-from gridlab.gui.widgets import native, tell
-from gridlab.runs.snapshot import VIEWS
-
-if TYPE_CHECKING:
-    from gridlab.gui.window import Window
+from gridlab.gui.menus.commands import Commands
+from gridlab.gui.panels.stage import Stage
+from gridlab.gui.widgets import Command, Keys, native, tell
+from gridlab.gui.workspace import Workspace
 
 _KEYS = """\
 Paint: drag.  Erase: right-drag.  Zoom: wheel.  Pan: middle-drag.
@@ -38,48 +37,28 @@ The green frame is the cell that Explain is about, and dotted frames are the cel
 The violet ring is the agent. A yellow corner marks a cell that a note is about."""
 
 
-class Viewing:
-    def __init__(self, window: "Window", menu: QMenu, help_menu: QMenu) -> None:
-        self._window = window
-        add, group = window.commands.add, QActionGroup(window)
-        for place, (view, title) in enumerate(VIEWS.items(), 1):
-            action = add(
-                menu,
-                f"Show {title}",
-                lambda on, view=view: window.set_look(view=view) if on else None,
-                f"Ctrl+{place}",
-                checked=place == 1,
-            )
-            action.setIconText(title)
-            group.addAction(action)
+class Viewing(Commands):
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, help_menu: QMenu, stage: Stage) -> None:
+        super().__init__(workspace, parent)
+        for view, command in stage.views.items():
+            self._add(menu, command, functools.partial(workspace.set_look, view=view))
         menu.addSeparator()
-        exact = add(menu, "Show Exact Solution", lambda on: window.set_look(exact=on), "Ctrl+T", "exact", checked=False)
-        exact.setIconText("Exact")
+        self._add_switch(menu, stage.exact, lambda on: workspace.set_look(exact=on))
         menu.addSeparator()
-        add(menu, "Zoom In", lambda: window.stage.grid.zoom(1.25), ("Ctrl++", "Ctrl+="))
-        add(menu, "Zoom Out", lambda: window.stage.grid.zoom(0.8), "Ctrl+-")
-        add(menu, "Fit", lambda: window.stage.grid.fit(), "Ctrl+0")
+        self._add(menu, "Zoom In", lambda: stage.grid.zoom(1.25), ["Ctrl++", "Ctrl+="])
+        self._add(menu, "Zoom Out", lambda: stage.grid.zoom(0.8), "Ctrl+-")
+        self._add(menu, "Fit", stage.grid.fit, "Ctrl+0")
         menu.addSeparator()
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        add(menu, "Dark Theme", self._darken, checked=bool(preferences().value("dark", system, bool)))
-        add(menu, "Presentation", self._present, "F5", checked=False)
+        self.dark = Command(parent, "Dark Theme", checked=bool(preferences().value("dark", system, bool)))
+        self.presentation = Command(parent, "Presentation", "F5", checked=False)
+        self._add_switch(menu, self.dark, lambda on: preferences().setValue("dark", on))
+        self._add(menu, self.presentation, lambda: None)  # the window follows its state
         menu.addSeparator()
-        add(
-            help_menu,
-            "Mouse and Keys",
-            lambda: tell(window, "Mouse and Keys", native(_KEYS)),
-            QKeySequence.StandardKey.HelpContents,
-        )
-        add(help_menu, "Reading the Grid", lambda: tell(window, "Reading the Grid", _MARKS))
         about = f"GridLab {__version__}, a laboratory for tabular reinforcement learning."
-        add(help_menu, "About GridLab", lambda: tell(window, "About GridLab", about))
+        self._add_help(help_menu, "Mouse and Keys", _KEYS, QKeySequence.StandardKey.HelpContents)
+        self._add_help(help_menu, "Reading the Grid", _MARKS)
+        self._add_help(help_menu, "About GridLab", about)
 
-    def _darken(self, on: bool) -> None:
-        preferences().setValue("dark", on)
-        self._window.restyle()
-
-    def _present(self, on: bool) -> None:
-        """Large type, and the room of the brushes, whose keys still work."""
-        self._window.docks["Paint"].setVisible(not on)
-        self._window.restyle()
-        self._window.size_docks()
+    def _add_help(self, menu: QMenu, title: str, text: str, keys: Keys = "") -> None:
+        self._add(menu, title, lambda: tell(self._parent, title, native(text)), keys)

@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.widgets import Button, add_shown, column, emptied, holding, label, row
+from gridlab.runs.diagnoses import Cure
+
+_EARLIER = "This is the world as it was before an edit. Painting goes on from the latest one."
 
 
 def card(text: str, role: str, links: Mapping[str, Callable[[], Any]] | None = None) -> QFrame:
@@ -26,30 +29,28 @@ class Notes(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.texts: list[str] = []
-        self._frame: Frame | None = None
-        self.setLayout(column())
+        self._cures: list[Cure | None] = []
+        self._cards = column()
+        self.setLayout(self._cards)
 
     def show_frame(self, frame: Frame) -> None:
-        past = [
-            "This is the world as it was before an edit. Painting goes on from the latest one."
-        ] * frame.earlier_world
-        plain = [*past, *filter(None, [frame.verdict])]
-        texts, self._frame = [*plain, *(diagnosis.text for diagnosis in frame.diagnoses)], frame
-        if texts == self.texts or (layout := self.layout()) is None:
+        plain = [text for text in (_EARLIER * frame.earlier_world, frame.verdict) if text]
+        texts = [*plain, *(diagnosis.text for diagnosis in frame.diagnoses)]
+        self._cures = [diagnosis.cure for diagnosis in frame.diagnoses]
+        if texts == self.texts:
             return
         self.texts = texts
-        emptied(layout)
+        emptied(self._cards)
         for text in plain:
-            add_shown(layout, card(text, "note"))
-        for diagnosis in frame.diagnoses:
-            links = {diagnosis.cure.label: functools.partial(self._cure, diagnosis.text)} if diagnosis.cure else {}
-            add_shown(layout, card(diagnosis.text, "warning", links))
+            add_shown(self._cards, card(text, "note"))
+        for place, diagnosis in enumerate(frame.diagnoses):
+            links = {diagnosis.cure.label: functools.partial(self._cure, place)} if diagnosis.cure else {}
+            add_shown(self._cards, card(diagnosis.text, "warning", links))
 
-    def _cure(self, text: str) -> None:
+    def _cure(self, place: int) -> None:
         """The cure as the latest frame has it, since the world may have changed under the same words."""
-        for diagnosis in self._frame.diagnoses if self._frame else ():
-            if diagnosis.text == text and diagnosis.cure:
-                self.cured.emit(diagnosis.cure)
+        for cure in filter(None, self._cures[place : place + 1]):
+            self.cured.emit(cure)
 
 
 class Toast(QWidget):

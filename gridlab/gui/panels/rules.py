@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
 
 from gridlab.engine.declaration import Setting
-from gridlab.gui.editor.editor import Editor
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, holding, label, named, row, tip
-from gridlab.problems.grid.directions import ARROWS, STEPS
+from gridlab.gui.widgets import ArrowPad, Entry, Fold, Picker, column, holding, label, named, row, tip
+from gridlab.gui.workspace import Workspace
 
 _NUMBERS = (
     Setting("gamma", "Discount γ", "What a reward is worth one move later.", 0.9, float, 0, 1),
@@ -26,11 +25,9 @@ class _Slider(QSlider):
 
 
 class Rules(QWidget):
-    dragged = Signal()
-
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._editor, self._document = editor, editor.document
+        self._workspace, self._editor, self._document = workspace, workspace.editor, workspace.document
         self.entries: dict[str, Entry] = {}
         self.sliders: dict[str, QSlider] = {}
         top, more = column(label("RULES", "heading"), spacing=3), QFormLayout()
@@ -52,20 +49,15 @@ class Rules(QWidget):
             top.addLayout(row(name, None, entry))
             top.addWidget(slider)
 
-        self.pay, self.name = Picker("When a cell pays"), Entry("Name")
-        self.pay.addItems(["on entering", "on leaving"])
+        self.pay, self.name = Picker("When a cell pays", {"enter": "on entering", "leave": "on leaving"}), Entry("Name")
         self.pay.setToolTip(tip("On leaving, a terminal is worth its own reward, as in Russell and Norvig."))
-        self.pay.activated.connect(lambda place: self._set("Set Pay", pay=("enter", "leave")[place]))
+        self.pay.activated.connect(lambda: self._set("Set Pay", pay=self.pay.currentData()))
         self.name.entered.connect(lambda text: self._set("Rename", name=text))
-        pad, self.moves = QGridLayout(), {}
-        pad.setSpacing(1)
-        for action, (down, right) in STEPS.items():
-            button = self.moves[action] = Button(ARROWS[action], lambda action=action: self._toggle(action))  # type: ignore[misc]
-            button.setCheckable(True)
+        pad = ArrowPad(self._toggle, spacing=1)
+        self.moves = pad.buttons
+        for action, button in self.moves.items():
             button.setAccessibleName(f"Action {action}")
             button.setToolTip(action)
-            button.setMinimumWidth(28)
-            pad.addWidget(button, down + 1, right + 1)
         for text, field in (("Cells pay", self.pay), ("Actions", holding(row(pad, None))), ("Name", self.name)):
             more.addRow(text, field)
         more.setContentsMargins(0, 0, 0, 0)
@@ -80,10 +72,9 @@ class Rules(QWidget):
         for name, entry in {**self.entries, "name": self.name}.items():
             entry.show_value(getattr(world, name))
         for name, slider in self.sliders.items():
-            slider.blockSignals(True)
-            slider.setValue(round(min(max(getattr(world, name) * 100, slider.minimum()), slider.maximum())))
-            slider.blockSignals(False)
-        self.pay.setCurrentIndex(int(world.pay == "leave"))
+            with QSignalBlocker(slider):
+                slider.setValue(round(min(max(getattr(world, name) * 100, slider.minimum()), slider.maximum())))
+        self.pay.setCurrentIndex(self.pay.findData(world.pay))
         for action, button in self.moves.items():
             button.setChecked(action in world.actions)
 
@@ -101,7 +92,9 @@ class Rules(QWidget):
             self._document.draft(world.replace(**{rule.name: slider.value() / 100}))
             if not slider.isSliderDown():
                 self._document.commit(f"Set {rule.label}")
-            self.dragged.emit()
+            frame = self._workspace.controller.frame
+            if not (frame and frame.begun):  # no run is there to adapt, so the exact solution shows the effect
+                self._workspace.set_look(exact=True)
 
     def _toggle(self, action: str) -> None:
         now = self._document.world.actions if self._document.world else ()

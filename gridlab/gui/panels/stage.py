@@ -1,80 +1,91 @@
 """The middle of the window: the views' tabs, the grid or what stands in for it, and the transport."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.menus.commands import Commands
 from gridlab.gui.panels.notes import Toast
 from gridlab.gui.panels.puzzle import PuzzlePanel
 from gridlab.gui.panels.states import StateTable
 from gridlab.gui.panels.transport import Transport
-from gridlab.gui.widgets import Button, column, row
+from gridlab.gui.widgets import Button, Command, column, native, row
+from gridlab.gui.workspace import Workspace
 from gridlab.problems.puzzle import BOARDS
 from gridlab.runs.snapshot import VIEWS
+
+_DRIVE = "Steer the agent with the arrow keys, while the algorithm learns from them (Ctrl+D)"
 
 
 class Stage(QWidget):
     selected = Signal(object)
     """A state, or None."""
 
-    def __init__(self, editor: Editor, commands: Commands) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._editor, self._commands = editor, commands
-        self.grid, self.puzzle, self.table = Grid(editor), PuzzlePanel(), StateTable()
+        self._workspace, self._document = workspace, workspace.document
+        self.grid, self.puzzle, self.table = Grid(workspace.editor), PuzzlePanel(), StateTable()
         self.pages = QStackedWidget()
         for page in (self.grid, self.puzzle, self.table):
             self.pages.addWidget(page)
-        self.toast, self.transport, self.offers = Toast(self), Transport(commands), column()
-        self.tabs = {view: Button.of(commands[_command(view)], role="tab") for view in VIEWS}
-        self.drive, self.exact = (
-            Button.of(commands[name], words=True, role="tab") for name in ("Drive", "Show Exact Solution")
-        )
-        head = row(*self.tabs.values(), None, self.drive, self.exact, spacing=2)
+        self.toast, self.transport, self.offers = Toast(self), Transport(workspace), column()
+        self.views, group = {}, QActionGroup(self)
+        for place, (view, title) in enumerate(VIEWS.items(), 1):
+            self.views[view] = group.addAction(Command(self, f"Show {title}", f"Ctrl+{place}", checked=place == 1))
+            self.views[view].setIconText(title)
+        self.exact = Command(self, "Show Exact Solution", "Ctrl+T", "exact", checked=False)
+        self.exact.setIconText("Exact")
+        self.drive = Command(self, "Drive", "Ctrl+D", "drive", checked=False)
+        self.drive.setToolTip(native(_DRIVE))
+        self._tabs = {view: Button.of(command, role="tab") for view, command in self.views.items()}
+        self._drive, exact = (Button.of(command, words=True, role="tab") for command in (self.drive, self.exact))
+        head = row(*self._tabs.values(), None, self._drive, exact, spacing=2)
         self.setLayout(column(self.offers, head, self.pages, self.transport, spacing=2, margin=6))
-        editor.document.changed.connect(self._follow)
-        editor.selected.connect(self._select_cell)
-        editor.refused.connect(self.toast.say)
+        workspace.document.changed.connect(self._follow)
+        workspace.editor.selected.connect(self._select_cell)
+        workspace.said.connect(self.toast.say)
+        workspace.looked.connect(self._show_look)
+        workspace.chosen.connect(self._offer_views)
+        workspace.framed.connect(self._show_frame)
+        self.grid.zoomed.connect(lambda: workspace.set_look(detail=self.grid.detailed))
         self.puzzle.selected.connect(self.selected)
         self.table.selected.connect(self.selected)
 
-    def show_frame(self, frame: Frame, current: bool) -> None:
+    def _show_frame(self, frame: Frame) -> None:
         page = self.pages.currentWidget()
         assert isinstance(page, Grid | PuzzlePanel | StateTable)
         page.show_frame(frame)
-        self.transport.show_frame(frame, current)
+        self.transport.show_frame(frame, self._workspace.controller.current)
 
-    def offer_views(self, learns: bool, traces: bool, has_q: bool) -> None:
+    def _show_look(self) -> None:
+        self.exact.setChecked(self._workspace.look.exact)
+        self.views[self._workspace.look.view].setChecked(True)
+
+    def _offer_views(self) -> None:
         """Show only what applies to the algorithm."""
-        gridded = self._editor.document.world is not None
-        for view, tab in self.tabs.items():
-            applies = gridded and {"visits": learns, "traces": traces, "action-values": has_q}.get(view, True)
-            tab.setVisible(applies)
-            tab.defaultAction().setEnabled(applies)
-            if tab.isChecked() and not applies:
-                self.tabs["values"].defaultAction().setChecked(True)
-        self.drive.setVisible(gridded and learns)
-        self.drive.defaultAction().setEnabled(gridded and learns)
-        self.drive.defaultAction().setChecked(self.drive.isChecked() and gridded and learns)
+        offered = self._workspace.views
+        for view, tab in self._tabs.items():
+            tab.setVisible(view in offered)
+            self.views[view].setEnabled(view in offered)
+        if self._workspace.look.view not in offered:
+            self._workspace.set_look(view="values")
+        drives = self._document.world is not None and self._workspace.takes("replay")
+        self._drive.setVisible(drives)
+        self.drive.setEnabled(drives)
+        self.drive.setChecked(self.drive.isChecked() and drives)
 
     def _follow(self, opened: bool) -> None:
         if opened:
-            source = self._editor.document.source
-            page = (
-                self.grid if self._editor.document.world else self.puzzle if source.shape == (BOARDS,) else self.table
-            )
+            document = self._document
+            page = self.grid if document.world else self.puzzle if document.source.shape == (BOARDS,) else self.table
             self.pages.setCurrentWidget(page)
             self.selected.emit(self.puzzle.state if page is self.puzzle else None)
+            self._offer_views()
 
     def _select_cell(self) -> None:
-        cursor, world = self._editor.cursor, self._editor.document.world
+        cursor, world = self._workspace.editor.cursor, self._document.world
         if world:
             self.selected.emit(cursor and cursor[0] * world.shape[1] + cursor[1])
-
-
-def _command(view: str) -> str:
-    return f"Show {VIEWS[view]}"

@@ -50,15 +50,15 @@ class Status(QStatusBar):
 
     def _show_cell(self) -> None:
         grid, world = self._grid, self._grid.world
-        cell = grid.hovered or grid.editor.cursor
+        cell = grid.editor.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
             hint = "Drag to paint, right-drag to erase, Space to play. Ctrl+click a cell to see why it changed."
             return self.cell.setText(native(hint) * (world is not None))
-        tile = world.tile_at(*cell)
-        parts = [f"cell {cell}", "wall" if world.name_at(*cell) == WALL else tile.describe()]
+        tile, wall = world.tile_at(*cell), world.name_at(*cell) == WALL
+        parts = [f"cell {cell}", "wall" if wall else tile.describe()]
         state = cell[0] * world.shape[1] + cell[1]
         shots = [shot for shot in grid.frame.shots if shot.values is not None]
-        if shots and parts[1] != "wall" and not tile.restart:
+        if shots and not wall and not tile.restart:
             parts.append("value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None))
             if shots[0].truth is not None and not grid.frame.look.exact:
                 parts.append(f"true {figure(shots[0].truth[state])}")

@@ -1,9 +1,8 @@
 """Tools, brushes, and the palette of this world's tiles."""
 
 import dataclasses
-from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from gridlab.engine.declaration import Setting
@@ -12,11 +11,10 @@ from gridlab.gui.drawing.icons import icon
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.editor.brushes import BASIC, BRUSHES, Brush
 from gridlab.gui.editor.editor import Editor
+from gridlab.gui.editor.grid import REWARD
 from gridlab.gui.editor.tools import TOOLS
-from gridlab.gui.menus.commands import Commands
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.gui.widgets import Button, Entry, Fold, column, holding, label, named, row, tip
-from gridlab.problems.grid.directions import ARROWS, STEPS
+from gridlab.gui.widgets import ArrowPad, Button, Command, Entry, Fold, column, holding, label, named, row, tip
 from gridlab.problems.grid.tile import FLOOR, WALL, Tile
 
 _ICONS = ("eraser", "jump", "policy", "behaviour")
@@ -25,18 +23,21 @@ _MOST_TILES = 200
 
 
 class Toolbox(QWidget):
-    def __init__(self, editor: Editor, commands: Commands, edit_tile: Callable[[str], None]) -> None:
+    tile_wanted = Signal(str)
+
+    def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._editor, self._commands, self._theme = editor, commands, LIGHT
+        self._editor, self._theme = editor, LIGHT
         self._listed: object = None
         self._drawn: dict[str, object] = {}
-        tools = [Button.of(commands[tool.title]) for tool in TOOLS.values() if tool.title]
+        self.tools = {name: Command(self, one.title, one.key, name, False) for name, one in TOOLS.items() if one.title}
+        self.brushes = {kind: Command(self, one.title, one.key, checked=False) for kind, one in BRUSHES.items()}
         basic, further = QGridLayout(), QGridLayout()
         for place, brush in enumerate(BRUSHES.values()):
-            button = Button.of(commands[brush.title], words=True)
+            button = Button.of(self.brushes[brush.kind], words=True)
             button.setIconSize(QSize(26, 26))
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            commands[brush.title].setToolTip(tip(f"{brush.title} ({brush.key}). {brush.help}"))
+            self.brushes[brush.kind].setToolTip(tip(f"{brush.title} ({brush.key}). {brush.help}"))
             grid = basic if place < BASIC else further
             grid.setSpacing(2)
             grid.addWidget(button, *divmod(place % BASIC, 2))
@@ -44,15 +45,8 @@ class Toolbox(QWidget):
         self.amount, self._amount_label = Entry("Amount of the brush", "step"), label()
         self.amount.entered.connect(self._set_amount)
         self._amount_row = holding(row(self._amount_label, self.amount))
-        pad, self.arrows = QGridLayout(), {}
-        pad.setSpacing(0)
-        for name, (down, right) in STEPS.items():
-            button = self.arrows[name] = Button(ARROWS[name], lambda name=name: self._turn(name))  # type: ignore[misc]
-            button.setCheckable(True)
-            button.setAccessibleName(name)
-            button.setMinimumWidth(28)
-            pad.addWidget(button, down + 1, right + 1)
-        self._pad_help = label(role="help", wrap=True)
+        pad = ArrowPad(self._turn, spacing=0)
+        self.arrows, self._pad_help = pad.buttons, label(role="help", wrap=True)
         self._pad = holding(row(pad, self._pad_help))
 
         self.tiles = named(QListWidget(), "Tiles of this world")
@@ -61,20 +55,13 @@ class Toolbox(QWidget):
         self.tiles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.tiles.currentItemChanged.connect(lambda item: editor.take_tile(_name(item)) if item else None)
         self.tiles.itemClicked.connect(lambda item: editor.take_tile(_name(item)))
-        self.tiles.itemActivated.connect(lambda item: edit_tile(_name(item)))
-        self.change = Button("Change…", lambda: edit_tile(editor.brush.name), "link")
+        self.tiles.itemActivated.connect(lambda item: self.tile_wanted.emit(_name(item)))
+        self.change = Button("Change…", lambda: self.tile_wanted.emit(editor.brush.name), "link")
         more = column(further, row(label("TILES", "heading"), None, self.change), self.tiles, spacing=4)
         self.fold = Fold("brushes", holding(more))
+        tools = row(*map(Button.of, self.tools.values()), spacing=0)
         self.setLayout(
-            column(
-                label("PAINT", "heading"),
-                row(*tools, spacing=0),
-                basic,
-                self.fold,
-                self._amount_row,
-                self._pad,
-                spacing=4,
-            )
+            column(label("PAINT", "heading"), tools, basic, self.fold, self._amount_row, self._pad, spacing=4)
         )
         editor.changed.connect(self._refresh)
         editor.document.changed.connect(self._list_tiles)
@@ -86,16 +73,15 @@ class Toolbox(QWidget):
 
     def _refresh(self) -> None:
         editor, brush = self._editor, self._editor.brush
-        for name, tool in TOOLS.items():
-            if tool.title:
-                self._commands[tool.title].setChecked(name == editor.tool)
-        for kind in BRUSHES:
+        for name, command in self.tools.items():
+            command.setChecked(name == editor.tool)
+        for kind, command in self.brushes.items():
             one = editor.brushes[kind]
-            self._commands[one.title].setChecked(kind == brush.kind)
+            command.setChecked(kind == brush.kind)
             if self._drawn.get(kind) != one:
                 self._drawn[kind] = one
                 picture = icon(kind, self._theme.ink) if kind in _ICONS else tile_thumbnail(_tile(one), self._theme)
-                self._commands[one.title].setIcon(picture)
+                command.setIcon(picture)
         if brush.kind not in list(BRUSHES)[:BASIC]:
             self.fold.link.setChecked(True)
         self.change.setEnabled(brush.kind == "tile")
@@ -119,19 +105,18 @@ class Toolbox(QWidget):
         tiles = {name: tile for name, tile in world.tiles.items() if name not in (FLOOR, WALL)} if world else {}
         if tiles != self._listed:
             self._listed = tiles
-            self.tiles.blockSignals(True)
-            self.tiles.clear()
-            for name, tile in list(tiles.items())[:_MOST_TILES]:
-                item = QListWidgetItem(tile_thumbnail(tile, self._theme), f"{name}  {tile.describe()}", self.tiles)
-                item.setData(Qt.ItemDataRole.UserRole, name)
-                item.setToolTip(tip(item.text()))
-            self.tiles.blockSignals(False)
+            with QSignalBlocker(self.tiles):
+                self.tiles.clear()
+                for name, tile in list(tiles.items())[:_MOST_TILES]:
+                    item = QListWidgetItem(tile_thumbnail(tile, self._theme), f"{name}  {tile.describe()}", self.tiles)
+                    item.setData(Qt.ItemDataRole.UserRole, name)
+                    item.setToolTip(tip(item.text()))
 
     def _set_amount(self, text: str) -> None:
         brush = self._editor.brush
         wind = Setting("Strength", "", "", 1, int, 1, 10**6)
         try:
-            amount = (wind if brush.kind == "wind" else Setting("A reward", "", "", None, float)).check(text or None)
+            amount = (wind if brush.kind == "wind" else REWARD).check(text or None)
         except Error as problem:
             self._editor.refused.emit(str(problem))
             amount = brush.amount

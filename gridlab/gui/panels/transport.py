@@ -2,12 +2,13 @@
 
 import math
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.menus.commands import Commands
-from gridlab.gui.widgets import Button, Picker, label, named, row
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.widgets import Button, Command, Picker, label, named, row
+from gridlab.gui.workspace import Workspace
 
 RATES = (1, 2, 4, 8, 15, 30, 60, 120, 250, 1000, 10_000, 100_000, math.inf)
 """Steps a second."""
@@ -16,22 +17,21 @@ _NOTCHES = 1_000_000
 
 
 class Transport(QWidget):
-    level_chosen = Signal(int)
-    rate_chosen = Signal(float)
-    sought = Signal(object)
-
-    def __init__(self, commands: Commands) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._horizon = 0
         self._units: tuple[str, ...] = ()
-        self.play = Button.of(commands["Play"], words=True, role="primary")
-        self.play.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 52)
-        reset, back, step, end = (Button.of(commands[name]) for name in ("Reset", "Step Back", "Step", "Run to End"))
-        self.unit = Picker("Unit of a step")
+        self.play = Command(self, "Play", "Space", "play!")
+        self.step, self.back = Command(self, "Step", "Right", "step"), Command(self, "Step Back", "Left", "back")
+        self.end = Command(self, "Run to End", "Ctrl+Right", "end")
+        self.reset = Command(self, "Reset", "Ctrl+Left", "reset")
+        self.button = Button.of(self.play, words=True, role="primary")
+        self.button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 52)
+        reset, back, step, end = map(Button.of, (self.reset, self.back, self.step, self.end))
+        self.unit = Picker("Unit of a step", {1: "by sweep"})
         self.unit.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.unit.addItem("by sweep")
-        self.unit.activated.connect(self.level_chosen)
+        self.unit.activated.connect(lambda level: workspace.set_look(level=level))
         self.speed = named(QSlider(Qt.Orientation.Horizontal), "Speed")
         self.speed.setMaximum(len(RATES) - 1)
         self.speed.setPageStep(1)
@@ -40,17 +40,18 @@ class Transport(QWidget):
         self._rate.setMinimumWidth(self.fontMetrics().horizontalAdvance("flat out "))
         self.speed.valueChanged.connect(self._show_rate)
         self.speed.setValue(1)
+        self.speed.valueChanged.connect(lambda notch: workspace.controller.send(Lab.set_rate, RATES[notch]))
         self.timeline = named(QSlider(Qt.Orientation.Horizontal), "Timeline")
         self.timeline.setMaximum(0)
         self.timeline.setToolTip("Drag to rewind.")
         self.timeline.valueChanged.connect(
-            lambda notch: self.sought.emit(notch * self._horizon // self.timeline.maximum())
+            lambda notch: workspace.move(Lab.seek, notch * self._horizon // self.timeline.maximum())
         )
         self._position = label(role="help")
         self._position.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 / 000"))
         for slider in (self.speed, self.timeline):
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        buttons = row(reset, back, self.play, step, end, spacing=1)
+        buttons = row(reset, back, self.button, step, end, spacing=1)
         self.setLayout(
             row(buttons, self.unit, 4, label("speed", "help"), self.speed, self._rate, self.timeline, self._position)
         )
@@ -58,10 +59,10 @@ class Transport(QWidget):
     def _show_rate(self, notch: int) -> None:
         rate = RATES[notch]
         self._rate.setText("flat out" if rate == math.inf else f"{rate / 1000:g}k/s" if rate >= 1000 else f"{rate}/s")
-        self.rate_chosen.emit(rate)
 
     def show_frame(self, frame: Frame, current: bool) -> None:
-        self.play.setText("Pause" if frame.playing else "Play")
+        self.play.show_icon("pause!" if frame.playing else "play!")
+        self.button.setText("Pause" if frame.playing else "Play")
         if frame.units and frame.units != self._units:
             self._units = frame.units
             self.unit.clear()
@@ -70,8 +71,7 @@ class Transport(QWidget):
         self._position.setText(f"{frame.position:,} / {frame.horizon:,}")
         if current and not self.timeline.isSliderDown():
             self._horizon = frame.horizon
-            self.timeline.blockSignals(True)
-            self.timeline.setMaximum(min(frame.horizon, _NOTCHES))
-            self.timeline.setValue(frame.position * self.timeline.maximum() // max(frame.horizon, 1))
-            self.timeline.blockSignals(False)
+            with QSignalBlocker(self.timeline):
+                self.timeline.setMaximum(min(frame.horizon, _NOTCHES))
+                self.timeline.setValue(frame.position * self.timeline.maximum() // max(frame.horizon, 1))
             self.timeline.setEnabled(frame.horizon > 0)

@@ -1,0 +1,187 @@
+"""What the menus and the panels share. They change it through its methods, and follow it through its signals."""
+
+import dataclasses
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from gridlab.algorithms import catalogue
+from gridlab.engine.declaration import Algorithm
+from gridlab.gui.editor.document import Document
+from gridlab.gui.editor.editor import Editor
+from gridlab.gui.engine.controller import Controller
+from gridlab.gui.engine.frame import Choice, Frame, Look
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.reporter import Reporter
+from gridlab.gui.theme import LIGHT
+from gridlab.gui.waiting import wait_for
+from gridlab.gui.widgets import FAULTS, reason
+from gridlab.runs.diagnoses import Cure
+from gridlab.runs.snapshot import VIEWS
+
+MOST_SIDE_BY_SIDE = 4
+_CARRIED = ("gamma", "seed", "episodes", "steps", "max_episode_steps", "starts", "init", "policy", "replay", "order")
+"""Settings about the task, not the method. They stay when another algorithm is picked."""
+_DETAILS = 0.15
+"""Seconds between redrawings of the plots and the explanation, while frames come faster than anyone can read."""
+
+
+class Workspace(QObject):
+    said = Signal(str)
+    looked = Signal()
+    chosen = Signal()
+    """The algorithms side by side, their settings, or which of them is active."""
+    offered = Signal()
+    """A student's algorithm has been loaded."""
+    framed = Signal(object)
+    detailed = Signal(object)
+    """The latest frame, no more often than it can be read."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.document, self.controller = Document(self), Controller(self)
+        self.editor = Editor(self.document)
+        self.theme, self.look = LIGHT, Look()
+        self.choices, self.active = [Choice(catalogue()["value-iteration"], {})], 0
+        self.own: dict[str, Algorithm] = {}
+        """Students' algorithms, by their files."""
+        self._parent, self._frame, self._detailed_at = parent, Frame(self.look), 0.0
+        self._details = QTimer(self, singleShot=True)
+        self._details.timeout.connect(self.show_details)
+        self.controller.framed.connect(self._show_frame)
+        self.controller.failed.connect(self._show_failure)
+        self.document.failed.connect(self._show_failure)
+        self.editor.refused.connect(self.said)
+
+    def say(self, text: str) -> None:
+        self.said.emit(text)
+
+    # The algorithms
+
+    @property
+    def choice(self) -> Choice:
+        return self.choices[self.active]
+
+    @property
+    def views(self) -> list[str]:
+        """Those that apply to the problem and the algorithms."""
+        has_q = any(choice.algorithm.has_q for choice in self.choices)
+        applies = {"visits": self.takes("replay"), "traces": self.takes("lam"), "action-values": has_q}
+        return [view for view in VIEWS if self.document.world and applies.get(view, True)]
+
+    def takes(self, name: str) -> bool:
+        return any(setting.name == name for choice in self.choices for setting in choice.algorithm.settings)
+
+    def choose(self, choices: Sequence[Choice], active: int = 0) -> None:
+        self.choices = list(choices)
+        self.controller.send(Lab.set_choices, tuple(choices), overtakes=True)
+        self.activate(active)
+
+    def activate(self, place: int) -> None:
+        self.active = place
+        self.set_look(active=place, shift=0)
+        self.chosen.emit()
+
+    def add(self, choice: Choice | None = None) -> None:
+        if len(self.choices) < MOST_SIDE_BY_SIDE:
+            self.choose([*self.choices, choice or self.choice], len(self.choices))
+
+    def pick(self, algorithm: Algorithm) -> None:
+        self._change(lambda choice: carried(algorithm, choice))
+
+    def set(self, settings: dict[str, Any], everywhere: bool = False) -> None:
+        """Those that an algorithm lacks are passed over. None stands for the default."""
+
+        def changed(choice: Choice) -> Choice:
+            algorithm, given = choice
+            known = {one.name: one.check(settings[one.name]) for one in algorithm.settings if one.name in settings}
+            return Choice(algorithm, {name: it for name, it in (given | known).items() if it is not None})
+
+        self._change(changed, everywhere)
+
+    def offer(self, path: str, algorithm: Algorithm) -> None:
+        """List a student's algorithm, in place of its earlier version."""
+        earlier, self.own[path] = self.own.get(path), algorithm
+        self.offered.emit()
+        if any(choice.algorithm is earlier for choice in self.choices):
+            self._change(lambda one: carried(algorithm, one) if one.algorithm is earlier else one, everywhere=True)
+
+    def _change(self, change: Callable[[Choice], Choice], everywhere: bool = False) -> None:
+        choices = [change(one) if everywhere or place == self.active else one for place, one in enumerate(self.choices)]
+        self.choose(choices, self.active)
+
+    def cure(self, cure: Cure) -> None:
+        if cure.settings:
+            self.set(cure.settings)
+        if cure.rules and self.document.world:
+            self.editor.change(cure.label, lambda world: world.replace(**cure.rules))
+        elif "gamma" in cure.rules:
+            self.set(cure.rules)
+        if cure.brush:
+            self.editor.take_brush(cure.brush)
+
+    # To the worker
+
+    def set_look(self, **changes: Any) -> None:
+        if any(choice.algorithm in self.own.values() for choice in self.choices):
+            changes["level"] = 1  # a student's code has no smaller step than a yield
+        if (look := dataclasses.replace(self.look, **changes)) != self.look:
+            self.look = look
+            self.controller.send(Lab.set_look, look)
+            self.looked.emit()
+
+    def move(self, method: Callable[..., None], *arguments: object) -> None:
+        """Whatever moves the run also brings it back into sight."""
+        self.set_look(exact=False, shift=0)
+        self.controller.send(Lab.order, method, *arguments)
+
+    def reset(self) -> None:
+        self.set_look(exact=False, shift=0)
+        self.controller.send(Lab.reset)
+
+    def job(self, doing: str, work: Callable[[Lab, Reporter], Any]) -> Any:
+        self.controller.start()
+        return wait_for(self._parent, doing, self.controller.job(work), self.controller.cancel_job)
+
+    def follow_world(self, opened: bool) -> None:
+        self.controller.send(Lab.set_world, self.document.source, opened, overtakes=True)
+        paints_policy = self.editor.stroke and self.editor.brush.layer == "policy"
+        if paints_policy and self.choice.settings.get("policy", "painted") != "painted":
+            self.set({"policy": None})  # or the arrows would have no effect
+        if opened:
+            self._show_frame(Frame(self.look))  # nothing of the last world may stay while this one is prepared
+            if any("replay" in choice.settings for choice in self.choices):
+                self.set({"replay": None}, everywhere=True)
+
+    # From the worker
+
+    def _show_frame(self, frame: Frame) -> None:
+        if frame.source is not None and frame.source.shape != self.document.source.shape:
+            return
+        self._frame = frame
+        self.framed.emit(frame)
+        wait = self._detailed_at + _DETAILS - time.monotonic()
+        if wait <= 0 or (self.controller.idle and self.editor.stroke is None):
+            self.show_details()
+        elif not self._details.isActive():
+            self._details.start(int(wait * 1000))
+
+    def show_details(self) -> None:
+        self._details.stop()
+        self.detailed.emit(self._frame)
+        self._detailed_at = time.monotonic()
+
+    def _show_failure(self, problem: Exception) -> None:
+        if isinstance(problem, FAULTS):
+            self.say(reason(problem))
+        else:
+            sys.excepthook(type(problem), problem, problem.__traceback__)
+
+
+def carried(algorithm: Algorithm, earlier: Choice) -> Choice:
+    names = {setting.name for setting in algorithm.settings} & set(_CARRIED)
+    return Choice(algorithm, {name: value for name, value in earlier.settings.items() if name in names})
