@@ -67,7 +67,7 @@ def _against_jax() -> None:
     learn = partial(gridlab.run, gamma=_GAMMA, max_episode_steps=_CUT)
     for world, peer in zip(worlds, peers, strict=True):
         ours = learn(world, "q-learning", steps=_MOVES)
-        start = ours.mdp.dynamics.starts[0]
+        start = ours.mdp.starts.states[0]
         if not np.isclose(peer()[start].max(), ours.values.flat[start], atol=0.15):
             raise SystemExit("The answers disagree.")
 

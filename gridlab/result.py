@@ -11,6 +11,7 @@ from gridlab.charts import Chart
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.formats import tables
+from gridlab.mdp.model import MDP
 from gridlab.notebook import Pictured
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.plots import Track, curve_chart
@@ -22,9 +23,9 @@ from gridlab.runs.verdict import verdict
 class Result(Pictured):
     """`values` is rows × columns with NaN on walls and cliffs. `q` and `policy` have one more axis, for `actions`."""
 
-    def __init__(self, task: Task, values: np.ndarray, shoot: Callable[[], Snapshot]) -> None:
-        self.world, self.mdp, self.actions = task.problem, task.mdp, task.mdp.actions
-        self.values = task.mdp.laid_out(values)
+    def __init__(self, problem: Any, mdp: MDP, values: np.ndarray, shoot: Callable[[], Snapshot]) -> None:
+        self.world, self.mdp, self.actions = problem, mdp, mdp.actions
+        self.values = mdp.laid_out(values)
         self._shoot = shoot
 
     @cached_property
@@ -87,7 +88,7 @@ class ExactResult(Result):
 
     def __init__(self, task: Task, policy: str | None) -> None:
         solution = task.truth(policy)
-        super().__init__(task, solution.values, lambda: snapshot.of_solution(task, solution))
+        super().__init__(task.problem, task.mdp, solution.values, lambda: snapshot.of_solution(task, solution))
         self.bound, self.notes = solution.bound, solution.notes
         self._at_starts = task.mdp.starts.mean(solution.values)
 
@@ -105,7 +106,7 @@ class RunResult(Result):
 
     def __init__(self, run: Run) -> None:
         """`run` must not move on while this is in use."""
-        super().__init__(run.task, run.process.values, lambda: snapshot.of_run(run))
+        super().__init__(run.task.problem, run.task.mdp, run.process.values, lambda: snapshot.of_run(run))
         self._run = run
         self.algorithm, self.settings = run.algorithm.name, dict(run.settings)
         now, done = run.now, dict(zip(run.units, run.now, strict=False))

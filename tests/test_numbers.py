@@ -11,7 +11,7 @@ from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, EPISODES, INIT
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text
-from gridlab.formats.transitions import read_script
+from gridlab.formats.transitions import Replay
 from gridlab.numbers import read_number
 from gridlab.problems.grid.rules import compile_world
 
@@ -28,7 +28,7 @@ def in_a_legend(text):
 
 def in_transitions(text, separator="\t"):
     table = f"row\tcol\taction\treward\tnext_row\tnext_col\n0\t0\tright\t{text}\t0\t1"
-    return read_script(table.replace("\t", separator), MDP)["reward"][0]
+    return Replay.of(table.replace("\t", separator)).moves(MDP)["reward"][0]
 
 
 def by_hand(text, separator="\t"):

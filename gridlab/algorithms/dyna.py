@@ -14,10 +14,7 @@ from gridlab.engine.learner import CONTROL, Learning
 from gridlab.engine.setting import Setting
 from gridlab.engine.settings import PLANNING_STEPS
 from gridlab.engine.tables import by_action
-from gridlab.engine.updates import (
-    learn,
-    max_q,
-)
+from gridlab.engine.updates import learn, max_q
 from gridlab.jit import kernel
 
 

@@ -11,10 +11,7 @@ from gridlab.engine.learner import CONTROL, Learning, Prediction
 from gridlab.engine.setting import Setting, Settings
 from gridlab.engine.settings import PREDICTION
 from gridlab.engine.traces import TRACES, Traces, fade_and_visit, learn_by_traces
-from gridlab.engine.updates import (
-    q,
-    value,
-)
+from gridlab.engine.updates import q, value
 from gridlab.jit import kernel
 
 

@@ -8,9 +8,7 @@ from gridlab.engine.learned_model import MODEL, Model, conclude, expected_target
 from gridlab.engine.learner import Prediction
 from gridlab.engine.settings import EXPERIENCE, POLICY
 from gridlab.engine.tables import by_state
-from gridlab.engine.updates import (
-    store,
-)
+from gridlab.engine.updates import store
 from gridlab.jit import kernel
 
 SETTLED = 1e-11

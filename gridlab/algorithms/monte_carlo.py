@@ -10,11 +10,7 @@ from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, first_visit, recall, remember
 from gridlab.engine.learner import CONTROL, Learning, Prediction
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, VISITS
-from gridlab.engine.updates import (
-    expected_q,
-    learn,
-    value,
-)
+from gridlab.engine.updates import expected_q, learn, value
 from gridlab.jit import kernel
 
 

@@ -9,11 +9,7 @@ from gridlab.engine.episode import LAST_N_MOVES, Episode, recall, remember
 from gridlab.engine.learner import CONTROL, Learning, Prediction
 from gridlab.engine.setting import Setting
 from gridlab.engine.settings import PREDICTION
-from gridlab.engine.updates import (
-    learn,
-    q,
-    value,
-)
+from gridlab.engine.updates import learn, q, value
 from gridlab.jit import kernel
 
 

@@ -3,10 +3,7 @@
 from gridlab.engine.acting import choose, go_on, here, running, take
 from gridlab.engine.agent import Agent
 from gridlab.engine.learner import CONTROL, Learning
-from gridlab.engine.updates import (
-    learn,
-    max_q,
-)
+from gridlab.engine.updates import learn, max_q
 from gridlab.jit import kernel
 
 

@@ -7,11 +7,7 @@ Expected SARSA   the same, with Σ π(a | S′)·Q(S′, a) in place of Q(S′, 
 from gridlab.engine.acting import choose, choose_next, go_on, here, running, take
 from gridlab.engine.agent import Agent
 from gridlab.engine.learner import CONTROL, Learning
-from gridlab.engine.updates import (
-    expected_q,
-    learn,
-    q,
-)
+from gridlab.engine.updates import expected_q, learn, q
 from gridlab.jit import kernel
 
 

@@ -10,16 +10,7 @@ from gridlab.engine.learner import Prediction
 from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
 from gridlab.engine.tape import ON_STEP, ON_TARGET
-from gridlab.engine.updates import (
-    behaviour_chance,
-    importance,
-    learn,
-    learn_by,
-    matched,
-    step_size,
-    value,
-    weighted,
-)
+from gridlab.engine.updates import behaviour_chance, importance, learn, learn_by, matched, step_size, value, weighted
 from gridlab.jit import kernel
 
 

@@ -25,7 +25,7 @@ def command(world: str, algorithm: str, out: str, count: int | None, **options: 
     task = Task(terminal.open_world(world, options["legend"]))
     sheet = worksheet(Run(task, api.choose(algorithm), given_settings(options), rewindable=False), count)
     if out.lower().endswith(".pdf"):
-        from gridlab.gui.launch import application
+        from gridlab.gui.qt import application
 
         application(window=False)  # it says what is missing, where the next import would only fail
         from gridlab.gui.pdf import write_worksheet

@@ -63,6 +63,11 @@ class Algorithm(ABC):
         return "planning" if not self.learns else "prediction" if self.predicts else "control"
 
     @property
+    def steerable(self) -> bool:
+        """Whether its moves can come from a person or a table."""
+        return self.learns and self.recorded
+
+    @property
     def units(self) -> tuple[str, ...]:
         """What its steps, its iterations and (if it has them) its rounds are called."""
         return ("move", "episode") if self.learns else ("backup", "sweep")

@@ -32,6 +32,12 @@ class Variant:
     def label_without(self, setting: str) -> str:
         return self.algorithm.label(self.settings, (name for name in self.named if name != setting))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, algorithm=find(state["algorithm"]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"algorithm": self.algorithm.name}
+
     def seeded(self, k: int) -> dict[str, Any]:
         """The settings of seed k, as `gridlab.run` takes them."""
         return self.settings | {"seed": self.settings.get("seed", 0) + k}

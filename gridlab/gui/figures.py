@@ -7,7 +7,7 @@ from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
-from gridlab.gui.launch import application
+from gridlab.gui.qt import application
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import EXTRAS, NO_Q, VIEWS, Snapshot, of_run
 

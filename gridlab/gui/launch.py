@@ -1,67 +1,19 @@
-"""Starting Qt. It aborts the process when a display or a system library is missing, so those are checked first."""
+"""Opening the window."""
 
-import ctypes
-import os
 import signal
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gridlab.errors import Error
+from gridlab.gui.opening import find
+from gridlab.gui.qt import application
+from gridlab.jit.compiler import compile_ahead
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
-
     from gridlab.gui.window import Window
 
-_CURE = (
-    "On Debian and Ubuntu: sudo apt-get install libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 "
-    "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-image0 libxcb-render-util0"
-)
 _windows: list["Window"] = []
-
-
-def application(window: bool) -> "QApplication":
-    """The application that exists, or a new one. Without `window` it needs no display."""
-    try:
-        from PySide6.QtWidgets import QApplication
-    except ImportError as problem:
-        raise Error(f"Qt cannot start: {problem}. {_CURE}") from None
-    if isinstance(existing := QApplication.instance(), QApplication):
-        # One that was started only to draw would open the window where nobody can see or close it.
-        if window and (fault := existing.property("displayFault")):
-            raise Error(fault)
-        return existing
-    arguments = ["gridlab"]
-    if fault := _display_fault():
-        if window:
-            raise Error(fault)
-        arguments += ["-platform", "offscreen"]
-    app = QApplication(arguments)
-    app.setProperty("displayFault", fault)
-    return app
-
-
-def _display_fault() -> str:
-    platform = os.environ.get("QT_QPA_PLATFORM", "")
-    if sys.platform != "linux" or platform not in ("", "xcb") or (os.environ.get("WAYLAND_DISPLAY") and not platform):
-        return ""
-    without = "Start GridLab on a desktop or through ssh -X. gridlab solve, run and compare need no display."
-    if not os.environ.get("DISPLAY"):
-        return f"There is no display to open the window on. {without}"
-    from PySide6.QtCore import QLibraryInfo
-
-    try:
-        ctypes.CDLL(str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")))
-        ctypes.CDLL("libxcb-cursor.so.0")
-        xcb = ctypes.CDLL("libxcb.so.1")
-    except OSError as problem:
-        return f"Qt needs a system library: {problem}. {_CURE}"
-    xcb.xcb_connect.restype = ctypes.c_void_p
-    # The connection stays open: an X server resets when its last client leaves, and Qt would meet it half way.
-    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
-        return f"The display {os.environ['DISPLAY']} does not answer. {without}"
-    return ""
+_SETTLED = 1500
+"""Milliseconds after which the window is up and its first frame is drawn."""
 
 
 def show(world: Any = None) -> "Window":
@@ -69,19 +21,19 @@ def show(world: Any = None) -> "Window":
 
     It returns once the window is closed, or at once where Qt's loop runs already, as in IPython after `%gui qt`.
     """
-    from gridlab.gui.opening import find
-
     found = find("lecture" if world is None else world)
     app = application(window=True)
     from PySide6.QtCore import QThread, QTimer
 
     from gridlab.gui.window import Window
+    from gridlab.runs.rehearsal import rehearse
 
-    # The window's thread must not wait 5 ms for the GIL each time that it asks while a kernel compiles.
+    # The window's thread must not wait 5 ms for the GIL each time that it asks while a kernel is interpreted.
     sys.setswitchinterval(0.0005)
     window = Window(found, world)
     _windows[:] = [*(other for other in _windows if other.isVisible()), window]
     window.show()
+    QTimer.singleShot(_SETTLED, window, lambda: compile_ahead(rehearse))
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     if QThread.currentThread().loopLevel() == 0 and not str(getattr(shell, "active_eventloop", "")).startswith("qt"):
         hook, sys.excepthook = sys.excepthook, window.report_bug

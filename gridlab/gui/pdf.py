@@ -23,7 +23,7 @@ from gridlab import disk
 from gridlab.classroom.document import LINE
 from gridlab.classroom.worksheets import Worksheet
 from gridlab.errors import printable
-from gridlab.gui import launch
+from gridlab.gui.qt import application
 
 _FOOTER = 28
 
@@ -34,7 +34,7 @@ def write_worksheet(sheet: Worksheet, path: disk.FilePath) -> list[Path]:
 
 
 def _pdf(html: str, title: str) -> bytes:
-    launch.application(window=False)
+    application(window=False)
     title, buffer = printable(title), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

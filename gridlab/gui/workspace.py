@@ -10,18 +10,19 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms import catalogue
-from gridlab.engine.declaration import Algorithm
+from gridlab.engine.process import Algorithm
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.controller import Controller
-from gridlab.gui.engine.frame import Choice, Frame, Look
+from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.waiting import wait_for
 from gridlab.gui.widgets import FAULTS, reason
+from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Cure
-from gridlab.runs.snapshot import VIEWS
+from gridlab.runs.snapshot import EXTRAS, VIEWS
 
 MOST_SIDE_BY_SIDE = 4
 _CARRIED = ("gamma", "seed", "episodes", "steps", "max_episode_steps", "starts", "init", "policy", "replay", "order")
@@ -69,12 +70,10 @@ class Workspace(QObject):
     @property
     def views(self) -> list[str]:
         """Those that apply to the problem and the algorithms."""
-        has_q = any(choice.algorithm.has_q for choice in self.choices)
-        applies = {"visits": self.takes("replay"), "traces": self.takes("lam"), "action-values": has_q}
+        algorithms = [choice.algorithm for choice in self.choices]
+        applies = {view: any(view in one.views for one in algorithms) for view in EXTRAS}
+        applies["action-values"] = any("q" in one.estimates for one in algorithms)
         return [view for view in VIEWS if self.document.world and applies.get(view, True)]
-
-    def takes(self, name: str) -> bool:
-        return any(setting.name == name for choice in self.choices for setting in choice.algorithm.settings)
 
     def choose(self, choices: Sequence[Choice], active: int = 0) -> None:
         self.choices = list(choices)
@@ -127,7 +126,7 @@ class Workspace(QObject):
     # To the worker
 
     def set_look(self, **changes: Any) -> None:
-        if any(choice.algorithm in self.own.values() for choice in self.choices):
+        if not all(choice.algorithm.recorded for choice in self.choices):
             changes["level"] = 1  # a student's code has no smaller step than a yield
         if (look := dataclasses.replace(self.look, **changes)) != self.look:
             self.look = look

@@ -20,6 +20,7 @@ from gridlab.errors import Error
 from gridlab.jit import interpreter, native
 from gridlab.jit.interpreter import Record, record_type
 from gridlab.jit.linking import Hooks, inline, link
+from gridlab.jit.orders import Native
 
 __all__ = ["Hooks", "Kernel", "Record", "hurry", "inline", "kernel", "link", "pace", "record_type"]
 
@@ -61,7 +62,7 @@ class Kernel:
 
     def __init__(self, function: Any, hooks: Hooks = ()) -> None:
         functools.update_wrapper(self, function)
-        self.function, self.native, self._spent = function, native.Native(function, hooks), 0.0
+        self.function, self.native, self._spent = function, Native(function, hooks), 0.0
         self._hooks = hooks
 
     @functools.cache  # noqa: B019

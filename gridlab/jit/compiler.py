@@ -27,7 +27,7 @@ def _start(call: str, replies: int = subprocess.DEVNULL) -> "subprocess.Popen[by
         stdout=replies,
         stderr=subprocess.DEVNULL,
         cwd=os.path.abspath(os.sep),  # on Windows a folder cannot be removed while a process is in it
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "GRIDLAB_KERNELS": "compiled"},
         start_new_session=True,  # Ctrl-C is not meant for it
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
@@ -88,12 +88,10 @@ _rehearsing: list["subprocess.Popen[bytes]"] = []
 def rehearse(module: str, name: str, done: str) -> None:
     import psutil
 
-    from gridlab import jit
-
     global in_this_process
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-    in_this_process, jit.Pace.forced = True, "compiled"
+    in_this_process = True
     threading.stack_size(2**24)
     getattr(importlib.import_module(module), name)()
     Path(done).touch()

@@ -1,79 +1,38 @@
-"""A kernel's machine code, from the cache or from the compiler's process. Only here and there is Numba imported."""
+"""Making and loading a kernel's machine code. Only here is Numba imported."""
 
 import contextlib
-import hashlib
 import os
 import pickle
-import threading
 import uuid
 import zlib
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gridlab.jit.linking import Hooks, fingerprint, link
+from gridlab.jit.linking import Hooks, link
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_loading = threading.Lock()
 
 
 class NotLoaded(Exception):
     """There is no machine code for arguments of these types yet."""
 
 
-class Order(Future[bool]):
-    """Its result says whether the machine code is loaded. Without it, the kernel goes on being interpreted."""
+def load(code: bytes, function: Any, call: Any) -> Any:
+    """Numba's dispatcher, a new one or the one given, with this code added. It never compiles by itself."""
+    import numba
+    from numba.core.compiler import CompileResult
+    from numba.core.compiler_lock import global_compiler_lock
 
-    cached = False
-
-
-class Native:
-    def __init__(self, function: Any, hooks: Hooks) -> None:
-        self._function, self._hooks = function, hooks
-        self._orders: dict[Any, Order] = {}
-        self.call: Any = None
-        """Numba's dispatcher, once it has something to run."""
-
-    def order(self, arguments: tuple[Any, ...]) -> Order:
-        """Have the code for such arguments loaded, on another thread."""
-        signature, new = tuple(map(_kind, arguments)), Order()
-        if (order := self._orders.setdefault(signature, new)) is new:
-            name = hashlib.sha256(repr((fingerprint(self._function, self._hooks), signature)).encode()).hexdigest()
-            path = cache_folder() / f"{self._function.__name__}-{name[:24]}"
-            order.cached = os.path.isfile(path)
-            threading.Thread(target=self._fill, args=(order, signature, path), daemon=True).start()
-        return order
-
-    def _fill(self, order: Order, signature: Any, path: Path) -> None:
-        from gridlab.jit import compiler
-
-        try:
-            with contextlib.suppress(Exception):  # missing, damaged, or made by another Numba or processor
-                self._load(path.read_bytes())
-                return order.set_result(True)
-            order.cached = False
-            if code := compiler.ask(self._function.__module__, self._function.__name__, self._hooks, signature, path):
-                self._load(code)
-            order.set_result(bool(code))
-        except BaseException as problem:
-            order.set_exception(problem)
-
-    def _load(self, code: bytes) -> None:
-        with _loading:
-            import numba
-            from numba.core.compiler import CompileResult
-            from numba.core.compiler_lock import global_compiler_lock
-
-            call = self.call or numba.njit(**_OPTIONS)(self._function)
-            call.compile = _refuse
-            made_for, result = pickle.loads(zlib.decompress(code))
-            if made_for != _machine(call):
-                raise NotLoaded
-            with global_compiler_lock:
-                call.add_overload(CompileResult._rebuild(call.targetctx, *pickle.loads(result)))
-            self.call = call
+    call = call or numba.njit(**_OPTIONS)(function)
+    call.compile = _refuse
+    made_for, result = pickle.loads(zlib.decompress(code))
+    if made_for != _machine(call):
+        raise NotLoaded
+    with global_compiler_lock:
+        call.add_overload(CompileResult._rebuild(call.targetctx, *pickle.loads(result)))
+    return call
 
 
 def _refuse(signature: Any) -> None:
@@ -118,10 +77,10 @@ def _machine(call: Any) -> Any:
     return numba.__version__, np.__version__, call.targetctx.codegen().magic_tuple()
 
 
-def _kind(argument: Any) -> Any:
+def kind_of(argument: Any) -> Any:
     """All that Numba's type of an argument depends on, found without importing Numba."""
     if isinstance(argument, tuple):
-        return type(argument), tuple(map(_kind, argument))
+        return type(argument), tuple(map(kind_of, argument))
     if isinstance(argument, np.ndarray):
         flags = argument.flags
         layout = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"

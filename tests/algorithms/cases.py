@@ -77,7 +77,12 @@ def seek(run, unit, index):
 
 def state_of(run):
     """All that a person can see of a run's moment, as exact bytes."""
-    process = run.process
-    q = process.action_values()
-    tables = process.values, q, process.choices(q)[1], *run.curves.table(run.now.iteration)[1].values()
-    return run.now, run.task.world, [table.tobytes() for table in tables]
+    shown = run.process.estimates()
+    tables = (
+        shown.values,
+        shown.q,
+        shown.policy,
+        *shown.extras.values(),
+        *run.curves.table(run.now.iteration)[1].values(),
+    )
+    return run.now, run.task.problem, [table.tobytes() for table in tables if table is not None]

@@ -1,14 +1,17 @@
 """What every algorithm in the catalogue promises."""
 
 import io
+import itertools
 import random
 
 import numpy as np
 import pytest
 
 import gridlab
+from gridlab import jit
 from gridlab.algorithms import catalogue
 from gridlab.cli import main
+from gridlab.engine import process
 from gridlab.engine.task import Task
 from gridlab.explain import explain
 from gridlab.formats.world_file import built_in_names
@@ -63,6 +66,23 @@ def test_stepping_playing_and_the_command_line_agree(name, settings, tmp_path, c
 
 
 @every_variant
+@pytest.mark.parametrize("source", [SLIPPERY, "four-by-three"], ids=["slippery", "exits"])
+def test_interpreted_compiled_and_changing_between_them_give_the_same_bits(name, settings, source, monkeypatch):
+    def story(paces):
+        monkeypatch.setattr(jit.Pace, "forced", next(paces))
+        run, seen = begin(source, name, **short(name, 6, **settings)), []
+        while not run.stopped:
+            monkeypatch.setattr(jit.Pace, "forced", next(paces))
+            run.advance(run.goal(run.units[0], run.now.step + 7))
+            seen.append((state_of(run), str(explain(run))))
+        return seen, run.process.truth.tobytes()
+
+    compiled = story(itertools.repeat("compiled"))
+    assert story(itertools.repeat("interpreted")) == compiled
+    assert story(itertools.cycle(["interpreted", "interpreted", "compiled"])) == compiled
+
+
+@every_variant
 @pytest.mark.parametrize("checkpoints", ["few", "thinned"])
 def test_rewinding_is_exact_across_edits_and_steered_moves(name, settings, checkpoints, monkeypatch):
     if checkpoints == "thinned":
@@ -86,7 +106,7 @@ def test_rewinding_is_exact_across_edits_and_steered_moves(name, settings, check
             chance = rng.random()
             for _ in range(rng.choice([1, 3]) if chance < 0.1 and run.now.step else 0):
                 cell = rng.choice([(0, 1), (0, 2), (1, 0), (1, 2), (2, 1), (2, 3)])
-                edited = run.task.world.paint(cell, rng.choice("#..GCn")).replace(slip=rng.choice([0, 0.2]))
+                edited = run.task.problem.paint(cell, rng.choice("#..GCn")).replace(slip=rng.choice([0, 0.2]))
                 run.edit(Task(edited))
             if chance > 0.7 and name in LEARNERS:
                 run.steer(None if run.process.committed else rng.choice(SLIPPERY.actions))
@@ -96,7 +116,7 @@ def test_rewinding_is_exact_across_edits_and_steered_moves(name, settings, check
 
     live(80)
     seek(run, step, len(seen) // 2)
-    run.edit(Task(run.task.world.replace(step_reward=-0.1)))  # the future takes another course from here
+    run.edit(Task(run.task.problem.replace(step_reward=-0.1)))  # the future takes another course from here
     run.advance(run.goal(step, run.now.step + 1))
     seen = {moment: state for moment, state in seen.items() if moment < run.now.step}
     live(50)
@@ -219,13 +239,13 @@ def test_exits_can_be_painted_and_erased_during_a_run(name):
 @pytest.mark.parametrize("tile", "#GC")
 def test_the_agent_can_be_painted_over(name, tile):
     run = begin(world("S . . . . / . . . . G"), name, episodes=20)
-    while run.process.clock["state"] == 0:
+    while run.process.agent == 0:
         run.advance(run.goal("move", run.now.step + 1))
-    state = int(run.process.clock["state"])
-    run.edit(Task(run.task.world.paint(divmod(state, 5), tile)))
-    visits = run.process.memory["visits"][state]
+    state = int(run.process.agent)
+    run.edit(Task(run.task.problem.paint(divmod(state, 5), tile)))
+    visits = run.process.extras()["visits"][state]
     run.finish()
-    assert run.process.memory["visits"][state] == visits
+    assert run.process.extras()["visits"][state] == visits
     assert np.isfinite(run.process.values).all()
     assert tile != "G" or run.process.values[state] == 0
 
@@ -257,6 +277,34 @@ def test_an_untrained_learner_is_worth_what_acting_at_random_is(name):
     assert gridlab.run("dyna-maze", name, steps=20).policy_value == pytest.approx(0.0014, abs=5e-5)
     curve = gridlab.compare("dyna-maze", name, seeds=1, episodes=1, metric="greedy_value").curve(name, "greedy_value")
     assert curve.mean[0] == pytest.approx(0.0014, abs=5e-5)
+
+
+@pytest.mark.parametrize("name", [name for name in LEARNERS if catalogue()[name].kind == "control"])
+def test_the_policy_shown_is_the_one_that_it_acts_by(name):
+    """From one moment, with many random numbers, it makes the moves of the policy that it shows, apart from ε."""
+    run = begin(world("X S G", actions=["left", "right"], slip=0), name, episodes=3000, seed=1)
+    seek(run, "episode", 3)
+    shown, took = run.process.estimates().policy[1], []
+    before = process.copied(run.process.memory)
+    for seed in range(400):
+        run.process.restore(before)
+        run.process.memory["episodes' random"][0] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
+        run.process.advance(process.Moment(step=run.now.step + 1))
+        took.append(run.process.tape.moves[run.now.step]["action"])
+    epsilon = run.process.epsilon
+    assert shown[1] > 0.5
+    assert np.mean(took) == pytest.approx((1 - epsilon) * shown[1] + epsilon / 2, abs=0.06)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_what_it_has_learned_survives_an_edit(name):
+    source = world("S . . G / . . . .", step_reward=-0.1, slip=0.1)
+    stepper = gridlab.start(source, name, episodes=999).step("episode", 60)
+    before = stepper.result()
+    after = stepper.edit(source.paint((1, 3), "#")).result()
+    assert np.count_nonzero(before.values[:, :3]) >= 3
+    for table in ("values", "q", "policy"):
+        np.testing.assert_array_equal(getattr(after, table)[:, :3], getattr(before, table)[:, :3], table)
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -24,7 +24,7 @@ from gridlab.algorithms import catalogue, find
         ("td0", {"seed": -1}, "seed must be"),
         ("td0", {"init": "inf"}, "init must be a number, or random"),
         ("td0", {"max_episode_steps": 0}, "max_episode_steps must be"),
-        ("td0", {"replay": 3}, "replay must be the path"),
+        ("td0", {"replay": 3}, "replay must be a table"),
         ("n-step-td", {"n": 0}, "n must be"),
     ],
 )
@@ -37,7 +37,7 @@ def test_settings_may_be_typed_as_text():
     given = {"Alpha": " 1/N ", "max-episode-steps": "1e3", "init": "−2", "seed": np.int64(4), "steps": None}
     settings = find("Q_Learning").resolve(given)
     assert [settings[name] for name in ("alpha", "max_episode_steps", "init", "seed")] == ["1/n", 1000, -2, 4]
-    assert find("q-learning").describe(settings) == "q-learning alpha=1/n max_episode_steps=1000 init=-2.0 seed=4"
+    assert find("q-learning").label(settings, ["alpha", "steps", "init"]) == "q-learning alpha=1/n init=-2"
 
 
 def test_every_default_is_allowed_and_every_setting_has_help():

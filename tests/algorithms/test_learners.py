@@ -345,7 +345,7 @@ def test_an_exit_is_one_action(tmp_path):
     assert stepper.explain().working == ["Q(0,1,exit) ← −5 + 0.5·[−10 + 1·0 − (−5)] = −7.5"]
     result.to_csv(tmp_path / "moves.csv", "transitions")
     assert (tmp_path / "moves.csv").read_text().count(",exit,") == 2
-    with pytest.raises(gridlab.Error, match=r"\(1, 1\) has no exit"):
+    with pytest.raises(gridlab.Error, match=r"no action exit in \(1, 1\)"):
         gridlab.run(EXITS, "mc", replay=moves.replace("right", "exit"))
 
 

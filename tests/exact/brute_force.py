@@ -5,8 +5,9 @@ import itertools
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.mdp.dynamics import ABSENT, ENDED, LIVE, Dynamics
+from gridlab.mdp.dynamics import ABSENT, ENDED, LIVE, Dynamics, Starts
 from gridlab.mdp.model import MDP
+from gridlab.mdp.space import Space
 from gridlab.problems.grid.rules import compile_world
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
@@ -61,12 +62,11 @@ def random_mdp(rng, states, actions, gamma):
         noise=np.empty((0, 2 * actions)),
         slot=np.arange(2 * actions, dtype=np.int32).reshape(actions, 2),
         chance=chance / chance.sum(axis=2, keepdims=True),
-        available=np.ones((states, actions), bool),
         mix=rng.permutation(states).astype(np.int32),
         status=np.array([LIVE] * states + [ENDED, ABSENT], np.uint8),
-        starts=rng.choice(states, 2, replace=False).astype(np.int32),
+        starts=Starts.of(rng.choice(states, 2, replace=False), rng.choice([1, 3], 2)),
     )
-    return MDP("random", d, gamma, tuple("abcd"[:actions]), (states,), np.zeros(states, bool))
+    return MDP("random", d, gamma, tuple("abcd"[:actions]), Space(states), np.zeros(states, bool))
 
 
 def dense(mdp):

@@ -107,7 +107,7 @@ def test_worlds_with_nothing_to_decide(map, gamma):
 def test_a_cliff_leads_to_the_mean_of_the_starts():
     # Each start is worth v = 1/2 × 1 + 1/2 × (−5 + v).
     mdp = mdp_of("G S C S G", actions=SIDEWAYS)
-    assert_allclose(evaluate(mdp, uniform(mdp)).values[[1, 3, -1]], -4)
+    assert_allclose(evaluate(mdp, uniform(mdp)).values[[1, 3]], -4)
 
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
@@ -153,7 +153,7 @@ def test_all_safe_moves_tie_on_a_dry_lake_yet_the_policy_reaches_the_goal():
     mdp = mdp_of(". . . . / . H . H / . . . H / H . . G")
     solution = solve(mdp)
     assert solution.best[0].all()
-    assert_array_equal(evaluate(mdp, first_choice(solution.policy)).values[:-2][mdp.live], 1)
+    assert_array_equal(evaluate(mdp, first_choice(solution.policy)).values[mdp.live], 1)
 
 
 def test_a_table_of_minus_infinity_still_gives_a_policy_that_finishes():
@@ -174,7 +174,7 @@ def test_the_policy_earns_its_values_on_a_large_slippery_lake(slip, holes):
     solution = solve(strewn(30, {"H": holes}, slip=slip))
     assert not solution.notes
     assert solution.values.max() <= 1 + 1e-9
-    assert_allclose(solution.q.max(axis=1), solution.values[:-2], atol=1e-9)
+    assert_allclose(solution.q.max(axis=1), solution.values, atol=1e-9)
     assert_earns(solution)
 
 
@@ -201,7 +201,7 @@ def test_against_a_linear_programme(shares, rules):
     limits = [(0 if free and can else None, None) for can in resting.any(axis=1)[:-1]] + [(0, 0)]
     tight = {"primal_feasibility_tolerance": 1e-10, "presolve": False}
     truth = linprog(np.ones(size), rows, -rewards.ravel(), bounds=limits, options=tight).x
-    assert_allclose(solve(mdp).values[:-1], truth, rtol=1e-8, atol=1e-6)
+    assert_allclose(solve(mdp).values, truth[:-1], rtol=1e-8, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_sweeps_settle_in_few_passes_where_the_agent_circles(shares, rules, monk
     mdp = strewn(120, shares, **{"gamma": 0.99, "slip": 0.2, "step_reward": -0.04, **rules})
     solution = solve(mdp)
     assert solution.bound <= max(1e-6, 1e-8 * np.abs(solution.values).max())
-    assert_allclose(solution.q.max(axis=1), solution.values[:-2], rtol=0, atol=solution.bound * (1 - mdp.gamma))
+    assert_allclose(solution.q.max(axis=1), solution.values, rtol=0, atol=solution.bound * (1 - mdp.gamma))
 
 
 def test_certain_moves_to_many_goals_need_no_sweeps(monkeypatch):
@@ -238,7 +238,7 @@ def test_a_long_random_walk(cells):
     mdp = mdp_of("H " + ". " * cells + "H", step_reward=-1, pay="leave", actions=SIDEWAYS)
     solution, place = evaluate(mdp, uniform(mdp)), np.arange(cells + 2)
     assert solution.bound <= 1e-8 * cells**2 / 4
-    assert_allclose(solution.values[:-2], -place * (cells + 1 - place), rtol=0, atol=solution.bound)
+    assert_allclose(solution.values, -place * (cells + 1 - place), rtol=0, atol=solution.bound)
 
 
 def test_a_walk_against_the_odds():

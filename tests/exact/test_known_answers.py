@@ -46,7 +46,7 @@ def test_the_cell_beside_a_terminal():
 
 
 def test_the_puzzle():
-    values = solve(puzzle_mdp()).values[:-2]
+    values = solve(puzzle_mdp()).values
     moves = np.round(np.log(values[values > 0]) / np.log(0.9)) + 1
     assert len(moves) + 1 == 181_440
     assert np.bincount(moves.astype(int))[30:].tolist() == [221, 2]

@@ -44,7 +44,7 @@ def assert_solves(compute, limit, truth):
     solution = compute()
     size = max(1, np.abs(truth[np.isfinite(truth)]).max(initial=0))
     assert solution.bound <= max(1e-6, 1e-8 * size)
-    assert_allclose(solution.values[:-2], truth, rtol=0, atol=solution.bound + 1e-11 * size)
+    assert_allclose(solution.values, truth, rtol=0, atol=solution.bound + 1e-11 * size)
     assert bool(solution.notes) == np.isinf(truth).any()
 
 
@@ -88,7 +88,7 @@ def check_earning(seed, gamma):
     if np.isnan(fates(mdp).limit).any():
         return
     solution = solve(mdp)
-    values = solution.values[:-2]
+    values = solution.values
     for policy in (solution.policy, np.eye(len(mdp.actions))[solution.policy.argmax(1)], one_of(rng, solution.policy)):
         assert_allclose(policy_values(mdp, policy), values, rtol=2e-9 / max(1 - gamma, 1e-3), atol=1e-8)
     assert_allclose(np.nanmax(solution.q, axis=1), values, rtol=1e-11, atol=1e-11)

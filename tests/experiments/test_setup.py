@@ -68,8 +68,8 @@ def test_a_world_without_a_grid_is_saved_by_name(tmp_path):
     setup = gridlab.Setup("gym:Taxi-v4", "q-learning")
     write_setup(setup, tmp_path / "s.toml")
     assert read_setup(tmp_path / "s.toml").world.states == 500
-    with pytest.raises(gridlab.Error, match="no grid"):
-        write_setup(gridlab.Setup(setup.world, "q-learning"), tmp_path / "s.toml")
+    write_setup(gridlab.Setup(setup.world, "sarsa"), tmp_path / "s.toml")
+    assert '"gym:Taxi-v4"' in (tmp_path / "s.toml").read_text()
 
 
 @pytest.mark.parametrize(

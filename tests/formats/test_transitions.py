@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gridlab
-from gridlab.formats.transitions import read_script
+from gridlab.formats.transitions import Replay
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING
 from gridlab.problems.grid.rules import compile_world
 from tests.algorithms.cases import HEADER, world
@@ -36,11 +36,11 @@ MOVES = [(0, 1, 1, GOING, -0.5), (1, 1, 2, FINISHED, 1), (3, 0, 0, CUT, 0)]
     ],
 )
 def test_a_table_as_people_type_it(text):
-    assert read_script(text, MDP).tolist() == MOVES
+    assert Replay.of(text).moves(MDP).tolist() == MOVES
 
 
 def test_a_new_episode_cuts_one_that_has_no_end():
-    assert read_script(HEADER + "1,1,0,0,up,0,0,0,\n2,1,0,0,up,0,0,0,\n", MDP)["end"].tolist() == [CUT, GOING]
+    assert Replay.of(HEADER + "1,1,0,0,up,0,0,0,\n2,1,0,0,up,0,0,0,\n").moves(MDP)["end"].tolist() == [CUT, GOING]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_new_episode_cuts_one_that_has_no_end():
         ("right,1,", "right,1,5,", "line 3 has more cells"),
         ("1,2,0,1", "1,2,1,0", r"line 3: this move begins in \(1, 0\), but the one before ended in \(0, 1\)"),
         ("1,2,0,1", "1,1,0,1", "step 1 comes after step 1"),
-        ("2,1,1,0", "2,1,2,0", r"line 4: \(2, 0\) is no cell"),
+        ("2,1,1,0", "2,1,2,0", r"line 4: \(2, 0\) is not within"),
         ("2,1,1,0", "2,1,1,1", "is a wall"),
         ("2,1,1,0", "2,1,0,2", "which is a terminal"),
         ("cut", "done", "Unknown end 'done'"),
@@ -65,7 +65,7 @@ def test_a_new_episode_cuts_one_that_has_no_end():
 )
 def test_a_mistake_is_named_with_its_line(old, new, message):
     with pytest.raises(gridlab.Error, match=message):
-        read_script(PLAIN.replace(old, new), MDP)
+        Replay.of(PLAIN.replace(old, new)).moves(MDP)
 
 
 def test_an_export_for_excel_can_be_replayed(tmp_path):
@@ -77,7 +77,7 @@ def test_an_export_for_excel_can_be_replayed(tmp_path):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(gridlab.Error, match=r"nothing\.csv"):
-        read_script(tmp_path / "nothing.csv", MDP)
+        Replay.of(tmp_path / "nothing.csv").moves(MDP)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
@@ -87,7 +87,7 @@ def test_a_mangled_table_gives_moves_or_a_message(changes):
     for place, dropped, added in changes[:3]:
         text = text[:place] + added + text[place + dropped :]
     with contextlib.suppress(gridlab.Error):
-        script = read_script(text + "\n", MDP)
+        script = Replay.of(text + "\n").moves(MDP)
         assert MDP.live[script["state"]].all()
         assert (script["next"] <= MDP.end).all()
         assert np.isfinite(script["reward"]).all()

@@ -3,8 +3,9 @@ import pytest
 import gridlab
 from gridlab.algorithms import find
 from gridlab.gui.engine.controller import Interrupted
-from gridlab.gui.engine.frame import Choice, Look
+from gridlab.gui.engine.frame import Look
 from gridlab.gui.engine.lab import Lab
+from gridlab.runs.choice import Choice
 
 
 def lab_on(world, check=lambda: None):

@@ -161,7 +161,7 @@ def test_a_wrong_setting_is_named_and_changes_nothing(user):
 def test_side_by_side_predictors_see_the_same_episodes(start):
     user = start("random-walk").pick("td0").press("+ Side by side").pick("mc").keys("Right", "Right", "Right")
     one, other = user.frame.shots
-    assert np.array_equal(one.visits, other.visits)
+    assert np.array_equal(one.extras["visits"], other.extras["visits"])
     assert one.visits.sum() >= 9
     assert user.frame.captions[1].startswith("Monte Carlo")
     assert len(user.grid.panels()) == 2

@@ -102,7 +102,7 @@ def test_a_learner_repeats_with_its_seed_and_plots_its_episodes(tmp_path):
 def test_unseeded_code_rewinds_exactly_across_an_edit_and_in_a_twin(begin):
     run = begin(UNSEEDED)
     seen = [at(run, iteration) for iteration in range(5)]
-    run.edit(Task(run.task.world.paint((1, 1), "#")))
+    run.edit(Task(run.task.problem.paint((1, 1), "#")))
     seen += [at(run, iteration) for iteration in range(5, 9)]
     assert seen[4][5] > 0 == seen[5][5]
     for iteration in (2, 7, 0, 8, 3, 5, 8):

@@ -170,7 +170,7 @@ def test_a_table_keeps_rewards_that_differ_and_drops_what_cannot_happen():
 
 @pytest.mark.parametrize(
     ("outcomes", "message"),
-    [([], "must list"), ([(1, 0)], "must list"), ([(0.5, 0, 0, 0)], "add up"), ([(1, 7, 0, 0)], "not in P")],
+    [([], "add up"), ([(1, 0)], "must list"), ([(0.5, 0, 0, 0)], "add up"), ([(1, 7, 0, 0)], "not in P")],
 )
 def test_a_wrong_table_is_named(outcomes, message):
     with pytest.raises(Error, match=message):

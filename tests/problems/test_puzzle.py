@@ -42,7 +42,7 @@ def test_the_known_counts(mdp):
         reached[new] = True
         counts.append(len(new))
     assert (reached.sum(), len(counts), counts[-2:]) == (181_440, 31, [221, 2])
-    assert np.array_equal(mdp.dynamics.starts, np.flatnonzero(reached)[1:])
+    assert np.array_equal(mdp.starts.states, np.flatnonzero(reached)[1:])
     assert all(solvable(board_of(state)) == reached[state] for state in range(0, 362_880, 997))
     assert all(reached[index_of(shuffled(seed))] for seed in range(20))
     assert shuffled(1) == shuffled(1) != shuffled(2)

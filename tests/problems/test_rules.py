@@ -123,11 +123,11 @@ def test_a_cliff_leads_to_each_start_evenly():
 
 def test_without_a_start_any_cell_will_do_but_walls_cliffs_and_terminals():
     for pay in ("enter", "leave"):
-        assert compiled(".#CGp", pay=pay).dynamics.starts.tolist() == [0, 4]
+        assert compiled(".#CGp", pay=pay).starts.states.tolist() == [0, 4]
 
 
 def test_walls_and_cliffs_have_no_value():
-    table = compiled(".#./CG.").laid_out(np.arange(8))
+    table = compiled(".#./CG.").laid_out(np.arange(6))
     np.testing.assert_equal(table, [[0, np.nan, 2], [np.nan, 4, 5]])
 
 

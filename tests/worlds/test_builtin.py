@@ -22,7 +22,7 @@ def compiled(name):
 )
 def test_the_value_of_the_start(name, value):
     mdp = compiled(name)
-    assert np.ravel(solve(mdp).values)[mdp.dynamics.starts] == pytest.approx([value], abs=1e-6)
+    assert np.ravel(solve(mdp).values)[mdp.starts.states] == pytest.approx([value], abs=1e-6)
 
 
 def test_maximisation_bias_offers_a_sure_zero_or_a_noisy_loss():

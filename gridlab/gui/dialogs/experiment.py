@@ -12,9 +12,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSpinBox, QWidget
 
 from gridlab.algorithms import catalogue
+from gridlab.engine.setting import written
 from gridlab.errors import Error, quote
 from gridlab.experiments import Comparison, Experiment, Setup, Variant
-from gridlab.experiments.variants import written
 from gridlab.formats.tables import EXCEL
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 from gridlab.engine.setting import Setting
 from gridlab.engine.settings import SEED
 from gridlab.errors import Error, quote
-from gridlab.formats.sources import PUZZLE, load
+from gridlab.formats.sources import load
 from gridlab.formats.world_file import built_in_names
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.drawing.thumbnails import puzzle_thumbnail, thumbnail
@@ -95,7 +95,8 @@ def gallery(parent: QWidget, theme: Theme, use: Callable[[str], None]) -> Form:
     shelf.setResizeMode(QListWidget.ResizeMode.Adjust)
     worlds = {name: load(name) for name in sorted(built_in_names(), key=lambda name: name != "lecture")}
     pictures = [(name, world.name, thumbnail(world, size, density, theme)) for name, world in worlds.items()]
-    for name, title, picture in [*pictures, (PUZZLE, "8-puzzle", puzzle_thumbnail(size, density, theme))]:
+    pictures.append(("puzzle", "8-puzzle", puzzle_thumbnail(size, density, theme)))
+    for name, title, picture in pictures:
         icon = QIcon(picture)
         icon.addPixmap(picture, QIcon.Mode.Selected)
         item = QListWidgetItem(icon, title, shelf)

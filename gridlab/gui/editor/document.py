@@ -11,11 +11,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gridlab.experiments import Setup
-from gridlab.mdp.model import MDP
+from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import LAYERS, World
 
 MOST_UNDOS, MOST_UNDO_BYTES = 500, 128 * 2**20
-Content = World | MDP | Setup
+Content = Problem | Setup
 
 
 class Document(QObject):
@@ -29,14 +29,12 @@ class Document(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.undo = QUndoStack(self, undoLimit=MOST_UNDOS)
-        self.source: World | MDP = World.empty(1, 1)
+        self.source: Problem = World.empty(1, 1)
         self.path: Path | None = None
         self.fingerprint: bytes | None = None
         """Of the file, when it was opened or last saved."""
         self.setup: Setup | None = None
         """The set-up or lesson that the world came in, and is saved in."""
-        self.origin = ""
-        """What a source without a grid is called, such as 'puzzle'."""
         self._before: World | None = None
 
     @property
@@ -47,11 +45,8 @@ class Document(QObject):
     def modified(self) -> bool:
         return not self.undo.isClean() or self._before is not None
 
-    def open(self, content: Content, path: Path | None = None, origin: str = "", unsaved: bool = False) -> None:
-        if isinstance(content, Setup):
-            self.setup, self.source, self.origin = content, content.world, content.source
-        else:
-            self.setup, self.source, self.origin = None, content, origin
+    def open(self, content: Content, path: Path | None = None, unsaved: bool = False) -> None:
+        self.setup, self.source = (content, content.world) if isinstance(content, Setup) else (None, content)
         self.path, self._before = path, None
         self.undo.clear()
         if unsaved:

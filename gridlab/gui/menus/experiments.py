@@ -5,18 +5,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gridlab.algorithms import is_built_in
 from gridlab.errors import Error
 from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
-from gridlab.experiments.variants import written
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.editor.tools import Block
-from gridlab.gui.engine.frame import Choice
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
 from gridlab.gui.panels.plots import Plots
 from gridlab.gui.waiting import in_background
 from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
+from gridlab.runs.choice import Choice
 
 _SHARED = ("episodes", "replay")
 _LEVELS = {"backup": 0, "move": 0, "round": 2}
@@ -63,16 +61,13 @@ class Experiments(Commands):
         opened = document.setup and document.setup.with_world(document.source)
         if opened and list(choices) == self._chosen:
             return opened
-        if not all(is_built_in(choice.algorithm) for choice in choices):
+        if not all(choice.algorithm.recorded for choice in choices):
             raise Error("Experiments run built-in algorithms only.")
         shared = {name: value for choice in choices for name, value in choice.settings.items() if name in _SHARED}
-        runs = (
-            " ".join([algorithm.name, *(f"{name}={written(it)}" for name, it in given.items() if name not in _SHARED)])
-            for algorithm, given in choices
-        )
+        runs = (algorithm.label(given, (name for name in given if name not in shared)) for algorithm, given in choices)
         if opened:
             return opened.with_runs(tuple(dict.fromkeys(runs)), shared)
-        return Setup(document.source, tuple(dict.fromkeys(runs)), shared, source=document.origin)
+        return Setup(document.source, tuple(dict.fromkeys(runs)), shared)
 
     def _show(self, setup: Setup) -> ExperimentDialog:
         self.close()
@@ -98,7 +93,7 @@ class Experiments(Commands):
         self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
-        if self._document.source == setup.world or self._files.replace(setup.world, origin=setup.source):
+        if self._document.source == setup.world or self._files.replace(setup.world):
             self._workspace.choose([Choice(variant.algorithm, variant.seeded(seed))])
             self._workspace.reset()
             self._left = self._state()

@@ -19,7 +19,7 @@ from gridlab.gui.menus.commands import Commands
 from gridlab.gui.panels.plots import Plots
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
-from gridlab.runs import retrace
+from gridlab.result import Result, RunResult
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import NO_Q
 
@@ -127,24 +127,16 @@ def _begun_run(lab: Lab) -> Run:
 
 
 def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> Iterator[str]:
-    if table == "transitions":
-        return retrace.transitions(_begun_run(lab), dialect)
-    if table == "curves":
-        run = _begun_run(lab)
-        iterations, curves = run.curves.table(run.now.iteration)
-        return tables.curve_rows(
-            run.units[1], iterations, {name: curves[name] for name in run.process.algorithm.curves[1:]}, dialect
-        )
+    if table in ("transitions", "curves"):
+        return RunResult(_begun_run(lab)).rows(table, dialect)
     _check_shown(lab)
     shots = reporter.shots(actions=table != "values")
     shot = shots[min(lab.look.active, len(shots) - 1)] if shots else None
     if shot is None or shot.mdp is None or shot.values is None:
         raise Error("There are no values to export. The note beside the grid says why.")
-    if table == "values":
-        return tables.value_rows(shot.mdp.laid_out(shot.values), dialect)
     if getattr(shot, table) is None:
         raise Error(NO_Q)
-    return tables.action_rows(shot.mdp, getattr(shot, table), dialect)
+    return Result(shot.problem, shot.mdp, shot.values, lambda: shot).rows(table, dialect)
 
 
 def _checked(lab: Lab, rows: Iterable[str]) -> Iterator[str]:

@@ -25,7 +25,7 @@ from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import FAULTS, Command, add_shown, attempt, column, emptied, submit_typing
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
-from gridlab.mdp.model import MDP
+from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
 
 Key = QKeySequence.StandardKey
@@ -71,19 +71,19 @@ class Files(Commands):
         path, theme = file_of(source), self._workspace.theme
         if isinstance(found, Reading):
             ImportDialog(self._parent, found, theme, lambda world: self.replace(world, unsaved=True)).open()
-        elif self.replace(found, path, str(source)) and isinstance(found, Setup):
+        elif self.replace(found, path) and isinstance(found, Setup):
             self.setup_opened.emit(found)
         if path:
             self._remember(path)
 
-    def replace(self, content: Content, path: Path | None = None, origin: str = "", unsaved: bool = False) -> bool:
+    def replace(self, content: Content, path: Path | None = None, unsaved: bool = False) -> bool:
         saves, fingerprint = self._saves, disk.fingerprint(path) if path else None
         if not self.may_discard():
             return False
         if self._saves > saves and path and self._is_open(path):
             return True  # what was read is older than what has just been saved over it
         self._document.fingerprint = fingerprint
-        self._document.open(content, path, origin, unsaved)
+        self._document.open(content, path, unsaved)
         return True
 
     def _is_open(self, path: Path) -> bool:
@@ -156,7 +156,7 @@ class Files(Commands):
         question = f"{path.name} has changed on disk since it was opened or saved here. Replace those changes?"
         return paths.agrees(self._parent, question)
 
-    def _saved(self, path: Path, source: World | MDP, setup: Setup | None) -> None:
+    def _saved(self, path: Path, source: Problem, setup: Setup | None) -> None:
         document = self._document
         document.path, document.setup, document.fingerprint = path, setup, disk.fingerprint(path)
         self._saves += 1

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QDialogButtonBox, QMenu, QWidget
 
-from gridlab.engine.settings import DEFAULT_EPISODES
+from gridlab.engine.settings import DEFAULT_EPISODES, EPISODES
 from gridlab.errors import Error
-from gridlab.formats.transitions import read_script, transition_header
+from gridlab.formats.transitions import Replay, transition_header
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
@@ -50,7 +50,7 @@ class Running(Commands):
 
     def _allow_more(self) -> bool:
         algorithm, given = self._workspace.choice
-        if "episodes" not in {setting.name for setting in algorithm.settings} or "replay" in given:
+        if not algorithm.takes(EPISODES) or "replay" in given:
             return False
         limits: dict[str, int] = {name: 2 * max(given[name], 1) for name in ("episodes", "steps") if name in given}
         limits = limits or {"episodes": 2 * DEFAULT_EPISODES}
@@ -72,15 +72,15 @@ class Running(Commands):
 
     def ask_replay(self) -> None:
         workspace = self._workspace
-        if "replay" not in {setting.name for setting in workspace.choice.algorithm.settings}:
+        if not workspace.choice.algorithm.steerable:
             raise Error("Pick an algorithm that learns from moves first, such as TD(0) or Q-learning.")
 
         def use(text: str) -> None:
-            workspace.job("Reading the table…", lambda lab, _: lab.task and read_script(text, lab.task.mdp))
-            workspace.set({"replay": text}, everywhere=True)
+            workspace.job("Reading the table…", lambda lab, _: lab.task and Replay(text).moves(lab.task.mdp))
+            workspace.set({"replay": Replay(text)}, everywhere=True)
 
         about = "One line a move, like 1,1,0,0,right,0,0,1, and terminal at the end of an episode's last line."
-        text = workspace.choice.settings.get("replay", transition_header())
+        text = workspace.choice.settings.get("replay", Replay(transition_header())).text
         dialog = TypedTable(self._parent, "Replay Transitions", "Replay", about, text, use)
         if "replay" in workspace.choice.settings:
             sample = dialog.buttons.addButton("Sample Instead", QDialogButtonBox.ButtonRole.RejectRole)

@@ -141,7 +141,7 @@ class Teaching(Commands):
             name = algorithm.name if count is not None or "replay" in given else None
             settings = given | {"sweeps": count}
             if name is None:  # the exact answer
-                policy = given.get("policy", "painted") if getattr(algorithm.process, "predicts", False) else None
+                policy = given.get("policy", "painted") if algorithm.predicts else None
                 settings = {"gamma": given.get("gamma"), "policy": policy}
             verdict = in_background(dialog, "Checking…", lambda: classroom.check_table(text, source, name, **settings))
             if not verdict.passed:

@@ -9,9 +9,9 @@ from gridlab.engine.process import KINDS, Algorithm
 from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.engine.frame import Choice
 from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, label, named, row, tip
 from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
+from gridlab.runs.choice import captions
 
 
 class AlgorithmPanel(QWidget):
@@ -83,8 +83,8 @@ class AlgorithmPanel(QWidget):
         with QSignalBlocker(self.tabs):
             while self.tabs.count() != len(choices):
                 self.tabs.addTab("") if self.tabs.count() < len(choices) else self.tabs.removeTab(0)
-            for place, choice in enumerate(choices):
-                self.tabs.setTabText(place, _tab_title(choice, choices).replace("&", "&&"))
+            for place, title in enumerate(captions(choices, short=True)):
+                self.tabs.setTabText(place, title.replace("&", "&&"))
             self.tabs.setCurrentIndex(self._workspace.active)
         self.tabs.setVisible(len(choices) > 1)
         self.fewer.setVisible(len(choices) > 1)
@@ -148,12 +148,3 @@ class AlgorithmPanel(QWidget):
             name.setVisible(shown)
             field.setVisible(shown)
             about.setVisible(opened)
-
-
-def _tab_title(choice: Choice, choices: list[Choice]) -> str:
-    """What tells it from the others: its settings, if they all run the same algorithm."""
-    algorithm, given = choice
-    if any(other.algorithm is not algorithm for other in choices):
-        return algorithm.title
-    own = (one for one in algorithm.settings if len({it.settings.get(one.name, one.default) for it in choices}) > 1)
-    return " ".join(f"{one.name}={given.get(one.name, one.default)}"[:24] for one in own) or algorithm.title

@@ -14,7 +14,7 @@ from gridlab.gui.widgets import Button, Picker, column, holding, label, native, 
 from gridlab.runs.plots import curve_chart, row_chart, story_charts
 from gridlab.wording import figure
 
-_SMOOTHING = {"raw": 1, "mean of 10": 10, "mean of 100": 100, "mean of 1,000": 1000}
+_SMOOTHING = {1: "raw", 10: "mean of 10", 100: "mean of 100", 1000: "mean of 1,000"}
 _PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
 
 
@@ -31,8 +31,7 @@ class Plots(QWidget):
             tab.setCheckable(True)
             group.addButton(tab)
         self.tabs["curves"].setChecked(True)
-        self.smoothing = Picker("Smoothing")
-        self.smoothing.addItems(list(_SMOOTHING))
+        self.smoothing = Picker("Smoothing", _SMOOTHING)
         self.smoothing.setCurrentIndex(1)
         self.smoothing.activated.connect(self._redraw)
         self.remark = label(role="help")
@@ -90,7 +89,7 @@ class Plots(QWidget):
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
             predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]
-        return [curve_chart(frame.tracks, metric, _SMOOTHING[self.smoothing.currentText()]) for metric in metrics], ""
+        return [curve_chart(frame.tracks, metric, self.smoothing.currentData()) for metric in metrics], ""
 
     def _row(self, frame: Frame) -> tuple[list[Chart], str]:
         shot = frame.shots[0] if frame.shots else None

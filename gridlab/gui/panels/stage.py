@@ -12,7 +12,6 @@ from gridlab.gui.panels.states import StateTable
 from gridlab.gui.panels.transport import Transport
 from gridlab.gui.widgets import Button, Command, column, native, row
 from gridlab.gui.workspace import Workspace
-from gridlab.problems.puzzle import BOARDS
 from gridlab.runs.snapshot import VIEWS
 
 _DRIVE = "Steer the agent with the arrow keys, while the algorithm learns from them (Ctrl+D)"
@@ -29,7 +28,8 @@ class Stage(QWidget):
         self._workspace, self._document = workspace, workspace.document
         self.grid, self.puzzle, self.table = Grid(workspace.editor), PuzzlePanel(), StateTable()
         self.pages = QStackedWidget()
-        for page in (self.grid, self.puzzle, self.table):
+        self._pages = {"grid": self.grid, "puzzle": self.puzzle, "table": self.table}
+        for page in self._pages.values():
             self.pages.addWidget(page)
         self.toast, self.transport, self.offers = Toast(self), Transport(workspace), column()
         self.views, group = {}, QActionGroup(self)
@@ -72,15 +72,14 @@ class Stage(QWidget):
             self.views[view].setEnabled(view in offered)
         if self._workspace.look.view not in offered:
             self._workspace.set_look(view="values")
-        drives = self._document.world is not None and self._workspace.takes("replay")
+        drives = self._document.world is not None and any(one.algorithm.steerable for one in self._workspace.choices)
         self._drive.setVisible(drives)
         self.drive.setEnabled(drives)
         self.drive.setChecked(self.drive.isChecked() and drives)
 
     def _follow(self, opened: bool) -> None:
         if opened:
-            document = self._document
-            page = self.grid if document.world else self.puzzle if document.source.shape == (BOARDS,) else self.table
+            page = self._pages[self._document.source.space.view]
             self.pages.setCurrentWidget(page)
             self.selected.emit(self.puzzle.state if page is self.puzzle else None)
             self._offer_views()
