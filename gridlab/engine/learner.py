@@ -258,8 +258,8 @@ class Learner(Process):
 
     @property
     def now(self) -> Moment:
-        clock = self.clock
-        return Moment(int(clock["step"]), int(clock["episode"]), 0)
+        step, episode = self.memory["clock"].view(np.int64)[:2].tolist()  # it is asked for very often
+        return Moment(step, episode, 0)
 
     @property
     def last(self) -> Moment:

@@ -8,7 +8,7 @@ from gridlab.exact.elimination import eliminate
 from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import Check
 from gridlab.exact.policies import finishing, improved, onward
-from gridlab.exact.sweeps import Sweeps
+from gridlab.exact.sweeps import FEW, Sweeps
 
 _MARGIN = 1e-14
 _MOST_ROUNDS = 60
@@ -74,7 +74,7 @@ def _rounds(
             break
         # Sweeps carry an improvement across the world, where a round of policy iteration carries it one move.
         sweeps.start_from(values.copy())
-        sweeps.run(100 * len(c.to), check)
+        sweeps.run((100 if len(picked) > FEW else 2) * len(c.to), check)
         picked = _improve(problem, c, sweeps.values, picked)
     bound = residual(problem.choices, values) * problem.horizon
     if not bound <= promised(values, problem.unit):

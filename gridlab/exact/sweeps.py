@@ -40,6 +40,8 @@ class Detour(NamedTuple):
         return cls(usual * (1 - discount) / (1 - gamma) if gamma < 1 else 0.0, discount)
 
 
+FEW = 100
+"""Up to this many nodes, sweeps are likely to be interpreted, and a linear solve costs less than one of them."""
 _NO_DETOUR = Detour(0.0, 1.0)
 
 
@@ -56,7 +58,8 @@ class Sweeps:
         chain = len(c.reward) == len(self.values)
         # With choices and no discount, nothing is overshot: a value that is too high would hardly ever come down.
         self._leaping = chain or detour.discount < 1
-        self.patience = int((1 if chain else 4) * len(c.to) * (125 + 0.6 * len(self.values) ** 0.5))
+        nodes = len(self.values)
+        self.patience = int(len(c.to) * (25 if nodes <= FEW else (1 if chain else 4) * (125 + 0.6 * nodes**0.5)))
         """The entries that sweeps may read before linear solves are likely to be quicker."""
 
     def start_from(self, values: np.ndarray) -> None:

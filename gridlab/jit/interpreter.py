@@ -2,14 +2,15 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 Record = Any
-"""One element of a structured array. Kernels say `clock.step`, Python says `clock["step"]`."""
+"""The one element of a structured array. Kernels say `clock.step`, Python says `clock["step"]`."""
 
 
+@functools.cache
 def record_type(whole: str, real: str = "", bits: str = "") -> np.dtype:
     """A structured type from the names of its integer, float and unsigned fields."""
     kinds = (whole, "i8"), (real, "f8"), (bits, "u8")
@@ -26,43 +27,47 @@ def _dressed(argument: Any) -> Any:
     if isinstance(argument, tuple):
         return tuple.__new__(type(argument), map(_dressed, argument))
     if isinstance(argument, np.void):
-        return _record_class(argument.dtype)(argument)
+        table = cast(np.ndarray, argument.base)
+        assert len(table) == 1, "A record must be the only one of its array."
+        return _Records(table)[0]
     if isinstance(argument, np.ndarray) and argument.dtype.names:
         return _Records(argument)
     return np.float64(argument) if isinstance(argument, float) else argument  # which may be divided by 0
 
 
 @functools.cache
-def _record_class(dtype: np.dtype) -> type:
-    """NumPy's own `record` is ten times slower, and hides fields such as `size` behind its attributes."""
+def _record_class(names: tuple[str, ...]) -> type:
+    """NumPy's own `record` is far slower, and hides fields such as `size` behind its attributes."""
 
-    def field(name: str) -> property:
+    def field(column: int) -> property:
         def write(record: Any, value: Any) -> None:
-            record.fields[name] = value
+            record.columns[column][record.row] = value
 
-        return property(lambda record: record.fields[name], write)
+        return property(lambda record: record.columns[column][record.row], write)
 
     class Record:
-        __slots__ = ("fields",)
+        __slots__ = ("columns", "row")
 
-        def __init__(self, fields: np.void) -> None:
-            self.fields = fields
+        def __init__(self, columns: list[np.ndarray], row: int) -> None:
+            self.columns, self.row = columns, row
 
         def __repr__(self) -> str:
-            return repr({name: self.fields[name].item() for name in dtype.names or ()})
+            return repr({name: getattr(self, name).item() for name in names})
 
-    return type("Record", (Record,), {"__slots__": (), **{name: field(name) for name in dtype.names or ()}})
+    return type("Record", (Record,), {"__slots__": (), **{name: field(column) for column, name in enumerate(names)}})
 
 
 class _Records:
-    def __init__(self, table: np.ndarray) -> None:
-        self._table, self._class = table, _record_class(table.dtype)
+    def __init__(self, table: Any) -> None:
+        self._table, self._class = table, _record_class(table.dtype.names)
+        self._columns = [table[name] for name in table.dtype.names]
 
     def __len__(self) -> int:
         return len(self._table)
 
     def __getitem__(self, place: Any) -> Any:
-        return (_Records if isinstance(place, slice) else self._class)(self._table[place])
+        return _Records(self._table[place]) if type(place) is slice else self._class(self._columns, place)
 
     def __setitem__(self, place: int, record: Any) -> None:
-        self._table[place] = record.fields
+        for column, source in zip(self._columns, record.columns, strict=True):
+            column[place] = source[record.row]
