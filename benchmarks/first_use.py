@@ -51,6 +51,7 @@ def window() -> None:
     print(f"| First sweep or episode | median {median * 1000:.0f} ms, at most {longest * 1000:.0f} ms ({name}) |")
     compile_ahead(rehearse)
     window.workspace.pick(catalogue()["q-learning"])
+    spin(1)
     meter = Meter(window)
     transport.play.trigger()
     spin(10)

@@ -48,7 +48,7 @@ pace = Pace()
 
 def hurry() -> None:
     """Say that the work in hand would take longer interpreted than loading machine code does."""
-    Kernel.interpreting = np.inf
+    Kernel.interpreting += LOADING
 
 
 def kernel(function: F) -> F:

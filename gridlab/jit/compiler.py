@@ -73,7 +73,11 @@ def serve() -> None:
 
 
 def compile_ahead(rehearsal: Any) -> None:
-    """Fill the cache by calling a function in a process of low priority, which ends with this one. Once is enough."""
+    """Fill the cache by calling a function in a process of low priority, which ends with this one. Once is enough.
+
+    Numba is imported here meanwhile, so that taking up machine code later causes no pause.
+    """
+    threading.Thread(target=native.warm_up, daemon=True).start()
     done = native.cache_folder().absolute() / f"rehearsed-{sources(Path(__file__).parents[1], '**/*.py')[:24]}"
     with contextlib.suppress(OSError):
         done.parent.mkdir(parents=True, exist_ok=True)

@@ -35,6 +35,12 @@ def load(code: bytes, function: Any, call: Any) -> Any:
     return call
 
 
+def warm_up() -> None:
+    import numba
+
+    _machine(numba.njit(_refuse))
+
+
 def _refuse(signature: Any) -> None:
     raise NotLoaded
 

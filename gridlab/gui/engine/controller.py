@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 from gridlab import jit
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.lab import SLICE, Lab
 from gridlab.gui.engine.reporter import Reporter
 
 _FRAME = 1 / 60
@@ -97,7 +97,10 @@ class _Worker(QThread):
                 command = self.commands.get_nowait()
         self._turn_began = time.perf_counter()
         self.check()
+        interpreted = jit.Kernel.interpreting
         lab.work()
+        if lab.playing:  # plain Python holds the GIL, so leave the window as much time again
+            time.sleep(min(jit.Kernel.interpreting - interpreted, SLICE))
         started = time.perf_counter()
         if lab.changed and self.drawn.is_set() and (started >= self._frame_due or not lab.working):
             frame = self.reporter.frame()
