@@ -162,7 +162,7 @@ def test_side_by_side_predictors_see_the_same_episodes(start):
     user = start("random-walk").pick("td0").press("+ Side by side").pick("mc").keys("Right", "Right", "Right")
     one, other = user.frame.shots
     assert np.array_equal(one.extras["visits"], other.extras["visits"])
-    assert one.visits.sum() >= 9
+    assert one.extras["visits"].sum() >= 9
     assert user.frame.captions[1].startswith("Monte Carlo")
     assert len(user.grid.panels()) == 2
     assert len(user.press("Remove").frame.shots) == 1
