@@ -19,11 +19,13 @@ def _tables(mdp: MDP, policy: np.ndarray | None) -> tuple[sparse.csr_matrix, np.
     if (d.next == mdp.restart).any():
         raise NotImplementedError("the peers have no 'back to a start'")
     number = np.where(d.status == ENDED, len(live), np.cumsum(np.append(mdp.live, [0, 0])) - 1)
-    chance, ahead = d.chance[d.mix[live]], number[d.next[live][:, d.slot]]
+    mixes = d.chance.reshape(-1, d.actions, d.begin[1])  # grids and the puzzle have rows of one length
+    outcomes = d.first[live, None, None] + d.slot.reshape(mixes.shape)[0]
+    chance, ahead = mixes[d.mix[live]], number[d.next[outcomes]]
     if policy is not None:
         chance = chance * policy[live, :, None]
     choices = len(mdp.actions) if policy is None else 1
-    rewards = (chance * d.reward[live][:, d.slot]).reshape(len(live) * choices, -1).sum(axis=1)
+    rewards = (chance * d.reward[outcomes]).reshape(len(live) * choices, -1).sum(axis=1)
     rows = np.append(np.arange(len(rewards) + 1) * (chance.size // len(rewards)), chance.size + 1)
     chances = sparse.csr_matrix((np.append(chance, 1), np.append(ahead, len(live)), rows))
     chances.sum_duplicates()

@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gridlab.api import Stepper, algorithm_names, evaluate, run, save, solve, start, to_gym
+    from gridlab.api import Stepper, algorithm_names, evaluate, run, save, solve, start, to_arrays, to_gym
     from gridlab.errors import Error
     from gridlab.experiments import Comparison, Setup, compare, load_setup, save_setup
     from gridlab.explain.explanation import Explanation
@@ -45,6 +45,7 @@ __all__ = [
     "show",
     "solve",
     "start",
+    "to_arrays",
     "to_gym",
 ]
 

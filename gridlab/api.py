@@ -4,21 +4,24 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from gridlab import disk
 from gridlab.algorithms import catalogue, find
 from gridlab.engine.process import Algorithm, Moment
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import POLICY, SWEEPS
 from gridlab.engine.task import Task
-from gridlab.errors import Error, quote
+from gridlab.errors import Error
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.formats.sources import Source, load
 from gridlab.formats.world_file import write_world
+from gridlab.mdp.arrays import write_arrays
 from gridlab.problems.grid.world import World
 from gridlab.result import ExactResult, RunResult
 from gridlab.runs import snapshot
 from gridlab.runs.run import Run
+from gridlab.setting import Setting
 
 _COUNT = Setting("The count", "", "", 1, int)
 
@@ -28,10 +31,17 @@ def algorithm_names() -> list[str]:
 
 
 def save(world: Source, path: disk.FilePath) -> None:
-    """Write a world file. If that fails, an older file of that name stays whole."""
-    if not isinstance(world := load(world), World):
-        raise Error(f"Only a grid world can be saved, not {quote(world)}.")
-    write_world(world, path)
+    """Write a grid or any other MDP as TOML. If that fails, an older file of that name stays whole."""
+    write_world(load(world), path)
+
+
+def to_arrays(world: Source, sparse: bool = False) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray]:
+    """P, R, start and available, as `MDP.from_arrays` takes them. R holds each action's mean reward.
+
+    A grid's cells come first, row by row. If a move can end the episode by itself, the end is one more state.
+    """
+    mdp = load(world).compile()
+    return write_arrays(mdp.lines(), mdp.start, len(mdp.actions), sparse)
 
 
 def to_gym(world: Source, render_mode: str | None = None, max_episode_steps: int | None = None) -> Any:

@@ -28,11 +28,13 @@ TOML_TEXT = r"""'''(?:[^']++|'(?!''))*+'{3,5}|\"\"\"(?:[^"\\]++|\\[\s\S]|"(?!"")
 """A string of many lines, in which nothing is a key or a comment."""
 
 _FIRST_KEY = re.compile(
-    rf"""{TOML_TEXT}|#.*|^[ \t]*(?:["']?(map|runs|world)["']?[ \t]*=|\[[ \t]*(world|tiles)\b)""".encode(), re.I | re.M
+    rf"""{TOML_TEXT}|#.*|^[ \t]*(?:["']?(map|runs|world|transitions|packed)["']?[ \t]*="""
+    r"""|\[[ \t]*(world|tiles)\b)""".encode(),
+    re.I | re.M,
 )
 _PDF = r"%PDF-.{0,2000}?/Creator \("
 _OPENINGS = {
-    Kind.TRANSITIONS: r"(episode[,;]step[,;])?row[,;]col[,;]action[,;]",
+    Kind.TRANSITIONS: r"(episode[,;]step[,;])?row[,;]col[,;]action[,;]|episode[,;]step[,;]state[,;]action[,;]",
     Kind.ACTIONS: r"row[,;]col[,;](?!value)",
     Kind.CURVES: r"(sweep|episode)[,;]rms_error\b",
     Kind.COMPARISON: r"run[,;]metric[,;]unit[,;]",
@@ -60,6 +62,10 @@ def kind_of(head: bytes) -> Kind | None:
         if re.match(opening.encode(), bare, re.DOTALL):
             return kind
     separator = ";" if head.startswith(codecs.BOM_UTF8) else ","
+    header, *lines = bare.decode(errors="replace").split("\n")
+    if re.match(r"state[,;](?!.*\b(?:reward|next))", header, re.IGNORECASE):
+        exported = all(_VALUE.fullmatch(line.rpartition(separator)[2]) for line in lines[:-1])
+        return (Kind.VALUES if header[6:] == "value" else Kind.ACTIONS) if exported else None
     cells = re.split(rf"[{separator}\r\n]", bare.decode(errors="replace"))
     # An exported number always has a decimal mark or an exponent. Maps and tables that people type have a bare 0 or 1.
     return Kind.VALUES if all(map(_VALUE.fullmatch, cells[:-1] or cells)) else None

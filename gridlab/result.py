@@ -21,10 +21,13 @@ from gridlab.runs.verdict import verdict
 
 
 class Result(Pictured):
-    """`values` is rows × columns with NaN on walls and cliffs. `q` and `policy` have one more axis, for `actions`."""
+    """`values` is rows × columns with NaN on walls and cliffs. Without a grid it has an entry for each of `states`.
+
+    `q` and `policy` have one more axis, for `actions`.
+    """
 
     def __init__(self, problem: Any, mdp: MDP, values: np.ndarray, shoot: Callable[[], Snapshot]) -> None:
-        self.world, self.mdp, self.actions = problem, mdp, mdp.actions
+        self.world, self.mdp, self.actions = problem, mdp, mdp.action_keys or mdp.actions
         self.values = mdp.laid_out(values)
         self._shoot = shoot
 
@@ -34,14 +37,22 @@ class Result(Pictured):
 
     @cached_property
     def q(self) -> np.ndarray:
-        return self._laid_out(self.snapshot.q)
+        return self._laid_out(self.snapshot.q, np.nan)
 
     @cached_property
     def policy(self) -> np.ndarray:
-        return self._laid_out(self.snapshot.policy)
+        return self._laid_out(self.snapshot.policy, 0)
 
-    def _laid_out(self, table: np.ndarray | None) -> np.ndarray:
-        return self.mdp.laid_out(np.full(self.mdp.available.shape, np.nan) if table is None else table)
+    def _laid_out(self, table: np.ndarray | None, lacking: float) -> np.ndarray:
+        return self.mdp.laid_out(np.where(self.mdp.available, np.nan if table is None else table, lacking))
+
+    @cached_property
+    def states(self) -> tuple[Any, ...]:
+        """Each state's name, cell or number, in the order of `values`."""
+        return tuple(self.mdp.space.states)
+
+    def value(self, state: Any) -> float:
+        return float(self.values.flat[self.mdp.space.find(state)])
 
     @property
     def summary(self) -> str:
@@ -54,7 +65,7 @@ class Result(Pictured):
 
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         return {
-            "values": lambda: tables.value_rows(self.values, dialect),
+            "values": lambda: tables.value_rows(self.mdp, self.values, dialect),
             "q": lambda: tables.action_rows(self.mdp, self.q, dialect),
             "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect),
         }

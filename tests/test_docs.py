@@ -70,13 +70,13 @@ def test_the_added_algorithm_keeps_the_contract(extended):
 
 
 def test_a_way_to_explore_and_a_problem_are_added_with_one_file_each(extended):
-    assert extended("-m", "gridlab", "solve", "coin").stdout.split()[-1].endswith("1.5")
+    assert extended("-m", "gridlab", "solve", "coin").stdout == "state,value\noffered,1.5\ndone,0.0\n"
     for name in ("q-learning", "sarsa", "mc-control"):
         run = f"gridlab.run('coin', '{name}', exploration='least-tried', episodes=6)"
         done = extended(
             "-c", f"import gridlab; {run}.to_csv('tried.csv', 'transitions'); print(open('tried.csv').read())"
         )
-        assert [row["action"] for row in csv.DictReader(done.stdout.splitlines())] == list("010101"), done.stderr
+        assert [row["action"] for row in csv.DictReader(done.stdout.splitlines())] == ["take", "toss"] * 3, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -7,13 +7,13 @@ import pytest
 
 import gridlab
 from gridlab.classroom.typed_tables import read_typed
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, EPISODES, INIT
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text
 from gridlab.formats.transitions import Replay
 from gridlab.numbers import read_number
 from gridlab.problems.grid.rules import compile_world
+from gridlab.setting import Setting
 
 MDP = compile_world(read_map_text("S.G").world())
 

@@ -11,11 +11,11 @@ from gridlab.engine.acting import choose, go_on, here, running, take, time
 from gridlab.engine.agent import Agent
 from gridlab.engine.learned_model import MODEL, Model, any_pair, bonus, observe, simulate
 from gridlab.engine.learner import CONTROL, Learning
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import PLANNING_STEPS
 from gridlab.engine.tables import by_action
 from gridlab.engine.updates import learn, max_q
 from gridlab.jit import kernel
+from gridlab.setting import Setting
 
 
 @kernel

@@ -8,11 +8,11 @@ SARSA(λ) does the same for Q.
 from gridlab.engine.acting import choose, choose_next, go_on, here, running, take
 from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.learner import CONTROL, Learning, Prediction
-from gridlab.engine.setting import Setting, Settings
 from gridlab.engine.settings import PREDICTION
 from gridlab.engine.traces import TRACES, Traces, fade_and_visit, learn_by_traces
 from gridlab.engine.updates import q, value
 from gridlab.jit import kernel
+from gridlab.setting import Setting, Settings
 
 
 @kernel

@@ -7,10 +7,10 @@ from gridlab.engine.acting import choose, choose_next, go_on, here, moves, runni
 from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.episode import LAST_N_MOVES, Episode, recall, remember
 from gridlab.engine.learner import CONTROL, Learning, Prediction
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import PREDICTION
 from gridlab.engine.updates import learn, q, value
 from gridlab.jit import kernel
+from gridlab.setting import Setting
 
 
 @kernel

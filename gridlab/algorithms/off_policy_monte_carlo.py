@@ -10,7 +10,6 @@ from gridlab.engine.acting import choose, go_on, here, moves, running, take
 from gridlab.engine.agent import STATE, Agent, greedy_chance
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, first_visit, ratio, recall, remember, remember_ratio
 from gridlab.engine.learner import CONTROL, Learning, Prediction
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, GREEDY_AMONG, POLICY, VISITS, WEIGHTING
 from gridlab.engine.tape import ON_TARGET, WEIGHTED_MEAN
 from gridlab.engine.updates import (
@@ -25,6 +24,7 @@ from gridlab.engine.updates import (
     weighted,
 )
 from gridlab.jit import Record, inline, kernel
+from gridlab.setting import Setting
 
 _HEAVIEST = 1e280
 """A weighted mean is sound whatever the weights, so long as their sum does not overflow."""

@@ -7,11 +7,11 @@ off-policy TD   V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]   or   V(S)
 from gridlab.engine.acting import choose, go_on, here, running, take
 from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.learner import Prediction
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, PREDICTION
 from gridlab.engine.tape import ON_STEP, ON_TARGET
 from gridlab.engine.updates import behaviour_chance, importance, learn, learn_by, matched, step_size, value, weighted
 from gridlab.jit import kernel
+from gridlab.setting import Setting
 
 
 @kernel

@@ -12,7 +12,7 @@ from gridlab.engine.settings import REPLAY
 from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.mdp.bellman import look_ahead
-from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, extended
+from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, extended, widths
 from gridlab.mdp.model import MDP
 from gridlab.own.env import terminal_values
 from gridlab.problems.grid.world import World
@@ -97,14 +97,18 @@ CUT_AS_END = Mistake(
 def _with_a_free_exit(task: Task) -> MDP:
     """A max that starts at 0 is one more action, which ends the episode and pays nothing."""
     mdp, d = task.mdp, task.mdp.dynamics
-    column = (0, 0), (0, 1)
+    outcomes, ends = np.zeros(len(widths(d)), np.uint32), d.begin[d.actions :: d.actions]
+    outcomes[d.mix] = np.diff(d.first)
     d = d._replace(
-        next=np.pad(d.next, column, constant_values=mdp.end),
-        reward=np.pad(d.reward, column),
-        noise=np.pad(d.noise, column),
-        slot=np.pad(d.slot, ((0, 1), (0, 0)), constant_values=d.next.shape[1]),
-        chance=np.pad(d.chance, ((0, 0), (0, 1), (0, 0)), mode="edge"),
-        choices=np.pad(d.choices, column, mode="edge") if len(d.choices) else d.choices,
+        first=d.first + np.arange(len(d.first), dtype=np.uint32),
+        next=np.insert(d.next, d.first[1:], mdp.end),
+        reward=np.insert(d.reward, d.first[1:], 0),
+        noise=d.noise[:0],
+        actions=d.actions + 1,
+        begin=np.append(0, np.pad(widths(d), ((0, 0), (0, 1)), constant_values=1).cumsum()).astype(np.uint32),
+        slot=np.insert(d.slot, ends, outcomes),
+        chance=np.insert(d.chance, ends, 1),
+        choices=np.pad(d.choices, ((0, 0), (0, 1)), constant_values=True) if len(d.choices) else d.choices,
     )
     return dataclasses.replace(mdp, dynamics=d, actions=(*mdp.actions, "exit"), landing=None, directions=())
 

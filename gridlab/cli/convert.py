@@ -10,10 +10,10 @@ from gridlab.kinds import Kind
 @click.argument("out", metavar="OUT.toml")
 @terminal.legend_option
 def command(file: str, out: str, legend: str | None) -> None:
-    """Turn another tool's map into a world file."""
+    """Turn another tool's map, or a transition table, into a world file."""
     from gridlab import api
 
     Outputs([(out, Kind.WORLD)], [file])
     world = terminal.open_world(file, legend)
     api.save(world, out)
-    terminal.say(f"Wrote {out}: {world.shape[0]}×{world.shape[1]}.")
+    terminal.say(f"Wrote {out}: {'×'.join(map(str, world.shape))}{' states' * (len(world.shape) == 1)}.")

@@ -5,9 +5,9 @@ import click
 from gridlab.algorithms import catalogue
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
-from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.runs.run import Run
+from gridlab.setting import Setting
 
 _SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
 

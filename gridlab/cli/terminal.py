@@ -45,15 +45,12 @@ def result_options(command: Any) -> Any:
 
 
 def open_world(source: str, legend: str | None) -> Any:
-    """A world, after saying how it was read if it is another tool's map."""
-    from gridlab.formats.maps import Reading
-    from gridlab.formats.sources import look_up
+    """A world, after saying how it was read if it is another tool's file."""
+    from gridlab.formats.sources import finished, look_up
 
-    found = look_up(source, legend)
-    if not isinstance(found, Reading):
-        return found
-    world = found.world()
-    say(" ".join(found.notes))
+    world = finished(found := look_up(source, legend), source)
+    if notes := getattr(found, "notes", ()):
+        say(" ".join(notes))
     return world
 
 
@@ -106,7 +103,7 @@ def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
     if sys.stdout.isatty():
         click.echo(_aligned(result))
     else:
-        sys.stdout.writelines(tables.value_rows(result.values))
+        sys.stdout.writelines(result.rows("values", tables.PLAIN))
     sys.stdout.flush()
     say(result.summary)
     if options["q"] and result.snapshot.q is None:
@@ -121,6 +118,9 @@ def _aligned(result: "Result") -> str:
     cells = [[figure(value).replace("?", "#") for value in row] for row in table[:40, :16].tolist()]
     width = max(len(cell) for row in cells for cell in row)
     lines = ["  ".join(cell.rjust(width) for cell in row) for row in cells]
+    if result.mdp.space.named:
+        names = [printable(result.mdp.space.name(state))[:40].replace("\n", " ") for state in range(len(lines))]
+        lines = [f"{name:{max(map(len, names))}}  {line}" for name, line in zip(names, lines, strict=True)]
     if len(cells) * len(cells[0]) < table.size:
-        lines.append("… the top left corner only. Use --values FILE or a pipe for the whole table.")
+        lines.append("… the first part only. Use --values FILE or a pipe for the whole table.")
     return "\n".join(lines)

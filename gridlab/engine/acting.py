@@ -16,8 +16,8 @@ from gridlab.engine.agent import Agent, can, rank
 from gridlab.engine.exploration import after_episode, explore
 from gridlab.engine.tape import BY_POLICY, BY_TABLE
 from gridlab.jit import inline, kernel
-from gridlab.mdp.dynamics import CUT, FINISHED, GOING, LIVE
-from gridlab.mdp.sampling import draw_move, draw_start, index, pick, uniform
+from gridlab.mdp.dynamics import CUT, FINISHED, GOING, LIVE, index
+from gridlab.mdp.sampling import draw_move, draw_start, pick, uniform
 
 
 @inline

@@ -13,7 +13,6 @@ from gridlab.engine.acting import settle_in, walk
 from gridlab.engine.agent import CLOCK, STATE, Agent, Environment, Judge
 from gridlab.engine.exploration import DEFAULT, exploration_settings, explorations
 from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_clock
-from gridlab.engine.setting import Settings
 from gridlab.engine.settings import (
     ALPHA,
     ALPHA_DECAY,
@@ -33,7 +32,8 @@ from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.formats.transitions import SCRIPT
 from gridlab.jit import record_type
-from gridlab.mdp.dynamics import ENDED, extended, real
+from gridlab.mdp.dynamics import ENDED, extended, has, real
+from gridlab.setting import Settings
 
 CONTROL = (ALPHA, *exploration_settings(), ALPHA_DECAY, *EXPERIENCE)
 """The settings of a control method that explores."""
@@ -175,7 +175,7 @@ class Learner(Process):
             "own random": streams[1:].copy(),
         }
         if "policy" in algorithm.estimates:
-            memory |= {"policy": self.task.chosen("uniform").copy(), "exits": self.mdp.exits.copy()}
+            memory |= {"policy": self.task.chosen("uniform").copy(), "uniform": self.task.chosen("uniform").copy()}
         return memory | {name: table.make(self) for name, table in algorithm.tables.items()}
 
     def adapt(self) -> None:
@@ -184,11 +184,13 @@ class Learner(Process):
         if len(memory["Q"]):
             self.fit(memory["Q"])
         if "policy" in memory:
-            changed, memory["exits"] = memory["exits"] != mdp.exits, mdp.exits.copy()
-            memory["policy"][changed] = self.task.chosen("uniform")[changed]
+            changed = (memory["uniform"] != (uniform := self.task.chosen("uniform"))).any(1)  # it has other actions
+            memory["policy"][changed] = memory["uniform"][changed] = uniform[changed]
         for name, table in self.algorithm.tables.items():
             table.adapt(memory[name], self)
         clock["action"] *= clock["action"] < 0 or not mdp.exits[clock["state"]]
+        if clock["action"] >= 0 and not has(mdp.dynamics, clock["state"], clock["action"]):
+            clock["action"] = -1
         clock["waiting_action"] *= not mdp.exits[clock["waiting_state"]]
         clock["scale"], clock["counted"] = self._judged[2], np.count_nonzero(self.counted)
         self.tape.moves["outcome"] = -1  # earlier moves numbered their outcomes by the world as it was

@@ -13,7 +13,6 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_clock
-from gridlab.engine.setting import Settings
 from gridlab.engine.settings import EVALUATION_SWEEPS, ORDER, POLICY, SWEEPS, THETA
 from gridlab.engine.sweeps import CLOCK, Sweep
 from gridlab.engine.tape import NEVER
@@ -21,6 +20,7 @@ from gridlab.engine.task import Task
 from gridlab.errors import counted
 from gridlab.mdp.bellman import look_ahead, refresh_restart
 from gridlab.mdp.dynamics import real
+from gridlab.setting import Settings
 
 RUNNING, SETTLED, IMPROVED, STABLE, CYCLING, OVERFLOWED = range(6)
 """How it has come to rest."""
@@ -244,7 +244,8 @@ class Improver(Planner):
         if self.clock["improving"]:  # its values are out of date: evaluate again first
             self.clock["improving"] = self.clock["cursor"] = self.clock["evaluations"] = 0
         held = self.memory["policy"] if self.algorithm.repeats else self.task.policy(self.settings[POLICY])
-        self.memory["policy"] = self.mdp.chosen(held).copy()
+        gone = ((held > 0) & ~self.mdp.available).any(1, keepdims=True) if len(self.mdp.dynamics.choices) else False
+        self.memory["policy"] = self.mdp.chosen(np.where(gone, self.task.policy("uniform"), held))
         super().adapt()
 
     def same_past(self, other: Settings) -> bool:

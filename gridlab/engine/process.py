@@ -9,7 +9,6 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.estimates import TIE, Estimates, error_of
-from gridlab.engine.setting import Setting, Settings, setting_name, written
 from gridlab.engine.settings import INIT, POLICY, SEED
 from gridlab.engine.tape import NEVER, blank_tape
 from gridlab.engine.task import Task
@@ -17,6 +16,7 @@ from gridlab.errors import Error, unknown
 from gridlab.jit import Record
 from gridlab.mdp.bellman import state_q
 from gridlab.mdp.dynamics import Starts, extended, real
+from gridlab.setting import Setting, Settings, setting_name, written
 
 KINDS = ("planning", "prediction", "control")
 Memory = dict[str, Any]

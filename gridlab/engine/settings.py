@@ -1,7 +1,7 @@
 """The settings that several families share. Each has one name everywhere."""
 
-from gridlab.engine.setting import Setting
 from gridlab.formats.transitions import Replay
+from gridlab.setting import Setting
 
 MOST = 10**15
 DEFAULT_EPISODES = 500

@@ -12,10 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.engine.estimates import error_of
-from gridlab.engine.tape import EVALUATION, IMPROVEMENT, MAXIMUM, Tape, add_term, new_update, recording
+from gridlab.engine.tape import (
+    EVALUATION,
+    IMPROVEMENT,
+    MAXIMUM,
+    MOST_TERMS,
+    REST,
+    TOTAL,
+    Tape,
+    add_term,
+    new_update,
+    recording,
+)
 from gridlab.jit import Record, inline, record_type
 from gridlab.mdp.bellman import action_value, refresh_restart
-from gridlab.mdp.dynamics import Dynamics, has
+from gridlab.mdp.dynamics import Dynamics, has, outcome, span
 
 CLOCK = record_type(
     "step sweep round cursor place improving evaluations changes disturbed rest seen_table since synchronous "
@@ -42,6 +53,10 @@ class Sweep(NamedTuple):
     points: np.ndarray
     clock: Record
     tape: Tape
+
+    @property
+    def bulk(self) -> int:
+        return self.d.bulk
 
 
 @inline
@@ -140,9 +155,15 @@ def _record(sweep: Sweep, form: int, s: int, value: float) -> Record:
     for a in range(actions(sweep)):
         chance = 0.0 if form == MAXIMUM else sweep.policy[s, a]
         if has(d, s, a) and (form != EVALUATION or chance > 0):
-            for j in range(d.slot.shape[1]):
-                p, k = d.chance[d.mix[s], a, j], d.slot[a, j]
-                if p > 0:
-                    add_term(tape, u, a, d.next[s, k], p, d.reward[s, k], sweep.old[d.next[s, k]])
-            add_term(tape, u, a, -1, chance, 0.0, sweep.q[a])
+            begin, end = span(d, s, a)
+            rest = 0.0
+            for j in range(begin, end):
+                p, k = d.chance[j], outcome(d, s, j)
+                if j >= begin + MOST_TERMS:
+                    rest += p * (d.reward[k] + sweep.gamma * sweep.old[d.next[k]])
+                elif p > 0:
+                    add_term(tape, u, a, d.next[k], p, d.reward[k], sweep.old[d.next[k]])
+            if end > begin + MOST_TERMS:
+                add_term(tape, u, a, REST, end - begin - MOST_TERMS, 0.0, rest)
+            add_term(tape, u, a, TOTAL, chance, 0.0, sweep.q[a])
     return u

@@ -24,7 +24,10 @@ UPDATE = record_type(
     "old new target error alpha gamma reward bonus next_value weight",
 )
 TERM = record_type("action state", "chance reward value")
-"""A summand of a backup. State -1 marks an action's total, with its chance under the policy."""
+"""A summand of a backup."""
+TOTAL, REST, MOST_TERMS = -1, -2, 8
+"""In place of a term's state: an action's total, with its chance under the policy; and the sum of its outcomes past the
+first few, with their number."""
 MOVE = record_type("step episode t state action outcome next end chooser", "reward")
 _HEAD = record_type("since watch updates terms")
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlab.exact.graph import Graph
 from gridlab.jit import inline, kernel
-from gridlab.mdp.dynamics import Dynamics
+from gridlab.mdp.dynamics import Dynamics, entries, outcome, widths
 
 Index = int | np.uint32
 """Kernels index faster with unsigned numbers, which need no test for a negative index."""
@@ -25,6 +25,10 @@ class Choices(NamedTuple):
     reward: np.ndarray  # float64 [choice]
     to: np.ndarray  # uint32 [entry]
     weight: np.ndarray  # float64 [entry]
+
+    @property
+    def bulk(self) -> int:
+        return len(self.to) // 12
 
 
 class Problem(NamedTuple):
@@ -58,13 +62,13 @@ def lay_out(
     `node` gives each state's node. States that share one are together in `order`, and pool their choices.
     """
     actions, others = np.count_nonzero(allowed), np.count_nonzero(stops) + 2
-    entries = actions * d.slot.shape[1] + others + len(d.starts.states)
+    room = int(widths(d).sum(1).take(d.mix).sum()) + others + len(d.starts.states)
     c = Choices(
         first=np.zeros(node.max() + 2, np.uint32),
         start=np.zeros(actions + others + 1, np.uint32),
         reward=np.zeros(actions + others),
-        to=np.empty(entries, np.uint32),
-        weight=np.empty(entries),
+        to=np.empty(room, np.uint32),
+        weight=np.empty(room),
     )
     _lay_out(d, gamma, allowed, stops, order, node, c)
     count = c.first[-1]
@@ -82,9 +86,9 @@ def only(c: Choices, picked: np.ndarray) -> Choices:
     """The problem in which each node has just its picked choice."""
     lengths = (c.start[picked + 1] - c.start[picked]).astype(int)
     start = np.append(0, np.cumsum(lengths))
-    entries = np.repeat(c.start[picked] - start[:-1], lengths) + np.arange(start[-1])
+    kept = np.repeat(c.start[picked] - start[:-1], lengths) + np.arange(start[-1])
     first = np.arange(len(picked) + 1, dtype=np.uint32)
-    return Choices(first, start.astype(np.uint32), c.reward[picked], c.to[entries], c.weight[entries])
+    return Choices(first, start.astype(np.uint32), c.reward[picked], c.to[kept], c.weight[kept])
 
 
 def counting(chain: Choices) -> Choices:
@@ -143,20 +147,19 @@ def _lay_out(
     entry = np.uint64(0)
     for s in order:
         i = node[s]
-        if s < len(d.next):
-            for a in range(len(d.slot)):
+        if s < len(d.mix):
+            for a in range(d.actions):
                 if not allowed[s, a]:
                     continue
                 reward = away = 0.0
-                for j in range(d.slot.shape[1]):
-                    p, k = d.chance[np.uint32(d.mix[s]), a, j], np.uint32(d.slot[a, j])
-                    reward += p * d.reward[s, k]
-                    away += p * (node[np.uint32(d.next[s, k])] != i)
+                for j in entries(d, s, a):
+                    p, k = d.chance[j], outcome(d, s, j)
+                    reward += p * d.reward[k]
+                    away += p * (node[np.uint32(d.next[k])] != i)
                 if 1 - gamma + gamma * away > 0:
                     tries = 1 / (1 - gamma + gamma * away)
-                    for j in range(d.slot.shape[1]):
-                        p, k = d.chance[np.uint32(d.mix[s]), a, j], np.uint32(d.slot[a, j])
-                        to = node[np.uint32(d.next[s, k])]
+                    for j in entries(d, s, a):
+                        p, to = d.chance[j], node[np.uint32(d.next[outcome(d, s, j)])]
                         # A way back to the node keeps its entry, since rows of one length run faster.
                         c.to[entry], c.weight[entry] = to, gamma * p * tries * (to != i)
                         entry += np.uint64(p > 0)

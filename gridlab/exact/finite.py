@@ -10,7 +10,7 @@ from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check
 from gridlab.exact.order import best_first, usual_reward
 from gridlab.exact.sweeps import Detour, Sweeps
-from gridlab.mdp.dynamics import Dynamics
+from gridlab.mdp.dynamics import Dynamics, widths
 
 _FINEST, _COARSEST = 1e-15, 1e-10
 """The range of the sweeps' precision. The coarsest is well below the tolerance for ties."""
@@ -37,7 +37,7 @@ def finite_values(
     order, hope = best_first(d, gamma, usual, allowed, back, stops)
     check()
     # Where moves are certain, the search has usually found the values already.
-    if d.slot.shape[1] == 1 and gamma < 1 - 1e-6 and unit == 1 and hope[-1] == -np.inf:
+    if widths(d).max() == 1 and gamma < 1 - 1e-6 and unit == 1 and hope[-1] == -np.inf:
         hope[hope == -np.inf] = 0
         if is_solution(d, gamma, allowed, hope):
             return Bounded(hope, 2 * ROUNDING * float(np.abs(hope).max()) / (1 - gamma))

@@ -9,7 +9,7 @@ from gridlab.exact.linear import solve_linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
 from gridlab.exact.policies import improved, unfinished
 from gridlab.exact.sweeps import Sweeps
-from gridlab.mdp.dynamics import ENDED, Dynamics, real
+from gridlab.mdp.dynamics import ENDED, Dynamics, at_origin, real
 
 EVEN = 1e-10
 """A gain smaller than this share of the rewards and sums around it is taken for rounding."""
@@ -25,9 +25,7 @@ def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) ->
     """
     gaining, swinging = np.zeros_like(allowed), np.zeros(len(d.status), bool)
     positive = allowed & (reward > 0)
-    rows = np.flatnonzero(having(positive))
-    ending = expected(d._replace(next=d.next[rows], mix=d.mix[rows]), d.status[d.next[rows]] == ENDED)
-    if not (positive[rows] & (ending == 0)).any():  # the usual case: only a terminal pays
+    if not positive.any() or expected(d, (d.status == ENDED)[d.next])[positive].all():  # usually only a terminal pays
         return gaining, swinging
 
     _, harmless = loops(d, allowed & (reward >= 0), check)
@@ -53,7 +51,7 @@ def gains(d: Dynamics, allowed: np.ndarray, reward: np.ndarray, check: Check) ->
 
 def closer(d: Dynamics, distance: np.ndarray) -> np.ndarray:
     """Each action's chance of lowering the distance."""
-    return expected(d, distance[d.next] < by_state(distance))
+    return expected(d, distance[d.next] < at_origin(d, distance))
 
 
 def keeping_value(d: Dynamics, values: np.ndarray, largest: float) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.exact.expectations import every_action
 from gridlab.jit import kernel
-from gridlab.mdp.dynamics import ENDED, Dynamics, real
+from gridlab.mdp.dynamics import ENDED, Dynamics, entries, real
 from gridlab.mdp.model import MDP
 
 FAR = 2**30
@@ -18,6 +18,10 @@ class Graph(NamedTuple):
 
     first: np.ndarray  # uint32: Numba indexes faster with numbers that cannot be negative
     to: np.ndarray  # uint32
+
+    @property
+    def bulk(self) -> int:
+        return len(self.to) // 10
 
 
 def reachable(mdp: MDP, allowed: np.ndarray | None, origins: np.ndarray) -> np.ndarray:
@@ -41,8 +45,8 @@ def moves(d: Dynamics, allowed: np.ndarray) -> Graph:
 
     "Back to a start" has its edges only if one leads to it, since every state may be a start.
     """
-    graph = Graph(np.zeros(len(d.next) + 3, np.uint32), np.empty(d.next.size + len(d.starts.states) + 1, np.uint32))
-    _moves(d, allowed, graph, np.zeros(d.next.shape[1], bool))
+    graph = Graph(np.zeros(len(d.mix) + 3, np.uint32), np.empty(d.next.size + len(d.starts.states) + 1, np.uint32))
+    _moves(d, allowed, graph, np.zeros(np.diff(d.first).max(), bool))
     return graph
 
 
@@ -67,24 +71,25 @@ def distances_to(d: Dynamics, allowed: np.ndarray, targets: np.ndarray) -> np.nd
 
 @kernel
 def _moves(d: Dynamics, allowed: np.ndarray, graph: Graph, possible: np.ndarray) -> None:
-    n, edges, known, restarts = len(d.next), 0, -1, False
+    n, edges, known, restarts = len(d.mix), 0, -1, False
     for s in range(n):
         # Most states allow the same actions as the last one that had any, whose outcomes are known.
         some, same = False, known >= 0 and d.mix[s] == d.mix[known]
-        for a in range(len(d.slot)):
+        first, count = d.first[s], d.first[s + 1] - d.first[s]
+        for a in range(d.actions):
             some |= allowed[s, a]
             same &= allowed[s, a] == allowed[known, a]
         if some and not same:
             known = s
-            for k in range(len(possible)):
+            for k in range(count):
                 possible[k] = False
-            for a in range(len(d.slot)):
-                for j in range(d.slot.shape[1]):
-                    possible[d.slot[a, j]] |= allowed[s, a] & (d.chance[d.mix[s], a, j] > 0)
-        for k in range(len(possible)):
-            graph.to[edges] = d.next[s, k]
+            for a in range(d.actions):
+                for j in entries(d, s, a):
+                    possible[d.slot[j]] |= allowed[s, a] & (d.chance[j] > 0)
+        for k in range(count):
+            graph.to[edges] = d.next[first + k]
             edges += some & possible[k]
-            restarts |= some & possible[k] & (d.next[s, k] > n)
+            restarts |= some & possible[k] & (d.next[first + k] > n)
         graph.first[s + 1] = edges
     graph.first[n + 1] = edges
     for start in range(len(d.starts.states) if restarts else 0):

@@ -11,7 +11,7 @@ import numpy as np
 from gridlab.exact.expectations import by_state, having, standing_still
 from gridlab.exact.graph import FAR, Graph, distances, distances_to, moves, reverse
 from gridlab.jit import kernel
-from gridlab.mdp.dynamics import Dynamics
+from gridlab.mdp.dynamics import Dynamics, entries, outcome
 
 Check = Callable[[], None]
 """Called between bounded pieces of work. It raises to cancel."""
@@ -104,17 +104,18 @@ def _confine(
     pending: np.ndarray,
     is_pending: np.ndarray,
 ) -> None:
-    n, count = len(d.next), len(pending)
+    n, count = len(d.mix), len(pending)
     while count:
         count -= 1
         s = pending[count]
         is_pending[s], stays = False, False
         if s < n:
-            for a in range(len(d.slot)):
+            for a in range(d.actions):
                 kept[s, a] &= label[s] != OUTSIDE
-                for j in range(d.slot.shape[1] if kept[s, a] else 0):
-                    if d.chance[d.mix[s], a, j] > 0 and label[d.next[s, d.slot[a, j]]] != label[s]:
-                        kept[s, a] = False
+                for j in entries(d, s, a):
+                    if not kept[s, a]:
+                        break
+                    kept[s, a] = d.chance[j] == 0 or label[d.next[outcome(d, s, j)]] == label[s]
                 stays |= kept[s, a]
         elif s > n and label[s] != OUTSIDE:
             stays = len(d.starts.states) > 0

@@ -25,7 +25,7 @@ class _Line(NamedTuple):
 def usual_reward(d: Dynamics, allowed: np.ndarray) -> float:
     """What a typical move pays."""
     states = np.flatnonzero(having(allowed))
-    sample = d.reward[states[:: len(states) // 64 + 1]].ravel()
+    sample = d.reward[d.first[states[:: len(states) // 256 + 1]]]
     return float(np.sort(sample)[len(sample) // 2]) if len(sample) else 0.0
 
 
@@ -51,8 +51,8 @@ def _first_hopes(d: Dynamics, gamma: float, usual: float, waiting: np.ndarray, s
     """0 where the episode is over, and the worth of collecting an unusual reward at every move, or every other one."""
     hope = np.where(stops | (d.status == ENDED), 0.0, -np.inf)
     if gamma < 1:
-        outcomes = np.flatnonzero((d.reward > usual) & (d.next < len(d.next)))
-        s, ahead, reward = outcomes // d.next.shape[1], d.next.take(outcomes), d.reward.take(outcomes)
+        outcomes = np.flatnonzero((d.reward > usual) & (d.next < len(d.mix)))
+        s, ahead, reward = d.first.searchsorted(outcomes, "right") - 1, d.next.take(outcomes), d.reward.take(outcomes)
         worth = (reward + gamma * np.where(ahead == s, reward, usual)) / (1 - gamma * gamma)
         np.maximum.at(hope, s, np.where(waiting[s] & waiting[ahead], worth, -np.inf))
     return hope
@@ -106,7 +106,7 @@ def _best_first(
             count += 1
         for edge in range(back.first[s], back.first[s + 1]):
             before = back.to[edge]
-            if before >= len(d.next):  # "back to a start" is worth the starts' mean, so it waits for all that it can
+            if before >= len(d.mix):  # "back to a start" is worth the starts' mean, so it waits for all that it can
                 hope[before] = hope[s]
             elif waiting[before]:
                 worth = max(wandering, -1e308, _hoped(d, gamma, before, s, hope[s]))
@@ -122,8 +122,10 @@ def _best_first(
 @inline
 def _hoped(d: Dynamics, gamma: float, s: int, ahead: int, value: float) -> float:
     reward = -np.inf
-    for k in range(d.next.shape[1]):
-        reward = max(reward, d.reward[s, k] if d.next[s, k] == ahead else -np.inf)
+    if d.first[s + 1] - d.first[s] > 32:  # too many to look through for each edge
+        return d.reward[d.first[s]] + gamma * value
+    for k in range(d.first[s], d.first[s + 1]):
+        reward = max(reward, d.reward[k] if d.next[k] == ahead else -np.inf)
     return reward + gamma * value
 
 

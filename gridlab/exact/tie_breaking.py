@@ -11,7 +11,7 @@ from gridlab.exact.finite import finite_values
 from gridlab.exact.graph import moves
 from gridlab.exact.loops import OUTSIDE, carry_on, dead_ends
 from gridlab.mdp.bellman import refresh_restart
-from gridlab.mdp.dynamics import extended, real
+from gridlab.mdp.dynamics import at_origin, extended, real
 from gridlab.mdp.model import MDP
 
 _PRICES = (1e-14, 1e-11)
@@ -37,7 +37,7 @@ def soonest(mdp: MDP, values: np.ndarray, best: np.ndarray, policy: np.ndarray) 
     for price in _PRICES:
         # Solving for the change in value, in units of the price, keeps the digits that matter.
         with np.errstate(over="ignore"):
-            change = (d.reward + mdp.gamma * values[d.next] - by_state(values)) / size / price
+            change = (d.reward + mdp.gamma * values[d.next] - at_origin(d, values)) / size / price
         priced = d._replace(reward=np.clip(change, -1e100, 1e100) - 1)
         delay, bound = finite_values(priced, mdp.gamma, allowed, no_stops, carry_on)
         if bound < 1e-3 * max(100, -delay.min()):  # the error for each move is far below its price

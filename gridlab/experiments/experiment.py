@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 
 from gridlab import jit
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import GAMMA, SEED, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
@@ -27,6 +26,7 @@ from gridlab.experiments.setup import Setup, is_setup, read_setup
 from gridlab.experiments.trial import Sample, Trial
 from gridlab.formats.sources import is_name
 from gridlab.runs.run import Run
+from gridlab.setting import Setting
 
 _CORES = Setting("cores", "Cores", "How many seeds run at once.", None, int, 1, 1024)
 _REPORT = 0.1

@@ -15,18 +15,18 @@ import msgspec
 import numpy as np
 
 from gridlab import disk
-from gridlab.engine.setting import Setting, setting_name
 from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.variants import Variant, expand
 from gridlab.formats import world_file
 from gridlab.formats.sources import by_name, load, names
-from gridlab.formats.toml_text import entry, revised
+from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
 from gridlab.formats.transitions import Replay
 from gridlab.kinds import Kind
 from gridlab.problems.grid.world import World
 from gridlab.runs.snapshot import VIEWS
+from gridlab.setting import Setting, setting_name
 
 FORMAT = 1
 DEFAULT_SEEDS = 30
@@ -42,7 +42,7 @@ _FORMS: dict[str, tuple[Any, str]] = {
     "log_x": (bool, "true or false"),
     "log_y": (bool, "true or false"),
     "at": (Annotated[tuple[_Count, ...], msgspec.Meta(max_length=12)], "up to 12 whole numbers, like [0, 1, 10]"),
-    "cell": (tuple[_Count, _Count] | None, "two whole numbers from 0, [row, column]"),
+    "cell": (tuple[_Count, _Count] | str | None, "two whole numbers from 0, [row, column], or the name of a state"),
     "first_actions": (tuple[str, ...], 'a list of actions, like ["left"]'),
 }
 _WORDS = {
@@ -75,8 +75,8 @@ class Setup:
     """What a study takes from a curve: its 'mean' after the start, or its 'last' point."""
     at: tuple[int, ...] = ()
     """The episodes, sweeps or steps after which estimates are shown."""
-    cell: tuple[int, int] | None = None
-    """The selected cell: that of the metrics of a cell, in the row whose estimates are shown."""
+    cell: Any = None
+    """The selected cell or state's name: that of the metrics of a cell, in the row whose estimates are shown."""
     first_actions: tuple[str, ...] = ()
     y_range: tuple[float, float] | None = None
     log_x: bool = False
@@ -113,9 +113,11 @@ class Setup:
 
     def with_world(self, world: Any) -> "Setup":
         """On an edited world. A cell that was cut off moves to the edge, and actions that are gone are not counted."""
-        if not isinstance(world, World):
-            return self
-        cell = self.cell and (min(self.cell[0], world.shape[0] - 1), min(self.cell[1], world.shape[1] - 1))
+        cell = self.cell
+        if isinstance(cell, tuple) and isinstance(world, World):
+            cell = min(cell[0], world.shape[0] - 1), min(cell[1], world.shape[1] - 1)
+        elif isinstance(cell, str) and cell not in map(str, world.space.states):
+            cell = world.space.name(0)
         actions = tuple(action for action in self.first_actions if action in world.actions)
         gone = "" if actions else "first_action"
         metric, also = "" if self.metric == gone else self.metric, tuple(name for name in self.also if name != gone)
@@ -148,7 +150,7 @@ class Setup:
             except Error as problem:
                 raise Error(f"cell {problem}") from None
         if "estimates" in self.asked and self.world.space.row(0) is None:
-            raise Error("The plot estimates shows a row, and this world has no grid.")
+            raise Error("The plot estimates shows a row, and this problem's states have no coordinates.")
         if self.y_range and not self.y_range[0] < self.y_range[1]:
             raise Error("y_range must rise: [low, high].")
         given = {name for variant in variants for name in variant.settings}
@@ -208,7 +210,7 @@ def _listed(folder: str) -> dict[str, Entry]:
     paths = sorted((Path(__file__).parent / folder).glob("*.toml"))
     # The window lists these at its start, so only the title's line is parsed.
     lines = (next(line for line in disk.read_text(path).splitlines() if line.startswith("title")) for path in paths)
-    titles = (world_file.parse_toml(line)["title"] for line in lines)
+    titles = (parse_toml(line)["title"] for line in lines)
     return {path.stem.partition("-")[2]: Entry(title, path) for path, title in zip(paths, titles, strict=True)}
 
 
@@ -229,16 +231,16 @@ def read_setup(source: disk.FilePath) -> Setup:
         path = known[path.name.lower()].path
     text = disk.read_text(path)
     try:
-        return _from_table(world_file.parse_toml(text))
+        return _from_table(parse_toml(text))
     except Error as problem:
         raise Error(f"{path.name}: {problem}") from None
 
 
 def _from_table(table: dict[str, Any]) -> Setup:
-    world_file.check_format(table, FORMAT)
-    if "map" in table:
+    check_format(table, FORMAT)
+    if "map" in table or "transitions" in table:
         raise Error("This is a world, not a set-up. Name the algorithms to compare on it.")
-    keys = world_file.known_keys("key", table, _KEYS)
+    keys = known_keys("key", table, _KEYS)
     keys.pop("format", None)
     for section in ("settings", "world"):
         for key in keys[section] if isinstance(keys.get(section), dict) else ():
@@ -259,7 +261,7 @@ def _from_table(table: dict[str, Any]) -> Setup:
 
 def _world(entry: Any) -> Any:
     if isinstance(entry, dict):
-        return world_file.world_from_table(entry)
+        return world_file.problem_from_table(entry)
     if not isinstance(entry, str):
         raise Error(f"Expected a built-in name in quotes or a section [world], not {quote(entry)}.")
     if not _nameable(entry):
@@ -270,7 +272,7 @@ def _world(entry: Any) -> Any:
 
 def _nameable(source: str) -> bool:
     """Gymnasium imports whatever module an ID points to, so only its own three with tables pass."""
-    return source.lower() in names() or bool(
+    return source.lower().partition(" ")[0] in names() or bool(
         re.fullmatch(r"gym:(FrozenLake|CliffWalking|Taxi)[\w-]*", source, re.IGNORECASE)
     )
 
@@ -294,13 +296,11 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     section = ""
     if named and named[1].lower() in world_file.built_in_names() and _world(named[1]) == setup.world:
         keys["world"] = named[1]
-    elif isinstance(setup.world, World):
-        section = "\n" + world_file.world_text(setup.world, "world")
-        defaults["world"] = world_file.world_defaults(setup.world)
     elif _nameable(setup.world.origin):
         keys["world"] = setup.world.origin
     else:
-        raise Error(f"Cannot save {quote(setup.world.name)}: it has no grid, and no name like puzzle or gym:Taxi-v4.")
+        section = "\n" + world_file.world_text(setup.world, "world")
+        defaults["world"] = world_file.world_defaults(setup.world)
     try:
         lines = [entry(*item) for item in keys.items()] + ["", "[settings]"] * bool(setup.settings)
         lines += [entry(*item) for item in setup.settings.items()]

@@ -10,9 +10,9 @@ from typing import Any
 
 from gridlab.algorithms import catalogue, find
 from gridlab.engine.process import Algorithm
-from gridlab.engine.setting import Setting
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.numbers import read_number
+from gridlab.setting import Setting
 
 MOST_VARIANTS = 2000
 

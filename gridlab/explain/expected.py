@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.planner import Improving
-from gridlab.engine.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, terms_of
+from gridlab.engine.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, MOST_TERMS, REST, TOTAL, terms_of
 from gridlab.errors import counted
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
@@ -12,8 +12,6 @@ from gridlab.mdp.dynamics import ENDED
 from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.wording import difference, figure
-
-_MOST_TERMS = 8
 
 
 def explain_expected(run: Run, u: np.void) -> Explanation:
@@ -40,19 +38,25 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
 
 def _on_world(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:
     mdp, state, form = run.task.mdp, int(u["state"]), u["form"]
-    totals = terms[terms["state"] < 0]
+    totals = terms[terms["state"] == TOTAL]
     limit = exact.tie_limit(mdp, totals["value"])
     best = exact.best_actions(totals["value"][None].copy(), limit)[0]
     explanation.diagram = Node("state", mdp.label(state), maximum=form != EVALUATION)
     sums = []
     for total, wins in zip(totals, best, strict=True):
-        outcomes = _merged(terms[(terms["action"] == total["action"]) & (terms["state"] >= 0)])
-        sums.append(_sum(outcomes, u["gamma"]))
+        own = terms[terms["action"] == total["action"]]
+        outcomes, rest = own[own["state"] >= 0], own[own["state"] == REST]
+        outcomes = outcomes if len(rest) else _merged(outcomes)
+        sums.append(_sum(outcomes, u["gamma"], *rest))
+        for one in rest:
+            explanation.read += [s for _, s, _ in mdp.outcomes(state, int(one["action"])) if s < mdp.states]
         arrow, wins = sign(mdp, state, total["action"]), bool(wins and form != EVALUATION)
         explanation.options.append(Option(arrow, Step("", sums[-1], Number(total["value"], "result")), wins))
         explanation.diagram.children.append(
             Node("action", arrow, "", _leaves(mdp, outcomes), chosen=wins or form == EVALUATION)
         )
+    if (terms["state"] == REST).any():
+        explanation.remarks.append(f"Past an action's {MOST_TERMS} likeliest outcomes, one last term sums the others.")
     if form == IMPROVEMENT:
         arrows = " or ".join(mdp.action_name(state, action) for action in totals["action"][totals["chance"] > 0])
         explanation.steps = [Step(f"π({mdp.space.name(state)})", Omitted(arrows), None, assigns=True)]
@@ -76,7 +80,7 @@ def _on_estimates(explanation: Explanation, run: Run, u: np.void, terms: np.ndar
     if action < 0:
         explanation.steps = [Step(left, right, new, assigns=True)]
         explanation.remarks.append(
-            "The equations of all visited cells are solved together, so the values read are new too."
+            f"The equations of all visited {mdp.space.noun}s are solved together, so the values read are new too."
         )
     else:
         old, target = Number(u["old"], "estimate", state), Number(u["target"], "target")
@@ -96,22 +100,24 @@ def _merged(outcomes: np.ndarray) -> np.ndarray:
     return one
 
 
-def _sum(outcomes: np.ndarray, gamma: float) -> Formula:
+def _sum(outcomes: np.ndarray, gamma: float, *rest: np.void) -> Formula:
     parts = [
         plus(
             Number(term["reward"], "reward", int(term["state"])),
             times(Number(gamma, "discount"), Number(term["value"], "next value", int(term["state"]))),
         )
-        for term in outcomes[:_MOST_TERMS]
+        for term in outcomes[:MOST_TERMS]
     ]
     if len(outcomes) == 1:
         return parts[0]
     weighed = (times(Number(chance, "chance"), part) for chance, part in zip(outcomes["chance"], parts, strict=False))
-    return plus(*weighed, *[Omitted("…")] * (len(outcomes) > _MOST_TERMS))
+    return plus(
+        *weighed, *(Number(one["value"], "target") for one in rest), *[Omitted("…")] * (len(outcomes) > MOST_TERMS)
+    )
 
 
 def _leaves(mdp: MDP, outcomes: np.ndarray) -> list[Node]:
     return [
         Node("end" if mdp.dynamics.status[term["state"]] == ENDED else "state", figure(term["value"]))
-        for term in outcomes[:_MOST_TERMS]
+        for term in outcomes[:MOST_TERMS]
     ]

@@ -62,10 +62,11 @@ def describe_move(mdp: MDP, move: np.void) -> str:
         {tape.BY_CHANCE: "Explored: chose", tape.BY_HAND: "You chose"}.get(move["chooser"], "Chose") + f" {action}"
     ]
     if mdp.directions and outcome >= 0:
-        differs = len(set(mdp.dynamics.next[state].tolist())) > 1  # on a jump or a terminal, direction means nothing
+        ahead = mdp.dynamics.next[slice(*mdp.dynamics.first[state : state + 2])]
+        differs = len(set(ahead.tolist())) > 1  # on a jump or a terminal, direction means nothing
         if differs and mdp.directions[outcome] != action:
             words.append(f"slipped {mdp.directions[outcome]}")
-        if mdp.landing is not None and mdp.landing[state, outcome] != move["next"] != mdp.end:
+        if mdp.landing is not None and mdp.landed(state, outcome) != move["next"] != mdp.end:
             words.append("fell off the cliff")
     where = "left the grid" if move["next"] == mdp.end and mdp.directions else "finished"
     if move["next"] != mdp.end:

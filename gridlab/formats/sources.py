@@ -1,7 +1,7 @@
 """Finding a world by what a person calls it: a built-in name, a path, or `gym:ID`."""
 
-import dataclasses
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,12 @@ from typing import Any
 from gridlab import disk
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.maps import Reading, parse_legend, read_map
+from gridlab.formats.mdps import read_mdp
 from gridlab.formats.world_file import BUILT_IN, built_in_names, read_world
 from gridlab.mdp.model import Problem
 from gridlab.problems import built_in_problems
+from gridlab.problems.nested import mdp_from_table
+from gridlab.problems.table import Table
 
 Source = Problem | disk.FilePath
 Legend = Mapping[str, Any] | str | None
@@ -22,26 +25,42 @@ def names() -> list[str]:
 
 
 def is_name(text: str) -> bool:
-    return text.lower().startswith("gym:") or text.lower() in built_in_names() or text.lower() in built_in_problems()
-
-
-def by_name(text: str) -> Problem:
     name = text.lower()
-    if name.startswith("gym:"):
+    return name.startswith("gym:") or name in built_in_names() or name.partition(" ")[0] in built_in_problems()
+
+
+def by_name(text: str, parameters: Mapping[str, Any] = {}) -> Problem:
+    """A problem's parameters may follow its name, as in "gambler heads=0.25"."""
+    if text.lower().startswith("gym:"):
         from gridlab.problems.gym_import import load_gym
 
-        return load_gym(text[4:])
-    if name in built_in_names():
-        return read_world(BUILT_IN / f"{name}.toml")
-    return dataclasses.replace(built_in_problems()[name](), origin=name)
+        return load_gym(text[4:], **parameters)
+    if text.lower() in built_in_names() and not parameters:
+        return read_world(BUILT_IN / f"{text.lower()}.toml")
+    name, *words = re.sub(r"\s*=\s*", "=", text.lower()).split()
+    if name not in built_in_problems():
+        raise Error(f"{name} has no parameters, and {quote(next(iter(parameters), ' '.join(words)))} is given.")
+    return built_in_problems()[name].made(name, dict(word.partition("=")[::2] for word in words) | dict(parameters))
 
 
-def look_up(source: Source, legend: Legend = None) -> Problem | Reading:
-    """Another tool's map comes back as a reading, which says how it was read and what is in doubt."""
+def look_up(source: Any, legend: Legend = None) -> Problem | Reading:
+    """Another tool's map comes back as a reading, which says how it was read and what is in doubt.
+
+    The file of an MDP comes back as a `Table`, which may be unfinished.
+    """
     if isinstance(source, Problem):
         return source
+    if hasattr(source, "unwrapped"):
+        from gridlab.problems.gym_import import from_environment
+
+        own = getattr(source, "world", None)  # one that `to_gym` has made
+        return own if isinstance(own, Problem) else from_environment(source)
+    if isinstance(source, Mapping | list):
+        return mdp_from_table(source)
     if not isinstance(source, str | os.PathLike):
-        raise Error(f"A world is a name, a path or a gridlab.World, not {quote(source)}.")
+        raise Error(
+            f"A world is a name, a path, a World, an MDP, a Gymnasium environment or its P, not {quote(source)}."
+        )
     text, path = os.fspath(source), disk.located(source)
     if not os.path.exists(path) or os.path.isdir(path):
         if is_name(text):
@@ -50,16 +69,27 @@ def look_up(source: Source, legend: Legend = None) -> Problem | Reading:
             raise Error(_missing(text, path))
     if path.suffix.lower() == ".toml":
         return read_world(path)
-    return read_map(path, parse_legend(legend) if isinstance(legend, str) else legend)
+    table = read_mdp(path) if path.is_file() else None  # a pipe can be read only once
+    return table or read_map(path, parse_legend(legend) if isinstance(legend, str) else legend)
 
 
-def load(source: Source, legend: Legend = None) -> Any:
-    """A world by built-in name, path or "gym:ID". `legend` says what the symbols of another tool's map mean.
+def finished(found: Problem | Reading, source: Any) -> Problem:
+    if not isinstance(found, Table):
+        return found.world() if isinstance(found, Reading) else found
+    try:
+        return found.compile()
+    except Error as problem:
+        raise Error(str(problem) if source is found else f"{Path(source).name}: {problem}") from None
 
-    It is a `World`, unless it has no grid.
+
+def load(source: Any, legend: Legend = None, **parameters: Any) -> Any:
+    """A `World` or an `MDP`, from a built-in name, a path, "gym:ID", a Gymnasium environment or its table `P`.
+
+    `legend` says what the symbols of another tool's map mean. `parameters` are those of a problem that has a name.
     """
-    found = look_up(source, legend)
-    return found.world() if isinstance(found, Reading) else found
+    if parameters and not (isinstance(source, str) and is_name(source)):
+        raise Error(f"Only a built-in problem has parameters, such as {quote(next(iter(parameters)))}.")
+    return by_name(source, parameters) if parameters else finished(look_up(source, legend), source)
 
 
 def _missing(text: str, path: Path) -> str:

@@ -1,6 +1,7 @@
 """Tables of numbers as CSV, at full precision."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -66,24 +67,52 @@ def text_row(cells: Iterable[Any], dialect: Dialect = PLAIN) -> str:
         if isinstance(cell, float):
             return next(number_rows(np.array([[cell]]), dialect)).strip('"\n')
         text = "" if cell is None else printable(str(cell))
-        if isinstance(cell, str) and text.lstrip().startswith(("=", "+", "-", "@")):
+        if (
+            isinstance(cell, str)
+            and text.lstrip().startswith(("=", "+", "-", "@"))
+            and not re.fullmatch(r"-[0-9]+", text)
+        ):
             text = "'" + text
         return '"' + text.replace('"', '""') + '"' if set(text) & {dialect.separator, '"', "\n", "\r"} else text
 
     return dialect.separator.join(map(written, cells)) + "\n"
 
 
-def value_rows(values: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
-    """Laid out like the grid; one value a line where there is no grid."""
+def state_columns(mdp: MDP, prefix: str = "") -> list[str]:
+    return [prefix + name for name in (("state",) if mdp.space.named else ("row", "col"))]
+
+
+def state_cells(mdp: MDP, states: np.ndarray, dialect: Dialect) -> tuple[np.ndarray, ...]:
+    """What stands in those columns."""
+    if not mdp.space.named:
+        return mdp.space.coordinates(states)
+    distinct, places = np.unique(states, return_inverse=True)
+    names = [text_row([mdp.space.name(state)], dialect)[:-1] for state in distinct.tolist()]
+    return (np.array(names, object)[places],)
+
+
+def value_rows(mdp: MDP, values: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
+    """Laid out like the grid. Without a grid there is one value a line, after the state's name if it has one."""
+    if mdp.space.named:
+        return _state_rows(mdp, ["value"], values, dialect)
     return number_rows(values.reshape(len(values), -1), dialect)
 
 
 def action_rows(mdp: MDP, table: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
-    """`row,col,` then a column for each action. Walls and cliffs have no line."""
+    """The state, then a column for each action. Walls and cliffs have no line."""
+    return _state_rows(mdp, mdp.actions, table, dialect)
+
+
+def _state_rows(mdp: MDP, columns: Sequence[str], table: np.ndarray, dialect: Dialect) -> Iterator[str]:
     states = np.flatnonzero(mdp.present)
-    yield text_row(["row", "col", *mdp.actions], dialect)
-    cells = mdp.space.coordinates(states)
-    yield from number_rows(table.reshape(mdp.states, -1)[states], dialect, cells)
+    yield text_row([*state_columns(mdp), *columns], dialect)
+    table, cells = table.reshape(mdp.states, -1)[states], state_cells(mdp, states, dialect)
+    if not mdp.space.named:
+        yield from number_rows(table, dialect, cells)
+        return
+    names = iter(cells[0])
+    for text in number_rows(table, dialect):
+        yield "".join(f"{next(names)}{dialect.separator}{line}\n" for line in text.replace('""', "").splitlines())
 
 
 def curve_rows(unit: str, index: np.ndarray, curves: dict[str, np.ndarray], dialect: Dialect = PLAIN) -> Iterator[str]:

@@ -1,25 +1,58 @@
-"""Writing TOML, and revising a file so that its comments and layout stay.
+"""Reading and writing TOML, and revising a file so that its comments and layout stay.
 
-tomlkit is imported only when something is saved, and never sees a long string: it is slow at both.
+tomlkit is imported only when a file is revised, and never sees a long string: it is slow at both.
 """
 
 import itertools
+import json
 import re
 import tomllib
+from collections.abc import Iterable
 from typing import Any
 
+from gridlab.errors import Error, quote, unknown
 from gridlab.kinds import TOML_TEXT
 
 _PARTS = re.compile(rf"""({TOML_TEXT})|'[^'\n]*+'|"(?:[^"\\\n]++|\\.)*+"|(#.*)""")
 _LAYOUTS = ("map", "policy", "behaviour")
+_NAMED = {"tiles": 1, "start": 1, "layout": 1, "policy": 2, "behaviour": 2}
 _LONG = 20_000
 _MOST_REVISED = 200_000
 """Characters outside long strings. Nobody has typed more, and tomlkit would take many seconds."""
 
 
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as problem:
+        raise Error(f"Not valid TOML: {str(problem)[:200]}.") from None
+
+
+def known_keys(kind: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
+    """A TOML table with its keys in lower case, all of them among `keys`."""
+    if not isinstance(table, dict):
+        raise Error(f"Expected keys and values in braces, not {quote(table)}.")
+    clean = {}
+    for key, value in table.items():
+        if key.lower() not in keys:
+            raise Error(unknown(kind, key, keys))
+        if key.lower() in clean:
+            raise Error(f"The {kind} {quote(key.lower())} is given twice.")
+        clean[key.lower()] = value
+    return clean
+
+
+def check_format(table: dict[str, Any], newest: int) -> None:
+    """Comes before the check of keys, since a newer format may have new ones."""
+    version = next((value for key, value in table.items() if key.lower() == "format"), 1)
+    if type(version) is not int or version < 1:
+        raise Error(f"format must be a whole number from 1, not {quote(version)}.")
+    if version > newest:
+        raise Error(f"This file has format {version}, and this GridLab reads up to {newest}. Use a newer GridLab.")
+
+
 def entry(key: str, value: Any) -> str:
     """`key = value`, on one line unless it is text of several."""
-    import tomlkit
 
     def written(value: Any) -> str:
         if isinstance(value, dict):
@@ -28,9 +61,18 @@ def entry(key: str, value: Any) -> str:
             return f"[{', '.join(map(written, value))}]"
         if isinstance(value, str) and "\n" in value and "'''" not in value and value.replace("\n", "").isprintable():
             return f"'''\n{value}'''"
-        return tomlkit.item(value).as_string()
+        if isinstance(value, str):
+            return _quoted(value)
+        if not isinstance(value, int | float):
+            raise TypeError(value)
+        return str(value).lower()
 
-    return f"{tomlkit.key(key).as_string()} = {written(value)}"
+    return f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _quoted(key)} = {written(value)}"
+
+
+def _quoted(text: str) -> str:
+    """JSON's strings are TOML's, but for one character."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def revised(old: str, new: str, defaults: dict[str, Any]) -> str:
@@ -76,15 +118,15 @@ class _Revision:
     def lengthened(self, text: str) -> str:
         return re.sub(rf"'''({id(self)}-\d+)'''", lambda name: self._long[name[1]], text)
 
-    def update(self, old: Any, new: Any, defaults: dict[str, Any], names: bool = False) -> None:
-        """With `names` the keys are tiles, whose case and order count."""
+    def update(self, old: Any, new: Any, defaults: dict[str, Any], names: int = 0) -> None:
+        """The keys of so many levels are `names`, whose case and order count."""
         spelled = {key if names else key.lower().replace("-", "_"): key for key in old}
         for key, typed in spelled.items():
-            value = new.get(key, defaults.get(key))
+            value, within = new.get(key, defaults.get(key)), names - 1 if names else _NAMED.get(key, 0)
             if value is None:
                 del old[typed]
             elif isinstance(value, dict) and isinstance(old[typed], dict):
-                self.update(old[typed], new.get(key, {}), defaults.get(key, {}), key == "tiles" and not names)
+                self.update(old[typed], new.get(key, {}), defaults.get(key, {}), within)
             elif isinstance(value, dict):
                 del old[typed]  # a section cannot stand where a key did
                 old[key] = value

@@ -4,7 +4,6 @@ import csv
 import functools
 import math
 import os
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,21 +11,22 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.errors import Error, quote, unknown
-from gridlab.formats.separators import is_markup, separators, split_lines
-from gridlab.formats.tables import PLAIN, Dialect, text_row
+from gridlab.formats.columns import ends, find_header
+from gridlab.formats.tables import PLAIN, Dialect, state_cells, text_row
 from gridlab.jit import record_type
 from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, GOING
-from gridlab.mdp.model import EXIT, MDP
+from gridlab.mdp.model import EXIT, MDP, Problem
 from gridlab.numbers import decimal_mark, read_number
 
 COLUMNS = ("episode", "step", "row", "col", "action", "reward", "next_row", "next_col", "end")
+_NAMED_COLUMNS = ("episode", "step", "state", "action", "reward", "next_state", "end")
 SCRIPT = record_type("state action next end", "reward")
 """A move to replay."""
 _ENDS = {"": GOING, "terminal": FINISHED, "cut": CUT}
 
 
-def transition_header(dialect: Dialect = PLAIN) -> str:
-    return text_row(COLUMNS, dialect)
+def transition_header(problem: Problem, dialect: Dialect = PLAIN) -> str:
+    return text_row(_NAMED_COLUMNS if problem.space.named else COLUMNS, dialect)
 
 
 def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
@@ -34,7 +34,7 @@ def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
     landed = moves["state"]
     if mdp.landing is not None:
         known = moves["outcome"] >= 0  # not replayed, nor made before an edit
-        landed = np.where(known, mdp.landing[moves["state"], moves["outcome"] * known], landed)
+        landed = np.where(known, mdp.landed(moves["state"], moves["outcome"] * known), landed)
     return np.where(moves["next"] == mdp.end, landed, moves["next"])
 
 
@@ -44,15 +44,14 @@ def transition_rows(mdp: MDP, moves: np.ndarray, dialect: Dialect = PLAIN) -> st
     columns = (
         moves["episode"] + 1,
         moves["t"] + 1,
-        *mdp.space.coordinates(moves["state"]),
+        *state_cells(mdp, moves["state"], dialect),
         actions[np.where(mdp.exits[moves["state"]], -1, moves["action"])],
-        moves["reward"],
-        *mdp.space.coordinates(arrivals(mdp, moves)),
+        moves["reward"] if dialect.decimal == "." else np.char.replace(moves["reward"].astype(str), ".", ","),
+        *state_cells(mdp, arrivals(mdp, moves), dialect),
         np.array(list(_ENDS), object)[moves["end"]],
     )
     line = dialect.separator.join(["%s"] * len(columns)) + "\n"
-    text = "".join(line % row for row in zip(*(column.tolist() for column in columns), strict=True))
-    return text.replace(".", dialect.decimal)
+    return "".join(line % row for row in zip(*(column.tolist() for column in columns), strict=True))
 
 
 class Replay(NamedTuple):
@@ -94,9 +93,9 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
     def leave() -> None:
         """People leave out the exit from a terminal that pays on leaving. It pays what the world says."""
         if moves and moves[-1][3] == GOING and mdp.exits[last := moves[-1][2]]:
-            moves.append((last, 0, mdp.end, FINISHED, float(mdp.dynamics.reward[last, 0])))
+            moves.append((last, 0, mdp.end, FINISHED, float(mdp.dynamics.reward[mdp.dynamics.first[last]])))
 
-    for number, row in _rows(text):
+    for number, row in _rows(text, mdp):
         try:
             move = _move(row, mdp)
             before, last_step = episode, step
@@ -105,7 +104,7 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
             if moves and (episode != before or moves[-1][2] != move[0]):
                 leave()
             if moves and moves[-1][3] == GOING:
-                if episode != before:
+                if episode != before or (moves[-1][2] != move[0] and "state" in row and "episode" not in row):
                     moves[-1] = (*moves[-1][:3], CUT, moves[-1][4])
                 elif moves[-1][2] != move[0]:
                     ends = f"begins in {mdp.label(move[0])}, but the one before ended in {mdp.label(moves[-1][2])}"
@@ -121,35 +120,24 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
     return np.array(moves, SCRIPT)
 
 
-def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _rows(text: str, mdp: MDP) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows below the header, by column, each with its DECIMAL mark. Titles and empty rows do not matter."""
-    lines = text.splitlines()
-    headers = ((top, mark) for top, line in enumerate(lines[:100]) for mark in separators([line[:1000]]))
-    for top, separator in headers:
-        header = next(split_lines([lines[top]], separator))
-        names = [re.sub(r"[ -]+", "_", name.strip().lower()).replace("column", "col") for name in header]
-        if {"row", "action"} < set(names).intersection(COLUMNS):
-            break
-    else:
-        raise Error(f"the header is missing. It reads {','.join(COLUMNS)}.")
-    for name in COLUMNS:
-        if names.count(name) > 1:
-            raise Error(f"the column {quote(name)} stands twice.")
-        if name not in names and name not in ("episode", "step", "end"):
-            raise Error(f"the column {quote(name)} is missing. The header reads {','.join(COLUMNS)}.")
-    reader, decimal = split_lines(lines[top + 1 :], separator), decimal_mark(separator)
-    for cells in reader:
-        # This runs for every move, so an ordinary row takes the shortest way. A row may be short.
-        number, row = top + 1 + reader.line_num, dict(zip(names, map(str.strip, cells)))  # noqa: B905
-        if len(cells) > len(names) and "".join(cells[len(names) :]).strip():
-            raise Error(f"line {number} has more cells than the header. Is there a comma in a number?")
-        if row.get("row", "").isdigit() or ((held := "".join(cells)).strip("-: \t\xa0") and not is_markup(held)):
-            row["DECIMAL"] = decimal
-            yield number, row
+    lines, usual = text.splitlines(keepends=True), _NAMED_COLUMNS if mdp.space.named else COLUMNS
+    header = find_header(lines, lambda names: "action" in names and len(names & {*COLUMNS, *_NAMED_COLUMNS}) > 2)
+    if header is None:
+        raise Error(f"the header is missing. It reads {','.join(usual)}.")
+    columns = _NAMED_COLUMNS if mdp.space.named or ("state" in header.names and "row" not in header.names) else COLUMNS
+    header.check(columns[2:-1], ("episode", "step", "end"), usual)
+    names, decimal = (
+        [*(name if name in columns else "" for name in header.names), "DECIMAL"],
+        decimal_mark(header.separator),
+    )
+    for number, cells in header.rows(lines):
+        yield number, dict(zip(names, (*cells, decimal), strict=True))
 
 
 def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
-    state, end = _state(row, "", mdp), row.get("end", "").lower()
+    state, end = _state(row, "", mdp), ends(row.get("end", ""))
     if not mdp.live[state]:
         raise Error(f"no move begins in {mdp.label(state)}, which is a terminal.")
     action = mdp.action(row.get("action", ""), state)
@@ -166,8 +154,11 @@ def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
 
 
 def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:
-    down, across = _number(row, prefix + "row"), _number(row, prefix + "col")
-    state = mdp.space.find((down if down % 1 else int(down), across if across % 1 else int(across)))
+    if "row" in row:
+        down, across = _number(row, prefix + "row"), _number(row, prefix + "col")
+        state = mdp.space.find((down if down % 1 else int(down), across if across % 1 else int(across)))
+    else:
+        state = mdp.space.find_text(row[prefix + "state"])
     if not mdp.present[state]:
         raise Error(f"{mdp.label(state)} is a wall or a cliff. After a cliff, give the start that the agent is put on.")
     return state

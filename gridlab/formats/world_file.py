@@ -2,19 +2,20 @@
 
 import dataclasses
 import functools
-import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from gridlab import disk
-from gridlab.errors import Error, quote, unknown
-from gridlab.formats.toml_text import entry, revised
+from gridlab.errors import Error, quote
+from gridlab.formats.mdps import own_file
+from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
 from gridlab.kinds import Kind
+from gridlab.mdp.model import Problem
 from gridlab.problems.grid.directions import BITS, write_arrows
 from gridlab.problems.grid.layout import layout_bytes, read_layout, write_layout
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import BASIC_TILES, LAYERS, RULES, World
+from gridlab.problems.table import Table
 
 FORMAT = 1
 BUILT_IN = Path(__file__).parents[1] / "worlds" / "builtin"
@@ -29,15 +30,20 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
-def read_world(path: disk.FilePath) -> World:
+def read_world(path: disk.FilePath) -> Any:
+    """A `World` or, if the file has no grid, a `Table`."""
     text = disk.read_text(path)
     try:
-        return world_from_table(parse_toml(text), Path(path).stem)
+        return problem_from_table(parse_toml(text), Path(path).stem)
     except Error as problem:
         raise Error(f"{Path(path).name}: {problem}") from None
 
 
-def write_world(world: World, path: disk.FilePath) -> None:
+def problem_from_table(table: dict[str, Any], name: str = "Untitled") -> World | Table:
+    return (own_file.table_from_keys if own_file.holds_mdp(table) else world_from_table)(table, name)
+
+
+def write_world(world: Problem, path: disk.FilePath) -> None:
     if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
         raise Error(f"A world file's name ends in .toml, and {path} does not.")
     disk.check_writable(path, Kind.WORLD)
@@ -50,41 +56,13 @@ def earlier_text(path: disk.FilePath) -> str:
     return disk.read_bytes(path).decode("utf-8-sig", "replace") if disk.located(path).is_file() else ""
 
 
-def world_defaults(world: World, name: str = "Untitled") -> dict[str, Any]:
+def world_defaults(world: Problem, name: str = "Untitled") -> dict[str, Any]:
     """What the keys mean that a file of this world leaves out."""
+    if not isinstance(world, World):
+        return {"format": FORMAT, "name": name}
     rules = {key: getattr(World.empty(1, 1), key) for key in RULES}
     tiles = dict.fromkeys(world.tiles, _TILE_DEFAULTS) | {name: vars(tile) for name, tile in BASIC_TILES.items()}
     return {"format": FORMAT, "name": name, **rules, "tiles": tiles}
-
-
-def parse_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as problem:
-        raise Error(f"Not valid TOML: {str(problem)[:200]}.") from None
-
-
-def known_keys(kind: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
-    """A TOML table with its keys in lower case, all of them among `keys`."""
-    if not isinstance(table, dict):
-        raise Error(f"Expected keys and values in braces, not {quote(table)}.")
-    clean = {}
-    for key, value in table.items():
-        if key.lower() not in keys:
-            raise Error(unknown(kind, key, keys))
-        if key.lower() in clean:
-            raise Error(f"The {kind} {quote(key.lower())} is given twice.")
-        clean[key.lower()] = value
-    return clean
-
-
-def check_format(table: dict[str, Any], newest: int) -> None:
-    """Comes before the check of keys, since a newer format may have new ones."""
-    version = next((value for key, value in table.items() if key.lower() == "format"), 1)
-    if type(version) is not int or version < 1:
-        raise Error(f"format must be a whole number from 1, not {quote(version)}.")
-    if version > newest:
-        raise Error(f"This file has format {version}, and this GridLab reads up to {newest}. Use a newer GridLab.")
 
 
 def world_from_table(table: dict[str, Any], name: str = "Untitled") -> World:
@@ -126,8 +104,10 @@ def _tile(name: str, entry: Any) -> Tile:
         raise Error(f"Tile {quote(name)}: {problem}") from None
 
 
-def world_text(world: World, section: str = "") -> str:
+def world_text(world: Problem, section: str = "") -> str:
     """The text of a world's file. With `section`, the same as a section of a larger file."""
+    if not isinstance(world, World):
+        return own_file.file_text(Table.of(world), section)
     defaults = World.empty(1, 1)
     keys = {"format": FORMAT, "name": world.name, "gamma": world.gamma}
     keys |= {key: getattr(world, key) for key in RULES if getattr(world, key) != getattr(defaults, key)}

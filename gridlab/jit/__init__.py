@@ -106,7 +106,7 @@ class Kernel:
 
 
 def _size(first: Any) -> int:
-    """About the number of states, going by a kernel's first array."""
+    """About the number of states, going by a kernel's first array, or as many as its `bulk` is worth."""
     if isinstance(first, tuple):
-        return _size(first[0])
+        return max(_size(first[0]), getattr(first, "bulk", 0))
     return max(len(first), first.size // 8) if isinstance(first, np.ndarray) else 0

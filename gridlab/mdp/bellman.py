@@ -3,17 +3,17 @@
 import numpy as np
 
 from gridlab.jit import inline, kernel
-from gridlab.mdp.dynamics import Dynamics, extended
+from gridlab.mdp.dynamics import Dynamics, entries, extended, index, outcome
 from gridlab.mdp.model import MDP
 
 
 @inline
 def action_value(d: Dynamics, gamma: float, V: np.ndarray, s: int, a: int) -> float:
-    total, here = 0.0, np.uint32(s)  # an unsigned index needs no check for a negative one
-    for j in range(d.slot.shape[1]):
-        p, k = d.chance[np.uint32(d.mix[here]), a, j], np.uint32(d.slot[a, j])
+    total, here = 0.0, index(s)
+    for j in entries(d, here, a):
+        p, k = d.chance[j], outcome(d, here, j)
         if p > 0:  # an impossible outcome adds nothing, even where its value is infinite
-            total += p * (d.reward[here, k] + gamma * V[np.uint32(d.next[here, k])])
+            total += p * (d.reward[k] + gamma * V[np.uint32(d.next[k])])
     return total
 
 
@@ -38,7 +38,10 @@ def look_ahead(mdp: MDP, values: np.ndarray) -> np.ndarray:
 def state_q(mdp: MDP, values: np.ndarray, state: int) -> np.ndarray:
     """One row of the same."""
     ways = (mdp.outcomes(state, action) for action in range(len(mdp.actions)))
-    return np.array([sum(p * (r + mdp.gamma * (s2 < mdp.states and values[s2])) for p, s2, r in way) for way in ways])
+    q = np.array(
+        [sum(p * (r + mdp.gamma * (s2 < mdp.states and values[s2])) for p, s2, r in way) for way in ways], float
+    )
+    return np.where(mdp.available[state], q, np.nan)
 
 
 @kernel

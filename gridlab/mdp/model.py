@@ -1,17 +1,25 @@
 """A problem, and the MDP that it compiles to."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from gridlab.errors import Error, unknown
-from gridlab.mdp.dynamics import ABSENT, LIVE, Dynamics, Starts, available, real
+from gridlab.errors import Error, quote, unknown
+from gridlab.mdp.arrays import numbers, read_arrays
+from gridlab.mdp.dynamics import ABSENT, LIVE, Dynamics, Starts, available, real, span, widths
+from gridlab.mdp.lines import SLACK, compiled, listed
+from gridlab.mdp.names import Named, checked_names
+from gridlab.mdp.search import Outcomes, search
 from gridlab.mdp.space import Space
 from gridlab.notebook import Pictured
+from gridlab.setting import Setting
 
 EXIT = "exit"
+DISCOUNT = Setting("gamma", "Discount γ", "What a reward is worth one move later.", 0.9, float, 0, 1)
 
 
 class Problem(ABC, Pictured):
@@ -52,15 +60,105 @@ class MDP(Problem):
     directions: tuple[str, ...] = ()
     """The name of each outcome, if they are directions. The first ones are the actions."""
     landing: np.ndarray | None = None
-    """[state, outcome]: where the move ends, if `next` can differ from that (a cliff, or straight to the end)."""
+    """For each outcome, where the move ends, if `next` can differ from that (a cliff, or straight to the end)."""
     origin: str = ""
+    policies: Mapping[str, np.ndarray] = field(default_factory=dict)
+    given_start: np.ndarray | None = None
+    action_keys: tuple[Any, ...] = ()
+    """The actions as they were given, if not all were text."""
+
+    @classmethod
+    def from_arrays(
+        cls,
+        P: Any,
+        R: Any,
+        gamma: float = 0.9,
+        start: Any = None,
+        available: Any = None,
+        states: Sequence[Any] | None = None,
+        actions: Sequence[Any] | None = None,
+        actions_first: bool = False,
+        name: str = "Untitled",
+    ) -> "MDP":
+        """P is [state, action, next], or sparse with a row for each state × action. A state with no action is terminal.
+
+        With `actions_first` it is [action, state, next], or a list of sparse matrices. R is [state], [state, action] or
+        shaped like P. `start` holds a chance for each state, and `available` is a mask [state, action].
+        """
+        lines, n, count = read_arrays(P, R, available, bool(actions_first))
+        for noun, names, size in (("states", states, n), ("actions", actions, count)):
+            if names is not None and (not hasattr(names, "__len__") or isinstance(names, str) or len(names) != size):
+                raise Error(f"P has {size:,} {noun}, so {noun} must be a list of as many names, not {quote(names)}.")
+        space = Space(n) if states is None else Named(states)
+        return cls.from_lines(
+            lines, space, list(map(str, range(count)) if actions is None else actions), gamma, start, name
+        )
+
+    @classmethod
+    def from_function(cls, start: Any, outcomes: Outcomes, gamma: float = 0.9, name: str = "Untitled") -> "MDP":
+        """`outcomes(state)` gives {action: [(probability, next state, reward), ...]}, and {} for a terminal.
+
+        States are any hashable values, found by search from `start`: a state, a list of them or a dict of chances.
+        """
+        if not callable(outcomes):
+            raise Error(f"outcomes must be a function of a state, not {quote(outcomes)}.")
+        try:
+            even = dict.fromkeys(start if isinstance(start, list) else [] if isinstance(start, dict) else [start])
+        except TypeError:
+            raise Error(f"A state must be hashable, such as a tuple, and {quote(start)} is not.") from None
+        chances = start if isinstance(start, dict) else dict.fromkeys(even, 1 / max(len(even), 1))
+        lines, states, actions = search(chances, outcomes)
+        start = np.pad(numbers("start", list(chances.values())), (0, len(states) - len(chances)))
+        return cls.from_lines(lines, Named(states), actions, gamma, start, name)
+
+    @classmethod
+    def from_lines(
+        cls,
+        lines: np.ndarray,
+        space: Space,
+        actions: Sequence[Any],
+        gamma: float = 0.9,
+        start: Any = None,
+        name: str = "Untitled",
+        policies: Mapping[str, np.ndarray] = {},
+        idle: np.ndarray | None = None,
+    ) -> "MDP":
+        """See `lines.compiled`. In `policies`, a row of zeros stands for even chances."""
+        names, gamma = checked_names("action", actions), DISCOUNT.check(gamma)
+        start = None if start is None else numbers("start", start).copy()
+        d, landing = compiled(lines, space, names, start, idle)
+        terminal, keys = real(d.status) != LIVE, () if all(isinstance(key, str) for key in actions) else tuple(actions)
+        mdp = cls(str(name), d, gamma, names, space, terminal, landing=landing, given_start=start, action_keys=keys)
+        return replace(mdp, policies={which: mdp.checked_policy(which, table) for which, table in policies.items()})
 
     def compile(self) -> "MDP":
         return self
 
+    def own_policy(self, name: str) -> np.ndarray | None:
+        return self.policies.get(name)
+
+    def checked_policy(self, name: str, table: np.ndarray) -> np.ndarray:
+        """Chances [state, action], made even in rows of zeros and where nothing is decided."""
+        has = self.available | ~self.live[:, None]
+        table = np.where((self.deciding & (table != 0).any(1))[:, None], table, has / has.sum(1, keepdims=True))
+        for state, action in np.argwhere((table != 0) & ~has)[:1]:
+            raise Error(f"The {name} takes {quote(self.actions[action])} in {self.label(state)}, which lacks it.")
+        for state in np.flatnonzero(~(table >= 0).all(1) | ~(abs(table.sum(1) - 1) <= SLACK))[:1]:
+            raise Error(f"The {name}'s chances in {self.label(state)} must be at least 0 and add up to 1.")
+        return table / np.where(abs(table.sum(1) - 1) > 1e-13, table.sum(1), 1)[:, None]
+
+    def lines(self) -> np.ndarray:
+        return listed(self.dynamics, self.landing)
+
+    @property
+    def start(self) -> np.ndarray:
+        """Each state's chance of being the first."""
+        own = np.bincount(self.starts.states, self.starts.chances, self.states)
+        return own if self.given_start is None else self.given_start
+
     @property
     def states(self) -> int:
-        return len(self.dynamics.next)
+        return len(self.dynamics.mix)
 
     @property
     def end(self) -> int:
@@ -101,7 +199,7 @@ class MDP(Problem):
     def certain(self) -> bool:
         """Whether each action always has the same result."""
         d = self.dynamics
-        return d.slot.shape[1] == 1 and not d.noise.any() and not (d.next == self.restart).any()
+        return widths(d).max() == 1 and not d.noise.any() and not (d.next == self.restart).any()
 
     def label(self, state: int) -> str:
         return self.space.label(state) if state < self.states else "(end)" if state == self.end else "(start)"
@@ -116,7 +214,9 @@ class MDP(Problem):
         """The inverse of `action_name`. Any action will do for an exit."""
         plain = str(name).strip().lower()
         known = [action.lower() for action in self.actions]
-        plain = plain if plain in known else self.space.plain(plain)
+        if str(name) in self.actions:  # two may differ only in case
+            plain, known = str(name), list(self.actions)
+        plain = plain if plain in known else self.space.plain(plain.removeprefix("'"))
         if (self.exits.any() if state is None else self.exits[state]) and (plain in known or plain in (EXIT, "")):
             return 0
         if state is not None and (not self.available[state, known.index(plain)] if plain in known else plain == EXIT):
@@ -146,13 +246,20 @@ class MDP(Problem):
     def branches(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
         """The same unmerged, each with the number of its outcome."""
         d, found = self.dynamics, []
-        for k, chance in zip(d.slot[action].tolist(), d.chance[d.mix[state], action].tolist(), strict=True):
-            ahead, reward = int(d.next[state, k]), float(d.reward[state, k])
+        own, first = slice(*span(d, state, action)), int(d.first[state])
+        for k, chance in zip(d.slot[own].tolist(), d.chance[own].tolist(), strict=True):
+            ahead, reward = int(d.next[first + k]), float(d.reward[first + k])
             ways = (
                 zip(*(part.tolist() for part in d.starts[:2]), strict=True) if ahead == self.restart else [(ahead, 1)]
             )
             found += [(chance * share, to, reward, k) for to, share in ways if chance]
         return found
+
+    def landed(self, state: Any, outcome: Any) -> Any:
+        """Where a move ends by one of a state's outcomes, before any restart. The end has no place: it stays there."""
+        k = self.dynamics.first[state] + outcome
+        ahead = self.dynamics.next[k] if self.landing is None else self.landing[k]
+        return np.where(ahead < self.states, ahead, state)
 
     def laid_out(self, table: np.ndarray) -> np.ndarray:
         """A copy of a table by state, in the space's shape, with NaN on walls and cliffs."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.jit import inline, link
-from gridlab.mdp.dynamics import Dynamics, Starts
+from gridlab.mdp.dynamics import Dynamics, Starts, index, outcome, span
 
 _STRIDE, _MIX, _MIX_AGAIN = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
@@ -40,12 +40,15 @@ def draw_start(starts: Starts, stream: Any) -> int:
 
 @inline
 def draw_move(d: Dynamics, s: int, a: int, stream: Any) -> tuple[int, float, int]:
-    """The outcome, its reward, and the next state, which may be the end."""
-    k = index(d.slot[a, pick(d.chance[index(d.mix[s]), a], uniform(stream)) if d.slot.shape[1] > 1 else 0])
-    r, s2 = d.reward[s, k], d.next[s, k]
-    if len(d.noise) and d.noise[s, k]:
-        r += d.noise[s, k] * normal(stream)
-    return k, r, (draw_start(d.starts, stream) if s2 > len(d.next) else s2)
+    """Which of the state's outcomes, its reward, and the next state, which may be the end."""
+    j, end = span(d, s, a)
+    if end - j > 1:
+        j += _pick(d.chance, j, end - j, uniform(stream))
+    k = outcome(d, s, j)
+    r, s2 = d.reward[k], d.next[k]
+    if len(d.noise) and d.noise[k]:
+        r += d.noise[k] * normal(stream)
+    return index(d.slot[j]), r, (draw_start(d.starts, stream) if s2 > len(d.mix) else s2)
 
 
 def from_generator(draw: Callable[..., Any]) -> Callable[..., Any]:
@@ -60,28 +63,28 @@ def _random(generator: Any) -> float:
 @inline
 def pick(chances: np.ndarray, draw: float) -> int:
     """The entry on which a uniform draw falls. Rounding cannot pick one of chance 0."""
-    count = len(chances)  # a literal count lets the compiler unroll the loop
-    if count == 3:
-        chosen = _passed(chances, draw, 3)
+    return _pick(chances, 0, len(chances), draw)
+
+
+@inline
+def _pick(chances: np.ndarray, first: int, count: int, draw: float) -> int:
+    if count == 3:  # a literal count lets the compiler unroll the loop
+        chosen = _passed(chances, first, 3, draw)
     elif count == 4:
-        chosen = _passed(chances, draw, 4)
+        chosen = _passed(chances, first, 4, draw)
     else:
-        chosen = _passed(chances, draw, count)
-    while chances[index(chosen)] == 0 and chosen:
+        chosen = _passed(chances, first, count, draw)
+    while chances[index(first + chosen)] == 0 and chosen:
         chosen -= 1
     return index(chosen)
 
 
 @inline
-def _passed(chances: np.ndarray, draw: float, count: int) -> int:
+def _passed(chances: np.ndarray, first: int, count: int, draw: float) -> int:
     passed = 0
     for place in range(count - 1):
-        draw -= chances[place]
+        draw -= chances[first + place]
         passed += draw >= 0
+        if count > 8 and draw < 0:
+            break
     return passed
-
-
-@inline
-def index(number: int) -> int:
-    """The same number, visibly not negative, so that Numba's test for counting from the end is compiled away."""
-    return number & 0x7FFFFFFF

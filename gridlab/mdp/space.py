@@ -1,22 +1,50 @@
 """What a problem's states are called, and where they are drawn."""
 
-from typing import Any
+import copy
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gridlab.errors import Error, listing, quote
+
+Layout = tuple[tuple[float, float], ...]
+"""Each state's x and y in a diagram, in units of the usual distance between neighbours. y grows downward."""
+
+
+class Axis(NamedTuple):
+    name: str
+    labels: tuple[str, ...]
 
 
 class Space:
     """States that have only a number. A kind of problem that knows more about its states has a subclass."""
 
     noun = "state"
-    view = "table"
-    """What the window shows in the middle: 'grid', 'puzzle' or 'table'."""
+    view = "states"
+    """What the window shows in the middle: 'grid', 'puzzle', or for 'states' a diagram, axes or a table."""
+    named = False
+    """Whether tables have a column of names, in place of two of coordinates."""
+    axes: tuple[Axis, ...] = ()
+    """If its states have coordinates. The first two are drawn, down and across, and the others are layers."""
 
-    def __init__(self, *shape: int) -> None:
+    def __init__(self, *shape: int, axes: tuple[Axis, ...] = (), layout: Layout | None = None) -> None:
         self.shape = shape
         """Of a table of values."""
+        self.layout = layout
+        if axes:
+            self.axes = axes
+
+    @property
+    def states(self) -> Sequence[Any]:
+        """Each state's key, which `find` takes."""
+        return range(self.shape[0])
+
+    @property
+    def places(self) -> np.ndarray:
+        """[state, axis]: the place among the axis's labels, or -1 for a state that stands aside."""
+        return np.column_stack(np.unravel_index(np.arange(self.shape[0]), [len(axis.labels) for axis in self.axes]))
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
@@ -47,8 +75,14 @@ class Space:
         return action
 
     def row(self, state: int) -> np.ndarray | None:
-        """The states in one line with this one, if they stand in lines."""
-        return None
+        """The states in one line with this one, in order, if they stand in lines."""
+        if not self.axes:
+            return None
+        across, places = min(len(self.axes) - 1, 1), self.places
+        others = np.delete(places, across, 1)
+        found = np.flatnonzero((others == others[state if places[state, 0] >= 0 else places[:, 0].argmax()]).all(1))
+        found = found[places[found, 0] >= 0]
+        return found[places[found, across].argsort()]
 
     # Files and students' functions give every state two coordinates. Without a grid they are its number and 0.
 
@@ -69,6 +103,22 @@ class Space:
         except (TypeError, ValueError):
             pass
         raise Error(self.stray(key))
+
+    def find_text(self, text: str) -> int:
+        """The same from a cell of a table: a number, or coordinates such as (1, 2)."""
+        parts = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] "))
+        if not all(re.fullmatch(r"-?\d{1,18}(\.0+)?", part, re.ASCII) for part in parts):
+            raise Error(self.stray(text))
+        whole = [int(part.partition(".")[0]) for part in parts]
+        return self.find(
+            self.coordinates(whole[0]) if len(whole) == 1 < len(self.shape) else (*whole,) if whole[1:] else whole[0]
+        )
+
+    def placed(self, layout: Layout | None) -> Self:
+        """The same states with another layout."""
+        space = copy.copy(self)
+        space.layout = layout
+        return space
 
     def stray(self, key: Any) -> str:
         return f"{quote(key)} is not among the {self.shape[0]:,} states, which count from 0."

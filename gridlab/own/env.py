@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.mdp.dynamics import Starts
+from gridlab.mdp.dynamics import Starts, at_origin
 from gridlab.mdp.model import MDP
 from gridlab.mdp.sampling import draw_move, draw_start, from_generator
 
@@ -34,7 +34,7 @@ class Scene(NamedTuple):
 
 def terminal_values(mdp: MDP) -> np.ndarray:
     """By state, what the last move out of a terminal pays. It is 0 unless the world pays on leaving."""
-    return np.where(mdp.exits, mdp.dynamics.reward[:, 0], 0.0)
+    return np.where(mdp.exits, mdp.dynamics.reward[mdp.dynamics.first[:-1]], 0.0)
 
 
 class Diary:
@@ -53,7 +53,7 @@ class Env:
         mdp = scene.mdp
         self._scene, self._mdp, self._diary = scene, mdp, diary
         self._index = {mdp.space.coordinates(state): state for state in np.flatnonzero(mdp.present).tolist()}
-        if (mdp.dynamics.next[mdp.deciding] == mdp.end).any():
+        if (mdp.dynamics.next[at_origin(mdp.dynamics, mdp.deciding)] == mdp.end).any():
             self._index[END] = mdp.end
         self._cells = {state: cell for cell, state in self._index.items()}
         self._over = [*(~mdp.deciding).tolist(), True]

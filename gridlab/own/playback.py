@@ -13,7 +13,6 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.process import Algorithm, Memory, Moment, Process
-from gridlab.engine.setting import Settings
 from gridlab.engine.settings import EPISODES, SWEEPS
 from gridlab.engine.tape import NEVER
 from gridlab.engine.task import Task
@@ -25,6 +24,7 @@ from gridlab.own.answers import ACTION_VALUES, ACTIONS, Answer
 from gridlab.own.env import Scene, terminal_values
 from gridlab.own.messages import Play, Program
 from gridlab.own.recording import Archive, Recording
+from gridlab.setting import Settings
 
 _CLOCK = record_type("yields began")
 """`began` is the iteration at which the function was last started."""
@@ -93,7 +93,8 @@ class StudentProcess(Process):
             )
         # A rewound run compiles its edited worlds anew, so a recording is known by what the world holds.
         digest = hashlib.sha256(repr((self.program, self.mdp.gamma, scene.max_episode_steps, scene.seed)).encode())
-        for table in (*self.mdp.dynamics[:7], *self.mdp.starts, self.mdp.terminal, scene.policy, *scene.starts):
+        tables = (part for part in self.mdp.dynamics if isinstance(part, np.ndarray))
+        for table in (*tables, *self.mdp.starts, self.mdp.terminal, scene.policy, *scene.starts):
             digest.update(table.tobytes())
         self._digest = digest.digest()
 

@@ -3,13 +3,11 @@
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable
 
-from gridlab.mdp.model import MDP
+from gridlab.problems.built_in import BuiltIn
 
 
 @functools.cache
-def built_in_problems() -> dict[str, Callable[[], MDP]]:
-    """By name, what makes each."""
+def built_in_problems() -> dict[str, BuiltIn]:
     modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     return {name: make for module in modules for name, make in getattr(module, "PROBLEMS", {}).items()}

@@ -4,37 +4,50 @@ import dataclasses
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.mdp.dynamics import ENDED, EVERY_ACTION, LIVE, Dynamics, Starts, statuses
+from gridlab.mdp.dynamics import ENDED
 from gridlab.mdp.model import MDP
-from gridlab.mdp.space import Space
+from gridlab.mdp.space import Axis
 from gridlab.problems.grid.tile import GOAL, HOLE, Tile
 from gridlab.problems.grid.world import World
 from gridlab.problems.gym.check import NEEDS_GYMNASIUM, check_against_table
+from gridlab.problems.nested import mdp_from_table
 
-_TAXI_ACTIONS = ("south", "north", "east", "west", "pickup", "dropoff")
+_STOPS = ("red", "green", "yellow", "blue")
+_TAXI: dict[str, Any] = {
+    "actions": ("south", "north", "east", "west", "pickup", "dropoff"),
+    "axes": (
+        Axis("row", tuple("01234")),
+        Axis("column", tuple("01234")),
+        Axis("passenger", (*_STOPS, "in the taxi")),
+        Axis("destination", _STOPS),
+    ),
+}
 
 
 def load_gym(id: str, **options: Any) -> World | MDP:
     """The environment of this id. `options` go to `gymnasium.make`, such as `is_slippery=False`."""
     with _make(id, options) as wrapped:
-        env = wrapped.unwrapped
-        if not hasattr(env, "P"):
-            raise Error(f"{id} has no table P of its transitions, as FrozenLake, CliffWalking and Taxi have.")
-        actions = _TAXI_ACTIONS if type(env).__name__ == "TaxiEnv" else None
-        mdp = mdp_from_table(env.P, getattr(env, "initial_state_distrib", None), name=id, actions=actions)
-        check_against_table(wrapped, id)
-        world = _as_lake(env) or _as_cliff(env)
-    return (
-        world.replace(name=id)
-        if world and _agree(world.compile(), mdp)
-        else dataclasses.replace(mdp, origin=f"gym:{id}" * (not options))
-    )
+        found = from_environment(wrapped, id)
+    return found if isinstance(found, World) or options else dataclasses.replace(found, origin=f"gym:{id}")
+
+
+def from_environment(wrapped: Any, name: str = "") -> World | MDP:
+    """It is left as it was, in the middle of an episode too."""
+    env = wrapped.unwrapped
+    name = name or getattr(env.spec, "id", type(env).__name__)
+    if not hasattr(env, "P"):
+        raise Error(f"{name} has no table P of its transitions, as FrozenLake, CliffWalking and Taxi have.")
+    known = _TAXI if type(env).__name__ == "TaxiEnv" and len(env.P) == 500 else {}
+    mdp = mdp_from_table(env.P, getattr(env, "initial_state_distrib", None), name=name, **known)
+    check_against_table(wrapped, name)
+    world = _as_lake(env) or _as_cliff(env)
+    return world.replace(name=name) if world and _agree(world.compile(), mdp) else mdp
 
 
 def _make(id: str, options: dict[str, Any]) -> Any:
@@ -50,80 +63,6 @@ def _make(id: str, options: dict[str, Any]) -> Any:
         raise Error(unknown("Gymnasium environment", id, with_tables_first)) from None
     except Exception as problem:  # an environment is other people's code, and may raise anything
         raise Error(f"Gymnasium cannot make {quote(id)}: {str(problem)[:200]}") from None
-
-
-def mdp_from_table(
-    table: Any,
-    start_chances: Sequence[float] | np.ndarray | None = None,
-    *,
-    name: str = "Untitled",
-    actions: Sequence[str] | None = None,
-    gamma: float = 0.9,
-) -> MDP:
-    """An MDP from `table[state][action]`, a list of (probability, next state, reward, terminated).
-
-    A state may lack some actions, and one that has none is a terminal.
-    """
-    chance, landing, reward, ends = _arrays(table)
-    states, choices, width = chance.shape
-    if actions is not None and len(actions) != choices:
-        raise Error(f"P has {choices} actions, but {len(actions)} are named.")
-    idle = ends & (reward == 0) & (landing == np.arange(states)[:, None, None])
-    entered = np.isin(np.arange(states), landing[~ends])
-    terminal = (idle.all(axis=(1, 2)) & ~entered) | ~chance.any(axis=(1, 2))
-    mixes, mix = np.unique(chance, axis=0, return_inverse=True)
-    dynamics = Dynamics(
-        next=np.where(ends, states, landing).reshape(states, -1),
-        reward=reward.reshape(states, -1),
-        noise=np.empty((0, choices * width)),
-        slot=np.arange(choices * width, dtype=np.int32).reshape(choices, width),
-        chance=np.ascontiguousarray(mixes),
-        mix=mix.astype(np.int32).ravel(),
-        status=statuses(np.where(terminal, ENDED, LIVE)),
-        starts=_starts(start_chances, terminal),
-        choices=EVERY_ACTION if chance.any(2).all() else np.any(mixes, axis=2),
-    )
-    names = tuple(actions or map(str, range(choices)))
-    return MDP(name, dynamics, gamma, names, Space(states), terminal, landing=landing.reshape(states, -1))
-
-
-def _arrays(table: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Chance, next state, reward and the terminated flag, each [state, action, outcome]."""
-    try:
-        rows = [table[state] for state in range(len(table))]
-        rows = [row if isinstance(row, Mapping) else dict(enumerate(row)) for row in rows]
-        states, choices = len(rows), 1 + max(range(action + 1)[action] for row in rows for action in row)
-        lists = [[outcome for outcome in row.get(a, ()) if outcome[0]] for row in rows for a in range(choices)]
-        lacking = np.array([[a not in row for a in range(choices)] for row in rows])[..., None]
-        lists = [outcomes or [(0, place // choices, 0, True)] for place, outcomes in enumerate(lists)]
-        width = max(map(len, lists))
-        # A short list repeats its first outcome with chance 0, so that padding leads nowhere new.
-        padded = [outcomes + [(0, *outcomes[0][1:])] * (width - len(outcomes)) for outcomes in lists]
-        numbers = np.array(padded, float).reshape(states, choices, width, 4)
-    except (LookupError, TypeError, ValueError):
-        raise Error(
-            "P[state][action] must list (probability, next state, reward, terminated), counting both from 0."
-        ) from None
-    chance, landing, reward, ends = np.moveaxis(numbers, -1, 0).copy()
-    for fault, wrong in (
-        ("a number that is not finite", ~np.isfinite(numbers).all(-1)),
-        ("a next state that is not in P", ~np.isin(landing, np.arange(states))),
-        (
-            "probabilities that do not add up to 1",
-            (chance < 0) | (abs(chance.sum(2, keepdims=True) + lacking - 1) > 1e-6),
-        ),
-    ):
-        if wrong.any():
-            raise Error("P[{}][{}] has {}.".format(*np.argwhere(wrong)[0, :2], fault))
-    return chance / (chance.sum(2, keepdims=True) + lacking), landing.astype(np.int32), reward, ends != 0
-
-
-def _starts(chances: Any, terminal: np.ndarray) -> Starts:
-    chances = np.ones(len(terminal)) if chances is None else np.asarray(chances, float)
-    if chances.shape != terminal.shape:
-        raise Error(f"There are {chances.size:,} chances of starting, but P has {len(terminal):,} states.")
-    starts = np.flatnonzero((chances > 0) & ~terminal)
-    return Starts.of(starts, chances[starts])
 
 
 def _as_lake(env: Any) -> World | None:

@@ -10,6 +10,7 @@ import numpy as np
 from gridlab.errors import Error, counted, listing, quote
 from gridlab.mdp.dynamics import ENDED, LIVE, Dynamics, Starts, statuses
 from gridlab.mdp.model import MDP
+from gridlab.problems.built_in import BuiltIn
 from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.space import Directed
 
@@ -49,7 +50,7 @@ def puzzle_mdp() -> MDP:
     following[0] = BOARDS
 
     terminal = np.arange(BOARDS) == 0
-    dynamics = Dynamics(
+    dynamics = Dynamics.even(
         next=following,
         reward=(following == 0).astype(float),
         noise=np.empty((0, len(ACTIONS))),
@@ -62,7 +63,7 @@ def puzzle_mdp() -> MDP:
     return MDP("8-puzzle", dynamics, 0.9, ACTIONS, Boards(BOARDS), terminal)
 
 
-PROBLEMS = {"puzzle": puzzle_mdp}
+PROBLEMS = {"puzzle": BuiltIn("8-puzzle", puzzle_mdp)}
 
 
 def _permutations(size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from gridlab.engine.process import Moment
 from gridlab.engine.settings import ALPHA, REPLAY, SEED, STARTS
 from gridlab.errors import Error, counted
 from gridlab.mdp.bellman import look_ahead
+from gridlab.mdp.dynamics import Dynamics, widths
 from gridlab.runs.run import Run
 from gridlab.wording import exactly, figure, percent
 
@@ -78,23 +79,30 @@ def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     return Diagnosis(f"Most of the error comes from cut episodes: without their part it is {figure(rest)}.")
 
 
+def _overruled(d: Dynamics, epsilon: float) -> Dynamics:
+    """The same dynamics where, with chance ε, any of the state's actions is taken in place of the chosen one."""
+    has, room = widths(d) > 0, int(d.slot.max()) + 1
+    mix, own = np.divmod(np.arange(has.size).repeat(widths(d).ravel()), d.actions)
+    entry, chosen = np.nonzero(has[mix])
+    chance = d.chance[entry] * (epsilon / has.sum(1)[mix[entry]] + (1 - epsilon) * (own[entry] == chosen))
+    keys, merged = np.unique((mix[entry] * d.actions + chosen) * room + d.slot[entry], return_inverse=True)
+    begin = keys.searchsorted(np.arange(has.size + 1) * room).astype(np.uint32)
+    return d._replace(begin=begin, slot=(keys % room).astype(np.uint32), chance=np.bincount(merged, chance))
+
+
 def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     """The best that an agent can do if chance overrules it now and then is where an on-policy method heads."""
     epsilon, mdp = float(process.epsilon), process.mdp
     if not (process.algorithm.on_policy and epsilon):
         return None
-    d, actions = mdp.dynamics, len(mdp.actions)
-    own = np.zeros((len(d.chance), actions, d.next.shape[1]))
-    own[:, np.arange(actions)[:, None], d.slot] = d.chance
-    slot = np.tile(np.arange(d.next.shape[1], dtype=np.int32), (actions, 1))
-    has = own.any(2, keepdims=True)
-    anyhow = own.sum(1, keepdims=True) / np.maximum(has.sum(1, keepdims=True), 1)
-    soft = d._replace(slot=slot, chance=has * ((1 - epsilon) * own + epsilon * anyhow))
+    if len(mdp.dynamics.chance) * len(mdp.actions) > 10**7:
+        return None
+    soft = _overruled(mdp.dynamics, epsilon)
     try:
         values = exact.solve(dataclasses.replace(mdp, dynamics=soft), run.task.check).values
     except Error:
         return None
-    goal = np.nanmax(look_ahead(mdp, values), 1)
+    goal = np.fmax.reduce(look_ahead(mdp, values), 1)
     part, rest = (size_of((goal - other)[process.counted]) for other in (process.truth, process.values))
     if not part > rest:
         return None

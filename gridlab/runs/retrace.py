@@ -32,7 +32,7 @@ def moves_of(run: Run) -> Iterator[np.ndarray]:
 
 
 def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
-    yield transition_header(dialect)
+    yield transition_header(run.task.mdp, dialect)
     for moves in moves_of(run):
         yield transition_rows(run.task.mdp, moves, dialect)
 

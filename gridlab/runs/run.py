@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 from gridlab import jit
 from gridlab.algorithms import find
 from gridlab.engine.process import Algorithm, Moment, copied
-from gridlab.engine.setting import Settings
 from gridlab.engine.settings import GAMMA, LIMITS
 from gridlab.engine.tape import NEVER, blank_tape, erase, erase_updates
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.runs.curves import Curves
 from gridlab.runs.history import Checkpoint, Event, History
+from gridlab.setting import Settings
 
 T = TypeVar("T")
 TAPE = 4096
@@ -190,7 +190,7 @@ class Run:
     def fits(self, task: Task) -> bool:
         """Whether its tables suit another task, so that it can go on there."""
         new, old = task.problem, self.task.problem
-        return new.editable and (new.space, new.actions) == (old.space, old.actions)
+        return new.editable and (new.shape, new.actions) == (old.shape, old.actions)
 
     def edit(self, task: Task) -> None:
         """Go on in a changed world, with the values learned so far. The future that was rewound is forgotten."""

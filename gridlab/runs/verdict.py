@@ -114,9 +114,7 @@ def _falls_short(run: Run) -> bool:
 def _sizes(process: Planner) -> np.ndarray:
     """What each state's error is judged against: its true value or, where that has cancelled, its successors'."""
     truth, d = np.abs(np.nan_to_num(process.truth, posinf=0, neginf=0)), process.mdp.dynamics
-    around = np.zeros(process.mdp.states)
-    for outcome in range(d.next.shape[1]):
-        around = np.maximum(around, extended(truth).take(d.next[:, outcome]))
+    around = np.maximum.reduceat(extended(truth).take(d.next), d.first[:-1])
     sizes = np.maximum(truth, around / 2)
     return np.where(sizes > 0, sizes, max(truth.max(), process.settings[THETA] * 1e3))
 

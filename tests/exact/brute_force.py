@@ -54,7 +54,7 @@ def random_mdp(rng, states, actions, gamma):
     chance = rng.choice([0.0, 0.0, 1.0, 3.0], (states, actions, 2))
     chance[..., 0] += chance.sum(axis=2) == 0
     size = states, 2 * actions
-    d = Dynamics(
+    d = Dynamics.even(
         next=np.where(rng.random(size) < 0.3, np.arange(states)[:, None], rng.integers(states + 2, size=size)).astype(
             np.int32
         ),

@@ -13,7 +13,7 @@ from gridlab.formats import tables
 @given(st.lists(st.floats(), min_size=6, max_size=6), st.sampled_from([1, 2, 6]))
 def test_numbers_read_back_exactly(numbers, columns):
     table = np.array(numbers).reshape(-1, columns)
-    rows = csv.reader("".join(tables.value_rows(table)).splitlines())
+    rows = csv.reader("".join(tables.number_rows(table)).splitlines())
     np.testing.assert_array_equal([[float(cell or "nan") for cell in row] for row in rows], table)
 
 
@@ -27,7 +27,7 @@ def test_numbers_read_back_exactly(numbers, columns):
 )
 def test_dialects(dialect, text, tmp_path):
     values = np.array([[-0.5, np.nan, -np.inf], [-0.0, np.inf, 2]])
-    tables.write_rows(tmp_path / "values.csv", tables.value_rows(values, dialect), dialect)
+    tables.write_rows(tmp_path / "values.csv", tables.number_rows(values, dialect), dialect)
     assert (tmp_path / "values.csv").read_bytes() == text.encode()
 
 

@@ -12,7 +12,8 @@ from gridlab.mdp.model import MDP
 from gridlab.problems.grid.rules import compile_world
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
-from gridlab.problems.gym_import import load_gym, mdp_from_table
+from gridlab.problems.gym_import import load_gym
+from gridlab.problems.nested import mdp_from_table
 
 gymnasium = pytest.importorskip("gymnasium")
 
@@ -72,7 +73,7 @@ def test_the_built_in_lakes_are_gymnasiums(name, id):
 
 def test_taxi_there_and_back():
     theirs, mdp = gymnasium.make("Taxi-v4").unwrapped, load_gym("Taxi-v4")
-    assert (mdp.actions[4], len(mdp.dynamics.chance)) == ("pickup", 1)
+    assert mdp.actions[4] == "pickup"
     ours = to_gym(mdp)
     assert ours.P == theirs.P
     assert ours.initial_state_distrib == pytest.approx(theirs.initial_state_distrib)
@@ -170,7 +171,7 @@ def test_a_table_keeps_rewards_that_differ_and_drops_what_cannot_happen():
 
 @pytest.mark.parametrize(
     ("outcomes", "message"),
-    [([], "add up"), ([(1, 0)], "must list"), ([(0.5, 0, 0, 0)], "add up"), ([(1, 7, 0, 0)], "not in P")],
+    [([], "add up"), ([(1, 0)], "is not \\(probability"), ([(0.5, 0, 0, 0)], "add up"), ([(1, 7, 0, 0)], "not in P")],
 )
 def test_a_wrong_table_is_named(outcomes, message):
     with pytest.raises(Error, match=message):

@@ -38,7 +38,7 @@ def test_the_known_counts(mdp):
     reached = np.zeros(mdp.states + 1, bool)
     reached[0] = True
     counts = []
-    while (new := np.flatnonzero(reached[mdp.dynamics.next].any(1) & ~reached[:-1])).size:
+    while (new := np.flatnonzero(reached[mdp.dynamics.next.reshape(-1, 4)].any(1) & ~reached[:-1])).size:
         reached[new] = True
         counts.append(len(new))
     assert (reached.sum(), len(counts), counts[-2:]) == (181_440, 31, [221, 2])

@@ -133,7 +133,7 @@ def test_walls_and_cliffs_have_no_value():
 
 def test_noise_goes_with_the_reward():
     def noise(**rules):
-        return compiled(".N", actions=["left", "right"], **rules).dynamics.noise.tolist()
+        return compiled(".N", actions=["left", "right"], **rules).dynamics.noise.reshape(2, 2).tolist()
 
     assert noise() == [[0, 0.5], [0, 0.5]]
     assert noise(pay="leave") == [[0, 0], [0.5, 0.5]]

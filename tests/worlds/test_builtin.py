@@ -29,4 +29,4 @@ def test_maximisation_bias_offers_a_sure_zero_or_a_noisy_loss():
     mdp = compiled("maximisation-bias")
     assert [mdp.outcomes(2, action) for action in range(6)] == [[(1, 1, 0)]] * 3 + [[(1, 3, 0)]] * 3
     assert [mdp.outcomes(1, action) for action in range(6)] == [[(1, 0, -0.1)]] * 6
-    assert mdp.dynamics.noise.tolist() == [[0] * 6, [1] * 6, [0] * 6, [0] * 6]
+    assert mdp.dynamics.noise.reshape(4, 6).tolist() == [[0] * 6, [1] * 6, [0] * 6, [0] * 6]

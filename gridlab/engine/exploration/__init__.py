@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gridlab.engine.agent import Agent, actions, can
-from gridlab.engine.setting import Setting
 from gridlab.jit import inline
+from gridlab.setting import Setting
 
 DEFAULT = "epsilon-greedy"
 

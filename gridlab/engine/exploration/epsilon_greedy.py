@@ -2,10 +2,10 @@
 
 from gridlab.engine.agent import Agent, actions, can, greedy_chance, is_best
 from gridlab.engine.exploration import DEFAULT, Exploration
-from gridlab.engine.setting import Setting
 from gridlab.engine.tape import BY_CHANCE
 from gridlab.jit import inline
 from gridlab.mdp.sampling import uniform
+from gridlab.setting import Setting
 
 EPSILON = Setting[float]("epsilon", "Exploration ε", "The chance of a random action.", 0.1, float, 0, 1, basic=True)
 DECAY = Setting[float]("epsilon_decay", "ε decay", "ε is multiplied by this after each episode.", 1.0, float, 0, 1)

@@ -12,7 +12,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSpinBox, QWidget
 
 from gridlab.algorithms import catalogue
-from gridlab.engine.setting import written
 from gridlab.errors import Error, quote
 from gridlab.experiments import Comparison, Experiment, Setup, Variant
 from gridlab.formats.tables import EXCEL
@@ -23,6 +22,7 @@ from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.theme import Theme
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import FAULTS, Button, Entry, Picker, column, holding, label, named, reason, row
+from gridlab.setting import written
 
 _EXTRAS = {
     "greedy_value": "True value of the greedy policy",

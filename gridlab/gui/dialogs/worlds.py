@@ -7,7 +7,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
-from gridlab.engine.setting import Setting
 from gridlab.engine.settings import SEED
 from gridlab.errors import Error, quote
 from gridlab.formats.sources import load
@@ -19,6 +18,7 @@ from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import named
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
+from gridlab.setting import Setting
 from gridlab.worlds.generators import GENERATORS
 
 

@@ -51,7 +51,7 @@ def draw_trail(
     if len(moves):
         last = moves[-1]
         landed = (
-            mdp.landing[last["state"], last["outcome"]] if mdp.landing is not None and last["outcome"] >= 0 else None
+            mdp.landed(last["state"], last["outcome"]) if mdp.landing is not None and last["outcome"] >= 0 else None
         )
         arrived = last["state"] if last["next"] == mdp.end else last["next"]
         end = at.centre(*mdp.space.coordinates(arrived))

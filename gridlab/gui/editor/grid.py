@@ -3,7 +3,6 @@
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 
-from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing.geometry import Cell, Geometry
 from gridlab.gui.editor.canvas import Canvas
@@ -11,6 +10,7 @@ from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.widgets import Entry
 from gridlab.problems.grid.directions import STEPS
+from gridlab.setting import Setting
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 DIRECTIONS: dict[int, str] = {

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gridlab import classroom, disk
 from gridlab.algorithms import find
 from gridlab.classroom.worksheets import worksheet_paths
-from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
@@ -26,6 +25,7 @@ from gridlab.gui.widgets import Button, add_shown, column, emptied, label, row, 
 from gridlab.gui.workspace import Workspace, carried
 from gridlab.kinds import Kind
 from gridlab.own.loading import load_algorithm
+from gridlab.setting import Setting
 
 _WORKSHEETS = [paths.PDF, FileKind("Markdown", ".md")]
 _NO_SANDBOX = "It runs with all your rights: this is not a sandbox. Load only code that you trust."

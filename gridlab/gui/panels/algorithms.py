@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QTabBar, QWidget
 
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import KINDS, Algorithm
-from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, label, named, row, tip
 from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
 from gridlab.runs.choice import captions
+from gridlab.setting import Setting
 
 
 class AlgorithmPanel(QWidget):

@@ -5,12 +5,13 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
 
-from gridlab.engine.setting import Setting
 from gridlab.gui.widgets import ArrowPad, Entry, Fold, Picker, column, holding, label, named, row, tip
 from gridlab.gui.workspace import Workspace
+from gridlab.mdp.model import DISCOUNT
+from gridlab.setting import Setting
 
 _NUMBERS = (
-    Setting("gamma", "Discount γ", "What a reward is worth one move later.", 0.9, float, 0, 1),
+    DISCOUNT,
     Setting("slip", "Slip", "The chance that a move turns by a right angle, half to each side.", 0.0, float, 0, 1),
     Setting("step_reward", "Step reward", "What every cell pays that has no reward of its own.", 0.0, float),
     Setting("bump_reward", "Bump reward", "Paid instead when a move ends where it began.", None, float),

@@ -28,7 +28,7 @@ class Stage(QWidget):
         self._workspace, self._document = workspace, workspace.document
         self.grid, self.puzzle, self.table = Grid(workspace.editor), PuzzlePanel(), StateTable()
         self.pages = QStackedWidget()
-        self._pages = {"grid": self.grid, "puzzle": self.puzzle, "table": self.table}
+        self._pages = {"grid": self.grid, "puzzle": self.puzzle, "states": self.table}
         for page in self._pages.values():
             self.pages.addWidget(page)
         self.toast, self.transport, self.offers = Toast(self), Transport(workspace), column()

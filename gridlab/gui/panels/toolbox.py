@@ -5,7 +5,6 @@ import dataclasses
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
-from gridlab.engine.setting import Setting
 from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
@@ -16,6 +15,7 @@ from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import ArrowPad, Button, Command, Entry, Fold, column, holding, label, named, row, tip
 from gridlab.problems.grid.tile import FLOOR, WALL, Tile
+from gridlab.setting import Setting
 
 _ICONS = ("eraser", "jump", "policy", "behaviour")
 """The brushes that have no tile to show."""

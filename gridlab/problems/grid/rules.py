@@ -40,7 +40,7 @@ def compile_world(world: Any) -> MDP:
         starts = np.flatnonzero((status[:n] == LIVE) & ~terminal)
 
     size, unused = (n, len(directions)), (0, len(directions))
-    d = Dynamics(
+    d = Dynamics.even(
         next=np.empty(size, np.int32),
         reward=np.empty(size),
         noise=np.empty(size if tiles["noise"].any() else unused),
@@ -51,7 +51,7 @@ def compile_world(world: Any) -> MDP:
         starts=Starts.of(starts),
         choices=np.array([np.ones(len(slot), bool), np.arange(len(slot)) == 0]) if leave else EVERY_ACTION,
     )
-    landing = np.empty(size if tiles["cliff"].any() else unused, np.int32)
+    landing = np.empty(len(d.next) * tiles["cliff"].any(), np.int32)
     steps = np.array([STEPS[name] for name in directions])
     bump = np.nan if world.bump_reward is None else world.bump_reward
     _fill_outcomes(d, landing, world.cells, tiles, steps, leave, world.step_reward, bump)
@@ -121,8 +121,9 @@ def _fill_outcomes(
                     elif not leave:
                         as_floor = there.jump >= 0 and not there.terminal
                         reward, noise = (step_reward, 0.0) if as_floor else (there.reward, there.noise)
-                d.next[s, k], d.reward[s, k] = ahead, reward
+                place = s * len(steps) + k
+                d.next[place], d.reward[place] = ahead, reward
                 if len(d.noise):
-                    d.noise[s, k] = noise
+                    d.noise[place] = noise
                 if len(landing):
-                    landing[s, k] = lands
+                    landing[place] = lands

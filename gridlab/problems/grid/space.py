@@ -28,6 +28,10 @@ class Cells(Directed):
     def sides(self) -> tuple[int, int]:
         return self.shape[0], self.shape[1]
 
+    @property
+    def states(self) -> list[tuple[int, ...]]:
+        return list(np.ndindex(self.shape))
+
     def name(self, state: int) -> str:
         return "{},{}".format(*self.coordinates(state))
 

@@ -17,8 +17,15 @@ _HARMLESS = ("OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics", "
 
 
 def check_against_table(wrapped: Any, name: str) -> None:
-    if cause := _declared(wrapped) or _observed(wrapped.unwrapped):
+    if cause := _declared(wrapped) or _observed(_stand_in(wrapped.unwrapped)):
         raise Error(f"The table P does not describe {name}: {cause}.")
+
+
+def _stand_in(env: Any) -> Any:
+    """A copy to make moves in, with random numbers of its own and no screen."""
+    other = object.__new__(type(env))
+    vars(other).update(vars(env), render_mode=None, _np_random=None)
+    return other
 
 
 def _declared(env: Any) -> str:

@@ -64,7 +64,7 @@ class GridLabEnv(gymnasium.Env):
         self.world = world
         self.mdp = world.compile()
         if not len(self.mdp.starts.states):
-            raise Error(f"{quote(world.name)} has no cell where an episode can start.")
+            raise Error(f"{quote(world.name)} has no {self.mdp.space.noun} where an episode can start.")
         if not isinstance(world, World):
             self.metadata = {"render_modes": []}
             if render_mode is not None:
@@ -76,7 +76,7 @@ class GridLabEnv(gymnasium.Env):
         self.action_space = gymnasium.spaces.Discrete(len(self.mdp.actions))
         self.max_episode_steps: int | None = None
         self.s: int | None = None
-        self._steps = 0
+        self._steps, self._masked = 0, not self.mdp.available[self.mdp.live].all()
 
     @cached_property
     def P(self) -> Mapping[int, Row]:
@@ -86,24 +86,31 @@ class GridLabEnv(gymnasium.Env):
 
     @cached_property
     def initial_state_distrib(self) -> np.ndarray:
-        return np.bincount(self.mdp.starts.states, self.mdp.starts.chances, self.mdp.states)
+        chances = self.mdp.start * self.mdp.live
+        return chances / chances.sum()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         self.s, self._steps = int(_draw_start(self.mdp.starts, self.np_random)), 0
-        return self.s, {}
+        return self.s, self._info()
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         state, mdp = self._state(), self.mdp
         if action not in range(len(mdp.actions)):
             raise Error(f"An action is a whole number from 0 to {len(mdp.actions) - 1}, not {quote(action)}.")
-        if mdp.live[state] and not mdp.available[state, int(action)]:
+        if not mdp.live[state]:
+            return state, 0.0, True, False, {}
+        if not mdp.available[state, int(action)]:
             raise Error(f"There is no action {action} in {mdp.label(state)}.")
         outcome, reward, ahead = _draw_move(mdp.dynamics, state, int(action), self.np_random)
         self.s, terminated = _arrival(mdp, state, outcome, int(ahead))
         self._steps += 1
         truncated = self.max_episode_steps is not None and self._steps >= self.max_episode_steps
-        return self.s, float(reward), terminated, truncated, {}
+        return self.s, float(reward), terminated, truncated, self._info()
+
+    def _info(self) -> dict[str, Any]:
+        """Where states differ in their actions, a mask as Taxi gives one."""
+        return {"action_mask": self.mdp.available[self._state()].astype(np.int8)} if self._masked else {}
 
     def render(self) -> Any:
         return self._frames.with_agent(*self.mdp.space.coordinates(self._state())) if self.render_mode else None
@@ -121,7 +128,7 @@ class GridLabEnv(gymnasium.Env):
 def _arrival(mdp: MDP, state: int, outcome: int, ahead: int) -> tuple[int, bool]:
     """The next observation and whether it ends the episode. Gymnasium has no state for the end itself."""
     if ahead == mdp.end:
-        return state if mdp.landing is None else int(mdp.landing[state, outcome]), True
+        return int(mdp.landed(state, outcome)), True
     return ahead, not mdp.live[ahead]
 
 
@@ -141,6 +148,8 @@ class _Table(Mapping[int, Row]):
         if not (isinstance(state, numbers.Integral) and 0 <= state < len(self)):
             raise KeyError(state)
         rows = {action: self._outcomes(int(state), action) for action in range(len(self._mdp.actions))}
+        if not any(rows.values()):  # a terminal, as FrozenLake has them
+            return {action: [(1.0, int(state), 0.0, True)] for action in rows}
         return {action: outcomes for action, outcomes in rows.items() if outcomes}
 
     def _outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:

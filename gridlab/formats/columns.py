@@ -1,0 +1,64 @@
+"""Finding the header of a table whose lines are moves or outcomes, whatever its columns are called."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from gridlab.errors import Error, quote
+from gridlab.formats.separators import is_markup, separators, split_lines
+
+_SPELLINGS = {
+    "state": "s from from_state current_state",
+    "action": "a",
+    "probability": "p prob chance pr",
+    "next_state": "sp s' s′ s’ s2 s_prime sprime s_next next to to_state nextstate new_state",
+    "reward": "r",
+    "end": "done terminal terminated",
+}
+_USUAL = {other: name for name, others in _SPELLINGS.items() for other in others.split()}
+
+
+class Header(NamedTuple):
+    top: int
+    separator: str
+    names: list[str]
+
+    def check(self, needed: Sequence[str], optional: Sequence[str], example: Sequence[str]) -> None:
+        for name in (*needed, *optional):
+            if self.names.count(name) > 1:
+                raise Error(f"the column {quote(name)} stands twice.")
+            if name not in self.names and name in needed:
+                raise Error(f"the column {quote(name)} is missing. The header reads {','.join(example)}.")
+
+    def rows(self, lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+        """Each line's number and its cells, one for each column. Empty rows and drawn rules are left out."""
+        reader, width = split_lines(lines[self.top + 1 :], self.separator), len(self.names)
+        for cells in reader:
+            number, cells = self.top + 1 + reader.line_num, list(map(str.strip, cells))
+            if len(cells) != width:
+                if "".join(cells[width:]):
+                    raise Error(
+                        f"line {number} has more cells than the header. Is there a comma in a number or a name?"
+                    )
+                cells = [*cells[:width], *[""] * (width - len(cells))]
+            if cells[0].isalnum() or ((held := "".join(cells)).strip("-: \t\xa0") and not is_markup(held)):
+                yield number, cells
+
+
+def find_header(lines: Sequence[str], fits: Callable[[set[str]], bool]) -> Header | None:
+    """The first line whose columns fit. A title may stand above it."""
+    for top, line in enumerate(lines[:100]):
+        for separator in separators([line[:1000]]):
+            cells: list[str] = next(split_lines([line[:1000]], separator), [])
+            names = [re.sub(r"[ -]+", "_", cell.strip().lower()).replace("column", "col") for cell in cells]
+            # A short spelling gives way to a column that has the full name.
+            names = [usual if (usual := _USUAL.get(name, name)) not in names else name for name in names]
+            if fits(set(names)):
+                return Header(top, separator, names)
+    return None
+
+
+def ends(text: str) -> str:
+    """'terminal', 'cut' or '' from the ways in which people write that an episode is over."""
+    word = text.lower()
+    return "terminal" if word in ("true", "1", "1.0", "yes") else "" if word in ("false", "0", "0.0", "no") else word
