@@ -29,7 +29,7 @@ TOML_TEXT = r"""'''(?:[^']++|'(?!''))*+'{3,5}|\"\"\"(?:[^"\\]++|\\[\s\S]|"(?!"")
 
 _FIRST_KEY = re.compile(
     rf"""{TOML_TEXT}|#.*|^[ \t]*(?:["']?(map|runs|world|transitions|packed)["']?[ \t]*="""
-    r"""|\[[ \t]*(world|tiles)\b)""".encode(),
+    r"""|\[[ \t]*(world|tiles)\b)|"(?:[^"\\\n]++|\\.)*+["]""".encode(),
     re.I | re.M,
 )
 _PDF = r"%PDF-.{0,2000}?/Creator \("

@@ -69,8 +69,8 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
     else:
         shots = {"": Snapshot(load(subject))}
     for shot in shots.values():
-        if shot.world is None:
-            raise Error("Only a world with a grid can be drawn.")
+        if shot.problem is None or shot.problem.view in ("table", "puzzle"):
+            raise Error("This problem has no grid or axes, and too many states or outcomes for a diagram.")
         if view == "action-values" and shot.q is None and shot.policy is not None:
             raise Error(NO_Q)
         if view in EXTRAS and view not in shot.extras:

@@ -25,6 +25,7 @@ from gridlab.gui.panels.algorithms import AlgorithmPanel
 from gridlab.gui.panels.explain import ExplainPanel
 from gridlab.gui.panels.lesson import LessonPanel
 from gridlab.gui.panels.notes import Notes
+from gridlab.gui.panels.parameters import Parameters
 from gridlab.gui.panels.plots import Plots
 from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
@@ -78,7 +79,10 @@ class Window(QMainWindow):
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self._painting = holding(column(self.toolbox, self.rules, spacing=12))
-        left = column(self._painting, None, row(Button.of(self.files.gallery, words=True), None), margin=10)
+        self.parameters = Parameters(self.workspace)
+        left = column(
+            self._painting, self.parameters, None, row(Button.of(self.files.gallery, words=True), None), margin=10
+        )
         right = column(self.lesson, self.algorithms, self.notes, self.teaching.panel, self.explain, None, margin=10)
         self.left = self._dock("Paint", Area.LeftDockWidgetArea, scrolling(left))
         self.right = self._dock("Algorithm", Area.RightDockWidgetArea, scrolling(right))

@@ -19,6 +19,7 @@ from gridlab.notebook import Pictured
 from gridlab.setting import Setting
 
 EXIT = "exit"
+MOST_DRAWN = 30
 DISCOUNT = Setting("gamma", "Discount γ", "What a reward is worth one move later.", 0.9, float, 0, 1)
 
 
@@ -37,6 +38,17 @@ class Problem(ABC, Pictured):
     def shape(self) -> tuple[int, ...]:
         """Of a table of values."""
         return self.space.shape
+
+    @property
+    def view(self) -> str:
+        """How it is shown: as a 'grid', the 'puzzle', on 'axes', as a 'diagram' or, if too large for one, a 'table'."""
+        if self.space.view or self.space.axes:
+            return self.space.view or "axes"
+        return "diagram" if self.shape[0] <= MOST_DRAWN and self.size() <= 5 * MOST_DRAWN else "table"
+
+    def size(self) -> int:
+        """About the number of its outcomes."""
+        return len(self.compile().dynamics.next)
 
     @abstractmethod
     def compile(self) -> "MDP": ...

@@ -22,8 +22,8 @@ class Space:
     """States that have only a number. A kind of problem that knows more about its states has a subclass."""
 
     noun = "state"
-    view = "states"
-    """What the window shows in the middle: 'grid', 'puzzle', or for 'states' a diagram, axes or a table."""
+    view = ""
+    """The name of its own view, if it has one."""
     named = False
     """Whether tables have a column of names, in place of two of coordinates."""
     axes: tuple[Axis, ...] = ()

@@ -28,6 +28,7 @@ class Table(Problem):
     """Chances [state, action] of its 'policy' and its 'behaviour', if it has them."""
     notes: tuple[str, ...] = ()
     """What was taken for granted in reading it."""
+    origin: str = ""
 
     editable = True
 
@@ -40,10 +41,15 @@ class Table(Problem):
         if len(mdp.shape) > 1:
             raise Error("This is a compiled grid. Use the world that it came from.")
         even = len(mdp.starts.states) == mdp.live.sum() and not len(mdp.starts.sums) and mdp.given_start is None
-        return cls(mdp.name, mdp.gamma, mdp.space, mdp.actions, mdp.lines(), None if even else mdp.start, mdp.policies)
+        start = None if even else mdp.start
+        return cls(mdp.name, mdp.gamma, mdp.space, mdp.actions, mdp.lines(), start, mdp.policies, (), mdp.origin)
 
     def replace(self, **changes: Any) -> Self:
+        changes.setdefault("origin", "")  # it is no longer what that name stands for
         return dataclasses.replace(self, **changes)
+
+    def size(self) -> int:
+        return len(self.lines)
 
     @cached_property
     def faults(self) -> list[Fault]:

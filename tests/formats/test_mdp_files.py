@@ -177,4 +177,4 @@ def test_a_set_up_holds_its_mdp(file):
     gridlab.save_setup(setup, "s.toml")
     again = gridlab.load_setup("s.toml")
     assert Table.of(again.world) == Table.of(setup.world)
-    assert list(gridlab.compare(again)) == list(gridlab.compare(setup))
+    assert str(list(gridlab.compare(again))) == str(list(gridlab.compare(setup)))

@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gridlab.gui.diagram.page import DiagramPage
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.frame import Frame
+from gridlab.gui.panels.axes import AxesPage
 from gridlab.gui.panels.notes import Toast
 from gridlab.gui.panels.puzzle import PuzzlePanel
 from gridlab.gui.panels.states import StateTable
@@ -28,7 +30,9 @@ class Stage(QWidget):
         self._workspace, self._document = workspace, workspace.document
         self.grid, self.puzzle, self.table = Grid(workspace.editor), PuzzlePanel(), StateTable()
         self.pages = QStackedWidget()
-        self._pages = {"grid": self.grid, "puzzle": self.puzzle, "states": self.table}
+        self._pages = {"grid": self.grid, "puzzle": self.puzzle, "table": self.table}
+        self.diagram, self.axes = DiagramPage(workspace), AxesPage(workspace)
+        self._pages |= {"diagram": self.diagram, "axes": self.axes}
         for page in self._pages.values():
             self.pages.addWidget(page)
         self.toast, self.transport, self.offers = Toast(self), Transport(workspace), column()
@@ -52,11 +56,12 @@ class Stage(QWidget):
         workspace.framed.connect(self._show_frame)
         self.grid.zoomed.connect(lambda: workspace.set_look(detail=self.grid.detailed))
         self.puzzle.selected.connect(self.selected)
-        self.table.selected.connect(self.selected)
+        for other in (self.table, self.diagram, self.axes):
+            other.selected.connect(self.selected)
 
     def _show_frame(self, frame: Frame) -> None:
         page = self.pages.currentWidget()
-        assert isinstance(page, Grid | PuzzlePanel | StateTable)
+        assert isinstance(page, Grid | PuzzlePanel | StateTable | DiagramPage | AxesPage)
         page.show_frame(frame)
         self.transport.show_frame(frame, self._workspace.controller.current)
 
@@ -79,7 +84,7 @@ class Stage(QWidget):
 
     def _follow(self, opened: bool) -> None:
         if opened:
-            page = self._pages[self._document.source.space.view]
+            page = self._pages[self._document.source.view]
             self.pages.setCurrentWidget(page)
             self.selected.emit(self.puzzle.state if page is self.puzzle else None)
             self._offer_views()

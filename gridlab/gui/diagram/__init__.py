@@ -1,0 +1,1 @@
+"""The editor of an MDP that is drawn as a diagram."""

@@ -1,0 +1,7 @@
+from gridlab.gui.panels.states import StateTable
+from gridlab.gui.workspace import Workspace
+
+
+class DiagramPage(StateTable):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
