@@ -76,22 +76,37 @@ class Square(NamedTuple):
 class Grid(NamedTuple):
     title: str
     squares: list[list[Square]]
+    names: tuple[str, ...] = ()
+    """Of its rows, if it is one column of states."""
 
 
 @dataclass(frozen=True)
 class Grids:
-    """Grids of one shape, side by side as far as they fit."""
+    """Grids of one shape, side by side as far as they fit. Columns of states make one table."""
 
     grids: list[Grid]
 
+    def _tables(self) -> list["Table"]:
+        tables = []
+        for first in range(0, len(self.grids) * bool(self.grids[0].names), 5):
+            some = self.grids[first : first + 5]
+            rows = zip(some[0].names, *([row[0].text for row in grid.squares] for grid in some), strict=True)
+            columns = dict.fromkeys(["State", *(grid.title for grid in some)], 100 // (1 + len(some)))
+            tables.append(Table(columns, list(map(list, rows)), roomy=not all(row[0].text for row in some[0].squares)))
+        return tables
+
     def markdown(self) -> str:
+        if tables := self._tables():
+            return "\n\n".join(table.markdown() for table in tables)
         parts = []
-        for title, squares in self.grids:
+        for title, squares, _ in self.grids:
             rows = [[f"**{place}**", *(_md(square.text) for square in row)] for place, row in enumerate(squares)]
             parts += [f"**{_md(title)}**", _md_table([["", *map(str, range(len(squares[0])))], *rows], ":-:")]
         return "\n\n".join(parts)
 
     def html(self) -> str:
+        if tables := self._tables():
+            return "".join(f'<p style="margin: 0; font-size: 5pt">&nbsp;</p>{table.html()}' for table in tables)
         columns = len(self.grids[0].squares[0])
         side = min(46 if len(self.grids[0].squares) < 8 else 38, (_WIDTH - 40) // columns - 1)
         abreast = max(_WIDTH // (side * columns + 30), 1)

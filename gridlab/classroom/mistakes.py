@@ -105,6 +105,7 @@ def _with_a_free_exit(task: Task) -> MDP:
         reward=np.insert(d.reward, d.first[1:], 0),
         noise=d.noise[:0],
         actions=d.actions + 1,
+        width=0,
         begin=np.append(0, np.pad(widths(d), ((0, 0), (0, 1)), constant_values=1).cumsum()).astype(np.uint32),
         slot=np.insert(d.slot, ends, outcomes),
         chance=np.insert(d.chance, ends, 1),

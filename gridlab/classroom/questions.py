@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.classroom import description
 from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.classroom.papers import Paper
 from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import ACTION_VALUE, ESTIMATED, IMPROVEMENT, SAMPLED, blank_tape, latest_updates, moves_between
@@ -15,8 +15,6 @@ from gridlab.errors import Error, counted, quote
 from gridlab.explain import explain_update
 from gridlab.explain.explanation import Explanation
 from gridlab.mdp.dynamics import CUT, FINISHED
-from gridlab.problems.grid.tile import FLOOR
-from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
@@ -35,20 +33,6 @@ class Questions(NamedTuple):
 class _Update(NamedTuple):
     record: np.void
     explanation: Explanation
-
-
-def grid(title: str, world: World, words: list[list[str]], changed: np.ndarray | None = None) -> Grid:
-    special = world.where("terminal") | world.where("restart")
-    shaded = np.zeros(world.shape, bool) if changed is None else changed.reshape(world.shape)
-    fills = np.select([world.walls, special, shaded], ["wall", "special", "changed"], "")
-    texts = np.where(np.array(words) == FLOOR, "", words)
-    return Grid(title, [list(map(Square, *row)) for row in zip(texts.tolist(), fills.tolist(), strict=True)])
-
-
-def value_grid(title: str, world: World, values: np.ndarray, changed: np.ndarray | None = None) -> Grid:
-    words = np.reshape([figure(value) for value in values], world.shape)
-    absent = world.walls | world.where("restart")
-    return grid(title, world, np.where(absent, description.map_words(world), words).tolist(), changed)
 
 
 def recorded(run: Run) -> Run:
@@ -78,6 +62,7 @@ def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
             ]
             for row in rows
         ],
+        answer.names,
     )
 
 
@@ -92,10 +77,11 @@ def _working(explanation: Explanation) -> str:
     return "\n".join(filter(None, [*([together] if len(together) < 125 else options), *explanation.working]))
 
 
-def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
+def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
     process, mdp, rounds = run.process, run.task.mdp, isinstance(run.algorithm, Improving)
     most = min(MOST_SWEEPS, MOST_BACKUPS // int(mdp.live.sum()))
     _check_count(count, most, "sweep")
+    noun = mdp.space.noun
     filled: list[Grid] = []
     empty: list[Grid] = []
     workings: list[Part] = []
@@ -111,21 +97,21 @@ def about_sweeps(run: Run, world: World, count: int | None) -> Questions:
         )
         if (updates["form"] == IMPROVEMENT).any():
             title += ": improve π"
-            filled.append(grid(title, world, description.arrow_words(world, process.choices(None)[1]), changed))
+            filled.append(paper.policy(title, process.choices(None)[1], changed))
             asked &= mdp.deciding
         else:
-            filled.append(value_grid(title, world, process.values, changed))
+            filled.append(paper.values(title, process.values, changed))
         empty.append(_emptied(filled[-1], asked))
-        rows = [[mdp.label(u["state"]), _working(explain_update(run, u))] for u in updates if asked[u["state"]]]
-        workings += [Heading(title, 3), Table({"Cell": 10, "Working": 90}, rows)]
+        rows = [[_brief(run, u["state"]), _working(explain_update(run, u))] for u in updates if asked[u["state"]]]
+        workings += [Heading(title, 3), Table({noun.capitalize(): 14, "Working": 86}, rows)]
     if not filled:
         raise Error(f"There is no sweep to work out: {run.stopped}.")
-    task = "Fill in the value of each cell after each sweep."
+    task = f"Fill in the value of each {noun} after each sweep."
     if run.now.round:
-        task += " Where the policy is improved, draw the best arrows instead. An arrow stays unless another is better."
+        task += f" Where the policy is improved, {paper.improving} stays unless another is better."
     if any("∞" in square.text for one in empty for row in one.squares for square in row):
-        task += " Cells that show ∞ or −∞ gain or lose for ever, and are passed over."
-    answers = [Heading("Answers"), Paragraph("Cells that changed are shaded blue."), Grids(filled), *workings]
+        task += f" {noun.capitalize()}s that show ∞ or −∞ gain or lose for ever, and are passed over."
+    answers = [Heading("Answers"), *[Paragraph(paper.shading)] * bool(paper.shading), Grids(filled), *workings]
     return Questions([Heading("Your turn"), Paragraph(task), Grids(empty)], answers)
 
 
@@ -140,7 +126,7 @@ def _updates(run: Run) -> Iterator[_Update]:
         yield from (_Update(u, explain_update(run, u)) for u in latest_updates(tape, seen))
 
 
-def about_updates(run: Run, world: World, count: int | None) -> Questions:
+def about_updates(run: Run, paper: Paper, count: int | None) -> Questions:
     _check_count(count, MOST_UPDATES, "update")
     mdp, values = run.task.mdp, run.process.values.copy()
     updates: list[_Update] = []
@@ -163,7 +149,17 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
         del updates[_FEWEST_UPDATES:]
 
     moves = _move_rows(run, updates[-1])
-    given: list[Part] = [Heading("The episodes"), Table(_MOVE_COLUMNS, moves)]
+    noun = mdp.space.noun
+    titles = {
+        "Move": 16,
+        "Episode": 12,
+        noun.capitalize(): 14,
+        "Action": 16,
+        "Reward": 14,
+        f"Next {noun}": 14,
+        "End": 14,
+    }
+    given: list[Part] = [Heading("The episodes"), Table(titles, moves)]
     last = updates[-1].record
     if last["look"] == ACTION_VALUE and last["next_action"] >= 0:
         given.append(Paragraph(f"The action after that is {mdp.action_name(last['next'], last['next_action'])}."))
@@ -178,10 +174,10 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
     columns = {"No.": 6, "After move": 13, "Estimate": 12, "Working": 57, "New value": 12}
     task = f"Work out the first {counted(len(updates), 'update')}, in this order."
     if last["form"] == ESTIMATED and run.algorithm.predicts:
-        task = "After each episode, write one equation for each cell that was left so far, from the counts of all moves"
-        task += " so far, and solve the equations together. Give the values below."
+        task = f"After each episode, write one equation for each {noun} that was left so far, from the counts of all"
+        task += " moves so far, and solve the equations together. Give the values below."
     if any(row[-1] == "cut" for row in moves):
-        task += " Where an episode is cut, the current estimate of the next cell completes the target"
+        task += f" Where an episode is cut, the current estimate of the next {noun} completes the target"
         task += "." if run.process.algorithm.predicts else ", over the actions as the method weighs them."
     exercise = [*given, Heading("Your turn"), Paragraph(task), Table(columns, [[*row, "", ""] for row in asked], True)]
     worked = [
@@ -192,13 +188,15 @@ def about_updates(run: Run, world: World, count: int | None) -> Questions:
         before = values.copy()
         for u, _ in updates:
             values[u["state"]] = u["new"]
-        final = value_grid("Values afterwards", world, values, values != before)
+        final = paper.values("Values afterwards", values, values != before)
         exercise.append(Grids([_emptied(final, mdp.live)]))
         answers.append(Grids([final]))
     return Questions(exercise, answers, _DULL * dull)
 
 
-_MOVE_COLUMNS = {"Move": 16, "Episode": 12, "Cell": 14, "Action": 16, "Reward": 14, "Next cell": 14, "End": 14}
+def _brief(run: Run, state: int) -> str:
+    """For a column whose heading has the noun."""
+    return run.task.mdp.label(state).removeprefix(f"{run.task.mdp.space.noun} ")
 
 
 def _move_rows(run: Run, until: _Update) -> list[list[str]]:
@@ -215,10 +213,10 @@ def _move_rows(run: Run, until: _Update) -> list[list[str]]:
             [
                 when,
                 str(episode + 1),
-                mdp.label(state),
+                _brief(run, state),
                 mdp.action_name(state, action),
                 figure(reward),
-                mdp.label(ahead),
+                _brief(run, ahead),
                 ending,
             ]
         )

@@ -7,20 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from gridlab import disk
-from gridlab.classroom import description, questions
-from gridlab.classroom.document import Bullets, Grids, Heading, Paragraph, Part, Table
+from gridlab.classroom import questions
+from gridlab.classroom.document import Grids, Heading, Paragraph, Part, Table
+from gridlab.classroom.papers import Paper, paper_for
 from gridlab.engine.learner import Learner
 from gridlab.errors import Error
 from gridlab.kinds import Kind
-from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
-MOST_CELLS, LONGEST_SIDE = 200, 21
 _UNSAID = {"policy", "order", "init", "gamma", "seed", "replay", "starts", "episodes", "steps", "sweeps"}
 """Settings that are told in other words, or that the listed episodes make needless."""
 _ORDERS = {
-    "in-place": "Sweep in place: go row by row from the top left, and use each new value at once.",
+    "in-place": "Sweep in place: {}, and use each new value at once.",
     "synchronous": "Sweep synchronously: read only the values of the sweep before.",
 }
 
@@ -78,49 +77,35 @@ def worksheet(run: Run, count: int | None = None) -> Worksheet:
     world = run.task.problem
     if not run.algorithm.recorded:
         raise Error("A worksheet needs a built-in algorithm, since a student's updates are not recorded.")
-    if not isinstance(world, World):
-        raise Error(f"A worksheet needs a grid, and {run.task.mdp.name} has none.")
-    if world.cells.size > MOST_CELLS or max(world.shape) > LONGEST_SIDE:
-        limit = f"{MOST_CELLS} cells, and {LONGEST_SIDE} on a side"
-        raise Error(f"A {world.shape[0]:,}×{world.shape[1]:,} world is too large to print. The limit is {limit}.")
-    if not run.task.mdp.deciding.any():
-        raise Error("There is nothing to work out: all cells are walls, cliffs or terminals.")
+    paper = paper_for(run.task)
     # Steered moves belong on the sheet. Edits do not, as it shows one world.
     edited = any(event.packed for event in run.history.events)
     fresh = questions.recorded(Run(run.task, run.algorithm, run.settings, rewindable=False) if edited else run.twin())
-    setting = [*_world(fresh, world), *_method(fresh, world)]
+    setting = [*_world(fresh, paper), *_method(fresh, paper)]
     ask = questions.about_updates if run.algorithm.learns else questions.about_sweeps
-    return Worksheet(f"{run.algorithm.title}: {world.name}", setting, *ask(fresh, world, count))
+    return Worksheet(f"{run.algorithm.title}: {world.name}", setting, *ask(fresh, paper, count))
 
 
-def _world(run: Run, world: World) -> list[Part]:
-    task, settings = run.task, run.settings
-    policies = {}
-    if "policy" in settings:
-        policies["Policy π" if run.process.algorithm.predicts else "First policy"] = task.policy(settings["policy"])
-    if isinstance(run.process, Learner) and run.process.off_policy:
+def _world(run: Run, paper: Paper) -> list[Part]:
+    task, process, policies = run.task, run.process, {}
+    if "policy" in run.settings and (own := process.own_policy()) is not None:
+        policies["Policy π" if run.algorithm.predicts else "First policy"] = own
+    if isinstance(process, Learner) and process.off_policy:
         policies["Behaviour b"] = task.policy("behaviour")
-    even = [title for title, one in policies.items() if (one[task.mdp.deciding] == 1 / len(world.actions)).all()]
-    policies = {title: one for title, one in policies.items() if title not in even}
-    grids = [questions.grid("Map", world, description.map_words(world))]
-    grids += [questions.grid(title, world, description.arrow_words(world, one)) for title, one in policies.items()]
-    tiles = "; ".join(f"“{name}” {what}" for name, what in description.legend(world) if what != "wall")
-    sentences = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
-    sentences += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, task.mdp.gamma)
-    sentences += [f"{title}: in every cell, each action is equally likely." for title in even]
-    if any(((one > 0).sum(1)[task.mdp.deciding] > 1).any() for one in policies.values()):
-        sentences.append("Where a cell has several arrows, each is equally likely.")
-    return [Heading("The world"), Grids(grids), Bullets(sentences)]
+    even = [title for title, one in policies.items() if (one == task.policy("uniform"))[task.mdp.deciding].all()]
+    remarks = [f"{title}: in every {task.mdp.space.noun}, each action is equally likely." for title in even]
+    uneven = {title: one for title, one in policies.items() if title not in even}
+    return [Heading("The world"), *paper.setting(uneven, remarks)]
 
 
-def _method(run: Run, world: World) -> list[Part]:
+def _method(run: Run, paper: Paper) -> list[Part]:
     settings, process, mdp = run.settings, run.process, run.task.mdp
     random = settings["init"] == "random"
     sentences = ["Start from the values below." if random else f"Every value starts at {figure(settings['init'])}."]
     if settings["init"] and mdp.terminal.any():
         sentences.append("Terminals start at 0.")
     if "order" in settings:
-        sentences.append(_ORDERS[settings["order"]])
+        sentences.append(_ORDERS[settings["order"]].format(paper.order))
     said = [
         f"{setting.label}: {settings[setting.name]}."
         for setting in run.algorithm.settings
@@ -132,8 +117,12 @@ def _method(run: Run, world: World) -> list[Part]:
     parts: list[Part] = [Heading("The method"), *(Paragraph(rule, formula=True) for rule in questions.rules_of(run))]
     parts.append(Paragraph(" ".join([*sentences, *said])))
     if random and run.algorithm.learns and (q := process.action_values()) is not None:
-        rows = [[mdp.label(s), *map(figure, q[s])] for s in np.flatnonzero(mdp.live).tolist()]
-        parts.append(Table(dict.fromkeys(["Cell", *mdp.actions], 100 // (1 + len(mdp.actions))), rows))
+        rows = [
+            [mdp.label(s), *(figure(it).replace("?", "–") for it in q[s])] for s in np.flatnonzero(mdp.live).tolist()
+        ]
+        parts.append(
+            Table(dict.fromkeys([mdp.space.noun.capitalize(), *mdp.actions], 100 // (1 + len(mdp.actions))), rows)
+        )
     elif random:
-        parts.append(Grids([questions.value_grid("Start", world, process.values)]))
+        parts.append(Grids([paper.values("Start", process.values)]))
     return parts

@@ -122,11 +122,11 @@ class Planner(Process):
         clock["stop_sweep"] = min(goal.iteration, self.last.iteration, sweep + alike)
         clock["finite_theta"] = clock["theta"] * (growing and self._pins)
         old = memory["old" if clock["synchronous"] and not clock["improving"] else "V"]
-        q, best = np.empty(len(mdp.actions)), np.empty(len(mdp.actions), bool)
+        best = np.empty(len(mdp.actions), bool)
         world: Any = mdp.dynamics, self._escape, memory["fate"], self._share, self.truth, self.counted
         world += points, clock, self.tape
         kernel = self.algorithm.improve if clock["improving"] else self.algorithm.kernel
-        kernel(Sweep(memory["V"], old, self._policy(), mdp.gamma, todo, q, best, *world))
+        kernel(Sweep(memory["V"], old, self._policy(), mdp.gamma, todo, best, *world))
         points = points[: clock["points"]]
         clock["evaluations"] += len(points)
         if len(points) and not clock["improving"]:

@@ -42,8 +42,7 @@ class Sweep(NamedTuple):
     policy: np.ndarray  # no rows in value iteration
     gamma: float
     states: np.ndarray  # those that a sweep backs up
-    q: np.ndarray  # the action values of the state in hand
-    best: np.ndarray  # which of its actions are best
+    best: np.ndarray  # which actions are best in the state in hand
     d: Dynamics
     escape: np.ndarray  # [state, action]: at γ = 1, the actions that do not lose for ever
     fate: np.ndarray  # ±∞ for a state that is on its way there, else 0
@@ -61,15 +60,14 @@ class Sweep(NamedTuple):
 
 @inline
 def actions(sweep: Sweep) -> int:
-    return len(sweep.q)
+    return sweep.d.actions
 
 
 @inline
 def look_ahead(sweep: Sweep, s: int, a: int) -> float:
     """q(s, a) = Σ p(s′, r | s, a)·[r + γ·V(s′)], or NaN if the state lacks this action."""
     q = action_value(sweep.d, sweep.gamma, sweep.old, s, a)
-    sweep.q[a] = q = q if has(sweep.d, s, a) else np.nan
-    return q
+    return q if has(sweep.d, s, a) else np.nan
 
 
 @inline
@@ -122,7 +120,7 @@ def mark_best(sweep: Sweep, s: int, top: float) -> None:
         for a in range(actions(sweep)):
             trapped |= sweep.escape[s, a]
     for a in range(actions(sweep)):
-        sweep.best[a] = has(sweep.d, s, a) and (sweep.escape[s, a] if trapped else sweep.q[a] >= enough)
+        sweep.best[a] = has(sweep.d, s, a) and (sweep.escape[s, a] if trapped else look_ahead(sweep, s, a) >= enough)
 
 
 @inline
@@ -165,5 +163,5 @@ def _record(sweep: Sweep, form: int, s: int, value: float) -> Record:
                     add_term(tape, u, a, d.next[k], p, d.reward[k], sweep.old[d.next[k]])
             if end > begin + MOST_TERMS:
                 add_term(tape, u, a, REST, end - begin - MOST_TERMS, 0.0, rest)
-            add_term(tape, u, a, TOTAL, chance, 0.0, sweep.q[a])
+            add_term(tape, u, a, TOTAL, chance, 0.0, look_ahead(sweep, s, a))
     return u

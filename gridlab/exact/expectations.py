@@ -69,7 +69,7 @@ def following(mdp: MDP, policy: np.ndarray) -> Dynamics:
     if (mdp.live & ~valid).any():
         raise Error(f"The policy's chances at {mdp.labels(mdp.live & ~valid)} must be at least 0 and add up to 1.")
     mix = np.arange(mdp.states, dtype=np.int32)
-    return d._replace(actions=1, begin=d.first, slot=slot, chance=chance, choices=EVERY_ACTION, mix=mix)
+    return d._replace(actions=1, width=0, begin=d.first, slot=slot, chance=chance, choices=EVERY_ACTION, mix=mix)
 
 
 @kernel

@@ -3,15 +3,25 @@
 import numpy as np
 
 from gridlab.jit import inline, kernel
-from gridlab.mdp.dynamics import Dynamics, entries, extended, index, outcome
+from gridlab.mdp.dynamics import Dynamics, extended, index, outcome, span
 from gridlab.mdp.model import MDP
 
 
 @inline
 def action_value(d: Dynamics, gamma: float, V: np.ndarray, s: int, a: int) -> float:
-    total, here = 0.0, index(s)
-    for j in entries(d, here, a):
-        p, k = d.chance[j], outcome(d, here, j)
+    begin, end = span(d, index(s), a)
+    if end - begin == 3:  # a literal count lets the compiler unroll the loop
+        return _expectation(d, gamma, V, index(s), begin, 3)
+    if end - begin == 1:
+        return _expectation(d, gamma, V, index(s), begin, 1)
+    return _expectation(d, gamma, V, index(s), begin, end - begin)
+
+
+@inline
+def _expectation(d: Dynamics, gamma: float, V: np.ndarray, s: int, begin: int, count: int) -> float:
+    total = 0.0
+    for place in range(count):
+        p, k = d.chance[begin + place], outcome(d, s, begin + place)
         if p > 0:  # an impossible outcome adds nothing, even where its value is infinite
             total += p * (d.reward[k] + gamma * V[np.uint32(d.next[k])])
     return total

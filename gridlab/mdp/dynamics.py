@@ -59,6 +59,8 @@ class Dynamics(NamedTuple):
     starts: Starts
     choices: np.ndarray = EVERY_ACTION
     """bool [mix, action]: the actions to choose from. An exit has only the first, though all its columns lead out."""
+    width: int = 0
+    """If not 0, every action has this many entries, which saves looking them up."""
 
     @property
     def bulk(self) -> int:
@@ -69,7 +71,18 @@ class Dynamics(NamedTuple):
         """From tables [state, outcome], `slot` [action, j] and `chance` [mix, action, j]."""
         first, begin = (np.arange(0, it.size + 1, it.shape[-1], dtype=np.uint32) for it in (next, chance))
         slots = np.tile(slot.astype(np.uint32).ravel(), len(chance))
-        return cls(first, next.ravel(), reward.ravel(), noise.ravel(), len(slot), begin, slots, chance.ravel(), **rest)
+        return cls(
+            first,
+            next.ravel(),
+            reward.ravel(),
+            noise.ravel(),
+            len(slot),
+            begin,
+            slots,
+            chance.ravel(),
+            width=slot.shape[1],
+            **rest,
+        )
 
 
 def real(table: np.ndarray) -> np.ndarray:
@@ -108,6 +121,8 @@ def index(number: int) -> int:
 @inline
 def span(d: Dynamics, s: int, a: int) -> tuple[int, int]:
     row = index(d.mix[s] * d.actions + a)
+    if d.width:
+        return index(row * d.width), index(row * d.width) + d.width
     return index(d.begin[row]), index(d.begin[row + 1])
 
 

@@ -87,7 +87,7 @@ def _overruled(d: Dynamics, epsilon: float) -> Dynamics:
     chance = d.chance[entry] * (epsilon / has.sum(1)[mix[entry]] + (1 - epsilon) * (own[entry] == chosen))
     keys, merged = np.unique((mix[entry] * d.actions + chosen) * room + d.slot[entry], return_inverse=True)
     begin = keys.searchsorted(np.arange(has.size + 1) * room).astype(np.uint32)
-    return d._replace(begin=begin, slot=(keys % room).astype(np.uint32), chance=np.bincount(merged, chance))
+    return d._replace(width=0, begin=begin, slot=(keys % room).astype(np.uint32), chance=np.bincount(merged, chance))
 
 
 def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:

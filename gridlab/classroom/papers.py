@@ -1,0 +1,118 @@
+"""How a problem is put on paper: a grid as its map, and any other as tables with a row for each state."""
+
+import numpy as np
+
+from gridlab.classroom import description
+from gridlab.classroom.document import Bullets, Grid, Grids, Part, Square, Table
+from gridlab.engine.task import Task
+from gridlab.errors import Error, listing
+from gridlab.formats.mdps.transition_table import number_text
+from gridlab.problems.grid.tile import FLOOR
+from gridlab.problems.grid.world import World
+from gridlab.wording import exactly, figure
+
+MOST_CELLS, LONGEST_SIDE = 200, 21
+MOST_STATES, MOST_OUTCOMES = 30, 150
+
+
+class Paper:
+    order = "take the states in the order of the table"
+    improving = "write the best actions instead. An action"
+    shading = ""
+
+    def __init__(self, task: Task) -> None:
+        self.mdp = mdp = task.mdp
+        if mdp.states > MOST_STATES or mdp.size() > MOST_OUTCOMES + mdp.terminal.sum():
+            limit = f"{MOST_STATES} states and {MOST_OUTCOMES} outcomes"
+            raise Error(f"{mdp.name[:80]} is too large to print. The limit is {limit}.")
+
+    def values(self, title: str, values: np.ndarray, changed: np.ndarray | None = None) -> Grid:
+        return self._column(title, list(map(figure, values)))
+
+    def policy(self, title: str, policy: np.ndarray, changed: np.ndarray | None = None) -> Grid:
+        def words(row: np.ndarray) -> str:
+            taken = {self.mdp.actions[action]: _chance(row[action]) for action in np.flatnonzero(row)}
+            return ", ".join(f"{name} with {chance}" if len(taken) > 1 else name for name, chance in taken.items())
+
+        return self._column(title, [words(row) if self.mdp.deciding[s] else "–" for s, row in enumerate(policy)])
+
+    def _column(self, title: str, words: list[str]) -> Grid:
+        return Grid(title, [[Square(word)] for word in words], tuple(map(self.mdp.space.name, range(self.mdp.states))))
+
+    def setting(self, policies: dict[str, np.ndarray], remarks: list[str]) -> list[Part]:
+        """All that a person needs to know of the problem."""
+        mdp, name = self.mdp, self.mdp.space.name
+        rows = [
+            [
+                name(s),
+                mdp.actions[a],
+                _chance(p),
+                "(end)" if ends else name(ahead),
+                exactly(r) + f" ± {noise:g}" * bool(noise),
+            ]
+            for s, a, ahead, p, r, noise, ends in mdp.lines().tolist()
+        ]
+        table = Table(dict.fromkeys(["State", "Action", "Probability", "Next state", "Reward"], 20), rows)
+        sentences = [f"The discount γ is {exactly(mdp.gamma)}. A state has only the actions that are listed for it."]
+        if terminals := list(map(name, np.flatnonzero(mdp.terminal).tolist())):
+            sentences.append(f"The episode ends in {listing(terminals, most=MOST_STATES)}, where the value is 0.")
+        shown = [Grids([self.policy(*item) for item in policies.items()])] if policies else []
+        return [table, *shown, Bullets(sentences + remarks)]
+
+
+def _chance(chance: float) -> str:
+    text = number_text(float(chance))
+    return text if len(text) < 10 else f"{chance:.8g}"
+
+
+class GridPaper(Paper):
+    order = "go row by row from the top left"
+    improving = "draw the best arrows instead. An arrow"
+    shading = "Cells that changed are shaded blue."
+
+    def __init__(self, task: Task, world: World) -> None:
+        self.mdp, self._world = task.mdp, world
+        if world.cells.size > MOST_CELLS or max(world.shape) > LONGEST_SIDE:
+            limit = f"{MOST_CELLS} cells, and {LONGEST_SIDE} on a side"
+            raise Error(f"A {world.shape[0]:,}×{world.shape[1]:,} world is too large to print. The limit is {limit}.")
+        if not task.mdp.deciding.any():
+            raise Error("There is nothing to work out: all cells are walls, cliffs or terminals.")
+
+    def values(self, title: str, values: np.ndarray, changed: np.ndarray | None = None) -> Grid:
+        world = self._world
+        words, absent = np.reshape(list(map(figure, values)), world.shape), world.walls | world.where("restart")
+        return self._grid(title, np.where(absent, description.map_words(world), words).tolist(), changed)
+
+    def policy(self, title: str, policy: np.ndarray, changed: np.ndarray | None = None) -> Grid:
+        return self._grid(title, description.arrow_words(self._world, policy), changed)
+
+    def _grid(self, title: str, words: list[list[str]], changed: np.ndarray | None = None) -> Grid:
+        world = self._world
+        special = world.where("terminal") | world.where("restart")
+        shaded = np.zeros(world.shape, bool) if changed is None else changed.reshape(world.shape)
+        fills = np.select([world.walls, special, shaded], ["wall", "special", "changed"], "")
+        texts = np.where(np.array(words) == FLOOR, "", words)
+        return Grid(title, [list(map(Square, *row)) for row in zip(texts.tolist(), fills.tolist(), strict=True)])
+
+    def setting(self, policies: dict[str, np.ndarray], remarks: list[str]) -> list[Part]:
+        world, mdp = self._world, self.mdp
+        grids = [self._grid("Map", description.map_words(world)), *(self.policy(*item) for item in policies.items())]
+        tiles = "; ".join(f"“{name}” {what}" for name, what in description.legend(world) if what != "wall")
+        sentences = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
+        sentences += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, mdp.gamma) + remarks
+        uneven = {title: one for title, one in policies.items() if not _even(one[mdp.deciding])}
+        if not uneven and any(((one > 0).sum(1)[mdp.deciding] > 1).any() for one in policies.values()):
+            sentences.append("Where a cell has several arrows, each is equally likely.")
+        parts: list[Part] = [Grids(grids), Bullets(sentences)]
+        for title, one in (policies if uneven else {}).items():
+            rows = [[mdp.label(s), *map(_chance, one[s])] for s in np.flatnonzero(mdp.deciding).tolist()]
+            parts.append(Table(dict.fromkeys([title, *mdp.actions], 100 // (1 + len(mdp.actions))), rows))
+        return parts
+
+
+def _even(policy: np.ndarray) -> bool:
+    return bool(((policy == 0) | (policy == policy.max(1, keepdims=True))).all())
+
+
+def paper_for(task: Task) -> Paper:
+    return GridPaper(task, task.problem) if isinstance(task.problem, World) else Paper(task)
