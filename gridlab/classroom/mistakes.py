@@ -97,12 +97,12 @@ CUT_AS_END = Mistake(
 def _with_a_free_exit(task: Task) -> MDP:
     """A max that starts at 0 is one more action, which ends the episode and pays nothing."""
     mdp, d = task.mdp, task.mdp.dynamics
-    outcomes, ends = np.zeros(len(widths(d)), np.uint32), d.begin[d.actions :: d.actions]
+    outcomes, ends = np.zeros(len(widths(d)), np.uint32), d.begin[d.actions :: d.actions].astype(int)
     outcomes[d.mix] = np.diff(d.first)
     d = d._replace(
         first=d.first + np.arange(len(d.first), dtype=np.uint32),
-        next=np.insert(d.next, d.first[1:], mdp.end),
-        reward=np.insert(d.reward, d.first[1:], 0),
+        next=np.insert(d.next, d.first[1:].astype(int), mdp.end),
+        reward=np.insert(d.reward, d.first[1:].astype(int), 0),
         noise=d.noise[:0],
         actions=d.actions + 1,
         width=0,

@@ -71,7 +71,6 @@ def test_run_explains_the_last_update(command):
         ("run cliff sarsa --values a.csv --q a.csv", "two outputs"),
         ("run cliff value-iteration --transitions t.csv", "makes no moves"),
         ("convert cliff out.csv", ".toml"),
-        ("convert puzzle out.toml", "Only a grid world"),
     ],
 )
 def test_bad_input_has_status_2_and_leaves_nothing_behind(command, line, message, tmp_path):

@@ -119,9 +119,9 @@ def _unpacked(text: str, space: Space, actions: int) -> np.ndarray:
 
 def file_text(table: Table, section: str = "") -> str:
     """With `section`, the same as a section of a larger file."""
-    space, names = table.space, list(map(str, table.space.states))
+    space, names = table.space, list(map(table.space.name, range(table.shape[0])))
     keys: dict[str, Any] = {"format": FORMAT, "name": table.name, "gamma": table.gamma}
-    keys["states"] = list(map(_saved, space.states)) if space.named else len(names)
+    keys["states"] = list(map(_saved, space.states)) if space.named else len(names) if type(space) is Space else names
     if axes := space.axis_names if isinstance(space, Named) else space.axes:
         keys["axes"] = axes
     keys["actions"] = table.actions

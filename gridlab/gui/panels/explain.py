@@ -41,7 +41,7 @@ class ExplainPanel(QWidget):
         self.page = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.page.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.any_cell = Button("Deselect the cell", role="link")
+        self.any_cell = Button("Deselect", role="link")
         head = row(label("EXPLAIN", "heading"), None, self.any_cell, 6, self.earlier, self.later, spacing=0)
         self.setLayout(column(head, self.page, 6, self._diagram, spacing=2))
 
