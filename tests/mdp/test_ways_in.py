@@ -218,6 +218,16 @@ def test_one_wide_action_does_not_widen_the_others():
     assert len(str(told)) < 2000
 
 
+@pytest.mark.parametrize("gamma", [0.9999, 1])
+def test_moves_that_lead_far_and_wide_are_solved_without_factoring(gamma, monkeypatch):
+    monkeypatch.setattr("scipy.sparse.linalg.splu", None)
+    rng, n = np.random.default_rng(0), 1500
+    P = sparse.csr_array((np.full(5 * n, 0.2), (np.arange(n).repeat(5), rng.integers(n, size=5 * n))), (n, n))
+    R, live = -rng.random(n), np.arange(n) > 0
+    truth = np.linalg.solve(np.eye(n) - gamma * P.toarray() * live[:, None], R * live)
+    assert_allclose(gridlab.solve(MDP.from_arrays(P, R, gamma, available=live[:, None])).values, truth, rtol=1e-8)
+
+
 P, R = np.full((3, 2, 3), 1 / 3), np.zeros((3, 2))
 
 
