@@ -10,6 +10,7 @@ from gridlab import disk
 from gridlab.algorithms import find
 from gridlab.classroom import mistakes
 from gridlab.classroom.mistakes import SWAPPED, Mistake
+from gridlab.classroom.typed_lists import read_list
 from gridlab.classroom.typed_tables import Typed, read_typed
 from gridlab.classroom.verdict import Verdict, aligned, numbers
 from gridlab.engine.task import Task
@@ -29,9 +30,9 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
     Without an algorithm, against the exact values: the optimum, or those of the setting `policy`.
     """
     task = Task(load(world), settings.pop("gamma", None))
-    mdp, grid = task.mdp, task.problem
-    if not isinstance(grid, World) or mdp.states > MOST_CELLS:
-        raise Error(f"A table can be marked only on a grid of up to {MOST_CELLS:,} cells.")
+    mdp, grid = task.mdp, task.problem if isinstance(task.problem, World) else None
+    if mdp.states > MOST_CELLS:
+        raise Error(f"A table can be marked only on a problem of up to {MOST_CELLS:,} {mdp.space.noun}s.")
     settings = {name: value for name, value in settings.items() if value is not None}
     if algorithm is None:
         for name in settings.keys() - {"policy"}:
@@ -46,11 +47,12 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
         changed = (one.name for one in run.algorithm.settings if settings[one.name] != one.default)
         expected, against = run.process.values, run.algorithm.label(settings, changed)
 
-    typed, turned = _read(_text(path_or_text), mdp)
+    text = _text(path_or_text)
+    typed, turned = _read(text, mdp) if grid else (read_list(text, mdp), False)
     wrong = _differs(typed, expected, mdp)
     if not wrong.any() and not turned:
         return Verdict(True, f"Passed: all {counted(int(mdp.deciding.sum()), 'value')} agree with {against}.")
-    if turned or _is_transposed(typed, expected, mdp):
+    if turned or (grid and _is_transposed(typed, expected, mdp)):
         cause = SWAPPED if not (turned and wrong.any()) else ""
         if turned and cause:
             return Verdict(False, f"Failed: {cause}", grid, cause=cause)
@@ -63,16 +65,16 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
     # The first wrong cell in the order of working is most often where the trouble began.
     state, values = int(wrong.argmax()), typed.values.ravel()
     has = "has no number" if np.isnan(values[state]) else f"has {figure(values[state])}"
+    words = numbers(typed.values.reshape(mdp.space.sides), wrong.reshape(mdp.space.sides), "·")
+    if not grid:
+        words = [[mdp.space.name(state)[:40], *words[state]] for state in np.flatnonzero(wrong)[:20].tolist()]
     parts = [
         f"Failed: {mdp.label(state)} should be {figure(expected[state])}, but the table {has}.",
         f"Likely cause: {cause}" if cause else "",
         "The table was read with its rows as columns, since only so does it fit the world." * turned,
-        aligned(
-            f"Against {against}, wrong in {counted(int(wrong.sum()), 'cell')}",
-            numbers(typed.values, wrong.reshape(mdp.shape), "·"),
-        ),
+        aligned(f"Against {against}, wrong in {counted(int(wrong.sum()), mdp.space.noun)}", words),
     ]
-    found = mdp.space.coordinates(state), float(expected[state]), float(values[state])
+    found = mdp.space.coordinates(state) if grid else None, float(expected[state]), float(values[state])
     return Verdict(False, "\n\n".join(filter(None, parts)), grid, *found, cause)
 
 
@@ -122,7 +124,7 @@ def _differs(typed: Typed, expected: np.ndarray, mdp: MDP) -> np.ndarray:
 def _mistakes(settings: dict[str, Any], predicts: bool) -> Iterator[Mistake]:
     yield from mistakes.planning_mistakes(predicts)
     if settings.get("order") == "in-place":
-        cause = "These are synchronous sweeps. In place, each new value is used at once, row by row from the top left."
+        cause = "These are synchronous sweeps. In place, each new value is used at once, in the order of the table."
         yield Mistake(cause, settings={"order": "synchronous"})
     elif "order" in settings:
         cause = "These are sweeps in place. A synchronous sweep reads only the table of the sweep before."

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class Mistake:
         self._finish(run)
         values, Q = run.process.values, run.process.action_values()
         Q = (look_ahead(run.task.mdp, values) if Q is None else Q)[:, :actions]  # to mark an answer in action values
-        return Tables(values if "values" in run.algorithm.estimates else Q.max(1), Q)
+        return Tables(values if "values" in run.algorithm.estimates else np.fmax.reduce(Q, 1), Q)
 
     def _remembered(self, script: np.ndarray, mdp: MDP) -> np.ndarray:
         script = script.copy()
@@ -121,8 +121,13 @@ def _paid_on_entering_too(task: Task) -> MDP:
 
 
 def under(**rules: Any) -> Callable[[Task], MDP]:
-    """The task's world under other rules."""
-    return lambda task: cast(World, task.problem).replace(gamma=task.mdp.gamma, **rules).compile()
+    """The task's world under other rules. A problem that has none stays as it is."""
+
+    def remodel(task: Task) -> MDP:
+        world = task.problem
+        return world.replace(gamma=task.mdp.gamma, **rules).compile() if isinstance(world, World) else task.mdp
+
+    return remodel
 
 
 def common_mistakes(maximises: bool) -> Iterator[Mistake]:
