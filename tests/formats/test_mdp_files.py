@@ -91,6 +91,7 @@ def test_a_table_as_people_type_it(file, text):
         ("0.5,warm", "0.5,wram", "'wram' has no line.*Did you mean 'warm'"),
         ("0.5,warm", "0.5,warn", "Did you mean 'warm'"),
         ("warm,fast", "Warm,fast", "differ only in case"),
+        ("cool,slow", "cool.,slow", "'cool.' and 'cool' differ only"),
         ("warm,fast", "warm,Fast", "actions 'fast' and 'Fast'"),
         ("1,cool,1", "one,cool,1", "line 2: probability must be a number"),
         ("-10", "nan", "line 7: reward must be a number"),
@@ -108,6 +109,10 @@ def test_a_mistake_in_a_table_is_named(file, old, new, message):
 def test_a_terminal_whose_name_is_near_another_is_listed_alone(file):
     assert gridlab.load(file(CAR.replace("overheated", "warn") + "warn\n")).states == 3
     assert gridlab.load(file(CAR.replace("overheated", "room 3").replace("warm", "room 2"))).states == 3
+
+
+def test_numbers_that_spaces_part_tell_states_apart(file):
+    assert gridlab.load(file(CAR.replace("cool", "1 11").replace("warm", "11 1"))).states == 3
 
 
 def test_other_courses_files(file):

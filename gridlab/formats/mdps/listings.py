@@ -74,17 +74,19 @@ def read_json(text: str, name: str) -> Table:
     for key in given:
         if key.lower() not in _KEYS:
             raise Error(unknown("key", key, dict.fromkeys(_KEYS.values())))
-    keys: dict[str, Any] = {"name": name} | {_KEYS[key.lower()]: value for key, value in given.items()}
+    keys: dict[str, Any] = {"name": name} | {
+        _KEYS[key.lower()]: value for key, value in given.items() if value is not None
+    }
     notes = () if "gamma" in keys else ("The file has no gamma, so γ = 0.9 unless another is given.",)
-    if "R" in keys:
+    if "R" in keys and "P" in keys:
         return Table.of(MDP.from_arrays(**keys)).replace(notes=notes)
-    table, start = keys["P"], keys.get("start")
+    table, start = keys.get("P"), keys.get("start")
     if isinstance(table, Mapping) and set(table) == set(map(str, range(len(table)))):
         table = [_numbered(table[str(state)]) for state in range(len(table))]
     mdp = mdp_from_table(table, name=keys["name"], gamma=keys.get("gamma", 0.9))
     if mdp.space.named:
         names = np.array(list(map(str, mdp.space.states)), object)
-        check_near_misses(list(names[mdp.live]), list(names[~mdp.live]), set(table))
+        check_near_misses(list(names[mdp.live]), list(names[~mdp.live]), set(table or ()))
     return Table.of(mdp).replace(start=start_chances(start, mdp.space), notes=notes)
 
 

@@ -3,6 +3,8 @@
 import csv
 import io
 import itertools
+import re
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from fractions import Fraction
@@ -19,6 +21,7 @@ from gridlab.numbers import decimal_mark, read_number
 from gridlab.problems.table import Table
 
 COLUMNS = ("state", "action", "probability", "next_state", "reward")
+_UNSEEN = re.compile(r"(?<!\d)[\s_]|[\s_](?!\d)|(?<=\w)\.$|[\x00-\x08\xad\u200b-\u200f\ufeff]")
 _OPTIONAL = ("noise", "end")
 
 
@@ -156,9 +159,10 @@ def _shortened(name: str) -> list[str]:
 def _check_twins(noun: str, names: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
-        if len(name) > 1 and (other := seen.setdefault("".join(name.casefold().split()), name)) != name:
+        plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", name).casefold())
+        if len(name) > 1 and (other := seen.setdefault(plain, name)) != name:
             raise Error(
-                f"The {noun}s {quote(other)} and {quote(name)} differ only in case or spaces. "
+                f"The {noun}s {quote(other)} and {quote(name)} differ only in case, spaces or the like. "
                 "Spell them alike, or rename one."
             )
 
