@@ -1,0 +1,25 @@
+"""The problems without a grid that courses teach with."""
+
+from gridlab.problems.textbook import (
+    bandit,
+    blackjack,
+    car_rental,
+    forest,
+    gambler,
+    racing_car,
+    recycling_robot,
+    river_swim,
+    student,
+)
+
+PROBLEMS = {
+    "racing-car": racing_car.PROBLEM,
+    "student": student.PROBLEM,
+    "recycling-robot": recycling_robot.PROBLEM,
+    "forest": forest.PROBLEM,
+    "river-swim": river_swim.PROBLEM,
+    "bandit": bandit.PROBLEM,
+    "gambler": gambler.PROBLEM,
+    "car-rental": car_rental.PROBLEM,
+    "blackjack": blackjack.PROBLEM,
+}
