@@ -32,3 +32,5 @@ class Chart:
     log_x: bool = False
     log_y: bool = False
     y_range: tuple[float, float] | None = None
+    x_words: tuple[str, ...] = ()
+    """What stands at x = 0, 1, 2… in place of those numbers."""

@@ -93,7 +93,7 @@ def _bias_variance(setup: Setup, records: Sequence[Record], metric: str) -> Char
     for record in records:
         for name, curve in zip(("bias²", "variance"), record.split().values(), strict=True):
             series.append(_series(f"{record.variant.label}: {name}", _timed(records, record, curve)))
-    return Chart("", _time_label(records), "Mean over cells", tuple(series))
+    return Chart("", _time_label(records), f"Mean over {setup.world.space.noun}s", tuple(series))
 
 
 def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
@@ -103,11 +103,11 @@ def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
         for iteration, curve in record.estimates().items():
             series.append(_series(f"{name}after {counted(iteration, record.plan.unit)}", curve, "points"))
         truth = record.truth[record.row]
-        truths[truth.tobytes()] = Series(f"{name}truth", record.row % setup.world.shape[1], truth, kind="truth")
+        truths[truth.tobytes()] = Series(f"{name}truth", record.axis.x, truth, kind="truth")
     if len(truths) == 1:
         truths = {key: replace(one, label="true values") for key, one in truths.items()}
-    row = records[0].row[:1] // setup.world.shape[1]
-    return Chart("", f"Column in row {row[0]}" if len(row) else "Column", "Estimate", (*series, *truths.values()))
+    _, label, words = records[0].axis
+    return Chart("", label[:1].upper() + label[1:], "Estimate", (*series, *truths.values()), x_words=words)
 
 
 _DRAWN = {"curves": _curves, "study": _study, "bias-variance": _bias_variance, "estimates": _estimates}

@@ -10,6 +10,7 @@ from gridlab.engine.process import Process
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.running_statistics import RunningStatistics
 from gridlab.experiments.trial import Sample, row_of
+from gridlab.runs.plots import Row
 
 
 class Curve(NamedTuple):
@@ -74,9 +75,13 @@ class Record:
             means = {name: part.sum(0)[: len(index)] / len(part) for name, part in parts.items()}
         return {name: Curve(index, mean, unknown, unknown) for name, mean in means.items()}
 
+    @property
+    def axis(self) -> Row:
+        return Row.of(self.plan.setup.world.space, self.row)
+
     def estimates(self) -> dict[int, Curve]:
-        """The row's estimates by column, after each of the iterations that were asked for."""
-        index, columns = self.plan.points("row", self.longest), self.plan.setup.world.space.coordinates(self.row)[1]
+        """The row's estimates along its axis, after each of the iterations that were asked for."""
+        index, columns = self.plan.points("row", self.longest), self.axis.x
         tables = self._bounded("row", slice(None))
         return {int(iteration): Curve(columns, *(table[:, k] for table in tables)) for k, iteration in enumerate(index)}
 

@@ -14,6 +14,8 @@ class BuiltIn(NamedTuple):
     make: Callable[..., MDP]
     """It takes each parameter by name."""
     parameters: tuple[Setting, ...] = ()
+    preview: Mapping[str, Any] = {}
+    """Parameters that make it small enough for a picture in the gallery, if it is slow to build."""
 
     def made(self, name: str, given: Mapping[str, Any]) -> MDP:
         """Its `origin` names the parameters that are not at their defaults."""

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.charts import Chart, Series
+from gridlab.mdp.space import Space
+from gridlab.numbers import number_in
 from gridlab.runs.retrace import CellStory
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
@@ -89,22 +92,45 @@ def _smoothed(y: np.ndarray, window: int) -> np.ndarray:
     return np.append(y[0], sums / np.minimum(np.arange(1, len(y)), window))
 
 
-def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], row: int) -> Chart:
-    """Estimates beside true values along one row of the grid."""
-    series = []
+class Row(NamedTuple):
+    """States in one line, as the x axis of a plot."""
+
+    x: np.ndarray
+    label: str
+    words: tuple[str, ...] = ()
+    """The axis's labels, if they are no numbers. Then `x` counts them."""
+
+    @classmethod
+    def of(cls, space: Space, states: np.ndarray) -> "Row":
+        if not space.axes:
+            rows, columns = space.coordinates(states)
+            return cls(columns, "column" + (f" in row {rows[0]}" if len(rows) else ""))
+        axes, places, across = space.axes, space.places[states], min(len(space.axes) - 1, 1)
+        fixed = [f"{axis.name} {axis.labels[k[0]]}" for axis, k in zip(axes, places.T, strict=True) if len(k)]
+        rest = ", ".join(fixed[:across] + fixed[across + 1 :])
+        name, labels = axes[across]
+        label = f"{name} ({rest})" if rest else name
+        numbers = [number_in(labels[place]) for place in places[:, across].tolist()]
+        if None in numbers:
+            return cls(places[:, across], label, labels)
+        x = np.array(numbers)
+        return cls(x.astype(int) if (x % 1 == 0).all() and (abs(x) < 1e15).all() else x, label)
+
+
+def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], space: Space, states: np.ndarray) -> Chart:
+    """Estimates beside true values along one row of states."""
+    states = states[:: len(states) // 2000 + 1]
+    series, row, few = [], Row.of(space, states), len(states) <= 60
     for look, (shot, label) in enumerate(zip(shots, labels, strict=True)):
         if shot.mdp is None or shot.values is None or shot.truth is None:
             continue
-        width = shot.mdp.shape[-1]
-        cells = slice(row * width, (row + 1) * width)
-        kind = "points" if width <= 60 else "line"
         estimates, truth = (
-            np.where(shot.mdp.deciding[cells], table[cells], np.nan) for table in (shot.values, shot.truth)
+            np.where(shot.mdp.deciding[states], table[states], np.nan) for table in (shot.values, shot.truth)
         )
-        series.append(Series(label or "estimate", np.arange(width), estimates, kind=kind, look=look))
+        series.append(Series(label or "estimate", row.x, estimates, kind="points" if few else "line", look=look))
         if look == len(shots) - 1:
-            series.append(Series("true", np.arange(width), truth, kind="truth" if width <= 60 else "line", look=7))
-    return Chart("", f"column of row {row}", "value", tuple(series))
+            series.append(Series("true", row.x, truth, kind="truth" if few else "line", look=7))
+    return Chart("", row.label, "value", tuple(series), x_words=row.words)
 
 
 def story_charts(story: CellStory, beside: Mapping[str, CellStory], cell: str, unit: str) -> tuple[Chart, Chart]:

@@ -1,10 +1,11 @@
 """Dialogs that make or change a world."""
 
+import functools
 import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from gridlab.engine.settings import SEED
@@ -12,14 +13,18 @@ from gridlab.errors import Error, quote
 from gridlab.formats.sources import load
 from gridlab.formats.world_file import built_in_names
 from gridlab.gui.dialogs.form import Form
-from gridlab.gui.drawing.thumbnails import puzzle_thumbnail, thumbnail
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.thumbnails import problem_thumbnail, puzzle_thumbnail, thumbnail
 from gridlab.gui.editor.document import Document
 from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import named
+from gridlab.problems import built_in_problems
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
 from gridlab.setting import Setting
 from gridlab.worlds.generators import GENERATORS
+
+_PICTURE, _PLACE = QSize(132, 78), QSize(152, 110)
 
 
 def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, int]]:
@@ -86,24 +91,49 @@ def _pair(name: str, text: str) -> tuple[int, int] | None:
 
 def gallery(parent: QWidget, theme: Theme, use: Callable[[str], None]) -> Form:
     form = Form(parent, "Gallery", "Open", lambda: use(shelf.currentItem().data(Qt.ItemDataRole.UserRole)))
-    shelf = named(QListWidget(), "Built-in worlds")
+    shelf = named(QListWidget(), "Built-in worlds and problems")
     shelf.setViewMode(QListWidget.ViewMode.IconMode)
-    size, density = QSize(150, 92), parent.devicePixelRatioF()
-    shelf.setIconSize(size)
-    shelf.setGridSize(QSize(174, 134))
+    shelf.setIconSize(_PICTURE)
     shelf.setMovement(QListWidget.Movement.Static)
     shelf.setResizeMode(QListWidget.ResizeMode.Adjust)
-    worlds = {name: load(name) for name in sorted(built_in_names(), key=lambda name: name != "lecture")}
-    pictures = [(name, world.name, thumbnail(world, size, density, theme)) for name, world in worlds.items()]
-    pictures.append(("puzzle", "8-puzzle", puzzle_thumbnail(size, density, theme)))
-    for name, title, picture in pictures:
-        icon = QIcon(picture)
-        icon.addPixmap(picture, QIcon.Mode.Selected)
-        item = QListWidgetItem(icon, title, shelf)
-        item.setData(Qt.ItemDataRole.UserRole, name)
-    shelf.setCurrentRow(0)
+    shelf.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    shelf.setAutoScrollMargin(0)
+    for group, exhibits in _exhibits(parent.devicePixelRatioF(), theme).items():
+        heading = QListWidgetItem(f"  {group.upper()}", shelf)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        heading.setForeground(QColor(theme.soft))
+        heading.setFont(glyphs.font(12, bold=True))
+        heading.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        heading.setSizeHint(QSize(10_000, 32))  # so that it has a line to itself
+        for name, title, picture in exhibits:
+            icon = QIcon(QPixmap.fromImage(picture))
+            icon.addPixmap(QPixmap.fromImage(picture), QIcon.Mode.Selected)
+            item = QListWidgetItem(icon, title, shelf)
+            item.setData(Qt.ItemDataRole.UserRole, name)
+            item.setToolTip(name)
+            item.setSizeHint(_PLACE)
+    shelf.setCurrentRow(1)
     shelf.itemDoubleClicked.connect(form.accept)
     form.fields.addRow(shelf)
-    shelf.setMinimumSize(3 * 174, 2 * 134)
-    form.resize(940, 640)
+    shelf.setMinimumSize(3 * _PLACE.width(), 2 * _PLACE.height())
+    form.resize(QSize(8 * _PLACE.width() + 56, 650).boundedTo(parent.screen().availableSize() - QSize(20, 60)))
+    shelf.setFocus()
     return form
+
+
+@functools.lru_cache(2)
+def _exhibits(density: float, theme: Theme) -> dict[str, list[tuple[str, str, QImage]]]:
+    """Each group's names, titles and pictures. A pixmap must not outlive the application, so these are images."""
+    grids = []
+    diagrams: list[tuple[str, str, QImage]] = []
+    others: list[tuple[str, str, QImage]] = []
+    for name in sorted(built_in_names(), key=lambda name: name != "lecture"):
+        world = load(name)
+        grids.append((name, world.name, thumbnail(world, _PICTURE, density, theme).toImage()))
+    for name, known in built_in_problems().items():
+        if name != "puzzle":
+            mdp = known.made(name, known.preview)
+            picture = problem_thumbnail(mdp, _PICTURE, density, theme).toImage()
+            (diagrams if mdp.view == "diagram" else others).append((name, known.title, picture))
+    others.append(("puzzle", "8-puzzle", puzzle_thumbnail(_PICTURE, density, theme).toImage()))
+    return {"Grids": grids, "Small problems, as diagrams": diagrams, "Larger problems": others}

@@ -27,6 +27,7 @@ class _Axis(pg.AxisItem):
 
     log = whole = False
     text = 11.0
+    words: tuple[str, ...] = ()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         most = max(size / (self.text * (2 if self.orientation == "left" else 5)), 3)
@@ -42,6 +43,8 @@ class _Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         def written(value: float) -> str:
+            if self.words:
+                return printable(self.words[round(value)][:14]) if 0 <= round(value) < len(self.words) else ""
             number = 10 ** min(value, 308) if self.log else value
             for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
                 if size <= abs(number) < 1e3 * size and max(map(abs, values)) >= (4 if self.log else 1e4):
@@ -92,6 +95,7 @@ class ChartView(pg.PlotWidget):
         self.chart = chart
         plan: tuple[Any, ...] = (
             (chart.title, chart.x_label, chart.y_label, chart.log_x, chart.log_y, str(chart.levels), str(chart.marks)),
+            chart.x_words,
             [(series.label, series.kind, series.look, series.low is None) for series in chart.series],
         )
         plan += (min(self._legend_rows(), len(chart.series) + 2),)
@@ -117,6 +121,7 @@ class ChartView(pg.PlotWidget):
             ys.append(y)
         xs.append(_placed([mark for _, mark in chart.marks], chart.log_x))
         y_range = _span([self._y(chart.y_range)] if chart.y_range else ys, chart.log_y)
+        self._plot.getAxis("bottom").words = chart.x_words
         self._plot.setXRange(*_span(xs, False), padding=0.025)
         self._plot.setYRange(*y_range, padding=0 if chart.y_range else 0.07)
         self._plot.getAxis("bottom").whole = all((x[np.isfinite(x)] % 1 == 0).all() for x in xs)

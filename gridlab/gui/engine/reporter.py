@@ -95,7 +95,8 @@ class Reporter:
         """While a large world plays, its arrows are refreshed less often than its numbers."""
         lab, started, earlier = self._lab, time.perf_counter(), self._shots
         large = self._large
-        wanted = lab.look.detail if lab.task is not None and lab.task.mdp.space.view == "grid" else not large
+        view = lab.task.mdp.space.view if lab.task is not None else ""
+        wanted = lab.look.detail if view == "grid" else view != "puzzle"
         fresh = wanted and not (large and lab.working and started < self._actions_due)
         self._shots = self.shots(fresh)
         if fresh:

@@ -1,4 +1,4 @@
-"""The plots under the grid: the run's curves, estimates along a row, or the past of one cell."""
+"""The plots under the grid: the run's curves, estimates along a row, or the past of one state."""
 
 import math
 
@@ -23,7 +23,7 @@ class Plots(QWidget):
         super().__init__()
         self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.page = "curves"
+        self.page, self._click = "curves", native("Ctrl+click a cell")
         self._frame: Frame | None = None
         self.tabs, group = {}, QButtonGroup(self)
         for page, title in _PAGES.items():
@@ -62,6 +62,14 @@ class Plots(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         self._frame = frame
+        if frame.source is not None:
+            space = frame.source.space
+            self._click = native(f"{'Ctrl+click' if space.view == 'grid' else 'Click'} a {space.noun}")
+            self.tabs["cell"].setText(f"Selected {space.noun}")
+            in_rows = space.view == "grid" or bool(space.axes)
+            self.tabs["row"].setVisible(in_rows)
+            if self.page == "row" and not in_rows:
+                self.turn_to("curves")
         self._redraw()
 
     def _redraw(self) -> None:
@@ -92,18 +100,19 @@ class Plots(QWidget):
         return [curve_chart(frame.tracks, metric, self.smoothing.currentData()) for metric in metrics], ""
 
     def _row(self, frame: Frame) -> tuple[list[Chart], str]:
-        shot = frame.shots[0] if frame.shots else None
-        if not (shot and shot.mdp and shot.world):
-            return [], "This problem has no rows." if shot and shot.mdp else ""
-        chosen = frame.look.state is not None and frame.look.state < shot.mdp.states
-        state = frame.look.state if chosen else next(iter(shot.mdp.starts.states), 0)
-        remark = "" if chosen or shot.world.shape[0] == 1 else native("Ctrl+click a cell to see its row.")
-        return [row_chart(frame.shots, frame.captions, shot.mdp.space.coordinates(state or 0)[0])], remark
+        if not frame.shots or (mdp := frame.shots[0].mdp) is None:
+            return [], ""
+        chosen = frame.look.state is not None and frame.look.state < mdp.states
+        states = mdp.space.row((frame.look.state if chosen else next(iter(mdp.starts.states), 0)) or 0)
+        if states is None:
+            return [], "This problem has no rows."
+        remark = "" if chosen or len(states) == mdp.states else f"{self._click} to see its row."
+        return [row_chart(frame.shots, frame.captions, mdp.space, states)], remark
 
     def _cell(self, frame: Frame) -> tuple[list[Chart], str]:
         story, mdp = frame.story, frame.shots[0].mdp if frame.shots else None
         if story is None or mdp is None:
-            return [], native("Ctrl+click a cell to see its estimate over time, and its targets.")
+            return [], f"{self._click} to see its estimate over time, and its targets."
         remark = mdp.label(story.state) + (f", best action {mdp.actions[story.action]}" if story.action >= 0 else "")
         if story.count:
             remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"

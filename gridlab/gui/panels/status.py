@@ -12,6 +12,11 @@ from gridlab.problems.grid.directions import ARROWS
 from gridlab.problems.grid.tile import WALL
 from gridlab.wording import figure
 
+_HINTS = {
+    "axes": "Space to play. Point at a state for its numbers, and click it to see why it changed.",
+    "table": "Space to play. Click a heading to sort, and a state to see why it changed.",
+}
+
 
 class Status(QStatusBar):
     def __init__(self, grid: Grid, controller: Controller) -> None:
@@ -53,7 +58,7 @@ class Status(QStatusBar):
         cell = grid.editor.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
             hint = "Drag to paint, right-drag to erase, Space to play. Ctrl+click a cell to see why it changed."
-            return self.cell.setText(native(hint) * (world is not None))
+            return self.cell.setText(native(hint) if world else _HINTS.get(grid.editor.document.source.view, ""))
         tile, wall = world.tile_at(*cell), world.name_at(*cell) == WALL
         parts = [f"cell {cell}", "wall" if wall else tile.describe()]
         state = cell[0] * world.shape[1] + cell[1]

@@ -1,6 +1,6 @@
 """The ten-armed testbed: Sutton and Barto, Section 2.3.
 
-Each arm's mean is drawn from a standard normal distribution, and a pull pays that mean plus noise. A pull is an episode.
+Each arm's mean is drawn from a standard normal distribution, and a pull pays it plus noise. A pull is an episode.
 """
 
 import numpy as np

@@ -68,4 +68,5 @@ PROBLEM = BuiltIn(
         Setting("rent", "Rent", "What a rental earns.", 10.0, float, 0, 1e6),
         Setting("cost", "Cost of a move", "What it costs to move one car.", 2.0, float, 0, 1e6),
     ),
+    preview={"cars": 11, "moves": 3},
 )

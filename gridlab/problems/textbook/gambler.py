@@ -1,7 +1,7 @@
 """The gambler's problem: Sutton and Barto, Example 4.3.
 
-A gambler stakes some of the capital on a coin, until it is gone or has reached the goal. Only the goal pays, and it pays
-1, so a state's value is the chance of winning.
+A gambler stakes some of the capital on a coin, until it is gone or has reached the goal. Reaching the goal pays 1, and
+nothing else pays, so a state's value is the chance of winning.
 """
 
 from gridlab.mdp.model import MDP
