@@ -106,7 +106,7 @@ class Row(NamedTuple):
             rows, columns = space.coordinates(states)
             return cls(columns, "column" + (f" in row {rows[0]}" if len(rows) else ""))
         axes, places, across = space.axes, space.places[states], min(len(space.axes) - 1, 1)
-        fixed = [f"{axis.name} {axis.labels[k[0]]}" for axis, k in zip(axes, places.T, strict=True) if len(k)]
+        fixed = [f"{axis.name}: {axis.labels[k[0]]}" for axis, k in zip(axes, places.T, strict=True) if len(k)]
         rest = ", ".join(fixed[:across] + fixed[across + 1 :])
         name, labels = axes[across]
         label = f"{name} ({rest})" if rest else name

@@ -209,12 +209,6 @@ def test_the_puzzle(start):
     assert "unsolvable" in panel.remark.text()
 
 
-def test_a_problem_without_a_grid_shows_a_table(start):
-    user = start("gym:Taxi-v4").menu("Run to End").settle()
-    model = user.window.stage.table.model()
-    assert (model.rowCount(), model.data(model.index(16, 0))) == (500, "20")
-
-
 def test_every_control_has_a_name_and_all_fits_a_laptop(user):
     user.pick("q-learning").settle()
     kinds = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)

@@ -30,7 +30,7 @@ def test_racing_car():
 
 def test_student():
     assert gridlab.solve("student").values == pytest.approx([6, 8, 10, 6, 0])
-    uniform = gridlab.run("student", "policy-evaluation", theta=1e-9).values
+    uniform = gridlab.evaluate("student").values
     assert uniform == pytest.approx([-1.3077, 2.6923, 7.3846, -2.3077, 0], abs=5e-5)
 
 
@@ -78,6 +78,12 @@ def test_car_rental():
     assert (moves[20, 0], moves[0, 20], moves[10, 10]) == (5, -4, 0)  # the corners of Figure 4.2
 
 
+def test_every_state_of_car_rental_is_explained_after_a_sweep():
+    swept = gridlab.start("car-rental", "value-iteration", sweeps=1).finish()
+    for state in itertools.product(range(21), repeat=2):
+        assert swept.explain(state).working[-1].startswith(f"V({state}) ←")
+
+
 def test_a_small_car_rental_day_by_day():
     mdp = gridlab.load("car-rental", cars=3, moves=2, rent=7, cost=1.5)
     asked_1, asked_2, back_1, back_2 = np.indices((25,) * 4).reshape(4, -1)
@@ -92,8 +98,7 @@ def test_a_small_car_rental_day_by_day():
 
 
 def test_blackjack():
-    own = gridlab.run("blackjack", "policy-evaluation", theta=1e-9)
-    assert own.value((13, 2, True)) == pytest.approx(-0.277204, abs=1e-6)
+    assert gridlab.evaluate("blackjack").value((13, 2, True)) == pytest.approx(-0.277204, abs=1e-6)
     sticks = gridlab.solve("blackjack").policy[:200, 0].reshape(10, 10, 2) > 0
     assert (12 + sticks[..., 0].argmax(0)).tolist() == [17, 13, 13, 12, 12, 12, 17, 17, 17, 17]  # Figure 5.2
     assert (12 + sticks[..., 1].argmax(0)).tolist() == [19, 18, 18, 18, 18, 18, 18, 18, 19, 19]
@@ -114,6 +119,15 @@ def test_a_bandit_s_arms_are_standard_normal_and_pay_with_noise():
     assert np.mean(best) == pytest.approx(1.54, abs=0.2)  # the level of Figure 2.2
     learned = gridlab.run("bandit", "mc-control", epsilon=1, alpha="1/n", episodes=4000).q[0]
     assert 0.005 < abs(learned - gridlab.solve("bandit").q[0]).max() < 0.2
+
+
+def test_a_comparison_s_estimates_lie_along_the_axis():
+    chart = gridlab.compare("gambler goal=4", "value-iteration", plot="estimates").chart()
+    assert (chart.x_label, chart.series[-1].x.tolist()) == ("Capital", [1, 2, 3])
+    assert chart.series[-1].y == pytest.approx([0.16, 0.4, 0.64])
+    chart = gridlab.compare("blackjack", "mc", plot="estimates", cell="(13, 2, True)", seeds=2, episodes=5).chart()
+    assert chart.x_label == "Dealer's card (player's sum: 13, usable ace: True)"
+    assert (chart.series[-1].x[1], chart.series[-1].y[1]) == pytest.approx((2, -0.277204), abs=1e-6)
 
 
 @pytest.mark.parametrize("name", [name for name in PROBLEMS if name != "car-rental"])

@@ -19,6 +19,7 @@ from gridlab.runs.snapshot import Snapshot
 KEY = 7.2
 """The width of the colour bar or the key, in heights of the type."""
 _FEW = 20
+"""Up to so many layers are all drawn."""
 
 
 def axes_size(shot: Snapshot, text: float = 15) -> QSize:

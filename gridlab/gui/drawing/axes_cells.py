@@ -1,7 +1,7 @@
 """The cells of states with coordinates. Detail gives way as they get small."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
@@ -28,7 +28,7 @@ def draw_cells(painter: QPainter, panel: Panel, shot: Snapshot, view: str, scale
             colours[shown] = blended(action_colours(mdp.actions, theme), best[shown] / best[shown].sum(-1)[:, None])
         return draw_pixels(painter, panel.box, np.where(states == HOLE, QColor(theme.paper).rgb(), colours))
 
-    gap = 0.5 if min(panel.cell) >= 12 else 0
+    gap = 0 if min(panel.cell) < 12 else 1 if view == "action-values" else 0.5
     for row, column in np.argwhere(states != HOLE).tolist():
         state, colour, box = states[row, column], int(colours[row, column]), glyphs.inset(panel.rect(row, column), gap)
         painter.fillRect(box, QColor(colour))
@@ -53,7 +53,8 @@ def draw_pixels(painter: QPainter, box: QRectF, colours: np.ndarray) -> None:
     colours = colours.astype(np.uint32)
     for axis, count in enumerate(colours.shape):  # viewers of PDF and SVG blur a small image when they enlarge it
         colours = colours.repeat(4 if count < 200 else 1, axis)
-    painter.drawImage(box, QImage(colours.data, *colours.shape[::-1], QImage.Format.Format_RGB32).copy())
+    height, width = colours.shape
+    painter.drawImage(box, QImage(colours.data, width, height, QImage.Format.Format_RGB32).copy())
 
 
 def _decided(shot: Snapshot, state: int) -> list[int]:
@@ -82,7 +83,7 @@ def _policy(painter: QPainter, box: QRectF, panel: Panel, shot: Snapshot, state:
 def _action_values(
     painter: QPainter, box: QRectF, panel: Panel, shot: Snapshot, state: int, scale: Scale, theme: Theme
 ) -> None:
-    """A stripe for each action, in their order. One that the state lacks stays blank."""
+    """A stripe for each action, in their order. The best have a dot, and one that the state lacks is blank."""
     assert shot.mdp is not None
     assert shot.q is not None
     q, best, has = shot.q[state], _decided(shot, state), shot.mdp.available[state]
@@ -95,9 +96,10 @@ def _action_values(
         if stacked and has[action]:
             sign = f"{signs(shot.mdp, panel.layers)[action]}  " * (box.width() >= 56)
             text = sign + scale.label(float(q[action]), min(_digits(box), 3))
-            _write(painter, stripe, text, colours[action], opacity=1 if action in best else 0.6)
+            _write(painter, stripe.adjusted(4, 0, 0, 0), text, colours[action], opacity=1 if action in best else 0.7)
         if action in best:
-            mark = stripe.adjusted(*((0, 0, 2 - stripe.width(), 0) if stacked else (0, stripe.height() - 2, 0, 0)))
+            mark = QRectF(0, 0, *[min(3, stripe.width())] * 2)
+            mark.moveCenter(QPointF(stripe.x() + 3, stripe.center().y()) if stacked else stripe.center())
             painter.fillRect(mark, ink_on(colours[action]))
 
 

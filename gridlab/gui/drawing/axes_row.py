@@ -49,7 +49,8 @@ def _numbers(
     theme: Theme,
     text: float,
 ) -> None:
-    unit = 10.0 ** math.floor(math.log10(max(scale.reach, 1e-300))) / 2  # the ends are rounded outward
+    power = 10.0 ** math.floor(math.log10(max(scale.reach, 1e-300)))
+    unit = power * (2 if scale.reach > 4 * power else 0.2)  # the ends are rounded outward, and halve evenly
     low, high = math.floor(scale.low / unit + 1e-9) * unit, math.ceil(scale.high / unit - 1e-9) * unit
     if not math.isfinite(low + high) or low == high:
         low, high = scale.low, scale.high

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolTip, QWidget
 
 from gridlab.gui.drawing import glyphs
@@ -47,7 +47,7 @@ class _Canvas(QWidget):
                 panels = draw_axes(painter, box, shot, view, frame.scale, theme, size, self.shown, key=False)
                 self.drawn.append((shot, panels))
                 if count > 1:
-                    top = panels[0].box.top() - size * (3.5 if panels[0].layers.others else 2.2)
+                    top = panels[0].box.top() - size * (3.8 if panels[0].layers.others else 2.2)
                     above = QRectF(box.x() + 3 * text, top, width - 3 * text, 1.6 * text)
                     glyphs.write(painter, above, frame.captions[place], text, theme.ink, shot is frame.active_shot)
                 self._draw_marks(painter, shot, panels)
@@ -58,20 +58,21 @@ class _Canvas(QWidget):
     def _draw_marks(self, painter: QPainter, shot: Snapshot, panels: list[Panel]) -> None:
         """The state that Explain is about and those that it read, the agent, and the selection."""
         frame, theme, told = self.frame, self._workspace.theme, self.frame.explanation
-        if shot is frame.active_shot and not frame.look.exact and told and told.state is not None:
-            read = list(set(told.read) - {told.state})
+        explained = told.state if told and shot is frame.active_shot and not frame.look.exact else None
+        if told and explained is not None:
+            read = list(set(told.read) - {explained})
             if len(read) <= _MOST_FRAMED:
                 outline(painter, panels, read, theme.read, 2, theme.paper, Qt.PenStyle.DotLine)
             else:  # so many frames would hide the picture
                 corners = [cell.topLeft() + QPointF(2.5, 2.5) for panel in panels for cell in panel.rects(read)]
                 for colour, width in ((theme.paper, 4), (theme.read, 3)):
                     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                    painter.setPen(glyphs.pen(QColor(colour), width))
+                    painter.setPen(glyphs.pen(colour, width))
                     painter.drawPoints(corners)
-            outline(painter, panels, [told.state], theme.read, 3, theme.paper)
+            outline(painter, panels, [explained], theme.read, 3, theme.paper)
         if frame.begun or frame.look.level == 0:
             draw_agent(painter, panels, shot, theme)
-        if frame.look.state is not None:
+        if frame.look.state is not None and frame.look.state != explained:
             outline(painter, panels, [frame.look.state], theme.ink, 1.5, theme.paper, Qt.PenStyle.DashLine)
 
     def _found(self, point: QPointF) -> tuple[Snapshot, int] | None:
@@ -119,8 +120,10 @@ class AxesPage(QWidget):
         self._document = workspace.document
         self._layers: Layers | None = None
         self._followed: int | None = None
-        self.canvas, self.follow = _Canvas(workspace), QCheckBox("Follow the run", checked=True)
+        """The state whose layer was last turned to."""
+        self.canvas, self.follow = _Canvas(workspace), QCheckBox("Follow the run")
         self.canvas.selected.connect(self.selected)
+        self.follow.clicked.connect(lambda: self.show_frame(self.canvas.frame))
         self.follow.setToolTip("Show the layer that the agent is in, or that is being updated.")
         self.follow.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pickers: list[Picker] = []
@@ -131,7 +134,7 @@ class AxesPage(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         source = self._document.source
-        if not (frame.shots and all(shot.problem is source for shot in frame.shots)):
+        if not (frame.shots and frame.source is source):
             frame = Frame(frame.look, shots=[Snapshot(source)])
         shot = frame.active_shot
         layers = layers_of((shot.mdp or source).space)
@@ -164,7 +167,7 @@ class AxesPage(QWidget):
 
     def _pick(self) -> None:
         self.follow.setChecked(False)
-        self._followed = -1
+        self._followed = HOLE  # no state, so that following turns back at once when it is switched on again
         self._show_layers()
 
     def _show_layers(self) -> None:

@@ -151,7 +151,9 @@ class StateTable(QTableView):
     selected = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(alternatingRowColors=True, showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName("Values of the states")
         self._states, self._sorting = _States(self), ("", False)
         self._state: int | None = None
