@@ -24,7 +24,7 @@ from gridlab.problems.grid.world import World
 from gridlab.setting import Setting
 from gridlab.worlds.generators import GENERATORS
 
-_PICTURE, _PLACE = QSize(132, 78), QSize(152, 110)
+_PICTURE, _PLACE = QSize(132, 78), QSize(152, 118)
 
 
 def _size_fields(form: Form, shape: tuple[int, int]) -> Callable[[], tuple[int, int]]:
@@ -116,7 +116,7 @@ def gallery(parent: QWidget, theme: Theme, use: Callable[[str], None]) -> Form:
     shelf.itemDoubleClicked.connect(form.accept)
     form.fields.addRow(shelf)
     shelf.setMinimumSize(3 * _PLACE.width(), 2 * _PLACE.height())
-    form.resize(QSize(8 * _PLACE.width() + 56, 650).boundedTo(parent.screen().availableSize() - QSize(20, 60)))
+    form.resize(QSize(8 * _PLACE.width() + 56, 666).boundedTo(parent.screen().availableSize() - QSize(20, 60)))
     shelf.setFocus()
     return form
 

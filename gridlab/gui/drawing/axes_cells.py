@@ -115,9 +115,7 @@ def _digits(box: QRectF) -> int:
 
 def _write(painter: QPainter, box: QRectF, text: str, on: int, opacity: float = 1, largest: int = 15) -> None:
     """Only if it fits in type that can be read."""
-    pixels = int(min(max(min(box.height() * 0.62, box.width() * (0.55 if largest > 15 else 0.34)), 9), largest))
-    if (
-        box.height() >= _SMALLEST_TYPE
-        and QFontMetricsF(glyphs.font(_SMALLEST_TYPE)).horizontalAdvance(text) < box.width()
-    ):
-        glyphs.write(painter, box, text, pixels, glyphs.faded(ink_on(on), opacity))
+    pixels = min(box.height() * 0.62, box.width() * (0.55 if largest > 15 else 0.34), largest)
+    needed = QFontMetricsF(glyphs.font(_SMALLEST_TYPE)).horizontalAdvance(text)
+    if box.height() >= _SMALLEST_TYPE and box.width() > max(needed, _SMALLEST_TYPE):
+        glyphs.write(painter, box, text, max(pixels, _SMALLEST_TYPE), glyphs.faded(ink_on(on), opacity))

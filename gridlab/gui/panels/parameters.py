@@ -57,4 +57,6 @@ class Parameters(QWidget):
             self._refresh()
             self.fault.setText(reason(problem))
         else:
+            if self.window().focusWidget() is self.entries[setting.name]:
+                self.window().setFocus()  # after the waiting dialog, a button would get it and take Space from Play
             self._document.open(made) if made.origin != source.origin else self._refresh()
