@@ -99,6 +99,10 @@ def style_sheet(t: Theme, points: float) -> str:
     QLabel[role="toast"] {{ background: {t.ink}; color: {t.paper}; border-radius: 6px; padding: 8px 12px; }}
     QFrame[role="note"] {{ background: {t.tint}; border-radius: 6px; }}
     QFrame[role="warning"] {{ background: {t.warning_tint}; border-radius: 6px; }}
+    QFrame[role="popup"] {{ background: {t.panel}; border: 1px solid {t.accent}; border-radius: 6px; }}
+    Sheet {{ border: 1px solid {t.line}; selection-background-color: {t.tint}; selection-color: {t.ink}; }}
+    Sheet QHeaderView::section {{ border: none; background: {t.panel}; color: {t.soft}; padding: 3px; }}
+    Sheet QLineEdit {{ padding: 0; border-radius: 0; }}
     QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 3px; color: {t.ink}; }}
     QToolButton:hover {{ border-color: {t.line}; }}
     QToolButton:checked, QToolButton:pressed {{ background: {t.tint}; }}

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QScrollArea,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -214,6 +215,8 @@ def submit_typing(window: QWidget) -> None:
     """Buttons and shortcuts take no focus, so a value that is typed but not entered would go unnoticed."""
     if isinstance(entry := window.focusWidget(), Entry):
         entry.submit()
+    elif isinstance(entry, QLineEdit) and isinstance(table := (entry.parent() or entry).parent(), QTableView):
+        table.setFocus()  # a cell's editor hands in its text when it loses the focus
 
 
 class Fold(QWidget):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, Q
 
 from gridlab.formats.world_file import BUILT_IN, read_world
 from gridlab.gui import theme
+from gridlab.gui.diagram.panel import DiagramPanel
 from gridlab.gui.dialogs.paths import preferences
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.engine.frame import Frame
@@ -55,7 +56,7 @@ class Window(QMainWindow):
         self.document.open(read_world(BUILT_IN / "lecture.toml"))  # what stays if the import of a map is cancelled
         workspace.choose(workspace.choices)
         self.files.use(found, source)
-        self.stage.grid.setFocus()
+        self.stage.page.setFocus()
         QTimer.singleShot(0, self, self._begin)
 
     def _begin(self) -> None:
@@ -80,9 +81,10 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self._painting = holding(column(self.toolbox, self.rules, spacing=12))
         self.parameters = Parameters(self.workspace)
-        left = column(
-            self._painting, self.parameters, None, row(Button.of(self.files.gallery, words=True), None), margin=10
-        )
+        self.drawing = DiagramPanel(self.workspace)
+        gallery = row(Button.of(self.files.gallery, words=True), None)
+        left = column(self._painting, self.parameters, self.drawing, None, gallery, margin=10)
+        left.setStretchFactor(self.drawing, 1)
         right = column(self.lesson, self.algorithms, self.notes, self.teaching.panel, self.explain, None, margin=10)
         self.left = self._dock("Paint", Area.LeftDockWidgetArea, scrolling(left))
         self.right = self._dock("Algorithm", Area.RightDockWidgetArea, scrolling(right))
@@ -130,10 +132,18 @@ class Window(QMainWindow):
             command.restyle(colours)
         self.toolbox.restyle(colours)
         self.stage.puzzle.tiles.theme = colours
-        for part in (self.stage.grid, self.plots, self.explain):
+        for part in (self.stage.grid, self.stage.diagram, self.plots, self.explain):
             part.restyle(colours, text)
-        self.left.setMinimumWidth(int(text * 19.5))
+        self.drawing.sheet.lines.theme = colours
+        self._size_left()
         self.right.setMinimumWidth(int(text * 21))
+
+    def _size_left(self) -> None:
+        """A diagram's table needs more room than the brushes."""
+        width = int(self.stage.grid.text * (27 if self.document.diagram else 19.5))
+        if width != self.left.minimumWidth():
+            self.left.setMinimumWidth(width)
+            self.resizeDocks([self.left], [width], Qt.Orientation.Horizontal)
 
     def _present(self, on: bool) -> None:
         """Large type, and the room of the brushes, whose keys still work."""
@@ -168,6 +178,8 @@ class Window(QMainWindow):
         if opened:
             self.lesson.hide()
             self._painting.setVisible(self.document.world is not None)
+            self.drawing.setVisible(self.document.diagram is not None)
+            self._size_left()
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)
@@ -178,7 +190,7 @@ class Window(QMainWindow):
             self.plots.turn_to("cell")
 
     def _show_details(self, frame: Frame) -> None:
-        self.notes.show_frame(frame)
+        self.notes.show_frame(frame, self.document.source)
         self.explain.show_explanation(frame.explanation)
         self.teaching.show_frame(frame)
         self.plots.show_frame(frame)
@@ -197,7 +209,7 @@ class Window(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:  # wherever the focus is
-            self.stage.grid.keyPressEvent(event)
+            self.stage.canvas.keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

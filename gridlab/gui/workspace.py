@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import Algorithm
+from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.controller import Controller
@@ -45,7 +46,7 @@ class Workspace(QObject):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.document, self.controller = Document(self), Controller(self)
-        self.editor = Editor(self.document)
+        self.editor, self.diagram = Editor(self.document), DiagramEditor(self.document)
         self.theme, self.look = LIGHT, Look()
         self.choices, self.active = [Choice(catalogue()["value-iteration"], {})], 0
         self.own: dict[str, Algorithm] = {}
@@ -57,6 +58,7 @@ class Workspace(QObject):
         self.controller.failed.connect(self._show_failure)
         self.document.failed.connect(self._show_failure)
         self.editor.refused.connect(self.said)
+        self.diagram.refused.connect(self.said)
 
     def say(self, text: str) -> None:
         self.said.emit(text)
@@ -115,11 +117,18 @@ class Workspace(QObject):
         choices = [change(one) if everywhere or place == self.active else one for place, one in enumerate(self.choices)]
         self.choose(choices, self.active)
 
+    def use_own_policy(self) -> None:
+        """Or an edit of the problem's policy would have no effect."""
+        if self.choice.settings.get("policy", "painted") != "painted":
+            self.set({"policy": None})
+
     def cure(self, cure: Cure) -> None:
         if cure.settings:
             self.set(cure.settings)
         if cure.rules and self.document.world:
             self.editor.change(cure.label, lambda world: world.replace(**cure.rules))
+        elif "gamma" in cure.rules and self.document.diagram:
+            self.diagram.change(cure.label, lambda table: table.replace(gamma=cure.rules["gamma"]))
         elif "gamma" in cure.rules:
             self.set(cure.rules)
         if cure.brush:
@@ -150,9 +159,8 @@ class Workspace(QObject):
 
     def follow_world(self, opened: bool) -> None:
         self.controller.send(Lab.set_world, self.document.source, opened, overtakes=True)
-        paints_policy = self.editor.stroke and self.editor.brush.layer == "policy"
-        if paints_policy and self.choice.settings.get("policy", "painted") != "painted":
-            self.set({"policy": None})  # or the arrows would have no effect
+        if self.editor.stroke and self.editor.brush.layer == "policy":
+            self.use_own_policy()
         if opened:
             self._show_frame(Frame(self.look))  # nothing of the last world may stay while this one is prepared
             if any("replay" in choice.settings for choice in self.choices):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from gridlab import disk
 from gridlab.engine.tape import blank_tape
-from gridlab.gui.drawing.pages import grid_drawing, to_image
+from gridlab.gui.drawing.pages import drawing, to_image
 from gridlab.gui.drawing.scale import Scale
 from gridlab.runs.run import TAPE, Run
 from gridlab.runs.snapshot import of_run
@@ -28,11 +28,13 @@ def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: in
     # One colour scale must span every frame, so the runs are gone over twice.
     scales = [Scale.of([of_run(twin, view == "action-values") for twin in twins], view) for twins in retraced()]
     scale = replace(scales[-1], low=min(one.low for one in scales), high=max(one.high for one in scales[1:] or scales))
-    pictures = []
+    pictures: list[Image.Image] = []
     for index, twins in zip(moments, retraced(), strict=True):
         shots = {f"{name}, {unit} {index:,}": of_run(twin) for name, unit, twin in zip(runs, units, twins, strict=True)}
-        image = to_image(*grid_drawing(shots, view, scale, side=640), density=1)
+        image = to_image(*drawing(shots, view, scale, side=640), density=1)
         picture = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
+        if pictures and picture.size != pictures[0].size:  # an edit has changed a diagram's outline
+            picture = picture.resize(pictures[0].size)
         pictures.append(picture.quantize(128, dither=Image.Dither.NONE))
     pause = min(max(6000 // len(pictures), 100), 700)
     with disk.replacing(path) as file:

@@ -1,4 +1,4 @@
-"""Grids and charts on white paper, as PNG, SVG or PDF."""
+"""Grids, diagrams and charts on white paper, as PNG, SVG or PDF."""
 
 from collections.abc import Callable, Mapping
 
@@ -10,6 +10,7 @@ from gridlab.charts import Chart
 from gridlab.gui.drawing import glyphs, margins
 from gridlab.gui.drawing.board import Board, draw_board
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.graph_page import graph_drawing
 from gridlab.gui.drawing.overlays import draw_trail
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import LIGHT, Theme
@@ -20,7 +21,14 @@ _TEXT = 15
 
 
 def grid_page(shots: Mapping[str, Snapshot], view: str, suffix: str) -> bytes:
-    return _page(*grid_drawing(shots, view, Scale.of(list(shots.values()), view)), suffix)
+    return _page(*drawing(shots, view, Scale.of(list(shots.values()), view)), suffix)
+
+
+def drawing(shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float = 1100) -> tuple[QSize, Drawing]:
+    """Snapshots of one problem, in the way that it is shown."""
+    problem = next(iter(shots.values())).problem
+    assert problem is not None
+    return {"grid": grid_drawing, "diagram": graph_drawing}[problem.view](shots, view, scale, side)
 
 
 def grid_drawing(

@@ -13,6 +13,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from gridlab.experiments import Setup
 from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import LAYERS, World
+from gridlab.problems.table import Table
 
 MOST_UNDOS, MOST_UNDO_BYTES = 500, 128 * 2**20
 Content = Problem | Setup
@@ -35,35 +36,51 @@ class Document(QObject):
         """Of the file, when it was opened or last saved."""
         self.setup: Setup | None = None
         """The set-up or lesson that the world came in, and is saved in."""
-        self._before: World | None = None
+        self._before: Problem | None = None
+        self._opened: tuple[Problem, Problem] = self.source, self.source
 
     @property
     def world(self) -> World | None:
         return self.source if isinstance(self.source, World) else None
 
     @property
+    def diagram(self) -> Table | None:
+        return self.source if isinstance(self.source, Table) and self.source.view == "diagram" else None
+
+    @property
+    def original(self) -> Problem:
+        """The source, but in the form that it came in as long as it is not edited."""
+        return self._opened[0] if self.source is self._opened[1] else self.source
+
+    @property
     def modified(self) -> bool:
         return not self.undo.isClean() or self._before is not None
 
     def open(self, content: Content, path: Path | None = None, unsaved: bool = False) -> None:
-        self.setup, self.source = (content, content.world) if isinstance(content, Setup) else (None, content)
+        self.setup, given = (content, content.world) if isinstance(content, Setup) else (None, content)
+        self.source = Table.of(given) if given.view == "diagram" else given
+        self._opened = given, self.source
         self.path, self._before = path, None
         self.undo.clear()
         if unsaved:
             self.undo.resetClean()
         self.changed.emit(True)
 
-    def draft(self, world: World) -> None:
+    def draft(self, world: Problem) -> None:
         """Show a stroke in progress. `commit` makes all drafts since the last one a single step."""
-        self._before = self._before or self.world
+        self._before = self._before or self.source
         self.show(world)
 
-    def commit(self, text: str, world: World | None = None) -> None:
+    def commit(self, text: str, world: Problem | None = None) -> None:
         if world is not None:
             self.draft(world)
-        before, after = self._before, self.world
+        before, after = self._before, self.source
         # If memory runs out here, the draft stays open and so still counts as unsaved.
-        step = _Step(before, after) if before and after and before != after else None
+        step: _Step | _Swap | None = None
+        if before and before != after:
+            step = (
+                _Step(before, after) if isinstance(before, World) and isinstance(after, World) else _Swap(before, after)
+            )
         self._before = None
         if step:
             self.undo.push(_Change(self, text, step))
@@ -92,7 +109,7 @@ class Document(QObject):
         if before is not None:
             self.show(before)
 
-    def show(self, world: World) -> None:
+    def show(self, world: Problem) -> None:
         if world != self.source:
             self.source = world
             self.changed.emit(False)
@@ -125,7 +142,8 @@ class _Step:
         parts = (part for parts in self._fields.values() for part in parts)
         self.bytes = sum(sys.getsizeof(part.data if isinstance(part, _Packed) else part) for part in parts)
 
-    def applied(self, world: World, forward: bool) -> World:
+    def applied(self, world: Problem, forward: bool) -> Problem:
+        assert isinstance(world, World)
         changes: dict[str, Any] = {}
         for name, (mask, old, new) in self._fields.items():
             value = new if forward else old
@@ -137,8 +155,18 @@ class _Step:
         return dataclasses.replace(world, **changes)
 
 
+class _Swap:
+    """A diagram is small enough to keep whole."""
+
+    def __init__(self, before: Problem, after: Problem) -> None:
+        self._before, self._after, self.bytes = before, after, 64 * after.size()
+
+    def applied(self, world: Problem, forward: bool) -> Problem:
+        return self._after if forward else self._before
+
+
 class _Change(QUndoCommand):
-    def __init__(self, document: Document, text: str, step: _Step) -> None:
+    def __init__(self, document: Document, text: str, step: _Step | _Swap) -> None:
         super().__init__(text)
         self._document, self.step, self._pushed = document, step, False
 
@@ -153,9 +181,8 @@ class _Change(QUndoCommand):
     def _apply(self, forward: bool) -> None:
         document = self._document
         document.abandon()
-        assert document.world is not None
         try:
-            world = self.step.applied(document.world, forward)
+            world = self.step.applied(document.source, forward)
         except MemoryError:
             # The stack moves on all the same, so its steps and its mark of "saved" no longer fit the world.
             QTimer.singleShot(0, document, document.forget)

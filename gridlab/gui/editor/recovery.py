@@ -12,7 +12,7 @@ from gridlab import disk
 from gridlab.errors import Error
 from gridlab.formats.world_file import world_text
 from gridlab.gui.editor.document import Document
-from gridlab.problems.grid.world import World
+from gridlab.mdp.model import Problem
 
 
 def _folder() -> Path:
@@ -57,7 +57,7 @@ class Recovery(QObject):
         self._document = document
         self._copy = Copy(_folder() / f"{uuid.uuid4().hex}.toml")
         self._writer = ThreadPoolExecutor(1)
-        self._latest: World | None = None
+        self._latest: Problem | None = None
         self._timer = QTimer(self, singleShot=True, interval=300)
         self._timer.timeout.connect(self._keep)
         document.changed.connect(self._soon)
@@ -78,10 +78,10 @@ class Recovery(QObject):
             self._timer.start()
 
     def _keep(self) -> None:
-        self._latest = self._document.world if self._document.modified else None
+        self._latest = self._document.source if self._document.modified else None
         self._writer.submit(self._write, self._copy, self._latest)
 
-    def _write(self, copy: Copy, world: World | None) -> None:
+    def _write(self, copy: Copy, world: Problem | None) -> None:
         if world is not self._latest:  # a newer one is waiting
             return
         fault = ""

@@ -1,5 +1,7 @@
 """The runs behind the window, and the transport that moves them. It lives on the worker thread and knows no widget."""
 
+import copy
+import dataclasses
 import math
 import time
 from collections import deque
@@ -10,7 +12,9 @@ from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Look
 from gridlab.mdp.model import Problem
+from gridlab.mdp.space import Space
 from gridlab.problems.grid.world import World
+from gridlab.problems.table import Table
 from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Diagnosis, of_refusal
 from gridlab.runs.retrace import CellWatcher
@@ -26,6 +30,11 @@ class Lab:
         self.look = Look()
         self.source: Problem | None = None
         self.task: Task | None = None
+        """While the source is unfinished, that of its last version which was not."""
+        self.unfinished = False
+        self._outdated = False
+        self._space: Space | None = None
+        """The names and places of a diagram's states. All versions in a run share it, and so follow a renaming."""
         self.runs: list[Run] = []
         self.refusal: Diagnosis | None = None
         self.watchers: dict[Run, CellWatcher] = {}
@@ -42,10 +51,24 @@ class Lab:
 
     def set_world(self, source: Problem, afresh: bool) -> None:
         earlier, self.source = self.source, source
-        if afresh or not alike(earlier, source):
-            self.task, self._stale = None, True
+        kept = self._share_space(source, afresh)
+        if afresh or self.unfinished or not (kept and alike(earlier, source)):
+            self._outdated = self._stale = True
+            self.task = self.task if source.view == "diagram" else None
         if afresh:
+            self.task = None
             self.reset()
+
+    def _share_space(self, source: Problem, afresh: bool) -> bool:
+        """Whether the runs' space still serves."""
+        old, new = self._space, source.space
+        if source.view != "diagram" or not isinstance(source, Table):
+            self._space = None
+        elif old and not afresh and (type(old), old.shape) == (type(new), new.shape):
+            old.__dict__ = dict(vars(new))  # in one step, since the window's thread reads it
+        else:
+            self._space = copy.copy(new)
+        return self._space is old
 
     def set_choices(self, choices: Sequence[Choice]) -> None:
         same = [run.algorithm for run in self.runs] == [choice.algorithm for choice in choices]
@@ -64,12 +87,33 @@ class Lab:
     def sync(self) -> None:
         """Bring the runs in line with the world and the choices. `check` may break it off; it is then done again."""
         if self._stale and self.source is not None:
-            self.task = self.task or Task(self.source, check=self.check)
-            self._fit_runs(self.task)
+            self._follow(self.source)
         while self._orders:
             order = self._orders.popleft()
             if self.runs and self.refusal is None:
                 order()
+
+    def _follow(self, source: Problem) -> None:
+        if isinstance(source, Table) and self._space:
+            source = dataclasses.replace(source, space=self._space)
+        try:
+            if self._outdated or self.task is None:
+                self.task = Task(source, check=self.check)
+        except Error as problem:
+            return self._hold(problem)
+        self._outdated = self.unfinished = False
+        self._fit_runs(self.task)
+
+    def _hold(self, problem: Error) -> None:
+        """The source does not compile. The last good runs stay in sight, and go on once it does."""
+        if self.task is None:
+            self.close()
+        elif self._restart:
+            self._fit_runs(self.task)
+        self._resume |= self.playing
+        self.refusal = Diagnosis(str(problem) + " The numbers shown are those from before." * bool(self.runs))
+        self.playing = self._finishing = self._stale = self._restart = False
+        self._target, self.unfinished, self.changed = None, True, True
 
     def _fit_runs(self, task: Task) -> None:
         try:
@@ -234,7 +278,9 @@ class Lab:
 
 
 def alike(one: Problem | None, other: Problem | None) -> bool:
-    """Whether a run would see no difference. A new name is no edit."""
+    """Whether a run would see no difference. A new name is no edit, nor is a state's new name or place."""
+    if isinstance(one, Table) and isinstance(other, Table) and one.shape == other.shape:
+        one = one.replace(name=other.name, space=other.space)
     if isinstance(one, World) and isinstance(other, World) and one.name != other.name:
         one = one.replace(name=other.name)
     return one == other

@@ -2,7 +2,7 @@
 
 import functools
 
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.errors import Error
@@ -35,17 +35,28 @@ class Editing(Commands):
             action.setEnabled(False)
             possible.connect(action.setEnabled)
         menu.addSeparator()
-        add(menu, "Cut", self._cut, Key.Cut)
+        cut = add(menu, "Cut", self._cut, Key.Cut)
         add(menu, "Copy", self._copy, Key.Copy)
         add(menu, "Paste", self._paste, Key.Paste)
-        add(menu, "Delete", editor.clear, ["Del", "Backspace"])
-        add(menu, "Select All", lambda: editor.select(Block(0, 0, *_world(self._document).shape)), Key.SelectAll)
+        add(menu, "Delete", self._delete, ["Del", "Backspace"])
+        everything = add(
+            menu, "Select All", lambda: editor.select(Block(0, 0, *_world(self._document).shape)), Key.SelectAll
+        )
         menu.addSeparator()
-        add(menu, "Flip Left to Right", lambda: editor.turn("Flip", lambda clip: clip.flipped(True)), "X")
-        add(menu, "Flip Top to Bottom", lambda: editor.turn("Flip", lambda clip: clip.flipped(False)), "Y")
-        add(menu, "Rotate", lambda: editor.turn("Rotate", Clip.rotated), "Z")
+        turns = [
+            add(menu, "Flip Left to Right", lambda: editor.turn("Flip", lambda clip: clip.flipped(True)), "X"),
+            add(menu, "Flip Top to Bottom", lambda: editor.turn("Flip", lambda clip: clip.flipped(False)), "Y"),
+            add(menu, "Rotate", lambda: editor.turn("Rotate", Clip.rotated), "Z"),
+        ]
+        _only_on_grids(self._document, [cut, everything, *turns])
         menu.addSeparator()
         add(menu, "Copy Table", exports.copy_table, "Ctrl+Shift+C")
+
+    def _delete(self) -> None:
+        if self._document.diagram:
+            return self._workspace.diagram.delete()
+        _world(self._document)
+        self._editor.clear()
 
     def _copy(self) -> None:
         if self._editor.selection is None:
@@ -61,7 +72,7 @@ class Editing(Commands):
     def _paste(self) -> None:
         """Cells that were copied here, or else a map as text."""
         text = QGuiApplication.clipboard().text()
-        if self._editor.clip and text.split() == self._copied.split():
+        if self._document.world and self._editor.clip and text.split() == self._copied.split():
             self._editor.take_tool("stamp")
             self._editor.hover(self._editor.hovered or self._editor.cursor)
             self._workspace.say("Click or press Enter to place it. X and Y flip it, Z rotates it.")
@@ -86,6 +97,15 @@ class Building(Commands):
         for kind, command in toolbox.brushes.items():
             self._add(brushes, command, functools.partial(editor.take_brush, kind))
         toolbox.tile_wanted.connect(lambda name: worlds.edit_tile(parent, document, _world(document), name).open())
+        _only_on_grids(document, [*menu.actions(), *tools.actions(), *brushes.actions()])
+
+
+def _only_on_grids(document: Document, actions: list[QAction]) -> None:
+    def follow() -> None:
+        for action in actions:
+            action.setEnabled(document.world is not None)
+
+    document.changed.connect(follow)
 
 
 def _world(document: Document) -> World:

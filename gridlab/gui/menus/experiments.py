@@ -58,7 +58,7 @@ class Experiments(Commands):
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
         document, choices = self._document, self._workspace.choices
-        opened = document.setup and document.setup.with_world(document.source)
+        opened = document.setup and document.setup.with_world(document.original)
         if opened and list(choices) == self._chosen:
             return opened
         if not all(choice.algorithm.recorded for choice in choices):
@@ -67,7 +67,7 @@ class Experiments(Commands):
         runs = (algorithm.label(given, (name for name in given if name not in shared)) for algorithm, given in choices)
         if opened:
             return opened.with_runs(tuple(dict.fromkeys(runs)), shared)
-        return Setup(document.source, tuple(dict.fromkeys(runs)), shared)
+        return Setup(document.original, tuple(dict.fromkeys(runs)), shared)
 
     def _show(self, setup: Setup) -> ExperimentDialog:
         self.close()
@@ -93,7 +93,7 @@ class Experiments(Commands):
         self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
-        if self._document.source == setup.world or self._files.replace(setup.world):
+        if self._document.original == setup.world or self._files.replace(setup.world):
             self._workspace.choose([Choice(variant.algorithm, variant.seeded(seed))])
             self._workspace.reset()
             self._left = self._state()

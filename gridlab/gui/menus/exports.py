@@ -116,7 +116,7 @@ def _write_animation(lab: Lab, reporter: Reporter, target: Target) -> None:
 
 
 def _check_shown(lab: Lab) -> None:
-    if lab.refusal and not lab.look.exact:  # the runs are still those of the world before
+    if lab.refusal and (lab.unfinished or not lab.look.exact):  # the runs are still those of the world before
         raise Error(f"There is nothing to export. {lab.refusal.text}")
 
 
@@ -133,7 +133,7 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
     shots = reporter.shots(actions=table != "values")
     shot = shots[min(lab.look.active, len(shots) - 1)] if shots else None
     if shot is None or shot.mdp is None or shot.values is None:
-        raise Error("There are no values to export. The note beside the grid says why.")
+        raise Error("There are no values to export. The note on the right says why.")
     if getattr(shot, table) is None:
         raise Error(NO_Q)
     return Result(shot.problem, shot.mdp, shot.values, lambda: shot).rows(table, dialect)

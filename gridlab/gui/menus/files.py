@@ -27,9 +27,10 @@ from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
+from gridlab.problems.table_edits import blank
 
 Key = QKeySequence.StandardKey
-_OPENS = "Worlds, set-ups and maps (*.toml *.txt *.csv *.tsv *.map *.png)"
+_OPENS = "Worlds, MDPs, set-ups and maps (*.toml *.txt *.csv *.tsv *.xlsx *.json *.map *.png)"
 _MOST_RECENT = 8
 
 
@@ -50,6 +51,7 @@ class Files(Commands):
         self.gallery = Command(parent, "Gallery…", "Ctrl+G", "gallery")
         self.gallery.setIconText("Other worlds…")
         self._add(menu, "New…", lambda: worlds.new_world(parent, self.replace).open(), Key.New)
+        self._add(menu, "New Diagram", lambda: self.replace(blank()), "Ctrl+Shift+N")
         self._add(menu, "Open…", self._browse, Key.Open)
         self._add(menu, self.gallery, lambda: worlds.gallery(parent, workspace.theme, self.open).open())
         self._add(menu, "Open from Gymnasium…", self._ask_gym)
@@ -115,7 +117,8 @@ class Files(Commands):
 
     def save(self) -> bool:
         document = self._document
-        return self._write(document.path, document.setup) if document.path else self.save_as()
+        own = document.path and document.path.suffix.lower() == ".toml"  # another tool's file is left as it is
+        return self._write(document.path, document.setup) if document.path and own else self.save_as()
 
     def save_as(self) -> bool:
         """A world that came in a set-up is saved in it, unless the dialog's file type asks for the world alone."""
@@ -134,17 +137,16 @@ class Files(Commands):
     def _write(self, path: Path, setup: Setup | None) -> bool:
         document = self._document
         self._editor.release()
-        if document.world is None and setup is None:
-            raise Error("Only a world with a grid can be saved.")
         if not self._may_replace(path, Kind.SETUP if setup else Kind.WORLD):
             return False
-        if setup is None and document.world is not None and document.world.name == World.name:  # still the default
-            document.commit("Rename", document.world.replace(name=path.stem))
+        edited = document.world or document.diagram
+        if setup is None and edited and edited.name == World.name:  # still the default
+            document.commit("Rename", edited.replace(name=path.stem))
         source = document.source
         if setup:
-            setup = setup.with_world(source)
+            setup = setup.with_world(document.original)
             in_background(self._parent, "Saving…", lambda: write_setup(setup, path))
-        elif isinstance(source, World):
+        else:
             in_background(self._parent, "Saving…", lambda: write_world(source, path))
         self._saved(path, source, setup)
         return True
@@ -160,7 +162,7 @@ class Files(Commands):
         document = self._document
         document.path, document.setup, document.fingerprint = path, setup, disk.fingerprint(path)
         self._saves += 1
-        document.undo.setClean() if document.world in (None, source) else document.undo.resetClean()
+        document.undo.setClean() if source in (document.source, document.original) else document.undo.resetClean()
         self._remember(path)
         document.saved.emit()
 
@@ -207,7 +209,10 @@ class Files(Commands):
             emptied(self._offer_card)
             self._offer()
 
-        text = f"GridLab closed before “{world.name[:80]}” ({world.shape[0]}×{world.shape[1]}) was saved."
+        size = "×".join(map(str, world.shape)) + (
+            "" if isinstance(world, World) else " state" + "s" * (world.shape[0] > 1)
+        )
+        text = f"GridLab closed before “{world.name[:80]}” ({size}) was saved."
         offer = card(text, "warning", {"Restore": lambda: answered(True), "Discard": lambda: answered(False)})
         add_shown(self._offer_card, offer)
 

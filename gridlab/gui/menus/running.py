@@ -32,6 +32,7 @@ class Running(Commands):
         menu.addSeparator()
         add(menu, "Add Side by Side", workspace.add)
         stage.grid.driven.connect(self._steer)
+        stage.steering.driven.connect(self._steer)
 
     def _steer(self, action: str) -> None:
         controller = self._workspace.controller
@@ -66,6 +67,7 @@ class Running(Commands):
         if on:
             self._workspace.set_look(level=0)
             self._workspace.move(Lab.steer, None)
+        if on and self._document.world:
             self._grid.setFocus()
             self._editor.select(None)
             self._workspace.say("Steer with the arrow keys.")

@@ -36,6 +36,14 @@ S is a start, teeth are a cliff, chevrons are wind, and a dashed arc is a jump.
 The green frame is the cell that Explain is about, and dotted frames are the cells that its update read.
 The violet ring is the agent. A yellow corner marks a cell that a note is about."""
 
+_DIAGRAM = """\
+A circle is a state, with its value. A double circle is a terminal: it has no action. S is a start.
+A dot is an action, and each arrow from it is an outcome, with its chance in grey and its reward in colour.
+The policy's actions are dark, with their chances unless they are sure. Orange ones have chances that do not add up.
+
+The green ring is the state that Explain is about, and dotted rings are the states that its update read.
+The violet ring is the agent. A yellow ring marks a state that a note is about."""
+
 
 class Viewing(Commands):
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, help_menu: QMenu, stage: Stage) -> None:
@@ -45,9 +53,9 @@ class Viewing(Commands):
         menu.addSeparator()
         self._add_switch(menu, stage.exact, lambda on: workspace.set_look(exact=on))
         menu.addSeparator()
-        self._add(menu, "Zoom In", lambda: stage.grid.zoom(1.25), ["Ctrl++", "Ctrl+="])
-        self._add(menu, "Zoom Out", lambda: stage.grid.zoom(0.8), "Ctrl+-")
-        self._add(menu, "Fit", stage.grid.fit, "Ctrl+0")
+        self._add(menu, "Zoom In", lambda: stage.canvas.zoom(1.25), ["Ctrl++", "Ctrl+="])
+        self._add(menu, "Zoom Out", lambda: stage.canvas.zoom(0.8), "Ctrl+-")
+        self._add(menu, "Fit", lambda: stage.canvas.fit(), "Ctrl+0")
         menu.addSeparator()
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.dark = Command(parent, "Dark Theme", checked=bool(preferences().value("dark", system, bool)))
@@ -58,6 +66,7 @@ class Viewing(Commands):
         about = f"GridLab {__version__}, a laboratory for tabular reinforcement learning."
         self._add_help(help_menu, "Mouse and Keys", _KEYS, QKeySequence.StandardKey.HelpContents)
         self._add_help(help_menu, "Reading the Grid", _MARKS)
+        self._add_help(help_menu, "Reading a Diagram", _DIAGRAM)
         self._add_help(help_menu, "About GridLab", about)
 
     def _add_help(self, menu: QMenu, title: str, text: str, keys: Keys = "") -> None:

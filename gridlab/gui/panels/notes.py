@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.widgets import Button, add_shown, column, emptied, holding, label, row
+from gridlab.mdp.model import Problem
+from gridlab.problems.table import Table
 from gridlab.runs.diagnoses import Cure
 
-_EARLIER = "This is the world as it was before an edit. Painting goes on from the latest one."
+_EARLIER = "This is the world as it was before an edit. Editing goes on from the latest one."
 
 
 def card(text: str, role: str, links: Mapping[str, Callable[[], Any]] | None = None) -> QFrame:
@@ -33,8 +35,9 @@ class Notes(QWidget):
         self._cards = column()
         self.setLayout(self._cards)
 
-    def show_frame(self, frame: Frame) -> None:
-        plain = [text for text in (_EARLIER * frame.earlier_world, frame.verdict) if text]
+    def show_frame(self, frame: Frame, source: Problem) -> None:
+        assumed = source.notes if isinstance(source, Table) else ()
+        plain = [text for text in (*assumed, _EARLIER * frame.earlier_world, frame.verdict) if text]
         texts = [*plain, *(diagnosis.text for diagnosis in frame.diagnoses)]
         self._cures = [diagnosis.cure for diagnosis in frame.diagnoses]
         if texts == self.texts:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gridlab.gui.diagram.driving import ActionRow
 from gridlab.gui.diagram.page import DiagramPage
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.frame import Frame
@@ -16,7 +17,7 @@ from gridlab.gui.widgets import Button, Command, column, native, row
 from gridlab.gui.workspace import Workspace
 from gridlab.runs.snapshot import VIEWS
 
-_DRIVE = "Steer the agent with the arrow keys, while the algorithm learns from them (Ctrl+D)"
+_DRIVE = "Steer the agent yourself, while the algorithm learns from your moves (Ctrl+D)"
 
 
 class Stage(QWidget):
@@ -47,7 +48,12 @@ class Stage(QWidget):
         self._tabs = {view: Button.of(command, role="tab") for view, command in self.views.items()}
         self._drive, exact = (Button.of(command, words=True, role="tab") for command in (self.drive, self.exact))
         head = row(*self._tabs.values(), None, self._drive, exact, spacing=2)
-        self.setLayout(column(self.offers, head, self.pages, self.transport, spacing=2, margin=6))
+        self.steering = ActionRow()
+        self.setLayout(
+            layout := column(self.offers, head, self.pages, self.steering, self.transport, spacing=2, margin=6)
+        )
+        layout.setStretchFactor(self.pages, 1)
+        self.drive.toggled.connect(self._offer_views)
         workspace.document.changed.connect(self._follow)
         workspace.editor.selected.connect(self._select_cell)
         workspace.said.connect(self.toast.say)
@@ -59,10 +65,21 @@ class Stage(QWidget):
         for other in (self.table, self.diagram, self.axes):
             other.selected.connect(self.selected)
 
+    @property
+    def page(self) -> QWidget:
+        return self.pages.currentWidget()
+
+    @property
+    def canvas(self) -> Grid | DiagramPage:
+        """What zooms."""
+        return self.diagram if self._document.diagram else self.grid
+
     def _show_frame(self, frame: Frame) -> None:
         page = self.pages.currentWidget()
         assert isinstance(page, Grid | PuzzlePanel | StateTable | DiagramPage | AxesPage)
         page.show_frame(frame)
+        if not self.steering.isHidden():
+            self.steering.show_frame(frame)
         self.transport.show_frame(frame, self._workspace.controller.current)
 
     def _show_look(self) -> None:
@@ -77,10 +94,11 @@ class Stage(QWidget):
             self.views[view].setEnabled(view in offered)
         if self._workspace.look.view not in offered:
             self._workspace.set_look(view="values")
-        drives = self._document.world is not None and any(one.algorithm.steerable for one in self._workspace.choices)
+        drives = any(one.algorithm.steerable for one in self._workspace.choices)
         self._drive.setVisible(drives)
         self.drive.setEnabled(drives)
         self.drive.setChecked(self.drive.isChecked() and drives)
+        self.steering.setVisible(self.drive.isChecked() and self._document.world is None)
 
     def _follow(self, opened: bool) -> None:
         if opened:

@@ -1,0 +1,50 @@
+"""Diagrams on a page."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QRectF, QSize, QSizeF
+from PySide6.QtGui import QPainter
+
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, fitted
+from gridlab.gui.drawing.graph_plan import plan_of, unit_for
+from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.theme import LIGHT, Theme
+from gridlab.problems.table import Table
+from gridlab.runs.snapshot import Snapshot
+
+_TEXT, _ZOOM = 15, 1.4
+
+
+def graph_drawing(
+    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float = 1100, theme: Theme = LIGHT
+) -> tuple[QSize, Callable[[QPainter], None]]:
+    """Under their captions, in a column if they are wide and else in a row."""
+    graphs = []
+    for shot in shots.values():
+        assert shot.problem is not None
+        table = Table.of(shot.problem)
+        graphs.append(Graph(table, plan_of(table, unit_for(table, QSizeF(1100, 800))), shot, view, scale, theme))
+    whole = graphs[0].plan.bounds.size()
+    whole *= min(_ZOOM, 1.4 * side / max(whole.width(), whole.height()))
+    caption, legend = 2 * _TEXT * any(shots), 2 * _TEXT * (scale.meaning != "value")
+    panel = QSizeF(max(whole.width(), 320 * any(shots)), whole.height() + caption)
+    across = 1 if whole.width() > 1.5 * whole.height() else len(shots)
+    size = QSize(int(panel.width() * across), int(panel.height() * len(shots) / across + legend))
+
+    def draw(painter: QPainter) -> None:
+        for place, (title, graph) in enumerate(zip(shots, graphs, strict=True)):
+            x, y = place % across * panel.width(), place // across * panel.height()
+            glyphs.write(painter, QRectF(x, y + 4, panel.width(), caption), title, _TEXT * 1.1, theme.ink)
+            painter.save()
+            area = QRectF(x, y + caption, panel.width(), whole.height())
+            painter.setTransform(fitted(graph.plan.bounds, area, _ZOOM), True)
+            draw_graph(painter, graph)
+            draw_agent(painter, graph)
+            painter.restore()
+        if legend:
+            glyphs.write(
+                painter, QRectF(0, size.height() - legend, size.width(), legend), scale.meaning, _TEXT, theme.soft
+            )
+
+    return size, draw
