@@ -114,6 +114,7 @@ class Window(QMainWindow):
         self.stage.selected.connect(self._follow_selection)
         self.explain.shifted.connect(lambda by: workspace.set_look(shift=workspace.look.shift + by))
         self.explain.any_cell.clicked.connect(lambda: self.editor.select(None))
+        self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
         self.notes.cured.connect(workspace.cure)
         self.files.setup_opened.connect(self.lesson.show_lesson)
         self.lesson.wanted.connect(self.experiments.open)
@@ -183,10 +184,12 @@ class Window(QMainWindow):
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)
-        self.explain.any_cell.setVisible(self.editor.cursor is not None)
+        editable = self.document.world or self.document.diagram
+        self.explain.any_cell.setVisible(bool(editable) and state is not None)
+        self.explain.any_cell.setText(f"Deselect the {self.document.source.space.noun}")
         if state is None and self.plots.page == "cell":
             self.plots.turn_to("curves")
-        elif state is not None and self.plots.page == "curves" and self.document.world:
+        elif state is not None and self.plots.page == "curves" and editable:
             self.plots.turn_to("cell")
 
     def _show_details(self, frame: Frame) -> None:

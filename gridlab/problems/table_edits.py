@@ -37,7 +37,7 @@ def outcomes_of(table: Table, line: int) -> np.ndarray:
 
 
 def start_chances(table: Table) -> np.ndarray:
-    return _shares(offered(table).any(1)) if table.start is None else table.start
+    return _shares(_acting(table)) if table.start is None else table.start
 
 
 def policy_chances(table: Table, state: int) -> np.ndarray:
@@ -94,7 +94,7 @@ def remove_state(table: Table, state: int) -> Table:
 
 
 def set_start(table: Table, state: int, chance: float) -> Table:
-    others = offered(table).any(1)
+    others = _acting(table)
     return table.replace(start=_reshared(start_chances(table), state, chance, others, "state with an action"))
 
 
@@ -173,10 +173,14 @@ def _tidied(table: Table, **changes: Any) -> Table:
     changes.setdefault("space", table.space.placed(layout_of(table)))
     table = table.replace(**changes)
     has, lines = offered(table), table.lines.copy()
-    used = has.any(0)
+    used = has.sum(0) > 0
     lines["action"] = (used.cumsum() - 1)[lines["action"]]
     policies = {which: _shares(chances * has)[:, used] for which, chances in table.policies.items()}
     return table.replace(actions=tuple(itertools.compress(table.actions, used)), lines=lines, policies=policies)
+
+
+def _acting(table: Table) -> np.ndarray:
+    return offered(table).sum(1) > 0
 
 
 def _shares(weights: np.ndarray) -> np.ndarray:

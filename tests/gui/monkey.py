@@ -15,9 +15,11 @@ from PySide6.QtWidgets import QApplication
 
 import gridlab
 from gridlab.formats.world_file import built_in_names
+from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.engine.lab import Lab, alike
+from gridlab.problems.table_edits import blank
 from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, pause
 
 KEYS = [
@@ -51,7 +53,7 @@ class Monkey:
 
     def act(self):
         weights = {"key": 50, "paint": 24, "rule": 4, "pick": 4, "setting": 3, "seek": 4, "look": 4, "press": 3}
-        weights |= {"world": 1.5, "resize": 1, "export": 1, "check": 2, "reopen": 0.1}
+        weights |= {"world": 1.5, "resize": 1, "export": 1, "check": 2, "reopen": 0.1, "draw": 24}
         name = self.random.choices(list(weights), list(weights.values()))[0]
         getattr(self, name)(self.user, self.user.window, self.random.choice)
         self.done[name] += 1
@@ -69,6 +71,18 @@ class Monkey:
         if user.world:
             cells = [tuple(map(self.random.randrange, user.world.shape)) for _ in range(choice([1, 1, 2, 3]))]
             user.drag(*cells, button=choice([LEFT, LEFT, RIGHT]), modifier=choice([PLAIN] * 5 + [CONTROL]))
+
+    def draw(self, user, window, choice):
+        if not (table := window.document.diagram):
+            return
+        page = user.diagram
+        parts = [Part("state", state) for state in range(table.shape[0])]
+        parts += [Part(kind, line) for line in range(len(table.lines)) for kind in ("action", "outcome")]
+        free = [complex(*(self.random.uniform(-200, 500) for _ in "xy")) for _ in range(3)]
+        first, last = choice([*parts, free[0]]), choice([*parts[: table.shape[0]], free[1]])
+        user.double_click(first) if self.random.random() < 0.4 else user.pull(first, free[2], last)
+        if page.fields.isVisible():
+            user.fill(*(choice(["0.5", "1", "1/3", "-2", "x", "", "<b>"]) for _ in range(choice([0, 1, 2]))))
 
     def rule(self, user, window, choice):
         if user.world:
@@ -98,7 +112,7 @@ class Monkey:
             button.click()
 
     def world(self, user, window, choice):
-        window.files.open(choice([*built_in_names(), "gym:Taxi-v4"]))
+        window.files.open(choice([*built_in_names(), "gym:Taxi-v4", *[blank()] * 4]))
 
     def resize(self, user, window, choice):
         if user.world:

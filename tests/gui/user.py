@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
 
+from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.opening import find
 from gridlab.gui.window import Window
 
@@ -36,7 +37,7 @@ class User:
         self.window = Window(find(world), world)
         self.window.resize(1366, 768)
         self.window.show()
-        self.grid = self.window.stage.grid
+        self.grid, self.diagram = self.window.stage.grid, self.window.stage.diagram
         self.focus()
         self._clerk = QTimer(interval=5)
         self._clerk.timeout.connect(self._answer)
@@ -45,7 +46,7 @@ class User:
     def focus(self):
         self.window.activateWindow()
         self.until(self.window.isActiveWindow)
-        self.grid.setFocus()
+        self.window.stage.page.setFocus()
 
     def leave(self):
         self.answer = Answer.Discard
@@ -130,7 +131,7 @@ class User:
         QTest.keyClick(field, Qt.Key.Key_Delete)
         QTest.keyClicks(field, str(text))
         QTest.keyClick(field, Qt.Key.Key_Return)
-        self.grid.setFocus()
+        self.window.stage.page.setFocus()
         return self
 
     def menu(self, text):
@@ -175,6 +176,31 @@ class User:
 
     def select(self, *cells):
         return self.drag(*cells, modifier=CONTROL)
+
+    def spot(self, place):
+        """The pixel of a part of the diagram, of a state by its name, or of a point in its plan."""
+        if isinstance(place, str):
+            place = Part("state", self.window.document.source.space.find(place))
+        return self.diagram.pixel_of(self.diagram.plan.centre_of(place) if isinstance(place, Part) else place).toPoint()
+
+    def pull(self, *places):
+        points = list(map(self.spot, places))
+        QTest.mousePress(self.diagram, LEFT, PLAIN, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(self.diagram, point)
+        QTest.mouseRelease(self.diagram, LEFT, PLAIN, points[-1])
+        return self
+
+    def double_click(self, place):
+        QTest.mouseDClick(self.diagram, LEFT, PLAIN, self.spot(place))
+        return self
+
+    def fill(self, *texts):
+        """The fields that have opened, one after another. An empty text leaves its field as it is."""
+        for place, text in enumerate(texts):
+            self.keys(*["Tab"] * bool(place))
+            QTest.keyClicks(QApplication.focusWidget(), text)
+        return self.keys("Return")
 
     def naming(self, path, kind=""):
         """What to answer when a file dialog opens."""

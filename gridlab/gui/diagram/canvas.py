@@ -56,7 +56,7 @@ class DiagramCanvas(QWidget):
         self.hovered = None
         if opened:
             self.frame = Frame(self.frame.look)
-        if opened or (self.editor.document.diagram and not (self._zoomed or self._in_sight())):
+        if opened or (self.editor.document.diagram and (self.plan.cramped or not (self._zoomed or self._in_sight()))):
             self.fit()
         self.update()
 

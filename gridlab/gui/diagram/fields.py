@@ -41,6 +41,8 @@ class Fields(QFrame):
         self._part = part
         self.adjustSize()
         corner, room = centre - self.rect().center(), self._canvas.size() - self.size()
+        if part.kind != "state":  # the arrow stays in sight
+            corner.setY(centre.y() + 26 if centre.y() + 26 <= room.height() else centre.y() - 26 - self.height())
         self.move(max(min(corner.x(), room.width()), 0), max(min(corner.y(), room.height()), 0))
         self.show()
         self.entries[first if first in names else names[0]].setFocus(Qt.FocusReason.TabFocusReason)

@@ -41,8 +41,12 @@ class DiagramPage(DiagramCanvas):
         self._grabbed: QPointF | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.editor.selected.connect(lambda: self.selected.emit(self.editor.state))
+        self.editor.selected.connect(self._tell_selection)
         workspace.document.changed.connect(self._drop)
+
+    def _tell_selection(self) -> None:
+        part = self.editor.part
+        self.selected.emit(part.place if part and part.kind == "state" else None)
 
     def _drop(self) -> None:
         self._drag = None
@@ -51,7 +55,7 @@ class DiagramPage(DiagramCanvas):
     def _free_place(self, point: complex, moved: int | None = None) -> tuple[float, float] | None:
         """The nearest place in the layout, unless a state there would touch another."""
         plan = self.plan
-        place = complex(np.round(point / plan.unit * _SNAP)) / _SNAP
+        place = complex(np.round(point / plan.unit * _SNAP)) / _SNAP + 0j  # never −0
         others = np.delete(plan.centres, [] if moved is None else [moved])
         return None if (abs(others - place * plan.unit) < 2 * plan.radius + 16).any() else (place.real, place.imag)
 

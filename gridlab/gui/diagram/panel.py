@@ -26,7 +26,7 @@ class DiagramPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._editor = workspace, workspace.diagram
-        editor, hints = self._editor, QFormLayout(verticalSpacing=1)
+        editor, hints = self._editor, QFormLayout(verticalSpacing=2, horizontalSpacing=12)
         for what, how in _HINTS.items():
             hints.addRow(label(what), label(how, "help"))
         self.name, self.gamma, self.start = Entry("Name"), Entry(DISCOUNT.label), Entry("Chance to start here")
@@ -39,7 +39,7 @@ class DiagramPanel(QWidget):
         self._chances.addRow(
             "Chance to start", row(self.start, Button("Only here", lambda: self._set_start("1"), "link"))
         )
-        self._state = holding(column(self._title, self._chances, spacing=3))
+        self._state = holding(column(6, self._title, self._chances, spacing=3))
         self._delete = Button("Delete", editor.delete, "link")
         adding = Button("Add state", editor.add_state, "link"), Button("Add line", self._add_line, "link")
         head = row(label("TRANSITIONS", "heading"), None, *adding, self._delete, spacing=10)

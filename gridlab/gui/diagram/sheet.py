@@ -1,5 +1,6 @@
 """A diagram's MDP as a table that can be edited, with a line for each outcome."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelectionModel, QModelIndex, Qt
@@ -48,7 +49,8 @@ class _Lines(QAbstractTableModel):
             return None
         text, pair = self._editor.text(Part("outcome", index.row()), column), table.lines[index.row()].tolist()[:2]
         fault = next((fault.text for fault in table.faults if fault[:2] == pair and column == "chance"), "")
-        answers: dict[int, Any] = {Role.DisplayRole: text, Role.EditRole: text, Role.ToolTipRole: tip(fault or text)}
+        shown = re.sub(r"(\.\d{4})\d+(?![\de])", r"\1…", text) if column in ("chance", "reward") else text
+        answers: dict[int, Any] = {Role.DisplayRole: shown, Role.EditRole: text, Role.ToolTipRole: tip(fault or text)}
         if fault:
             answers[Role.BackgroundRole] = QColor(self.theme.warning_tint)
             answers[Role.ForegroundRole] = QColor(self.theme.warning)
@@ -60,7 +62,9 @@ class _Lines(QAbstractTableModel):
 
 class Sheet(QTableView):
     def __init__(self, editor: DiagramEditor) -> None:
-        super().__init__(accessibleName="Transitions", wordWrap=False, showGrid=False, alternatingRowColors=True)
+        super().__init__(wordWrap=False, showGrid=False)
+        self.setAccessibleName("Transitions")
+        self.setAlternatingRowColors(True)
         self._editor = editor
         self.lines = _Lines(self, editor)
         self.setModel(self.lines)
@@ -69,6 +73,8 @@ class Sheet(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for numbers in ("chance", "reward"):
+            header.setSectionResizeMode(COLUMNS.index(numbers), QHeaderView.ResizeMode.ResizeToContents)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         self.setMinimumHeight(130)

@@ -22,7 +22,8 @@ from gridlab.gui.drawing.graph_plan import (
     unit_for,
     width_of,
 )
-from gridlab.gui.drawing.graph_routes import DOT, direction, evened
+from gridlab.gui.drawing.graph_room import BADGE, evened
+from gridlab.gui.drawing.graph_routes import DOT, direction
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
 from gridlab.mdp.model import Problem
@@ -123,7 +124,7 @@ def _states(painter: QPainter, graph: Graph) -> None:
             text = text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
             glyphs.write(painter, _box(centre + QPointF(0, 10), across - 4), text, TYPE + 2, ink)
         if starts[state] > 0:
-            badge = centre + QPointF(-0.72, 0.72) * (radius - 1)
+            badge = centre + spot(BADGE * (radius + 3))
             painter.setPen(glyphs.pen(theme.paper, 1))
             painter.setBrush(QColor(theme.ink))
             painter.drawEllipse(badge, 7, 7)
@@ -150,7 +151,7 @@ def _labels(painter: QPainter, graph: Graph, dot: Dot, chance: float | None, fau
     _write(
         painter, at, name, theme.warning if faulty else theme.soft if chance == 0 else theme.ink, theme, bool(chance)
     )
-    glyphs.write(painter, _box(beside, NUMBER - 4), note, TYPE - 1, theme.accent, True)
+    _write(painter, beside, note, theme.accent, theme, False, NUMBER - 2)
     for label in filter(None, (arrow.label for arrow in dot.arrows)):
         (odds, pay), middle = label.words, label.box.center().y()
         _leader(painter, label, theme)
@@ -169,11 +170,13 @@ def _leader(painter: QPainter, label: Label, theme: Theme) -> None:
         painter.drawLine(spot(anchor), spot(nearest))
 
 
-def _write(painter: QPainter, centre: QPointF, text: str, ink: str, theme: Theme, bold: bool) -> None:
+def _write(
+    painter: QPainter, centre: QPointF, text: str, ink: str, theme: Theme, bold: bool, most: float = 999
+) -> None:
     """On a patch of paper, in case an arrow passes below."""
     if text:
-        box = _box(centre, width_of(text, bold) + 2)
-        painter.fillRect(box.adjusted(0, 2, 0, -2), glyphs.faded(theme.paper, 0.85))
+        box = _box(centre, min(width_of(text, bold) + 4, most))
+        painter.fillRect(box.adjusted(0, 2, 0, -2), glyphs.faded(theme.paper, 0.92))
         glyphs.write(painter, box, text, TYPE, ink, bold)
 
 

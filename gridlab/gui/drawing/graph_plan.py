@@ -24,6 +24,8 @@ from gridlab.problems.table_layout import layout_of
 
 TYPE, LEADING, NUMBER = 13, 16, 40
 """The size of the type, the height of a line, and the width that is kept for an action's value or chance."""
+_FEW = 4
+"""Past so many actions of a state, its labels stand on their arrows."""
 _AROUND = np.exp(2j * np.pi * np.arange(16) / 16)
 _BESIDE = np.array([20, 16, 24, 12, 28, 8, 32])
 
@@ -71,14 +73,19 @@ class Plan:
 
     @property
     def labels(self) -> list[Label]:
-        return [one.label for dot in self.dots for one in (dot, *dot.arrows) if one.label]
+        return [one for dot in self.dots for one in (dot.label, *(arrow.label for arrow in dot.arrows)) if one]
 
     @functools.cached_property
     def bounds(self) -> QRectF:
         reach = self.radius * (1 + 1j)
         curves = (curve for dot in self.dots for curve in (dot.stem, *(arrow.curve for arrow in dot.arrows)))
-        whole = polygon(np.concatenate([self.centres - reach, self.centres + reach, *curves])).boundingRect()
+        whole = polygon(np.concatenate([self.centres - reach - 4j, self.centres + reach, *curves])).boundingRect()
         return glyphs.inset(functools.reduce(QRectF.united, (label.box for label in self.labels), whole), -14)
+
+    @property
+    def cramped(self) -> bool:
+        """Whether two circles touch, as they may once a long name has made all of them larger."""
+        return np.count_nonzero(abs(self.centres[:, None] - self.centres) < 2 * self.radius + 8) > len(self.centres)
 
     def state_at(self, point: complex, slack: float = 3) -> int | None:
         distances = abs(self.centres - point)
@@ -133,9 +140,12 @@ def unit_for(table: Table, room: QSizeF) -> float:
     """The distance between neighbours that fills the room, within what labels need and what looks well."""
     places = np.array(layout_of(table))
     busiest = np.bincount(table.lines["state"]).max(initial=0)
-    least = 2 * _radius(names_of(table)) + 84 + 24 * min(max(busiest - 4, 0), 8)
-    fitting = (np.array([room.width(), room.height()]) - 190) / np.maximum(np.ptp(places, axis=0), 1e-9)
-    return float(round(np.clip(fitting.min(), least, max(least, 210))))
+    across = 2 * _radius(names_of(table))
+    least = across + 84 + 8 * min(max(busiest - 4, 0), 8)
+    apart = np.linalg.norm(places[:, None] - places, axis=-1)
+    least = max(least, (across + 20) / apart[apart > 0.05].min(initial=1))
+    fitting = (np.array([room.width(), room.height()]) - 150) / np.maximum(np.ptp(places, axis=0), 1e-9)
+    return float(round(np.clip(fitting.min(), least, max(least, across + 165))))
 
 
 def plan_of(table: Table, unit: float) -> Plan:
@@ -154,19 +164,15 @@ def _plan(radius: float, actions: tuple[str, ...], packed: bytes, layout: Layout
         groups.setdefault(pair, []).append(line)
     room = Room(centres, radius)
     routes = _routes(Router(room, radius), centres, lines, groups)
-    names = {}
-    for (state, action), (stem, _) in routes.items():
-        name, crowded = shortened(actions[action]), sum(at == state for at, _ in groups) > 4
-        width = width_of(name, True) + 4
-        size = complex(width + NUMBER, LEADING) if crowded else complex(max(width, NUMBER - 4), 2 * LEADING)
-        liked = 2 * abs(_AROUND.real) + 3 * abs(_AROUND.real * _AROUND.imag)
-        names[state, action] = Label((name,), *room.take_box(size, stem[-1] + _AROUND * (DOT + 1), _AROUND, liked))
+    crowded = np.bincount([state for state, _ in groups]) > _FEW if groups else np.empty(0)
+    names = {pair: _name(room, route, shortened(actions[pair[1]]), crowded[pair[0]]) for pair, route in routes.items()}
     dots = []
     for pair, own in groups.items():
         stem, curves = routes[pair]
+        words = [_words(lines, line, len(own) == 1) for line in own]
         arrows = [
-            Arrow(line, int(lines["next"][line]), curve, _label(room, curve, _words(lines, line, len(own) == 1)))
-            for line, curve in zip(own, curves, strict=True)
+            Arrow(line, int(lines["next"][line]), curve, _label(room, curve, said, crowded[pair[0]]))
+            for line, curve, said in zip(own, curves, words, strict=True)
         ]
         dots.append(Dot(*pair, stem, arrows, names[pair]))
     return Plan(unit, radius, centres, dots)
@@ -188,7 +194,9 @@ def _routes(
         elif len(ahead) == 1:
             alongside = [other for other, to in targets.items() if other[0] == state and to == ahead]
             place = alongside.index(pair) + (0.6 if opposed else (1 - len(alongside)) / 2)
-            routes[pair] = router.link(start, centres[ahead[0]], 40 * place * (1 if opposed else -1))
+            fan = len(alongside) > _FEW
+            aside = (30 if fan else 44) * place * (1 if opposed else -1)
+            routes[pair] = router.link(start, centres[ahead[0]], aside, firm=fan)
         else:
             weights = np.nan_to_num(lines["chance"][groups[pair]]).clip(0.05, 1)[np.array(ahead) != state]
             way = np.average(centres[others], weights=weights) - start if others else 160 * outward
@@ -198,15 +206,28 @@ def _routes(
 
 def _words(lines: np.ndarray, line: int, alone: bool) -> tuple[str, str]:
     _, _, ahead, chance, reward, noise, ends = lines[line].tolist()
-    pay = [glyphs.signed(reward)] * bool(reward or noise) + [f"±{noise:.3g}"] * bool(noise)
+    signed = f"{reward:+.0f}".replace("-", "−") if 1e3 <= abs(reward) < 1e7 else glyphs.signed(reward)
+    pay = [signed] * bool(reward or noise) + [f"±{noise:.3g}"] * bool(noise)
     ending = ["end"] * (ends and ahead in lines["state"])
     return "" if alone and chance == 1 else chance_text(chance), " ".join(pay + ending)
 
 
-def _label(room: Room, curve: np.ndarray, words: tuple[str, str]) -> Label | None:
+def _name(room: Room, route: Route, name: str, crowded: bool) -> Label:
+    """With room for a number: on a second line or, among many actions, beside it and on the stem."""
+    (stem, curves), width = route, width_of(name, True) + 4
+    size = complex(width + NUMBER, LEADING) if crowded else complex(max(width, NUMBER - 4), 2 * LEADING)
+    ways = np.append(_AROUND, -direction(stem[-1] - stem[-8]))
+    costs = np.append(2 * abs(_AROUND.real) + 3 * abs(_AROUND.real * _AROUND.imag), -45 if crowded else 99)
+    return Label((name,), *room.take_box(size, stem[-1] + ways * (DOT + 1), ways, costs, [stem, *curves]))
+
+
+def _label(room: Room, curve: np.ndarray, words: tuple[str, str], crowded: bool) -> Label | None:
+    """Beside its arrow or, where that would leave in doubt whose it is, on it."""
     if not any(words):
         return None
     size = complex(width_of(words[0]) + width_of(words[1], True) + 6 * all(words) + 4, LEADING)
     across = 1j * direction(curve[_BESIDE + 1] - curve[_BESIDE - 1])
-    anchors, ways, costs = np.tile(curve[_BESIDE], 2), np.append(across, -across), np.tile(abs(_BESIDE - 20) / 3, 2)
-    return Label(words, *room.take_box(size, anchors + 2 * ways, ways, costs))
+    anchors, ways = np.tile(curve[_BESIDE], 3), np.concatenate([across, -across, 0 * across])
+    costs = np.tile(abs(_BESIDE - (8 if crowded else 20)) / 2, 3) + (ways == 0) * (-45 if crowded else 6)
+    costs += 99 * ((ways == 0) & (abs(anchors - curve[-1]) < size.real / 2 + 14))  # it would hide the head
+    return Label(words, *room.take_box(size, anchors + 2 * ways, ways, costs, [curve]))

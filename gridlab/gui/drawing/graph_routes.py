@@ -5,7 +5,7 @@ Each is the cheapest of some candidates. A curve costs its length, and more wher
 
 import numpy as np
 
-from gridlab.gui.drawing.graph_room import Room
+from gridlab.gui.drawing.graph_room import Room, evened
 
 DOT = 5.5
 _ALONG = np.linspace(0, 1, 41)
@@ -18,9 +18,9 @@ class Router:
     def __init__(self, room: Room, radius: float) -> None:
         self._room, self._radius = room, radius
 
-    def link(self, start: complex, end: complex, aside: float) -> Route:
-        """One sure outcome: a single arc, which would like to pass `aside` to the left of the straight line."""
-        shifts = np.arange(-12, 13) * 13
+    def link(self, start: complex, end: complex, aside: float, firm: bool) -> Route:
+        """One sure outcome: a single arc, `aside` to the left of the straight line. Unless `firm`, it gives way."""
+        shifts = np.zeros(1) if firm else np.arange(-12, 13) * 13
         arcs = _arcs(np.array(start), end, aside + shifts)
         cost = self._cost(arcs, start, end) + 0.35 * abs(shifts) + 25 * self._room.ink(arcs[:, 20])
         return self._split(arcs[cost.argmin()], start, end)
@@ -47,13 +47,16 @@ class Router:
         stem, arrows = self._drawn(_arcs(np.array(start), dot, np.array(0)), start, None), []
         for end in ends:
             arcs, costs = self._arrows(start, np.array(dot), end)
+            if end == start:  # the way back keeps to the outside
+                apart = abs(arcs[:, 20] - (start + ends[abs(ends - start).argmax()]) / 2)
+                costs += 30 * (apart < apart[0])
             arrows.append(self._drawn(arcs[costs.argmin()], None, end))
         self._take_dot(dot)
         return stem, arrows
 
     def _arrows(self, start: complex, dots: np.ndarray, end: complex) -> tuple[np.ndarray, np.ndarray]:
         arcs = _arcs(dots, end, _BENDS)
-        bent = abs(abs(_BENDS) - 20) + 200 * (abs(_BENDS) < 20) if end == start else abs(_BENDS)
+        bent = 2 * abs(abs(_BENDS) - 27) + 200 * (abs(_BENDS) < 20) if end == start else abs(_BENDS)
         return arcs, self._cost(arcs, end, end) + 0.4 * bent
 
     def _cost(self, curves: np.ndarray, start: complex, end: complex) -> np.ndarray:
@@ -75,15 +78,8 @@ class Router:
         for centre in (start, end):
             if centre is not None and np.count_nonzero(outside := abs(curve - centre) >= self._radius + 1) > 1:
                 curve = curve[outside]
-        self._room.mark(evened(curve, 120), 3, 1)
-        self._room.mark(evened(curve, 60), 10, 0.2)
-        return evened(curve, len(_ALONG))
-
-
-def evened(curve: np.ndarray, count: int) -> np.ndarray:
-    """The same curve as so many points at equal distances."""
-    run = np.append(0, abs(np.diff(curve)).cumsum())
-    return np.interp(np.linspace(0, run[-1], count), run, curve)
+        self._room.take_curve(curve := evened(curve, len(_ALONG)))
+        return curve
 
 
 def direction(way: np.ndarray | complex) -> np.ndarray:

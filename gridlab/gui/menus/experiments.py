@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gridlab.errors import Error
 from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
 from gridlab.gui.dialogs.experiment import ExperimentDialog
+from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
@@ -52,6 +53,8 @@ class Experiments(Commands):
         self._plots.turn_to("curves")
         if setup.cell and self._document.world:
             self._editor.select(Block(*setup.cell))
+        elif setup.cell is not None and self._document.diagram:
+            self._workspace.diagram.select(Part("state", self._document.source.space.find(setup.cell)))
         if setup.show == "experiment":
             self._show(setup).start.click()
 

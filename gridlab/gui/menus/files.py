@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDialogButtonBox, QMenu, QWidget
 
 from gridlab import disk
 from gridlab.errors import Error
@@ -50,7 +50,7 @@ class Files(Commands):
         offers.addLayout(self._warning)
         self.gallery = Command(parent, "Gallery…", "Ctrl+G", "gallery")
         self.gallery.setIconText("Other worlds…")
-        self._add(menu, "New…", lambda: worlds.new_world(parent, self.replace).open(), Key.New)
+        self._add(menu, "New…", self._ask_new, Key.New)
         self._add(menu, "New Diagram", lambda: self.replace(blank()), "Ctrl+Shift+N")
         self._add(menu, "Open…", self._browse, Key.Open)
         self._add(menu, self.gallery, lambda: worlds.gallery(parent, workspace.theme, self.open).open())
@@ -91,6 +91,13 @@ class Files(Commands):
     def _is_open(self, path: Path) -> bool:
         own = self._document.path
         return bool(own and own.exists() and path.exists() and path.samefile(own))
+
+    def _ask_new(self) -> None:
+        form = worlds.new_world(self._parent, self.replace)
+        diagram = form.buttons.addButton("Draw a Diagram Instead", QDialogButtonBox.ButtonRole.ResetRole)
+        diagram.setAutoDefault(False)
+        diagram.clicked.connect(lambda: self.replace(blank()) and form.reject())
+        form.open()
 
     def _browse(self) -> None:
         if path := paths.to_open(self._parent, "Open", _OPENS):

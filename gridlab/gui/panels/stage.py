@@ -67,7 +67,7 @@ class Stage(QWidget):
 
     @property
     def page(self) -> QWidget:
-        return self.pages.currentWidget()
+        return self._pages[self._document.source.view]
 
     @property
     def canvas(self) -> Grid | DiagramPage:
@@ -102,8 +102,7 @@ class Stage(QWidget):
 
     def _follow(self, opened: bool) -> None:
         if opened:
-            page = self._pages[self._document.source.view]
-            self.pages.setCurrentWidget(page)
+            self.pages.setCurrentWidget(page := self.page)
             self.selected.emit(self.puzzle.state if page is self.puzzle else None)
             self._offer_views()
 
