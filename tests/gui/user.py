@@ -199,7 +199,7 @@ class User:
         """The fields that have opened, one after another. An empty text leaves its field as it is."""
         for place, text in enumerate(texts):
             self.keys(*["Tab"] * bool(place))
-            QTest.keyClicks(QApplication.focusWidget(), text)
+            QTest.keyClicks(self.window.focusWidget() or self.diagram, text)
         return self.keys("Return")
 
     def naming(self, path, kind=""):

@@ -162,9 +162,9 @@ class DiagramCanvas(QWidget):
                 if graph.table is self.editor.table:
                     self._draw_halo(painter, self.hovered, 0.14)
                     self._draw_halo(painter, self.editor.part, 0.3)
-                draw_graph(painter, graph)
                 if frame.begun or frame.look.level == 0:
                     draw_agent(painter, graph, min((time.perf_counter() - self._moved_at) / _GLIDE, 1))
+                draw_graph(painter, graph)
                 self._draw_hands(painter)
                 painter.restore()
 

@@ -191,10 +191,11 @@ def _mixed(one: str, other: str, share: float) -> QColor:
 
 
 def draw_agent(painter: QPainter, graph: Graph, glide: float = 1.0) -> None:
-    """The episode's last moves, and the agent a share `glide` of the way along the latest."""
+    """The episode's last moves, and the agent a share `glide` of the way along the latest. It goes below the graph."""
     shot, plan, theme = graph.shot, graph.plan, graph.theme
     if shot.agent is None or shot.trail is None or shot.mdp is None or shot.mdp.shape != graph.table.shape:
         return
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     walked = {}
     for move in shot.trail[-8:]:
         state, name = int(move["state"]), shot.mdp.actions[move["action"]]
@@ -211,7 +212,7 @@ def draw_agent(painter: QPainter, graph: Graph, glide: float = 1.0) -> None:
     if walked:
         curve, state = walked[max(walked)]
         if glide < 1:
-            return glyphs.agent(painter, spot(evened(curve, 101)[int(glide * 100)]), 22, theme)
+            return glyphs.agent(painter, spot(evened(curve, 101)[int(glide * 100)]), 28, theme)
     if state < len(plan.centres):
         draw_ring(painter, plan, state, theme.agent, 3.5, 2.5)
 

@@ -39,8 +39,8 @@ def graph_drawing(
             painter.save()
             area = QRectF(x, y + caption, panel.width(), whole.height())
             painter.setTransform(fitted(graph.plan.bounds, area, _ZOOM), True)
-            draw_graph(painter, graph)
             draw_agent(painter, graph)
+            draw_graph(painter, graph)
             painter.restore()
         if legend:
             glyphs.write(

@@ -42,6 +42,9 @@ class Router:
         cost += 25 * self._room.ink(dots)
         cost += 6 * (self._radius + 42 - abs(dots[:, None] - np.append(ends, start)).min(1)).clip(0)
         for end in ends[:6]:
+            cost += (
+                2 * (self._radius + 70 - abs(dots - end)).clip(0) * (end != start)
+            )  # an arrow needs room for its label
             cost += self._arrows(start, dots[:, None], end)[1].min(1)
         dot = dots[cost.argmin()]
         stem, arrows = self._drawn(_arcs(np.array(start), dot, np.array(0)), start, None), []
