@@ -75,6 +75,7 @@ class Monkey:
     def draw(self, user, window, choice):
         if not (table := window.document.diagram):
             return
+        user.focus()
         page = user.diagram
         parts = [Part("state", state) for state in range(table.shape[0])]
         parts += [Part(kind, line) for line in range(len(table.lines)) for kind in ("action", "outcome")]

@@ -195,3 +195,11 @@ def test_every_view_of_two_runs_is_drawn(car):
     assert len({np.array(picture.constBits()).tobytes() for picture in pictures}) == 6
     car.naming("run.gif").menu("Export Animation…")
     assert Path("run.gif").read_bytes().startswith(b"GIF")
+
+
+def test_a_problem_without_a_grid_or_a_diagram_is_driven_and_saved(start):
+    user = start("gym:Taxi-v4").pick("q-learning").keys("Ctrl+D").settle()
+    first = user.window.document.source.actions[0]
+    assert user.until(lambda: user.shows(first)).press(first).frame.shots[0].q[:, 0].min() < 0
+    user.naming("taxi.toml").menu("Save")
+    assert gridlab.solve("taxi.toml").values == pytest.approx(gridlab.solve("gym:Taxi-v4").values)

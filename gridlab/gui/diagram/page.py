@@ -107,7 +107,8 @@ class DiagramPage(DiagramCanvas):
         if part := self.plan.part_at(point):
             self.editor.select(part)
             label = self.plan.outcome(part.place)[1].label if part.kind == "outcome" else None
-            on_reward = label and label.words[1] and (not label.words[0] or point.real > label.box.center().x())
+            odds, pay = label.words if label and label.box.contains(spot(point)) else ("", "")
+            on_reward = label and pay and (not odds or point.real > label.box.center().x())
             self._open_fields("reward" if on_reward else "")
         elif (place := self._free_place(point)) is None:
             self._say("A new state needs more room than that.")

@@ -85,7 +85,7 @@ class Plan:
     @property
     def cramped(self) -> bool:
         """Whether two circles touch, as they may once a long name has made all of them larger."""
-        return np.count_nonzero(abs(self.centres[:, None] - self.centres) < 2 * self.radius + 8) > len(self.centres)
+        return bool(np.triu(abs(self.centres[:, None] - self.centres) < 2 * self.radius + 8, 1).any())
 
     def state_at(self, point: complex, slack: float = 3) -> int | None:
         distances = abs(self.centres - point)
@@ -217,7 +217,7 @@ def _name(room: Room, route: Route, name: str, crowded: bool) -> Label:
     (stem, curves), width = route, width_of(name, True) + 4
     size = complex(width + NUMBER, LEADING) if crowded else complex(max(width, NUMBER - 4), 2 * LEADING)
     ways = np.append(_AROUND, -direction(stem[-1] - stem[-8]))
-    costs = np.append(2 * abs(_AROUND.real) + 3 * abs(_AROUND.real * _AROUND.imag), -45 if crowded else 99)
+    costs = np.append(5 * abs(_AROUND.real) + 3 * abs(_AROUND.real * _AROUND.imag), -45 if crowded else 99)
     return Label((name,), *room.take_box(size, stem[-1] + ways * (DOT + 1), ways, costs, [stem, *curves]))
 
 
@@ -228,6 +228,8 @@ def _label(room: Room, curve: np.ndarray, words: tuple[str, str], crowded: bool)
     size = complex(width_of(words[0]) + width_of(words[1], True) + 6 * all(words) + 4, LEADING)
     across = 1j * direction(curve[_BESIDE + 1] - curve[_BESIDE - 1])
     anchors, ways = np.tile(curve[_BESIDE], 3), np.concatenate([across, -across, 0 * across])
-    costs = np.tile(abs(_BESIDE - (8 if crowded else 20)) / 2, 3) + (ways == 0) * (-45 if crowded else 6)
+    costs = np.tile(2 * abs(_BESIDE - 12) if crowded else abs(_BESIDE - 20) / 2, 3) + (ways == 0) * (
+        -45 if crowded else 6
+    )
     costs += 99 * ((ways == 0) & (abs(anchors - curve[-1]) < size.real / 2 + 14))  # it would hide the head
     return Label(words, *room.take_box(size, anchors + 2 * ways, ways, costs, [curve]))

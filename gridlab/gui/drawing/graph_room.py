@@ -9,7 +9,7 @@ BADGE = -0.64 - 0.77j
 """The direction from a state's centre to the mark of a start."""
 _MARGIN, _MOST_CELLS = 320, 500
 _GAPS = np.array([2, 8, 16, 28, 44, 64, 90, 130, 200, 300, 450])
-_WITHIN = (np.linspace(-0.5, 0.5, 9)[:, None] + 1j * np.linspace(-0.5, 0.5, 4)).ravel()
+_WITHIN = (np.linspace(-0.5, 0.5, 9)[:, None] + 1j * np.linspace(-0.5, 0.5, 7)).ravel()
 
 
 class Room:

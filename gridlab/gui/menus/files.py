@@ -96,7 +96,7 @@ class Files(Commands):
         form = worlds.new_world(self._parent, self.replace)
         diagram = form.buttons.addButton("Draw a Diagram Instead", QDialogButtonBox.ButtonRole.ResetRole)
         diagram.setAutoDefault(False)
-        diagram.clicked.connect(lambda: self.replace(blank()) and form.reject())
+        diagram.clicked.connect(lambda: form.reject() if self.replace(blank()) else None)
         form.open()
 
     def _browse(self) -> None:
