@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gridlab.errors import Error
 from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
 from gridlab.gui.dialogs.experiment import ExperimentDialog
+from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
@@ -52,13 +53,15 @@ class Experiments(Commands):
         self._plots.turn_to("curves")
         if setup.cell and self._document.world:
             self._editor.select(Block(*setup.cell))
+        elif setup.cell is not None and self._document.diagram:
+            self._workspace.diagram.select(Part("state", self._document.source.space.find(setup.cell)))
         if setup.show == "experiment":
             self._show(setup).start.click()
 
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
         document, choices = self._document, self._workspace.choices
-        opened = document.setup and document.setup.with_world(document.source)
+        opened = document.setup and document.setup.with_world(document.original)
         if opened and list(choices) == self._chosen:
             return opened
         if not all(choice.algorithm.recorded for choice in choices):
@@ -67,7 +70,7 @@ class Experiments(Commands):
         runs = (algorithm.label(given, (name for name in given if name not in shared)) for algorithm, given in choices)
         if opened:
             return opened.with_runs(tuple(dict.fromkeys(runs)), shared)
-        return Setup(document.source, tuple(dict.fromkeys(runs)), shared)
+        return Setup(document.original, tuple(dict.fromkeys(runs)), shared)
 
     def _show(self, setup: Setup) -> ExperimentDialog:
         self.close()
@@ -93,7 +96,7 @@ class Experiments(Commands):
         self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
-        if self._document.source == setup.world or self._files.replace(setup.world):
+        if self._document.original == setup.world or self._files.replace(setup.world):
             self._workspace.choose([Choice(variant.algorithm, variant.seeded(seed))])
             self._workspace.reset()
             self._left = self._state()
