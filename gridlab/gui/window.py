@@ -184,12 +184,12 @@ class Window(QMainWindow):
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)
-        editable = self.document.world or self.document.diagram
-        self.explain.any_cell.setVisible(bool(editable) and state is not None)
+        optional = self.document.source.view != "puzzle"  # where a board is always selected
+        self.explain.any_cell.setVisible(optional and state is not None)
         self.explain.any_cell.setText(f"Deselect the {self.document.source.space.noun}")
         if state is None and self.plots.page == "cell":
             self.plots.turn_to("curves")
-        elif state is not None and self.plots.page == "curves" and editable:
+        elif state is not None and self.plots.page == "curves" and optional:
             self.plots.turn_to("cell")
 
     def _show_details(self, frame: Frame) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWrit
 from PySide6.QtSvg import QSvgGenerator
 
 from gridlab.charts import Chart
-from gridlab.gui.drawing import glyphs, margins
+from gridlab.gui.drawing import axes, glyphs, margins
 from gridlab.gui.drawing.board import Board, draw_board
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.graph_page import graph_drawing
@@ -28,7 +28,24 @@ def drawing(shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float 
     """Snapshots of one problem, in the way that it is shown."""
     problem = next(iter(shots.values())).problem
     assert problem is not None
-    return {"grid": grid_drawing, "diagram": graph_drawing}[problem.view](shots, view, scale, side)
+    return {"grid": grid_drawing, "diagram": graph_drawing, "axes": _axes_drawing}[problem.view](
+        shots, view, scale, side
+    )
+
+
+def _axes_drawing(shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float) -> tuple[QSize, Drawing]:
+    """Runs stand one below the other, since layers stand side by side."""
+    text, caption = _TEXT * min(side / 900, 1), 2 * _TEXT * any(shots)
+    panel = axes.axes_size(next(iter(shots.values())), text)
+
+    def draw(painter: QPainter) -> None:
+        for place, (title, shot) in enumerate(shots.items()):
+            top = place * (panel.height() + caption)
+            glyphs.write(painter, QRectF(0, top + 4, panel.width(), caption), title, _TEXT * 1.1, LIGHT.ink)
+            box = QRectF(0, top + caption, panel.width(), panel.height())
+            axes.draw_agent(painter, axes.draw_axes(painter, box, shot, view, scale, LIGHT, text), shot, LIGHT)
+
+    return QSize(panel.width(), len(shots) * (panel.height() + caption)), draw
 
 
 def grid_drawing(

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.axes import draw_axes
 from gridlab.gui.drawing.board import Board, draw_board
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.graph import diagram_thumbnail
 from gridlab.gui.drawing.pages import to_image
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import Theme
@@ -72,7 +73,7 @@ def puzzle_thumbnail(size: QSize, density: float, theme: Theme) -> QPixmap:
 def problem_thumbnail(mdp: MDP, size: QSize, density: float, theme: Theme) -> QPixmap:
     """States with coordinates show their best policy."""
     if mdp.view != "axes":
-        return _diagram_thumbnail(mdp, size, density, theme)
+        return diagram_thumbnail(mdp, size, density, theme)
     box, shot = glyphs.inset(QRectF(0, 0, size.width(), size.height()), 2), _sketched(mdp)
 
     def draw(painter: QPainter) -> None:
@@ -92,25 +93,3 @@ def _sketched(mdp: MDP) -> Snapshot:
         values = q.max(1)
     best = q >= values[:, None] - 1e-9
     return Snapshot(mdp, mdp, values=values, best=best, policy=best / best.sum(1, keepdims=True))
-
-
-def _diagram_thumbnail(mdp: MDP, size: QSize, density: float, theme: Theme) -> QPixmap:
-    """A circle for each state, and a line between those that a move joins."""
-    turns = 2 * np.pi * np.arange(min(mdp.states, 30)) / min(mdp.states, 30)
-    places = np.array(mdp.space.layout or np.column_stack([np.cos(turns), np.sin(turns)]), float)[:30]
-    places -= (places.min(0) + places.max(0)) / 2
-    room = np.array(size.toTuple())
-    zoom = min(((room - 26) / np.maximum(np.ptp(places, axis=0), 1e-9)).min(), 46)
-    centres = [QPointF(*place) for place in (places * zoom + room / 2).tolist()]
-
-    def draw(painter: QPainter) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(glyphs.pen(theme.soft, 1.2))
-        for state, ahead in set(mdp.lines()[["state", "next"]].tolist()):
-            if max(state, ahead) < len(centres):
-                painter.drawLine(centres[state], centres[ahead])
-        for state, centre in enumerate(centres):
-            painter.setBrush(QColor(theme.ramp[3] if mdp.live[state] else theme.paper))
-            painter.drawEllipse(centre, *[min(zoom * 0.3, 10)] * 2)
-
-    return QPixmap.fromImage(to_image(size, draw, density, theme.paper))
