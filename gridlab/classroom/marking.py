@@ -109,7 +109,9 @@ def _is_transposed(typed: Typed, expected: np.ndarray, mdp: MDP) -> bool:
 
 @np.errstate(all="ignore")
 def _differs(typed: Typed, expected: np.ndarray, mdp: MDP) -> np.ndarray:
-    """A mask of the cells that do not round to what is written. Terminals count only if they have a value to find."""
+    """A mask of the cells that do not round to what is written. On a grid, where people write a terminal's
+    reward in it, terminals count only if they have a value to find.
+    """
     values, decimals = typed.values.ravel(), typed.decimals.ravel()
     # Beside 0.81, a 1 or a 0.9 is a number whose zeros were dropped, and not a rough one.
     usual = min(decimals[np.isfinite(decimals)].max(initial=0), 2)
@@ -117,7 +119,7 @@ def _differs(typed: Typed, expected: np.ndarray, mdp: MDP) -> np.ndarray:
     # Nor can rounding excuse a table so rough that it says nothing.
     scale = np.abs(expected[np.isfinite(expected)]).max(initial=0)
     room = np.minimum(0.5 * 10**-decimals, 0.1 * scale) + 1e-6 * scale
-    counts = mdp.deciding | (mdp.live & ~np.isnan(values))
+    counts = mdp.deciding | ((mdp.live | (len(mdp.shape) == 1)) & ~np.isnan(values))
     return counts & ~((values == expected) | (np.abs(values - expected) <= room))
 
 

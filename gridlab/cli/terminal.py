@@ -35,7 +35,7 @@ def result_options(command: Any) -> Any:
         legend_option,
         excel_option,
         click.option("--view", type=click.Choice(list(VIEWS)), default="values", help="What the picture shows."),
-        file_option("--picture", "Draw the grid: .png, .svg or .pdf."),
+        file_option("--picture", "Draw the problem: .png, .svg or .pdf."),
         file_option("--policy-table", "Write the policy's chances as CSV."),
         file_option("--q", "Write the action values as CSV."),
         file_option("--values", "Write the values as CSV."),

@@ -13,7 +13,7 @@ _SPELLINGS = {
     "probability": "p prob chance pr",
     "next_state": "sp s' s′ s’ s2 s_prime sprime s_next next to to_state nextstate new_state",
     "reward": "r",
-    "end": "done terminal terminated",
+    "end": "done terminal terminated is_terminal is_done ends",
 }
 _USUAL = {other: name for name, others in _SPELLINGS.items() for other in others.split()}
 

@@ -156,6 +156,9 @@ class _Revision:
         """A map of the same shape keeps its columns where they were typed, if each new word fits."""
         import tomlkit
 
+        if key == "transitions" and isinstance(old, str) and isinstance(new, str) and new not in self._long:
+            notes = [line for line in self._whole(old).splitlines() if re.match(r"\s*#[^,']*$", line)]
+            return tomlkit.value(entry(key, new + "".join(f"{note}\n" for note in notes)).partition(" = ")[2])
         if key not in _LAYOUTS or not isinstance(old, str) or not isinstance(new, str) or new in self._long:
             return new
         shapes = [[len(line.split()) for line in text.splitlines() if line.strip()] for text in (old, new)]

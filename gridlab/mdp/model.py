@@ -99,7 +99,9 @@ class MDP(Problem):
         """
         lines, n, count = read_arrays(P, R, available, bool(actions_first))
         for noun, names, size in (("states", states, n), ("actions", actions, count)):
-            if names is not None and (not hasattr(names, "__len__") or isinstance(names, str) or len(names) != size):
+            if names is not None and (
+                not hasattr(names, "__len__") or isinstance(names, str | set | frozenset) or len(names) != size
+            ):
                 raise Error(f"P has {size:,} {noun}, so {noun} must be a list of as many names, not {quote(names)}.")
         space = Space(n) if states is None else Named(states)
         return cls.from_lines(

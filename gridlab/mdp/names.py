@@ -45,6 +45,8 @@ class Named(Space):
         text = str(_plain(tuple(key) if isinstance(key, list) else key))
         if (state := self._by_name.get(text)) is None:
             state = self._by_spelling.get(_spelling(text))
+        if state is None and isinstance(key, tuple | int | float) and key in self.keys:  # 1 for True, or 2.0 for 2
+            state = self.keys.index(key)
         if state is None:
             raise Error(unknown(self.noun, text, self.names[:5000]))
         return state
@@ -94,8 +96,8 @@ def checked_names(noun: str, keys: Sequence[Any]) -> tuple[str, ...]:
     names = tuple(map(str, keys))
     if not all(map(str.strip, names)):
         raise Error(f"Every {noun} needs a name, and number {[*map(str.strip, names)].index('')} has none.")
-    if len(set(names)) < len(names):
-        twice = next(one for one, other in itertools.pairwise(sorted(names)) if one == other)
+    if len(set(map(str.strip, names))) < len(names):
+        twice = next(one for one, other in itertools.pairwise(sorted(map(str.strip, names))) if one == other)
         raise Error(f"Two {noun}s have the name {quote(twice)}.")
     return names
 

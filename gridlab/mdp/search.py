@@ -22,18 +22,20 @@ def search(origins: Iterable[Hashable], outcomes: Outcomes) -> tuple[np.ndarray,
     rows = array("d")
     for state, key in enumerate(states):  # the list grows meanwhile
         listed = outcomes(key)
-        if not isinstance(listed, Mapping | None) and listed not in ([], ()):
+        if not isinstance(listed, Mapping | None) and not (isinstance(listed, list | tuple) and not listed):
             raise Error(f"The outcomes of state {quote(key)} must be {_FORM}, not {quote(listed)}.")
         for name, ways in (listed or {}).items():
             action, before = actions.setdefault(name, len(actions)), len(rows)
             for way in ways if isinstance(ways, Iterable) else [ways]:
                 try:
                     chance, ahead, reward, *ends = way
+                    if ends not in ([], [False], [True]):
+                        raise ValueError
                     if chance:
                         if (number := numbers.setdefault(ahead, len(states))) == len(states):
                             states.append(ahead)
                         rows.fromlist([state, action, number, chance, reward, 0, bool(*ends)])
-                except (TypeError, ValueError):
+                except (TypeError, ValueError, OverflowError):
                     raise Error(
                         f"In state {quote(key)}, action {quote(name)}: {quote(way)} is not (probability, next state, "
                         "reward), with two numbers and a state that can be a key of a dict."

@@ -29,6 +29,7 @@ class Table(Problem):
     notes: tuple[str, ...] = ()
     """What was taken for granted in reading it."""
     origin: str = ""
+    action_keys: tuple[Any, ...] = ()
 
     editable = True
 
@@ -42,7 +43,18 @@ class Table(Problem):
             raise Error("This is a compiled grid. Use the world that it came from.")
         even = len(mdp.starts.states) == mdp.live.sum() and not len(mdp.starts.sums) and mdp.given_start is None
         start = None if even else mdp.start
-        return cls(mdp.name, mdp.gamma, mdp.space, mdp.actions, mdp.lines(), start, mdp.policies, (), mdp.origin)
+        return cls(
+            mdp.name,
+            mdp.gamma,
+            mdp.space,
+            mdp.actions,
+            mdp.lines(),
+            start,
+            mdp.policies,
+            (),
+            mdp.origin,
+            mdp.action_keys,
+        )
 
     def replace(self, **changes: Any) -> Self:
         changes.setdefault("origin", "")  # it is no longer what that name stands for
@@ -56,12 +68,19 @@ class Table(Problem):
         """Where the chances do not add up, or a number is none."""
         return faults(self.lines, self.space, self.actions, most=100)
 
+    @property
+    def given_actions(self) -> tuple[Any, ...]:
+        """Numbers stay numbers, until an action is renamed."""
+        return self.action_keys if tuple(map(str, self.action_keys)) == self.actions else self.actions
+
     def compile(self) -> MDP:
         return self._compiled
 
     @cached_property
     def _compiled(self) -> MDP:
-        return MDP.from_lines(self.lines, self.space, self.actions, self.gamma, self.start, self.name, self.policies)
+        return MDP.from_lines(
+            self.lines, self.space, self.given_actions, self.gamma, self.start, self.name, self.policies
+        )
 
     def own_policy(self, name: str) -> np.ndarray | None:
         return self.compile().own_policy(name)

@@ -39,6 +39,7 @@ def test_mistakes_are_named():
     assert checked("cool 2.75\nwarm 1.75", "value-iteration", **settings).passed
     assert "discount is forgotten" in checked("cool 3.5\nwarm 2.5", "value-iteration", **settings).cause
     assert "after 1 sweep" in checked("cool 2\nwarm 1", "value-iteration", **settings).cause
+    assert "overheated should be 0" in checked("cool 3.5\nwarm 2.5\noverheated 99").text
     assert "has no number" in checked("cool 3.5").text
 
 

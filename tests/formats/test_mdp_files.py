@@ -20,7 +20,8 @@ warm,fast,1,overheated,-10
 TYPED = f"""# From the lecture
 gamma = 0.5
 transitions = '''
-{CAR}'''
+{CAR}# all
+'''
 
 [start]
 cool = "1/4"
@@ -92,6 +93,9 @@ def test_a_table_as_people_type_it(file, text):
         ("0.5,warm", "0.5,warn", "Did you mean 'warm'"),
         ("warm,fast", "Warm,fast", "differ only in case"),
         ("cool,slow", "cool.,slow", "'cool.' and 'cool' differ only"),
+        ("warm,fast,1,overheated,-10", "warm;fast;1;overheated;-10", "line 7 is not parted by commas"),
+        ("reward\ncool,slow,1,cool,1", "reward,nosie\ncool,slow,1,cool,1,2", "Unknown column 'nosie'"),
+        ("cool,slow,1,cool", "2,slow,1,2.0", "'2' and '2.0' differ only"),
         ("warm,fast", "warm,Fast", "actions 'fast' and 'Fast'"),
         ("1,cool,1", "one,cool,1", "line 2: probability must be a number"),
         ("-10", "nan", "line 7: reward must be a number"),
@@ -135,7 +139,9 @@ def test_a_typed_file_is_read_whole_and_keeps_its_comments(file, tmp_path):
         gridlab.save(mdp, name)
         assert Table.of(gridlab.load(name)) == Table.of(mdp)
     assert mdp.space.layout[:2] == ((0, 0), (1, 0.5))
-    assert all(comment in (tmp_path / "car.toml").read_text("utf-8") for comment in ("# From the lecture", "# bold"))
+    assert all(
+        comment in (tmp_path / "car.toml").read_text("utf-8") for comment in ("# From the lecture", "# bold", "# all")
+    )
 
 
 def test_an_unfinished_mdp_can_be_saved_but_not_solved(file):
@@ -152,7 +158,9 @@ def test_an_unfinished_mdp_can_be_saved_but_not_solved(file):
 )
 def test_any_name_survives_saving(file, keys):
     P = np.random.default_rng(0).dirichlet(np.ones(3), (3, 2))
-    mdp = MDP.from_arrays(P, [1, 2, 3], start=[1 / 3, 0, 2 / 3], states=keys, actions=["x,y", "X,Y"])
+    mdp = MDP.from_arrays(
+        P, [1, 2, 3], start=[1 / 3, 0, 2 / 3], states=keys, actions=["x,y", "X,Y"] if keys[0] == "a" else [1, (2, 3)]
+    )
     for _ in range(2):
         gridlab.save(mdp, "m.toml")
         one, other = gridlab.solve(mdp), gridlab.solve("m.toml")

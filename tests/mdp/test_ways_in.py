@@ -228,6 +228,33 @@ def test_moves_that_lead_far_and_wide_are_solved_without_factoring(gamma, monkey
     assert_allclose(gridlab.solve(MDP.from_arrays(P, R, gamma, available=live[:, None])).values, truth, rtol=1e-8)
 
 
+@pytest.mark.parametrize("name", list(catalogue()))
+def test_a_run_goes_on_in_an_edited_mdp_and_keeps_to_its_actions(name):
+    d, rng = Drawn(4), np.random.default_rng(0)
+    P = d.P + (d.P.sum(2, keepdims=True) == 0) / d.n
+    stepper = gridlab.start(MDP.from_arrays(P, d.R, 0.5), name, **{"episodes": 999} if catalogue()[name].learns else {})
+    for _ in range(25):
+        available = rng.random(d.available.shape) < 0.6
+        available[0, -1] = True
+        stepper.step("move" if catalogue()[name].learns else "backup", 5)
+        result = stepper.edit(MDP.from_arrays(P, d.R, 0.5, available=available)).step("", 1).result()
+        assert np.isfinite(result.values).all()
+        assert_allclose(result.policy.sum(1), available.any(1))
+        assert not result.values[~available.any(1)].any()
+    with pytest.raises(gridlab.Error, match="cannot go on"):
+        stepper.edit(MDP.from_arrays(P, d.R, states=d.states))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", ["student", "gambler"])
+def test_gymnasium_accepts_an_mdp_whose_states_differ_in_their_actions(name):
+    from gymnasium.utils.env_checker import check_env
+
+    check_env(env := gridlab.to_gym(name))
+    state, info = env.reset(seed=0)
+    assert np.flatnonzero(info["action_mask"]).tolist() == list(env.P[state])
+
+
 P, R = np.full((3, 2, 3), 1 / 3), np.zeros((3, 2))
 
 
@@ -257,6 +284,7 @@ def changed(table, place, value):
         ({"available": np.ones((2, 3))}, "available must be"),
         ({"available": np.zeros((3, 2))}, "No state has an action"),
         ({"states": ["a", "b", "a"]}, "Two states have the name 'a'"),
+        ({"states": set("abc")}, "must be a list"),
         ({"actions": ["x"]}, "P has 2 actions"),
         ({"gamma": 1.5}, "gamma must be"),
     ],

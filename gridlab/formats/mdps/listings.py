@@ -11,6 +11,7 @@ from gridlab.errors import Error, quote, unknown
 from gridlab.formats.mdps.transition_table import check_near_misses
 from gridlab.mdp.lines import check_size, lines_of
 from gridlab.mdp.model import DISCOUNT, MDP
+from gridlab.mdp.names import Named, checked_names
 from gridlab.mdp.space import Space
 from gridlab.numbers import read_number
 from gridlab.problems.nested import mdp_from_table, start_chances
@@ -83,11 +84,18 @@ def read_json(text: str, name: str) -> Table:
     table, start = keys.get("P"), keys.get("start")
     if isinstance(table, Mapping) and set(table) == set(map(str, range(len(table)))):
         table = [_numbered(table[str(state)]) for state in range(len(table))]
+    for key in keys.keys() & {"available", "actions_first"}:
+        raise Error(f"{key} belongs with the arrays P and R. Leave out of P the actions that a state lacks.")
     mdp = mdp_from_table(table, name=keys["name"], gamma=keys.get("gamma", 0.9))
     if mdp.space.named:
         names = np.array(list(map(str, mdp.space.states)), object)
         check_near_misses(list(names[mdp.live]), list(names[~mdp.live]), set(table or ()))
-    return Table.of(mdp).replace(start=start_chances(start, mdp.space), notes=notes)
+    found, states, actions = Table.of(mdp), keys.get("states"), keys.get("actions")
+    if isinstance(states, list) and len(states) == mdp.states and not mdp.space.named:
+        found = found.replace(space=Named(map(str, states)))
+    if isinstance(actions, list) and mdp.actions == tuple(map(str, range(len(actions)))):
+        found = found.replace(actions=checked_names("action", actions))
+    return found.replace(start=start_chances(start, found.space), notes=notes)
 
 
 def _numbered(row: Any) -> Any:

@@ -35,8 +35,8 @@ def table_from_keys(given: dict[str, Any], name: str = "Untitled") -> Table:
     keys = known_keys("key", given, _KEYS)
     name, axes = _typed(keys, "name", str, "text in quotes", name), keys.get("axes", [])
     listed = _typed(keys, "states", int | list, "a list of names, or their number", None)
-    actions = _typed(keys, "actions", list[str | int], "a list of names", None)
-    actions = None if actions is None else checked_names("action", actions)
+    action_keys = tuple(map(_key, _typed(keys, "actions", list, "a list of names", ())))
+    actions = checked_names("action", action_keys) if "actions" in keys else None
     space = None if listed is None else _space(listed, axes)
     if "packed" in keys and space and actions is not None:
         table = Table(
@@ -49,7 +49,7 @@ def table_from_keys(given: dict[str, Any], name: str = "Untitled") -> Table:
             raise Error(f"transitions: {problem}") from None
     else:
         raise Error("transitions must be a table between ''' marks, above any [section].")
-    space = table.space
+    space, table = table.space, table.replace(action_keys=action_keys)
     if "layout" in keys:
         places = _typed(keys, "layout", dict[str, tuple[float, float]], "lines like cool = [0, 1]", {})
         by_state = {space.find_text(state): place for state, place in places.items()}
@@ -82,7 +82,7 @@ def _space(listed: int | list[Any], axes: Any) -> Space:
 
 def _key(value: Any) -> Any:
     if isinstance(value, dict):
-        raise Error(f"A state's name is text, a number or a list, not {quote(value)}.")
+        raise Error(f"A name is text, a number or a list, not {quote(value)}.")
     return tuple(map(_key, value)) if isinstance(value, list) else value
 
 
@@ -124,7 +124,7 @@ def file_text(table: Table, section: str = "") -> str:
     keys["states"] = list(map(_saved, space.states)) if space.named else len(names) if type(space) is Space else names
     if axes := space.axis_names if isinstance(space, Named) else space.axes:
         keys["axes"] = axes
-    keys["actions"] = table.actions
+    keys["actions"] = list(map(_saved, table.given_actions))
     sections: dict[str, Iterable[tuple[str, Any]]] = {}
     if table.start is not None and np.count_nonzero(table.start) == 1 == table.start.max():
         keys["start"] = names[table.start.argmax()]

@@ -14,14 +14,16 @@ import numpy as np
 from gridlab import disk
 from gridlab.errors import Error, counted, listing, quote, unknown
 from gridlab.formats.columns import Header, ends, find_header
+from gridlab.formats.separators import NAMES
 from gridlab.mdp.lines import check_size, lines_of
 from gridlab.mdp.names import Named
 from gridlab.mdp.space import Space
-from gridlab.numbers import decimal_mark, read_number
+from gridlab.numbers import decimal_mark, number_in, read_number
 from gridlab.problems.table import Table
 
 COLUMNS = ("state", "action", "probability", "next_state", "reward")
 _UNSEEN = re.compile(r"(?<!\d)[\s_]|[\s_](?!\d)|(?<=\w)\.$|[\x00-\x08\xad\u200b-\u200f\ufeff]")
+_NUMBERING = re.compile(r"|#|id|no\.?|nr|index|line|row|unnamed.*|notes?|comments?")
 _OPTIONAL = ("noise", "end")
 
 
@@ -66,12 +68,23 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
     for number, cells in header.rows(typed):
         if cells.count("") < len(cells) - 1:
             rows.append((*cells, number))
+        elif (
+            len(words := re.split(r"[,;|\s]+", "".join(cells))) > 3
+            and sum(map(_is_number, words)) > 1
+            and words[0][:1] != "#"
+        ):
+            raise Error(f"line {number} is not parted by {NAMES[header.separator]}, as the header is.")
         else:  # a note, or a terminal's name
             lone.add("".join(cells))
     if not rows and space is None:
         raise Error("there are no outcomes below the header.")
     *by_column, numbers = zip(*rows, strict=True) if rows else [()] * (len(header.names) + 1)
     columns = dict(zip(header.names, by_column, strict=True))
+    for column in columns.keys() - {*COLUMNS, *_OPTIONAL}:
+        if not _NUMBERING.fullmatch(column) and any(
+            _is_number(cell) or ends(cell) != cell.lower() for cell in columns[column]
+        ):
+            raise Error(f"{unknown('column', column, (*COLUMNS, *_OPTIONAL))} Delete it, if it is no part of the MDP.")
     for column in COLUMNS:
         if "" in columns[column]:
             raise Error(f"line {numbers[columns[column].index('')]}: {column} is empty.")
@@ -102,6 +115,10 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
         _places("end", list(map(ends, columns["end"])), ("", "terminal"), numbers) if "end" in columns else False,
     )
     return Table(name, 0.9, space, tuple(actions), lines, notes=tuple(notes))
+
+
+def _is_number(word: str) -> bool:
+    return number_in(word) is not None
 
 
 def _places(noun: str, column: Sequence[str], known: Sequence[str], numbers: Sequence[int]) -> list[int]:
@@ -160,9 +177,10 @@ def _check_twins(noun: str, names: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
         plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", name).casefold())
-        if len(name) > 1 and (other := seen.setdefault(plain, name)) != name:
+        plain = re.sub(r"^\+?0*(\d+?)(?:\.0+)?$", r"\1", plain) if len(plain) < 3 or "." in plain else plain
+        if (len(name) > 1 or name.isdigit()) and (other := seen.setdefault(plain, name)) != name:
             raise Error(
-                f"The {noun}s {quote(other)} and {quote(name)} differ only in case, spaces or the like. "
+                f"The {noun}s {quote(other)} and {quote(name)} differ only in case, spaces or zeros. "
                 "Spell them alike, or rename one."
             )
 

@@ -101,7 +101,7 @@ class GridLabEnv(gymnasium.Env):
         if not mdp.live[state]:
             return state, 0.0, True, False, {}
         if not mdp.available[state, int(action)]:
-            raise Error(f"There is no action {action} in {mdp.label(state)}.")
+            action = mdp.available[state].argmax()  # Gymnasium allows every action, and this changes no optimal value
         outcome, reward, ahead = _draw_move(mdp.dynamics, state, int(action), self.np_random)
         self.s, terminated = _arrival(mdp, state, outcome, int(ahead))
         self._steps += 1
