@@ -11,16 +11,18 @@ from gridlab.algorithms import catalogue, find
 from gridlab.engine.process import Algorithm, Moment
 from gridlab.engine.settings import POLICY, SWEEPS
 from gridlab.engine.task import Task
-from gridlab.errors import Error
+from gridlab.errors import Error, counted
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.formats.sources import Source, load
 from gridlab.formats.world_file import write_world
 from gridlab.mdp.arrays import write_arrays
+from gridlab.notebook import Pictured
 from gridlab.problems.grid.world import World
 from gridlab.result import ExactResult, RunResult
 from gridlab.runs import snapshot
 from gridlab.runs.run import Run
+from gridlab.runs.snapshot import Snapshot
 from gridlab.setting import Setting
 
 _COUNT = Setting("The count", "", "", 1, int)
@@ -56,8 +58,8 @@ def solve(world: Source, gamma: float | None = None) -> ExactResult:
     return ExactResult(Task(load(world), gamma), None)
 
 
-def evaluate(world: Source, policy: str = "painted", gamma: float | None = None) -> ExactResult:
-    """The exact values of the 'painted', 'uniform' or 'optimal' policy."""
+def evaluate(world: Source, policy: Any = "painted", gamma: float | None = None) -> ExactResult:
+    """The exact values of the 'painted', 'uniform' or 'optimal' policy, or of an array, dict, result or file."""
     return ExactResult(Task(load(world), gamma), POLICY.check(policy))
 
 
@@ -94,7 +96,7 @@ def _begin(world: Source, algorithm: str | Algorithm, settings: dict[str, Any], 
     return begun
 
 
-class Stepper:
+class Stepper(Pictured):
     """A run under a script's control. A unit is 'backup', 'sweep' or 'round', or else 'move' or 'episode'.
 
     Without one, it is the sweep or the episode. Each method returns the stepper, so that calls can be chained.
@@ -140,6 +142,19 @@ class Stepper:
             return explain(self._run)
         return explain(self._run, self._run.task.mdp.space.find(cell))
 
+    @property
+    def world(self) -> Any:
+        return self._run.task.problem
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return snapshot.of_run(self._run)
+
+    def __repr__(self) -> str:
+        run = self._run
+        done = ", ".join(counted(count, unit) for unit, count in zip(run.units, run.now, strict=False))
+        return f"<Stepper of {run.algorithm.name} on {self.world.name!r}, after {done}>"
+
     def result(self) -> RunResult:
         """The tables as they are now. Later steps do not change it."""
         frozen = copy.copy(self._run)
@@ -148,5 +163,5 @@ class Stepper:
         frozen.history, frozen.curves = copy.copy(frozen.history), copy.deepcopy(frozen.curves)
         frozen.history.events = list(frozen.history.events)
         result = RunResult(frozen)
-        result.snapshot = snapshot.of_run(self._run)
+        result.snapshot = self.snapshot
         return result

@@ -1,5 +1,6 @@
 """What `solve`, `evaluate` and `run` return."""
 
+import html
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,8 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
-from gridlab.engine.task import Task
-from gridlab.errors import Error, unknown
+from gridlab.engine.task import Policy, Task
+from gridlab.errors import Error, counted, listing, printable, unknown
 from gridlab.formats import tables
 from gridlab.mdp.model import MDP
 from gridlab.notebook import Pictured
@@ -18,6 +19,16 @@ from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 from gridlab.runs.verdict import verdict
+from gridlab.wording import figure
+
+_MOST_LISTED = 20
+
+
+class ShownChart(Chart, Pictured):
+    """A chart as a script gets it, which a notebook draws."""
+
+    def __repr__(self) -> str:
+        return f"<Chart of {self.y_label!r} against {self.x_label!r}: {listing([one.label for one in self.series])}>"
 
 
 class Result(Pictured):
@@ -90,6 +101,20 @@ class Result(Pictured):
         kept = {"snapshot": self.snapshot, "summary": self.summary, "policy_value": self.policy_value}
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | kept
 
+    def _repr_html_(self) -> str | None:
+        """For a notebook, where there is no picture: the first states, with their values and actions."""
+        mdp, policy = self.mdp, self.policy.reshape(self.mdp.states, -1)
+        if self.world.view not in ("table", "puzzle"):
+            return None
+        rows = [("State", "Value", "Policy")]
+        for state in range(min(mdp.states, _MOST_LISTED)):
+            taken = [mdp.actions[action] for action in np.flatnonzero(policy[state])] * bool(mdp.deciding[state])
+            rows.append((mdp.space.name(state), figure(self.values.flat[state]), listing(taken, most=4)))
+        cells = ("".join(f"<td>{html.escape(printable(cell[:80]))}</td>" for cell in row) for row in rows)
+        more = f" The first {_MOST_LISTED} of {counted(mdp.states, 'state')}:" * (mdp.states > _MOST_LISTED)
+        about = html.escape(f"{mdp.name}: {self.summary}{more}")
+        return f"<p>{about}</p><table><tr>{'</tr><tr>'.join(cells)}</tr></table>"
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} on {self.mdp.name!r}: {self.summary}>"
 
@@ -97,7 +122,7 @@ class Result(Pictured):
 class ExactResult(Result):
     """True values. No finite one is off by more than `bound`; `notes` explain the infinite ones."""
 
-    def __init__(self, task: Task, policy: str | None) -> None:
+    def __init__(self, task: Task, policy: Policy | None) -> None:
         solution = task.truth(policy)
         super().__init__(task.problem, task.mdp, solution.values, lambda: snapshot.of_solution(task, solution))
         self.bound, self.notes = solution.bound, solution.notes
@@ -144,7 +169,7 @@ class RunResult(Result):
         """One of its curves, for `gridlab.picture`."""
         if metric not in self.curves:
             raise Error(unknown("curve", metric, self.curves))
-        return curve_chart([self.track], metric)
+        return ShownChart(**vars(curve_chart([self.track], metric)))
 
     @cached_property
     def track(self) -> Track:

@@ -35,6 +35,8 @@ class Setting(Generic[T]):
     """Whether the window shows it from the start."""
     read: Callable[[Any], Any] | None = None
     """For one that is no number or word, and so takes no list: what makes its value from what is given."""
+    table: Callable[[Any, str], Any] | None = None
+    """For one that may also be a table: what makes that from what is given and the setting's name, or gives None."""
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
@@ -47,6 +49,8 @@ class Setting(Generic[T]):
             return self.read(value)
         if isinstance(value, str) and value.strip().lower() in self.words:
             return value.strip().lower()
+        if self.table and (table := self.table(value, self.name)):
+            return table
         if not self.number:
             raise Error(unknown(self.name, value, self.words))
         try:

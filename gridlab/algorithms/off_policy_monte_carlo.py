@@ -10,7 +10,7 @@ from gridlab.engine.acting import choose, go_on, here, moves, running, take
 from gridlab.engine.agent import STATE, Agent, greedy_chance
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, first_visit, ratio, recall, remember, remember_ratio
 from gridlab.engine.learner import CONTROL, Learning, Prediction
-from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, GREEDY_AMONG, POLICY, VISITS, WEIGHTING
+from gridlab.engine.settings import ALPHA, ALPHA_DECAY, BEHAVIOUR, EXPERIENCE, GREEDY_AMONG, POLICY, VISITS, WEIGHTING
 from gridlab.engine.tape import ON_TARGET, WEIGHTED_MEAN
 from gridlab.engine.updates import (
     drop_start_values,
@@ -24,7 +24,6 @@ from gridlab.engine.updates import (
     weighted,
 )
 from gridlab.jit import Record, inline, kernel
-from gridlab.setting import Setting
 
 _HEAVIEST = 1e280
 """A weighted mean is sound whatever the weights, so long as their sum does not overflow."""
@@ -94,12 +93,9 @@ def _variant(update: Record) -> str:
     return f"{own} ← {own} + {step} − {own}],  W = Π π / b"
 
 
-BEHAVIOUR = Setting[str](
-    "behaviour",
-    "Behaviour",
-    "Act by the painted behaviour policy, or ε-greedily. With no arrows painted at all, it acts ε-greedily.",
-    "painted",
-    words=("painted", "epsilon-greedy"),
+EXPLORING_BEHAVIOUR = BEHAVIOUR.but(
+    help="The policy to act by. With no behaviour arrows painted at all, painted acts ε-greedily.",
+    words=(*BEHAVIOUR.words, "epsilon-greedy"),
     basic=True,
 )
 ALGORITHMS = [
@@ -110,7 +106,15 @@ ALGORITHMS = [
         help="Follows the behaviour policy and weights each return by how likely the target policy would have made it.",
         rule="V(S) ← V(S) + α·[W·G − V(S)],  W = Π π(A | S) / b(A | S)",
         variant=_variant,
-        settings=(POLICY, WEIGHTING, VISITS.but(basic=False), ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
+        settings=(
+            POLICY,
+            BEHAVIOUR,
+            WEIGHTING,
+            VISITS.but(basic=False),
+            ALPHA.but(default="1/n"),
+            ALPHA_DECAY,
+            *EXPERIENCE,
+        ),
         estimates=("values", "q"),
         kernel=off_policy_prediction,
         tables={"episode": WHOLE_EPISODE},
@@ -125,7 +129,7 @@ ALGORITHMS = [
         rule="Q(S, A) ← Q(S, A) + (W / ΣW)·[G − Q(S, A)]",
         variant=_variant,
         settings=(
-            BEHAVIOUR,
+            EXPLORING_BEHAVIOUR,
             GREEDY_AMONG,
             WEIGHTING.but(default="weighted"),
             VISITS.but(default="every", basic=False),
@@ -137,6 +141,6 @@ ALGORITHMS = [
         returns=True,
         patient=True,
         drops=True,
-        off_policy=lambda settings: settings[BEHAVIOUR] == "painted",
+        off_policy=lambda settings: settings[BEHAVIOUR] != "epsilon-greedy",
     ),
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.errors import printable
+from gridlab.notebook import abridged
 from gridlab.own.env import Cell
 from gridlab.problems.grid.world import World
 from gridlab.wording import figure
@@ -25,6 +26,9 @@ class Verdict:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", printable(self.text))
+
+    def __repr__(self) -> str:
+        return abridged(self.text)
 
     @property
     def headline(self) -> str:

@@ -58,10 +58,10 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     terminal.check_pictures(options)
     files = [(options["csv"], Kind.COMPARISON), (options["plot"], Kind.PICTURE), (options["save"], Kind.SETUP)]
     read = None if is_setup(world) else world  # a set-up may be saved over itself
-    outputs = Outputs(files, [read, options["replay"]])
     keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
     setup = setup_for(found or world, runs, keys | {"plot": options["chart"]} | given_settings(options))
+    outputs = Outputs(files, [read, options["replay"], *(table.path for table in setup.tables.values())])
     experiment = Experiment(setup, options["cores"])
     if options["save"]:
         write_setup(setup, options["save"])

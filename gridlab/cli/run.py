@@ -10,6 +10,7 @@ from gridlab.runs.run import Run
 from gridlab.setting import Setting
 
 _SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
+FILE_SETTINGS = [name for name, setting in _SETTINGS.items() if setting.read or setting.table]
 
 
 def setting_options(command: Any) -> Any:
@@ -30,7 +31,7 @@ def _flag(setting: Setting) -> str:
 
 def _metavar(setting: Setting) -> str:
     number = ["N" if setting.number is int else "X"] if setting.number else []
-    return "|".join([*number, *setting.words]) or "FILE"
+    return "|".join([*number, *setting.words, *["FILE"] * bool(setting.table)]) or "FILE"
 
 
 def _algorithms() -> str:
@@ -53,11 +54,11 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     from gridlab import api
 
     declared, settings = api.choose(algorithm), given_settings(options)
-    declared.resolve(settings)
+    settings = {name: value for name, value in declared.resolve(settings).items() if name in settings}
     if options["transitions"] and not declared.learns:
         raise Error(f"{declared.name} makes no moves, so it has no transitions.")
     terminal.check_pictures(options)
-    outputs = Outputs(terminal.destinations(options), [world, algorithm, options["replay"]])
+    outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar(declared.title) as show:
         result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)

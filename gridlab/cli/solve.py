@@ -10,14 +10,16 @@ from gridlab.engine.settings import GAMMA, POLICY
 @click.command("solve")
 @click.argument("world")
 @click.option("--gamma", metavar="NUMBER", help=GAMMA.help)
-@click.option("--policy", type=click.Choice(POLICY.words), default="optimal", help="Evaluate this policy instead.")
+@click.option(
+    "--policy", metavar="|".join([*POLICY.words, "FILE"]), default="optimal", help="Evaluate this policy instead."
+)
 @terminal.result_options
 def command(world: str, gamma: Any, policy: str, **options: Any) -> None:
     """Print the exact optimal values."""
     from gridlab import api
 
     terminal.check_pictures(options)
-    outputs = Outputs(terminal.destinations(options), [world])
+    outputs = Outputs(terminal.destinations(options), [world, policy])
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar("Solving"):
         result = api.evaluate(source, policy, gamma)

@@ -16,6 +16,7 @@ from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_cloc
 from gridlab.engine.settings import (
     ALPHA,
     ALPHA_DECAY,
+    BEHAVIOUR,
     DEFAULT_EPISODES,
     EPISODES,
     EXPERIENCE,
@@ -28,7 +29,7 @@ from gridlab.engine.settings import (
 )
 from gridlab.engine.tables import Table
 from gridlab.engine.tape import BY_HAND, NEVER
-from gridlab.engine.task import Task
+from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error
 from gridlab.formats.transitions import SCRIPT
 from gridlab.jit import record_type
@@ -52,7 +53,7 @@ class Learning(Algorithm):
     """After `agent`, each parameter is named after one of `tables`, a setting, or a word that a setting may be."""
     tables: Mapping[str, Table] = field(default_factory=dict, compare=False)
     off_policy: Callable[[Settings], bool] = lambda settings: False
-    """Whether it acts by the problem's behaviour policy."""
+    """Whether it acts by a given behaviour policy."""
     on_policy: bool = False
     """Whether it learns the values of its own exploring policy, and so keeps a gap to the optimum."""
     chooses_ahead: bool = False
@@ -97,9 +98,9 @@ class Prediction(Learning):
 class NotCovered(Error):
     """The behaviour policy never takes an action that the target policy takes, in the states of `mask`."""
 
-    def __init__(self, message: str, mask: np.ndarray) -> None:
+    def __init__(self, message: str, mask: np.ndarray, painted: bool) -> None:
         super().__init__(message)
-        self.mask = mask
+        self.mask, self.painted = mask, painted
 
 
 class Learner(Process):
@@ -122,11 +123,14 @@ class Learner(Process):
     def attach(self, task: Task) -> None:
         mdp, starts = task.mdp, self.settings[STARTS]
         target = acting = self.settings[POLICY] if self.algorithm.predicts else None
+        task = task.behaving(self.settings.get(BEHAVIOUR.name, "painted") if self.off_policy else "painted")
         if self.off_policy and (
-            target or task.once("has a behaviour", lambda: task.problem.own_policy("behaviour") is not None)
+            target
+            or task.behaviour != "behaviour"
+            or task.once("has a behaviour", lambda: task.problem.own_policy("behaviour") is not None)
         ):
-            acting = "behaviour"
-            task.once(("covered", target), lambda: _check_coverage(task, target or "uniform"))
+            acting = task.behaviour
+            task.once(("covered", target, acting), lambda: _check_coverage(task, target or "uniform"))
         if not len(task.starts(starts).states):
             raise Error(f"There is no {mdp.space.noun} to start an episode in: all are walls, cliffs or terminals.")
         none = np.empty((0, len(mdp.actions)))
@@ -333,7 +337,7 @@ class Learner(Process):
         return self.memory["inherited"][np.arange(self.mdp.states), shown]
 
 
-def _check_coverage(task: Task, target: str) -> None:
+def _check_coverage(task: Task, target: Policy) -> None:
     missing = (task.policy(target) > 0) & (task.policy("behaviour") == 0) & task.mdp.deciding[:, None]
     if missing.any():
         state, action = np.argwhere(missing)[0]
@@ -343,4 +347,5 @@ def _check_coverage(task: Task, target: str) -> None:
             f"The behaviour policy never goes {task.mdp.actions[action]} in {task.mdp.label(state)}, "
             f"but the target policy can, so its value cannot be learned.{others}",
             mask,
+            painted=task.behaviour == "behaviour",
         )

@@ -232,6 +232,8 @@ class Improver(Planner):
     """An evaluation has to end, for an improvement to follow."""
 
     def attach(self, task: Task) -> None:
+        if not self.algorithm.repeats:
+            task.policy(self.settings[POLICY])  # a table may no longer fit
         super().attach(task)
         self._most = self.settings.maybe(EVALUATION_SWEEPS)
         self._fates = task.once("fates", lambda: exact.fates(task.mdp)) if self.mdp.gamma == 1 else None

@@ -13,6 +13,7 @@ from gridlab.engine.settings import INIT, POLICY, SEED
 from gridlab.engine.tape import NEVER, blank_tape
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
+from gridlab.formats.state_tables import StateTable, ValueTable
 from gridlab.jit import Record
 from gridlab.mdp.bellman import state_q
 from gridlab.mdp.dynamics import Starts, extended, real
@@ -32,6 +33,12 @@ class Moment(NamedTuple):
 
     def reaches(self, goal: "Moment") -> bool:
         return self.step >= goal.step or self.iteration >= goal.iteration or self.round >= goal.round
+
+
+class Label(str):
+    """A run in words. It brings along the tables that it calls by name."""
+
+    tables: Mapping[str, StateTable] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +111,9 @@ class Algorithm(ABC):
         """Like 'td0 alpha=0.05', which a comparison reads back: its name or another lead, then some settings."""
         values = {name: given.get(name, self.setting(name).default) for name in named}
         words = (f"{name}={written(value)}" for name, value in values.items() if value is not None)
-        return " ".join([self.name if lead is None else lead, *words]).strip()
+        label = Label(" ".join([self.name if lead is None else lead, *words]).strip())
+        label.tables = {table.name: table for table in values.values() if isinstance(table, StateTable)}
+        return label
 
 
 class Process(ABC):
@@ -123,6 +132,7 @@ class Process(ABC):
     def __init__(self, algorithm: Any, task: Task, settings: Settings) -> None:
         self.algorithm, self.settings, self.tape = algorithm, settings, blank_tape(1)
         self.attach(task)
+        self._first_task = self.task
         self.memory = self.remember()
         self.adapt()
 
@@ -131,6 +141,8 @@ class Process(ABC):
     def attach(self, task: Task) -> None:
         """Work out all that follows from the task alone. It changes no memory, and if it raises, nothing at all."""
         self.solution: exact.Solution | None
+        if self.algorithm.predicts and isinstance(table := self.settings[POLICY], StateTable):
+            task.policy(table)  # one that does not fit is refused, where a policy without values is only a fault
         try:
             self.solution, self.fault = task.truth(self.settings[POLICY] if self.algorithm.predicts else None), ""
         except Error as problem:
@@ -156,6 +168,13 @@ class Process(ABC):
 
     def start_values(self, *more_axes: int) -> np.ndarray:
         shape, init = (self.mdp.states, *more_axes), self.settings[INIT]
+        if isinstance(init, ValueTable):  # it speaks of the world at the start, whatever was painted since
+            first, policy = self._first_task, self.settings[POLICY] if self.algorithm.predicts else None
+            table = first.once(
+                (init, more_axes, policy),
+                lambda: init.start(first.mdp, bool(more_axes), first.policy(policy) if policy else None),
+            )
+            return np.broadcast_to(table.T, shape[::-1]).T.copy()
         values = np.random.default_rng(self.settings[SEED]).random(shape) if init == "random" else np.full(shape, init)
         values[self.mdp.terminal] = 0
         return values

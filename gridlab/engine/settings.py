@@ -1,5 +1,6 @@
 """The settings that several families share. Each has one name everywhere."""
 
+from gridlab.formats.state_tables import PolicyTable, ValueTable
 from gridlab.formats.transitions import Replay
 from gridlab.setting import Setting
 
@@ -9,17 +10,32 @@ DEFAULT_EPISODES = 500
 GAMMA = Setting[float | None](
     "gamma", "Discount γ", "Overrides the world's discount.", None, float, 0, 1, unset="the world's"
 )
-INIT = Setting[float | str](
-    "init", "Start values", "A number, or random (0 to 1). Terminals start at 0.", 0.0, float, words=("random",)
+INIT = Setting[float | str | ValueTable](
+    "init",
+    "Start values",
+    "A number, random (0 to 1), or a table. Terminals start at 0.",
+    0.0,
+    float,
+    words=("random",),
+    table=ValueTable.of,
 )
 SEED = Setting[int]("seed", "Seed", "The same seed gives the same run.", 0, int, 0, MOST)
-POLICY = Setting[str](
+POLICY = Setting[str | PolicyTable](
     "policy",
     "Policy",
     "The policy to follow. Cells without painted arrows choose evenly.",
     "painted",
     words=("painted", "uniform", "optimal"),
     basic=True,
+    table=PolicyTable.of,
+)
+BEHAVIOUR = Setting[str | PolicyTable](
+    "behaviour",
+    "Behaviour",
+    "The policy to act by, while another is learned about.",
+    "painted",
+    words=("painted", "uniform"),
+    table=PolicyTable.of,
 )
 ALPHA = Setting[float | str](
     "alpha",

@@ -1,5 +1,6 @@
 """What an algorithm is set to work on: a problem's MDP, its policies and its true values, each worked out once."""
 
+import copy
 import dataclasses
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -8,14 +9,19 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.settings import GAMMA, POLICY
+from gridlab.formats.state_tables import PolicyTable
 from gridlab.mdp.dynamics import Starts
 from gridlab.mdp.model import Problem
 
 T = TypeVar("T")
+Policy = str | PolicyTable
 
 
 class Task:
     """Runs may share a task, since nothing in it changes. `check` is called during long solves, and may raise."""
+
+    behaviour: Policy = "behaviour"
+    """What `policy("behaviour")` stands for: the problem's own, unless a run's setting gives another."""
 
     def __init__(self, problem: Problem, gamma: float | None = None, check: Callable[[], None] = lambda: None):
         self.problem, self.mdp, self.check = problem, problem.compile(), check
@@ -40,6 +46,15 @@ class Task:
         other.check = self.check
         return other
 
+    def behaving(self, given: Policy) -> "Task":
+        """The same task, and all that it has worked out, with the behaviour policy that a setting gives."""
+        behaviour = "behaviour" if given == "painted" else given
+        if behaviour == self.behaviour:
+            return self
+        other = copy.copy(self)
+        other.behaviour = behaviour
+        return other
+
     def starts(self, which: str | None) -> Starts:
         """Where episodes begin: 'anywhere', or else where the problem says."""
         anywhere = which == "anywhere"
@@ -47,11 +62,14 @@ class Task:
             self.once("anywhere", lambda: Starts.of(np.flatnonzero(self.mdp.deciding))) if anywhere else self.mdp.starts
         )
 
-    def policy(self, name: str) -> np.ndarray:
-        """Chances [state, action] of the 'painted', 'uniform', 'optimal' or 'behaviour' policy."""
+    def policy(self, name: Policy) -> np.ndarray:
+        """Chances [state, action] of the 'painted', 'uniform', 'optimal' or 'behaviour' policy, or of a table."""
+        name = self.behaviour if name == "behaviour" else name
         return self.truth().policy if name == "optimal" else self.once(("policy", name), lambda: self._chances(name))
 
-    def _chances(self, name: str) -> np.ndarray:
+    def _chances(self, name: Policy) -> np.ndarray:
+        if isinstance(name, PolicyTable):
+            return self.mdp.shown(name.chances(self.mdp), chances=True)
         own = None if name == "uniform" else self.problem.own_policy("policy" if name == "painted" else name)
         if own is not None:
             return self.mdp.shown(own, chances=True)  # arrows on an exit choose nothing
@@ -60,12 +78,13 @@ class Task:
             return np.full((mdp.states, len(mdp.actions)), 1 / len(mdp.actions))
         return exact.evenly(mdp.available | ~mdp.live[:, None])
 
-    def chosen(self, name: str) -> np.ndarray:
+    def chosen(self, name: Policy) -> np.ndarray:
         """The same policy as kernels take it."""
+        name = self.behaviour if name == "behaviour" else name
         return self.once(("chosen", name), lambda: self.mdp.chosen(self.policy(name)))
 
-    def truth(self, policy: str | None = None) -> exact.Solution:
-        """The optimum, or the values of the policy of that name."""
+    def truth(self, policy: Policy | None = None) -> exact.Solution:
+        """The optimum, or the values of a policy."""
         name = "optimal" if policy is None else POLICY.check(policy)
         if name == "optimal":
             return self.once(("truth", name), lambda: exact.solve(self.mdp, check=self.check))

@@ -15,6 +15,7 @@ from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
 from gridlab.formats import tables
 from gridlab.notebook import Pictured
+from gridlab.result import ShownChart
 from gridlab.wording import figure
 
 _MOST_LINES = 12
@@ -110,7 +111,8 @@ class Comparison(Pictured):
 
     def chart(self, plot: str | None = None, metric: str | None = None) -> Chart:
         """By default, the set-up's own."""
-        return plots.chart(self.setup, self._records, *plots.check_plot(self.setup, self._plans, plot, metric))
+        chart = plots.chart(self.setup, self._records, *plots.check_plot(self.setup, self._plans, plot, metric))
+        return ShownChart(**vars(chart))
 
     # Words
 

@@ -16,8 +16,9 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.engine.settings import MOST, REPLAY
-from gridlab.errors import Error, quote, unknown
+from gridlab.errors import Error, listing, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
+from gridlab.experiments.named_tables import NamedTables
 from gridlab.experiments.variants import Variant, expand
 from gridlab.formats import world_file
 from gridlab.formats.sources import by_name, load, names
@@ -91,22 +92,32 @@ class Setup:
     unit: str = ""
     """What Step does. By default, a sweep or an episode."""
     show: str = "experiment"
+    tables: dict[str, Any] = field(default_factory=dict)
+    """Policies and start values, by the names that runs and settings call them."""
 
     def __post_init__(self) -> None:
         clean = vars(self)
+        runs = [self.runs] if isinstance(self.runs, str) else self.runs
         clean["seeds"] = _SEEDS.check(self.seeds)
+        if isinstance(runs, list | tuple):
+            clean["runs"] = [str(run) if isinstance(run, str) else run for run in runs]
         for item in dataclasses.fields(self):
             if item.name in _FORMS or item.type is str:
                 clean[item.name] = _checked(item.name, clean[item.name], item.default)
         if not self.runs:
             raise Error('runs is empty. Name at least one algorithm, like "td0 alpha=0.05,0.1".')
-        clean["settings"] = _shared(self.settings)
-        variants = self.variants()
         clean["world"] = load(self.world)
-        self._check_plot(variants)
+        named = NamedTables(self.tables, self.world.shape)
+        clean["runs"] = tuple(named.run(str(run), getattr(run, "tables", {})) for run in runs)
+        clean["settings"], clean["tables"] = _shared(self.settings, named), named.used
+        self._check_plot(self.variants())
+
+    def __repr__(self) -> str:
+        runs = listing([quote(run) for run in self.runs], most=4)
+        return f"<Setup {self.title or self.world.name!r}: {runs}, {self.seeds:,} seeds>"
 
     def variants(self) -> list[Variant]:
-        return expand(self.runs, self.settings)
+        return expand(self.runs, self.settings, self.tables)
 
     def replace(self, **changes: Any) -> "Setup":
         return dataclasses.replace(self, **changes)
@@ -176,10 +187,11 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, list | tuple | range) else value
 
 
-def _shared(settings: Any) -> dict[str, Any]:
+def _shared(settings: Any, named: NamedTables) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise Error(f"settings must be names with values, like {{ episodes = 100 }}, not {quote(settings)}.")
-    clean = {setting_name(name): _plain(value) for name, value in settings.items() if value is not None}
+    clean = {setting_name(name): value for name, value in settings.items() if value is not None}
+    clean = {name: _plain(named.shared(name, value)) for name, value in clean.items()}
     if REPLAY.name in clean:  # read at once, so that the set-up stands on its own
         clean[REPLAY.name] = Replay.of(clean[REPLAY.name]).text.removesuffix("\n") + "\n"
     return clean
@@ -249,7 +261,11 @@ def _from_table(table: dict[str, Any]) -> Setup:
     for key in ("world", "runs"):
         if key not in keys:
             raise Error(f"The key {quote(key)} is missing.")
+    named = NamedTables(keys.get("tables", {}), files=False)
+    for run in _checked("runs", keys["runs"], ()):
+        named.run(run)
     for name, value in keys["settings"].items() if isinstance(keys.get("settings"), dict) else ():
+        named.shared(setting_name(name), value)
         if setting_name(name) == "replay" and "\n" not in str(value):
             raise Error("replay must be the table itself, between ''' marks. A set-up names no other file.")
     try:
@@ -286,11 +302,11 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     disk.check_writable(path, Kind.SETUP)
     old = world_file.earlier_text(path)
     defaults: dict[str, Any] = {item.name: item.default for item in dataclasses.fields(Setup)}
-    defaults |= {"format": FORMAT, "settings": {}, "levels": {}, "world": {}}
+    defaults |= {"format": FORMAT, "settings": {}, "levels": {}, "world": {}, "tables": {}}
     keys = {"format": FORMAT} | {
         key: value
         for key, value in vars(setup).items()
-        if key == "seeds" or (key not in ("world", "settings") and value != defaults[key])
+        if key == "seeds" or (key not in ("world", "settings", "tables") and value != defaults[key])
     }
     named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
     section = ""
@@ -306,4 +322,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
         lines += [entry(*item) for item in setup.settings.items()]
     except (TypeError, ValueError):
         raise Error("Cannot save these settings: each must be a plain number, a word or a list of them.") from None
+    if setup.tables:
+        mdp = setup.world.compile()
+        lines += ["", "[tables]", *(entry(name, table.written(mdp)) for name, table in setup.tables.items())]
     disk.write_text(path, revised(old, "\n".join(lines) + "\n" + section, defaults), Kind.SETUP)

@@ -43,13 +43,15 @@ class Variant:
         return self.settings | {"seed": self.settings.get("seed", 0) + k}
 
 
-def expand(runs: Sequence[str], shared: Mapping[str, Any]) -> list[Variant]:
-    """A run's own setting replaces a shared one. A variant that is named twice counts once."""
-    parsed = [_parse(run) for run in runs]
+def expand(runs: Sequence[str], shared: Mapping[str, Any], tables: Mapping[str, Any] = {}) -> list[Variant]:
+    """A run's own setting replaces a shared one. A variant that is named twice counts once. `tables` are by name."""
+    parsed = [_parse(run, tables) for run in runs]
     _check_shared(shared, [algorithm for algorithm, _ in parsed])
     variants: dict[str, Variant] = {}
     for algorithm, own in parsed:
-        common = {s.name: _values(s, shared[s.name]) for s in algorithm.settings if s.name in shared.keys() - own}
+        common = {
+            s.name: _values(s, shared[s.name], tables) for s in algorithm.settings if s.name in shared.keys() - own
+        }
         lists = own | common
         named = (*own, *(name for name, values in common.items() if len(values) > 1))
         if len(variants) + math.prod(map(len, lists.values())) > MOST_VARIANTS:
@@ -60,7 +62,7 @@ def expand(runs: Sequence[str], shared: Mapping[str, Any]) -> list[Variant]:
     return list(variants.values())
 
 
-def _parse(run: str) -> tuple[Algorithm, dict[str, list[Any]]]:
+def _parse(run: str, tables: Mapping[str, Any]) -> tuple[Algorithm, dict[str, list[Any]]]:
     name, *pairs = re.sub(r" ?([=,:]) ?", r"\1", " ".join(run.split())).split(" ")
     if name.lower().endswith(".py"):
         raise Error(f"Only built-in algorithms can be compared, not the Python file {quote(name)}.")
@@ -75,7 +77,7 @@ def _parse(run: str) -> tuple[Algorithm, dict[str, list[Any]]]:
             raise Error(f"{setting.name} is shared by all runs. Give it among the settings.")
         if setting.name in own:
             raise Error(f"{setting.name} is given twice in {quote(run)}. Put a comma between its values.")
-        own[setting.name] = _values(setting, values)
+        own[setting.name] = _values(setting, values, tables)
     return algorithm, own
 
 
@@ -90,7 +92,7 @@ def _check_shared(shared: Iterable[str], algorithms: list[Algorithm]) -> None:
         raise Error(unknown("setting", name, known))
 
 
-def _values(setting: Setting, given: Any) -> list[Any]:
+def _values(setting: Setting, given: Any, tables: Mapping[str, Any]) -> list[Any]:
     """The checked values of one value, a list, or text with commas and ranges."""
     if setting.read:
         return [given]
@@ -98,10 +100,14 @@ def _values(setting: Setting, given: Any) -> list[Any]:
     if not items:
         raise Error(f"{setting.name} has no values.")
     values: list[Any] = []
+    plain = setting.but(table=None)  # so that no file is read here
     for item in items:
+        if setting.table and isinstance(item, str) and item.strip() in tables:
+            values.append(setting.check(tables[item.strip()]))
+            continue
         if isinstance(item, str) and len(items) > 1 and re.fullmatch(r"0\d+", item):
             raise Error(f"In {setting.name}={quote(given)} a comma separates values. Write numbers without commas.")
-        values += map(setting.check, _range(setting, item) if isinstance(item, str) and ":" in item else [item])
+        values += map(plain.check, _range(setting, item) if isinstance(item, str) and ":" in item else [item])
         if len(values) > MOST_VARIANTS:
             raise Error(f"{setting.name} has more than {MOST_VARIANTS:,} values.")
     return values

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gridlab.explain.arithmetic import Step
 from gridlab.mdp.model import MDP
+from gridlab.notebook import abridged
 from gridlab.wording import figure
 
 
@@ -57,6 +58,9 @@ class Explanation:
     @property
     def working(self) -> list[str]:
         return list(map(str, self.steps))
+
+    def __repr__(self) -> str:
+        return abridged(self)
 
     def __str__(self) -> str:
         options = [f"  {option.action}  {option.working}{'  ◀ best' * option.winner}" for option in self.options]

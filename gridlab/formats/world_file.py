@@ -11,16 +11,16 @@ from gridlab.formats.mdps import own_file
 from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
-from gridlab.problems.grid.directions import BITS, write_arrows
+from gridlab.problems.grid.arrows import EVEN, Palette
 from gridlab.problems.grid.layout import layout_bytes, read_layout, write_layout
 from gridlab.problems.grid.tile import Tile
-from gridlab.problems.grid.world import BASIC_TILES, LAYERS, RULES, World
+from gridlab.problems.grid.world import BASIC_TILES, EPSILONS, LAYERS, RULES, World
 from gridlab.problems.table import Table
 
 FORMAT = 1
 BUILT_IN = Path(__file__).parents[1] / "worlds" / "builtin"
 
-_KEYS = ("format", "name", "map", *RULES, *LAYERS, "numbered", "tiles")
+_KEYS = ("format", "name", "map", *RULES, *LAYERS, *EPSILONS, "numbered", "tiles")
 _TILE_DEFAULTS = dataclasses.asdict(Tile())
 _MOST_IN_WORDS = disk.MAX_BYTES - 4 * 2**20
 """Past this many bytes, cells are written as numbers. The rest is room for comments and a set-up's words."""
@@ -60,7 +60,7 @@ def world_defaults(world: Problem, name: str = "Untitled") -> dict[str, Any]:
     """What the keys mean that a file of this world leaves out."""
     if not isinstance(world, World):
         return {"format": FORMAT, "name": name}
-    rules = {key: getattr(World.empty(1, 1), key) for key in RULES}
+    rules = {key: getattr(World.empty(1, 1), key) for key in (*RULES, *EPSILONS)}
     tiles = dict.fromkeys(world.tiles, _TILE_DEFAULTS) | {name: vars(tile) for name, tile in BASIC_TILES.items()}
     return {"format": FORMAT, "name": name, **rules, "tiles": tiles}
 
@@ -82,10 +82,11 @@ def world_from_table(table: dict[str, Any], name: str = "Untitled") -> World:
     if not isinstance(numbered, bool):
         raise Error(f"numbered must be true or false, not {quote(numbered)}.")
     if numbered:
-        counts = {"map": len(BASIC_TILES | tiles)} | dict.fromkeys(LAYERS, 2 ** len(BITS))
-        for key in counts.keys() & keys:
-            keys[key] = read_layout(key, keys[key], functools.partial(_number, counts[key]))
-        return World(keys.pop("map"), tiles).replace(**keys)
+        palette = Palette()
+        cells = read_layout("map", keys.pop("map"), functools.partial(_number, len(BASIC_TILES | tiles)))
+        for key in keys.keys() & LAYERS:
+            keys[key] = read_layout(key, keys[key], functools.partial(_arrows, palette))
+        return World(cells, tiles).replace(mixes=tuple(palette.mixes), **keys)
     return World.from_map(keys.pop("map"), tiles, **keys)
 
 
@@ -93,6 +94,11 @@ def _number(count: int, word: str) -> int:
     if not (word.isdecimal() and len(word) < 10 and int(word) < count):
         raise Error(f"In a numbered world this is a number from 0 to {count - 1}, not {quote(word)}.")
     return int(word)
+
+
+def _arrows(palette: Palette, word: str) -> int:
+    """Uneven chances are spelled out in a numbered world too."""
+    return _number(EVEN, word) if word.isascii() or len(word) == 1 else palette.read(word)
 
 
 def _tile(name: str, entry: Any) -> Tile:
@@ -110,18 +116,20 @@ def world_text(world: Problem, section: str = "") -> str:
         return own_file.file_text(Table.of(world), section)
     defaults = World.empty(1, 1)
     keys = {"format": FORMAT, "name": world.name, "gamma": world.gamma}
-    keys |= {key: getattr(world, key) for key in RULES if getattr(world, key) != getattr(defaults, key)}
+    keys |= {key: getattr(world, key) for key in (*RULES, *EPSILONS) if getattr(world, key) != getattr(defaults, key)}
     tiles = [
         entry(name, {key: value for key, value in vars(tile).items() if value != _TILE_DEFAULTS[key]})
         for name, tile in world.tiles.items()
         if BASIC_TILES.get(name) != tile
     ]
-    arrows = [write_arrows(bits) for bits in range(2 ** len(BITS))]
+    arrows = [*map(world.palette.write, range(EVEN + len(world.mixes)))]
     layouts = {"map": (world.cells, list(world.names))}
     layouts |= {layer: (getattr(world, layer), arrows) for layer in LAYERS if getattr(world, layer) is not None}
     if sum(layout_bytes(*layout) for layout in layouts.values()) + len("".join(tiles).encode()) > _MOST_IN_WORDS:
         keys["numbered"] = True
-        layouts = {key: (table, [*map(str, range(len(words)))]) for key, (table, words) in layouts.items()}
+        numbers = {"map": [*map(str, range(len(world.names)))]}
+        arrows[:EVEN] = map(str, range(EVEN))
+        layouts = {key: (table, numbers.get(key, arrows)) for key, (table, _) in layouts.items()}
     lines = [f"[{section}]"] if section else []
     lines += [entry(key, value) for key, value in keys.items()]
     lines += [f"{key} = '''\n{write_layout(*layout)}'''" for key, layout in layouts.items()]

@@ -5,11 +5,13 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.charts import Chart
+from gridlab.engine.task import Task
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.sources import load
 from gridlab.gui.qt import application
+from gridlab.notebook import Picture
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import EXTRAS, NO_Q, VIEWS, Snapshot, of_run
+from gridlab.runs.snapshot import EXTRAS, NO_Q, VIEWS, Snapshot, of_run, of_tables
 
 
 def check_ending(path: disk.FilePath, endings: tuple[str, ...] = (".png", ".svg", ".pdf")) -> str:
@@ -18,8 +20,16 @@ def check_ending(path: disk.FilePath, endings: tuple[str, ...] = (".png", ".svg"
     return ending
 
 
-def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values") -> bytes:
-    """Draw a world, a result in one of its views, a comparison or a chart.
+def picture(
+    subject: Any,
+    path: disk.FilePath | None = None,
+    view: str = "",
+    *,
+    values: Any = None,
+    q: Any = None,
+    policy: Any = None,
+) -> bytes:
+    """Draw a world, a result in one of its views, a comparison or a chart; or any tables on a world.
 
     The path's ending decides between PNG, SVG and PDF. The bytes are returned too, as PNG if there is no path.
     """
@@ -27,6 +37,11 @@ def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values
     application(window=False)
     from gridlab.gui.drawing import pages
 
+    if any(table is not None for table in (values, q, policy)):
+        view = view or ("action-values" if q is not None else "values" if values is not None else "policy")
+        task = Task(load(subject.world if hasattr(subject, "snapshot") else subject))
+        subject = {"": of_tables(task, values, q, policy, judged=view == "error")}
+    view = view or "values"
     if hasattr(subject, "plots"):
         subject = subject.chart()
     data = (
@@ -37,7 +52,7 @@ def picture(subject: Any, path: disk.FilePath | None = None, view: str = "values
     if path is not None:
         with disk.replacing(path) as file:
             file.write(data)
-    return data
+    return Picture(data)
 
 
 def animate(subject: Any, path: disk.FilePath, view: str = "values", unit: str = "", frames: int = 60) -> None:

@@ -11,6 +11,7 @@ from gridlab.engine.learner import Learner, NotCovered
 from gridlab.engine.planner import Planner
 from gridlab.engine.settings import ALPHA, EVALUATION_SWEEPS, GREEDY_AMONG, INIT, POLICY, STARTS, THETA, WEIGHTING
 from gridlab.errors import Error, counted
+from gridlab.formats.state_tables import Misfit, PolicyTable, ValueTable
 from gridlab.mdp.dynamics import GOING
 from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
@@ -22,6 +23,10 @@ from gridlab.wording import figure, percent
 
 def of_refusal(problem: Error, world: Problem) -> Diagnosis:
     """Why a run could not be made."""
+    if isinstance(problem, Misfit):
+        return Diagnosis(str(problem), None, Cure("Do without the table", {problem.setting: None}))
+    if isinstance(problem, NotCovered) and not problem.painted:
+        return Diagnosis(str(problem), problem.mask, Cure("Act evenly", {"behaviour": "uniform"}))
     if isinstance(problem, NotCovered) and isinstance(world, World) and world.behaviour is not None:
         mended = np.where(problem.mask.reshape(world.shape), 0, world.behaviour)
         return Diagnosis(str(problem), problem.mask, Cure("Act evenly there", rules={"behaviour": mended}))
@@ -56,7 +61,7 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
             yield Diagnosis(same, None, Cure("Paint a target policy", {"policy": "painted"}, brush="policy"))
         stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
         if stuck.any():
-            painted = run.settings[POLICY] == "painted"
+            painted = run.settings[POLICY] == "painted" or isinstance(run.settings[POLICY], PolicyTable)
             even = Cure("Use the uniform policy", {"policy": "uniform"}) if painted else None
             cut = "" if off_policy else cut
             yield Diagnosis(f"The policy never finishes from {mdp.labels(stuck)}.{cut}", stuck, even)
@@ -137,12 +142,12 @@ def _of_cuts(run: Run, process: Learner) -> Diagnosis:
 
 def _too_hopeful(run: Run, process: Learner) -> Iterator[Diagnosis]:
     """Off-policy Monte Carlo control learns only along greedy moves, so a start value that is too high can stay."""
-    init, truth, shown = _plain(run.settings[INIT]), process.truth, process.estimates()
+    init, truth, shown = _start(run), process.truth, process.estimates()
     unlearned = (process.updates[:, :-1] == 0) & shown.best
     stuck = process.counted & (shown.extras["visits"] > 0) & (truth < init) & unlearned.any(1)
     if stuck.any():
         lowest = float(truth[process.counted].min())
-        low = float(f"{lowest - 4 * (init - lowest):.2g}")
+        low = float(f"{lowest - 4 * (np.max(init) - lowest):.2g}")
         text = f"Actions with no update yet look best in {process.mdp.labels(stuck)}: the start value is too high."
         yield Diagnosis(text, stuck, Cure(f"Start from {figure(low)}", {"init": low}))
 
@@ -159,7 +164,13 @@ def _natural_size(run: Run) -> float:
     """How large an estimate may be without anything being amiss."""
     d = run.task.mdp.dynamics
     rewards = run.task.once("largest reward", lambda: float(max(np.abs(d.reward).max(), d.noise.max(initial=0))))
-    return max(_scale(run), abs(_plain(run.settings[INIT])), rewards)
+    return max(_scale(run), float(np.abs(_start(run)).max()), rewards)
+
+
+def _start(run: Run) -> Any:
+    """The start value, or each state's if a table gives them."""
+    init = run.settings[INIT]
+    return run.process.start_values() if isinstance(init, ValueTable) else _plain(init)
 
 
 def _plain(setting: Any) -> float:

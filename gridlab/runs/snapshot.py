@@ -1,6 +1,7 @@
 """The tables of one moment, copied out so that another thread can draw or export them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from gridlab import exact
 from gridlab.engine.estimates import Estimates
 from gridlab.engine.tape import moves_between
 from gridlab.engine.task import Task
+from gridlab.errors import Error
+from gridlab.formats.state_tables import PolicyTable, ValueTable
 from gridlab.mdp.model import MDP, Problem
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
@@ -39,6 +42,30 @@ class Snapshot(Estimates):
     def world(self) -> World | None:
         """The problem, if it has a grid to draw."""
         return self.problem if isinstance(self.problem, World) else None
+
+    def __repr__(self) -> str:
+        return f"<Snapshot of {self.problem!r}>"
+
+
+def of_tables(task: Task, values: Any, q: Any, policy: Any, judged: bool = False) -> Snapshot:
+    """Of anyone's arrays, dicts, results or files. Action values stand in for missing values and a missing policy."""
+    mdp = task.mdp
+
+    def read(source: Any, name: str, axis: int) -> np.ndarray | None:
+        if source is not None and (source := ValueTable(source, name).entries(mdp)[axis]) is None:
+            raise Error(f"{name} must hold a number for each {mdp.space.noun}{' and action' * axis}.")
+        return source
+
+    values, q = read(values, "values", 0), read(q, "q", 1)
+    policy = None if policy is None else task.policy(PolicyTable(policy, "policy"))
+    if q is not None:
+        q = mdp.shown(np.where(mdp.available, q, np.nan))
+        best = np.fmax.reduce(q, axis=1)
+        values = np.where(mdp.live, best, 0) if values is None else values
+        if policy is None:
+            policy = exact.evenly((q == best[:, None]) | (np.isnan(best)[:, None] & (task.policy("uniform") > 0)))
+    truth, taken = task.truth().values if judged else None, None if policy is None else policy > 0
+    return Snapshot(task.problem, mdp, truth, values=values, q=q, best=taken, policy=policy)
 
 
 def of_solution(task: Task, solution: exact.Solution, actions: bool = True) -> Snapshot:

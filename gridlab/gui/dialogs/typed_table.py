@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from gridlab import disk
 from gridlab.errors import Error
+from gridlab.formats.state_tables import decoded
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.widgets import named
@@ -38,7 +39,7 @@ class TypedTable(Form):
     def _open(self) -> None:
         try:
             if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt)"):
-                self._show(disk.read_text(path))
+                self._show(decoded(disk.read_bytes(path)))
         except Error as problem:
             self.fault.setText(str(problem))
 

@@ -100,7 +100,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     states = np.arange(rows.start, rows.stop)[:, None] * at.shape[1] + np.arange(columns.start, columns.stop)
     shown = np.zeros(codes.shape) if numbers is None else numbers[rows, columns]
     colours = _colours(board, codes, shown)
-    taken, tied = _arrow_bits(board, states)
+    taken, tied, uneven = _arrows(board, states)
     tiles, plain = list(world.tiles.values()), world.tiles["."]
     gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3 if size >= 54 else 2
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
@@ -119,6 +119,8 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
         ink, decides = ink_on(colour), not (kind.terminal or kind.restart)
         if wedges and decides:
             _wedges(painter, box, board, state, bits)
+        elif decides and state in uneven:
+            glyphs.uneven_arrows(painter, box, uneven[state], ink, not with_numbers)
         elif decides:
             for some, strength in ((tied_bits, 0.22), (bits, 0.3 if bits == _all_bits(world.actions) else 0.85)):
                 if some:
@@ -135,18 +137,24 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
             glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), text, max(size * 0.24, 12), ink)
 
 
-def _arrow_bits(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The actions that are taken in these states, and those that only tie with them."""
+def _arrows(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[int, dict[str, float]]]:
+    """The bits of the actions that are taken in these states and of those that only tie, and the uneven chances."""
     world, shot, none = board.world, board.shot, np.zeros_like(states)
     if board.layer:
-        painted = getattr(world, board.layer)
-        bits = none if painted is None else painted.ravel()[states]
-        return np.where(bits == 0, max(_all_bits(world.actions), 0), bits), none
-    if shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
-        return none, none
-    weights = np.array([BITS[action] for action in shot.mdp.actions])
-    taken = (shot.policy[states] > 0) @ weights
-    return taken, (shot.best[states] @ weights) & ~taken
+        actions, chances = world.actions, world.chances(board.layer, np.divmod(states, world.shape[1]))
+        best = chances > 0
+    elif shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
+        return none, none, {}
+    else:
+        actions, chances, best = shot.mdp.actions, shot.policy[states], shot.best[states]
+    weights = np.array([BITS[action] for action in actions])
+    taken = (chances > 0) @ weights
+    mixed = ((chances > 0) & (chances < chances.max(-1, keepdims=True) - 1e-6)).any(-1)
+    uneven = {
+        state: {action: chance for action, chance in zip(actions, row, strict=True) if chance > 0}
+        for state, row in zip(states[mixed].tolist(), chances[mixed].tolist(), strict=True)
+    }
+    return taken, (best @ weights) & ~taken, uneven
 
 
 def _wedges(painter: QPainter, box: QRectF, board: Board, state: int, taken: int) -> None:

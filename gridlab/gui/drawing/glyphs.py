@@ -83,6 +83,20 @@ def arrows(actions: tuple[str, ...], size: float, large: bool) -> QPainterPath:
     return path
 
 
+def uneven_arrows(painter: QPainter, box: QRectF, chances: dict[str, float], ink: QColor, large: bool) -> None:
+    """The likelier an action, the larger and darker its arrow. Whole arrows have their chances at their tips."""
+    side, most = box.width(), max(chances.values())
+    written = large and side >= 60
+    for action, chance in chances.items():
+        share, (down, right) = chance / most, STEPS[action]
+        size = side * (0.4 + 0.6 * share) * (0.72 if written else 1) if large else side
+        path = arrows((action, action), size, large)  # each starts at the centre, as one among several does
+        painter.fillPath(path.translated(box.center()), faded(ink, 0.2 + 0.65 * share))
+        if written:
+            spot = part(box, 0.38 + right * 0.37, 0.42 + (down * 0.37 if down or right else 0.16), 0.24, 0.16)
+            write(painter, spot, f"{chance:.3g}".removeprefix("0"), side * 0.13, ink)
+
+
 def wall(painter: QPainter, box: QRectF, theme: Theme) -> None:
     """Brickwork."""
     x, y, side = box.x(), box.y(), box.width()

@@ -23,6 +23,14 @@ class Brush:
     directions: tuple[str, ...] | None = None
     name: str = ""
     target: Cell = (0, 0)
+    chances: tuple[tuple[str, str], ...] = ()
+    """Of some of its directions, as typed. The others share what is left."""
+
+    @property
+    def arrows(self) -> str:
+        """As a world file has them."""
+        chances = dict(self.chances)
+        return "".join(ARROWS[action] + chances.get(action, "") for action in self.directions or ()) or "."
 
     @property
     def layer(self) -> str:
@@ -49,7 +57,7 @@ class Brush:
             return world.paint(where, self.tile())
         if missing := [action for action in self.directions or () if action not in world.actions]:
             raise Error(f"This world has no action {missing[0]}. Add it under More rules.")
-        return world.paint_arrows(where, "".join(ARROWS[action] for action in self.directions or ()) or ".", self.layer)
+        return world.paint_arrows(where, self.arrows, self.layer)
 
     def erasing(self) -> "Brush":
         """What the right button paints."""

@@ -13,7 +13,8 @@ from gridlab.gui.editor.brushes import BRUSHES, Brush
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.tools import TOOLS, Block, Jump, Pick, Select, Stamp, Stroke
 from gridlab.problems.grid import regions
-from gridlab.problems.grid.directions import BITS
+from gridlab.problems.grid.arrows import EVEN
+from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.regions import Cell, Clip
 from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
 from gridlab.problems.grid.world import World
@@ -67,8 +68,11 @@ class Editor(QObject):
         world = self._world()
         if self.brush.layer:
             painted = getattr(world, self.brush.layer)
-            arrows = tuple(name for name, bit in BITS.items() if painted is not None and painted[cell] & bit)
-            self.take_brush(dataclasses.replace(self.brush, directions=arrows))
+            code = 0 if painted is None else painted[cell]
+            weights = zip(STEPS, world.palette.weights()[code].tolist(), strict=True)
+            chances = {name: str(weight) for name, weight in weights if weight}
+            uneven = tuple(chances.items()) if code >= EVEN else ()
+            self.take_brush(dataclasses.replace(self.brush, directions=tuple(chances), chances=uneven))
         else:
             self.take_tile(world.name_at(*cell))
 

@@ -86,7 +86,7 @@ class Fill(Stroke):
         table = self.world.cells
         if self.brush.layer:  # arrows spread over equal arrows, up to the walls
             painted = getattr(self.world, self.brush.layer)
-            table = self.world.walls * 1024 + (0 if painted is None else painted)
+            table = self.world.walls * 2**16 + (0 if painted is None else painted)
         return regions.flood(table, cell)
 
     def hover(self) -> World | None:

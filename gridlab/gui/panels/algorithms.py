@@ -1,5 +1,7 @@
 """The algorithm picker and its settings, generated from the declarations."""
 
+import functools
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QGridLayout, QLabel, QTabBar, QWidget
@@ -7,11 +9,17 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QTabBar, QWidget
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import KINDS, Algorithm
 from gridlab.errors import Error
+from gridlab.formats.state_tables import StateTable
+from gridlab.gui.dialogs.given_tables import GivenTables
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, label, named, row, tip
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, attempt, column, emptied, holding, label, named, row, tip
 from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
 from gridlab.runs.choice import captions
 from gridlab.setting import Setting
+
+_GIVEN, _ASK = "the given table", "another table"
+"""What a list of words holds besides them."""
 
 
 class AlgorithmPanel(QWidget):
@@ -39,14 +47,31 @@ class AlgorithmPanel(QWidget):
         self._form.setColumnStretch(1, 1)
         self.fold = Fold("settings")
         self.fold.toggled.connect(self._unfold)
+        self._tables = tables = GivenTables(workspace, self)
+        self.evaluate = Button("Evaluate this policy", lambda: attempt(self.window(), tables.evaluate), "link")
+        self.evaluate.setToolTip(tip("Work out what the arrows on the screen truly earn, by policy evaluation."))
+        self.evaluate.hide()
         heading = row(label("ALGORITHM", "heading"), None, self.fewer, self.another)
         self.setLayout(
-            column(heading, self.tabs, self.picker, self._help, self._form, self.fault, self.fold, spacing=4)
+            column(
+                heading,
+                self.tabs,
+                self.picker,
+                self._help,
+                self._form,
+                self.fault,
+                row(self.fold, None, self.evaluate),
+                spacing=4,
+            )
         )
         self._list_algorithms()
         self._refresh()
         workspace.offered.connect(self._list_algorithms)
         workspace.chosen.connect(self._refresh)
+        workspace.detailed.connect(self._offer_evaluation)
+
+    def _offer_evaluation(self, frame: Frame) -> None:
+        self.evaluate.setVisible(frame.begun and not frame.look.exact and not self._workspace.choice.algorithm.predicts)
 
     def _list_algorithms(self) -> None:
         model, own = self.picker.model(), list(self._workspace.own.values())
@@ -95,11 +120,14 @@ class AlgorithmPanel(QWidget):
         self.fault.hide()
         if algorithm is not self._built:
             self._build(algorithm)
-        for setting, _, field, _ in self._rows:
-            value = given.get(setting.name, setting.default)
+        for setting in algorithm.settings:
+            field, value = self.fields[setting.name], given.get(setting.name, setting.default)
             if isinstance(field, Entry):
                 field.show_value(value)
             elif isinstance(field, Picker):
+                field.removeItem(field.findData(_GIVEN))
+                if isinstance(value, StateTable):
+                    field.insertItem(len(setting.words), value.name[:24], value := _GIVEN)
                 field.setCurrentIndex(max(field.findData(value), 0))
             elif isinstance(field, Button):
                 field.setText("Type or open a table…" if value is None else "From your table…")
@@ -111,13 +139,15 @@ class AlgorithmPanel(QWidget):
         for place, setting in enumerate(sorted(algorithm.settings, key=lambda setting: not setting.basic)):
             name, field, about = label(setting.label), self._field(setting), label(setting.help, "help", wrap=True)
             about.setContentsMargins(0, 0, 0, 5)
+            self.fields[setting.name] = field
+            if setting.table and setting.number:
+                field = holding(row(field, Button("Table…", functools.partial(self._ask, setting), "link")))
             for widget in (name, field):
                 widget.setToolTip(tip(setting.help))
             self._form.addWidget(name, 2 * place, 0)
             self._form.addWidget(field, 2 * place, 1)
             self._form.addWidget(about, 2 * place + 1, 0, 1, 2)
             self._rows.append((setting, name, field, about))
-            self.fields[setting.name] = field
 
     def _field(self, setting: Setting) -> QWidget:
         if setting.number:
@@ -127,8 +157,20 @@ class AlgorithmPanel(QWidget):
         if not setting.words:
             return Button(clicked=self.replay_wanted.emit, role="link")
         picker = Picker(setting.label, {word: word for word in setting.words})
-        picker.activated.connect(lambda: self._enter(setting, picker.currentData()))
+        if setting.table:
+            picker.addItem("from a table…", _ASK)
+        picker.activated.connect(lambda: self._choose(setting, picker.currentData()))
         return picker
+
+    def _choose(self, setting: Setting, item: str) -> None:
+        if item == _ASK:
+            self._refresh()
+            self._ask(setting)
+        elif item != _GIVEN:
+            self._enter(setting, item)
+
+    def _ask(self, setting: Setting) -> None:
+        attempt(self.window(), lambda: self._tables.ask(setting))
 
     def _enter(self, setting: Setting, text: str) -> None:
         """Runs side by side share what makes the comparison fair."""

@@ -1,6 +1,7 @@
 """Tools, brushes, and the palette of this world's tiles."""
 
 import dataclasses
+import functools
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
@@ -14,12 +15,17 @@ from gridlab.gui.editor.grid import REWARD
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import ArrowPad, Button, Command, Entry, Fold, column, holding, label, named, row, tip
+from gridlab.problems.grid.directions import ARROWS
 from gridlab.problems.grid.tile import FLOOR, WALL, Tile
 from gridlab.setting import Setting
 
 _ICONS = ("eraser", "jump", "policy", "behaviour")
 """The brushes that have no tile to show."""
 _MOST_TILES = 200
+_CHANCE = Setting("A chance", "", "", None, float, 0, 1)
+_EPSILON = Setting(
+    "ε", "Soften by ε", "The chance of any action in place of a painted one, in all cells.", 0.0, float, 0, 1
+)
 
 
 class Toolbox(QWidget):
@@ -48,6 +54,16 @@ class Toolbox(QWidget):
         pad = ArrowPad(self._turn, spacing=0)
         self.arrows, self._pad_help = pad.buttons, label(role="help", wrap=True)
         self._pad = holding(row(pad, self._pad_help))
+        self.chances = {name: Entry(f"Chance of {name}", "even") for name in ARROWS}
+        self._chance_rows = {
+            name: holding(row(label(f"Chance of {ARROWS[name]}"), entry)) for name, entry in self.chances.items()
+        }
+        for name, entry in self.chances.items():
+            entry.entered.connect(functools.partial(self._set_chance, name))
+        self.epsilon = Entry(_EPSILON.label)
+        self.epsilon.setToolTip(tip(_EPSILON.help))
+        self.epsilon.entered.connect(self._soften)
+        self._odds = holding(column(*self._chance_rows.values(), row(label(_EPSILON.label), self.epsilon), spacing=2))
 
         self.tiles = named(QListWidget(), "Tiles of this world")
         self.tiles.setFixedHeight(96)
@@ -61,10 +77,13 @@ class Toolbox(QWidget):
         self.fold = Fold("brushes", holding(more))
         tools = row(*map(Button.of, self.tools.values()), spacing=0)
         self.setLayout(
-            column(label("PAINT", "heading"), tools, basic, self.fold, self._amount_row, self._pad, spacing=4)
+            column(
+                label("PAINT", "heading"), tools, basic, self.fold, self._amount_row, self._pad, self._odds, spacing=4
+            )
         )
         editor.changed.connect(self._refresh)
         editor.document.changed.connect(self._list_tiles)
+        editor.document.changed.connect(self._show_chances)
 
     def restyle(self, theme: Theme) -> None:
         self._theme, self._listed, self._drawn = theme, None, {}
@@ -90,15 +109,45 @@ class Toolbox(QWidget):
         if not self.amount.isModified():
             self.amount.show_value(brush.amount)
         self._pad.setVisible(brush.directions is not None)
-        self._pad_help.setText(
-            "Pick several for an even choice, or none for all." if brush.layer else "Where it blows."
-        )
+        self._pad_help.setText("Pick several to choose among, or none for all." if brush.layer else "Where it blows.")
         world = editor.document.world
         for name, button in self.arrows.items():
             button.setChecked(name in (brush.directions or ()))
             button.setEnabled(
                 button.isChecked() or (name in world.actions if brush.layer and world else name != "stay")
             )
+        self._show_chances()
+
+    def _show_chances(self) -> None:
+        brush, world = self._editor.brush, self._editor.document.world
+        self._odds.setVisible(bool(brush.layer and world))
+        if not (brush.layer and world):
+            return
+        directions = brush.directions or ()
+        for name, entry in self.chances.items():
+            self._chance_rows[name].setVisible(name in directions and len(directions) > 1)
+            entry.setPlaceholderText("the rest" if brush.chances else "even")
+            if not entry.isModified():
+                entry.show_value(_CHANCE.check(dict(brush.chances).get(name)))
+        if not self.epsilon.isModified():
+            self.epsilon.show_value(getattr(world, f"{brush.layer}_epsilon"))
+
+    def _set_chance(self, name: str, text: str) -> None:
+        brush = self._editor.brush
+        chances = {other: chance for other, chance in brush.chances if other != name}
+        try:
+            chances |= {name: str(_CHANCE.check(text))} if text else {}
+            brush = dataclasses.replace(brush, chances=tuple(chances.items()))
+        except Error as problem:
+            self._editor.refused.emit(str(problem))
+        self._editor.take_brush(brush)
+
+    def _soften(self, text: str) -> None:
+        if layer := self._editor.brush.layer:
+            self._editor.change(
+                "Soften", lambda world: world.replace(**{f"{layer}_epsilon": _EPSILON.check(text or None)})
+            )
+        self._show_chances()
 
     def _list_tiles(self) -> None:
         world = self._editor.document.world
@@ -125,7 +174,7 @@ class Toolbox(QWidget):
     def _turn(self, name: str) -> None:
         brush = self._editor.brush
         chosen = tuple(one for one, button in self.arrows.items() if button.isChecked()) if brush.layer else (name,)
-        self._editor.take_brush(dataclasses.replace(brush, directions=chosen))
+        self._editor.take_brush(dataclasses.replace(brush, directions=chosen, chances=()))
 
 
 def _name(item: QListWidgetItem) -> str:

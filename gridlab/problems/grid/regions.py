@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.problems.grid.directions import BITS, STEPS, bits_of
+from gridlab.problems.grid.arrows import Mix, Palette, among
+from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import LAYERS, World
 
@@ -45,6 +46,7 @@ class Clip:
     tiles: Mapping[int, tuple[str, Tile]]
     targets: Mapping[int, Cell]
     """For each tile that jumps to a cell of the block, that cell, counted from the block's corner."""
+    mixes: tuple[Mix, ...] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -70,18 +72,22 @@ class Clip:
         self, lay: Callable[[np.ndarray], np.ndarray], turn: Callable[[int, int], Cell], corner: Cell
     ) -> "Clip":
         """`lay` turns a table, `turn` a step, and `corner` is where the top left cell goes."""
-        bit_of = {STEPS[name]: bit for name, bit in BITS.items()}
-        before = np.arange(2 ** len(BITS))
-        arrows = np.array(sum((before & bit > 0) * bit_of[turn(*step)] for step, bit in bit_of.items()), np.uint16)
+        turned, palette = [turn(*step) for step in STEPS.values()], Palette()
+        origins = [turned.index(step) for step in STEPS.values()]
+        policy, behaviour = (
+            palette.recoded(lay(table), Palette(self.mixes), lambda weights: weights[:, origins])
+            for table in (self.policy, self.behaviour)
+        )
         return Clip(
             lay(self.cells),
-            arrows[lay(self.policy)],
-            arrows[lay(self.behaviour)],
+            policy,
+            behaviour,
             {
                 code: (name, dataclasses.replace(tile, wind=turn(*tile.wind)))
                 for code, (name, tile) in self.tiles.items()
             },
             {code: _shifted(turn(*target), *corner) for code, target in self.targets.items()},
+            tuple(palette.mixes),
         )
 
 
@@ -98,7 +104,7 @@ def copy(world: World, top: int, left: int, rows: int, columns: int) -> Clip:
         for code, (_, tile) in tiles.items()
         if tile.jump and _within(tile.jump, block)
     }
-    return Clip(cells, policy, behaviour, tiles, targets)
+    return Clip(cells, policy, behaviour, tiles, targets, world.mixes)
 
 
 def clear(world: World, top: int, left: int, rows: int, columns: int) -> World:
@@ -127,9 +133,10 @@ def paste(world: World, clip: Clip, top: int, left: int) -> World:
         spare.discard(name)
         codes[code] = palette.names.index(name)
     tables["cells"][block] = codes[clip.cells[part]]
+    arrows = world.palette
     for layer in LAYERS:
-        tables[layer][block] = getattr(clip, layer)[part] & bits_of(world.actions)
-    return world.replace(tiles=palette.tiles, **tables)
+        tables[layer][block] = arrows.recoded(getattr(clip, layer)[part], Palette(clip.mixes), among(world.actions))
+    return world.replace(tiles=palette.tiles, mixes=tuple(arrows.mixes), **tables)
 
 
 def move(world: World, top: int, left: int, rows: int, columns: int, to_top: int, to_left: int) -> World:

@@ -13,7 +13,8 @@ import numpy as np
 
 from gridlab.errors import Error, quote, unknown
 from gridlab.mdp.model import MDP, Problem
-from gridlab.problems.grid.directions import BITS, STEPS, bits_of, read_arrows, write_arrows
+from gridlab.problems.grid.arrows import EVEN, Mix, Palette, among
+from gridlab.problems.grid.directions import ARROWS, STEPS
 from gridlab.problems.grid.layout import check_size, read_layout
 from gridlab.problems.grid.rules import compile_world
 from gridlab.problems.grid.space import Cells
@@ -22,6 +23,7 @@ from gridlab.problems.grid.tile import FLOOR, START, WALL, WALL_CODE, Tile, numb
 BASIC_TILES = MappingProxyType({FLOOR: Tile(), WALL: Tile(), START: Tile(start=True)})
 RULES = ("gamma", "step_reward", "bump_reward", "slip", "pay", "actions")
 LAYERS = ("policy", "behaviour")
+EPSILONS = ("policy_epsilon", "behaviour_epsilon")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +31,8 @@ class World(Problem):
     """A world never changes: each edit returns a new one, so threads, undo and history can share them.
 
     `cells` holds each cell's place in `tiles`, whose first three are always `.`, `#` and `S`.
-    `policy` and `behaviour` hold the bits of each cell's arrows, or are None where nothing is painted.
+    `policy` and `behaviour` hold each cell's code in `palette`, or are None where nothing is painted. With the
+    chance `policy_epsilon` or `behaviour_epsilon`, any action is taken in place of a painted one.
     """
 
     cells: np.ndarray
@@ -43,6 +46,9 @@ class World(Problem):
     actions: tuple[str, ...] = ("up", "right", "down", "left")
     policy: np.ndarray | None = None
     behaviour: np.ndarray | None = None
+    mixes: tuple[Mix, ...] = ()
+    policy_epsilon: float = 0.0
+    behaviour_epsilon: float = 0.0
 
     editable = True
 
@@ -88,8 +94,10 @@ class World(Problem):
         if self.cells.view(np.uint32).max() >= len(self.tiles):
             raise Error(f"cells must hold places in tiles, from 0 to {len(self.tiles) - 1}.")
         self._check_tiles()
-        for layer in LAYERS:
-            clean[layer] = self._checked_layer(layer)
+        for layer, key in zip(LAYERS, EPSILONS, strict=True):
+            clean[layer], clean[key] = self._checked_layer(layer), number(key, clean[key], 0, 1)
+        if self.mixes:
+            clean |= self._tidied()
 
     # Looking
 
@@ -116,13 +124,19 @@ class World(Problem):
         """A mask of the cells whose tile has `key` set, such as 'terminal', 'start' or 'restart'."""
         return np.array([bool(getattr(tile, key)) for tile in self.tiles.values()])[self.cells]
 
-    def chances(self, layer: str) -> np.ndarray:
+    @property
+    def palette(self) -> Palette:
+        return Palette(self.mixes)
+
+    def chances(self, layer: str, where: Any = ...) -> np.ndarray:
         """The painted 'policy' or 'behaviour' as probabilities: rows × columns × actions."""
         painted = getattr(self, layer)
-        chosen = np.arange(2 ** len(BITS))[:, None] & [BITS[action] for action in self.actions] != 0
-        chosen[~chosen.any(1)] = True
-        table = chosen / chosen.sum(1, keepdims=True)
-        return table.take(np.zeros(self.shape, np.uint16) if painted is None else painted, axis=0)
+        table = self.palette.weights()[:, [list(STEPS).index(action) for action in self.actions]]
+        table[~table.any(1)] = 1
+        table[:EVEN] /= table[:EVEN].sum(1, keepdims=True)
+        if epsilon := getattr(self, f"{layer}_epsilon"):
+            table[1:] = (1 - epsilon) * table[1:] + epsilon / len(self.actions)
+        return table.take((np.zeros(self.shape, np.uint16) if painted is None else painted)[where], axis=0)
 
     def own_policy(self, name: str) -> np.ndarray | None:
         return None if getattr(self, name) is None else self.chances(name).reshape(-1, len(self.actions))
@@ -135,17 +149,18 @@ class World(Problem):
     def replace(self, **changes: Any) -> Self:
         """The same world with other rules, such as `gamma=1`. A policy may be given as text."""
         keys = [item.name for item in dataclasses.fields(self)]
+        palette = Palette(changes.get("mixes", self.mixes))
         for key, value in changes.items():
             if key not in keys:
                 raise Error(unknown("key", key, keys))
             if key in LAYERS and isinstance(value, str):
-                changes[key] = read_layout(key, value, read_arrows)
+                changes[key] = read_layout(key, value, palette.read)
         if "actions" in changes:  # arrows for an action that is gone go with it
-            kept = bits_of(_checked_actions(changes["actions"]))
+            kept = among(_checked_actions(changes["actions"]))
             for layer in LAYERS:
                 if layer not in changes and getattr(self, layer) is not None:
-                    changes[layer] = getattr(self, layer) & kept
-        return dataclasses.replace(self, **changes)
+                    changes[layer] = palette.recoded(getattr(self, layer), self.palette, kept)
+        return dataclasses.replace(self, **changes | {"mixes": tuple(palette.mixes)})
 
     def paint(self, where: Any, tile: str | Tile) -> Self:
         """Put a tile, or the tile of that name, on the cells that a NumPy index picks: `(1, 2)`, a mask, slices."""
@@ -154,12 +169,19 @@ class World(Problem):
             raise Error(unknown("tile", name, world.tiles))
         return world.replace(cells=self._filled(self.cells, where, world.names.index(name)))
 
-    def paint_arrows(self, where: Any, arrows: str, layer: str = "policy") -> Self:
-        """Put arrows such as '↓→' on cells of the 'policy' or the 'behaviour'."""
+    def paint_arrows(self, where: Any, arrows: str | Mapping[str, float], layer: str = "policy") -> Self:
+        """Put arrows such as '↓→', '→0.8↓0.2' or {'right': 0.8, 'down': 0.2} in the 'policy' or the 'behaviour'."""
         if layer not in LAYERS:
             raise Error(unknown("layer", layer, LAYERS))
         painted = np.zeros(self.shape, np.uint16) if getattr(self, layer) is None else getattr(self, layer)
-        return self.replace(**{layer: self._filled(painted, where, read_arrows(arrows))})
+        if isinstance(arrows, Mapping):
+            signs = {key: ARROWS.get(self.space.plain(str(key).lower())) for key in arrows}
+            for key in (key for key, sign in signs.items() if sign is None):
+                raise Error(unknown("action", key, self.actions))
+            arrows = "".join(f"{signs[key]}{chance}" for key, chance in arrows.items())
+        palette = self.palette
+        painted = self._filled(painted, where, palette.read(arrows))
+        return self.replace(**{layer: painted}, mixes=tuple(palette.mixes))
 
     def define(self, name: str, tile: Tile) -> Self:
         """Add a tile, or change one and with it all its cells."""
@@ -219,18 +241,31 @@ class World(Problem):
         if painted.shape != self.shape:
             size = "×".join(map(str, painted.shape))
             raise Error(f"{layer} is {size}, but the map is {self.shape[0]}×{self.shape[1]}.")
-        stray = painted & ~np.uint16(bits_of(self.actions))
-        if stray.any():
-            row, column = np.argwhere(stray)[0]
-            raise Error(
-                f"{layer} has {write_arrows(stray[row, column])} at ({row}, {column}), which is not in actions."
-            )
+        stray = self.palette.weights() * [name not in self.actions for name in STEPS] > 0
+        if painted.max() >= len(stray):
+            raise Error(f"{layer} must hold codes from 0 to {len(stray) - 1}.")
+        for row, column in np.argwhere(wrong)[:1] if (wrong := stray.any(1).take(painted)).any() else ():
+            arrows = "".join(itertools.compress(ARROWS.values(), stray[painted[row, column]]))
+            raise Error(f"{layer} has {arrows} at ({row}, {column}), which is not in actions.")
         return painted if painted.any() else None
+
+    def _tidied(self) -> dict[str, Any]:
+        """Only the mixes in use, in order, so that equal policies have equal codes."""
+        layers = {layer: table for layer in LAYERS if (table := getattr(self, layer)) is not None}
+        used = {code for table in layers.values() for code in np.flatnonzero(np.bincount(table.ravel())[EVEN:])}
+        palette = Palette(sorted({self.mixes[code] for code in used}))
+        if tuple(palette.mixes) == self.mixes:
+            return {}
+        recoded = {layer: _frozen(palette.recoded(table, self.palette), np.uint16) for layer, table in layers.items()}
+        return recoded | {"mixes": tuple(palette.mixes)}
 
     def __eq__(self, other: object) -> bool:
         return other is self or (
             isinstance(other, World)
-            and all(getattr(self, key) == getattr(other, key) for key in ("name", "names", "tiles", *RULES))
+            and all(
+                getattr(self, key) == getattr(other, key)
+                for key in ("name", "names", "tiles", "mixes", *RULES, *EPSILONS)
+            )
             and all(np.array_equal(getattr(self, key), getattr(other, key)) for key in ("cells", *LAYERS))
         )
 
