@@ -77,7 +77,7 @@ class StateTable:
             raise Error(f"{setting} cannot be {quote(value)}, which is the table of {value.setting}.")
         if isinstance(value, str):
             return cls(value, setting) if "\n" in value or is_path(value) else None
-        listed = isinstance(value, Mapping | list | tuple | os.PathLike) or getattr(value, "ndim", 0)
+        listed = isinstance(value, Mapping | list | tuple | os.PathLike) or bool(getattr(value, "shape", None))
         return cls(value, setting) if listed or hasattr(value, "snapshot") else None
 
     def but(self, **changes: str) -> Self:

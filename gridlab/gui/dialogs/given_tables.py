@@ -49,8 +49,8 @@ class GivenTables(QObject):
         by_action = workspace.choice.algorithm.estimates == ("q",)
 
         def use(text: str) -> None:
-            table = (ValueTable if values else PolicyTable)(text, setting.name, self._free("table"))
-            workspace.job("Reading the table…", lambda lab, _: lab.task and _check(table, lab.task, by_action))
+            table = setting.check(text).but(name=self._free("table"))
+            workspace.job("Reading the table…", lambda lab, _: lab.task and _read(table, lab.task, by_action))
             workspace.set({setting.name: table})
 
         held = workspace.choice.settings.get(setting.name, setting.default)
@@ -89,11 +89,8 @@ class GivenTables(QObject):
             workspace.set({BEHAVIOUR.name: None})
 
 
-def _check(table: StateTable, task: Task, by_action: bool) -> None:
-    if isinstance(table, ValueTable):
-        table.start(task.mdp, by_action)
-    elif isinstance(table, PolicyTable):
-        task.policy(table)
+def _read(table: ValueTable | PolicyTable, task: Task, by_action: bool) -> np.ndarray:
+    return table.start(task.mdp, by_action) if isinstance(table, ValueTable) else task.policy(table)
 
 
 def _draft(setting: Setting, held: object, task: Task, by_action: bool) -> str:

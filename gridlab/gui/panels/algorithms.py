@@ -127,7 +127,8 @@ class AlgorithmPanel(QWidget):
             elif isinstance(field, Picker):
                 field.removeItem(field.findData(_GIVEN))
                 if isinstance(value, StateTable):
-                    field.insertItem(len(setting.words), value.name[:24], value := _GIVEN)
+                    field.insertItem(len(setting.words), value.name[:24], _GIVEN)
+                    value = _GIVEN
                 field.setCurrentIndex(max(field.findData(value), 0))
             elif isinstance(field, Button):
                 field.setText("Type or open a table…" if value is None else "From your table…")

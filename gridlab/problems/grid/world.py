@@ -160,7 +160,8 @@ class World(Problem):
             for layer in LAYERS:
                 if layer not in changes and getattr(self, layer) is not None:
                     changes[layer] = palette.recoded(getattr(self, layer), self.palette, kept)
-        return dataclasses.replace(self, **changes | {"mixes": tuple(palette.mixes)})
+        changes["mixes"] = tuple(palette.mixes)
+        return dataclasses.replace(self, **changes)
 
     def paint(self, where: Any, tile: str | Tile) -> Self:
         """Put a tile, or the tile of that name, on the cells that a NumPy index picks: `(1, 2)`, a mask, slices."""
