@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import gridlab
-from gridlab.classroom.typed_tables import read_typed
 from gridlab.engine.settings import ALPHA, EPISODES, INIT
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text
 from gridlab.formats.transitions import Replay
+from gridlab.formats.typed_tables import read_typed
 from gridlab.numbers import read_number
 from gridlab.problems.grid.rules import compile_world
 from gridlab.setting import Setting

@@ -58,7 +58,7 @@ ALGORITHMS = [
         name="td-lambda",
         title="TD(λ)",
         place=4,
-        help="Shares each TD error among the cells behind the agent, by their fading traces.",
+        help="Shares each TD error among the states behind the agent, by their fading traces.",
         rule="V(s) ← V(s) + α·δ·e(s),  δ = R + γ·V(S′) − V(S)",
         settings=(LAMBDA, TRACE, *PREDICTION),
         kernel=td_lambda,

@@ -53,7 +53,7 @@ ALGORITHMS = [
         name="mc",
         title="Monte Carlo",
         place=1,
-        help="Plays whole episodes and averages the returns that followed each cell.",
+        help="Plays whole episodes and averages the returns that followed each state.",
         rule="V(S) ← V(S) + α·[G − V(S)]",
         settings=(POLICY, VISITS, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
         kernel=mc_prediction,

@@ -11,11 +11,11 @@ from gridlab.algorithms import find
 from gridlab.classroom import mistakes
 from gridlab.classroom.mistakes import SWAPPED, Mistake
 from gridlab.classroom.typed_lists import read_list
-from gridlab.classroom.typed_tables import Typed, read_typed
 from gridlab.classroom.verdict import Verdict, aligned, numbers
 from gridlab.engine.task import Task
 from gridlab.errors import Error, counted, unknown
 from gridlab.formats.sources import Source, load
+from gridlab.formats.typed_tables import Typed, read_typed
 from gridlab.mdp.model import MDP
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run

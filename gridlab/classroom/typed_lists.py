@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gridlab.classroom.typed_tables import Typed, read_typed
 from gridlab.errors import Error, quote
 from gridlab.formats.separators import is_markup, separators, split
+from gridlab.formats.typed_tables import Typed, read_typed
 from gridlab.mdp.model import MDP
 from gridlab.numbers import decimal_mark, read_number
 

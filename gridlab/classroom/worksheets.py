@@ -12,11 +12,12 @@ from gridlab.classroom.document import Grids, Heading, Paragraph, Part, Table
 from gridlab.classroom.papers import Paper, paper_for
 from gridlab.engine.learner import Learner
 from gridlab.errors import Error
+from gridlab.formats.state_tables import StateTable
 from gridlab.kinds import Kind
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
-_UNSAID = {"policy", "order", "init", "gamma", "seed", "replay", "starts", "episodes", "steps", "sweeps"}
+_UNSAID = {"policy", "behaviour", "order", "init", "gamma", "seed", "replay", "starts", "episodes", "steps", "sweeps"}
 """Settings that are told in other words, or that the listed episodes make needless."""
 _ORDERS = {
     "in-place": "Sweep in place: {}, and use each new value at once.",
@@ -100,9 +101,9 @@ def _world(run: Run, paper: Paper) -> list[Part]:
 
 def _method(run: Run, paper: Paper) -> list[Part]:
     settings, process, mdp = run.settings, run.process, run.task.mdp
-    random = settings["init"] == "random"
-    sentences = ["Start from the values below." if random else f"Every value starts at {figure(settings['init'])}."]
-    if settings["init"] and mdp.terminal.any():
+    listed = settings["init"] == "random" or isinstance(settings["init"], StateTable)
+    sentences = ["Start from the values below." if listed else f"Every value starts at {figure(settings['init'])}."]
+    if settings["init"] and not listed and mdp.terminal.any():
         sentences.append("Terminals start at 0.")
     if "order" in settings:
         sentences.append(_ORDERS[settings["order"]].format(paper.order))
@@ -116,13 +117,13 @@ def _method(run: Run, paper: Paper) -> list[Part]:
     ]
     parts: list[Part] = [Heading("The method"), *(Paragraph(rule, formula=True) for rule in questions.rules_of(run))]
     parts.append(Paragraph(" ".join([*sentences, *said])))
-    if random and run.algorithm.learns and (q := process.action_values()) is not None:
+    if listed and run.algorithm.learns and (q := process.action_values()) is not None:
         rows = [
             [mdp.label(s), *(figure(it).replace("?", "–") for it in q[s])] for s in np.flatnonzero(mdp.live).tolist()
         ]
         parts.append(
             Table(dict.fromkeys([mdp.space.noun.capitalize(), *mdp.actions], 100 // (1 + len(mdp.actions))), rows)
         )
-    elif random:
+    elif listed:
         parts.append(Grids([paper.values("Start", process.values)]))
     return parts

@@ -23,7 +23,7 @@ SEED = Setting[int]("seed", "Seed", "The same seed gives the same run.", 0, int,
 POLICY = Setting[str | PolicyTable](
     "policy",
     "Policy",
-    "The policy to follow. Cells without painted arrows choose evenly.",
+    "The policy to follow. Where the problem has none painted or given, it chooses evenly.",
     "painted",
     words=("painted", "uniform", "optimal"),
     basic=True,
@@ -71,7 +71,7 @@ MAX_EPISODE_STEPS = Setting[int | None](
 STARTS = Setting[str](
     "starts",
     "Start from",
-    "The painted starts, or any cell that is no terminal.",
+    "The problem's own starts, or any state that is no terminal.",
     "painted",
     words=("painted", "anywhere"),
 )
@@ -102,7 +102,7 @@ EVALUATION_SWEEPS = Setting[int | None](
 VISITS = Setting[str](
     "visits",
     "Visits",
-    "Count a cell's first visit in an episode, or every one.",
+    "Count a state's first visit in an episode, or every one.",
     "first",
     words=("first", "every"),
     basic=True,

@@ -59,7 +59,7 @@ def _on_world(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray)
         explanation.remarks.append(f"Past an action's {MOST_TERMS} likeliest outcomes, one last term sums the others.")
     if form == IMPROVEMENT:
         arrows = " or ".join(mdp.action_name(state, action) for action in totals["action"][totals["chance"] > 0])
-        explanation.steps = [Step(f"π({mdp.space.name(state)})", Omitted(arrows), None, assigns=True)]
+        explanation.steps = [Step(f"π({mdp.space.argument(state)})", Omitted(arrows), None, assigns=True)]
         explanation.remarks.append("The action changed." if u["error"] else "The action is kept: none is better.")
         if u["error"] and u["new"] == -np.inf:
             explanation.remarks.append("All actions tie at −∞, so it takes those that can finish.")

@@ -75,5 +75,5 @@ def sign(mdp: MDP, state: int, action: int) -> str:
 
 def name(mdp: MDP, state: int, action: int = -1, table: str = "Q") -> str:
     """Like V(0,2) or Q(0,2,→)."""
-    place = mdp.space.name(state)
+    place = mdp.space.argument(state)
     return f"V({place})" if action < 0 else f"{table}({place},{sign(mdp, state, action)})"

@@ -58,9 +58,10 @@ def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
 def describe_move(mdp: MDP, move: np.void) -> str:
     """Like 'Chose right, slipped up, reached (0, 2) and got −0.04.'"""
     action, state, outcome = mdp.action_name(move["state"], move["action"]), move["state"], move["outcome"]
-    words = [
-        {tape.BY_CHANCE: "Explored: chose", tape.BY_HAND: "You chose"}.get(move["chooser"], "Chose") + f" {action}"
-    ]
+    verbs = {tape.BY_HAND: "You chose"} | (
+        {tape.BY_CHANCE: "Explored: chose"} if mdp.available[state].sum() > 1 else {}
+    )
+    words = [f"{verbs.get(move['chooser'], 'Chose')} {action}"]
     if mdp.directions and outcome >= 0:
         ahead = mdp.dynamics.next[slice(*mdp.dynamics.first[state : state + 2])]
         differs = len(set(ahead.tolist())) > 1  # on a jump or a terminal, direction means nothing

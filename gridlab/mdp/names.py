@@ -36,6 +36,9 @@ class Named(Space):
     def name(self, state: int) -> str:
         return self.names[state]
 
+    def argument(self, state: int) -> str:
+        return self.names[state][1:-1] if isinstance(self.keys[state], tuple) else self.names[state]
+
     @property
     def states(self) -> Sequence[Any]:
         return self.keys

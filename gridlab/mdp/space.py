@@ -50,8 +50,11 @@ class Space:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def name(self, state: int) -> str:
-        """As it stands in a formula, such as V(name)."""
         return str(state)
+
+    def argument(self, state: int) -> str:
+        """As it stands in a formula, such as V(…)."""
+        return self.name(state)
 
     def label(self, state: int) -> str:
         """As it stands in a sentence."""

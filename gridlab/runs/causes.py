@@ -141,7 +141,9 @@ def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
     start = _start(process)
     come = (process.values - start) / (process.truth - start)
     behind = process.counted & (come >= 0) & (come < 1)
-    if shares[behind].sum() < 0.8:
+    errors = run.curves.table(run.now.iteration, 1000)[1]["rms_error"]
+    # An error that has only wavered since half time is no leftover.
+    if shares[behind].sum() < 0.8 or process.error()[0] > errors[: len(errors) // 2 + 1].min() * (1 + 1e-6):
         return None
     share = percent(come[behind].mean())
     text = f"Most of the error is left from the start values: the estimates have come {share} of the way"

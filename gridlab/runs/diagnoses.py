@@ -49,16 +49,18 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth))
     cut_off = among & ~exact.can_finish(mdp, None)
     cut = " Episodes there go on until they are cut." if learns else ""
-    if cut_off.any() and mdp.terminal.any() and run.task.problem.editable:
-        cure = Cure("Take the eraser", brush="eraser")
+    grid = isinstance(run.task.problem, World)
+    if cut_off.any() and mdp.terminal.any() and (grid or learns) and run.task.problem.editable:
+        cure = Cure("Take the eraser", brush="eraser") if grid else None
         yield Diagnosis(f"No terminal can be reached from {mdp.labels(cut_off)}.{cut}", cut_off, cure)
     elif cut_off.any() and learns and run.task.problem.editable:
-        cure = Cure("Take the goal brush", brush="goal")
+        cure = Cure("Take the goal brush", brush="goal") if grid else None
         yield Diagnosis("No terminal can be reached, since the world has none. Every episode will be cut.", None, cure)
     if (policy := _evaluated(run)) is not None:
         if off_policy and run.task.problem.editable and np.array_equal(policy, run.task.policy("behaviour")):
             same = "The target and the behaviour policy are the same, so every weight is 1."
-            yield Diagnosis(same, None, Cure("Paint a target policy", {"policy": "painted"}, brush="policy"))
+            cure = Cure("Paint a target policy", {"policy": "painted"}, brush="policy") if grid else None
+            yield Diagnosis(same, None, cure)
         stuck = among & ~cut_off & ~exact.can_finish(mdp, policy > 0)
         if stuck.any():
             painted = run.settings[POLICY] == "painted" or isinstance(run.settings[POLICY], PolicyTable)

@@ -65,3 +65,9 @@ def test_every_algorithm_has_a_worksheet_that_speaks_of_states(name):
     text = worksheet(begin(CAR, name, seed=1, **{"max_episode_steps": 6} if "mc" in name else {})).markdown(key=True)
     assert "Answers" in text
     assert "cell" not in text.lower()
+
+
+def test_a_worksheet_can_begin_from_a_given_table():
+    sheet = worksheet(begin(CAR, "value-iteration", order="synchronous", init={"cool": 2, "<b>warm": 1}), 1)
+    assert "| cool | 2 |" in sheet.markdown()
+    assert "| cool | 2.75 |" in sheet.markdown(key=True)

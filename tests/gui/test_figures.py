@@ -13,6 +13,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 import gridlab
 from gridlab.charts import Chart, Series
+from gridlab.gui.drawing import pages
 from gridlab.gui.drawing.scale import Scale
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -121,3 +122,10 @@ def test_without_a_display_pictures_work_and_the_window_says_why_not():
     script = "import gridlab; gridlab.picture('lecture'); gridlab.show()"
     late = subprocess.run([sys.executable, "-c", script], env=bare, capture_output=True, text=True, timeout=120)
     assert "Error: There is no display" in late.stderr
+
+
+@pytest.mark.parametrize("name", ["gambler", "blackjack"])
+def test_states_on_axes_are_drawn_with_their_names(name):
+    best = gridlab.solve(name)
+    assert gridlab.picture(best) != gridlab.picture(name)
+    assert best.mdp.space.axes[0].name in pages.grid_page({"": best.snapshot}, "values", ".svg").decode()

@@ -123,3 +123,8 @@ def test_chance_is_blamed_only_where_seeds_differ():
     noisy = world("S H", {"H": gridlab.Tile(reward=1, noise=50, terminal=True)}, policy="→ .")
     assert "the error is chance" in gridlab.run(noisy, "td0", init=1).summary
     assert "chance" not in gridlab.run(CORRIDOR, "td0", episodes=3).summary
+
+
+def test_an_error_that_has_long_stopped_falling_is_not_put_down_to_the_start_values():
+    assert "start values" not in gridlab.run("racing-car", "sarsa").summary
+    assert "left from the start values" in gridlab.run("racing-car", "td0", alpha=0.001, episodes=20).summary

@@ -43,13 +43,13 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             room = min(text * 4, inner.width() * _leaves(node) / leaves - text) if word and not chain else text * 4
             aside = 2.9 * text if not level else min(0.6 + 0.27 * len(node.label), room / text / 2 + 0.5) * text
             place = at + QPointF(max(aside, 1.1 * text), -text * (0 if chain or level else 0.4))
-            label(node.label, place, ink, room, 1.1 if level and not word else 0.9)
+            label(node.label.removeprefix("state "), place, ink, room, 1.1 if level and not word else 0.9)
         else:
             room = inner.width() / (max(depth / 2, 1) if chain else leaves)
             staggered = not chain and room < text * 3.2  # many leaves take turns on two lines
             below = text * (1.2 + 0.95 * (staggered and (first - 1) % 2 == 0))
             label(
-                node.label,
+                node.label.removeprefix("state "),
                 at + QPointF(0, below),
                 ink,
                 min(room * (1 + staggered) - 4, text * 5),

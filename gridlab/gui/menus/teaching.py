@@ -152,7 +152,13 @@ class Teaching(Commands):
             raise Error("Pick a built-in algorithm to check a table against.")
         planner = algorithm.kind == "planning"
         about = "Type the values that you worked out for this world, laid out like the grid, with # on walls."
-        dialog = TypedTable(self._parent, "Check a Table", "Check", about, "", check)
+        text = ""
+        if not self._document.world:
+            about = "Type the values that you worked out, a line for each state: its name, then its value."
+            text = "".join(
+                f"{source.space.name(state)} = \n" for state in range(source.shape[0] * (source.shape[0] <= 30))
+            )
+        dialog = TypedTable(self._parent, "Check a Table", "Check", about, text, check)
         sweeps = dialog.entry(f"Sweeps of {algorithm.name}", None, "none: the exact answer")
         dialog.fields.setRowVisible(sweeps, planner)
         dialog.open()

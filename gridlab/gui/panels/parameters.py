@@ -24,7 +24,11 @@ class Parameters(QWidget):
         self._document.undo.cleanChanged.connect(self._refresh)
 
     def _refresh(self) -> None:
-        """It is hidden after an edit, which reopening the problem would throw away."""
+        """It is disabled after an edit, which reopening the problem would throw away."""
+        self.setEnabled(not (edited := self._document.undo.index() > 0 and not self._document.source.origin))
+        if edited:
+            return self.setToolTip("These apply to the problem as it was opened. Undo your edits to change them.")
+        self.setToolTip("")
         name, *words = self._document.source.origin.split(" ")
         known = built_in_problems().get(name) if name and not self._document.modified else None
         self.setVisible(bool(known and known.parameters))

@@ -97,7 +97,10 @@ class Plots(QWidget):
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
             predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]
-        return [curve_chart(frame.tracks, metric, self.smoothing.currentData()) for metric in metrics], ""
+        smoothing = self.smoothing.currentData()
+        binned = max((int(track.iterations[1]) for track in frame.tracks if len(track.iterations) > 1), default=1)
+        remark = f"Each point is a mean of {binned:,}." * (binned > smoothing and "return" in known)
+        return [curve_chart(frame.tracks, metric, smoothing) for metric in metrics], remark
 
     def _row(self, frame: Frame) -> tuple[list[Chart], str]:
         if not frame.shots or (mdp := frame.shots[0].mdp) is None:

@@ -69,6 +69,7 @@ class Transport(QWidget):
             self.unit.addItems([f"by {unit}" for unit in frame.units])
         self.unit.setCurrentIndex(min(frame.look.level, self.unit.count() - 1))
         self._position.setText(f"{frame.position:,} / {frame.horizon:,}")
+        self._position.setMinimumWidth(self._position.sizeHint().width())
         if current and not self.timeline.isSliderDown():
             self._horizon = frame.horizon
             with QSignalBlocker(self.timeline):
