@@ -89,7 +89,7 @@ def uneven_arrows(painter: QPainter, box: QRectF, chances: dict[str, float], ink
     written = large and side >= 60
     for action, chance in chances.items():
         share, (down, right) = chance / most, STEPS[action]
-        size = side * (0.4 + 0.6 * share) * (0.72 if written else 1) if large else side
+        size = side * (0.4 + 0.6 * share) * (0.58 if written else 1) if large else side
         path = arrows((action, action), size, large)  # each starts at the centre, as one among several does
         painter.fillPath(path.translated(box.center()), faded(ink, 0.2 + 0.65 * share))
         if written:

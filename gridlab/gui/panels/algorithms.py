@@ -49,7 +49,7 @@ class AlgorithmPanel(QWidget):
         self.fold.toggled.connect(self._unfold)
         self._tables = tables = GivenTables(workspace, self)
         self.evaluate = Button("Evaluate this policy", lambda: attempt(self.window(), tables.evaluate), "link")
-        self.evaluate.setToolTip(tip("Work out what the arrows on the screen truly earn, by policy evaluation."))
+        self.evaluate.setToolTip(tip("Work out what this run's policy truly earns, by policy evaluation."))
         self.evaluate.hide()
         heading = row(label("ALGORITHM", "heading"), None, self.fewer, self.another)
         self.setLayout(
