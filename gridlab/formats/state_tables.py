@@ -133,7 +133,7 @@ class StateTable:
             return "".join(tables.value_rows(mdp, mdp.laid_out(np.zeros(mdp.states) if values is None else values)))
         if values is None:
             return "".join(tables.action_rows(mdp, table))
-        return "".join(tables._state_rows(mdp, ["value", *mdp.actions], np.column_stack([values, table]), tables.PLAIN))
+        return "".join(tables.state_rows(mdp, ["value", *mdp.actions], np.column_stack([values, table]), tables.PLAIN))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and other._digest == self._digest

@@ -94,16 +94,16 @@ def state_cells(mdp: MDP, states: np.ndarray, dialect: Dialect) -> tuple[np.ndar
 def value_rows(mdp: MDP, values: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
     """Laid out like the grid. Without a grid there is one value a line, after the state's name if it has one."""
     if mdp.space.named:
-        return _state_rows(mdp, ["value"], values, dialect)
+        return state_rows(mdp, ["value"], values, dialect)
     return number_rows(values.reshape(len(values), -1), dialect)
 
 
 def action_rows(mdp: MDP, table: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
     """The state, then a column for each action. Walls and cliffs have no line."""
-    return _state_rows(mdp, mdp.actions, table, dialect)
+    return state_rows(mdp, mdp.actions, table, dialect)
 
 
-def _state_rows(mdp: MDP, columns: Sequence[str], table: np.ndarray, dialect: Dialect) -> Iterator[str]:
+def state_rows(mdp: MDP, columns: Sequence[str], table: np.ndarray, dialect: Dialect) -> Iterator[str]:
     states = np.flatnonzero(mdp.present)
     yield text_row([*state_columns(mdp), *columns], dialect)
     table, cells = table.reshape(mdp.states, -1)[states], state_cells(mdp, states, dialect)

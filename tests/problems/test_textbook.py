@@ -81,7 +81,7 @@ def test_car_rental():
 def test_every_state_of_car_rental_is_explained_after_a_sweep():
     swept = gridlab.start("car-rental", "value-iteration", sweeps=1).finish()
     for state in itertools.product(range(21), repeat=2):
-        assert swept.explain(state).working[-1].startswith(f"V({state}) ←")
+        assert swept.explain(state).working[-1].startswith(f"V{state} ←")
 
 
 def test_a_small_car_rental_day_by_day():

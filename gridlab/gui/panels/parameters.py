@@ -15,20 +15,24 @@ class Parameters(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._name = workspace.document, ""
+        self._opened: object = None
         self._given: dict[str, str] = {}
         self.entries: dict[str, Entry] = {}
         self._fields, self.fault = column(spacing=4), label(role="fault", wrap=True)
         self.setLayout(column(label("PARAMETERS", "heading"), self._fields, self.fault, spacing=4))
         self.hide()
-        self._document.changed.connect(self._refresh)
-        self._document.undo.cleanChanged.connect(self._refresh)
+        self._document.changed.connect(self._follow)
+
+    def _follow(self, opened: bool) -> None:
+        """It is disabled after an edit, which reopening the problem would throw away."""
+        edited = not opened and not self.isHidden() and self._document.source != self._opened
+        self.setEnabled(not edited)
+        self.setToolTip("These apply to the problem as it was opened. Undo your edits to change them." * edited)
+        if opened:
+            self._opened = self._document.source
+            self._refresh()
 
     def _refresh(self) -> None:
-        """It is disabled after an edit, which reopening the problem would throw away."""
-        self.setEnabled(not (edited := self._document.undo.index() > 0 and not self._document.source.origin))
-        if edited:
-            return self.setToolTip("These apply to the problem as it was opened. Undo your edits to change them.")
-        self.setToolTip("")
         name, *words = self._document.source.origin.split(" ")
         known = built_in_problems().get(name) if name and not self._document.modified else None
         self.setVisible(bool(known and known.parameters))
