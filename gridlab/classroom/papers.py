@@ -37,7 +37,7 @@ class Paper:
         return self._column(title, [words(row) if self.mdp.deciding[s] else "–" for s, row in enumerate(policy)])
 
     def _column(self, title: str, words: list[str]) -> Grid:
-        return Grid(title, [[Square(word)] for word in words], tuple(map(self.mdp.space.name, range(self.mdp.states))))
+        return Grid(title, [[Square(word)] for word in words], tuple(self.mdp.space.all_names()))
 
     def setting(self, policies: dict[str, np.ndarray], remarks: list[str]) -> list[Part]:
         """All that a person needs to know of the problem."""

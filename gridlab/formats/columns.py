@@ -50,11 +50,15 @@ def find_header(lines: Sequence[str], fits: Callable[[set[str]], bool]) -> Heade
     for top, line in enumerate(lines[:100]):
         for separator in separators([line[:1000]]):
             cells: list[str] = next(split_lines([line[:1000]], separator), [])
-            names = [re.sub(r"[ -]+", "_", cell.strip().lower()).replace("column", "col") for cell in cells]
+            # Every map is searched for a header too, and its rows repeat a few symbols.
+            typed = {cell: re.sub(r"[ -]+", "_", cell.strip().lower()).replace("column", "col") for cell in set(cells)}
+            given = set(typed.values())
             # A short spelling gives way to a column that has the full name.
-            names = [usual if (usual := _USUAL.get(name, name)) not in names else name for name in names]
-            if fits(set(names)):
-                return Header(top, separator, names)
+            names = {
+                cell: name if _USUAL.get(name) in given else _USUAL.get(name, name) for cell, name in typed.items()
+            }
+            if fits(set(names.values())):
+                return Header(top, separator, [names[cell] for cell in cells])
     return None
 
 

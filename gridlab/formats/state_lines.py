@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.errors import Error, quote, unknown
+from gridlab.errors import Error, quote
 from gridlab.formats.columns import Header, find_header
 from gridlab.formats.separators import separators, split, split_lines
 from gridlab.formats.typed_tables import read_typed
@@ -22,18 +22,6 @@ class Entries(NamedTuple):
     by_action: np.ndarray | None = None
 
 
-def action_number(mdp: MDP, name: Any) -> int:
-    """By its name as a person or a spreadsheet writes it."""
-    if str(name) in mdp.actions:
-        return mdp.actions.index(str(name))
-    known = [action.lower() for action in mdp.actions]
-    plain = str(name).strip().lower().removeprefix("'")
-    plain = plain if plain in known else mdp.space.plain(plain)
-    if plain not in known:
-        raise Error(unknown("action", name, mdp.actions))
-    return known.index(plain)
-
-
 def read_dict(given: Mapping[Any, Any], mdp: MDP, policy: bool) -> Entries:
     """A state has a number for each action, as a list or a dict. Or it has one action, or one value."""
     values, table = np.full(mdp.states, np.nan), np.full((mdp.states, len(mdp.actions)), np.nan)
@@ -41,10 +29,10 @@ def read_dict(given: Mapping[Any, Any], mdp: MDP, policy: bool) -> Entries:
         state = mdp.space.find_text(key) if isinstance(key, str) else mdp.space.find(key)
         try:
             if isinstance(entry, Mapping):
-                table[state, [action_number(mdp, action) for action in entry]] = list(entry.values())
+                table[state, [mdp.action_number(action) for action in entry]] = list(entry.values())
             elif policy and (str(entry) in mdp.actions or np.ndim(entry) == 0):
                 numbered = str(entry) not in mdp.actions and entry in range(len(mdp.actions))
-                table[state, int(entry) if numbered else action_number(mdp, entry)] = 1
+                table[state, int(entry) if numbered else mdp.action_number(entry)] = 1
             elif np.ndim(entry) == 0:
                 values[state] = entry
             else:
@@ -94,7 +82,7 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
         first = titles[others[0]]
         if first not in mdp.actions or titles.count(first) > 1 or len(others) == 1 < len(mdp.actions):
             single = others.pop(0)
-    actions = [action_number(mdp, titles[place]) for place in others]
+    actions = [mdp.action_number(titles[place]) for place in others]
     for action in actions:
         if actions.count(action) > 1:
             raise Error(f"the column {quote(mdp.actions[action])} stands twice.")
@@ -114,7 +102,7 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
             if single is not None and not policy:
                 values[state] = number(cells[single])
             elif single is not None and mdp.deciding[state]:
-                table[state, action_number(mdp, cells[single])] = 1
+                table[state, mdp.action_number(cells[single])] = 1
             for place, action in zip(others, actions, strict=True):
                 where = f"{about}, action {mdp.actions[action]}"
                 table[state, action] = number(cells[place])

@@ -13,7 +13,7 @@ import numpy as np
 from gridlab import disk
 from gridlab.errors import Error, quote
 from gridlab.formats import tables
-from gridlab.formats.state_lines import Entries, action_number, read_dict, read_text
+from gridlab.formats.state_lines import Entries, read_dict, read_text
 from gridlab.mdp.arrays import numbers
 from gridlab.mdp.lines import SLACK
 from gridlab.mdp.model import MDP
@@ -118,7 +118,7 @@ class StateTable:
         if values is not None:
             found.by_state[rows] = values  # type: ignore[index]
         if table is not None:
-            found.by_action[rows[:, None], [action_number(mdp, one) for one in actions]] = table  # type: ignore[index]
+            found.by_action[rows[:, None], [mdp.action_number(one) for one in actions]] = table  # type: ignore[index]
         return Entries(*(None if old is None else new for old, new in zip(self._held, found, strict=True)))
 
     def _misfit(self, reason: str) -> Misfit:

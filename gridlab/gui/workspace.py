@@ -75,9 +75,8 @@ class Workspace(QObject):
         algorithms = [choice.algorithm for choice in self.choices]
         applies = {view: any(view in one.views for one in algorithms) for view in EXTRAS}
         applies["action-values"] = any("q" in one.estimates for one in algorithms)
-        return [
-            view for view in VIEWS if self.document.source.view not in ("table", "puzzle") and applies.get(view, True)
-        ]
+        drawn = self.document.source.view not in ("table", "puzzle")
+        return [view for view in VIEWS if drawn and applies.get(view, True)]
 
     def choose(self, choices: Sequence[Choice], active: int = 0) -> None:
         self.choices = list(choices)

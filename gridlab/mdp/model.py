@@ -167,8 +167,9 @@ class MDP(Problem):
     @property
     def start(self) -> np.ndarray:
         """Each state's chance of being the first."""
-        own = np.bincount(self.starts.states, self.starts.chances, self.states)
-        return own if self.given_start is None else self.given_start
+        if self.given_start is not None:
+            return self.given_start
+        return np.bincount(self.starts.states, self.starts.chances, self.states)
 
     @property
     def states(self) -> int:
@@ -224,20 +225,29 @@ class MDP(Problem):
     def action_name(self, state: int, action: int) -> str:
         return EXIT if state < self.states and self.exits[state] else self.actions[action]
 
+    def action_number(self, name: Any) -> int:
+        """By its name as a person or a spreadsheet writes it."""
+        if str(name) in self.actions:  # two may differ only in case
+            return self.actions.index(str(name))
+        known, typed = [action.lower() for action in self.actions], str(name).strip().lower()
+        for plain in (typed, typed.removeprefix("'"), self.space.plain(typed.removeprefix("'"))):
+            if plain in known:
+                return known.index(plain)
+        raise Error(unknown("action", name, self.actions))
+
     def action(self, name: str, state: int | None = None) -> int:
         """The inverse of `action_name`. Any action will do for an exit."""
-        plain = str(name).strip().lower()
-        known = [action.lower() for action in self.actions]
-        if str(name) in self.actions:  # two may differ only in case
-            plain, known = str(name), list(self.actions)
-        plain = plain if plain in known else self.space.plain(plain.removeprefix("'"))
-        if (self.exits.any() if state is None else self.exits[state]) and (plain in known or plain in (EXIT, "")):
+        leaving, typed = self.exits.any() if state is None else self.exits[state], str(name).strip().lower()
+        if leaving and typed in (EXIT, ""):
             return 0
-        if state is not None and (not self.available[state, known.index(plain)] if plain in known else plain == EXIT):
-            raise Error(f"There is no action {plain} in {self.label(state)}.")
-        if plain not in known:
-            raise Error(unknown("action", name, self.actions))
-        return known.index(plain)
+        if state is not None and typed == EXIT and EXIT not in map(str.lower, self.actions):
+            raise Error(f"There is no action {EXIT} in {self.label(state)}.")
+        action = self.action_number(name)
+        if leaving:
+            return 0
+        if state is not None and not self.available[state, action]:
+            raise Error(f"There is no action {self.actions[action]} in {self.label(state)}.")
+        return action
 
     def shown(self, table: np.ndarray, chances: bool = False) -> np.ndarray:
         """A table [state, action] as people see it: an exit's one entry stands in all its columns."""

@@ -1,6 +1,7 @@
 """What a problem's states are called, and where they are drawn."""
 
 import copy
+import math
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -51,6 +52,9 @@ class Space:
 
     def name(self, state: int) -> str:
         return str(state)
+
+    def all_names(self) -> list[str]:
+        return list(map(self.name, range(math.prod(self.shape))))
 
     def argument(self, state: int) -> str:
         """As it stands in a formula, such as V(…)."""

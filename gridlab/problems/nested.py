@@ -55,16 +55,21 @@ def start_chances(given: Any, space: Space) -> np.ndarray | None:
     """From a file's word for it: a state, a list of states, or states with their chances."""
     if given is None:
         return None
-    several = [str(state) for state in (given if isinstance(given, list) else [given])]
     chances = np.zeros(space.shape[0])
     try:
-        for state, chance in (
-            given if isinstance(given, dict) else dict.fromkeys(several, 1 / max(len(several), 1))
-        ).items():
+        for state, chance in by_name(given).items():
             chances[space.find_text(state)] += chance_in(chance)
     except Error as problem:
         raise Error(f"start: {problem}") from None
     return chances
+
+
+def by_name(given: Any) -> dict[str, Any]:
+    """Chances from one name, a list of names that are equally likely, or names with their chances."""
+    if isinstance(given, dict):
+        return given
+    names = list(map(str, given if isinstance(given, list) else [given]))
+    return dict.fromkeys(names, 1 / max(len(names), 1))
 
 
 def chance_in(given: Any) -> float:

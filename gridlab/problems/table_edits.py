@@ -19,10 +19,6 @@ def blank() -> Table:
     return Table(UNTITLED, 0.9, Named(["s1"], layout=((0.0, 0.0),)), (), np.empty(0, LINE), np.ones(1))
 
 
-def names_of(table: Table) -> list[str]:
-    return [table.space.name(state) for state in range(table.shape[0])]
-
-
 def offered(table: Table) -> np.ndarray:
     """A mask [state, action] of the actions that have a line."""
     mask = np.zeros((table.shape[0], len(table.actions)), bool)
@@ -50,7 +46,7 @@ def policy_chances(table: Table, state: int) -> np.ndarray:
 
 def add_state(table: Table, place: tuple[float, float] | None = None, name: str = "") -> Table:
     """It is the last state. Without a place it stands to the right of the others."""
-    names, layout = names_of(table), layout_of(table)
+    names, layout = table.space.all_names(), layout_of(table)
     place = place or (max(layout)[0] + 1, max(layout)[1])
     return table.replace(
         space=Named([*names, name or _fresh("s", names)], layout=(*layout, place)),
@@ -67,7 +63,7 @@ def move_state(table: Table, state: int, place: tuple[float, float]) -> Table:
 
 
 def rename_state(table: Table, state: int, name: str) -> Table:
-    names = names_of(table)
+    names = table.space.all_names()
     if name == names[state]:
         return table
     names[state] = _checked("A state", name)
@@ -78,7 +74,7 @@ def remove_state(table: Table, state: int) -> Table:
     """With the outcomes that leave it or lead to it."""
     if table.shape[0] == 1:
         raise Error("A diagram needs at least one state.")
-    names, layout = names_of(table), list(layout_of(table))
+    names, layout = table.space.all_names(), list(layout_of(table))
     del names[state], layout[state]
     lines = table.lines[(table.lines["state"] != state) & (table.lines["next"] != state)]
     for column in ("state", "next"):

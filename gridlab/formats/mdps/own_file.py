@@ -16,7 +16,7 @@ from gridlab.mdp.lines import LINE, MOST_LINES, check_size
 from gridlab.mdp.model import DISCOUNT
 from gridlab.mdp.names import Named, checked_names
 from gridlab.mdp.space import Axis, Space
-from gridlab.problems.nested import chance_in, start_chances
+from gridlab.problems.nested import by_name, chance_in, start_chances
 from gridlab.problems.table import Table
 
 FORMAT = 1
@@ -91,10 +91,7 @@ def _policy(which: str, given: Any, table: Table) -> np.ndarray:
         raise Error(f'{which} must be a section: [{which}], then lines like cool = "slow".')
     chances = np.zeros((table.shape[0], len(table.actions)))
     for state, choice in given.items():
-        several = list(map(str, choice if isinstance(choice, list) else [choice]))
-        for action, chance in (
-            choice if isinstance(choice, dict) else dict.fromkeys(several, 1 / max(len(several), 1))
-        ).items():
+        for action, chance in by_name(choice).items():
             if action not in table.actions:
                 raise Error(f"{which}: {unknown('action', action, table.actions)}")
             chances[table.space.find_text(state), table.actions.index(action)] = chance_in(chance)
@@ -119,7 +116,7 @@ def _unpacked(text: str, space: Space, actions: int) -> np.ndarray:
 
 def file_text(table: Table, section: str = "") -> str:
     """With `section`, the same as a section of a larger file."""
-    space, names = table.space, list(map(table.space.name, range(table.shape[0])))
+    space, names = table.space, table.space.all_names()
     keys: dict[str, Any] = {"format": FORMAT, "name": table.name, "gamma": table.gamma}
     keys["states"] = list(map(_saved, space.states)) if space.named else len(names) if type(space) is Space else names
     if axes := space.axis_names if isinstance(space, Named) else space.axes:

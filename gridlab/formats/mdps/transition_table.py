@@ -189,7 +189,7 @@ def table_text(table: Table) -> str:
     """What `read_table` reads. It is no export for a spreadsheet: names stand as they are."""
     lines, states, actions = (
         table.lines,
-        np.array(list(map(table.space.name, range(table.shape[0]))), object),
+        np.array(table.space.all_names(), object),
         np.array(table.actions, object),
     )
     columns = {

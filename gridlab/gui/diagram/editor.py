@@ -124,9 +124,9 @@ def _entered(table: Table, part: Part, column: str, text: str) -> Table:
         return edits.set_line(table, place, reward=reward, noise=noise)
     if not text:
         raise Error("Type the name of a state. A new name adds one.")
-    if text not in edits.names_of(table):
+    if text not in table.space.all_names():
         table = edits.add_state(table, name=text)
-    state = edits.names_of(table).index(text)
+    state = table.space.all_names().index(text)
     if column == "state":
         return edits.set_line(table, place, state=state)
     return edits.set_line(table, place, next=state, ends=False)

@@ -17,7 +17,7 @@ from gridlab.gui.engine.lab import Lab
 from gridlab.gui.workspace import Workspace, carried
 from gridlab.runs.choice import Choice
 from gridlab.runs.snapshot import of_run
-from gridlab.setting import Setting
+from gridlab.setting import Setting, written
 
 _MOST_OFFERED = 2500
 """States. Nobody fills in a longer table by hand."""
@@ -114,5 +114,5 @@ def _draft(setting: Setting, held: object, task: Task, by_action: bool) -> str:
         return "".join(tables.action_rows(mdp, np.where(mdp.available, values[:, None], np.nan)))
     if mdp.space.named:
         return "".join(tables.value_rows(mdp, values))
-    words = np.where(mdp.present, [str(value).removesuffix(".0") for value in values.tolist()], "#")
+    words = np.where(mdp.present, list(map(written, values.tolist())), "#")
     return "".join("  ".join(word.rjust(4) for word in row) + "\n" for row in words.reshape(mdp.space.sides).tolist())

@@ -28,7 +28,7 @@ from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
 from gridlab.mdp.model import Problem
 from gridlab.problems.table import Table
-from gridlab.problems.table_edits import names_of, start_chances
+from gridlab.problems.table_edits import start_chances
 from gridlab.runs.snapshot import Snapshot
 from gridlab.wording import percent
 
@@ -51,7 +51,7 @@ class Graph:
         if mdp and mdp.shape == self.table.shape:
             return list(range(mdp.states))
         known = {mdp.space.name(state): state for state in range(mdp.states)} if mdp else {}
-        return [known.get(name) for name in names_of(self.table)]
+        return [known.get(name) for name in self.table.space.all_names()]
 
     def entry(self, numbers: np.ndarray | None, dot: Dot) -> float | None:
         """An action's entry in one of the snapshot's tables."""

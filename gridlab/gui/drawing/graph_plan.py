@@ -19,7 +19,6 @@ from gridlab.gui.drawing.graph_routes import DOT, Route, Router, direction
 from gridlab.mdp.lines import LINE
 from gridlab.mdp.space import Layout
 from gridlab.problems.table import Table
-from gridlab.problems.table_edits import names_of
 from gridlab.problems.table_layout import layout_of
 
 TYPE, LEADING, NUMBER = 13, 16, 40
@@ -140,7 +139,7 @@ def unit_for(table: Table, room: QSizeF) -> float:
     """The distance between neighbours that fills the room, within what labels need and what looks well."""
     places = np.array(layout_of(table))
     busiest = np.bincount(table.lines["state"]).max(initial=0)
-    across = 2 * _radius(names_of(table))
+    across = 2 * _radius(table.space.all_names())
     least = across + 84 + 8 * min(max(busiest - 4, 0), 8)
     apart = np.linalg.norm(places[:, None] - places, axis=-1)
     least = max(least, (across + 20) / apart[apart > 0.05].min(initial=1))
@@ -149,7 +148,7 @@ def unit_for(table: Table, room: QSizeF) -> float:
 
 
 def plan_of(table: Table, unit: float) -> Plan:
-    return _plan(_radius(names_of(table)), table.actions, table.lines.tobytes(), layout_of(table), unit)
+    return _plan(_radius(table.space.all_names()), table.actions, table.lines.tobytes(), layout_of(table), unit)
 
 
 def _radius(names: list[str]) -> float:
