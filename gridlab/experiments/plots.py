@@ -162,7 +162,7 @@ def _levels(setup: Setup, records: Sequence[Record], metric: str) -> tuple[tuple
         levels = {("optimum", record.worth) for record in records if not record.predicts}
     elif metric == "return":  # an off-policy learner's returns are those of another policy than it evaluates
         fitting = (record for record in records if not (record.predicts and record.off_policy))
-        levels = {("true value" if record.predicts else "optimum", record.worth) for record in fitting}
+        levels = {("true value" if record.predicts else "optimum", record.mean_return) for record in fitting}
     else:
         levels = set()
     return tuple(level for level in levels if len(levels) == 1 and np.isfinite(level[1]))

@@ -31,6 +31,7 @@ class Record:
         self.off_policy = isinstance(process, Learner) and process.off_policy
         self.worth = process.starts.mean(process.truth)
         """The true value of the starts."""
+        self.mean_return = process.starts.mean_return(process.truth)
         self.truth = process.truth
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
         self._statistics: dict[str, RunningStatistics] = {}

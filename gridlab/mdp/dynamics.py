@@ -42,6 +42,10 @@ class Starts(NamedTuple):
     def mean(self, values: np.ndarray) -> float:
         return float((values[self.states] * self.chances).sum()) if len(self.states) else np.nan
 
+    def mean_return(self, values: np.ndarray) -> float:
+        """The same over the episodes that begin, which are all that a curve of returns shows."""
+        return self.mean(values) / float(self.chances.sum()) if len(self.states) else np.nan
+
 
 class Dynamics(NamedTuple):
     """Every state has an outcome. Those of states that are not live lead to the end and pay 0."""

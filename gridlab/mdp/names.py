@@ -105,6 +105,32 @@ def checked_names(noun: str, keys: Sequence[Any]) -> tuple[str, ...]:
     return names
 
 
+def check_near_misses(acting: Sequence[str], terminals: Sequence[str]) -> None:
+    """A state with no line is a terminal, so a slip of the pen would make one without a word."""
+    doubtful = [name for name in terminals if 4 <= len(name) <= 40][:1000]
+    near: dict[str, str] = {}
+    for name in doubtful:
+        near |= dict.fromkeys(_shortened(name), name)
+    sizes = {len(name) + more for name in doubtful for more in (-1, 0, 1)}
+    for other in acting:
+        if len(other) in sizes:
+            for name in filter(None, map(near.get, _shortened(other))):
+                raise Error(
+                    f"{quote(name)} has no line, which would make it a terminal. Did you mean {quote(other)}? "
+                    "If not, list it without any action."
+                )
+
+
+def _shortened(name: str) -> list[str]:
+    """Itself, and itself less any one lower-case letter. Digits, capitals and lone letters tell states apart."""
+    inner = (
+        at
+        for at in range(len(name))
+        if name[at].islower() and (name[at - 1 : at].isalpha() or name[at + 1 : at + 2].isalpha())
+    )
+    return [name.casefold(), *((name[:at] + name[at + 1 :]).casefold() for at in inner)]
+
+
 def _plain(key: Any) -> Any:
     """NumPy's numbers and named tuples would spell out their type."""
     if isinstance(key, tuple):

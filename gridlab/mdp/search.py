@@ -8,6 +8,7 @@ import numpy as np
 
 from gridlab.errors import Error, quote
 from gridlab.mdp.lines import lines_of
+from gridlab.mdp.names import check_near_misses
 
 Outcomes = Callable[[Any], Mapping[Any, Iterable[Any]] | None]
 MOST_FOUND, MOST_OUTCOMES = 10**6, 2 * 10**7
@@ -19,9 +20,10 @@ def search(origins: Iterable[Hashable], outcomes: Outcomes) -> tuple[np.ndarray,
     states = list(origins)
     numbers = {key: place for place, key in enumerate(states)}
     actions: dict[Any, int] = {}
-    rows = array("d")
+    rows, unlisted = array("d"), set()
     for state, key in enumerate(states):  # the list grows meanwhile
-        listed = outcomes(key)
+        if (listed := outcomes(key)) is None and isinstance(key, str):  # as from a dict's `get`
+            unlisted.add(key)
         if not isinstance(listed, Mapping | None) and not (isinstance(listed, list | tuple) and not listed):
             raise Error(f"The outcomes of state {quote(key)} must be {_FORM}, not {quote(listed)}.")
         for name, ways in (listed or {}).items():
@@ -45,4 +47,9 @@ def search(origins: Iterable[Hashable], outcomes: Outcomes) -> tuple[np.ndarray,
                     raise Error(f"The search has passed its limit of {most}, at {quote(key)}. Do the states end?")
             if len(rows) == before:  # so that the check of the sums names it
                 rows.extend([state, action, state, 0, 0, 0, 0])
+    if unlisted:
+        names = [key for key in states if isinstance(key, str)]
+        check_near_misses(
+            [name for name in names if name not in unlisted], [name for name in names if name in unlisted]
+        )
     return lines_of(*np.frombuffer(rows).reshape(-1, 7).T), states, list(actions)

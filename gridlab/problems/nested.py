@@ -30,8 +30,12 @@ def mdp_from_table(
     rows = _by_key(table)
     if not isinstance(rows, Mapping) or not rows:
         raise Error("P[state][action] must list (probability, next state, reward, terminated).")
+
+    def outcomes(state: Any) -> Any:
+        return {} if state in rows and rows[state] is None else _by_key(rows.get(state))
+
     numbered = set(rows) == set(range(len(rows)))
-    lines, states, keys = search(range(len(rows)) if numbered else rows, lambda state: _by_key(rows.get(state)))
+    lines, states, keys = search(range(len(rows)) if numbered else rows, outcomes)
     if numbered and len(states) > len(rows):
         line = lines[(lines["next"] >= len(rows)).argmax()]
         where = f"P[{line['state']}][{keys[line['action']]}]"

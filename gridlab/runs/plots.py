@@ -37,7 +37,7 @@ class Track:
             run.algorithm,
             run.task.once(
                 ("worth", run.process.solution, run.settings.get("starts")),
-                lambda: run.process.starts.mean(run.process.truth),
+                lambda: run.process.starts.mean_return(run.process.truth),
             ),
         )
         expected = (

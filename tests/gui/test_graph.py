@@ -68,7 +68,7 @@ def test_loops_and_opposite_arrows_are_apart_and_each_can_be_clicked():
 
 
 def test_states_stand_in_columns_by_their_distance_from_the_start():
-    tree = {"root": {"l": [(1, "left", 0)], "r": [(1, "right", 0)]}, "left": {"l": [(1, "leaf", 0)]}}
+    tree = {"root": {"l": [(1, "left", 0)], "r": [(1, "right", 0)]}, "left": {"l": [(1, "leaf", 0)]}, "leaf": {}}
     assert layout_of(Table.of(gridlab.MDP.from_function("root", tree.get))) == ((0, 0), (1, -0.5), (1, 0.5), (2, 0))
 
 

@@ -312,6 +312,26 @@ def test_a_bad_function_is_named(outcomes, message, monkeypatch):
         MDP.from_function(0, outcomes)
 
 
+def test_a_misspelt_next_state_does_not_become_a_terminal():
+    outcomes = {"cool": {"fast": [(1, "wram", 2)]}, "warm": {"slow": [(1, "cool", 1)]}}
+    for load in (gridlab.load, lambda table: MDP.from_function(["cool", "warm"], table.get)):
+        with pytest.raises(gridlab.Error, match="Did you mean 'warm'"):
+            load(outcomes)
+        assert load(outcomes | {"wram": {}}).terminal.sum() == 1
+
+
+def test_returns_are_held_against_the_worth_of_the_episodes_that_begin():
+    mdp = MDP.from_function({"a": 0.3, "end": 0.7}, {"a": {"go": [(1, "end", 10)]}}.get)
+    run = gridlab.run(mdp, "q-learning", episodes=5)
+    assert run.policy_value == pytest.approx(3)
+    assert run.curves["return"][-1] == 10
+    for chart in (
+        run.chart("return"),
+        gridlab.compare(mdp, "q-learning", episodes=5, seeds=2, metric="return").chart(),
+    ):
+        assert [level for _, level in chart.levels] == pytest.approx([10])
+
+
 def test_states_are_found_by_key_or_as_people_type_them():
     best = gridlab.solve(MDP.from_function((np.int64(1), True), {(1, True): {2: [(1, "Done", 5)]}}.get))
     assert (best.states, best.actions) == (((1, True), "Done"), (2,))

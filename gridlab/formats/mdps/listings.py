@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.formats.mdps.transition_table import check_near_misses
+from gridlab.formats.mdps.transition_table import check_states
 from gridlab.mdp.lines import check_size, lines_of
 from gridlab.mdp.model import DISCOUNT, MDP
 from gridlab.mdp.names import Named, checked_names
@@ -89,7 +89,7 @@ def read_json(text: str, name: str) -> Table:
     mdp = mdp_from_table(table, name=keys["name"], gamma=keys.get("gamma", 0.9))
     if mdp.space.named:
         names = np.array(list(map(str, mdp.space.states)), object)
-        check_near_misses(list(names[mdp.live]), list(names[~mdp.live]), set(table or ()))
+        check_states(list(names[mdp.live]), list(names[~mdp.live]), set(table or ()))
     found, states, actions = Table.of(mdp), keys.get("states"), keys.get("actions")
     if isinstance(states, list) and len(states) == mdp.states and not mdp.space.named:
         found = found.replace(space=Named(map(str, states)))

@@ -16,7 +16,7 @@ from gridlab.errors import Error, counted, listing, quote, unknown
 from gridlab.formats.columns import Header, ends, find_header
 from gridlab.formats.separators import NAMES
 from gridlab.mdp.lines import check_size, lines_of
-from gridlab.mdp.names import Named
+from gridlab.mdp.names import Named, check_near_misses
 from gridlab.mdp.space import Space
 from gridlab.numbers import decimal_mark, number_in, read_number
 from gridlab.problems.table import Table
@@ -92,7 +92,7 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
     if space is None:
         acting = dict.fromkeys(columns["state"])
         terminals = [state for state in dict.fromkeys(columns["next_state"]) if state not in acting]
-        check_near_misses(list(acting), terminals, lone)
+        check_states(list(acting), terminals, lone)
         space = Named([*acting, *terminals])
         notes = [f"Read {counted(space.shape[0], 'state')}, with γ = 0.9 unless another is given."]
         notes += [
@@ -146,31 +146,10 @@ def _numbers(name: str, column: Sequence[str], decimal: str, numbers: Sequence[i
     return list(map(values.__getitem__, column))
 
 
-def check_near_misses(acting: Sequence[str], terminals: Sequence[str], declared: set[str]) -> None:
-    """A state with no line is a terminal, so a slip of the pen would make one without a word."""
-    _check_twins("state", [*acting, *(name for name in terminals if name not in declared)])
-    doubtful = [name for name in terminals if name not in declared and 4 <= len(name) <= 40][:1000]
-    near: dict[str, str] = {}
-    for name in doubtful:
-        near |= dict.fromkeys(_shortened(name), name)
-    sizes = {len(name) + more for name in doubtful for more in (-1, 0, 1)}
-    for other in acting:
-        if len(other) in sizes:
-            for name in filter(None, map(near.get, _shortened(other))):
-                raise Error(
-                    f"{quote(name)} has no line, which would make it a terminal. Did you mean {quote(other)}? "
-                    "If not, list it without any action."
-                )
-
-
-def _shortened(name: str) -> list[str]:
-    """Itself, and itself less any one lower-case letter. Digits, capitals and lone letters tell states apart."""
-    inner = (
-        at
-        for at in range(len(name))
-        if name[at].islower() and (name[at - 1 : at].isalpha() or name[at + 1 : at + 2].isalpha())
-    )
-    return [name.casefold(), *((name[:at] + name[at + 1 :]).casefold() for at in inner)]
+def check_states(acting: Sequence[str], terminals: Sequence[str], declared: set[str]) -> None:
+    undeclared = [name for name in terminals if name not in declared]
+    _check_twins("state", [*acting, *undeclared])
+    check_near_misses(acting, undeclared)
 
 
 def _check_twins(noun: str, names: Sequence[str]) -> None:
