@@ -11,6 +11,10 @@ class Error(Exception):
     """Bad input, or a question without an answer. The message names the cause."""
 
 
+class OwnFault(Error):
+    """GridLab itself went wrong while it ran another person's code. It says nothing about that code."""
+
+
 def printable(text: str) -> str:
     """Spell out, as Python would, what could steer a terminal, reorder a line or break XML. Tabs and line ends stay."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -1,5 +1,6 @@
 """Checking a student's file: trying it on small worlds, and saying what the first wrong answer shows."""
 
+import dataclasses
 import queue
 import threading
 import time
@@ -35,7 +36,16 @@ class _Stop(Exception):
         self.headline, self.trial, self.details = headline, trial, details
 
 
-def check_file(path: disk.FilePath, seconds: float = SECONDS, cancel: threading.Event | None = None) -> Verdict:
+def check_file(
+    path: disk.FilePath,
+    seconds: float = SECONDS,
+    cancel: threading.Event | None = None,
+    *,
+    algorithm: Any = None,
+    function: str | None = None,
+    worlds: Any = (),
+    cuts: bool = False,
+) -> Verdict:
     """Try the file's function, for at most `seconds` on each world. A file that cannot be loaded raises `Error`."""
     if not seconds > 0:
         raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
@@ -44,7 +54,8 @@ def check_file(path: disk.FilePath, seconds: float = SECONDS, cancel: threading.
         raise Error(f"There is no check for {algorithm.built_in}, only for {listing([*STARTERS])}.")
     with closing(_Check(algorithm, seconds, cancel or threading.Event())) as check:
         try:
-            return check.verdict()
+            found = dataclasses.replace(check.verdict(), algorithm=algorithm.built_in, worlds=(True,) * len(worlds))
+            return dataclasses.replace(found, parts=(found,))
         except _Stop as stop:
             parts = [stop.headline, stop.details, *(_setting(algorithm, stop.trial) if stop.trial else ())]
             return Verdict(False, "\n\n".join(filter(None, parts)), stop.trial.world if stop.trial else None)

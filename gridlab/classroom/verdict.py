@@ -10,6 +10,8 @@ from gridlab.own.env import Cell
 from gridlab.problems.grid.world import World
 from gridlab.wording import figure
 
+TOPICS = ("error", "time", "result", "target", "step", "entry", "acting", "stopping", "policy", "evidence")
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -23,6 +25,18 @@ class Verdict:
     actual: float | None = None
     cause: str = ""
     """A known mistake that gives these very numbers, or ''."""
+    topic: str = ""
+    """The part of the algorithm that the cause lies in, of `TOPICS`."""
+    algorithm: str = ""
+    function: str = ""
+    convention: str = ""
+    """How the code was called, such as 'Gymnasium'."""
+    remarks: tuple[str, ...] = ()
+    """What is worth knowing, and is no reason to fail."""
+    parts: tuple["Verdict", ...] = ()
+    """A file's verdict has one for each algorithm in it. Its own details are those of the first that fails."""
+    worlds: tuple[bool, ...] = ()
+    """For each world that the caller added, whether the code is right on it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", printable(self.text))

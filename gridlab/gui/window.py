@@ -18,6 +18,7 @@ from gridlab.gui.menus.edit import Building, Editing
 from gridlab.gui.menus.experiments import Experiments
 from gridlab.gui.menus.exports import Exports
 from gridlab.gui.menus.files import Files
+from gridlab.gui.menus.papers import Papers
 from gridlab.gui.menus.running import Running
 from gridlab.gui.menus.teaching import Teaching
 from gridlab.gui.menus.view import Viewing
@@ -74,6 +75,7 @@ class Window(QMainWindow):
         self.running = Running(workspace, self, run, self.stage)
         self.viewing = Viewing(workspace, self, self._view_menu, help, self.stage)
         self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
+        self.papers = Papers(workspace, self, teach)
         self.experiments = Experiments(workspace, self, run, lessons, self.files, self.plots)
 
     def _arrange(self) -> None:
