@@ -1,6 +1,7 @@
 """The functions that scripts call. `gridlab` hands them out by name."""
 
 import copy
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ from gridlab.formats.sources import Source, load
 from gridlab.formats.world_file import write_world
 from gridlab.mdp.arrays import write_arrays
 from gridlab.notebook import Pictured
+from gridlab.own.names import names_code
 from gridlab.problems.grid.world import World
 from gridlab.result import ExactResult, RunResult
 from gridlab.runs import snapshot
@@ -25,6 +27,7 @@ from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 from gridlab.setting import Setting
 
+Choosable = str | os.PathLike | Algorithm | Callable[..., Any]
 _COUNT = Setting("The count", "", "", 1, int)
 
 
@@ -64,7 +67,7 @@ def evaluate(world: Source, policy: Any = "painted", gamma: float | None = None)
 
 
 def run(
-    world: Source, algorithm: str | Algorithm, progress: Callable[[Run], None] = lambda run: None, **settings: Any
+    world: Source, algorithm: Choosable, progress: Callable[[Run], None] = lambda run: None, **settings: Any
 ) -> RunResult:
     """Run an algorithm to its end. `progress` is called about ten times a second."""
     running = _begin(world, algorithm, settings, rewindable=False)
@@ -75,21 +78,21 @@ def run(
     return RunResult(running)
 
 
-def start(world: Source, algorithm: str | Algorithm, **settings: Any) -> "Stepper":
+def start(world: Source, algorithm: Choosable, **settings: Any) -> "Stepper":
     """Set an algorithm up, to be stepped, explained and rewound."""
     return Stepper(_begin(world, algorithm, settings, rewindable=True))
 
 
-def choose(algorithm: str | Algorithm) -> Algorithm:
-    """A built-in algorithm by name, or a student's own by the path of its Python file."""
-    if not isinstance(algorithm, Algorithm) and str(algorithm).lower().endswith(".py"):
-        from gridlab.own.loading import load_algorithm
+def choose(algorithm: Choosable) -> Algorithm:
+    """A built-in algorithm by name, or one's own: a function, or the path of a file, perhaps with `:function`."""
+    if isinstance(algorithm, Algorithm) or not (callable(algorithm) or names_code(algorithm)):
+        return find(algorithm)  # type: ignore[arg-type]
+    from gridlab.own.algorithm import load_algorithm
 
-        return load_algorithm(algorithm)
-    return find(algorithm)
+    return load_algorithm(algorithm)
 
 
-def _begin(world: Source, algorithm: str | Algorithm, settings: dict[str, Any], rewindable: bool) -> Run:
+def _begin(world: Source, algorithm: Choosable, settings: dict[str, Any], rewindable: bool) -> Run:
     begun = Run(Task(load(world)), choose(algorithm), settings, rewindable)
     if begun.process.fault and not begun.algorithm.learns and begun.settings[SWEEPS] is None:
         raise Error(begun.process.fault)

@@ -1,5 +1,7 @@
 """How a setting is declared. The window's form, the command line's options and validation all come from that."""
 
+import ast
+import contextlib
 import dataclasses
 import math
 import numbers
@@ -12,6 +14,7 @@ from gridlab.errors import Error, quote, unknown
 from gridlab.numbers import read_number
 
 T = TypeVar("T")
+_TRUTHS = {"true": "True", "false": "False"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Setting(Generic[T]):
     """For one that is no number or word, and so takes no list: what makes its value from what is given."""
     table: Callable[[Any, str], Any] | None = None
     """For one that may also be a table: what makes that from what is given and the setting's name, or gives None."""
+    free: bool = False
+    """Whether it takes any value. Text that spells one of Python's numbers, tuples or truth values stands for that."""
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
@@ -45,6 +50,10 @@ class Setting(Generic[T]):
         """The value in its own type, from that type or from text as a person types it."""
         if value is None:
             return self.default
+        if self.free:
+            with contextlib.suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                return ast.literal_eval(_TRUTHS.get(value.lower(), value)) if isinstance(value, str) else value
+            return value
         if self.read:
             return self.read(value)
         if isinstance(value, str) and value.strip().lower() in self.words:

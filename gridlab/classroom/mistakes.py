@@ -31,14 +31,13 @@ class Mistake:
     """With no fields but `cause`, it is no mistake."""
 
     cause: str = ""
+    topic: str = "target"
     gamma: float | None = None
     pay: Callable[[np.ndarray, np.ndarray, float], np.ndarray] = lambda reward, ends, gamma: reward
     remodel: Callable[[Task], MDP] = lambda task: task.mdp
     algorithm: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     ends_at_cut: bool = False
-    drops_cut: bool = False
-    """Whether the move at a cut is lost, which is the whole episode where episodes are cut after one move."""
     sign: int = 0
     """If not 0, it stops once no change has this sign."""
 
@@ -74,7 +73,6 @@ class Mistake:
         if self.ends_at_cut:
             cut = script["end"] == CUT
             script["next"][cut], script["end"][cut] = mdp.end, FINISHED
-            script["reward"][cut] *= not self.drops_cut
         return script
 
     @np.errstate(invalid="ignore")
@@ -130,11 +128,10 @@ def under(**rules: Any) -> Callable[[Task], MDP]:
     return remodel
 
 
-def common_mistakes(maximises: bool) -> Iterator[Mistake]:
-    """Those that show in any method. Where several match, the earlier one is named."""
-    yield Mistake(
-        "Every value is still 0: the update is missing, or its result is never stored.", pay=lambda r, *_: 0 * r
-    )
+def planning_mistakes(predicts: bool) -> Iterator[Mistake]:
+    """Where several match, the earlier one is named."""
+    cause = "Every value is still 0: the update is missing, or its result is never stored."
+    yield Mistake(cause, "entry", pay=lambda r, *_: 0 * r)
     yield Mistake("The discount is forgotten: multiply the next state's value by γ.", gamma=1)
     on_reward = "The discount is applied to the reward. It belongs to the next state's value alone: r + γ·V(s′)."
     yield Mistake(on_reward, pay=lambda r, ends, gamma: gamma * r)
@@ -143,40 +140,31 @@ def common_mistakes(maximises: bool) -> Iterator[Mistake]:
     yield Mistake(twice, pay=lambda r, ends, gamma: r + gamma * r * ends)
     yield Mistake(twice, pay=lambda r, ends, gamma: r + r * ends)
     yield Mistake(twice, remodel=_paid_on_entering_too)
-    if maximises:
+    if not predicts:
         cause = "The max starts at 0, so it never goes below 0. Start it at minus infinity, or at the first action."
         yield Mistake(cause, remodel=_with_a_free_exit)
     for gamma in (0.9, 0.95, 0.99):
         yield Mistake(f"The discount is fixed at {gamma}, which is not this world's γ.", gamma=gamma)
-
-
-def planning_mistakes(predicts: bool) -> Iterator[Mistake]:
-    yield from common_mistakes(maximises=not predicts)
-    yield Mistake(
-        "Slip is ignored. Sum over all of an action's outcomes, each by its probability.", remodel=under(slip=0)
-    )
+    cause = "Slip is ignored. Sum over all of an action's outcomes, each by its probability."
+    yield Mistake(cause, remodel=under(slip=0))
     if predicts:
         yield Mistake("The policy is ignored: every action gets the same weight.", settings={"policy": "uniform"})
         yield Mistake("It takes the best action, where it should follow the policy.", settings={"policy": "optimal"})
 
 
-def stopping_mistakes(predicts: bool) -> Iterator[Mistake]:
+def coding_mistakes(predicts: bool) -> Iterator[Mistake]:
+    """With those that only a program makes."""
+    yield from planning_mistakes(predicts)
+    yield Mistake("The next state's value is missing from the sum. It is r + γ·V(s′).", gamma=0)
+    yield Mistake("The reward has the wrong sign.", pay=lambda r, *_: -r)
+    if not predicts:
+        yield Mistake(
+            "It takes the mean of the actions, where it should take the best.", settings={"policy": "uniform"}
+        )
     algorithm = "policy-evaluation" if predicts else "value-iteration"
     for order in ("in-place", "synchronous"):
+        cause = "It stops after the first sweep. Look at the stopping test, and at how far the return is indented."
+        yield Mistake(cause, "stopping", algorithm=algorithm, settings={"order": order, "sweeps": 1})
         for sign in (1, -1):
             cause = "The change is measured without its absolute value, so the sweeps stop too early."
-            yield Mistake(cause, algorithm=algorithm, settings={"order": order}, sign=sign)
-        cause = "It stops after the first sweep. Look at the stopping test, and at how far the return is indented."
-        yield Mistake(cause, algorithm=algorithm, settings={"order": order, "sweeps": 1})
-
-
-def learning_mistakes(algorithm: str) -> Iterator[Mistake]:
-    yield from common_mistakes(maximises=algorithm == "q-learning")
-    yield CUT_AS_END
-    cause = "Episodes that are cut are thrown away. Learn from them, with the estimate for what is missing."
-    yield Mistake(cause, ends_at_cut=True, drops_cut=True)
-    yield Mistake("There is no step size: each target replaces the estimate.", settings={"alpha": 1})
-    if algorithm == "sarsa":
-        yield Mistake("This is Q-learning. SARSA's target uses the action that is taken next.", algorithm="q-learning")
-    if algorithm == "q-learning":
-        yield Mistake("This is SARSA. Q-learning's target uses the best next action.", algorithm="sarsa")
+            yield Mistake(cause, "stopping", algorithm=algorithm, settings={"order": order}, sign=sign)

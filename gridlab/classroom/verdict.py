@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlab.errors import printable
+from gridlab.mdp.model import Problem
 from gridlab.notebook import abridged
 from gridlab.own.env import Cell
-from gridlab.problems.grid.world import World
 from gridlab.wording import figure
 
 TOPICS = ("error", "time", "result", "target", "step", "entry", "acting", "stopping", "policy", "evidence")
@@ -19,7 +19,7 @@ class Verdict:
 
     passed: bool
     text: str
-    world: World | None = None
+    world: Problem | None = None
     cell: Cell | None = None
     expected: float | None = None
     actual: float | None = None
@@ -35,6 +35,8 @@ class Verdict:
     """What is worth knowing, and is no reason to fail."""
     parts: tuple["Verdict", ...] = ()
     """A file's verdict has one for each algorithm in it. Its own details are those of the first that fails."""
+    core: bool = False
+    """Whether it passes on GridLab's own worlds."""
     worlds: tuple[bool, ...] = ()
     """For each world that the caller added, whether the code is right on it."""
 

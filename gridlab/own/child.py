@@ -2,29 +2,21 @@
 
 import builtins
 import contextlib
-import inspect
-import itertools
-import linecache
 import os
 import pickle
 import queue
-import random
 import sys
 import threading
-import traceback
-import types
-from collections.abc import Callable, Iterator
-from pathlib import Path
+import time
+from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
 
-import numpy as np
-
 from gridlab.errors import Error
-from gridlab.own.answers import read_answer
-from gridlab.own.env import Diary, Env
-from gridlab.own.messages import Attempt, Ended, Play, Program, Try, Yielded
-
-_OURS = str(Path(__file__).parents[1]) + os.sep
+from gridlab.own.calling import Call, Enough, convention_of
+from gridlab.own.failures import describe
+from gridlab.own.filming import Camera, attempt
+from gridlab.own.messages import Ended, Meet, Pictures, Play, Try
+from gridlab.own.program import Convention
 
 
 def main() -> None:
@@ -42,14 +34,53 @@ def main() -> None:
         replies.write(pickle.dumps(message))
         replies.flush()
 
-    while True:
-        order = inbox.get()
-        if not isinstance(order, Play | Try):
-            continue
+    send(None)  # from here on, a failure may be the student's
+    _Server(inbox.get, send).serve()
+
+
+class _Server:
+    def __init__(self, receive: Callable[[], Any], send: Callable[[object], None]) -> None:
+        self._receive, self._send = receive, send
+        self._convention: Convention | None = None
+        self._next: Any = None
+
+    def serve(self) -> NoReturn:
+        while True:
+            order, self._next = self._next or self._receive(), None
+            if isinstance(order, Meet | Play | Try):
+                before = set(sys.modules)
+                self._follow(order)
+                folder = os.path.dirname(order.job.program.source.path)
+                for name in sys.modules.keys() - before:  # its neighbours are read afresh too
+                    if os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
+                        del sys.modules[name]
+
+    def _follow(self, order: Meet | Play | Try) -> None:
+        call = camera = None
         try:
-            send(_play(order, inbox.get, send) if isinstance(order, Play) else _try(order))
+            if isinstance(order, Meet):
+                self._convention = convention_of(order.job.program, order.job.arguments, order.scenes)
+                return self._send(self._convention)
+            assert self._convention
+            call = Call(order.job, self._convention)
+            if isinstance(order, Try):
+                time.sleep = lambda seconds: None
+                return self._send(attempt(call, order))
+            camera = Camera(call, order.closely, self._wanted, self._send)
+            camera.play()
+            ended = Ended()
+        except Enough:
+            return
         except BaseException as problem:
-            send(_describe(problem, order.program))
+            ended = describe(problem, order.job.program.source, call.top_level.skipped if call else {})
+        self._send(Pictures(camera.unsent, ended) if camera else ended)
+
+    def _wanted(self) -> int:
+        """A new order ends the run that waits."""
+        if not isinstance(order := self._receive(), int):
+            self._next = order
+            raise Enough
+        return order
 
 
 def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> NoReturn:
@@ -77,74 +108,3 @@ def _hold_lifeline(pipe: int) -> None:
 
 def _no_input(*prompt: object) -> NoReturn:
     raise Error("input() has no keyboard here. Put the value in the file.")
-
-
-def _results(order: Play | Try, diary: Diary) -> Iterator[tuple[Any, bool]]:
-    """Run the file afresh and call its function. Gives each result, and whether it was yielded."""
-    path, source, function = order.program
-    linecache.cache[path] = len(source), None, source.splitlines(keepends=True), path
-    if (folder := os.path.dirname(path)) not in sys.path:
-        sys.path.append(folder)
-    random.seed(order.scene.seed)
-    np.random.seed(order.scene.seed % 2**32)
-    module = sys.modules["student"] = types.ModuleType("student")
-    module.__file__ = path
-    exec(compile(source, path, "exec"), vars(module))
-    result = getattr(module, function)(Env(order.scene, diary))
-    yielded = False
-    if inspect.isgenerator(result):
-        try:
-            while True:
-                yield next(result), True
-                yielded = True
-        except StopIteration as end:
-            result = end.value
-    if result is not None or not yielded:
-        yield result, False
-
-
-def _play(order: Play, wait: Callable[[], int], send: Callable[[Yielded], None]) -> Ended:
-    diary = Diary(keeps_moves=False)
-    wanted, previous = wait(), None
-    for count, (result, yielded) in enumerate(_results(order, diary), 1):
-        answer = read_answer(result, order.scene.mdp)
-        if answer.stray:
-            raise Error(answer.stray)
-        # Returning what was yielded last is no further iteration.
-        if yielded or previous != (answer.form, answer.table.tobytes()):
-            send(Yielded(answer, diary.earned, diary.length))
-        previous = answer.form, answer.table.tobytes()
-        while yielded and count >= wanted:
-            wanted = wait()
-    return Ended()
-
-
-def _try(order: Try) -> Attempt:
-    diary, mdp = Diary(keeps_moves=True), order.scene.mdp
-    for count, (result, _) in enumerate(itertools.islice(_results(order, diary), order.most_yields)):
-        if not count:  # a wrong form is worth saying at once
-            read_answer(result, mdp)
-    return Attempt(
-        read_answer(result, mdp), read_answer(result, mdp, swap=True), np.reshape(diary.moves or [], (-1, 6))
-    )
-
-
-def _describe(problem: BaseException, program: Program) -> Ended:
-    """An error with the student's own lines, and none of ours."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(problem.__traceback__)
-        if frame.filename == program.path or not frame.filename.startswith(_OURS)
-    ]
-    lines = [frame.lineno for frame in frames if frame.filename == program.path]
-    if isinstance(problem, Error):
-        what = str(problem)
-    elif isinstance(problem, SystemExit):
-        what = "The code called exit(). Use return to finish."
-    else:
-        what = traceback.format_exception_only(problem)[-1].strip()
-        if isinstance(problem, NameError):  # only the full form suggests a near name
-            what = traceback.format_exception(problem)[-1].strip()
-    where = os.path.basename(program.path) + (f", line {lines[-1]}" if lines else "")
-    trace = ["Traceback (most recent call last):\n", *traceback.format_list(frames)[-20:]] if frames else []
-    return Ended(f"{where}: {' '.join(what.split())[:300]}", "".join([*trace, what[:2000]]))

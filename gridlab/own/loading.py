@@ -1,97 +1,298 @@
-"""Finding the algorithm in a student's file. The file is only read here, never run."""
+"""Finding the algorithms in a file, or taking a function from memory. Nothing is run here."""
 
 import ast
-import warnings
+import contextlib
+import dis
+import inspect
+import itertools
+import sys
+import textwrap
+import types
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
-from importlib.util import decode_source
 from pathlib import Path
+from typing import Any
 
-from gridlab import disk
-from gridlab.algorithms import catalogue
-from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, SEED, STARTS, SWEEPS
-from gridlab.errors import Error, listing
-from gridlab.own.messages import Program
-from gridlab.own.playback import StudentAlgorithm
+from gridlab.algorithms import catalogue, find
+from gridlab.errors import Error, listing, unknown
+from gridlab.own import names
+from gridlab.own.names import algorithm_named, algorithm_within, role_of, table_named
+from gridlab.own.outline import DEFINITIONS, Outline, bound, defaults_of, name_of, results_of
+from gridlab.own.program import (
+    GRIDLAB,
+    GYMNASIUM,
+    MODEL_ROLES,
+    OLD_GYM,
+    POLICY_FORMS,
+    Convention,
+    Parameter,
+    Program,
+)
+from gridlab.own.source import Source
 
-_OTHER_NAMES = {"monte_carlo": "mc", "monte_carlo_control": "mc-control", "td_zero": "td0"}
-_MOST_BYTES = 2**20
+_OF_GYM = {"P", "nS", "nA", "action_space", "observation_space", "unwrapped"}
+_OF_GRIDLAB = {"states", "actions", "outcomes", "is_terminal", "policy", "gamma"}
+_PLAIN = (bool, int, float, str)
 
 
-def load_algorithm(path: disk.FilePath) -> StudentAlgorithm:
-    """The file as it is now. To take up later changes, load it again."""
-    data, file = disk.read_bytes(path), disk.located(path).absolute()
-    source, tree = _parse(data, file.name)
-    function, name = _find(tree, file)
-    model, program = catalogue()[name], Program(str(file), source, function)
-    learns, predicts = model.learns, model.predicts
-    limit = (EPISODES if learns else SWEEPS).but(help="Stop after this many yields.", unset="no limit", basic=False)
-    return StudentAlgorithm(
-        name=file.name,
-        title=f"{file.name}: {function}",
-        place=model.place,
-        help=f"Your own {function}. Each yield is one {model.units[1]}.",
-        rule="This is your own code, so its single updates are not recorded.",
-        settings=(*(POLICY,) * predicts, limit, *(MAX_EPISODE_STEPS, STARTS) * learns, GAMMA, SEED),
-        learns=learns,
-        predicts=predicts,
-        program=program,
-        built_in=name,
+def programs_in(source: Source, algorithm: str | None = None, function: str | None = None) -> list[Program]:
+    """Every function that is named after an algorithm. Failing that, the function or the script that does the work.
+
+    `algorithm` says what the code should be, and `function` which function is meant.
+    """
+    outline, wanted = Outline(source.tree()), find(algorithm).name if algorithm else ""
+    named = _named(outline)
+    if function:
+        if function not in outline.functions:
+            raise Error(f"{source.name}: {unknown('function', function, outline.functions)}")
+        return [_of_function(source, outline, function, wanted or named.get(function, ""))]
+    if fitting := {name: own for name, own in named.items() if wanted in ("", own)}:
+        return _callable(source, outline, fitting)
+    within = [algorithm_within(Path(source.name).stem), *map(algorithm_within, _definitions(outline))]
+    meant = wanted or next(filter(None, within), "")
+    workers = [name for name in _workers(outline, meant) if name not in named]
+    if len(workers) == 1 and outline.training() not in _scripted(outline, workers[0]):
+        with contextlib.suppress(*[Error] * _is_script(outline, meant)):
+            return [_of_function(source, outline, workers[0], wanted or algorithm_within(workers[0]) or meant)]
+    if not named and _is_script(outline, meant):
+        return [_of_script(source, outline, meant)]
+    raise Error(source.fault or _missing(source, outline, wanted, workers))
+
+
+def main_program(source: Source, function: str | None = None) -> Program:
+    """The one to run: that which no other calls, and is named like the file or else comes last."""
+    programs, outline = programs_in(source, function=function), Outline(source.tree())
+    mains = [one for one in programs if not _helps(outline, one.function, [it.function for it in programs])] or programs
+    return next((one for one in mains if one.algorithm == algorithm_within(Path(source.name).stem)), mains[-1])
+
+
+def _named(outline: Outline) -> dict[str, str]:
+    """By function, the algorithm that it is named after."""
+    built_in = {name.replace("-", ""): name for name in catalogue()}
+    found = {}
+    for name, node in outline.functions.items():
+        algorithm = built_in.get(name.lower().replace("_", "")) or algorithm_named(name)
+        if algorithm == "policy-improvement":  # in Britz's exercises it is all of policy iteration
+            whole = any(isinstance(part, ast.While) for part in node.body)
+            alone = not _helps(outline, name, list(outline.functions))
+            algorithm = "policy-iteration" if whole else algorithm * alone
+        if algorithm:
+            found[name] = algorithm
+    return found
+
+
+def _helps(outline: Outline, name: str, others: list[str]) -> bool:
+    return any(name in outline.uses(outline.functions[other]).names for other in others if other and other != name)
+
+
+def _callable(source: Source, outline: Outline, named: dict[str, str]) -> list[Program]:
+    """A helper that is named like an algorithm is passed over if it needs what only its caller has."""
+    found = []
+    for name, algorithm in named.items():
+        helper = _helps(outline, name, list(_named(outline)))
+        with contextlib.suppress(*[Error] * (helper and len(named) > 1)):
+            program = _of_function(source, outline, name, algorithm, helper)
+            if not (helper and program.learns and not outline.uses(outline.functions[name]).moves):
+                found.append(program)
+    if not found:
+        raise Error(f"{source.name}: {listing(list(named))} only helps another function. Check that one.")
+    return found
+
+
+def _definitions(outline: Outline) -> list[str]:
+    return [node.name for node in ast.walk(outline.tree) if isinstance(node, DEFINITIONS)]
+
+
+def _workers(outline: Outline, algorithm: str) -> list[str]:
+    """The outermost functions that take an environment or a model, and make a table of it."""
+    found = []
+    for name, node in outline.functions.items():
+        uses, parameters = outline.uses(node), [one.arg for one in (*node.args.posonlyargs, *node.args.args)]
+        takes = {"env", "P"} & set(map(role_of, parameters)) or (uses.moves and results_of(node))
+        fits = not algorithm or uses.moves == catalogue()[algorithm].learns
+        tables = set(map(table_named, (*uses.filled, *results_of(node)))) - {names.OTHER}
+        if takes and fits and tables and not name.startswith(("_", "plot", "show", "print", "test")):
+            found.append(name)
+    outermost = [name for name in found if not _helps(outline, name, found)]
+    filling = [name for name in outermost if outline.uses(outline.functions[name]).filled]
+    learning = [name for name in filling if outline.uses(outline.functions[name]).moves]
+    valuing = [
+        name for name in learning or filling if names.VALUES in map(table_named, results_of(outline.functions[name]))
+    ]
+    return valuing or learning or filling or outermost
+
+
+def _scripted(outline: Outline, worker: str) -> list[ast.stmt]:
+    """The statements that fill a table themselves, so that the function is only a part of the work."""
+    moving = (node for node in outline.statements if not isinstance(node, DEFINITIONS) and outline.uses(node).moves)
+    return [node for node in moving if isinstance(node, ast.For | ast.While) or worker not in outline.uses(node).names]
+
+
+def _is_script(outline: Outline, algorithm: str) -> bool:
+    if not algorithm or catalogue()[algorithm].learns:
+        return outline.training() is not None
+    return any(outline.uses(node).filled for node in outline.statements if not isinstance(node, DEFINITIONS))
+
+
+def _missing(source: Source, outline: Outline, wanted: str, workers: list[str]) -> str:
+    spellings = [name.replace("-", "_") for name in ([wanted] if wanted else catalogue())]
+    for node in ast.walk(outline.tree):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name not in _named(outline):
+            if (own := algorithm_named(node.name)) and wanted in ("", own):
+                return (
+                    f"{source.place(node.lineno)}: {node.name} must be a plain def at the left margin, "
+                    "or the file must go on to use it."
+                )
+            if near := get_close_matches(node.name.lower(), spellings, n=1, cutoff=0.8):
+                return f"{source.place(node.lineno)}: no algorithm is called {node.name}. Did you mean {near[0]}?"
+    if len(workers) > 1:
+        return f"{source.name} has several functions that may be meant: {listing(workers)}. Name one."
+    examples = f"{spellings[0]}(env)" if wanted else "value_iteration(env), td0(env) or q_learning(env)"
+    return f"{source.name} has no function that is named after {wanted or 'an algorithm'}, such as {examples}."
+
+
+# One function
+
+
+def _of_function(source: Source, outline: Outline, name: str, algorithm: str, helper: bool = False) -> Program:
+    node = outline.functions[name]
+    uses, defaults, handed = outline.uses(node), defaults_of(node.args), outline.arguments(node)
+    constants = {
+        name_of(part.targets[0]): part.value for part in outline.statements[::-1] if isinstance(part, ast.Assign)
+    }
+    shared = set().union(*(bound(part) for part in outline.statements if not isinstance(part, DEFINITIONS)))
+    shared |= {*outline.functions, *outline.classes, "np", "numpy"}
+
+    def described(one: ast.arg) -> Parameter:
+        same = next((ast.Name(other) for other in constants if other.lower() == one.arg.lower()), None)
+        given = defaults.get(one.arg) or (None if helper else handed.get(one.arg) or same)
+        known = given and {part.id for part in ast.walk(given) if isinstance(part, ast.Name)} <= shared
+        code = ast.unparse(given) if given and known and one.arg not in defaults else ""
+        value = None
+        with contextlib.suppress(ValueError, TypeError):
+            value = ast.literal_eval(constants.get(given.id, given) if isinstance(given, ast.Name) else given or "None")
+        default = value if isinstance(value, _PLAIN) else None
+        return Parameter(one.arg, "", one.arg not in defaults, default, code, one in node.args.posonlyargs)
+
+    parameters = [described(one) for one in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+    parameters = parameters or [Parameter("env", "", True, by_place=True)] * bool(node.args.vararg)
+    whole = {part.attr for part in ast.walk(outline.tree) if isinstance(part, ast.Attribute)} & _OF_GYM
+    attributes = uses.attributes if uses.attributes & (_OF_GYM | _OF_GRIDLAB) else uses.attributes | whole
+    program = _program(source, name, algorithm, parameters, attributes, results_of(node))
+    place = source.place(node.lineno)
+    if not any(one.role in ("env", "P") for one in program.parameters) and not uses.names & shared & {"env", "P"}:
+        raise Error(f"{place}: the function must take the environment: def {name}(env).")
+    for one in program.parameters:
+        table = table_named(one.name) in (names.VALUES, names.ACTION_VALUES) and not helper
+        if one.required and not (one.role or one.fallback or table or one.default is not None):
+            raise Error(f"{place}: GridLab does not know what to hand in as {one.name}. Give it a default value.")
+    return program
+
+
+def _of_script(source: Source, outline: Outline, algorithm: str) -> Program:
+    assigned = (name for node in outline.statements if isinstance(node, ast.Assign) for name in bound(node))
+    policy = next((name for name in assigned if role_of(name) == "policy"), "")
+    predicts = bool(policy and algorithm and catalogue()[algorithm].predicts)
+    attributes = {part.attr for part in ast.walk(outline.tree) if isinstance(part, ast.Attribute)} | {"unwrapped"}
+    parameters = [Parameter("env", "", True), *[Parameter(policy, "", True)] * predicts]
+    return _program(source, "", algorithm, parameters, attributes - _OF_GRIDLAB, ())
+
+
+def _program(
+    source: Source,
+    function: str,
+    algorithm: str,
+    parameters: list[Parameter],
+    attributes: set[str],
+    results: tuple[str, ...],
+) -> Program:
+    learns = catalogue()[algorithm].learns if algorithm else "step" in attributes
+    roles: list[str] = []
+    for one in parameters:
+        role = role_of(one.name, learns)
+        number = one.default is not None and role in (*MODEL_ROLES[:3], "policy")  # p=0.5 is no model
+        roles.append("" if role in roles or number or (role == "n" and "n-step" not in algorithm) else role)
+    if not {"env", "P"} & set(roles) and roles[:1] == [""] and (parameters[0].default is None):
+        roles[0] = "env"
+    has_policy = "policy" in roles and (parameters[roles.index("policy")].required or bool(algorithm))
+    asks = has_policy or ("policy" in attributes and not attributes & _OF_GYM)
+    predicts = catalogue()[algorithm].predicts if algorithm else asks
+    if "policy" in roles and not (predicts and has_policy) and not parameters[roles.index("policy")].required:
+        roles[roles.index("policy")] = ""
+
+    gyms = [GYMNASIUM, *[OLD_GYM] * learns]
+    gym, own = bool(attributes & _OF_GYM or "P" in roles), bool(attributes & _OF_GRIDLAB)
+    envs = (
+        [*gyms, *[GRIDLAB] * own] if gym else [GRIDLAB] if own else [*gyms, GRIDLAB] if roles[1:] else [GRIDLAB, *gyms]
     )
+    forms = POLICY_FORMS if "policy" in roles else ("",)
+    conventions = tuple(
+        Convention(env, form, axes)
+        for env, form, axes in itertools.product(envs, forms, (2, 3) if "R" in roles else (2,))
+        if env != GRIDLAB or form not in POLICY_FORMS[:2]
+    )
+    described = tuple(one._replace(role=role) for one, role in zip(parameters, roles, strict=True))
+    return Program(source, function, algorithm, learns, predicts, conventions, described, results)
 
 
-def _parse(data: bytes, name: str) -> tuple[str, ast.Module]:
-    if len(data) > _MOST_BYTES:
-        raise Error(f"{name} is larger than the limit of 1 MiB for a program.")
+# From memory
+
+
+def program_of(function: Callable[..., Any]) -> Program:
+    """A function as it is now, with the globals that it reads."""
+    import cloudpickle
+
+    inner = inspect.unwrap(getattr(function, "func", function))
+    name, module = getattr(inner, "__name__", type(inner).__name__).strip("<>"), sys.modules.get(inner.__module__)
     try:
-        source = decode_source(data)
-        with warnings.catch_warnings(action="ignore"):  # the child shows them with the student's output
-            tree = ast.parse(source, name)
-            compile(tree, name, "exec")  # some errors, such as a break outside a loop, show only here
-    except SyntaxError as problem:
-        line = f", line {problem.lineno}" if problem.lineno else ""
-        raise Error(f"{name}{line}: {type(problem).__name__}: {problem.msg}.") from None
-    except ValueError:
-        raise Error(f"{name} is not UTF-8 text. Save it as UTF-8 and try again.") from None
-    except (RecursionError, MemoryError):
-        raise Error(f"{name} is nested too deeply for Python to read.") from None
-    return source, tree
+        signature = inspect.signature(function).parameters.values()
+        if module:  # the child may be unable to import it, or would run its top level
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            pickled = cloudpickle.dumps(function)
+        finally:
+            if module:
+                cloudpickle.unregister_pickle_by_value(module)
+    except Exception as problem:
+        raise Error(f"{name} cannot be sent to a process of its own: {problem}") from None
+    parameters = [
+        Parameter(one.name, "", one.default is one.empty, _plain(one.default), "", one.kind is one.POSITIONAL_ONLY)
+        for one in signature
+        if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+    ]
+    results: tuple[str, ...] = ()
+    with contextlib.suppress(OSError, TypeError, SyntaxError):  # a prompt keeps no source
+        if isinstance(node := ast.parse(textwrap.dedent(inspect.getsource(inner))).body[0], ast.FunctionDef):
+            results = results_of(node)
+    source = Source(getattr(getattr(inner, "__code__", None), "co_filename", name), "")
+    program = _program(source, name, algorithm_named(name), parameters, set(_attributes(inner, set())), results)
+    if not any(one.role in ("env", "P") for one in program.parameters):
+        raise Error(f"{name} must take the environment: def {name}(env).")
+    return program._replace(pickled=pickled)
 
 
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
+def _plain(value: Any) -> Any:
+    value = value.item() if getattr(value, "ndim", None) == 0 else value
+    return value if isinstance(value, _PLAIN) else None
 
 
-def _find(tree: ast.Module, file: Path) -> tuple[str, str]:
-    """The function's name, and the built-in algorithm's."""
-    spellings = {name.replace("-", "_"): name for name in catalogue()} | _OTHER_NAMES
-    known = {_plain(spelling): name for spelling, name in spellings.items()}
-    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    named = [node for node in functions.values() if _plain(node.name) in known]
-    if not named:
-        raise Error(f"{file.name}{_missing(tree, list(spellings))}")
-    # Policy iteration may well have a policy_evaluation to help it.
-    used = {word.id for node in named for word in ast.walk(node) if isinstance(word, ast.Name) and word.id != node.name}
-    mains = [node for node in named if node.name not in used] or named
-    fitting = [node for node in mains if _takes_env(node.args)]
-    if not fitting:
-        node = mains[-1]
-        raise Error(f"{file.name}, line {node.lineno}: the function must take one argument: def {node.name}(env).")
-    chosen = next((node for node in fitting if _plain(node.name) in _plain(file.stem)), fitting[-1])
-    return chosen.name, known[_plain(chosen.name)]
-
-
-def _takes_env(arguments: ast.arguments) -> bool:
-    places = len(arguments.posonlyargs) + len(arguments.args)
-    required = places - len(arguments.defaults)
-    return bool(places or arguments.vararg) and required <= 1 and None not in arguments.kw_defaults
-
-
-def _missing(tree: ast.Module, spellings: list[str]) -> str:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            if _plain(node.name) in map(_plain, spellings):
-                return f", line {node.lineno}: {node.name} must be a plain def at the left margin."
-            if near := get_close_matches(node.name.lower(), spellings, n=1, cutoff=0.7):
-                return f", line {node.lineno}: no algorithm is called {node.name}. Did you mean {near[0]}?"
-    examples = listing(["value_iteration(env)", "td0(env)", "q_learning(env)"]).replace(" and ", " or ")
-    return f" has no function that is named after an algorithm, such as {examples}."
+def _attributes(function: Any, seen: set[int]) -> Iterator[str]:
+    """Those that it looks up, with the functions and classes of its own module that it uses."""
+    if id(function) in seen:
+        return
+    seen.add(id(function))
+    if not isinstance(function, types.FunctionType):
+        owner = function if isinstance(function, type) else type(getattr(function, "__self__", function))
+        for method in vars(owner).values():
+            yield from _attributes(method, seen) if isinstance(method, types.FunctionType) else ()
+        return
+    codes, used = [function.__code__], [cell.cell_contents for cell in function.__closure__ or ()]
+    for code in codes:
+        codes += [part for part in code.co_consts if isinstance(part, types.CodeType)]
+        used += [function.__globals__.get(name) for name in code.co_names]
+        for before, step in itertools.pairwise(dis.get_instructions(code)):
+            if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.argval != "self":
+                yield step.argval
+    for other in used:
+        if callable(other) and getattr(other, "__module__", None) == function.__module__:
+            yield from _attributes(other, seen)

@@ -4,46 +4,47 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.own.answers import Answer
+from gridlab.own.answers import Table
+from gridlab.own.calling import Job
 from gridlab.own.env import Scene
 
 
-class Program(NamedTuple):
-    """A student's file, as it was when it was loaded."""
+class Meet(NamedTuple):
+    """Find the function's convention on two tiny worlds, send it, and call the function so from now on."""
 
-    path: str
-    source: str
-    function: str
+    job: Job
+    scenes: tuple[Scene, Scene]
 
 
 class Play(NamedTuple):
-    """Run the function, and send a `Yielded` for each yield. A number that follows says how many yields are wanted."""
+    """Run the function, and send `Pictures`. A number that follows says how many are wanted in all."""
 
-    program: Program
-    scene: Scene
+    job: Job
+    closely: bool
+    """Whether to note what each move changes."""
 
 
 class Try(NamedTuple):
-    """Run the function to its end, or to `most_yields`, and send only an `Attempt`."""
+    """Run the function, and send only an `Attempt`."""
 
-    program: Program
-    scene: Scene
-    most_yields: int | None
-
-
-class Yielded(NamedTuple):
-    answer: Answer
-    earned: float
-    length: float
-    """The return and the moves of the latest episode; NaN if there was none."""
+    job: Job
+    episodes: int = 0
+    """After so many it is stopped, unless there is a `parking`."""
+    parking: int | None = None
+    """A state where all later episodes begin and end, so that it finishes with the rest of its table as it was."""
+    filmed: bool = False
 
 
-class Attempt(NamedTuple):
-    answer: Answer
-    swapped: Answer
-    """The same, with each state read as (col, row)."""
+class Picture(NamedTuple):
+    """The end of an iteration: a yield or, in a function that has none, an episode or a sweep."""
+
+    tables: list[Table]
     moves: np.ndarray
-    """A row for each move, as in `Diary.moves`."""
+    """Of `env.MOVE`, since the last picture."""
+    changes: np.ndarray
+    """Rows of: the place among `moves`, state, action or -1, and the new number. Empty unless watched closely."""
+    start: list[Table]
+    """In the first picture, the tables before any update."""
 
 
 class Ended(NamedTuple):
@@ -51,3 +52,27 @@ class Ended(NamedTuple):
 
     failure: str = ""
     traceback: str = ""
+    ours: bool = False
+    """Whether the fault is GridLab's."""
+    unreadable: bool = False
+    """Whether the function ran, and gave no table."""
+
+
+class Pictures(NamedTuple):
+    packed: list[bytes]
+    ended: Ended | None = None
+
+
+class Attempt(NamedTuple):
+    answer: list[Table]
+    """What it gave; nothing if it was stopped."""
+    swapped: list[Table]
+    """The same, with each cell read as (col, row)."""
+    stray: str
+    moves: np.ndarray
+    film: list[list[Table]]
+    """The tables that it held before each episode, and after the last."""
+    chances: list[dict[str, float]]
+    """For each move of Expected SARSA, the variables that may be its ε."""
+    overruns: int
+    """The moves that it made after a cut."""

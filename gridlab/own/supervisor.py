@@ -15,8 +15,8 @@ from typing import IO, Any
 
 import psutil
 
-from gridlab.errors import Error, printable
-from gridlab.own.messages import Ended
+from gridlab.errors import OwnFault, printable
+from gridlab.own.messages import Ended, Pictures
 
 MOST_MEMORY = 2 * 2**30
 MOST_OUTPUT = 40_000
@@ -28,8 +28,10 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:replace", "OPE
 class Child:
     """`receive` gets each message on another thread. If the process dies, the last is an `Ended` that says how."""
 
-    def __init__(self, name: str, receive: Callable[[Any], None]) -> None:
-        self._name, self._receive = printable(name), receive
+    def __init__(self, name: str, receive: Callable[[Any], None], folder: str | None = None) -> None:
+        self._name, self.receive = printable(name), receive
+        self.ready = False
+        """Whether it has started. Until then, none of the student's code has run."""
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._head, self._tail, self._printed = b"", b"", 0
         self._why, self._closed, self._killing = "", False, threading.Lock()
@@ -42,6 +44,7 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env=os.environ | _ENVIRONMENT,
+                cwd=folder,
                 pass_fds=lifeline[:1],
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -49,7 +52,7 @@ class Child:
         except OSError as problem:
             for end in lifeline:
                 os.close(end)
-            raise Error(f"Cannot start Python to run {name}: {problem}.") from None
+            raise OwnFault(f"Cannot start Python to run {name}: {problem}.") from None
         self._lifeline, self._watched = lifeline, psutil.Process(self._process.pid)
         self._printing = threading.Thread(target=self._gather_prints, args=(self._process.stderr,), daemon=True)
         self._printing.start()
@@ -64,6 +67,13 @@ class Child:
         skipped = self._printed - len(self._head) - len(self._tail)
         gap = f"\n… {skipped:,} characters left out …\n".encode() if skipped > 0 else b""
         return printable((self._head + gap + self._tail).decode(errors="replace").replace("\r\n", "\n"))
+
+    @property
+    def seconds(self) -> float:
+        """How long it has computed, which a busy machine does not add to."""
+        with contextlib.suppress(psutil.Error):  # on Windows, a virtual environment's Python only launches the real one
+            return sum(sum(one.cpu_times()[:2]) for one in (self._family() if os.name == "nt" else [self._watched]))
+        return 0.0
 
     def close(self) -> None:
         """End the process and all that it started. Nothing more is received."""
@@ -92,9 +102,12 @@ class Child:
             return [self._watched]
 
     def _listen(self, replies: IO[bytes]) -> None:
-        with replies, contextlib.suppress(Exception):  # a dying process can leave half a message
-            while (message := pickle.load(replies)) and not self._closed:
-                self._receive(Ended(*map(printable, message)) if isinstance(message, Ended) else message)
+        fault = ""
+        with replies:
+            try:
+                self._relay(replies)
+            except Exception as problem:
+                fault = f"Something went wrong inside GridLab, and not in {self._name} ({problem!r})."
         with contextlib.suppress(psutil.Error):  # let it finish dying, so that its own status is the one reported
             for _ in range(20):
                 if self._watched.status() == psutil.STATUS_ZOMBIE:
@@ -107,8 +120,22 @@ class Child:
             os.close(end)
         if not self._closed:
             how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            failure = f"{self._name}: {self._why or f'Python ended abruptly ({how}).'}"
-            self._receive(Ended(failure, failure))
+            if not self.ready:
+                self.drain()
+                last = self.output.strip().rpartition("\n")[2] or how
+                fault = f"GridLab could not start Python to run {self._name} ({last})."
+            failure = fault or f"{self._name}: {self._why or f'Python ended abruptly ({how}).'}"
+            self.receive(Ended(failure, failure, ours=bool(fault)))
+
+    def _relay(self, replies: IO[bytes]) -> None:
+        while not self._closed:
+            try:
+                message = pickle.load(replies)
+            except (EOFError, OSError, pickle.UnpicklingError):  # a dying process can leave half a message
+                return
+            self.ready = True
+            if message is not None and not self._closed:
+                self.receive(_printable(message))
 
     def _watch(self, orders: IO[bytes]) -> None:
         """Write the orders, and between them keep an eye on memory."""
@@ -136,6 +163,14 @@ class Child:
                 self._head, self._tail = self._head + chunk[:room], (self._tail + chunk[room:])[-half:]
                 self._printed += len(chunk)
                 time.sleep(0.002)  # a flood waits in the pipe, and costs the window nothing
+
+
+def _printable(message: Any) -> Any:
+    if isinstance(message, Pictures):
+        return message._replace(ended=_printable(message.ended))
+    if isinstance(message, Ended):
+        return message._replace(failure=printable(message.failure), traceback=printable(message.traceback))
+    return message
 
 
 def _memory(process: psutil.Process) -> int:

@@ -21,7 +21,7 @@ _MOST_TARGETS = 50_000
 
 def moves_of(run: Run) -> Iterator[np.ndarray]:
     """All moves up to the run's current moment, a stretch at a time."""
-    if not run.algorithm.steerable:
+    if not run.algorithm.learns:
         raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions.")
     twin, until = run.twin(), run.now.step
     tape = twin.process.tape = blank_tape(_STRETCH)

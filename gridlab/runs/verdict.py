@@ -18,7 +18,7 @@ def verdict(run: Run) -> list[str]:
     """Plain sentences. None of them says "converged": a rule can come to rest on a wrong answer."""
     process, now = run.process, run.now
     done = counted(now.iteration, run.units[1])
-    if run.algorithm.learns and run.algorithm.recorded:
+    if run.algorithm.learns:
         done += f" and {counted(now.step, 'move')}"
     sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.", _distance(run)]
     if isinstance(process, Planner) and process.rest == IMPROVED and process.changes:

@@ -21,7 +21,7 @@ from gridlab.gui.panels.notes import card
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import Button, add_shown, column, emptied, label, row
 from gridlab.gui.workspace import Workspace, carried
-from gridlab.own.loading import load_algorithm
+from gridlab.own.algorithm import load_algorithm
 
 _NO_SANDBOX = "It runs with all your rights: this is not a sandbox. Load only code that you trust."
 

@@ -151,7 +151,7 @@ class AlgorithmPanel(QWidget):
             self._rows.append((setting, name, field, about))
 
     def _field(self, setting: Setting) -> QWidget:
-        if setting.number:
+        if setting.number or setting.free:
             entry = Entry(setting.label, setting.unset)
             entry.entered.connect(lambda text: self._enter(setting, text))
             return entry

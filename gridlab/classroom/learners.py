@@ -1,0 +1,267 @@
+"""Judging a learner: each of its updates must fit the textbook's rule, and no known mistake may fit them too."""
+
+import ast
+import contextlib
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.classroom import choices, takes
+from gridlab.classroom.examiner import Examiner, Failed
+from gridlab.classroom.following import Film, Fit, follow
+from gridlab.classroom.mistakes import SWAPPED
+from gridlab.classroom.rules import Rule, mistaken_rules, right_rules
+from gridlab.classroom.takes import EPISODES, Subject, Take, main_table, misreported
+from gridlab.classroom.trials import Trial, learning_trials
+from gridlab.classroom.wrong_updates import reported
+from gridlab.errors import counted
+from gridlab.mdp.dynamics import CUT
+from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
+from gridlab.wording import figure
+
+_ENOUGH = 20
+"""Updates that could have been found wrong."""
+
+
+class _Reading(NamedTuple):
+    """One way to understand what it did on a world."""
+
+    take: Take
+    subject: Subject
+    film: Film
+    rule: Rule
+    fit: Fit
+
+
+class Learning:
+    def __init__(self, examiner: Examiner, cuts: bool) -> None:
+        self._examiner, self._cuts, self._program = examiner, cuts, examiner.program
+        self._title, self._pairs = examiner.program.title, examiner.program.algorithm == "double-q"
+        self._right: _Reading | None = None
+        self.remarks: list[str] = []
+
+    def examine(self) -> str:
+        """Raises `Failed`, or returns what has been shown."""
+        examiner, (one, other) = self._examiner, learning_trials()
+        take = takes.watched(examiner, one, parked=True)
+        self._require_whole_episodes(take)
+        self._right = right = self._judge(*self._subjects(take))
+        second = takes.watched(examiner, other) if right.subject.names else takes.repeated(examiner, other)
+        readings = [right, self._judge(second, [right.subject])]
+        self._require_sound_steps(right)
+        if not self._program.predicts:
+            choices.require_exploring(examiner)
+            self.remarks += filter(None, [choices.require_preferring(examiner, right.subject)])
+        elif examiner.convention.knows_policy:
+            choices.require_policy(take, self._title)
+        else:
+            self.remarks.append("It takes no policy, so it was judged on the moves that it chose itself.")
+        self._require_evidence(readings)
+        self._judge_cuts(right)
+        return f"makes the textbook's update in all {sum(one.fit.tested for one in readings):,} that were tested"
+
+    def examine_on(self, trial: Trial) -> None:
+        """On a world with loops, only a constant step size lets every update be tested."""
+        take = takes.watched(self._examiner, trial._replace(cut=None), 30)
+        subjects = [self._right.subject] if self._right else list(take.subjects(self._program.predicts, self._pairs))
+        if not subjects:
+            raise self._unseen()
+        if subjects[0].names and self._judge(take, subjects, self._right and self._right.fit.constant).fit.tested:
+            return
+        if not self._right:
+            raise Failed(f"on “{trial.world.name}”, too few updates of {self._title} can be tested.", "", "evidence")
+
+    # Finding its table
+
+    def _require_whole_episodes(self, take: Take) -> None:
+        moves, title = take.attempt.moves, self._title
+        if not len(moves):
+            raise Failed(f"{title} makes no move. It must learn from env.reset() and env.step(a).", "", "stopping")
+        if take.attempt.stray:
+            raise Failed(take.attempt.stray, SWAPPED, "result", take.trial)
+        played = int(np.count_nonzero(moves["t"] == 0))
+        due = EPISODES if self._program.parameter("episodes") else min(self._examiner.given("episodes") or 0, EPISODES)
+        if played < due / 2:
+            cause = "It stops too soon, and so few moves are no evidence. Look at how far the return is indented."
+            raise Failed(f"{title} plays {counted(played, 'episode')}, and should play more.", cause, "stopping")
+        if np.count_nonzero(moves["end"] == CUT) > played / 3:
+            cause = "It calls reset() before the episode is over. Look at the test of the inner loop."
+            raise Failed(f"{title} leaves its episodes before they end.", cause, "stopping", take.trial)
+
+    def _subjects(self, take: Take) -> tuple[Take, list[Subject]]:
+        """Those that end as what it returns."""
+        predicts, answer, last = self._program.predicts, take.attempt.answer, take.attempt.film[-1]
+        if predicts and all(table.form == POLICY for table in answer):
+            raise Failed(f"{self._title} gives actions, but its task is to find the policy's values.", "", "result")
+        subjects = list(take.subjects(predicts, self._pairs))
+        faults = {one: misreported(answer, one.tables(last), take.policy if predicts else None) for one in subjects}
+        if returned := [subject for subject in subjects if not faults[subject]]:
+            return take, returned
+        fits = (reading.fit for reading in self._readings(take, subjects))
+        if any(not fit.wrong and fit.tested > _ENOUGH and (fit.constant or 0) < 0.99 for fit in fits):
+            form = next(filter(None, faults.values())).form
+            cause = "The policy is not greedy in its table." if form == POLICY else "It returns something else."
+            headline = f"{self._title} learns rightly, but the {form} that it gives do not follow from its table."
+            headline = headline.replace("policy that it gives do", "policy that it gives does")
+            raise Failed(headline, cause, "policy" if form == POLICY else "result", take.trial)
+        main = main_table(answer, predicts)
+        at_first = (table.numbers for table in take.attempt.film[0] if main and table.form == main.form)
+        unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
+        if main and (unchanged or not main.numbers.any()):
+            cause = f"Every value is {'as it began' if main.numbers.any() else 'still 0'}: the update is missing, "
+            headline = f"{self._title} learns nothing in {counted(len(take.attempt.film) - 1, 'episode')}."
+            raise Failed(headline, cause + "or its result is never stored.", "entry", take.trial, actual=0)
+        if main and sum(table.form == main.form for table in answer) > self._pairs:
+            return takes.repeated(self._examiner, take.trial), [Subject(main.form, ())]
+        if not subjects:
+            raise self._unseen()
+        return take, subjects
+
+    def _unseen(self) -> Failed:
+        wanted = "both of its tables" if self._pairs else f"its {VALUES if self._program.predicts else ACTION_VALUES}"
+        headline = f"{self._title} cannot be told from a wrong one, since GridLab does not see {wanted} change."
+        return Failed(headline, f"There is too little to judge by. Learn and return {wanted}.", "evidence")
+
+    # Its updates
+
+    def _readings(self, take: Take, subjects: list[Subject], alpha: float | None = None) -> Iterator[_Reading]:
+        for subject in subjects:
+            blanks = any(it and not it.given.all() for frame in take.attempt.film for it in subject.tables(frame))
+            for one in dict.fromkeys([subject, *[subject._replace(blank=math.nan)] * blanks]):
+                film = take.film(one)
+                for rule in self._rules(take, film):
+                    yield _Reading(take, one, film, rule, follow(film, rule, alpha=alpha))
+
+    def _rules(self, take: Take, film: Film) -> list[Rule]:
+        told = self._program.parameter("n") or self._examiner.numbers
+        rules = right_rules(self._program.algorithm, film.width > 1, [3] if told else range(2, 10))
+        if self._right:
+            known = self._right.rule
+            rules = [one for one in rules if (one.n, one.visits) == (known.n, known.visits)]
+        return list(self._expectations(take, film, rules[0])) if rules[0].look == "expected" else rules
+
+    def _expectations(self, take: Take, film: Film, rule: Rule) -> Iterator[Rule]:
+        """Expected SARSA's, under each ε that it may have used and that agrees with how often it explored."""
+        seen, episodes = take.attempt.chances, (take.attempt.moves["t"] == 0).cumsum()
+        named = {name: [one.get(name, 0.0) for one in seen] for name in (seen[len(seen) // 2] if seen else ())}
+        series = [shifted for name, one in named.items() for shifted in (one, one[1:])]
+        for temperatures in (named[name] for name in named if "tau" in name.lower() or "temp" in name.lower()):
+            yield rule.but(look="softmax", chances=temperatures)
+        if not named:
+            written = (node.value for node in ast.walk(self._examiner.outline.tree) if isinstance(node, ast.Constant))
+            series = [[number] for number in set(written) if isinstance(number, float)]
+        series += [(1 / (episodes + more)).tolist() for more in (0, 1)] + [[self._examiner.given("epsilon") or 0.1]]
+        greedy = [(one.first_move + t, it) for one in film.episodes for t, it in enumerate(film.greedy(one))]
+        moves, explored = [move for move, it in greedy if it is not None], sum(it is False for _, it in greedy)
+        found = False
+        for chances in dict.fromkeys(map(tuple, series)):
+            for look, share in (("expected", 1 - 1 / film.width), ("among others", 1)):
+                due = share * np.take(chances, moves, mode="clip").sum() if chances and moves else 0
+                if 0 < max(chances, default=0) <= 1 and abs(explored - due) < 5 * math.sqrt(due) + 2:
+                    found = True
+                    yield rule.but(look=look, chances=chances)
+        if not found:
+            yield rule.but(chances=[min(max(explored / max(len(moves), 1) / 0.75, 0.01), 1)])
+
+    def _judge(self, take: Take, subjects: list[Subject], alpha: float | None = None) -> _Reading:
+        wrong: list[_Reading] = []
+        for reading in self._readings(take, subjects, alpha):
+            if not reading.fit.wrong and (reading.fit.tested >= _ENOUGH or not wrong):
+                return reading
+            wrong += [reading] * bool(reading.fit.wrong)
+        raise self._failure(wrong)
+
+    def _failure(self, readings: list[_Reading]) -> Failed:
+        """Name the first known mistake that gives all of its updates."""
+        likely = [one for one in readings if one.subject.names == readings[0].subject.names]
+        likely = sorted(likely, key=lambda one: -one.fit.tested)[:6]
+        lists = [[(one, rule) for rule in mistaken_rules(one.rule, one.film.width > 1)] for one in likely]
+        for reading, mistake in (
+            mistakes[k] for k in range(max(map(len, lists))) for mistakes in lists if mistakes[k:]
+        ):
+            fit = follow(reading.film, mistake)
+            if not fit.wrong and fit.tested >= _ENOUGH:
+                return self._reported(reading, fit.constant, mistake.cause, mistake.topic)
+        return self._reported(likely[0], None, *self._by_its_numbers(likely[0]))
+
+    def _reported(self, reading: _Reading, alpha: float | None, cause: str, topic: str) -> Failed:
+        """With the step size known, the very first wrong update can be shown."""
+        wrong = (follow(reading.film, reading.rule, alpha=alpha).wrong if alpha else None) or reading.fit.wrong
+        assert wrong
+        wrong = wrong._replace(step=alpha) if alpha else wrong
+        return reported(wrong, reading.film, reading.take.trial, self._examiner, cause, topic)
+
+    def _by_its_numbers(self, reading: _Reading) -> tuple[str, str]:
+        """What can be said where no known mistake fits."""
+        film, rule, wrong = reading.film, reading.rule, reading.fit.wrong
+        assert wrong
+        if (np.nan_to_num(film.frames) % 1 == 0).all() and rule.n == 1:
+            return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
+        if wrong.kind == "stray":
+            return "An entry changes that none of the episode's moves belongs to.", "entry"
+        if wrong.kind == "missing":
+            return "An update is left out.", "entry"
+        at_ends, before = (follow(film, rule, only=ending) for ending in (True, False))
+        if not at_ends.wrong and at_ends.tested >= _ENOUGH:
+            return "The updates at an episode's end are right, so the mistake is in what follows the reward.", "target"
+        if not before.wrong and before.tested >= _ENOUGH:
+            return "Only the updates at an episode's end are wrong. There the target is the reward alone.", "target"
+        return "", ""
+
+    def _require_sound_steps(self, right: _Reading) -> None:
+        fit, title, alpha = right.fit, self._title, self._examiner.given("alpha")
+        constant = fit.constant if len(fit.steps) > 2 * len({entry for entry, _, _ in fit.steps.values()}) else None
+        if constant and constant > 0.999:
+            cause = "There is no step size: each target replaces the estimate."
+            raise Failed(f"{title} moves each estimate all the way to its target.", cause, "step", right.take.trial)
+        if constant and alpha and abs(constant - alpha) > 1e-3:
+            swapped = abs(constant - (1 - alpha)) < 1e-3
+            if swapped or (self._program.parameter("alpha") and self._examiner.steady("alpha")):
+                cause = (
+                    "α and 1 − α have changed places." if swapped else "The step size is not the α that it is given."
+                )
+                headline = f"{title} takes steps of {figure(constant)}, although α is {figure(alpha)}."
+                raise Failed(headline, cause, "step", right.take.trial)
+        seconds = sum(entry[0] >= right.film.rows for entry, _, _ in fit.steps.values()) / max(len(fit.steps), 1)
+        if self._pairs and not 0.2 < seconds < 0.8:
+            cause = "One table gets nearly all the updates. A fair coin should choose between them."
+            raise Failed(f"{title} does not learn both tables.", cause, "entry", right.take.trial)
+
+    def _require_evidence(self, readings: list[_Reading]) -> None:
+        lists = (mistaken_rules(one.rule, one.film.width > 1) for one in readings)
+        played = counted(sum(len(one.film.episodes) for one in readings), "episode")
+        headline = f"{self._title} cannot be told from a wrong one in the {played} that it played."
+        if sum(one.fit.tested for one in readings) < _ENOUGH:
+            raise Failed(headline, "There are too few updates to judge by. Let it play more episodes.", "evidence")
+        for same in zip(*lists, strict=False):
+            fits = (follow(one.film, mistake) for one, mistake in zip(readings, same, strict=True))
+            if not same[0].loose and not any(fit.wrong for fit in fits):
+                cause = f"There is too little to judge by: more episodes may rule out this mistake. {same[0].cause}"
+                raise Failed(headline, cause, "evidence")
+
+    def _judge_cuts(self, right: _Reading) -> None:
+        """The textbook's episodes are never cut, so this is a remark unless an assignment asks for it."""
+        trial, cause = right.take.trial._replace(cut=3), "It goes wrong when an episode is cut (truncated)."
+        if not (right.subject.names or self._cuts):
+            return
+        with contextlib.suppress(Failed):
+            examiner = self._examiner
+            take = (
+                takes.watched(examiner, trial, 40, seconds=2)
+                if right.subject.names
+                else takes.repeated(examiner, trial)
+            )
+            film = take.film(right.subject)
+            if take.attempt.overruns:
+                cause = "It plays on after an episode is cut (truncated)."
+            elif any(not follow(film, rule, cuts=True).wrong for rule in self._rules(take, film)):
+                return
+            elif not any(episode.changed for episode in film.episodes if not episode.finished):
+                cause = "Episodes that are cut are thrown away. Learn from them, with the estimate for what is missing."
+            else:
+                cause = "A cut is taken for an end. When an episode is only truncated, the next estimate still counts."
+        if self._cuts:
+            raise Failed(f"{self._title} does not handle episodes that are cut short.", cause, "target", trial)
+        self.remarks.append(cause)

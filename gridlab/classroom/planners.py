@@ -1,0 +1,202 @@
+"""Judging a planner: each table that it gives must be near the exact answer."""
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.classroom import description, mistakes
+from gridlab.classroom.examiner import Examiner, Failed
+from gridlab.classroom.mistakes import SWAPPED, Mistake, Tables
+from gridlab.classroom.trials import Trial, planning_trials
+from gridlab.classroom.verdict import aligned, numbers
+from gridlab.engine.process import Moment
+from gridlab.formats.state_tables import PolicyTable
+from gridlab.mdp.bellman import look_ahead
+from gridlab.own.answers import Table, first
+from gridlab.own.env import terminal_values
+from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
+from gridlab.own.playback import chances_of, values_of
+from gridlab.problems.grid.world import World
+from gridlab.runs.run import Run
+from gridlab.wording import figure
+
+TOLERANCE = 0.5
+"""Where rewards are in the tens. It leaves room for a threshold as loose as 0.1."""
+_MOST_SWEEPS = 30
+
+
+class Planning:
+    def __init__(self, examiner: Examiner) -> None:
+        self._examiner = examiner
+        self.remarks: list[str] = []
+
+    def examine(self) -> str:
+        """Raises `Failed`, or returns what has been shown."""
+        passed: list[_Plan] = []
+        plans = (_Plan(self._examiner, trial) for trial in planning_trials())
+        for plan in plans:
+            if table := plan.wrong_table():
+                raise plan.failure(table, *self._cause(plan, table, passed, plans))
+            passed.append(plan)
+        for plan in passed:
+            if plan.attempt.stray:
+                raise Failed(plan.attempt.stray, "", "result", plan.trial)
+        if not self._examiner.convention.knows_policy and self._examiner.program.predicts:
+            self.remarks.append("It takes no policy, so it was judged by even chances for all actions.")
+        return f"is right on all {len(passed)} worlds"
+
+    def examine_on(self, trial: Trial) -> None:
+        """On a world of any scale, and with the function's own threshold."""
+        plan = _Plan(self._examiner, trial)
+        theta, gamma = self._examiner.given("theta") or 1e-3, min(trial.task.mdp.gamma, 0.999)
+        size = np.abs(plan.truth.V[np.isfinite(plan.truth.V)]).max(initial=0)
+        plan.tolerance = min(max(0.01 * size, theta / (1 - gamma)), max(0.1 * size, 1e-6))
+        if table := plan.wrong_table():
+            raise plan.failure(table, *self._cause(plan, table, [], iter(())))
+
+    def _cause(self, shown: "_Plan", table: Table, passed: list["_Plan"], later: Iterator["_Plan"]) -> tuple[str, str]:
+        """A mistake that gives the numbers of the world that is shown. Other worlds decide between several."""
+        swapped = first(shown.attempt.swapped, table.form)
+        if swapped and not shown.differs(swapped, shown.truth).any():
+            return SWAPPED, "result"
+        if table is not shown.tables[0] and table.form == POLICY:
+            return "The values are right, but the policy is not greedy: it takes an action that is not best.", "policy"
+        if table is not shown.tables[0]:
+            return f"One of its tables is right, but its {table.form} do not agree with it.", "result"
+        if cause := shown.wrong_policy_rightly_valued():
+            return cause, "policy"
+        suspects = [mistake for mistake in mistakes.coding_mistakes(shown.predicts) if shown.matches(mistake)]
+        # Many mistakes lead to the same few arrows, so actions are evidence only if they fit everywhere.
+        strict = table.form == POLICY
+        self._examiner.seconds, seconds = min(self._examiner.seconds, 1), self._examiner.seconds
+        with contextlib.suppress(Failed):
+            for plan in (plan for group in (passed, later) for plan in group) if suspects else ():
+                fitting = [mistake for mistake in suspects if plan.matches(mistake)]
+                suspects = fitting if fitting or strict else suspects
+                if not suspects or (plan not in passed and not strict and len({one.cause for one in suspects}) == 1):
+                    break
+        self._examiner.seconds = seconds
+        if suspects and not (strict and len({mistake.cause for mistake in suspects}) > 1):
+            return suspects[0].cause, suspects[0].topic
+        if not strict and (sweeps := shown.sweeps_done()) > 1:
+            cause = f"These are the values after {sweeps} sweeps, which is too few here."
+            return f"{cause} Sweep until no value changes by more than θ.", "stopping"
+        if shown.trial.shows:
+            return shown.trial.shows, shown.trial.topic
+        return ("", "") if strict else shown.by_its_numbers(len(passed))
+
+
+class _Plan:
+    """The function's answer on one world."""
+
+    def __init__(self, examiner: Examiner, trial: Trial) -> None:
+        self.trial, self.mdp, self.tolerance = trial, trial.task.mdp, TOLERANCE
+        self.program, self.predicts = examiner.program, examiner.program.predicts
+        self.attempt = examiner.attempt(trial)
+        self.policy = trial.scene(examiner.convention).policy if self.predicts else None
+        self._given = PolicyTable(self.mdp.laid_out(self.policy), "policy") if self.policy is not None else None
+        solution = trial.task.truth(self._given)
+        self.truth = Tables(solution.values, solution.q)
+        self.tables = sorted(
+            (table for table in self.attempt.answer if not (self.predicts and table.form == POLICY)),
+            key=lambda table: (VALUES, ACTION_VALUES, POLICY).index(table.form),
+        )
+        if not self.tables:
+            raise Failed(
+                f"{self.program.title} gives actions, but its task is to find the policy's values.", "", "result"
+            )
+
+    def values(self, table: Table) -> np.ndarray:
+        """Its values or, if it is made of actions, what they earn."""
+        if (values := values_of([table], self.mdp, self.policy)) is None:
+            return exact.evaluate(self.mdp, chances_of(table, self.mdp)).values
+        return np.where(self.mdp.deciding, values, terminal_values(self.mdp))
+
+    def wrong_table(self) -> Table | None:
+        return next((table for table in self.tables if self.wrong(table).any()), None)
+
+    def wrong(self, table: Table) -> np.ndarray:
+        wrong = self.differs(table, self.truth)
+        if table.form == POLICY and (wrong.any() or self.mdp.gamma == 1):  # a near tie may go either way, but not stall
+            short = self.mdp.deciding & ~(self.values(table) >= self.truth.V - self.tolerance)
+            return short & wrong if (short & wrong).any() else short
+        return wrong
+
+    @np.errstate(all="ignore")
+    def differs(self, table: Table, tables: Tables) -> np.ndarray:
+        deciding = self.mdp.deciding
+        if table.form == POLICY:
+            worse = ~(np.fmax.reduce(tables.Q, 1)[:, None] - 1e-9 <= tables.Q)
+            return deciding & (~table.given.any(1) | ((table.numbers > 0) & worse).any(1))
+        if table.form == ACTION_VALUES:
+            counts = self.mdp.available & (True if self.policy is None else self.policy > 0)
+            return deciding & (~(np.abs(table.numbers - tables.Q) <= self.tolerance) & counts).any(1)
+        return deciding & ~((np.abs(table.numbers - tables.V) <= self.tolerance) | (table.numbers == tables.V))
+
+    def matches(self, mistake: Mistake) -> bool:
+        """Whether one who makes this mistake gets this answer here."""
+        task, settings = self.trial.task, {"policy": self._given} if self.predicts else {}
+        tables = mistake.tables(task, mistake.believed(task), None, settings)
+        return tables is not None and not self.differs(self.tables[0], tables).any()
+
+    def sweeps_done(self) -> int:
+        """After how many sweeps the built-in algorithm has these values, or 0."""
+        name, settings = ("policy-evaluation", {"policy": self._given}) if self.predicts else ("value-iteration", {})
+        for order in ("in-place", "synchronous"):
+            run = Run(self.trial.task, name, {**settings, "order": order}, rewindable=False)
+            while not run.stopped and run.now.iteration < _MOST_SWEEPS:
+                run.advance(Moment(iteration=run.now.iteration + 1))
+                if np.allclose(run.process.values, self.values(self.tables[0]), atol=1e-3):
+                    return run.now.iteration
+        return 0
+
+    def wrong_policy_rightly_valued(self) -> str:
+        policy, values = first(self.tables, POLICY), self.values(self.tables[0])
+        both = self.program.algorithm == "policy-iteration" and policy is not self.tables[0]
+        if policy and both and np.allclose(self.values(policy), values, atol=self.tolerance):
+            return "The values are right for its policy, but the policy is not improved until it stays the same."
+        return ""
+
+    @np.errstate(all="ignore")
+    def by_its_numbers(self, passed: int) -> tuple[str, str]:
+        """What can be said where no known mistake fits."""
+        values, deciding = self.values(self.tables[0]), self.mdp.deciding
+        if not np.isfinite(values[deciding]).all() or np.abs(values).max() > 100 * np.abs(self.truth.V).max():
+            return "The values grow without end. Is a sum started afresh for each state and action?", "target"
+        q = look_ahead(self.mdp, values)
+        near = np.abs(q - values[:, None]) <= 0.05
+        if passed and not self.predicts and near.any(1)[deciding].all():
+            cause = "Each value is that of some action, but not everywhere of the best one."
+            return cause, "policy" if self.program.algorithm == "policy-iteration" else "target"
+        return "", ""
+
+    def failure(self, table: Table, cause: str, topic: str) -> Failed:
+        mdp, world, wrong, values = self.mdp, self.trial.world, self.wrong(table), self.values(table)
+        with np.errstate(all="ignore"):
+            state = int(np.where(wrong, np.nan_to_num(np.abs(values - self.truth.V), nan=np.inf), -1).argmax())
+        expected, actual, where = float(self.truth.V[state]), float(values[state]), mdp.label(state)
+        gives = f"gives {figure(actual) if not np.isnan(actual) else 'NaN'}"
+        if not table.given[state].any():
+            gives = "gives nothing for it"
+        elif table.form == POLICY:
+            action = np.where(table.numbers[state] > 0, self.truth.Q[state], np.inf).argmin()
+            gives = f"goes {mdp.actions[action]} there, and earns {figure(actual)}"
+        elif table.form == ACTION_VALUES:
+            counts = mdp.available[state] & (True if self.policy is None else self.policy[state] > 0)
+            action = (np.nan_to_num(np.abs(table.numbers - self.truth.Q)[state], nan=1e300) * counts).argmax()
+            expected, actual = float(self.truth.Q[state, action]), float(table.numbers[state, action])
+            gives, where = f"gives {figure(actual)}", f"going {mdp.actions[action]} in {where}"
+        parts = ["No known mistake gives these numbers. Work this one out by hand, and compare." * (not cause)]
+        if isinstance(world, World) and mdp.states <= 200:
+            lines = [f"{name}: {what}." for name, what in description.legend(world)]
+            parts += [aligned(f"The world “{world.name}”", description.map_words(world))]
+            parts += ["\n".join(lines + description.rules(world, world.gamma))]
+            parts += (
+                [aligned("The policy", description.arrow_words(world, self.policy))] if self.policy is not None else []
+            )
+            for title, shown in (("True values", self.truth.V), ("Yours", values)):
+                parts.append(aligned(title, numbers(mdp.laid_out(shown), wrong.reshape(mdp.shape))))
+        headline = f"on “{world.name}”, {where} is worth {figure(expected)}, but {self.program.title} {gives}."
+        return Failed(headline, cause, topic, self.trial, "\n\n".join(filter(None, parts)), state, expected, actual)

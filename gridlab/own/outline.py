@@ -1,0 +1,204 @@
+"""What a file's parts use, call and return, read from its syntax tree."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gridlab.own.names import OTHER, role_of, table_named
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@dataclass
+class Uses:
+    names: set[str] = field(default_factory=set)
+    """Those that it reads from the top level."""
+    attributes: set[str] = field(default_factory=set)
+    """Of anything but `self`."""
+    filled: set[str] = field(default_factory=set)
+    """The names of what it stores entries in."""
+    nodes: list[ast.AST] = field(default_factory=list)
+    """Itself, and the functions and methods that it reaches."""
+
+    @property
+    def moves(self) -> bool:
+        return "step" in self.attributes
+
+
+class Outline:
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        self.guarded = [inner for node in tree.body if _is_guard(node) for inner in node.body]  # type: ignore[attr-defined]
+        self.statements: list[ast.stmt] = [
+            inner
+            for node in tree.body
+            for inner in (node.body if _is_guard(node) else [node])  # type: ignore[attr-defined]
+        ]
+        self.functions = {node.name: node for node in self.statements if isinstance(node, ast.FunctionDef)}
+        self.classes = {node.name: node for node in self.statements if isinstance(node, ast.ClassDef)}
+        self._methods = [
+            (name, node) for name, own in self.classes.items() for node in own.body if isinstance(node, ast.FunctionDef)
+        ]
+
+    def uses(self, root: ast.AST) -> Uses:
+        """With all that it calls. A method counts as called wherever its name is."""
+        uses, waiting = Uses(), [root]
+        while waiting:
+            if (node := waiting.pop()) in uses.nodes:
+                continue
+            uses.nodes.append(node)
+            parts = list(ast.walk(node))
+            names = {part.id for part in parts if isinstance(part, ast.Name)}
+            if isinstance(node, ast.FunctionDef):
+                shared = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
+                names -= (bound(node) | {part.arg for part in parts if isinstance(part, ast.arg)}) - shared
+                names |= {it.id for part in node.args.defaults for it in ast.walk(part) if isinstance(it, ast.Name)}
+            attributes = [part for part in parts if isinstance(part, ast.Attribute)]
+            uses.names |= names
+            uses.attributes |= {part.attr for part in attributes if name_of(part.value) != "self"}
+            uses.filled |= {name_of(it) for it in parts if isinstance(it, ast.Subscript) and _stores(it)}
+            called = {part.attr for part in attributes}
+            waiting += [self.functions[name] for name in names & self.functions.keys()]
+            waiting += [
+                method
+                for owner, method in self._methods
+                if method.name in called or (owner in names and method.name.startswith("__"))
+            ]
+        return uses
+
+    def training(self) -> ast.stmt | None:
+        """The statement of a script that learns from moves. Others may show the environment, or try the result."""
+        moving = [(node, self.uses(node)) for node in self.statements if not isinstance(node, DEFINITIONS)]
+        filling = [(node, set(map(table_named, uses.filled))) for node, uses in moving if uses.moves]
+        ranked = sorted(filling, key=lambda pair: (not pair[1] - {"", OTHER}, not pair[1]))
+        return ranked[0][0] if ranked else None
+
+    def arguments(self, function: ast.FunctionDef) -> dict[str, ast.expr]:
+        """By parameter, what the file's first call of the function hands it."""
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == function.name:
+                return dict(self._handed(node))
+        return {}
+
+    def _handed(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
+        name = name_of(call.func)
+        methods = (node for owner, node in self._methods if (name, node.name) in ((owner, "__init__"), (name, name)))
+        if own := self.functions.get(name) or next(methods, None):
+            parameters = [one.arg for one in (*own.args.posonlyargs, *own.args.args) if one.arg != "self"]
+            yield from zip(parameters, call.args, strict=False)
+        yield from ((keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg)
+
+    def named_numbers(self, role: str, learns: bool) -> list[ast.Constant]:
+        """Every number that is written as γ, say: assigned to such a name, handed to it, or its default."""
+        found = (_number(value) for name, value in self._named() if role_of(name, learns) == role)
+        return [number for number in found if number]
+
+    def _named(self) -> Iterator[tuple[str, ast.expr]]:
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+                    yield from zip(map(name_of, targets), values, strict=False)
+                case ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=value) if value:
+                    if not isinstance(target, ast.Subscript) and name_of(target) != "episode":  # which counts up
+                        yield name_of(target), value
+                case ast.Dict(keys=keys, values=values):
+                    yield from ((str(getattr(key, "value", "")), it) for key, it in zip(keys, values, strict=True))
+                case ast.Call():
+                    yield from self._handed(node)
+                case ast.arguments():
+                    yield from defaults_of(node).items()
+                case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[count])) if any(
+                    isinstance(part, ast.Attribute) and part.attr == "reset" for part in ast.walk(node.body[0])
+                ):
+                    yield "episodes", count
+
+    def steady(self, role: str, root: ast.AST) -> bool:
+        """Whether what plays this role keeps the number that it is given, and is no mere bound of another."""
+        for part in (part for node in self.uses(root).nodes for part in ast.walk(node)):
+            match part:
+                case ast.AugAssign(target=target) if role_of(name_of(target)) == role:
+                    return False
+                case ast.Assign(targets=[target], value=value) if role_of(name_of(target)) == role:
+                    if not isinstance(value, ast.Constant | ast.Name):
+                        return False
+                case ast.Call(func=ast.Name(id="max" | "min"), args=parts) if len(parts) > 1:
+                    if any(role_of(name_of(one)) == role for one in parts):
+                        return False
+        return True
+
+
+def _is_guard(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and name_of(node.test.left) == "__name__"
+
+
+def _stores(node: ast.Name | ast.Subscript) -> bool:
+    return isinstance(node.ctx, ast.Store)
+
+
+def _number(node: ast.expr) -> ast.Constant | None:
+    if isinstance(node, ast.Call) and name_of(node.func) == "int" and node.args:
+        node = node.args[0]
+    return node if isinstance(node, ast.Constant) and type(node.value) in (int, float) and node.value else None
+
+
+def bound(node: ast.AST) -> set[str]:
+    """The names that it assigns to."""
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and _stores(part)}
+
+
+def name_of(node: ast.AST) -> str:
+    """Q of `Q`, `agent.Q` and `Q[s][a]`."""
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def defaults_of(arguments: ast.arguments) -> dict[str, ast.expr]:
+    places = [*arguments.posonlyargs, *arguments.args]
+    pairs = [*zip(places[::-1], arguments.defaults[::-1], strict=False)]
+    pairs += [(one, value) for one, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if value]
+    return {one.arg: value for one, value in pairs}
+
+
+def _own_parts(node: ast.AST) -> Iterator[ast.AST]:
+    for part in ast.iter_child_nodes(node):
+        if not isinstance(part, (*DEFINITIONS, ast.Lambda)):
+            yield part
+            yield from _own_parts(part)
+
+
+def results_of(function: ast.FunctionDef) -> tuple[str, ...]:
+    """The name of each thing that it returns or yields, or '' for one that is worked out on the spot."""
+    given = [it.value for it in _own_parts(function) if isinstance(it, ast.Return | ast.Yield) and it.value]
+    parts = [] if not given else given[-1].elts if isinstance(given[-1], ast.Tuple) else given[-1:]
+    return tuple(map(_result_name, parts))
+
+
+def _result_name(node: ast.expr) -> str:
+    match node:
+        case ast.Call(func=ast.Attribute(value=inner, attr="copy" | "astype" | "reshape" | "tolist")):
+            return _result_name(inner)
+        case ast.Call(func=func, args=[inner, *_]) if name_of(func) in ("dict", "list", "array", "asarray", "copy"):
+            return _result_name(inner)
+        case ast.Call(func=func) if name_of(func) == "argmax" or "policy" in name_of(func).split("_")[-1:]:
+            return "" if "eval" in name_of(func) else "policy"
+    return name_of(node)
+
+
+def sweep_loop(function: ast.AST) -> ast.For | ast.While | None:
+    """The outermost loop of a planner, which goes over sweeps or rounds and not over states."""
+    loops = (ast.For, ast.While, ast.ListComp, ast.DictComp, ast.GeneratorExp)
+
+    def depth(node: ast.AST) -> int:
+        return isinstance(node, loops) + max(map(depth, ast.iter_child_nodes(node)), default=0)
+
+    def over_states(loop: ast.For) -> bool:
+        keys = (it for part in ast.walk(loop) if isinstance(part, ast.Subscript) for it in ast.walk(part.slice))
+        return any(isinstance(key, ast.Name) and key.id in bound(loop.target) for key in keys)
+
+    outer = [
+        node
+        for node in getattr(function, "body", [])
+        if isinstance(node, ast.While) or (isinstance(node, ast.For) and not over_states(node))
+    ]
+    return max(outer, key=depth, default=None)
