@@ -1,0 +1,1 @@
+"""Measure the check on mutants of right solutions."""
