@@ -1,8 +1,8 @@
 """Whether a solution is right, judged without GridLab.
 
-A planner is right if all its tables are the exact ones on nine worlds, however it got there. A learner's mutant is
+A planner is right if all its tables are the exact ones on 18 worlds, however it got there. A learner's mutant is
 right if it makes the same moves and learns the same tables as its original, and else wrong: matters of taste are never
-mutated (see `operators`), and episodes are never cut here.
+mutated (see `operators`), and episodes are never cut here. A step size that is dropped is a mistake, not a taste.
 """
 
 import itertools
@@ -28,7 +28,7 @@ def sort(mutant: Sample, original: Sample) -> str:
     before, seconds = _original(original)
     try:
         if mutant.algorithm in PLANNERS:
-            return "right" if _plans(mutant, 0.1 + 10 * seconds) else "wrong"
+            return "right" if _plans(mutant, 1 + 10 * seconds) else "wrong"
         pairs = zip(_behaviour(mutant, 0.1 + 10 * seconds), before, strict=True)
         same = all(moves == old_moves and _equal(tables, old) for (moves, tables), (old_moves, old) in pairs)
         return "right" if same else "wrong"
@@ -54,8 +54,9 @@ def proof(sample: Sample) -> str:
     followed = world.pi if sample.algorithm in _PREDICTORS else late / late.sum(1, keepdims=True)
     q = world.q(gamma, None if sample.algorithm in ("q-learning", "double-q") else followed)
     truth = (followed * q).sum(1) if sample.algorithm in _PREDICTORS else q
-    near = all(np.abs(table - truth)[world.inner].mean() < 0.1 * np.abs(truth).max() for table in values)
-    return "near" if values and near else ""
+    # Double Q-learning's estimate is the mean of its tables.
+    near = values and np.abs(np.mean(values, axis=0) - truth)[world.inner].mean() < 0.1 * np.abs(truth).max()
+    return "near" if near else ""
 
 
 @cache
@@ -64,7 +65,7 @@ def _original(sample: Sample) -> tuple[list, float]:
     began = time.process_time()
     if sample.algorithm in PLANNERS:
         _plans(sample, 5)
-        return [], (time.process_time() - began) / 9
+        return [], (time.process_time() - began) / 18
     return list(_behaviour(sample, 5)), (time.process_time() - began) / 2
 
 
@@ -83,9 +84,9 @@ def _is_policy(table: np.ndarray) -> bool:
 
 
 def _plans(sample: Sample, seconds: float) -> bool:
-    """Worlds of gains, of losses and of both, with the terminal first, last and in between."""
-    for seed in range(9):
-        world = World(seed, 8, 0.05, (10, -10, 0)[seed // 3])
+    """Worlds of gains, of losses and of both, with the terminal first, last and in between, at two discounts."""
+    for seed in range(18):
+        world = World(seed, 8, 0.05, (10, -10, 0)[seed // 3 % 3])
         tables, gamma = run(sample, world, 0, seconds)
         evaluates = sample.algorithm == "policy-evaluation"
         q = world.q(gamma, world.pi if evaluates else None)

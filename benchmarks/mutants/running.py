@@ -7,14 +7,13 @@ import random
 import signal
 import sys
 import warnings
-from types import SimpleNamespace
 from typing import Any
 from unittest.mock import MagicMock
 
 import numpy as np
 
 from benchmarks.mutants.samples import Sample
-from benchmarks.mutants.worlds import ACTIONS, GAMMA, Hang, World, as_gridlab
+from benchmarks.mutants.worlds import ACTIONS, Hang, World, as_gridlab
 
 _ABSENT = ("matplotlib", "matplotlib.pyplot", "lib", "lib.envs", "lib.envs.gridworld", "riverswim", "gym", "gymnasium")
 _MODULES = (*_ABSENT, "tqdm", "tqdm.notebook")
@@ -42,7 +41,7 @@ def run(sample: Sample, world: World, episodes: int, seconds: float) -> tuple[li
             names: dict[str, Any] = {"__name__": "sample"}
             exec(sample.python, names)
             if not script:
-                return _tables(_call(sample, names, world, episodes), world), GAMMA
+                return _tables(_call(sample, names, world, episodes), world), world.gamma
             if agent := names.get("agent"):
                 return _tables(agent.q_values, world), agent.gamma
             return _tables(names.get("Q", names.get("V")), world), names["gamma"]
@@ -64,7 +63,7 @@ def _call(sample: Sample, names: dict[str, Any], world: World, episodes: int) ->
         policy = lambda s: random.choices(range(4), world.pi[s])[0]  # noqa: E731
     offered = {name: getattr(world, name) for name in ("P", "nS", "nA", "R", "T")}
     offered |= {"env": as_gridlab(world) if sample.convention == "gridlab" else world, "policy": policy}
-    offered |= dict.fromkeys(("gamma", "discount", "discount_factor"), GAMMA)
+    offered |= dict.fromkeys(("gamma", "discount", "discount_factor"), world.gamma)
     offered |= dict.fromkeys(("episodes", "n_episodes", "num_episodes"), episodes)
     result = function(**{name: offered[name] for name in inspect.signature(function).parameters if name in offered})
     return [None, *result][-1] if inspect.isgenerator(result) else result

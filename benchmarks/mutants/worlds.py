@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 ACTIONS = ("up", "right", "down", "left")
-GAMMA = 0.9
 
 
 class Hang(BaseException):
@@ -20,6 +19,7 @@ class World:
     def __init__(self, seed: int, size: int, ending: float, shift: float, old: bool = False) -> None:
         self.chance = chance = random.Random(seed)
         self.nS, self.nA, self.shape, self.old = size, 4, (1, size), old
+        self.gamma = 0.9 if seed < 9 else 0.5
         self.end = (size - 1, 0, size // 2)[seed % 3]
         self.inner = [s for s in range(size) if s != self.end]
         self.P = {s: {a: [(1.0, s, 0.0, True)] for a in range(4)} for s in range(size)}
@@ -75,7 +75,7 @@ def as_gridlab(world: World) -> SimpleNamespace:
     return SimpleNamespace(
         states=[(s, 0) for s in range(world.nS)],
         actions=ACTIONS,
-        gamma=GAMMA,
+        gamma=world.gamma,
         is_terminal=lambda s: s[0] == world.end,
         outcomes=lambda s, a: [(p, (t, 0), r) for p, t, r, _ in world.P[s[0]][ACTIONS.index(a)]],
         policy=lambda s: dict(zip(ACTIONS, world.pi[s[0]].tolist(), strict=True)),

@@ -31,3 +31,9 @@ def test_a_wrong_sample_fails_with_a_cause_of_its_topic(sample, topic, tmp_path)
     assert not verdict.passed
     assert verdict.cause, verdict.text
     assert verdict.topic == topic, verdict.text
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="the oracle needs a timer")
+def test_the_oracle_finds_no_mistake_right():
+    originals = {sample.name: sample for sample in samples.right()}
+    assert not [cause for sample, cause, _ in samples.wrong() if oracle.sort(sample, originals[sample.name]) == "right"]

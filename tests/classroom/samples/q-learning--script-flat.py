@@ -14,7 +14,7 @@ history = []
 for episode in range(episodes):
     state, _ = env.reset()
     done = False
-    while not done:  #: stopping
+    while not done:  #: stopping evidence entry
         if random.uniform(0, 1) < epsilon:
             action = env.action_space.sample()
         else:

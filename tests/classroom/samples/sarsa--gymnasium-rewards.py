@@ -12,7 +12,7 @@ def sarsa(env, num_episodes=3000, alpha=0.1, gamma=0.99, epsilon=0.1):
         state, _ = env.reset()
         action = epsilon_greedy(Q, state, epsilon)
         total, done = 0, False
-        while not done:  #: stopping
+        while not done:  #: stopping evidence entry
             next_state, reward, terminated, truncated, _ = env.step(action)
             done = terminated or truncated
             next_action = epsilon_greedy(Q, next_state, epsilon)  #: acting target
