@@ -81,7 +81,7 @@ def _moves(body: list, at: int, marks: dict[int, frozenset[str]]) -> Iterator[tu
     for after in body[at + 1 : at + 2]:
         moved.body = [*loop.body, after]
         if isinstance(after, ast.Return):
-            topics = {"stopping", "evidence"} | marks.get(loop.body[-1].lineno, frozenset())
+            topics = {"stopping", "evidence"}.union(*(marks.get(line.lineno, ()) for line in (loop, loop.body[-1])))
             yield [*body[:at], moved, *body[at + 2 :]], frozenset(topics)
         elif after.lineno in marks:
             yield [*body[:at], moved, *body[at + 2 :]], marks[after.lineno]

@@ -19,7 +19,11 @@ from benchmarks.mutants.worlds import Hang, World
 PLANNERS = ("policy-evaluation", "policy-iteration", "value-iteration")
 _PREDICTORS = ("policy-evaluation", "mc", "td0", "n-step-td")
 
-EXCEPTIONS: list[tuple[str, str, str]] = []
+EXCEPTIONS: list[tuple[str, str, str]] = [
+    ("policy-iteration--cs234-lake.py", "all(improved != policy)", "right only where there is a terminal"),
+    ("value-iteration--gymnasium-unwrapped.py", "np.abs(V))", "right after its 100,000 sweeps, if there is time"),
+    ("value-iteration--gymnasium-unwrapped.py", "np.abs(V + previous)", "the same"),
+]
 """Mutants that the rules misjudge, and so are left out: the sample, a piece of the mutant's code, and why."""
 
 
