@@ -1,53 +1,50 @@
 """The part of a worksheet that is left to fill in, and its answers. All arithmetic is Explain's."""
 
 import itertools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.classroom.drafts import MOST_MOVES, Draft, moves, recorded
+from gridlab.classroom.fine_print import fine_print
 from gridlab.classroom.papers import Paper
+from gridlab.classroom.teaching import changes
 from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
-from gridlab.engine.tape import ACTION_VALUE, ESTIMATED, IMPROVEMENT, SAMPLED, blank_tape, latest_updates, moves_between
+from gridlab.engine.tape import (
+    ACTION_VALUE,
+    ESTIMATED,
+    IMPROVEMENT,
+    OTHER_TABLE,
+    SAMPLED,
+    latest_updates,
+    moves_between,
+    terms_of,
+)
 from gridlab.errors import Error, counted, quote
 from gridlab.explain import explain_update
 from gridlab.explain.explanation import Explanation
+from gridlab.formats.state_tables import StateTable
 from gridlab.mdp.dynamics import CUT, FINISHED
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
-TAPE = 16_384
-MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES, MOST_MOVES = 20, 600, 100, 150
+MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES = 20, 600, 100
 _DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
-_SWEEPS, _FEWEST_UPDATES, _MANY_UPDATES = 3, 5, 24
+_SWEEPS = 3
 
 
 class Questions(NamedTuple):
     exercise: list[Part]
     answers: list[Part]
+    results: tuple[str, ...]
     advice: str = ""
 
 
 class _Update(NamedTuple):
     record: np.void
     explanation: Explanation
-
-
-def recorded(run: Run) -> Run:
-    """A run at its start, set to record all that it does."""
-    run.process.tape = blank_tape(TAPE)
-    run.process.tape.head["since"] = 0
-    return run
-
-
-def rules_of(run: Run) -> list[str]:
-    """The update in the variant that the settings choose."""
-    if isinstance(run.algorithm, Improving):
-        return [run.algorithm.evaluation_rule, run.algorithm.rule]
-    first = next(_updates(recorded(run.twin())), None)
-    return [first.explanation.rule if first else run.algorithm.rule]
 
 
 def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
@@ -66,7 +63,7 @@ def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
     )
 
 
-def _check_count(count: int | None, most: int, noun: str) -> None:
+def check_count(count: int | None, most: int, noun: str) -> None:
     if count is not None and not (isinstance(count, int) and 1 <= count <= most):
         raise Error(f"This worksheet can hold from 1 to {most} {noun}s, not {quote(count)}.")
 
@@ -80,11 +77,13 @@ def _working(explanation: Explanation) -> str:
 def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
     process, mdp, rounds = run.process, run.task.mdp, isinstance(run.algorithm, Improving)
     most = min(MOST_SWEEPS, MOST_BACKUPS // int(mdp.live.sum()))
-    _check_count(count, most, "sweep")
+    check_count(count, most, "sweep")
     noun = mdp.space.noun
     filled: list[Grid] = []
     empty: list[Grid] = []
     workings: list[Part] = []
+    results: list[str] = []
+    given = False
     # Unless told otherwise, policy iteration goes on to its first improvement, if that is near.
     while not run.stopped and run.now.iteration < (
         count or (min(2 * _SWEEPS, most) if rounds and not run.now.round else _SWEEPS)
@@ -93,105 +92,100 @@ def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
         run.advance(Moment(iteration=run.now.iteration + 1))
         updates, title = latest_updates(process.tape, seen), f"Sweep {run.now.iteration}"
         asked, changed = (
-            np.isin(np.arange(mdp.states), some["state"]) for some in (updates, updates[updates["error"] != 0])
+            np.isin(np.arange(mdp.states), some["state"]) for some in (updates, updates[changes(updates)])
         )
         if (updates["form"] == IMPROVEMENT).any():
             title += ": improve π"
+            changed = np.isin(np.arange(mdp.states), updates["state"][updates["error"] != 0])
             filled.append(paper.policy(title, process.choices(None)[1], changed))
             asked &= mdp.deciding
         else:
             filled.append(paper.values(title, process.values, changed))
+            if changed.any():
+                given, asked = given or bool((asked & ~changed).any()), changed
+        results += [square.text for row in filled[-1].squares for square in row]
         empty.append(_emptied(filled[-1], asked))
         rows = [[_brief(run, u["state"]), _working(explain_update(run, u))] for u in updates if asked[u["state"]]]
         workings += [Heading(title, 3), Table({noun.capitalize(): 14, "Working": 86}, rows)]
     if not filled:
         raise Error(f"There is no sweep to work out: {run.stopped}.")
     task = f"Fill in the value of each {noun} after each sweep."
+    task += " Those that do not change are filled in already." * given
     if run.now.round:
         task += f" Where the policy is improved, {paper.improving} stays unless another is better."
     if any("∞" in square.text for one in empty for row in one.squares for square in row):
         task += f" {noun.capitalize()}s that show ∞ or −∞ gain or lose for ever, and are passed over."
     answers = [Heading("Answers"), *[Paragraph(paper.shading)] * bool(paper.shading), Grids(filled), *workings]
-    return Questions([Heading("Your turn"), Paragraph(task), Grids(empty)], answers)
+    return Questions([Heading("Your turn"), Paragraph(task), Grids(empty)], answers, tuple(results))
 
 
-def _updates(run: Run) -> Iterator[_Update]:
-    """Each is explained at once, while its moves are still on the tape."""
-    tape = run.process.tape
-    while not run.stopped and run.now.step < TAPE - 2:
-        seen = int(tape.head["updates"])
-        run.advance(Moment(step=run.now.step + 1))
-        if tape.head["updates"] - seen > TAPE // 4:
-            raise Error(f"One move makes more than {TAPE // 4:,} updates, which is too many for a worksheet.")
-        yield from (_Update(u, explain_update(run, u)) for u in latest_updates(tape, seen))
-
-
-def about_updates(run: Run, paper: Paper, count: int | None) -> Questions:
-    _check_count(count, MOST_UPDATES, "update")
-    mdp, values = run.task.mdp, run.process.values.copy()
-    updates: list[_Update] = []
-    for update in itertools.islice(_updates(run), count or _MANY_UPDATES):
-        if len(_move_rows(run, update)) > MOST_MOVES:
-            if count or not updates:
-                raise Error(
-                    f"These updates take {counted(int(update.record['step']), 'move')}, and a worksheet lists at most "
-                    f"{MOST_MOVES}. Ask for fewer updates, or cut the episodes short with max_episode_steps."
-                )
+def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
+    """The rule in the variant that the settings choose, and the questions."""
+    if not draft.asked:
+        raise Error(
+            f"There are too few updates to work out in the first {counted(draft.run.now.step, 'move')}, and a worksheet "
+            f"lists at most {MOST_MOVES}. Ask for fewer, or cut the episodes short with max_episode_steps."
+        )
+    run, updates = recorded(draft.run.twin()), []
+    mdp, values, q = run.task.mdp, run.process.values.copy(), run.process.action_values()
+    for place, record in enumerate(itertools.chain.from_iterable(moves(run))):
+        if place in draft.asked:  # explained at once, while a learned model is as it was
+            updates.append(_Update(record, explain_update(run, record)))
+        if place == draft.asked[-1]:
             break
-        updates.append(update)
-        # Unless told otherwise, go on until something has been learned.
-        if not count and len(updates) >= _FEWEST_UPDATES and sum(u["new"] != u["old"] for u, _ in updates) >= 3:
-            break
-    if not updates:
-        raise Error(f"There is no update to work out in the first {counted(run.now.step, 'move')}.")
-    dull = all(u["new"] == u["old"] for u, _ in updates)
-    if dull and not count:
-        del updates[_FEWEST_UPDATES:]
-
-    moves = _move_rows(run, updates[-1])
-    noun = mdp.space.noun
-    titles = {
-        "Move": 16,
-        "Episode": 12,
-        noun.capitalize(): 14,
-        "Action": 16,
-        "Reward": 14,
-        f"Next {noun}": 14,
-        "End": 14,
-    }
-    given: list[Part] = [Heading("The episodes"), Table(titles, moves)]
-    last = updates[-1].record
+    records, noun = np.array([u for u, _ in updates]), mdp.space.noun
+    rows, last = _move_rows(run, updates[-1]), updates[-1].record
+    titles = {"Move": 16, "Episode": 12, noun.capitalize(): 14, "Action": 16, "Reward": 14, f"Next {noun}": 14}
+    given: list[Part] = [Heading("The episodes"), Table(titles | {"End": 14}, rows)]
     if last["look"] == ACTION_VALUE and last["next_action"] >= 0:
         given.append(Paragraph(f"The action after that is {mdp.action_name(last['next'], last['next_action'])}."))
-    asked = [
-        [
-            str(place),
-            f"{u['step']}{', planned' * bool(u['form'] == SAMPLED and u['began'] < 0)}",
-            explanation.steps[-1].symbol,
-        ]
-        for place, (u, explanation) in enumerate(updates, 1)
-    ]
-    columns = {"No.": 6, "After move": 13, "Estimate": 12, "Working": 57, "New value": 12}
-    task = f"Work out the first {counted(len(updates), 'update')}, in this order."
+    if isinstance(run.settings["init"], str | StateTable):
+        start = Grids([paper.values("Start", values)]) if q is None or run.algorithm.predicts else _start(run, q, last)
+        given = [start, *given]
+
+    asked = [[str(place), _when(run, one), one.explanation.steps[-1].symbol] for place, one in enumerate(updates, 1)]
+    columns = {"No.": 6, "After move": 20, "Estimate": 13, "Working": 49, "New value": 12}
+    task = [f"Work out {'these' if len(updates) > 1 else 'this'} {counted(len(updates), 'update')}, in this order."]
     if last["form"] == ESTIMATED and run.algorithm.predicts:
-        task = f"After each episode, write one equation for each {noun} that was left so far, from the counts of all"
-        task += " moves so far, and solve the equations together. Give the values below."
-    if any(row[-1] == "cut" for row in moves):
-        task += f" Where an episode is cut, the current estimate of the next {noun} completes the target"
-        task += "." if run.process.algorithm.predicts else ", over the actions as the method weighs them."
-    exercise = [*given, Heading("Your turn"), Paragraph(task), Table(columns, [[*row, "", ""] for row in asked], True)]
-    worked = [
-        [*row, _working(explanation), figure(u["new"])] for row, (u, explanation) in zip(asked, updates, strict=True)
-    ]
+        task = [
+            f"After each episode, write one equation for each {noun} that was left so far, from the counts of all "
+            f"moves so far, and solve the equations together. Any other {noun} keeps its value. Give the values below."
+        ]
+    elif draft.asked[-1] >= len(updates):
+        task.append(f"The updates that are left out change no {'V' if run.algorithm.predicts else 'Q'}.")
+    task += fine_print(run, cut=any(row[-1] == "cut" for row in rows))
+    blank = Table(columns, [[*row, "", ""] for row in asked], True)
+    exercise = [*given, Heading("Your turn"), Paragraph(" ".join(task)), blank]
+    worked = [[*row, _working(why), figure(round(u["new"], 12))] for row, (u, why) in zip(asked, updates, strict=True)]
     answers = [*given, Heading("Answers"), Table(columns, worked)]
-    if run.process.algorithm.predicts:
+    if run.algorithm.predicts:
         before = values.copy()
-        for u, _ in updates:
-            values[u["state"]] = u["new"]
-        final = paper.values("Values afterwards", values, values != before)
-        exercise.append(Grids([_emptied(final, mdp.live)]))
-        answers.append(Grids([final]))
-    return Questions(exercise, answers, _DULL * dull)
+        values[records["state"]] = records["new"]
+        answers.append(Grids([paper.values("Values afterwards", values, values != before)]))
+    results = tuple(row[-1] for row in worked)
+    return updates[0].explanation.rule, Questions(exercise, answers, results, _DULL * (not changes(records).any()))
+
+
+def _start(run: Run, q: np.ndarray, last: np.void) -> Table:
+    """Only the rows that the moves come by."""
+    mdp, made = run.task.mdp, moves_between(run.process.tape, 0, int(last["step"]))
+    states = np.intersect1d(np.flatnonzero(mdp.live), [made["state"], made["next"]]).tolist()
+    rows = [[_brief(run, state), *(figure(it).replace("?", "–") for it in q[state])] for state in states]
+    return Table(dict.fromkeys(["Q at the start", *mdp.actions], 100 // (1 + len(mdp.actions))), rows)
+
+
+def _when(run: Run, update: _Update) -> str:
+    """The move after which it is made, and all that chance has decided about it."""
+    u, notes = update.record, []
+    if u["form"] == SAMPLED and u["began"] < 0:
+        notes.append(f"planned: R = {figure(u['reward'])}, S′ = {_brief(run, u['next'])}")
+        notes += [f"κ·√τ = {figure(u['bonus'])}"] * bool(u["bonus"])
+    elif u["form"] == SAMPLED and u["depth"] > 1:
+        notes.append(f"for move {u['began'] + 1}")
+    if u["look"] == OTHER_TABLE and (terms := terms_of(run.process.tape, u)) is not None and len(terms):
+        if (terms["value"] == terms["value"].max()).sum() > 1:
+            notes.append(f"a tie goes to {run.task.mdp.action_name(u['next'], u['next_action'])}")
+    return ", ".join([str(u["step"]), *notes])
 
 
 def _brief(run: Run, state: int) -> str:
@@ -201,9 +195,9 @@ def _brief(run: Run, state: int) -> str:
 
 def _move_rows(run: Run, until: _Update) -> list[list[str]]:
     """The moves up to an update. One that is repeated, as against a wall, takes one row."""
-    mdp, moves = run.task.mdp, moves_between(run.process.tape, 0, int(until.record["step"]))
+    mdp, made = run.task.mdp, moves_between(run.process.tape, 0, int(until.record["step"]))
     rows = []
-    fields = moves[["episode", "state", "action", "reward", "next", "end"]].tolist()
+    fields = made[["episode", "state", "action", "reward", "next", "end"]].tolist()
     step = 1
     for (episode, state, action, reward, ahead, end), repeats in itertools.groupby(fields):
         times = len(list(repeats))

@@ -1,4 +1,4 @@
-"""Reading values that a person has worked out for states that are no cells, such as V(cool) = 3.5."""
+"""Reading values that a person has worked out as a grid, or as a list such as V(cool) = 3.5."""
 
 import contextlib
 import itertools
@@ -14,17 +14,46 @@ from gridlab.formats.typed_tables import Typed, read_typed
 from gridlab.mdp.model import MDP
 from gridlab.numbers import decimal_mark, read_number
 
-_VALUE_OF = re.compile(r"[VvUu][^\s(]{0,6}\((.*)\)")
+_VALUE_OF = re.compile(r"(?:[VvUuπ]|pi)[^\s(]{0,6}\((.*)\)")
+_CELL_AND_VALUE = re.compile(r"\(\d+, ?\d+\)+[ \t|=:≈]+[-−+.\d]")
 _LONGEST_LINE = 300
 
 
-def read_list(text: str, mdp: MDP) -> Typed:
-    """By state. Each stands beside or above its value; or else there are only numbers, in the states' order."""
-    lines = [line.strip(" |\r\ufeff") for line in text.splitlines() if line.strip() and not is_markup(line)]
+def lines_of(text: str) -> list[str]:
+    return [line.strip(" |\r\ufeff") for line in text.splitlines() if line.strip() and not is_markup(line)]
+
+
+def read_values(text: str, mdp: MDP) -> Typed:
+    """By state."""
+    if mdp.space.view != "grid" or len(_CELL_AND_VALUE.findall(text)) > 1 or re.search(r"\brow\W+col\w*\W+v", text):
+        return _read_list(text, mdp)
+    try:
+        typed = read_typed(text, ~mdp.present.reshape(mdp.shape))
+    except Error as problem:
+        try:
+            typed = read_typed(text, ~mdp.deciding.reshape(mdp.shape))
+        except Error:
+            raise problem from None
+    return Typed(typed.values.ravel(), typed.decimals.ravel())
+
+
+def state_and_rest(line: str, mdp: MDP) -> Iterator[tuple[int, str]]:
+    """Each way to read a line as a state and then something else, the longest name first."""
+    marks = re.finditer(r"\s*(?:->|=>|→)\s+(?=\w)|[\s|,;=:]+", line[:_LONGEST_LINE])
+    for mark in reversed(list(itertools.islice(marks, 12))):
+        if (state := state_in(line[: mark.start()], mdp)) is not None:
+            yield state, line[mark.end() :].strip()
+
+
+def _read_list(text: str, mdp: MDP) -> Typed:
+    """Each state stands beside or above its value; or else there are only numbers, in the states' order."""
+    lines = lines_of(text)
     pairs, unread = list(_below_their_names(lines, mdp)), []
     for line in () if pairs else lines:
-        for part in re.split(r"[,;]\s+", line) if line.count("=") > 1 else [line]:
+        for part in re.split(r"[,;]\s+(?![^()]*\))", line) if line.count("=") > 1 else [line]:
             readings = set(_readings(part, mdp)) if len(part) <= _LONGEST_LINE else set()
+            if mdp.space.view == "grid":  # in 0,1,5 the cell is (0, 1), and not the state 0
+                readings = set(sorted(readings, key=lambda reading: len(reading[1]))[:1])
             if len({(state, word.strip()) for state, word in readings}) > 1:
                 raise Error(f"{quote(part)} can be read in two ways. Put = between the state and its value.")
             pairs += list(readings)[:1]
@@ -42,23 +71,23 @@ def read_list(text: str, mdp: MDP) -> Typed:
     return typed
 
 
-def _state(word: str, mdp: MDP) -> int | None:
+def state_in(word: str, mdp: MDP) -> int | None:
     word = word.strip(" \t|,;=:≈")
-    for name in (word, word.strip('"*'), *_VALUE_OF.findall(word)):
+    for name in (word, word.strip("\"*'"), *_VALUE_OF.findall(word)):
         with contextlib.suppress(Error):
             return mdp.space.find_text(name)
     return None
 
 
-def _is_number(word: str) -> bool:
+def is_number(word: str) -> bool:
     return not math.isnan(read_number(word.replace(",", "."), infinite=True).value)
 
 
 def _readings(line: str, mdp: MDP) -> Iterator[tuple[int, str]]:
     for mark in list(re.finditer(r"[\s|,;=:≈]+", line))[-2:]:
         if (
-            _is_number(word := line[mark.end() :].strip('"'))
-            and (state := _state(line[: mark.start()], mdp)) is not None
+            is_number(word := line[mark.end() :].strip('"'))
+            and (state := state_in(line[: mark.start()], mdp)) is not None
         ):
             yield state, word
 
@@ -67,9 +96,9 @@ def _below_their_names(lines: list[str], mdp: MDP) -> Iterator[tuple[int, str]]:
     for above, below in itertools.pairwise(lines if mdp.space.named and len(lines) <= 4 else ()):
         for separator in separators([above, below]):
             names, words = ([cell.strip() for cell in split(line, separator)] for line in (above, below))
-            skip = len(names) > 1 and _state(names[0], mdp) is None  # a heading for each of the two rows
-            states = [state for name in names[skip:] if (state := _state(name, mdp)) is not None]
-            if len(states) == len(names) - skip > 1 and len(words) == len(names) and all(map(_is_number, words[skip:])):
+            skip = len(names) > 1 and state_in(names[0], mdp) is None  # a heading for each of the two rows
+            states = [state for name in names[skip:] if (state := state_in(name, mdp)) is not None]
+            if len(states) == len(names) - skip > 1 and len(words) == len(names) and all(map(is_number, words[skip:])):
                 yield from zip(states, words[skip:], strict=True)
                 return
 

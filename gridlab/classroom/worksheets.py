@@ -1,16 +1,15 @@
 """A worksheet and its key: a world, a method, and the first few sweeps or updates to work out by hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from gridlab import disk
-from gridlab.classroom import questions
-from gridlab.classroom.document import Grids, Heading, Paragraph, Part, Table
+from gridlab.classroom import drafts, questions
+from gridlab.classroom.document import Grids, Heading, Paragraph, Part
+from gridlab.classroom.fine_print import acts_by_behaviour
 from gridlab.classroom.papers import Paper, paper_for
-from gridlab.engine.learner import Learner
+from gridlab.engine.planner import Improving
 from gridlab.errors import Error
 from gridlab.formats.state_tables import StateTable
 from gridlab.kinds import Kind
@@ -18,7 +17,10 @@ from gridlab.runs.run import Run
 from gridlab.wording import figure
 
 _UNSAID = {"policy", "behaviour", "order", "init", "gamma", "seed", "replay", "starts", "episodes", "steps", "sweeps"}
+_UNSAID |= {"max_episode_steps"}
 """Settings that are told in other words, or that the listed episodes make needless."""
+Pdf = Callable[[list[tuple[str, str]], str], bytes]
+"""Makes one document, with a title, of each sheet's HTML and footer."""
 _ORDERS = {
     "in-place": "Sweep in place: {}, and use each new value at once.",
     "synchronous": "Sweep synchronously: read only the values of the sweep before.",
@@ -32,8 +34,13 @@ class Worksheet:
     """What both the exercise and the key begin with."""
     exercise: list[Part]
     answers: list[Part]
+    results: tuple[str, ...] = ()
+    """The answers alone, in order."""
     advice: str = ""
     """For the one who sets it, if the exercise turns out dull."""
+    seed: int | None = None
+    """With the same settings, it gives this sheet again. None if a person steered."""
+    student: str = ""
 
     def markdown(self, key: bool = False) -> str:
         return "\n\n".join(part.markdown() for part in self._parts(key)) + "\n"
@@ -43,23 +50,37 @@ class Worksheet:
         return f'<html><body style="font-size: 9.5pt; color: black">\n{body}\n</body></html>'
 
     def _parts(self, key: bool) -> list[Part]:
-        opening = "Answer key. Numbers are shown to four decimals." if key else f"Name {'…' * 18} Date {'…' * 8}"
+        name = f"… {self.student} …" if self.student else "…" * 18
+        opening = "Answer key. Numbers are shown to four decimals." if key else f"Name {name} Date {'…' * 8}"
+        opening = "\u2003".join(filter(None, [opening, self.student * key, self._seed]))
         return [Heading(self.title, 1), Paragraph(opening), *self.setting, *(self.answers if key else self.exercise)]
 
-    def write(self, path: disk.FilePath, pdf: Callable[[str, str], bytes] | None = None) -> list[Path]:
-        """Write NAME.md and NAME-key.md or, given a way to turn HTML and a title into one, the same as PDF."""
-        suffix = disk.located(path).suffix.lower()
-        if suffix == ".pdf" and not pdf:
-            raise Error(f"This worksheet's name must end in .md, and {path} does not.")
-        paths = worksheet_paths(path)
-        for key, (one, kind) in zip((False, True), paths.items(), strict=True):
-            title = self.title + " · key" * key
-            data = (
-                pdf(self.html(key), title) if pdf and suffix == ".pdf" else self.markdown(key).encode(errors="replace")
-            )
-            with disk.replacing(one, kind) as file:
-                file.write(data)
-        return list(paths)
+    @property
+    def _seed(self) -> str:
+        return "" if self.seed is None else f"Seed {self.seed}"
+
+    def footer(self, key: bool = False) -> str:
+        return " · ".join(filter(None, [self.title, self.student, self._seed, "key" * key]))
+
+    def write(self, path: disk.FilePath, pdf: Pdf | None = None) -> list[Path]:
+        """Write NAME.md and NAME-key.md or, given a way to make one, the same as PDF."""
+        return write_sheets([self], path, pdf)
+
+
+def write_sheets(sheets: Sequence[Worksheet], path: disk.FilePath, pdf: Pdf | None) -> list[Path]:
+    suffix = disk.located(path).suffix.lower()
+    if suffix == ".pdf" and not pdf:
+        raise Error(f"This worksheet's name must end in .md, and {path} does not.")
+    paths = worksheet_paths(path)
+    for key, (one, kind) in zip((False, True), paths.items(), strict=True):
+        if pdf and suffix == ".pdf":
+            data = pdf([(sheet.html(key), sheet.footer(key)) for sheet in sheets], sheets[0].title + " · key" * key)
+        else:
+            new_page = '\n<div style="break-before: page"></div>\n\n'
+            data = new_page.join(sheet.markdown(key) for sheet in sheets).encode(errors="replace")
+        with disk.replacing(one, kind) as file:
+            file.write(data)
+    return list(paths)
 
 
 def worksheet_paths(path: disk.FilePath) -> dict[Path, Kind]:
@@ -73,25 +94,40 @@ def worksheet_paths(path: disk.FilePath) -> dict[Path, Kind]:
     return paths
 
 
-def worksheet(run: Run, count: int | None = None) -> Worksheet:
-    """The first `count` sweeps or updates of a run, which is left where it is."""
-    world = run.task.problem
-    if not run.algorithm.recorded:
+def worksheet(run: Run, count: int | None = None, keep_start: bool = False, student: str = "") -> Worksheet:
+    """`count` sweeps or updates with the settings of a run, which is left where it is.
+
+    Start values of 0 give way to ones drawn from the seed, unless `keep_start`. At the seed 0 they also stay for a
+    planner and for replayed episodes, whose sheets then have the textbook's numbers.
+    """
+    algorithm, settings = run.algorithm, run.settings
+    if not algorithm.recorded:
         raise Error("A worksheet needs a built-in algorithm, since a student's updates are not recorded.")
     paper = paper_for(run.task)
     # Steered moves belong on the sheet. Edits do not, as it shows one world.
-    edited = any(event.packed for event in run.history.events)
-    fresh = questions.recorded(Run(run.task, run.algorithm, run.settings, rewindable=False) if edited else run.twin())
-    setting = [*_world(fresh, paper), *_method(fresh, paper)]
-    ask = questions.about_updates if run.algorithm.learns else questions.about_sweeps
-    return Worksheet(f"{run.algorithm.title}: {world.name}", setting, *ask(fresh, paper, count))
+    steered = bool(run.history.events) and not any(event.packed for event in run.history.events)
+    samples = algorithm.learns and settings["replay"] is None and not steered
+    drawn = settings["init"] == 0 and not keep_start and not steered and (samples or settings["seed"])
+    fresh = drafts.recorded(run.twin()) if steered else drafts.again(run)
+    if drawn:
+        fresh = drafts.again(fresh, init=drafts.start_values(fresh))
+    world = _world(fresh, paper)
+    if algorithm.learns:
+        questions.check_count(count, questions.MOST_UPDATES, "update")
+        rule, asked = questions.about_updates((drafts.best_draft if samples else drafts.draft)(fresh, count), paper)
+        method = _method(fresh, paper, [rule])
+    else:
+        rules = [algorithm.evaluation_rule, algorithm.rule] if isinstance(algorithm, Improving) else [algorithm.rule]
+        method, asked = _method(fresh, paper, rules), questions.about_sweeps(fresh, paper, count)
+    title = f"{algorithm.title}: {run.task.problem.name}"
+    return Worksheet(title, [*world, *method], *asked, None if steered else settings["seed"], student)
 
 
 def _world(run: Run, paper: Paper) -> list[Part]:
     task, process, policies = run.task, run.process, {}
     if "policy" in run.settings and (own := process.own_policy()) is not None:
         policies["Policy π" if run.algorithm.predicts else "First policy"] = own
-    if isinstance(process, Learner) and process.off_policy:
+    if acts_by_behaviour(run):
         policies["Behaviour b"] = task.policy("behaviour")
     even = [title for title, one in policies.items() if (one == task.policy("uniform"))[task.mdp.deciding].all()]
     remarks = [f"{title}: in every {task.mdp.space.noun}, each action is equally likely." for title in even]
@@ -99,7 +135,7 @@ def _world(run: Run, paper: Paper) -> list[Part]:
     return [Heading("The world"), *paper.setting(uneven, remarks)]
 
 
-def _method(run: Run, paper: Paper) -> list[Part]:
+def _method(run: Run, paper: Paper, rules: list[str]) -> list[Part]:
     settings, process, mdp = run.settings, run.process, run.task.mdp
     listed = settings["init"] == "random" or isinstance(settings["init"], StateTable)
     sentences = ["Start from the values below." if listed else f"Every value starts at {figure(settings['init'])}."]
@@ -115,15 +151,8 @@ def _method(run: Run, paper: Paper) -> list[Part]:
         or settings[setting.name] != setting.default
         or (setting.name == "theta" and "round" in run.units)
     ]
-    parts: list[Part] = [Heading("The method"), *(Paragraph(rule, formula=True) for rule in questions.rules_of(run))]
+    parts: list[Part] = [Heading("The method"), *(Paragraph(rule, formula=True) for rule in rules)]
     parts.append(Paragraph(" ".join([*sentences, *said])))
-    if listed and run.algorithm.learns and (q := process.action_values()) is not None:
-        rows = [
-            [mdp.label(s), *(figure(it).replace("?", "–") for it in q[s])] for s in np.flatnonzero(mdp.live).tolist()
-        ]
-        parts.append(
-            Table(dict.fromkeys([mdp.space.noun.capitalize(), *mdp.actions], 100 // (1 + len(mdp.actions))), rows)
-        )
-    elif listed:
+    if listed and not run.algorithm.learns:
         parts.append(Grids([paper.values("Start", process.values)]))
     return parts

@@ -11,19 +11,25 @@ from gridlab.cli.run import given_settings, setting_options
 @click.argument("algorithm")
 @click.argument("out", metavar="OUT.pdf|OUT.md")
 @click.option("--count", type=int, metavar="K", help="How many sweeps or updates to work out.")
+@click.option("--students", metavar="N|FILE", help="A variant for each of so many students, or each name in a file.")
 @terminal.legend_option
 @setting_options
-def command(world: str, algorithm: str, out: str, count: int | None, **options: Any) -> None:
+def command(world: str, algorithm: str, out: str, count: int | None, students: str | None, **options: Any) -> None:
     """Write a printable exercise and, beside it, its answer key."""
     from gridlab import api
-    from gridlab.classroom import worksheet
+    from gridlab.classroom import class_set, worksheet
     from gridlab.classroom.worksheets import worksheet_paths
     from gridlab.engine.task import Task
     from gridlab.runs.run import Run
 
     worksheet_paths(out)  # refuses them before the work
-    task = Task(terminal.open_world(world, options["legend"]))
-    sheet = worksheet(Run(task, api.choose(algorithm), given_settings(options), rewindable=False), count)
+    problem, chosen = terminal.open_world(world, options["legend"]), api.choose(algorithm)
+    settings = given_settings(options)
+    sheet = (
+        worksheet(Run(Task(problem), chosen, settings, rewindable=False), count, keep_start="init" in settings)
+        if students is None
+        else class_set(problem, chosen, students, count, **settings)
+    )
     if out.lower().endswith(".pdf"):
         from gridlab.gui.qt import application
 

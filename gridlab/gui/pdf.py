@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 )
 
 from gridlab import disk
+from gridlab.classroom.class_sets import ClassSet
 from gridlab.classroom.document import LINE
 from gridlab.classroom.worksheets import Worksheet
 from gridlab.errors import printable
@@ -28,12 +29,12 @@ from gridlab.gui.qt import application
 _FOOTER = 28
 
 
-def write_worksheet(sheet: Worksheet, path: disk.FilePath) -> list[Path]:
+def write_worksheet(sheet: Worksheet | ClassSet, path: disk.FilePath) -> list[Path]:
     """Write NAME.pdf and NAME-key.pdf, or the same as .md. Returns both paths."""
     return sheet.write(path, _pdf)
 
 
-def _pdf(html: str, title: str) -> bytes:
+def _pdf(sheets: list[tuple[str, str]], title: str) -> bytes:
     application(window=False)
     title, buffer = printable(title), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -43,8 +44,20 @@ def _pdf(html: str, title: str) -> bytes:
     writer.setResolution(96)  # so that a CSS pixel is a unit of the page
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(17, 17, 17, 12), QPageLayout.Unit.Millimeter)
-    width, height = writer.width(), writer.height() - _FOOTER
+    with QPainter(writer) as painter:
+        pages = 0
+        for html, footer in sheets:
+            if pages > 1 and pages % 2:  # printed on both sides, no leaf may hold two students' work
+                writer.newPage()
+            if pages:
+                writer.newPage()
+            pages = _print(writer, painter, html, printable(footer))
+    return bytes(buffer.data().data())
 
+
+def _print(writer: QPdfWriter, painter: QPainter, html: str, title: str) -> int:
+    """One sheet, from the page in hand on. Returns how many pages it takes."""
+    width, height = writer.width(), writer.height() - _FOOTER
     font = QFont(["Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"], 8)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     document = QTextDocument()
@@ -57,26 +70,25 @@ def _pdf(html: str, title: str) -> bytes:
     _keep_together(document, height)
     boxes = [document.documentLayout().frameBoundingRect(table) for table in document.rootFrame().childFrames()]
 
-    with QPainter(writer) as painter:
-        for page in range(pages := document.pageCount()):
-            if page:
-                writer.newPage()
-            painter.save()
-            painter.translate(0, -page * height)
-            document.drawContents(painter, QRectF(0, page * height, width, height))
-            painter.setPen(QColor(LINE))
-            edge = (page + 1) * height - 3
-            for box in boxes:  # Qt leaves a table open where it runs on
-                if box.top() < edge and box.bottom() > edge + 3:
-                    painter.drawLine(QLineF(1, edge, width - 1, edge))
-            painter.restore()
-            painter.setFont(font)
-            painter.setPen(QColor("#777777"))
-            foot, bottom = QRectF(0, height, width, _FOOTER), Qt.AlignmentFlag.AlignBottom
-            name = painter.fontMetrics().elidedText(" ".join(title.split()), Qt.TextElideMode.ElideMiddle, width - 80)
-            painter.drawText(foot, bottom, name)
-            painter.drawText(foot, bottom | Qt.AlignmentFlag.AlignRight, f"{page + 1} / {pages}")
-    return bytes(buffer.data().data())
+    for page in range(pages := document.pageCount()):
+        if page:
+            writer.newPage()
+        painter.save()
+        painter.translate(0, -page * height)
+        document.drawContents(painter, QRectF(0, page * height, width, height))
+        painter.setPen(QColor(LINE))
+        edge = (page + 1) * height - 3
+        for box in boxes:  # Qt leaves a table open where it runs on
+            if box.top() < edge and box.bottom() > edge + 3:
+                painter.drawLine(QLineF(1, edge, width - 1, edge))
+        painter.restore()
+        painter.setFont(font)
+        painter.setPen(QColor("#777777"))
+        foot, bottom = QRectF(0, height, width, _FOOTER), Qt.AlignmentFlag.AlignBottom
+        name = painter.fontMetrics().elidedText(" ".join(title.split()), Qt.TextElideMode.ElideMiddle, width - 80)
+        painter.drawText(foot, bottom, name)
+        painter.drawText(foot, bottom | Qt.AlignmentFlag.AlignRight, f"{page + 1} / {pages}")
+    return pages
 
 
 def _keep_together(document: QTextDocument, height: float) -> None:

@@ -46,7 +46,7 @@ def test_a_learners_sheet_lists_its_episodes():
 
 
 def test_an_exercise_in_which_nothing_changes_comes_with_advice():
-    assert "No estimate changes" in worksheet(run_of("dyna-maze", "q-learning"), 3).advice
+    assert "No estimate changes" in worksheet(run_of("dyna-maze", "q-learning"), 3, keep_start=True).advice
 
 
 @pytest.mark.parametrize("algorithm", ["value-iteration", "policy-iteration", "td0", "mc", "sarsa", "q-learning"])
@@ -72,7 +72,7 @@ def test_what_cannot_be_printed_is_refused(tmp_path):
         (run_of(World.empty(15, 15), "value-iteration"), None, "limit is 200 cells"),
         (run_of("lecture", "value-iteration"), 0, "from 1 to 20 sweeps"),
         (run_of("lecture", "value-iteration", sweeps=0), None, "no sweep"),
-        (run_of(World.empty(3, 3), "mc"), None, "max_episode_steps"),
+        (run_of(World.empty(3, 3), "mc", max_episode_steps=500), None, "max_episode_steps"),
         (run_of("lecture", load_algorithm(saved(tmp_path, starter("td0")))), None, "built-in"),
     ]:
         with pytest.raises(gridlab.Error, match=message):

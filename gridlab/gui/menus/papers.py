@@ -1,6 +1,6 @@
 """Work on paper: marking a table that was worked out by hand, and worksheets."""
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QMenu, QWidget
 
 from gridlab import classroom
 from gridlab.classroom.worksheets import worksheet_paths
@@ -45,10 +45,13 @@ class Papers(Commands):
         if not algorithm.recorded:
             raise Error("Pick a built-in algorithm to check a table against.")
         planner = algorithm.kind == "planning"
-        about = "Type the values that you worked out for this world, laid out like the grid, with # on walls."
+        about = (
+            "Type your values or arrows laid out like the grid, with # on walls, "
+            "or action values such as Q((0,1), right) = 0.5."
+        )
         text = ""
         if not self._document.world:
-            about = "Type the values that you worked out, a line for each state: its name, then its value."
+            about = "After each state, type its value or its best action. Or type lines such as Q(state, action) = 0.5."
             text = "".join(
                 f"{source.space.name(state)} = \n" for state in range(source.shape[0] * (source.shape[0] <= 30))
             )
@@ -65,9 +68,16 @@ class Papers(Commands):
             from gridlab.gui.pdf import write_worksheet
 
             number = Setting("The count", "", "", None, int, 1).check(count.text() or None)
-            sheet = self._workspace.job(
-                "Working out the key…", lambda lab, _: lab.active and classroom.worksheet(lab.active, number)
-            )
+            keep, who = start.currentIndex() == 1, students.text().strip()
+            source, (algorithm, given) = self._document.source, self._workspace.choice
+            settings = {"init": 0} | given if keep else {k: v for k, v in given.items() if k != "init" or v != 0}
+
+            def work(lab: Lab, _: object) -> classroom.Worksheet | classroom.ClassSet | None:
+                if lab.active and who:
+                    return classroom.class_set(source, algorithm, who, number, lab.active.task.check, **settings)
+                return lab.active and classroom.worksheet(lab.active, number, keep)
+
+            sheet = self._workspace.job("Working out the key…", work)
             if sheet is None:
                 raise Error("This algorithm cannot run here. The note beside the grid says why.")
             if sheet.advice and sheet.advice != advised:
@@ -80,9 +90,17 @@ class Papers(Commands):
                     names = (path.name for path in write_worksheet(sheet, chosen.path))
                     self._workspace.say("Wrote {} and {}.".format(*names))
 
+        def pick_names() -> None:
+            if path := paths.to_open(form, "Students' Names", "Names (*.txt *.csv *.tsv)"):
+                students.setText(str(path))
+
         self._workspace.controller.send(Lab.pause)
-        about = "An exercise on this world and algorithm, and its key with the worked arithmetic."
+        about = "An exercise on this world and algorithm, and its key with the worked arithmetic. "
+        about += "For a class, each student gets a variant."
         form = Form(self._parent, "Worksheet", "Export…", write, about)
         planner = self._workspace.choice.algorithm.kind == "planning"
         count = form.entry("Sweeps" if planner else "Updates", None, "a few")
+        students = form.entry("Students", None, "a number, or a file of names")
+        start = form.picker("Start values", {"drawn": "Chosen for the exercise", "kept": "As in the settings"})
+        form.buttons.addButton("Names…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(pick_names)
         form.open()

@@ -1,0 +1,57 @@
+"""What a learner's rule leaves unsaid, and a person needs to work it out on paper."""
+
+from collections.abc import Iterator
+
+from gridlab.engine.learner import Learner
+from gridlab.runs.run import Run
+from gridlab.wording import exactly
+
+
+def acts_by_behaviour(run: Run) -> bool:
+    """A control method that is given no behaviour policy explores instead."""
+    task, process = run.task, run.process
+    given = run.algorithm.predicts or task.behaviour != "behaviour" or task.problem.own_policy("behaviour") is not None
+    return isinstance(process, Learner) and process.off_policy and given
+
+
+def fine_print(run: Run, cut: bool) -> Iterator[str]:
+    settings, algorithm, noun = run.settings, run.process.algorithm, run.task.mdp.space.noun
+    name, weighted = algorithm.name, settings.get("weighting") == "weighted"
+    if algorithm.returns:
+        yield "G is the discounted sum of the rewards from that move to the end of its episode."
+    if settings.get("alpha") == "1/n" and not weighted:
+        yield "In 1/n, n counts the updates of that estimate: this one, and any that changed nothing, too."
+    if "trace" in settings:
+        visit = "set to 1" if settings["trace"] == "replacing" else "raised by 1"
+        yield "Traces e are 0 when an episode begins."
+        yield f"At each move all are multiplied by γ·λ, and then that move's own is {visit}."
+    if name == "double-q":
+        yield "Q₁ and Q₂ start alike. Where Q₂ is updated, they swap roles."
+    if name == "prioritized-sweeping":
+        yield "N counts the moves so far."
+    if name == "off-policy-td":
+        yield "ρ = π(A | S) / b(A | S)."
+    if "weighting" in settings:
+        yield "W is the product over the moves " + (
+            "from that one to the end of its episode."
+            if algorithm.predicts
+            else "after that one. π is greedy by Q as updated so far, and b is as it was during the episode."
+        )
+    if weighted:
+        yield "ΣW adds up that estimate's weights."
+        if settings["alpha"] != "1/n":
+            yield f"Before a weight is added, the sum is multiplied by {exactly(1 - settings['alpha'])}, which is 1 − α."
+        if settings.get("greedy_among") == "learned":
+            yield f"After an update, strike out the start values of that {noun} that are above all that it has learned."
+    averages = name == "expected-sarsa" or (cut and algorithm.on_policy)
+    explores = "weighting" in settings and not acts_by_behaviour(run)
+    if (averages or explores) and settings.get("exploration") == "epsilon-greedy":
+        yield (
+            f"{'b' if explores else 'π'} is ε-greedy: the actions of a {noun} share ε = {exactly(settings['epsilon'])} "
+            "evenly, and the best ones share the rest."
+        )
+    if cut and name != "model-based":
+        tail = "V(S′)" if algorithm.predicts else "Σ π(a | S′)·Q(S′, a)" if averages else "the next estimate"
+        tail = "maxₐ Q(S′, a)" if algorithm.returns and not (algorithm.predicts or averages) else tail
+        when = "as it was when the episode was cut" if algorithm.returns else "as it is at each update"
+        yield f"A cut is no end: {tail}, {when}, takes the place of what would follow."

@@ -1,0 +1,122 @@
+"""What a table is marked against, and what each known mistake would have given instead."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.algorithms import find
+from gridlab.classroom import mistakes
+from gridlab.classroom.mistakes import Mistake
+from gridlab.engine.planner import Improving
+from gridlab.engine.task import Task
+from gridlab.errors import Error, counted, unknown
+from gridlab.problems.grid.world import World
+from gridlab.runs.run import Run
+
+_CONFUSED = {
+    "sarsa": ("q-learning", "This is Q-learning. SARSA's target uses the action that is taken next."),
+    "q-learning": ("sarsa", "This is SARSA. Q-learning's target uses the best next action."),
+}
+
+
+class Reference:
+    """A built-in algorithm's tables or, without one, the exact ones."""
+
+    def __init__(self, task: Task, algorithm: str | None, settings: dict[str, Any]) -> None:
+        self.task, self.mdp = task, task.mdp
+        self.grid = task.problem if isinstance(task.problem, World) else None
+        self.run = run = None if algorithm is None else Run(task, find(algorithm), settings, rewindable=False)
+        self.start: tuple[np.ndarray, np.ndarray | None] | None = None
+        """A learner's first V and Q."""
+        self.q: np.ndarray | None
+        if run is None:
+            for name in settings.keys() - {"policy"}:
+                raise Error(unknown("setting", name, ["gamma", "policy"]) + " Other settings need an algorithm.")
+            policy = settings.get("policy", "optimal")
+            self.settings, self.predicts = settings, policy != "optimal"
+            self.values, self.q = task.truth(policy).values, self.mdp.shown(task.truth(policy).q)
+            self.name = f"the exact values of the {policy} policy"
+            return
+        if run.algorithm.learns:
+            self.start = run.process.values.copy(), run.process.action_values()
+        run.finish()
+        self.settings, self.predicts = dict(run.settings), run.algorithm.predicts
+        changed = (one.name for one in run.algorithm.settings if self.settings[one.name] != one.default)
+        self.values, self.q = run.process.values, run.process.action_values()
+        self.name = run.algorithm.label(self.settings, changed)
+
+    def action_values(self) -> np.ndarray:
+        if self.q is None:
+            raise Error(f"{self.name} learns only the values of states, so it has no action values or arrows to mark.")
+        return self.q
+
+    @cached_property
+    def limit(self) -> exact.Solution | None:
+        """The exact solution, if that is what the tables are or have converged to."""
+        algorithm = self.run and self.run.algorithm
+        if algorithm and (algorithm.learns or self.settings["sweeps"] is not None):
+            return None
+        evaluates = self.predicts or (isinstance(algorithm, Improving) and not algorithm.repeats)
+        try:
+            return self.task.truth(self.settings["policy"] if evaluates else None)
+        except Error:
+            return None
+
+    def best(self) -> np.ndarray:
+        """A mask [state, action] of the actions that are right."""
+        best = exact.greedy(self.mdp, self.action_values())[0]
+        if self.limit:  # stopping at θ must not break a tie
+            return best | exact.greedy(self.mdp, self.limit.q)[0]
+        if self.run and isinstance(self.run.algorithm, Improving) and self.run.now.round:
+            held = self.run.process.choices(None)[0]
+            return held | (best & (held & best).any(1, keepdims=True))
+        return best
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each terminal's own reward, which people write in it, or 0."""
+        labels, d = np.zeros(self.mdp.states), self.mdp.dynamics
+        for state in np.flatnonzero(self.mdp.terminal).tolist():
+            if world := self.grid:
+                reward = world.tiles[world.names[world.cells.flat[state]]].reward
+                labels[state] = world.step_reward if reward is None else reward
+            elif len(paid := np.unique(d.reward[d.next == state])) == 1:
+                labels[state] = paid[0]
+        return labels
+
+    def mistaken(self, *more: Mistake) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each known mistake's cause, V and Q."""
+        algorithm = self.run.algorithm.name if self.run else None
+        for one in (*self._mistakes(algorithm), *more):
+            if tables := one.tables(self.task, one.believed(self.task), algorithm, self.settings):
+                yield one.cause, tables.V, tables.Q
+
+    def _mistakes(self, algorithm: str | None) -> Iterator[Mistake]:
+        settings = self.settings
+        yield from mistakes.planning_mistakes(self.predicts)
+        if sweeps := settings.get("sweeps"):
+            if settings["order"] == "in-place":
+                cause = (
+                    "These are synchronous sweeps. In place, each new value is used at once, in the order of the table."
+                )
+                yield Mistake(cause, settings={"order": "synchronous"})
+            else:
+                cause = "These are sweeps in place. A synchronous sweep reads only the table of the sweep before."
+                yield Mistake(cause, settings={"order": "in-place"})
+            for other in (sweeps - 1, sweeps + 1):
+                yield Mistake(f"This is the table after {counted(other, 'sweep')}.", settings={"sweeps": other})
+        for pay, where in (("leave", "begins"), ("enter", "ends")):
+            if self.grid and pay != self.grid.pay:
+                cause = (
+                    f"This is the other rule of pay: here a move is not paid the reward of the cell where it {where}."
+                )
+                yield Mistake(cause, remodel=mistakes.under(pay=pay))
+        if settings.get("replay") is not None:
+            yield mistakes.CUT_AS_END
+            if "alpha" in settings:
+                yield Mistake("There is no step size: each target replaces the estimate.", settings={"alpha": 1})
+            if algorithm in _CONFUSED:
+                yield Mistake(_CONFUSED[algorithm][1], algorithm=_CONFUSED[algorithm][0])

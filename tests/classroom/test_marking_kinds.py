@@ -1,0 +1,203 @@
+import numpy as np
+import pytest
+
+import gridlab
+from gridlab import Tile, World
+from gridlab.classroom import check_table
+from gridlab.formats import tables
+from tests.classroom.test_marking import LECTURE
+from tests.classroom.test_named_states import CAR
+from tests.classroom.test_worksheets import EPISODE
+
+LINE = World.from_map("S . G", {"G": Tile(8, terminal=True)}, gamma=0.5, pay="leave")
+SQUARE = World.from_map(". .\n. G", {"G": Tile(1, terminal=True)}, gamma=0.5)
+"""V is 0.5, 1 and 1."""
+SQUARE_Q = {"0,0": [0.25, 0.5, 0.5, 0.25], "0,1": [0.5, 0.5, 1, 0.25], "1,0": [0.25, 1, 0.5, 0.5]}
+NAMES = ["up", "right", "down", "left"]
+ENTRIES = [(cell, name, q) for cell, row in SQUARE_Q.items() for name, q in zip(NAMES, row, strict=True)]
+
+
+def rows(form, mark):
+    return "".join(mark.join([form.format(cell), *map(str, row)]) + "\n" for cell, row in SQUARE_Q.items())
+
+
+def blocks(form):
+    return "\n".join(
+        form.format(name) + "\n{} {}\n{} 0\n".format(*(row[a] for row in SQUARE_Q.values()))
+        for a, name in enumerate(NAMES)
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "row,col,up,right,down,left\n" + rows("{}", ","),
+        "Sheet 3\ncell ↑ → ↓ ←\n" + rows("({})", " ").replace(",", ", "),
+        "U R D L\n" + rows("({})", "  ") + "(1,1) 0",
+        "| s | Q(s, N) | Q(s, E) | Q(s, S) | Q(s, W) |\n|---|---|---|---|---|\n" + rows("| ({})", " | "),
+        "state;up;right;down;left\r\n" + rows("({})", ";").replace(".", ","),
+        "state,up,right,down,left\n" + rows('"({})"', ","),
+        rows("({})", "\t"),
+        "[[0.25 0.5 0.5 0.25]\n [0.5 0.5 1. 0.25]\n [0.25 1. 0.5 0.5]\n [0. 0. 0. 0.]]",
+        "\n".join(f"Q(({cell}), {name}) = {q}" for cell, name, q in ENTRIES),
+        "\n".join(f"Q(({cell}), {name}) = {q}".replace(".", ",") for cell, name, q in ENTRIES),
+        ", ".join(f"Q*({cell},{name[0].upper()})={q}" for cell, name, q in ENTRIES) + "\n",
+        "\n".join(f"Q[{cell}][{name}] = 0 + 0.5·x = {q}" for cell, name, q in ENTRIES),
+        "row,col,action,value\n" + "\n".join(f"{cell},{name},{q}" for cell, name, q in ENTRIES),
+        "a\t(0,0)\t(0,1)\t(1,0)\n"
+        + "\n".join("\t".join([n, *(str(r[a]) for r in SQUARE_Q.values())]) for a, n in enumerate(NAMES)),
+        blocks("{}"),
+        blocks("Q(s, {}):"),
+        blocks("Action: {}"),
+    ],
+)
+def test_action_values_however_they_are_typed(text):
+    assert check_table(text, SQUARE).text.startswith("Passed: all 12 action values")
+    wrong = check_table(text.replace("25", "35", 1), SQUARE)
+    assert (wrong.passed, wrong.cell, wrong.expected, wrong.actual) == (False, (0, 0), 0.25, 0.35)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "→ → → ↓\n↓ ↓ -1 ↓\n→ → → ↓\n→ → → +1",
+        "My policy\n>>>v\nvv#v\n>>>v\n>>>G",
+        "R,R,R,D\nD,D,,D\nR,R,R,D\nR,R,R,",
+        "e e e s\ns s T s\ne e e s\ne e e T",
+        "right right right down\ndown down down\nright right right down\nright right right",
+        "→↓ ↓→ → ↓\n→↓ ↓ . ↓\n→↓ →↓ →↓ ↓\n→ → → .",
+        "R/D RD R D\nR,D D X D\nR R R D\nR R R X",
+        "SE E E S\nS S 0 S\nE E E S\nE E E 0",
+        "| |0|1|2|3|\n|-|-|-|-|-|\n|0|→ ↓|right or down|→|↓|\n|1|↓|↓| |↓|\n|2|→, ↓|→|→|↓|\n|3|→|→|→| |",
+        "➡️ ➡️ ➡️ ⬇️\n⬇️ ⬇️ ❌ ⬇️\n➡️ ➡️ ➡️ ⬇️\n➡️ ➡️ ➡️ goal",
+        "[['R' 'R' 'R' 'D']\n ['D' 'D' 'X' 'D']\n ['R' 'R' 'R' 'D']\n ['R' 'R' 'R' 'X']]",
+        "\n".join(f"({r}, {c}): {'down' if c == 3 or r == 1 else 'right'}" for r in range(4) for c in range(4)),
+    ],
+)
+def test_arrows_however_they_are_typed(text):
+    assert check_table(text, "lecture").text.startswith("Passed: in all 14 cells")
+    assert not check_table(
+        text, World.from_map("G . . .\n. . G .\n. . . .\n. . . G", {"G": Tile(1, terminal=True)})
+    ).passed
+
+
+@pytest.mark.parametrize(
+    "world", ["lecture", "four-by-three", "cliff", "random-walk", "racing-car", "gambler", "forest", LINE]
+)
+@pytest.mark.parametrize("dialect", [tables.PLAIN, tables.EXCEL])
+def test_exported_tables_pass(world, dialect):
+    if world == "racing-car":
+        world = CAR
+    best, mdp = gridlab.solve(world), gridlab.load(world).compile()
+    for rows, word in [
+        (tables.value_rows(mdp, best.values, dialect), " values agree"),
+        (tables.action_rows(mdp, best.q, dialect), "action values agree"),
+        (tables.action_rows(mdp, best.policy, dialect), "actions are best"),
+    ]:
+        assert word in check_table("".join(rows), world).text
+
+
+def test_a_wrong_arrow_is_found_and_given_no_cause():
+    verdict = check_table("→ → → ↓\n↓ ↓→ . ↓\n→ → → ↓\n→ → → .", "lecture")
+    assert verdict.headline == "Failed: (1, 1) should have down, but the table has right or down."
+    assert (verdict.cell, verdict.cause) == ((1, 1), "")
+    assert "has no action" in check_table("→ . → ↓\n↓ ↓ . ↓\n→ → → ↓\n→ → → .", "lecture").text
+
+
+@pytest.mark.parametrize(
+    ("text", "world", "settings", "cause"),
+    [
+        ("→ ←\n↑ G", SQUARE, {"gamma": 1}, "stalls"),
+        ("→ → → G\n↑ # ↑ G\n↑ → ↑ ←", "four-by-three", {}, "Slip is ignored"),
+        ("→ → → ↑\n↑ ↑ . ↑\n→ → → ↑\n→ → → .", "lecture", {}, "Up and down"),
+        ("0,0 1 1 1 1\n0,1 1 1 1 1\n1,0 1 1 1 1", SQUARE, {}, "discount is forgotten"),
+        ("left down right up\n" + rows("({})", " "), SQUARE, {}, "another order"),
+        ("Q((0,5), right) = 1", "random-walk", {"algorithm": "sarsa", "replay": EPISODE}, "no step size"),
+        (
+            "0 0 0 0\n0 0 0 1\n0 0 1 1\n0 1 1 0",
+            "lecture",
+            {"algorithm": "value-iteration", "sweeps": 2},
+            "is forgotten",
+        ),
+        ("4 8 8", LINE, {}, "other rule of pay"),
+        ("4 8 0", LINE, {}, "other rule of pay"),
+        ("2 4 8", LINE.replace(pay="enter"), {}, "other rule of pay"),
+        (LECTURE.replace(" 0 ", " 55 "), "lecture", {}, "A terminal is worth 0"),
+    ],
+)
+def test_mistakes_are_named(text, world, settings, cause):
+    verdict = check_table(text, world, **settings)
+    assert (verdict.passed, cause in verdict.cause) == (False, True)
+
+
+def test_ties_at_no_discount_pass_if_they_lead_on():
+    assert check_table("→ ↓\n↑ G", SQUARE, gamma=1).passed
+    assert check_table("↑→↓← ↑→↓←\n↑→↓← G", SQUARE, gamma=1).passed
+
+
+def test_rounding_that_could_hide_a_mistake_asks_for_digits():
+    world = World.from_map("S . . G", {"G": Tile(10, terminal=True)}, gamma=0.98)
+    verdict = check_table("9.6 9.8 10 0", world)
+    assert verdict.passed
+    rough = check_table("9 10 10 0", world.replace(gamma=0.96))  # 9.216 and 9.6; with γ = 0.95, 9.025 and 9.5
+    assert (rough.passed, rough.cause, "more digits" in rough.headline) == (False, "", True)
+
+
+def test_a_terminal_may_show_its_reward():
+    assert check_table(LECTURE.replace(" 0 ", " -1 ").removesuffix("0") + "+1", "lecture").passed
+    assert check_table("2 4", LINE).passed
+    assert check_table("cool 3.5\n<b>warm 2.5\noverheated -10", CAR).passed
+
+
+def test_a_learners_untouched_action_values_may_be_left_out():
+    assert check_table("Q((0,5), right) = 0.1", "random-walk", "q-learning", replay=EPISODE).passed
+    assert "has no number" in check_table("Q((0,4), right) = 0", "random-walk", "q-learning", replay=EPISODE).text
+    with pytest.raises(gridlab.Error, match="only the values of states"):
+        check_table("Q((0,5), right) = 0.1", "random-walk", "td0", replay=EPISODE)
+
+
+def test_named_states():
+    for text in (
+        "cool fast\n<b>warm slow",
+        "π(cool) = fast\nπ(<b>warm) = Slow",
+        "state,action\ncool,fast\n<b>warm,slow",
+        "cool -> fast\n<b>warm → slow",
+    ):
+        assert check_table(text, CAR).passed
+        assert not check_table(text.replace("fast", "slow"), CAR).passed
+    for text in (
+        "Q(cool, slow) = 2.75\nQ(cool, fast) = 3.5\nQ(<b>warm, slow) = 2.5\nQ(<b>warm, fast) = -10",
+        "cool slow 2.75\ncool fast 3.5\n<b>warm slow 2.5\n<b>warm fast -10",
+        "fast slow\ncool 3.5 2.75\n<b>warm -10 2.5",
+    ):
+        assert check_table(text, CAR).passed
+        assert not check_table(text.replace("2.75", "2.65"), CAR).passed
+
+
+def test_values_by_cell():
+    assert check_table("V(0,0) = 0.5\nV(0, 1) = 1\nV((1,0)) = 1", SQUARE).passed
+    assert check_table("row,col,value\n0,0,0.5\n0,1,1\n1,0,1", SQUARE).passed
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("→ ↓\n→ G\n→ →", "3 rows"),
+        ("↗ ↓\n→ G", "none of the actions|should"),
+        ("Q((0,0), up) = 1\nQ((5,0), up) = 1", "not a cell and an action"),
+        ("Q((0,0), up) = 1\nQ((0,0), ↑) = 2", "twice"),
+        ("cell up right down left\n(0,0) 1 1 1 1\n(0,1) 1 1", "a number for each action"),
+    ],
+)
+def test_what_cannot_be_read_is_refused(text, message):
+    with pytest.raises(gridlab.Error, match=message):
+        check_table(text, SQUARE)
+
+
+def test_any_one_wrong_arrow_fails():
+    random, right = np.random.default_rng(0), [list(row) for row in ("→→→G", "↑#↑G", "↑←←←")]
+    assert check_table("\n".join(map(" ".join, right)), "four-by-three").passed
+    for row, column in [(0, 0), (0, 2), (1, 0), (1, 2), (2, 1), (2, 3)]:
+        wrong = [list(line) for line in right]
+        wrong[row][column] = random.choice([arrow for arrow in "↑→↓←" if arrow != right[row][column]])
+        assert check_table("\n".join(map(" ".join, wrong)), "four-by-three").cell == (row, column)
