@@ -40,7 +40,7 @@ _OPENINGS = {
     Kind.COMPARISON: r"run[,;]metric[,;]unit[,;]",
     Kind.MARKS: r"file[,;]verdict[,;]",
     Kind.KEY: r"# [^\n]*\s+Answer key\. |%PDF-.{0,2000}?\0 \0\xb7\0 \0k\0e\0y\)\n/Creator \(\xfe\xff\0G\0r\0i\0d\0L",
-    Kind.WORKSHEET: rf"# [^\n]*\s+Name \xe2\x80\xa6|{_PDF}\xfe\xff\0G\0r\0i\0d\0L",
+    Kind.WORKSHEET: rf"# [^\n]*\s+Name(: [^\n]* \xc2\xb7 Date)? \xe2\x80\xa6|{_PDF}\xfe\xff\0G\0r\0i\0d\0L",
     # As Qt and Pillow write them for GridLab. Any other PNG may be a map, and any other PDF a paper.
     Kind.PICTURE: r"\x89PNG.{8}IHDR.{21}(sBIT.{11,12})?pHYs.{17}IDAT|<\?xml.{0,999}<title>GridLab figure<"
     rf"|{_PDF}\).{{0,99}}/Producer \((\xfe\xff\0Q\0t|Qt)|GIF89a.{{0,999}}NETSCAPE",

@@ -9,7 +9,7 @@ import numpy as np
 from gridlab.classroom.teaching import bootstraps, changes, teaches
 from gridlab.engine.learner import Learning
 from gridlab.engine.process import Moment
-from gridlab.engine.tape import ESTIMATED, blank_tape, latest_updates, moves_between, terms_of
+from gridlab.engine.tape import ESTIMATED, blank_tape, latest_updates, moves_between
 from gridlab.errors import Error
 from gridlab.mdp.dynamics import FINISHED
 from gridlab.runs.run import Run
@@ -128,12 +128,14 @@ def _faults(one: Draft, count: int | None, waits: bool) -> tuple[float, ...]:
 
 
 def _solved(one: Draft) -> bool:
-    """At γ = 1 the equations of a counted model have no solution where it knows no way out."""
+    """At γ = 1 the equations of a counted model have one solution only if every state has a known way out."""
     tape = one.run.process.tape
     updates = latest_updates(tape)
-    for u in updates[updates["form"] == ESTIMATED]:
-        new, terms = dict(updates[updates["step"] == u["step"]][["state", "new"]].tolist()), terms_of(tape, u)
-        read = [] if terms is None else terms[["state", "value"]].tolist()
-        if any(abs(new.get(state, value) - value) > 1e-6 for state, value in read):
+    for step in np.unique(updates["step"][updates["form"] == ESTIMATED]) if one.run.task.mdp.gamma == 1 else ():
+        ways = moves_between(tape, 0, int(step))[["state", "next"]].tolist()
+        stuck = {state for state, _ in ways}
+        while free := {state for state, ahead in ways if state in stuck and ahead not in stuck}:
+            stuck -= free
+        if stuck:
             return False
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.learner import Learner
 from gridlab.runs.run import Run
 from gridlab.wording import exactly
@@ -23,8 +24,8 @@ def fine_print(run: Run, cut: bool) -> Iterator[str]:
         yield "In 1/n, n counts the updates of that estimate: this one, and any that changed nothing, too."
     if "trace" in settings:
         visit = "set to 1" if settings["trace"] == "replacing" else "raised by 1"
-        yield "Traces e are 0 when an episode begins."
-        yield f"At each move all are multiplied by γ·λ, and then that move's own is {visit}."
+        yield "The traces e are 0 when an episode begins."
+        yield f"At each move all traces are multiplied by γ·λ, and then that move's own is {visit}."
     if name == "double-q":
         yield "Q₁ and Q₂ start alike. Where Q₂ is updated, they swap roles."
     if name == "prioritized-sweeping":
@@ -40,12 +41,12 @@ def fine_print(run: Run, cut: bool) -> Iterator[str]:
     if weighted:
         yield "ΣW adds up that estimate's weights."
         if settings["alpha"] != "1/n":
-            yield f"Before a weight is added, the sum is multiplied by {exactly(1 - settings['alpha'])}, which is 1 − α."
+            yield f"Before one is added, the sum is multiplied by {exactly(1 - settings['alpha'])}, which is 1 − α."
         if settings.get("greedy_among") == "learned":
             yield f"After an update, strike out the start values of that {noun} that are above all that it has learned."
     averages = name == "expected-sarsa" or (cut and algorithm.on_policy)
     explores = "weighting" in settings and not acts_by_behaviour(run)
-    if (averages or explores) and settings.get("exploration") == "epsilon-greedy":
+    if (averages or explores) and settings.get("exploration", DEFAULT) == "epsilon-greedy":
         yield (
             f"{'b' if explores else 'π'} is ε-greedy: the actions of a {noun} share ε = {exactly(settings['epsilon'])} "
             "evenly, and the best ones share the rest."

@@ -122,12 +122,15 @@ class _Numbers:
         """The known mistakes that round to what is written, less those that give the right numbers here."""
         tables = ((cause, q if self.by_action else values[:, None]) for cause, values, q in self.right.mistaken())
         counts = self.asked | (self.right.mdp.exits[:, None] & ~self.blank)
-        return [
+        fitting = [
             (cause, table)
             for cause, table in tables
             if not self._differs(table).any()
             and not np.allclose(table[counts], self.expected[counts], rtol=1e-6, atol=1e-4 * min(self.scale, 1))
         ]
+
+        # First those that explain the numbers on the terminals too.
+        return sorted(fitting, key=lambda one: (~self.blank & ~self.asked & (self.values != one[1])).any())
 
     def _rearranged(self) -> str:
         mdp, count = self.right.mdp, self.values.shape[1]
@@ -161,7 +164,7 @@ class _Numbers:
             state, column = divmod(int(gaps.argmax()), gaps.shape[1])
             digits = counted(max(int(np.ceil(-np.log10(max(gaps.max(), 1e-9)))) + 1, 1), "decimal")
             text = (
-                f"Not passed: write more digits, at least {digits}.\n\nAs rounded, the table fits the right answer, but "
+                f"Not passed: write more digits, at least {digits}.\n\nAs rounded, it fits the right answer, but "
                 f"also a known mistake, which differs most at {self._name(state, column)}. The mistake: {cause}"
             )
             return Verdict(False, text, right.grid)

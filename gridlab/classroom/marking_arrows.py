@@ -4,11 +4,14 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.classroom.description import arrow_words
-from gridlab.classroom.mistakes import SWAPPED, Mistake
+from gridlab.classroom.mistakes import SWAPPED, Mistake, under
 from gridlab.classroom.reference import Reference
 from gridlab.classroom.verdict import Verdict, aligned
 from gridlab.errors import Error, counted
 
+_SURE_FOOTED = Mistake(
+    "Slip is ignored. These actions are best only if every move goes as chosen.", remodel=under(slip=0)
+)
 _SHORT_SIGHTED = Mistake("Only the next reward is counted. The best action has the highest r + γ·V(s′).", gamma=0)
 
 
@@ -73,7 +76,7 @@ def _cause(chosen: np.ndarray, best: np.ndarray, wrong: np.ndarray, right: Refer
         turned = chosen.reshape(*mdp.shape, -1).swapaxes(0, 1).reshape(chosen.shape)
         if mdp.shape[0] == mdp.shape[1] and not _wrong(turned, best, right).any():
             return SWAPPED
-    for cause, _, q in right.mistaken(_SHORT_SIGHTED):
+    for cause, _, q in right.mistaken(_SURE_FOOTED, _SHORT_SIGHTED):
         believed = exact.best_actions(q)
         if not _wrong(chosen, believed, right).any() and not (believed & best).any(1)[wrong].all():
             return cause

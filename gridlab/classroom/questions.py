@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.classroom.document import Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.classroom.document import Bullets, Grid, Grids, Heading, Paragraph, Part, Square, Table
 from gridlab.classroom.drafts import MOST_MOVES, Draft, moves, recorded
 from gridlab.classroom.fine_print import fine_print
 from gridlab.classroom.papers import Paper
@@ -123,7 +123,7 @@ def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
     """The rule in the variant that the settings choose, and the questions."""
     if not draft.asked:
         raise Error(
-            f"There are too few updates to work out in the first {counted(draft.run.now.step, 'move')}, and a worksheet "
+            f"There are too few updates in the first {counted(draft.run.now.step, 'move')}, and a worksheet "
             f"lists at most {MOST_MOVES}. Ask for fewer, or cut the episodes short with max_episode_steps."
         )
     run, updates = recorded(draft.run.twin()), []
@@ -144,7 +144,8 @@ def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
         given = [start, *given]
 
     asked = [[str(place), _when(run, one), one.explanation.steps[-1].symbol] for place, one in enumerate(updates, 1)]
-    columns = {"No.": 6, "After move": 20, "Estimate": 13, "Working": 49, "New value": 12}
+    wide = 13 if max(len(row[1]) for row in asked) < 10 else 18 if not (records["began"] < 0).any() else 31
+    columns = {"No.": 6, "After move": wide, "Estimate": 13, "Working": 69 - wide, "New value": 12}
     task = [f"Work out {'these' if len(updates) > 1 else 'this'} {counted(len(updates), 'update')}, in this order."]
     if last["form"] == ESTIMATED and run.algorithm.predicts:
         task = [
@@ -153,9 +154,9 @@ def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
         ]
     elif draft.asked[-1] >= len(updates):
         task.append(f"The updates that are left out change no {'V' if run.algorithm.predicts else 'Q'}.")
-    task += fine_print(run, cut=any(row[-1] == "cut" for row in rows))
+    notes = list(fine_print(run, cut=any(row[-1] == "cut" for row in rows)))
     blank = Table(columns, [[*row, "", ""] for row in asked], True)
-    exercise = [*given, Heading("Your turn"), Paragraph(" ".join(task)), blank]
+    exercise = [*given, Heading("Your turn"), Paragraph(" ".join(task)), *[Bullets(notes)] * bool(notes), blank]
     worked = [[*row, _working(why), figure(round(u["new"], 12))] for row, (u, why) in zip(asked, updates, strict=True)]
     answers = [*given, Heading("Answers"), Table(columns, worked)]
     if run.algorithm.predicts:
@@ -182,9 +183,9 @@ def _when(run: Run, update: _Update) -> str:
         notes += [f"κ·√τ = {figure(u['bonus'])}"] * bool(u["bonus"])
     elif u["form"] == SAMPLED and u["depth"] > 1:
         notes.append(f"for move {u['began'] + 1}")
-    if u["look"] == OTHER_TABLE and (terms := terms_of(run.process.tape, u)) is not None and len(terms):
-        if (terms["value"] == terms["value"].max()).sum() > 1:
-            notes.append(f"a tie goes to {run.task.mdp.action_name(u['next'], u['next_action'])}")
+    terms = terms_of(run.process.tape, u) if u["look"] == OTHER_TABLE else None
+    if terms is not None and (terms["value"] == terms["value"].max(initial=-np.inf)).sum() > 1:
+        notes.append(f"a tie goes to {run.task.mdp.action_name(u['next'], u['next_action'])}")
     return ", ".join([str(u["step"]), *notes])
 
 

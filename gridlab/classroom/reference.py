@@ -22,6 +22,11 @@ _CONFUSED = {
 }
 
 
+def _paid(pay: str, right: str) -> Mistake:
+    cause = f"This is the other rule of pay. In this world a move is paid the reward of the cell where it {right}."
+    return Mistake(cause, remodel=mistakes.under(pay=pay))
+
+
 class Reference:
     """A built-in algorithm's tables or, without one, the exact ones."""
 
@@ -87,16 +92,21 @@ class Reference:
                 labels[state] = paid[0]
         return labels
 
-    def mistaken(self, *more: Mistake) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    def mistaken(self, *first: Mistake) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         """Each known mistake's cause, V and Q."""
         algorithm = self.run.algorithm.name if self.run else None
-        for one in (*self._mistakes(algorithm), *more):
+        for one in (*first, *self._mistakes(algorithm)):
             if tables := one.tables(self.task, one.believed(self.task), algorithm, self.settings):
                 yield one.cause, tables.V, tables.Q
 
     def _mistakes(self, algorithm: str | None) -> Iterator[Mistake]:
         settings = self.settings
+        # The other rule of pay can look like a misplaced discount or a terminal counted twice. With exits it is likelier.
+        if self.grid and self.grid.pay == "leave":
+            yield _paid("enter", "begins")
         yield from mistakes.planning_mistakes(self.predicts)
+        if self.grid and self.grid.pay == "enter":
+            yield _paid("leave", "ends")
         if sweeps := settings.get("sweeps"):
             if settings["order"] == "in-place":
                 cause = (
@@ -108,12 +118,6 @@ class Reference:
                 yield Mistake(cause, settings={"order": "in-place"})
             for other in (sweeps - 1, sweeps + 1):
                 yield Mistake(f"This is the table after {counted(other, 'sweep')}.", settings={"sweeps": other})
-        for pay, where in (("leave", "begins"), ("enter", "ends")):
-            if self.grid and pay != self.grid.pay:
-                cause = (
-                    f"This is the other rule of pay: here a move is not paid the reward of the cell where it {where}."
-                )
-                yield Mistake(cause, remodel=mistakes.under(pay=pay))
         if settings.get("replay") is not None:
             yield mistakes.CUT_AS_END
             if "alpha" in settings:

@@ -7,7 +7,7 @@ from gridlab.engine.tape import MEAN_ACTION, SAMPLED, TRACED, Tape, terms_of
 
 def changes(updates: np.ndarray) -> np.ndarray:
     """A mask of those that move their estimate by more than rounding does."""
-    return ~np.isclose(updates["new"], updates["old"], rtol=1e-8, atol=0)
+    return ~np.isclose(updates["new"], updates["old"], rtol=1e-8, atol=1e-12)
 
 
 def teaches(updates: np.ndarray) -> np.ndarray:

@@ -50,9 +50,9 @@ class Worksheet:
         return f'<html><body style="font-size: 9.5pt; color: black">\n{body}\n</body></html>'
 
     def _parts(self, key: bool) -> list[Part]:
-        name = f"… {self.student} …" if self.student else "…" * 18
-        opening = "Answer key. Numbers are shown to four decimals." if key else f"Name {name} Date {'…' * 8}"
-        opening = "\u2003".join(filter(None, [opening, self.student * key, self._seed]))
+        name = f"Name: {self.student} ·" if self.student else f"Name {'…' * 18}"
+        opening = "Answer key. Numbers are shown to four decimals." if key else f"{name} Date {'…' * 8}"
+        opening = " · ".join(filter(None, [opening, self.student * key, self._seed]))
         return [Heading(self.title, 1), Paragraph(opening), *self.setting, *(self.answers if key else self.exercise)]
 
     @property

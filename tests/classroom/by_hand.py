@@ -32,7 +32,9 @@ def said(text, label):
 class Student:
     def __init__(self, text, method):
         self.text, self.method = text, method
-        self.gamma, self.alpha, self.epsilon = (said(text, label) for label in ("discount γ", "Step size α", "ε"))
+        self.gamma, self.alpha, self.epsilon = (
+            said(text, label) for label in ("discount γ", "Step size α", r"(?:Exploration|share) ε")
+        )
         self.V, self.Q, self.n, self.weights = defaultdict(float), defaultdict(dict), Counter(), Counter()
         if "| Q at the start" in text:
             head, rows = table(text, "| Q at the start")
@@ -53,7 +55,8 @@ class Student:
 
     def answers(self):
         began, self.traces, self.Q2 = 0, {}, defaultdict(dict, {s: dict(row) for s, row in self.Q.items()})
-        for self.t, move in enumerate(self.moves):
+        for t, move in enumerate(self.moves):
+            self.t = t
             self.learn(*move, began)
             if move[-1]:
                 began, self.traces = self.t + 1, {}

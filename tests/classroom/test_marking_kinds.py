@@ -111,7 +111,7 @@ def test_a_wrong_arrow_is_found_and_given_no_cause():
         ("→ → → G\n↑ # ↑ G\n↑ → ↑ ←", "four-by-three", {}, "Slip is ignored"),
         ("→ → → ↑\n↑ ↑ . ↑\n→ → → ↑\n→ → → .", "lecture", {}, "Up and down"),
         ("0,0 1 1 1 1\n0,1 1 1 1 1\n1,0 1 1 1 1", SQUARE, {}, "discount is forgotten"),
-        ("left down right up\n" + rows("({})", " "), SQUARE, {}, "another order"),
+        ("down right up left\n" + rows("({})", " "), SQUARE, {}, "another order"),
         ("Q((0,5), right) = 1", "random-walk", {"algorithm": "sarsa", "replay": EPISODE}, "no step size"),
         (
             "0 0 0 0\n0 0 0 1\n0 0 1 1\n0 1 1 0",
@@ -183,7 +183,7 @@ def test_values_by_cell():
     ("text", "message"),
     [
         ("→ ↓\n→ G\n→ →", "3 rows"),
-        ("↗ ↓\n→ G", "none of the actions|should"),
+        ("• ↓\n→ G", "none of the actions"),
         ("Q((0,0), up) = 1\nQ((5,0), up) = 1", "not a cell and an action"),
         ("Q((0,0), up) = 1\nQ((0,0), ↑) = 2", "twice"),
         ("cell up right down left\n(0,0) 1 1 1 1\n(0,1) 1 1", "a number for each action"),

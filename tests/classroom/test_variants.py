@@ -19,8 +19,8 @@ PLANNERS = [name for name, one in catalogue().items() if not one.learns]
 
 @pytest.mark.parametrize("world", WORLDS)
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_learners_sheet_teaches_and_holds_all_that_is_needed(world, name, seed=0):
-    sheet = worksheet(run_of(world, name, seed=seed))
+def test_a_learners_sheet_teaches_and_holds_all_that_is_needed(world, name):
+    sheet = worksheet(run_of(world, name))
     key = [number(row[-1]) for row in table(sheet.markdown(key=True), "## Answers")[1]]
     assert Student(sheet.markdown(), name).answers() == pytest.approx(key, abs=1e-4)
     assert len(key) >= 6
@@ -41,7 +41,7 @@ def test_some_targets_read_an_earlier_answer(world, name):
 @pytest.mark.parametrize("world", WORLDS)
 @pytest.mark.parametrize("name", PLANNERS)
 def test_a_planners_sheet_asks_only_for_values_that_change(world, name):
-    key = worksheet(run_of(world, name)).markdown(key=True)
+    key = worksheet(run_of(world, name), 3).markdown(key=True)
     before = {}
     for symbol, value in re.findall(r"(V\(\S+\)) ← [^|]* = (\S+) \|", key):
         assert value != before.get(symbol, "0")

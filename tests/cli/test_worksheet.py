@@ -56,4 +56,5 @@ def test_a_students_sheet_comes_again_from_its_printed_seed(tmp_path):
 def test_each_student_begins_a_page(tmp_path):
     assert worksheet("lecture", "value-iteration", tmp_path / "a.pdf", "--students", 3) == 0
     text = subprocess.run(["pdftotext", tmp_path / "a.pdf", "-"], capture_output=True, encoding="utf-8", check=True)
-    assert [set(re.findall(r"Seed (\d+)", page)) for page in text.stdout.split("\f")[:-1]] == [{"1"}, {"2"}, {"3"}]
+    seeds = [set(re.findall(r"Seed (\d+)", page)) for page in text.stdout.split("\f")[:-1]]
+    assert seeds == [{seed} for seed in "123" for _ in range(len(seeds) // 3)]

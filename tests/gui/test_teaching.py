@@ -73,6 +73,15 @@ def test_a_table_is_checked_and_a_worksheet_is_written(user):
     assert "0.81" not in Path("sheet.md").read_text()
 
 
+def test_arrows_are_checked_and_a_class_gets_its_worksheets(user):
+    user.menu("Check a Table…").dialog().editor.setPlainText("> > > v\nv v . v\n> > > v\n> > > .")
+    user.dialog().ok.click()
+    assert "actions are best" in user.message()
+    user.naming("class", "Markdown").menu("Worksheet…").type("Students", 3)
+    user.confirm()
+    assert all(Path(name).read_text("utf-8").count("Seed ") == 3 for name in ("class.md", "class-key.md"))
+
+
 @pytest.mark.parametrize("number", range(1, 15))
 def test_every_lesson_opens_and_runs(user, number):
     title = list(lessons().values())[number - 1].title
