@@ -48,7 +48,7 @@ class Draft(NamedTuple):
     run: Run
     """At the end of its moves. Its twin makes the same."""
     asked: list[int]
-    """The places on its tape of the updates to work out. Unless none changes anything, the others do not."""
+    """The places on its tape of the updates to work out. No answer depends on one that is left out."""
 
 
 def draft(run: Run, count: int | None, lead: np.random.Generator | None = None) -> Draft:
@@ -58,7 +58,8 @@ def draft(run: Run, count: int | None, lead: np.random.Generator | None = None) 
     for _ in moves(run, lead):
         updates = latest_updates(tape)
         own = np.flatnonzero((updates["action"] < 0) | (not predicts))
-        changed = own[changes(updates[own])]
+        # Values that solve equations do not build on earlier answers, so the dull ones can be left out too.
+        changed = own[(teaches if predicts and ESTIMATED in updates["form"] else changes)(updates[own])]
         enough = len(changed) >= _FEWEST_UPDATES and run.now.step >= _FEWEST_MOVES
         if len(changed) >= (count or _MANY_UPDATES) or (enough and not count) or len(updates) > TAPE // 2:
             break

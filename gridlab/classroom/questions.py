@@ -47,20 +47,17 @@ class _Update(NamedTuple):
     explanation: Explanation
 
 
-def _emptied(answer: Grid, asked: np.ndarray) -> Grid:
-    """The grid without the cells that are to be worked out, and without a hint of which ones change."""
-    rows = zip(answer.squares, asked.reshape(len(answer.squares), -1), strict=True)
-    return Grid(
-        answer.title,
+def _emptied(answer: Grid, asked: np.ndarray, earlier: np.ndarray) -> Grid:
+    """The grid without the cells that are to be worked out, and without the answers to `earlier` questions."""
+    marks = np.select([asked, earlier], ["", "="], "keep").reshape(len(answer.squares), -1).tolist()
+    squares = [
         [
-            [
-                Square("" if blank else text, fill.replace("changed", ""))
-                for (text, fill), blank in zip(*row, strict=True)
-            ]
-            for row in rows
-        ],
-        answer.names,
-    )
+            Square(text if mark == "keep" else mark, fill.replace("changed", ""))
+            for (text, fill), mark in zip(*row, strict=True)
+        ]
+        for row in zip(answer.squares, marks, strict=True)
+    ]
+    return Grid(answer.title, squares, answer.names)
 
 
 def check_count(count: int | None, most: int, noun: str) -> None:
@@ -83,7 +80,7 @@ def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
     empty: list[Grid] = []
     workings: list[Part] = []
     results: list[str] = []
-    given = False
+    given, earlier = False, np.zeros(mdp.states, bool)
     # Unless told otherwise, policy iteration goes on to its first improvement, if that is near.
     while not run.stopped and run.now.iteration < (
         count or (min(2 * _SWEEPS, most) if rounds and not run.now.round else _SWEEPS)
@@ -104,13 +101,14 @@ def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
             if changed.any():
                 given, asked = given or bool((asked & ~changed).any()), changed
         results += [square.text for row in filled[-1].squares for square in row]
-        empty.append(_emptied(filled[-1], asked))
+        empty.append(_emptied(filled[-1], asked, earlier & mdp.deciding if "π" in title else earlier))
+        earlier = earlier | asked
         rows = [[_brief(run, u["state"]), _working(explain_update(run, u))] for u in updates if asked[u["state"]]]
         workings += [Heading(title, 3), Table({noun.capitalize(): 14, "Working": 86}, rows)]
     if not filled:
         raise Error(f"There is no sweep to work out: {run.stopped}.")
     task = f"Fill in the value of each {noun} after each sweep."
-    task += " Those that do not change are filled in already." * given
+    task += " Those that do not change are filled in already, with = for the same as before." * given
     if run.now.round:
         task += f" Where the policy is improved, {paper.improving} stays unless another is better."
     if any("∞" in square.text for one in empty for row in one.squares for square in row):

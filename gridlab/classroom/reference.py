@@ -96,12 +96,15 @@ class Reference:
         """Each known mistake's cause, V and Q."""
         algorithm = self.run.algorithm.name if self.run else None
         for one in (*first, *self._mistakes(algorithm)):
-            if tables := one.tables(self.task, one.believed(self.task), algorithm, self.settings):
+            believed = one.believed(self.task)
+            if believed.mdp.actions != self.mdp.actions and self.run and "policy" in self.settings:
+                continue  # a given policy has no chance for an action that the mistake adds
+            if tables := one.tables(self.task, believed, algorithm, self.settings):
                 yield one.cause, tables.V, tables.Q
 
     def _mistakes(self, algorithm: str | None) -> Iterator[Mistake]:
         settings = self.settings
-        # The other rule of pay can look like a misplaced discount or a terminal counted twice. With exits it is likelier.
+        # The other rule of pay can look like a terminal counted twice. In a world with exits it is the likelier.
         if self.grid and self.grid.pay == "leave":
             yield _paid("enter", "begins")
         yield from mistakes.planning_mistakes(self.predicts)

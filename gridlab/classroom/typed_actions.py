@@ -118,7 +118,7 @@ def _one_a_line(lines: list[str], mdp: MDP) -> list[Entry]:
         pair = _pair(found[1], mdp) if found and is_number(found[2]) else None
         if found and pair:
             entries.append((*pair, found[2]))
-        elif _CALL.match(part) and re.search(r"[=≈].*\d", part):
+        elif (call := _CALL.match(part[:300])) and "," in call[1] and found and re.search(r"[)\]]\s*[=≈←]", part):
             unread.append(part)
     if unread:
         raise Error(f"{quote(unread[0])} is not a {mdp.space.noun} and an action with one value.")

@@ -174,6 +174,18 @@ def test_named_states():
         assert not check_table(text.replace("2.75", "2.65"), CAR).passed
 
 
+def test_a_title_does_not_change_the_kind():
+    for title in ("Q1 (a) gamma = 0.9", "Optimal policy: go right and down", "V", "Values, read left to right"):
+        assert check_table(f"{title}:\n{LECTURE}", "lecture").text.startswith("Passed: all 14 values")
+
+
+def test_an_improvement_is_marked_against_the_policy_it_began_from():
+    painted = "↓ ↓ ↓ ↓\n↓ ↓ . ↓\n↓ ↓ ↓ ↓\n↓ ↓ → ."
+    assert check_table(painted, "lecture", "policy-improvement").cell == (0, 2)
+    assert check_table("↓ ↓ → ↓\n↓ ↓ . ↓\n↓ → ↓ ↓\n↓ → → .", "lecture", "policy-improvement").passed
+    assert check_table(LECTURE, "lecture", "policy-iteration").passed
+
+
 def test_values_by_cell():
     assert check_table("V(0,0) = 0.5\nV(0, 1) = 1\nV((1,0)) = 1", SQUARE).passed
     assert check_table("row,col,value\n0,0,0.5\n0,1,1\n1,0,1", SQUARE).passed

@@ -28,7 +28,7 @@ def test_the_key_has_the_lectures_sweeps_and_the_exercise_does_not():
     assert "| **0** | 0 | 0 | −1 | 0.81 |" in key
     assert "V(0,3) ← 0 + 0.9·0.9 = 0.81" in key
     assert "| **3** | ↓ | ↓ | → | +1 |" in exercise
-    assert "Sweep 3" in exercise
+    assert "| **2** | 0 | 0 | = | = |" in exercise.partition("Sweep 3")[2]
     assert "0.81" not in exercise + sheet.html(key=False)
     assert run.now.step == 5
 
