@@ -21,7 +21,7 @@ from gridlab.formats.state_tables import decoded
 from gridlab.formats.typed_tables import Typed, read_typed
 from gridlab.wording import figure
 
-MOST_CELLS, MOST_CHARACTERS = 2500, 1_000_000
+MOST_CELLS = 2500
 
 
 def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | None = None, **settings: Any) -> Verdict:
@@ -35,7 +35,7 @@ def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | Non
         raise Error(f"A table can be marked only on a problem of up to {MOST_CELLS:,} {mdp.space.noun}s.")
     right = Reference(task, algorithm, {name: value for name, value in settings.items() if value is not None})
     text = _text(path_or_text)
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > 20_000 + 200 * mdp.states * len(mdp.actions):  # room for notes, and for working beside each number
         raise Error("This is far too long for a table that was worked out by hand.")
     if typed := read_action_values(text, mdp):
         return _mark_by_action(typed, right)

@@ -81,11 +81,11 @@ def _under_header(lines: list[str], mdp: MDP) -> list[Entry]:
             table = [split(re.sub(r"(?<=\(s,) ", "", line), mark), *(split(one, mark) for one in lines[top + 1 :])]
             turned = [list(column) for column in zip(*table, strict=True)] if len(set(map(len, table))) == 1 else []
             for head, *rows in filter(None, [table, turned]):
-                titles = [_action(title.strip(), mdp) for title in head]
-                actions = [action for action in titles[-len(mdp.actions) :] if action is not None]
+                titles = [_action(title.strip(), mdp) for title in head[-len(mdp.actions) :]]
+                actions = [action for action in titles if action is not None]
                 whole = len(set(actions)) == len(mdp.actions) and (len(actions) > 1 or len(head) > 1)
                 if whole and rows and any(is_number(cell) for cell in rows[0][-len(actions) :] + rows[-1][-1:]):
-                    width = len(head) if mark != " " and titles[0] is None else 0
+                    width = len(head) if mark != " " and len(head) > len(actions) else 0
                     rows = [row + [""] * (width - len(row)) for row in rows]
                     first = len(head) - len(actions)
                     if first and head[first - 1].strip().lower() in ("value", "v"):
@@ -112,8 +112,10 @@ def _rows(rows: list[list[str]], actions: list[int], mdp: MDP) -> Iterator[Entry
 def _one_a_line(lines: list[str], mdp: MDP) -> list[Entry]:
     """Like Q((0,1), right) = 0.5, or cool fast 3.5. Working may stand between the first = and the last."""
     entries, unread = [], []
-    for part in (part for line in lines for part in re.split(r"[,;]?\s+(?=[Qq]\S{0,6}[(\[][^=]*=)", line)):
-        shortened = re.sub(r"(?<=[)\]])\s*[=←].*[=≈]", " =", part)
+    for part in (
+        part for line in lines for part in re.split(r"(?<=\S)[,;]?\s++(?=[Qq]\S{0,6}[(\[][^=]{0,200}=)", line)
+    ):
+        shortened = re.sub(r"(?<=[)\]])\s*[=←].*[=≈]", " =", part[:300])
         found = _ENDING.fullmatch(shortened) if len(part) < 300 else None
         pair = _pair(found[1], mdp) if found and is_number(found[2]) else None
         if found and pair:

@@ -35,6 +35,8 @@ def may_name_actions(text: str, mdp: MDP) -> bool:
 
 def actions_in(word: str, mdp: MDP) -> list[int]:
     """The action that a word names, or several that tie. Empty if it is no such word."""
+    if len(word) > 200:
+        return []
     word = _plain(word).strip(" \t\"'{}[]*")
     with contextlib.suppress(Error):
         return [mdp.action_number(word)]
@@ -71,13 +73,17 @@ def read_policy(text: str, mdp: MDP) -> np.ndarray | None:
 
 def _listed(text: str) -> bool:
     return bool(
-        re.search(r"\(\d+, ?\d+\)[^\d\n]*[A-Za-z↑→↓←^<>][^\d\n]*\n.*\(\d+, ?\d+\)|\brow\W+col\w*\W+action", text)
+        re.search(
+            r"\(\d+, ?\d+\)[^\d\n]{0,9}[A-Za-z↑→↓←^<>][^\d\n]{0,80}\n.{0,9}\(\d+, ?\d+\)|\brow\W+col\w*\W+action", text
+        )
     )
 
 
 def _from_lines(text: str, mdp: MDP) -> np.ndarray | None:
     chosen, unread = np.zeros((mdp.states, len(mdp.actions)), bool), []
-    for line in lines_of(text):
+    for line in (
+        part for whole in lines_of(text) for part in re.split(r"[,;] +(?=[^,;=:]{1,80}[=:])(?![^(]{0,80}\))", whole)
+    ):
         found = ((state, actions_in(rest, mdp)) for state, rest in state_and_rest(line, mdp))
         state, actions = next((one for one in found if one[1]), (0, []))
         chosen[state, actions] = True

@@ -161,6 +161,7 @@ def test_named_states():
         "cool fast\n<b>warm slow",
         "π(cool) = fast\nπ(<b>warm) = Slow",
         "state,action\ncool,fast\n<b>warm,slow",
+        "π(cool) = fast, π(<b>warm) = slow\n",
         "cool -> fast\n<b>warm → slow",
     ):
         assert check_table(text, CAR).passed
@@ -195,6 +196,7 @@ def test_values_by_cell():
     ("text", "message"),
     [
         ("→ ↓\n→ G\n→ →", "3 rows"),
+        pytest.param("Q(a, " * 10_000 + "\n", "far too long", id="long"),
         ("• ↓\n→ G", "none of the actions"),
         ("Q((0,0), up) = 1\nQ((5,0), up) = 1", "not a cell and an action"),
         ("Q((0,0), up) = 1\nQ((0,0), ↑) = 2", "twice"),

@@ -74,7 +74,7 @@ class Papers(Commands):
 
             def work(lab: Lab, _: object) -> classroom.Worksheet | classroom.ClassSet | None:
                 if lab.active and who:
-                    return classroom.class_set(source, algorithm, who, number, lab.active.task.check, **settings)
+                    return classroom.class_set(source, algorithm, who, number, lab.check, **settings)
                 return classroom.worksheet(lab.active, number, keep) if lab.active else None
 
             sheet = self._workspace.job("Working out the key…", work)
