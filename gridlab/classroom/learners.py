@@ -60,7 +60,7 @@ class Learning:
             self.remarks.append("It takes no policy, so it was judged on the moves that it chose itself.")
         self._require_evidence(readings)
         self._judge_cuts(right)
-        return f"makes the textbook's update in all {sum(one.fit.tested for one in readings):,} that were tested"
+        return f"is right in all {sum(one.fit.tested for one in readings):,} updates that were tested"
 
     def examine_on(self, trial: Trial) -> None:
         """On a world with loops, only a constant step size lets every update be tested."""

@@ -49,20 +49,24 @@ class Take(NamedTuple):
                 if table:  # a NaN of its own is no blank
                     known = np.where(np.isnan(table.numbers), np.inf, table.numbers)
                     frame[place] = np.where(table.given, known, subject.blank).reshape(-1, width)
+        if not subject.names:  # it went on learning there
+            frames[:, :, PARKING] = np.nan
         return Film(frames, self.attempt.moves, mdp.gamma, self.policy)
 
     def subjects(self, predicts: bool, pairs: bool) -> Iterator[Subject]:
         """The variables that changed in several episodes, the likeliest first."""
         for form in (VALUES, ACTION_VALUES)[not predicts :]:
-            names = [table.name for table in self.attempt.film[-1] if table.form == form][:5]
-            moving = [name for name in names if self._moves(Subject(form, (name,)))]
+            names = [table.name for table in self.attempt.film[-1] if table.form == form][:8]
+            pasts = {self._past(Subject(form, (name,))): name for name in names[::-1]}  # two names may be of one table
+            names = [name for name in names if name in pasts.values()]
+            moving = [name for past, name in pasts.items() if len(set(past)) >= min(3, len(past))]
+            moving.sort(key=names.index)
             groups = [*itertools.combinations(moving, 2), *itertools.permutations(names, 2)] if pairs else ()
             chosen = dict.fromkeys(group for group in groups if group[0] in moving) if pairs else zip(moving)
             yield from (Subject(form, group) for group in chosen)
 
-    def _moves(self, subject: Subject) -> bool:
-        seen = {table.numbers.tobytes() for frame in self.attempt.film for table in subject.tables(frame) if table}
-        return len(seen) >= min(3, len(self.attempt.film))
+    def _past(self, subject: Subject) -> tuple[bytes, ...]:
+        return tuple(table.numbers.tobytes() for frame in self.attempt.film for table in subject.tables(frame) if table)
 
 
 def watched(
@@ -84,13 +88,7 @@ def repeated(examiner: Examiner, trial: Trial) -> Take:
             attempt = examiner.attempt(trial, 0, _REPEATS.stop + 2, episodes=episodes, parking=PARKING)
             if np.array_equal(attempt.moves, last.moves[: len(attempt.moves)]):
                 film[episodes] = attempt.answer
-    frames = [[_without_parking(table) for table in frame] for frame in [*film, last.answer]]
-    return Take(trial, last._replace(film=frames), trial.scene(examiner.convention).policy)
-
-
-def _without_parking(table: Table) -> Table:
-    table.numbers[PARKING] = 0
-    return table
+    return Take(trial, last._replace(film=[*film, last.answer]), trial.scene(examiner.convention).policy)
 
 
 @np.errstate(all="ignore")

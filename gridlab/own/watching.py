@@ -45,21 +45,21 @@ class Watcher:
 
     def look(self, variables: Iterator[tuple[str, Any]] | None = None) -> None:
         """Take hold of what may be a table. Being the same objects, they can be read after the function has ended."""
-        unique = {}
+        self.held = {}
         for name, thing in variables or self.variables():
             if isinstance(thing, dict | np.ndarray | list) and name not in self._refused:
                 if name not in self._kinds:
                     self._kinds[name] = table_named(name)
                 if self._kinds[name] != OTHER or name in self._program.results:
-                    unique[id(thing)] = name, thing
-        self.held = dict(unique.values())
+                    self.held[name] = thing
 
     def tables(self, named: bool = False) -> list[Table]:
         """The likeliest first. With `named`, only those that are returned or that are named like a table."""
-        found = []
+        found, seen = [], set()
         for name in sorted(self.held, key=self._rank):
-            if named and self._rank(name)[:2] == (True, True):
+            if named and (self._rank(name)[:2] == (True, True) or id(self.held[name]) in seen):
                 continue
+            seen.add(id(self.held[name]))
             try:
                 found += self._reader.tables(self.held[name], name)
             except Unreadable:
@@ -67,9 +67,9 @@ class Watcher:
                     self._refused.add(name)
         return found
 
-    def _rank(self, name: str) -> tuple[bool, bool, bool]:
+    def _rank(self, name: str) -> tuple[bool, bool, bool, int]:
         returned = name.rpartition(".")[2] in self._program.results and self._kinds[name] != OTHER
-        return not returned, self._kinds[name] in ("", OTHER), bool(_SPARE.search(name))
+        return not returned, self._kinds[name] in ("", OTHER), bool(_SPARE.search(name)), list(self._kinds).index(name)
 
     def best(self) -> list[Table]:
         """What it is learning or working out: a table of each form at most, or the two of Double Q-learning."""
