@@ -109,7 +109,9 @@ def _check(examiner: Examiner, program: Program, added: list[Trial], cuts: bool)
 def _failed(failure: Failed, notes: str) -> Verdict:
     world = failure.trial.world if failure.trial else None
     cell = world.space.coordinates(failure.state) if world and failure.state is not None else None
-    opening = f"Failed: {failure.headline}" + f"\nLikely cause: {failure.cause}" * bool(failure.cause)
+    opening = f"Failed: {failure.headline}" + f"\nLikely cause: {failure.cause}" * (
+        failure.cause not in failure.headline
+    )
     text = "\n\n".join(filter(None, [opening, failure.details, notes]))
     return Verdict(False, text, world, cell, failure.expected, failure.actual, failure.cause, failure.topic)
 

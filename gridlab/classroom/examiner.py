@@ -132,7 +132,7 @@ class Examiner:
             if reply.traceback == reply.failure:  # it has died
                 self._drop()
             details = reply.traceback if "\n" in reply.traceback else ""
-            raise Failed(reply.failure, "", "result" if reply.unreadable else "error", trial, details)
+            raise Failed(reply.failure, reply.failure, "result" if reply.unreadable else "error", trial, details)
         raise Cancelled
 
     def _drop(self) -> None:
@@ -143,4 +143,4 @@ class Examiner:
     def _too_slow(self, trial: Trial | None, seconds: float) -> Failed:
         hint = "Does every episode end, and are there not too many?" if self.program.learns else "Do its loops end?"
         limit = f"{seconds:g} second{'s' * (seconds != 1)}"
-        return Failed(f"{self.program.title} did not finish within {limit}. {hint}", "", "time", trial)
+        return Failed(f"{self.program.title} did not finish within {limit}. {hint}", hint, "time", trial)

@@ -40,6 +40,9 @@ class Episode(NamedTuple):
 class Film:
     """`frames` is [episode, table, state, action or 1], with NaN for what is not known."""
 
+    judged: int | None = None
+    """Of two tables, the only one whose updates are looked at."""
+
     def __init__(self, frames: np.ndarray, moves: np.ndarray, gamma: float, policy: np.ndarray) -> None:
         self.tables, self.rows, self.width = frames.shape[1], frames.shape[2] + 1, frames.shape[3]
         self.gamma, self.policy, self.frames = gamma, policy.tolist(), frames
@@ -178,7 +181,8 @@ class _Pass:
             new, (old, most_old) = episode.after[entry[0]][entry[1]], self._read(episode, entry)
             target, most_target = self._target(episode, t, entry[0] >= film.rows)
             ends = episode.finished and t + self._rule.n >= len(episode.actions)
-            if math.isnan(old + most_old + target + most_target + new) or self._only not in (None, ends):
+            judged = self._only in (None, ends) and film.judged in (None, entry[0] // film.rows)
+            if math.isnan(old + most_old + target + most_target + new) or not judged:
                 self._now[entry] = (math.nan, math.nan) if left[entry] else (new, new)
                 continue
             low, high = self._bounds((episode.number, t), entry)
@@ -194,7 +198,7 @@ class _Pass:
             base, direction = corners[0]
             if math.isinf(new):
                 yield wrong._replace(kind="number")
-            if new == wrong.old and len(corners) == 1 and abs(target - old) > 0.01 and not ceiling < 1e-4:
+            if new == wrong.old and len(corners) == 1 and abs(direction) > 0.01 and not ceiling < 1e-4:
                 yield wrong._replace(kind="missing")
             if not min(reach) - room <= new <= max(reach) + room:
                 yield wrong

@@ -15,7 +15,7 @@ from gridlab.classroom.mistakes import SWAPPED
 from gridlab.classroom.rules import Rule, mistaken_rules, right_rules
 from gridlab.classroom.takes import EPISODES, Subject, Take, main_table, misreported
 from gridlab.classroom.trials import Trial, learning_trials
-from gridlab.classroom.wrong_updates import reported
+from gridlab.classroom.wrong_updates import reported, unknown_mistake
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import CUT
 from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
@@ -78,7 +78,8 @@ class Learning:
     def _require_whole_episodes(self, take: Take) -> None:
         moves, title = take.attempt.moves, self._title
         if not len(moves):
-            raise Failed(f"{title} makes no move. It must learn from env.reset() and env.step(a).", "", "stopping")
+            cause = "Its loop over an episode's moves is missing, or never begins."
+            raise Failed(f"{title} makes no move. It must learn from env.reset() and env.step(a).", cause, "stopping")
         if take.attempt.stray:
             raise Failed(take.attempt.stray, SWAPPED, "result", take.trial)
         played = int(np.count_nonzero(moves["t"] == 0))
@@ -86,6 +87,9 @@ class Learning:
         if played < due / 2:
             cause = "It stops too soon, and so few moves are no evidence. Look at how far the return is indented."
             raise Failed(f"{title} plays {counted(played, 'episode')}, and should play more.", cause, "stopping")
+        if played < 5:
+            headline = f"{title} cannot be told from a wrong one in {counted(played, 'episode')}."
+            raise Failed(headline, "There are too few updates to judge by. Let it play more episodes.", "evidence")
         if np.count_nonzero(moves["end"] == CUT) > played / 3:
             cause = "It calls reset() before the episode is over. Look at the test of the inner loop."
             raise Failed(f"{title} leaves its episodes before they end.", cause, "stopping", take.trial)
@@ -110,14 +114,23 @@ class Learning:
         at_first = (table.numbers for table in take.attempt.film[0] if main and table.form == main.form)
         unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
         if main and (unchanged or not main.numbers.any()):
-            cause = f"Every value is {'as it began' if main.numbers.any() else 'still 0'}: the update is missing, "
-            headline = f"{self._title} learns nothing in {counted(len(take.attempt.film) - 1, 'episode')}."
-            raise Failed(headline, cause + "or its result is never stored.", "entry", take.trial, actual=0)
+            raise self._idle(take, main.numbers.any())
         if main and sum(table.form == main.form for table in answer) > self._pairs:
             return takes.repeated(self._examiner, take.trial), [Subject(main.form, ())]
         if not subjects:
             raise self._unseen()
         return take, subjects
+
+    def _idle(self, take: Take, had_values: bool) -> Failed:
+        """From other start values, a missing update can be told from one that no reward enters."""
+        cause = f"Every value is {'as it began' if had_values else 'still 0'}: the update is missing, or its result is "
+        cause, topic = cause + "never stored.", "entry"
+        stirred = takes.watched(self._examiner, take.trial, stirred=True)
+        if subjects := list(stirred.subjects(self._program.predicts, self._pairs)):
+            found = self._failure([one for one in self._readings(stirred, subjects) if one.fit.wrong])
+            cause, topic = f"Every value is still 0, as no reward reaches the table. {found.cause}", found.topic
+        headline = f"{self._title} learns nothing in {counted(len(take.attempt.film) - 1, 'episode')}."
+        return Failed(headline, cause.strip(), topic, take.trial, actual=0)
 
     def _unseen(self) -> Failed:
         wanted = "both of its tables" if self._pairs else f"its {VALUES if self._program.predicts else ACTION_VALUES}"
@@ -175,8 +188,12 @@ class Learning:
 
     def _failure(self, readings: list[_Reading]) -> Failed:
         """Name the first known mistake that gives all of its updates."""
+        if not readings:
+            return self._unseen()
         likely = [one for one in readings if one.subject.names == readings[0].subject.names]
         likely = sorted(likely, key=lambda one: -one.fit.tested)[:6]
+        for one in likely if self._pairs else ():  # often only one of the two branches is wrong
+            one.film.judged = one.fit.wrong.entry[0] // one.film.rows  # type: ignore[union-attr]
         lists = [[(one, rule) for rule in mistaken_rules(one.rule, one.film.width > 1)] for one in likely]
         for reading, mistake in (
             mistakes[k] for k in range(max(map(len, lists))) for mistakes in lists if mistakes[k:]
@@ -184,7 +201,9 @@ class Learning:
             fit = follow(reading.film, mistake)
             if not fit.wrong and fit.tested >= _ENOUGH:
                 return self._reported(reading, fit.constant, mistake.cause, mistake.topic)
-        return self._reported(likely[0], None, *self._by_its_numbers(likely[0]))
+        return self._reported(
+            likely[0], None, *unknown_mistake(likely[0].film, likely[0].rule, self._examiner.given("alpha"))
+        )
 
     def _reported(self, reading: _Reading, alpha: float | None, cause: str, topic: str) -> Failed:
         """With the step size known, the very first wrong update can be shown."""
@@ -192,23 +211,6 @@ class Learning:
         assert wrong
         wrong = wrong._replace(step=alpha) if alpha else wrong
         return reported(wrong, reading.film, reading.take.trial, self._examiner, cause, topic)
-
-    def _by_its_numbers(self, reading: _Reading) -> tuple[str, str]:
-        """What can be said where no known mistake fits."""
-        film, rule, wrong = reading.film, reading.rule, reading.fit.wrong
-        assert wrong
-        if (np.nan_to_num(film.frames) % 1 == 0).all() and rule.n == 1:
-            return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
-        if wrong.kind == "stray":
-            return "An entry changes that none of the episode's moves belongs to.", "entry"
-        if wrong.kind == "missing":
-            return "An update is left out.", "entry"
-        at_ends, before = (follow(film, rule, only=ending) for ending in (True, False))
-        if not at_ends.wrong and at_ends.tested >= _ENOUGH:
-            return "The updates at an episode's end are right, so the mistake is in what follows the reward.", "target"
-        if not before.wrong and before.tested >= _ENOUGH:
-            return "Only the updates at an episode's end are wrong. There the target is the reward alone.", "target"
-        return "", ""
 
     def _require_sound_steps(self, right: _Reading) -> None:
         fit, title, alpha = right.fit, self._title, self._examiner.given("alpha")

@@ -155,7 +155,6 @@ def planning_mistakes(predicts: bool) -> Iterator[Mistake]:
 def coding_mistakes(predicts: bool) -> Iterator[Mistake]:
     """With those that only a program makes."""
     yield from planning_mistakes(predicts)
-    yield Mistake("The next state's value is missing from the sum. It is r + γ·V(s′).", gamma=0)
     yield Mistake("The reward has the wrong sign.", pay=lambda r, *_: -r)
     if not predicts:
         yield Mistake(
@@ -164,6 +163,7 @@ def coding_mistakes(predicts: bool) -> Iterator[Mistake]:
     algorithm = "policy-evaluation" if predicts else "value-iteration"
     for order in ("in-place", "synchronous"):
         cause = "It stops after the first sweep. Look at the stopping test, and at how far the return is indented."
+        cause += " Or else V(s′) is missing from the sum." * (order == "synchronous")
         yield Mistake(cause, "stopping", algorithm=algorithm, settings={"order": order, "sweeps": 1})
         for sign in (1, -1):
             cause = "The change is measured without its absolute value, so the sweeps stop too early."

@@ -12,6 +12,7 @@ from gridlab.classroom.mistakes import SWAPPED, Mistake, Tables
 from gridlab.classroom.trials import Trial, planning_trials
 from gridlab.classroom.verdict import aligned, numbers
 from gridlab.engine.process import Moment
+from gridlab.errors import counted
 from gridlab.formats.state_tables import PolicyTable
 from gridlab.mdp.bellman import look_ahead
 from gridlab.own.answers import Table, first
@@ -37,10 +38,12 @@ class Planning:
         passed: list[_Plan] = []
         plans = (_Plan(self._examiner, trial) for trial in planning_trials())
         for plan in plans:
-            if table := plan.wrong_table():
-                raise plan.failure(table, *self._cause(plan, table, passed, plans))
+            if plan.wrong(plan.tables[0]).any():
+                raise plan.failure(plan.tables[0], *self._cause(plan, plan.tables[0], passed, plans))
             passed.append(plan)
-        for plan in passed:
+        for plan in passed:  # what follows from its first table is to blame only if that one is right everywhere
+            if table := plan.wrong_table():
+                raise plan.failure(table, *self._cause(plan, table, [], iter(())))
             if plan.attempt.stray:
                 raise Failed(plan.attempt.stray, "", "result", plan.trial)
         if not self._examiner.convention.knows_policy and self._examiner.program.predicts:
@@ -65,27 +68,24 @@ class Planning:
             return "The values are right, but the policy is not greedy: it takes an action that is not best.", "policy"
         if table is not shown.tables[0]:
             return f"One of its tables is right, but its {table.form} do not agree with it.", "result"
-        if cause := shown.wrong_policy_rightly_valued():
-            return cause, "policy"
         suspects = [mistake for mistake in mistakes.coding_mistakes(shown.predicts) if shown.matches(mistake)]
-        # Many mistakes lead to the same few arrows, so actions are evidence only if they fit everywhere.
-        strict = table.form == POLICY
+        rounds, others = self._examiner.program.algorithm == "policy-iteration", list(passed)
         self._examiner.seconds, seconds = min(self._examiner.seconds, 1), self._examiner.seconds
         with contextlib.suppress(Failed):
-            for plan in (plan for group in (passed, later) for plan in group) if suspects else ():
-                fitting = [mistake for mistake in suspects if plan.matches(mistake)]
-                suspects = fitting if fitting or strict else suspects
-                if not suspects or (plan not in passed and not strict and len({one.cause for one in suspects}) == 1):
-                    break
+            others += later if suspects else ()
         self._examiner.seconds = seconds
-        if suspects and not (strict and len({mistake.cause for mistake in suspects}) > 1):
-            return suspects[0].cause, suspects[0].topic
-        if not strict and (sweeps := shown.sweeps_done()) > 1:
-            cause = f"These are the values after {sweeps} sweeps, which is too few here."
+        for mistake in suspects:
+            # How far policy iteration gets with sweeps that stop too soon depends on its first policy.
+            if all(plan.matches(mistake) for plan in (passed if rounds and mistake.sign else others)):
+                return shown.idle() if mistake.topic == "entry" else (mistake.cause, mistake.topic)
+        if cause := shown.wrong_policy_rightly_valued():
+            return cause, "policy"
+        if table.form == POLICY:
+            return "", ""
+        if (sweeps := shown.sweeps_done()) > 1 or (sweeps and passed):
+            cause = f"These are the values after {counted(sweeps, 'sweep')}, which is too few here."
             return f"{cause} Sweep until no value changes by more than θ.", "stopping"
-        if shown.trial.shows:
-            return shown.trial.shows, shown.trial.topic
-        return ("", "") if strict else shown.by_its_numbers(len(passed))
+        return shown.by_its_numbers(len(passed))
 
 
 class _Plan:
@@ -94,7 +94,7 @@ class _Plan:
     def __init__(self, examiner: Examiner, trial: Trial) -> None:
         self.trial, self.mdp, self.tolerance = trial, trial.task.mdp, TOLERANCE
         self.program, self.predicts = examiner.program, examiner.program.predicts
-        self.attempt = examiner.attempt(trial)
+        self._examiner, self.attempt = examiner, examiner.attempt(trial)
         self.policy = trial.scene(examiner.convention).policy if self.predicts else None
         self._given = PolicyTable(self.mdp.laid_out(self.policy), "policy") if self.policy is not None else None
         solution = trial.task.truth(self._given)
@@ -165,12 +165,23 @@ class _Plan:
         values, deciding = self.values(self.tables[0]), self.mdp.deciding
         if not np.isfinite(values[deciding]).all() or np.abs(values).max() > 100 * np.abs(self.truth.V).max():
             return "The values grow without end. Is a sum started afresh for each state and action?", "target"
-        q = look_ahead(self.mdp, values)
-        near = np.abs(q - values[:, None]) <= 0.05
-        if passed and not self.predicts and near.any(1)[deciding].all():
-            cause = "Each value is that of some action, but not everywhere of the best one."
-            return cause, "policy" if self.program.algorithm == "policy-iteration" else "target"
-        return "", ""
+        wrong = self.wrong(self.tables[0])
+        if passed > 2 and wrong[0] and not values[0] and values[deciding][1:].all():
+            return "The first state is never updated. Does the loop over the states begin at 0?", "entry"
+        near = np.abs(look_ahead(self.mdp, values) - values[:, None]) <= 0.05
+        if not self.predicts and near.any(1)[deciding].all():
+            cause = "Each value is that of some action, but not everywhere of the best one. Take the max over them all."
+            return cause, "policy"
+        return self.trial.shows, self.trial.topic * bool(self.trial.shows)
+
+    def idle(self) -> tuple[str, str]:
+        """From other start values, a missing update can be told from one that no reward enters."""
+        with contextlib.suppress(Failed):
+            stirred = self._examiner.attempt(self.trial, seconds=1, stirred=True)
+            before, after = (first(tables, self.tables[0].form) for tables in (stirred.film[0], stirred.answer))
+            if before and after and before.numbers.any() and not np.allclose(before.numbers, after.numbers):
+                return "Every value is still 0, as no reward reaches the table. It is Σ p·(r + γ·V(s′)).", "target"
+        return "Every value is still 0: the update is missing, or its result is never stored.", "entry"
 
     def failure(self, table: Table, cause: str, topic: str) -> Failed:
         mdp, world, wrong, values = self.mdp, self.trial.world, self.wrong(table), self.values(table)

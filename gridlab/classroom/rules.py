@@ -105,6 +105,16 @@ def _of_discounts(right: Rule) -> Iterator[Rule]:
     yield right.but(cause, pay=lambda reward, last, gamma: gamma * reward)
     yield right.but(cause, pay=lambda reward, last, gamma: gamma * reward, discount=lambda gamma: 1)
     yield right.but("The reward is missing from the target.", pay=lambda reward, last, gamma: 0)
+    yield right.but(
+        "γ is added to the reward, where it should multiply what follows.",
+        pay=lambda r, last, gamma: r + gamma,
+        discount=lambda gamma: 1,
+    )
+    yield right.but(
+        "The target is the reward plus γ. γ should multiply what follows.",
+        pay=lambda r, last, gamma: r + gamma,
+        discount=lambda gamma: 0,
+    )
     yield right.but("The reward has the wrong sign.", pay=lambda reward, last, gamma: -reward)
     cause = "A terminal's reward is counted twice: for the move into it, and again as its value."
     yield right.but(cause, pay=lambda reward, last, gamma: reward * (1 + gamma * last))
@@ -156,6 +166,11 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
             cause = f"This is Expected SARSA: the target averages over the next actions. {should}"
             yield right.but(cause, look="expected", chances=[epsilon])
     yield right.but("The target reads the state that the move left. It should read the next state.", reads=-1)
+    yield right.but(
+        "The target reads the state that the move left. It should read the next state.",
+        reads=-1,
+        ends_at_terminal=False,
+    )
     cause = "A terminal is worth 0, but the target uses the table's entry for it. Leave it out when the episode ends."
     yield right.but(cause, ends_at_terminal=False, loose=True)
     cause = "The episode's last updates are never made. The loop ends too soon."
@@ -172,6 +187,7 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
     yield right.but("This is Monte Carlo: the target is the whole return, and ends on no estimate.", n=WHOLE)
     if by_action:
         cause = f"The target uses some action of the next state, such as one drawn for the purpose. {should}"
+        cause += " Is a set to that action after each step?" * (right.look == "taken")
         yield right.but(cause, look="any", loose=True)
 
 

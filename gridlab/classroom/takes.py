@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,14 +69,10 @@ class Take(NamedTuple):
         return tuple(table.numbers.tobytes() for frame in self.attempt.film for table in subject.tables(frame) if table)
 
 
-def watched(
-    examiner: Examiner, trial: Trial, episodes: int = EPISODES, parked: bool = False, seconds: float = 0
-) -> Take:
+def watched(examiner: Examiner, trial: Trial, episodes: int = EPISODES, parked: bool = False, **more: Any) -> Take:
     """If `parked`, the function also comes to its end, so that what it returns can be seen."""
     how = {"episodes": episodes, "parking": PARKING if parked else None, "filmed": True}
-    return Take(
-        trial, examiner.attempt(trial, 0, episodes + 2, seconds, **how), trial.scene(examiner.convention).policy
-    )
+    return Take(trial, examiner.attempt(trial, 0, episodes + 2, **how, **more), trial.scene(examiner.convention).policy)
 
 
 def repeated(examiner: Examiner, trial: Trial) -> Take:

@@ -61,11 +61,14 @@ def planning_trials() -> list[Trial]:
     sums += "times its probability: Σ p·(r + γ·V(s′))."
     soon = "It is right on the small worlds, and stops before the values have crossed a long one. Sweep until no "
     soon += "value changes by more than θ."
+    backup = "The backup is wrong even beside a terminal. An action's value is Σ p·(r + γ·V(s′))."
+    ahead = "It is right beside a terminal, and wrong where the next state's value counts: r + γ·V(s′)."
+    several = "It is right where one action matters, and wrong where several do. Look at how they are put together."
     return [
-        _grid("One step", "A .", 40, policy=". ←"),
-        _grid("Only losses", "A .", -30, step_reward=-10, policy=". ←"),
-        _grid("Two steps", "A . .", 40, policy=". ← ←"),
-        _grid("Near or far", "A . . B", 20, 40, step_reward=-15, policy=". ←→ → ."),
+        _grid("One step", "A .", 40, 0, backup, policy=". ←"),
+        _grid("Only losses", "A .", -30, 0, backup, step_reward=-10, policy=". ←"),
+        _grid("Two steps", "A . .", 40, 0, ahead, policy=". ← ←"),
+        _grid("Near or far", "A . . B", 20, 40, several, step_reward=-15, policy=". ←→ → ."),
         _grid("Far losses", "A . . B", -20, -40, step_reward=-10, gamma=0.7, policy=". ←→ ← ."),
         _grid("Every way", ". . . / . A . / . . B", 40, -20, step_reward=-3, gamma=0.6),
         _grid("Ties", ". . . / . # . / . . A", 40, policy="→↓ → ↓ / ↓ . ↓ / → → ."),

@@ -1,14 +1,19 @@
-"""A learner's wrong update in words, with the numbers to work it through."""
+"""A learner's wrong update in words: the numbers to work it through, and where an unknown mistake must lie."""
 
 import math
+from collections import Counter
+
+import numpy as np
 
 from gridlab.classroom.examiner import Examiner, Failed
-from gridlab.classroom.following import Film, Wrong
+from gridlab.classroom.following import Film, Wrong, follow
+from gridlab.classroom.rules import WHOLE, Rule
 from gridlab.classroom.trials import Trial
 from gridlab.own.program import GRIDLAB
 from gridlab.wording import exactly, figure
 
 _MOST_MOVES = 12
+_ENOUGH = 15
 
 
 def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: str, topic: str) -> Failed:
@@ -50,3 +55,46 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
     headline = f"in episode {episode.number + 1} on “{trial.world.name}”, {examiner.program.title} {what}."
     known = None if math.isnan(expected) else expected
     return Failed(headline, cause, topic, trial, hint + "\n".join(lines), s, known, wrong.new)
+
+
+@np.errstate(all="ignore")
+def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, str]:
+    """Where no known mistake fits: in which part of the update it must lie, and that part's topic."""
+    frames, wrong = film.frames[:, film.judged or 0], follow(film, rule).wrong
+    if wrong and wrong.kind == "stray":
+        return "An entry changes that none of the episode's moves belongs to.", "entry"
+    if np.isfinite(frames).all() and (frames % 1 == 0).all() and alpha:
+        return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
+    at_ends, before = (follow(film, rule, only=ending) for ending in (True, False))
+    if not at_ends.wrong and at_ends.tested >= _ENOUGH and (at_ends.constant or 0) < 0.999:
+        return "The updates at an episode's end are right, so the mistake is in what follows the reward.", "target"
+    if not before.wrong and before.tested >= _ENOUGH:
+        return "Only the updates at an episode's end are wrong. There the target is the reward alone.", "target"
+    if wrong and math.isinf(wrong.new) and not wrong.old:
+        return "It divides by 0. No estimate belongs below the line, in the target or in the step.", "target"
+    old, reward, new, count = _last_moves(film)
+    if len(old) < _ENOUGH:
+        return ("An update is left out.", "entry") if wrong and wrong.kind == "missing" else ("", "")
+    # If the step is right, the target that it implies on a last move owes nothing to the old estimate.
+    implied = old + (new - old) / (alpha or 1 / count)
+    owed = np.linalg.lstsq(np.column_stack([old, reward, np.ones(len(old))]), implied)[0][0]
+    if abs(owed) < 0.4:
+        return "The step toward the target is right, but the target is not. Compare yours with the rule.", "target"
+    if alpha or rule.n == WHOLE:
+        cause = "Even where the target is just the last reward, the estimate does not move the right share of the way."
+        return f"{cause} It is old + α·(target − old).", "step"
+    return "", ""
+
+
+def _last_moves(film: Film) -> np.ndarray:
+    """Of the early episodes' last moves: the estimate before, the reward, the estimate after, and its visits so far."""
+    rows, visits = [], Counter[tuple[int, int]]()
+    for episode in film.episodes:
+        entries = [(s, a * (film.width > 1)) for s, a in zip(episode.states, episode.actions, strict=False)]
+        visits.update(set(entries))
+        s, a = entries[-1]
+        row = s + film.rows * (film.judged or 0)
+        if episode.finished and entries.count((s, a)) == 1 and (film.tables == 1 or (row, a) in episode.changed):
+            rows.append((episode.before[row][a], episode.rewards[-1], episode.after[row][a], visits[s, a]))
+    table = np.reshape(rows, (-1, 4))
+    return table[(np.abs(table) < 1e12).all(1)].T

@@ -244,6 +244,17 @@ class Reader:
         part = {one: thing[one] for one in (key, *((key, action) for action in self._env._names)) if one in thing}
         return [(action, _float(number)) for _, action, number in self._entries(part)]
 
+    def stir(self, thing: Any, form: str) -> None:
+        """Change each entry in place, by an amount of its own."""
+        for state in np.flatnonzero(self._mdp.deciding).tolist():
+            key = self._env._keys[state]
+            for place, action in enumerate(self._env._names if form == ACTION_VALUES else [None]):
+                flat = isinstance(thing, Mapping) and ((key, action) in thing or _is_number(thing[key]))
+                row, entry = (
+                    (thing, key) if action is None else (thing, (key, action)) if flat else (thing[key], action)
+                )
+                row[entry] += 1 + (7 * state + 3 * place) % 10 / 8
+
 
 def attributes_of(thing: Any) -> list[tuple[str, Any]]:
     """Those of an object of the student's own class, such as an agent."""

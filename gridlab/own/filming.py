@@ -131,6 +131,8 @@ def attempt(call: Call, order: Try) -> Attempt:
             over = stage.episodes >= order.episodes
             if order.filmed or over or not stage.episodes:
                 watcher.look()
+                if order.stirred and not stage.episodes:
+                    watcher.stir()
                 film.append(frame())
             if over:
                 moves.append(stage.take_moves())
@@ -143,6 +145,13 @@ def attempt(call: Call, order: Try) -> Attempt:
         if not stage.age and stage.episodes + 1 >= order.episodes:
             stage.start = order.parking
 
+    def before_sweep() -> None:
+        if order.stirred and not film:
+            watcher.look()
+            watcher.stir()
+            film.append(frame())
+
+    call.before_sweep = before_sweep
     if call.program.learns:
         stage.before_move, stage.start = before_move, None if order.episodes else order.parking
     try:

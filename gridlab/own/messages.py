@@ -33,6 +33,8 @@ class Try(NamedTuple):
     parking: int | None = None
     """A state where all later episodes begin and end, so that it finishes with the rest of its table as it was."""
     filmed: bool = False
+    stirred: bool = False
+    """Whether to add to its start values, so that an update which keeps 0 at 0 shows."""
 
 
 class Picture(NamedTuple):

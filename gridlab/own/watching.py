@@ -1,5 +1,6 @@
 """Looking at the tables of a function while it runs, so that code which only returns at its end can be followed."""
 
+import contextlib
 import os
 import re
 import sys
@@ -78,6 +79,12 @@ class Watcher:
         if program.learns and q and not (program.predicts and values):
             return q[: 1 + (program.algorithm == "double-q")]
         return [*(values or q)[:1], *policy[: not (program.predicts or program.learns)]]
+
+    def stir(self) -> None:
+        """Add a little to each entry of what it is learning, as far as that can be written to."""
+        for table in self.best():
+            with contextlib.suppress(LookupError, TypeError, ValueError):
+                self._reader.stir(self.held[table.name], table.form) if table.form != POLICY else None
 
     def chances(self) -> dict[str, float]:
         """The numbers that may be its ε or its temperature now."""
