@@ -114,7 +114,7 @@ class Learning:
         at_first = (table.numbers for table in take.attempt.film[0] if main and table.form == main.form)
         unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
         if main and (unchanged or not main.numbers.any()):
-            raise self._idle(take, main.numbers.any())
+            raise self._idle(take, bool(main.numbers.any()))
         if main and sum(table.form == main.form for table in answer) > self._pairs:
             return takes.repeated(self._examiner, take.trial), [Subject(main.form, ())]
         if not subjects:

@@ -74,6 +74,8 @@ class Planning:
         with contextlib.suppress(Failed):
             others += later if suspects else ()
         self._examiner.seconds = seconds
+        if any(mistake.topic == "stopping" for mistake in suspects) and passed and shown.ignores_values():
+            return "The next state's value is missing from the sum. It is Σ p·(r + γ·V(s′)).", "target"
         for mistake in suspects:
             # How far policy iteration gets with sweeps that stop too soon depends on its first policy.
             if all(plan.matches(mistake) for plan in (passed if rounds and mistake.sign else others)):
@@ -171,17 +173,27 @@ class _Plan:
         near = np.abs(look_ahead(self.mdp, values) - values[:, None]) <= 0.05
         if not self.predicts and near.any(1)[deciding].all():
             cause = "Each value is that of some action, but not everywhere of the best one. Take the max over them all."
-            return cause, "policy"
+            return cause, "policy" if self.program.algorithm == "policy-iteration" else "target"
         return self.trial.shows, self.trial.topic * bool(self.trial.shows)
 
-    def idle(self) -> tuple[str, str]:
-        """From other start values, a missing update can be told from one that no reward enters."""
+    def _stirred(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Start values other than 0, and where it ends from them. None if its table cannot be reached."""
         with contextlib.suppress(Failed):
             stirred = self._examiner.attempt(self.trial, seconds=1, stirred=True)
             before, after = (first(tables, self.tables[0].form) for tables in (stirred.film[0], stirred.answer))
-            if before and after and before.numbers.any() and not np.allclose(before.numbers, after.numbers):
-                return "Every value is still 0, as no reward reaches the table. It is Σ p·(r + γ·V(s′)).", "target"
-        return "Every value is still 0: the update is missing, or its result is never stored.", "entry"
+            if before and after and before.numbers.any():
+                return before.numbers, after.numbers
+        return None
+
+    def idle(self) -> tuple[str, str]:
+        """Why its values stay 0."""
+        if (stirred := self._stirred()) and not np.allclose(*stirred):
+            return "Every value is still 0, as no reward reaches the table. It is Σ p·(r + γ·V(s′)).", "target"
+        why = "the update is missing, or its result is never stored" + ", or it leaves out the reward" * (not stirred)
+        return f"Every value is still 0: {why}.", "entry"
+
+    def ignores_values(self) -> bool:
+        return bool((stirred := self._stirred()) and np.allclose(stirred[1], self.tables[0].numbers))
 
     def failure(self, table: Table, cause: str, topic: str) -> Failed:
         mdp, world, wrong, values = self.mdp, self.trial.world, self.wrong(table), self.values(table)

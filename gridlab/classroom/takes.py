@@ -71,7 +71,7 @@ class Take(NamedTuple):
 
 def watched(examiner: Examiner, trial: Trial, episodes: int = EPISODES, parked: bool = False, **more: Any) -> Take:
     """If `parked`, the function also comes to its end, so that what it returns can be seen."""
-    how = {"episodes": episodes, "parking": PARKING if parked else None, "filmed": True}
+    how: dict[str, Any] = {"episodes": episodes, "parking": PARKING if parked else None, "filmed": True}
     return Take(trial, examiner.attempt(trial, 0, episodes + 2, **how, **more), trial.scene(examiner.convention).policy)
 
 

@@ -66,7 +66,9 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
     if np.isfinite(frames).all() and (frames % 1 == 0).all() and alpha:
         return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
     at_ends, before = (follow(film, rule, only=ending) for ending in (True, False))
-    if not at_ends.wrong and at_ends.tested >= _ENOUGH and (at_ends.constant or 0) < 0.999:
+    if not at_ends.wrong and (at_ends.constant or 0) > 0.999:
+        return "There is no step size: each target replaces the estimate.", "step"
+    if not at_ends.wrong and at_ends.tested >= _ENOUGH:
         return "The updates at an episode's end are right, so the mistake is in what follows the reward.", "target"
     if not before.wrong and before.tested >= _ENOUGH:
         return "Only the updates at an episode's end are wrong. There the target is the reward alone.", "target"
