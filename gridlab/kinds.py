@@ -1,7 +1,9 @@
 """What kind of file some bytes are, so that an output replaces only a file of its own kind."""
 
 import codecs
+import contextlib
 import re
+import zlib
 from enum import Enum
 
 
@@ -38,7 +40,7 @@ _OPENINGS = {
     Kind.ACTIONS: r"row[,;]col[,;](?!value)",
     Kind.CURVES: r"(sweep|episode)[,;]rms_error\b",
     Kind.COMPARISON: r"run[,;]metric[,;]unit[,;]",
-    Kind.MARKS: r"file[,;]verdict[,;]",
+    Kind.MARKS: r"file[,;]verdict[,;]|\xff\xfe" + r"\x00".join("student\talgorithm\tverdict\t"),
     Kind.KEY: r"# [^\n]*\s+Answer key\. |%PDF-.{0,2000}?\0 \0\xb7\0 \0k\0e\0y\)\n/Creator \(\xfe\xff\0G\0r\0i\0d\0L",
     Kind.WORKSHEET: rf"# [^\n]*\s+Name \xe2\x80\xa6|{_PDF}\xfe\xff\0G\0r\0i\0d\0L",
     # As Qt and Pillow write them for GridLab. Any other PNG may be a map, and any other PDF a paper.
@@ -55,9 +57,20 @@ def toml_kind(data: bytes) -> Kind | None:
     return Kind.SETUP if first in (b"runs", b"world") else Kind.WORLD if first else None
 
 
+def _is_workbook_of_marks(head: bytes) -> bool:
+    """As GridLab wrote it. One that was saved since names its editor, and may hold the lecturer's work."""
+    for found in re.finditer(rb"docProps/core\.xml", head[:2000]):
+        with contextlib.suppress(zlib.error):
+            about = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head[found.end() :], 4000)
+            return b">GridLab<" in about and b">Marks<" in about and b"lastModifiedBy" not in about
+    return False
+
+
 def kind_of(head: bytes) -> Kind | None:
     """None for all that GridLab does not write: code, notes, maps, and tables that were worked by hand."""
     bare = head[:HEAD].removeprefix(codecs.BOM_UTF8)
+    if head.startswith(b"PK\3\4"):
+        return Kind.MARKS if _is_workbook_of_marks(head) else None
     for kind, opening in _OPENINGS.items():
         if re.match(opening.encode(), bare, re.DOTALL):
             return kind

@@ -5,76 +5,106 @@ from typing import Any
 
 import click
 
-from gridlab.classroom.checking import SECONDS, check_file
+from gridlab import disk
+from gridlab.classroom.assignment import Assignment, added
+from gridlab.classroom.checking import SECONDS
+from gridlab.classroom.grading import NOT_THE_STUDENT, Check, grade, twice
 from gridlab.classroom.marking import check_table
+from gridlab.classroom.marks import Marks
+from gridlab.classroom.submissions import PROGRAMS, TABLES, Submission, gather
 from gridlab.classroom.verdict import Verdict
+from gridlab.classroom.whole_class import Marking
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.run import given_settings, setting_options
-from gridlab.errors import Error
+from gridlab.errors import Error, OwnFault
 from gridlab.formats import tables
 from gridlab.kinds import Kind
-
-_COLUMNS = ("file", "verdict", "world", "row", "col", "expected", "actual", "cause", "message")
+from gridlab.wording import exactly
 
 
 @click.command("check")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@terminal.file_option("--csv", "Write the verdicts as CSV.")
+@click.option("--algorithm", metavar="NAME", help="What the code should be, or what a table is marked against.")
+@click.option("--function", metavar="NAME", help="The function to check, if it is not named after its algorithm.")
+@terminal.file_option("--assignment", "A set-up that names the algorithms, and may add worlds and points.")
+@terminal.file_option("--csv", "Write the marks as CSV, or as a workbook if FILE ends in .xlsx.")
 @click.option("--seconds", type=float, default=SECONDS, show_default=True, help="The time limit on each world.")
 @click.option("--world", metavar="WORLD", help="The world of a table.")
-@click.option("--algorithm", metavar="NAME", help="Mark a table against this algorithm, not the exact values.")
 @terminal.legend_option
 @terminal.excel_option
 @setting_options
 def command(files: tuple[str, ...], **options: Any) -> None:
-    """Check a student's FILE.py, or a table of values worked out by hand.
+    """Check a student's .py or .ipynb file, a table of values worked out by hand, or a folder with a whole class's.
 
-    Several files give a CSV of verdicts. The exit status is 1 if any fails. Checking a Python file runs it, with your
-    rights: this is not a sandbox.
+    Several give a table of marks. The exit status is 1 if any fails. Checking code runs it, with your rights: this is
+    not a sandbox.
     """
-    settings, programs = given_settings(options), [file for file in files if file.lower().endswith(".py")]
-    if len(programs) == len(files) and (settings or options["world"] or options["algorithm"]):
-        raise Error("A Python file is tried on the check's own worlds. --world and the settings are for tables.")
+    settings, folders = given_settings(options), [file for file in files if disk.located(file).is_dir()]
+    if options["world"] and options["assignment"]:
+        raise Error("An assignment has its own worlds. --world is for tables.")
+    if all(map(_is_program, files)) if options["world"] else settings and (folders or all(map(_is_program, files))):
+        raise Error("Code is tried on the check's own worlds and an assignment's. --world and settings are for tables.")
     if not options["seconds"] > 0:
         raise Error("--seconds must be above 0.")
-    outputs = Outputs([(options["csv"], Kind.MARKS)], [*files, options["world"], options["replay"]])
+    submissions = gather(files, TABLES if options["world"] else PROGRAMS)
+    paths = [file.path for one in submissions for file in one.files]
+    algorithm = options["algorithm"] if any(map(_is_program, paths)) or not options["world"] else None
+    assignment = Assignment.of(options["assignment"], algorithm, options["function"], options["seconds"])
+    inputs = [*paths, options["world"], options["replay"], options["assignment"]]
+    outputs = Outputs([(options["csv"], Kind.MARKS)], inputs)
     world = terminal.open_world(options["world"], options["legend"]) if options["world"] else None
 
-    def check(file: str) -> Verdict:
-        if file in programs:
-            return check_file(file, options["seconds"])
+    def table(path: str) -> Verdict:
         if world is None:
-            raise Error(f"{file} is no Python file. To mark it as a table, name its world with --world.")
-        return check_table(Path(file), world, options["algorithm"], **settings)
+            name = os.path.basename(path)
+            if not os.path.exists(path):
+                raise Error(f"There is no file or folder {name}.")
+            raise Error(f"{name} is no Python file or notebook. To mark it as a table, name its world with --world.")
+        return check_table(Path(path), world, options["algorithm"], **settings)
 
-    rows: list[list[Any]] = []
-    for file in files:
-        try:
-            verdict = check(file)
-        except Error as problem:
-            if len(files) == 1:
-                raise
-            rows.append(_row(file, "error", Verdict(False, str(problem))))
-        else:
-            rows.append(_row(file, "pass" if verdict.passed else "fail", verdict))
-        if len(files) == 1:
-            click.echo(verdict.text)
-        else:
-            terminal.say(f"{file}: {rows[-1][-1]}")
+    def by_hand(submission: Submission) -> Check | None:
+        return None if any(_is_program(file.path) for file in submission.files) else table
+
+    alone = len(files) == 1 and not folders
+    if alone:
+        marks = _check_one(submissions[0], assignment, by_hand(submissions[0]), bool(options["assignment"]))
+    else:
+        with terminal.progress_bar("Marking") as show:
+            show(0, f"0 of {len(submissions):,}")
+            marking = Marking(submissions, assignment, by_hand)
+            marks = marking.run(lambda done, total: show(done / total, f"{done:,} of {total:,}"))
+        for mark in marks:
+            if not (marks.stopped and mark.points is None) and (not folders or mark.verdict != "pass"):
+                terminal.say(f"{mark.student}: {mark.message}")
+        terminal.say(marks.summary)
 
     dialect = tables.dialect_for(options["excel"])
-    lines = [tables.text_row(row, dialect) for row in (_COLUMNS, *rows)]
+    for_people = (folders or options["assignment"]) and not options["excel"]
     if options["csv"]:
-        outputs.write(options["csv"], lambda path: tables.write_rows(path, lines, dialect))
-    elif len(files) > 1:
-        click.echo("".join(lines), nl=False)
+        outputs.write(options["csv"], lambda path: marks.save(path, None if for_people else dialect))
+    elif not alone:
+        click.echo("".join(marks.lines(dialect)), nl=False)
     outputs.finish()
-    if not all(map(os.path.isfile, files)):
+    if marks.stopped:
+        sys.exit(130)
+    if not all(map(os.path.isfile, paths)) or None in marks.totals.values():
         sys.exit(2)
-    sys.exit(int(any(row[1] != "pass" for row in rows)))
+    sys.exit(int(any(mark.verdict != "pass" for mark in marks)))
 
 
-def _row(file: str, word: str, verdict: Verdict) -> list[Any]:
-    world, cell = verdict.world.name if verdict.world else None, verdict.cell or (None, None)
-    return [file, word, world, *cell, verdict.expected, verdict.actual, verdict.cause, verdict.headline]
+def _is_program(file: str) -> bool:
+    return file.lower().endswith(PROGRAMS)
+
+
+def _check_one(submission: Submission, assignment: Assignment, table: Check | None, points: bool) -> Marks:
+    try:
+        verdict = twice(table or assignment.check, submission.files[0].name)
+    except OwnFault as problem:
+        raise Error(f"{NOT_THE_STUDENT} {problem}") from None
+    marks = Marks(grade(submission, assignment, lambda path: verdict))
+    click.echo(verdict.text)
+    if points:
+        earned, worth = added([mark.points or 0 for mark in marks]), added([mark.out_of for mark in marks])
+        click.echo(f"\nPoints: {exactly(earned)} of {exactly(worth)}.")
+    return marks

@@ -38,12 +38,16 @@ class _Stopped(Exception):
     pass
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Experiment:
     """Making one is quick: it solves nothing, and raises only if the work could not finish or fit."""
 
     def __init__(self, setup: Setup, cores: int | None = None) -> None:
         self.setup, variants = setup, setup.variants()
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        usable = usable_cores()
         self.cores = _CORES.check(cores) or usable
         self._plans = [Plan(setup, variant, len(variants)) for variant in variants]
         self.warning = forecast(self._plans, min(self.cores, usable))

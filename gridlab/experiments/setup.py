@@ -19,9 +19,11 @@ from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.named_tables import NamedTables
+from gridlab.experiments.terms import Terms, as_data, read_terms, section_text
 from gridlab.experiments.variants import Variant, expand
+from gridlab.experiments.written_worlds import nameable, world_of
 from gridlab.formats import world_file
-from gridlab.formats.sources import by_name, load, names
+from gridlab.formats.sources import load
 from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
 from gridlab.formats.transitions import Replay
 from gridlab.kinds import Kind
@@ -94,6 +96,8 @@ class Setup:
     show: str = "experiment"
     tables: dict[str, Any] = field(default_factory=dict)
     """Policies and start values, by the names that runs and settings call them."""
+    assignment: dict[str, Any] | None = None
+    """The points and further worlds for marking a class, with the keys that docs/marking.md describes."""
 
     def __post_init__(self) -> None:
         clean = vars(self)
@@ -111,6 +115,12 @@ class Setup:
         clean["runs"] = tuple(named.run(str(run), getattr(run, "tables", {})) for run in runs)
         clean["settings"], clean["tables"] = _shared(self.settings, named), named.used
         self._check_plot(self.variants())
+        if self.assignment is not None:
+            try:
+                clean["assignment"] = as_data(self.assignment)
+                self.terms()
+            except Error as problem:
+                raise Error(f"assignment: {problem}") from None
 
     def __repr__(self) -> str:
         runs = listing([quote(run) for run in self.runs], most=4)
@@ -118,6 +128,10 @@ class Setup:
 
     def variants(self) -> list[Variant]:
         return expand(self.runs, self.settings, self.tables)
+
+    def terms(self) -> Terms:
+        """What it asks for as an assignment."""
+        return read_terms(self.assignment or {}, [one.algorithm.name for one in self.variants()], self.world)
 
     def replace(self, **changes: Any) -> "Setup":
         return dataclasses.replace(self, **changes)
@@ -137,7 +151,11 @@ class Setup:
     def with_runs(self, runs: tuple[str, ...], settings: dict[str, Any]) -> "Setup":
         """The words stay. A plot that was chosen for other runs may not suit these, so it does not."""
         plot = {} if runs == self.runs else {"plot": "curves", "metric": "", "against": "", "y_range": None}
-        return self.replace(runs=runs, settings=settings, **plot)
+        section = self.assignment
+        if section and isinstance(section.get("points"), dict):
+            names, points = (one.algorithm.name for one in expand(runs, {}, self.tables)), self.terms().points
+            section = section | {"points": {name: points.get(name, 1) for name in names}}
+        return self.replace(runs=runs, settings=settings, assignment=section, **plot)
 
     @property
     def asked(self) -> set[str]:
@@ -231,8 +249,8 @@ def is_setup(path: disk.FilePath) -> bool:
     return Path(path).suffix.lower() == ".toml" and disk.kind_of(path) is Kind.SETUP
 
 
-def read_setup(source: disk.FilePath) -> Setup:
-    """A set-up by its path, or a shipped one or a lesson by its name."""
+def read_setup(source: disk.FilePath, assignment: bool = False) -> Setup:
+    """A set-up by its path, or a shipped one or a lesson by its name. As an `assignment` it needs no world."""
     if not isinstance(source, str | os.PathLike):
         raise Error(f"A set-up is a name or a path, not {quote(source)}.")
     path = disk.located(source)
@@ -243,21 +261,23 @@ def read_setup(source: disk.FilePath) -> Setup:
         path = known[path.name.lower()].path
     text = disk.read_text(path)
     try:
-        return _from_table(parse_toml(text))
+        return _from_table(parse_toml(text), assignment)
     except Error as problem:
         raise Error(f"{path.name}: {problem}") from None
 
 
-def _from_table(table: dict[str, Any]) -> Setup:
+def _from_table(table: dict[str, Any], assignment: bool) -> Setup:
     check_format(table, FORMAT)
     if "map" in table or "transitions" in table:
         raise Error("This is a world, not a set-up. Name the algorithms to compare on it.")
     keys = known_keys("key", table, _KEYS)
     keys.pop("format", None)
-    for section in ("settings", "world"):
+    for section in ("settings", "world", "assignment"):
         for key in keys[section] if isinstance(keys.get(section), dict) else ():
             if key in _KEYS and key != "format":
                 raise Error(f"The key {quote(key)} stands below [{section}]. Move it above.")
+    if "world" not in keys and isinstance(terms := keys.get("assignment", {} if assignment else None), dict):
+        keys |= {"world": "lecture", "assignment": terms | {"try_world": False}}  # only for the window to show
     for key in ("world", "runs"):
         if key not in keys:
             raise Error(f"The key {quote(key)} is missing.")
@@ -269,28 +289,10 @@ def _from_table(table: dict[str, Any]) -> Setup:
         if setting_name(name) == "replay" and "\n" not in str(value):
             raise Error("replay must be the table itself, between ''' marks. A set-up names no other file.")
     try:
-        keys["world"] = _world(keys["world"])
+        keys["world"] = world_of(keys["world"])
     except Error as problem:
         raise Error(f"world: {problem}") from None
     return Setup(**keys)
-
-
-def _world(entry: Any) -> Any:
-    if isinstance(entry, dict):
-        return world_file.problem_from_table(entry)
-    if not isinstance(entry, str):
-        raise Error(f"Expected a built-in name in quotes or a section [world], not {quote(entry)}.")
-    if not _nameable(entry):
-        known = unknown("world", entry, names())
-        raise Error(f"{known} A set-up names no file or module: put any other world in a section [world].")
-    return by_name(entry)
-
-
-def _nameable(source: str) -> bool:
-    """Gymnasium imports whatever module an ID points to, so only its own three with tables pass."""
-    return source.lower().partition(" ")[0] in names() or bool(
-        re.fullmatch(r"gym:(FrozenLake|CliffWalking|Taxi)[\w-]*", source, re.IGNORECASE)
-    )
 
 
 def write_setup(setup: Setup, path: disk.FilePath) -> None:
@@ -302,17 +304,17 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     disk.check_writable(path, Kind.SETUP)
     old = world_file.earlier_text(path)
     defaults: dict[str, Any] = {item.name: item.default for item in dataclasses.fields(Setup)}
-    defaults |= {"format": FORMAT, "settings": {}, "levels": {}, "world": {}, "tables": {}}
+    defaults |= {"format": FORMAT, "settings": {}, "levels": {}, "world": {}, "tables": {}, "assignment": {}}
     keys = {"format": FORMAT} | {
         key: value
         for key, value in vars(setup).items()
-        if key == "seeds" or (key not in ("world", "settings", "tables") and value != defaults[key])
+        if key == "seeds" or (key not in ("world", "settings", "tables", "assignment") and value != defaults[key])
     }
     named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
     section = ""
-    if named and named[1].lower() in world_file.built_in_names() and _world(named[1]) == setup.world:
+    if named and named[1].lower() in world_file.built_in_names() and world_of(named[1]) == setup.world:
         keys["world"] = named[1]
-    elif _nameable(setup.world.origin):
+    elif nameable(setup.world.origin):
         keys["world"] = setup.world.origin
     else:
         section = "\n" + world_file.world_text(setup.world, "world")
@@ -325,4 +327,8 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     if setup.tables:
         mdp = setup.world.compile()
         lines += ["", "[tables]", *(entry(name, table.written(mdp)) for name, table in setup.tables.items())]
+    if setup.assignment is None:
+        del defaults["assignment"]  # or an empty section would stay
+    else:
+        section += section_text(setup.assignment)
     disk.write_text(path, revised(old, "\n".join(lines) + "\n" + section, defaults), Kind.SETUP)

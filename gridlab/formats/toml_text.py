@@ -15,7 +15,7 @@ from gridlab.kinds import TOML_TEXT
 
 _PARTS = re.compile(rf"""({TOML_TEXT})|'[^'\n]*+'|"(?:[^"\\\n]++|\\.)*+"|(#.*)""")
 _LAYOUTS = ("map", "policy", "behaviour")
-_NAMED = {"tiles": 1, "start": 1, "layout": 1, "policy": 2, "behaviour": 2}
+_NAMED = {"tiles": 1, "points": 1, "start": 1, "layout": 1, "policy": 2, "behaviour": 2}
 _LONG = 20_000
 _MOST_REVISED = 200_000
 """Characters outside long strings. Nobody has typed more, and tomlkit would take many seconds."""

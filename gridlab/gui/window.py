@@ -14,6 +14,7 @@ from gridlab.gui.diagram.panel import DiagramPanel
 from gridlab.gui.dialogs.paths import preferences
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.engine.frame import Frame
+from gridlab.gui.menus.classes import Classes
 from gridlab.gui.menus.edit import Building, Editing
 from gridlab.gui.menus.experiments import Experiments
 from gridlab.gui.menus.exports import Exports
@@ -75,6 +76,7 @@ class Window(QMainWindow):
         self.running = Running(workspace, self, run, self.stage)
         self.viewing = Viewing(workspace, self, self._view_menu, help, self.stage)
         self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
+        self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
         self.experiments = Experiments(workspace, self, run, lessons, self.files, self.plots)
 

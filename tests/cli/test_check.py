@@ -49,3 +49,30 @@ def test_several_files_give_a_table_of_verdicts(gridlab):
     assert [row["file"] for row in rows] == ["broken.py", "'=wrong.py", "right.py"]
     assert [row["verdict"] for row in rows] == ["error", "fail", "pass"]
     assert [float(rows[1][name]) for name in ("row", "col", "expected", "actual")] == pytest.approx([0, 2, 32, 40])
+
+
+def test_a_folder_is_marked_against_an_assignment(gridlab):
+    Path("hw.toml").write_text('runs = ["value-iteration"]\n[assignment]\npoints = 2.5')
+    status, out, err = gridlab("check . --assignment hw.toml --csv marks.csv")
+    assert (status, out) == (1, "")
+    assert "3 students: 1 passed and 2 did not pass." in err
+    rows = csv.DictReader(Path("marks.csv").read_text("utf-16").splitlines(), delimiter="\t")
+    assert [(row["student"], row["algorithm"], float(row["total"])) for row in rows] == [
+        ("'=wrong", "value-iteration", 0),
+        ("broken", "value-iteration", 0),
+        ("right", "value-iteration", 2.5),
+    ]
+    assert "Points: 2.5 of 2.5." in gridlab("check right.py --assignment hw.toml")[1]
+    assert "not both" in gridlab("check . --assignment hw.toml --algorithm td0")[2]
+
+
+def test_a_folder_of_tables_is_marked_without_its_earlier_marks(gridlab):
+    Path("zeros.txt").write_text("0 0 0 0\n0 0 # 0\n0 0 0 0\n0 0 0 0\n")
+    line = "check . --world lecture --algorithm value-iteration --sweeps 2"
+    assert gridlab(f"{line} --csv marks.csv")[0] == 1
+    out = gridlab(line)[1]
+    assert out.startswith("file,verdict,world,row,col,expected,actual,cause,message,")
+    assert [(row["file"], row["points"]) for row in csv.DictReader(out.splitlines())] == [
+        ("table.csv", "1"),
+        ("zeros.txt", "0"),
+    ]

@@ -51,6 +51,10 @@ def to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
 
 
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(_folder())))
+
+
 def to_write(
     parent: QWidget, title: str, name: str, kinds: list[FileKind], content: Kind | None = None
 ) -> Target | None:

@@ -55,7 +55,7 @@ class Experiments(Commands):
             self._editor.select(Block(*setup.cell))
         elif setup.cell is not None and self._document.diagram:
             self._workspace.diagram.select(Part("state", self._document.source.space.find(setup.cell)))
-        if setup.show == "experiment":
+        if setup.show == "experiment" and setup.assignment is None:
             self._show(setup).start.click()
 
     def _current(self) -> Setup:

@@ -1,0 +1,82 @@
+"""An assignment: what is asked of each student, and what it is worth."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from gridlab.algorithms import find
+from gridlab.classroom.checking import SECONDS, check_file
+from gridlab.classroom.exercises import STARTERS
+from gridlab.classroom.verdict import Verdict
+from gridlab.errors import Error, listing
+from gridlab.experiments.setup import Setup, read_setup
+from gridlab.experiments.terms import Terms
+
+CHECKED = STARTERS
+"""The titles of the algorithms that can be asked for, by their names."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """If the terms name no algorithm, each one that a student has written is worth a point."""
+
+    terms: Terms
+    function: str | None = None
+    seconds: float = SECONDS
+
+    @classmethod
+    def of(
+        cls, source: Any = None, algorithm: Any = None, function: str | None = None, seconds: float = SECONDS
+    ) -> "Assignment":
+        """From a set-up or its file, or else from the names of algorithms. What is wrong with it is no student's fault,
+        so it is refused here.
+        """
+        if source is not None and algorithm:
+            raise Error("An assignment names its own algorithms. Give an assignment or an algorithm, not both.")
+        if not seconds > 0:
+            raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
+        if source is None:
+            names = [algorithm] if isinstance(algorithm, str) else algorithm or ()
+            terms = Terms({find(name).name: 1.0 for name in names})
+        else:
+            terms = (source if isinstance(source, Setup) else read_setup(source, assignment=True)).terms()
+        for name in terms.points:
+            if name not in CHECKED:
+                raise Error(f"There is no check for {name}, only for {listing([*CHECKED], most=20)}.")
+        if function and len(terms.points) > 1:
+            raise Error("One function cannot be several algorithms. Leave out its name, or ask for one algorithm.")
+        return cls(terms, function, seconds)
+
+    def check(self, path: str) -> Verdict:
+        names, terms = [*self.terms.points], self.terms
+        asked = names[0] if len(names) == 1 else names or None
+        return check_file(
+            path, self.seconds, algorithm=asked, function=self.function, worlds=terms.worlds, cuts=terms.cuts
+        )
+
+    def worth(self, algorithm: str) -> float:
+        return added([self.terms.points.get(algorithm, 1), *self.terms.world_points])
+
+    def earned(self, algorithm: str, part: Verdict) -> float:
+        if part.passed:
+            return self.worth(algorithm)
+        worlds = list(zip(self.terms.world_points, self._right(part), strict=True))
+        whole = getattr(part, "core", False) and all(right for points, right in worlds if not points)
+        return added([self.terms.points.get(algorithm, 1) * whole, *(points * right for points, right in worlds)])
+
+    def account(self, part: Verdict) -> str:
+        """A sentence that says where a failing function's points come from."""
+        pairs = zip(self.terms.worlds, self._right(part), strict=True)
+        right = ["GridLab's own worlds"] * getattr(part, "core", False) + [
+            f"“{world.name}”" for world, ok in pairs if ok
+        ]
+        return f"It is right on {listing(right, most=60)}." if right and not part.passed else ""
+
+    def _right(self, part: Verdict) -> tuple[bool, ...]:
+        """A function that could not be tried has no result on any world."""
+        return part.worlds or (False,) * len(self.terms.worlds)
+
+
+def added(points: list[float]) -> float:
+    """0.1 and 0.2 points make 0.3."""
+    return round(math.fsum(points), 9)

@@ -1,0 +1,26 @@
+"""A world in a set-up's file: a built-in name, or the keys of a world file. Never a path or a module."""
+
+import re
+from typing import Any
+
+from gridlab.errors import Error, quote, unknown
+from gridlab.formats import world_file
+from gridlab.formats.sources import by_name, names
+
+
+def world_of(entry: Any, section: str = "[world]") -> Any:
+    if isinstance(entry, dict):
+        return world_file.problem_from_table(entry)
+    if not isinstance(entry, str):
+        raise Error(f"Expected a built-in name in quotes or a section {section}, not {quote(entry)}.")
+    if not nameable(entry):
+        known = unknown("world", entry, names())
+        raise Error(f"{known} A set-up names no file or module: put any other world in a section {section}.")
+    return by_name(entry)
+
+
+def nameable(source: str) -> bool:
+    """Gymnasium imports whatever module an ID points to, so only its own three with tables pass."""
+    return source.lower().partition(" ")[0] in names() or bool(
+        re.fullmatch(r"gym:(FrozenLake|CliffWalking|Taxi)[\w-]*", source, re.IGNORECASE)
+    )
