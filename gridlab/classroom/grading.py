@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gridlab.classroom.assignment import CHECKED, Assignment
 from gridlab.classroom.marks import Mark
-from gridlab.classroom.submissions import MOST_FILES, File, Submission, text_of
+from gridlab.classroom.submissions import ARCHIVES, MOST_FILES, File, Submission, text_of
 from gridlab.classroom.verdict import Verdict
 from gridlab.errors import Error, OwnFault, listing
 
@@ -43,10 +43,12 @@ def grade(submission: Submission, assignment: Assignment, check: Check | None = 
     found = [one for file in submission.files for one in _tried(student, file, assignment, check or assignment.check)]
     if submission.loose and not any(one.meant or one.mark.points is None for one in found):
         return []
+    packed = [name.rpartition("/")[2] for name in submission.others if name.lower().endswith(ARCHIVES)]
+    if packed and not any(one.meant for one in found):  # 0 points would be a guess
+        return unmarked(submission, assignment, f"Not marked: unpack {listing(packed)}, and mark again.")
     if not found:
         others = listing([name.rpartition("/")[2] for name in submission.others], most=4)
         why = f"There is nothing to check, only {others}." if others else "Nothing was handed in."
-        why += " Unpack the archive, and mark again." * bool(re.search(r"(?i)\.(zip|rar|7z|gz|tar)\b", others))
         return [_without_verdict(student, "", name, assignment, "error", why) for name in asked or [""]]
     counting = [one.mark.algorithm for one in found if one.meant or one.mark.points is None]
     names = asked or [*dict.fromkeys(counting)] or [max(found, key=lambda one: one.rank).mark.algorithm]

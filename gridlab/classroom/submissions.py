@@ -14,7 +14,8 @@ from gridlab.kinds import Kind
 PROGRAMS, TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".txt")
 MOST_FILES = 100
 """Of one student. More are a library that came along, and would hold up the class."""
-_HANDED_IN = (".zip", ".rar", ".7z", ".gz", ".tar", ".pdf", ".doc", ".docx")
+ARCHIVES = (".zip", ".rar", ".7z", ".gz", ".tar")
+_HANDED_IN = (*ARCHIVES, ".pdf", ".doc", ".docx")
 """Even with no name of a student on it, such a file is more likely somebody's work than the lecturer's."""
 _LITTER = ("__macosx", "__pycache__", "site-packages", "node_modules")
 _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")

@@ -88,6 +88,11 @@ def test_a_class_is_marked(tmp_path):
     assert marks.summary == "6 students: 2 passed and 4 did not pass."
 
 
+def test_work_in_an_archive_is_not_given_zero():
+    (mark,) = grade(Submission("s", (), ("s/work.ZIP",)), Assignment.of(algorithm="td0"))
+    assert (mark.points, mark.feedback) == (None, "Not marked: unpack work.ZIP, and mark again.")
+
+
 def test_a_faulty_assignment_is_refused_before_anybody_is_marked(tmp_path):
     with pytest.raises(Error, match="no check for"):
         classroom.mark(filled(tmp_path, {"a.py": RIGHT}), algorithm="prioritized-sweeping")

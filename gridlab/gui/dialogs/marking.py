@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QFormLayout, QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -174,6 +174,7 @@ class MarkingDialog(QDialog):
         texts = [printable(mark.student), mark.algorithm, word, points, "" if total is None else exactly(total)]
         item = QTreeWidgetItem(texts)
         item.setData(0, Qt.ItemDataRole.UserRole, mark.student)
+        item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))
         if mark.verdict != "pass":
             item.setForeground(2, QColor(self._workspace.theme.warning))
         return item
