@@ -65,7 +65,7 @@ class Marker:
                     pipe.close()
 
 
-def _started() -> "subprocess.Popen[bytes]":
+def _started() -> Any:
     return subprocess.Popen(
         # -P keeps a student's random.py in the current folder from standing in for Python's.
         [sys.executable, "-P", "-c", _LAUNCH],

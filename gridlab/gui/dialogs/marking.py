@@ -60,7 +60,8 @@ class MarkingDialog(QDialog):
         self.progress.hide()
         self.fault.hide()
 
-        self.table = named(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "Marks")
+        self.table = named(QTreeWidget(), "Marks")
+        self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setAlternatingRowColors(True)
         self.table.setAllColumnsShowFocus(True)
