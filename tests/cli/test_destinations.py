@@ -70,7 +70,7 @@ def contents():
     ],
 )
 def test_a_harmful_output_is_refused_before_the_work(words, gridlab, monkeypatch):
-    for owner, work in ((api, "run"), (api, "evaluate"), (Experiment, "run"), (check, "check_file")):
+    for owner, work in ((api, "run"), (api, "evaluate"), (Experiment, "run"), (check, "_check_one")):
         monkeypatch.setattr(owner, work, None)
     before = contents()
     code, _, said = gridlab(words)
