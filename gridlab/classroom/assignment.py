@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridlab.algorithms import find
-from gridlab.classroom.checking import SECONDS, check_file
-from gridlab.classroom.exercises import STARTERS
+from gridlab.classroom.checking import CHECKED, SECONDS, check_file
 from gridlab.classroom.verdict import Verdict
+from gridlab.engine.task import Task
 from gridlab.errors import Error, listing
 from gridlab.experiments.setup import Setup, read_setup
 from gridlab.experiments.terms import Terms
 
-CHECKED = STARTERS
-"""The titles of the algorithms that can be asked for, by their names."""
+MOST_STATES = 2500
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,15 @@ class Assignment:
             terms = (source if isinstance(source, Setup) else read_setup(source, assignment=True)).terms()
         for name in terms.points:
             if name not in CHECKED:
-                raise Error(f"There is no check for {name}, only for {listing([*CHECKED], most=20)}.")
+                raise Error(f"There is no check for {name}, only for {listing(CHECKED, most=20)}.")
+        for world in terms.worlds:
+            _require_fair(world, [*terms.points])
         if function and len(terms.points) > 1:
             raise Error("One function cannot be several algorithms. Leave out its name, or ask for one algorithm.")
         return cls(terms, function, seconds)
 
     def check(self, path: str) -> Verdict:
-        names, terms = [*self.terms.points], self.terms
-        asked = names[0] if len(names) == 1 else names or None
+        asked, terms = [*self.terms.points], self.terms
         return check_file(
             path, self.seconds, algorithm=asked, function=self.function, worlds=terms.worlds, cuts=terms.cuts
         )
@@ -61,20 +61,29 @@ class Assignment:
         if part.passed:
             return self.worth(algorithm)
         worlds = list(zip(self.terms.world_points, self._right(part), strict=True))
-        whole = getattr(part, "core", False) and all(right for points, right in worlds if not points)
+        whole = part.core and all(right for points, right in worlds if not points)
         return added([self.terms.points.get(algorithm, 1) * whole, *(points * right for points, right in worlds)])
 
     def account(self, part: Verdict) -> str:
         """A sentence that says where a failing function's points come from."""
         pairs = zip(self.terms.worlds, self._right(part), strict=True)
-        right = ["GridLab's own worlds"] * getattr(part, "core", False) + [
-            f"“{world.name}”" for world, ok in pairs if ok
-        ]
+        right = ["GridLab's own worlds"] * part.core + [f"“{world.name}”" for world, ok in pairs if ok]
         return f"It is right on {listing(right, most=60)}." if right and not part.passed else ""
 
     def _right(self, part: Verdict) -> tuple[bool, ...]:
         """A function that could not be tried has no result on any world."""
         return part.worlds or (False,) * len(self.terms.worlds)
+
+
+def _require_fair(world: Any, algorithms: list[str]) -> None:
+    """A world that is too large, or has no answer, would fail the whole class."""
+    try:
+        if (task := Task(world)).mdp.states > MOST_STATES:
+            raise Error(f"Students' code is tried on at most {MOST_STATES:,} {task.mdp.space.noun}s.")
+        for policy in {"painted" if find(name).predicts else "optimal" for name in algorithms}:
+            task.truth(policy)
+    except Error as problem:
+        raise Error(f"The world “{world.name}” cannot be part of an assignment. {problem}") from None
 
 
 def added(points: list[float]) -> float:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gridlab.classroom.assignment import CHECKED, Assignment
+from gridlab.classroom.assignment import Assignment
+from gridlab.classroom.checking import CHECKED
 from gridlab.classroom.marks import Mark
 from gridlab.classroom.submissions import ARCHIVES, MOST_FILES, File, Submission, text_of
 from gridlab.classroom.verdict import Verdict
 from gridlab.errors import Error, OwnFault, listing
+from gridlab.own.names import algorithm_named
 
 Check = Callable[[str], Verdict]
 NOT_THE_STUDENT = "Not marked: GridLab itself failed, which says nothing about this work."
@@ -19,12 +21,15 @@ class _Found(NamedTuple):
     file: File
     meant: bool
     """Whether the file is an attempt at this algorithm, and not just one that lies beside it."""
+    named: bool
+    """Whether a function in it is named after the algorithm."""
 
     @property
     def rank(self) -> tuple[Any, ...]:
         mark = self.mark
         # Short of a pass, a file that GridLab could not judge may be the student's best.
-        return mark.verdict == "pass", mark.points is None, mark.points or 0, self.meant, not self.file.imported
+        result = mark.verdict == "pass", mark.points is None, mark.points or 0
+        return *result, self.named, self.meant, not self.file.imported
 
 
 def twice(check: Check, path: str) -> Verdict:
@@ -41,7 +46,7 @@ def grade(submission: Submission, assignment: Assignment, check: Check | None = 
         why = f"Not marked: there are more than {MOST_FILES} files to check. Remove those that are not the student's."
         return unmarked(submission, assignment, why)
     found = [one for file in submission.files for one in _tried(student, file, assignment, check or assignment.check)]
-    if submission.loose and not any(one.meant or one.mark.points is None for one in found):
+    if submission.loose and not any(one.named or one.mark.points != 0 for one in found):
         return []
     packed = [name.rpartition("/")[2] for name in submission.others if name.lower().endswith(ARCHIVES)]
     if packed and not any(one.meant for one in found):  # 0 points would be a guess
@@ -71,29 +76,29 @@ def _best(found: list[_Found]) -> Mark:
 
 
 def _tried(student: str, file: File, assignment: Assignment, check: Check) -> list[_Found]:
-    """At least one for each algorithm that is asked for."""
-    asked = [*assignment.terms.points]
+    """One for each algorithm that is asked for, or else for each that the file holds."""
+    asked, written = [*assignment.terms.points], _written(file.path)
     try:
         verdict = twice(check, file.path)
     except Error as problem:
         ours = isinstance(problem, OwnFault)
         word, why = ("unmarked", f"{NOT_THE_STUDENT} {problem}") if ours else ("error", str(problem))
-        written = _written(file.path)
         marks = (_without_verdict(student, file.name, name, assignment, word, why) for name in asked or written or [""])
-        return [_Found(mark, file, mark.algorithm in written) for mark in marks]
-    parts = [(part.algorithm, part) for part in verdict.parts or [verdict]]
-    if asked:  # a failure of the whole file is that of each algorithm
-        parts = [(name, dict(parts).get(name, verdict)) for name in asked]
-    return [
-        _Found(_mark(student, file.name, name, part, assignment), file, bool(part.function or part.passed or not asked))
-        for name, part in parts
-    ]
+        return [_Found(mark, file, mark.algorithm in written, mark.algorithm in written) for mark in marks]
+    found, parts = [], verdict.parts or (verdict,)
+    for name in asked or dict.fromkeys(part.algorithm for part in parts):
+        # A file passes only if all its functions for an algorithm do, as in the student's own check.
+        own = [part for part in parts if part.algorithm == name] or [verdict]
+        part = min(own, key=lambda part: (part.passed, assignment.earned(name, part)))
+        tried = bool(part.passed or part.function or part.convention or part.world or not asked)
+        found.append(_Found(_mark(student, file.name, name, part, assignment), file, tried, name in written))
+    return found
 
 
 def _written(path: str) -> list[str]:
-    """The algorithms that a file which cannot be loaded has a function for."""
-    defined = {name.lower().replace("_", "") for name in re.findall(r"\bdef +(\w+)", text_of(path))}
-    return [name for name in CHECKED if name.replace("-", "") in defined]
+    """The algorithms that functions are named after. It reads a file that cannot be loaded, too."""
+    named = set(map(algorithm_named, re.findall(r"\bdef +(\w+)", text_of(path))))
+    return [name for name in CHECKED if name in named]
 
 
 def _mark(student: str, file: str, algorithm: str, part: Verdict, assignment: Assignment) -> Mark:

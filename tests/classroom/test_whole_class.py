@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import random
 import signal
@@ -13,7 +14,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from gridlab import Error, Setup, classroom, load
+from gridlab import Error, Setup, World, classroom, load
 from gridlab.classroom import Mark, Marks, Verdict
 from gridlab.classroom.assignment import Assignment
 from gridlab.classroom.grading import grade
@@ -88,6 +89,27 @@ def test_a_class_is_marked(tmp_path):
     assert marks.summary == "6 students: 2 passed and 4 did not pass."
 
 
+def test_each_of_several_algorithms_has_a_row_and_a_notebook_counts(tmp_path):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": RIGHT.splitlines(keepends=True)}
+    files = {"a/vi.ipynb": json.dumps({"nbformat": 4, "cells": [cell]}), "b/vi.py": WRONG}
+    files["b/pe.py"] = solved("policy-evaluation")
+    points = {"value-iteration": 3, "policy-evaluation": 2}
+    homework = Setup("lecture", [*points], assignment={"points": points, "world_points": 0.5})
+    marks = classroom.mark(filled(tmp_path, files), homework)
+    assert [(mark.file, mark.points) for mark in marks] == [
+        ("a/vi.ipynb", 3.5),
+        ("a/vi.ipynb", 0),
+        ("b/vi.py", 0),
+        ("b/pe.py", 2.5),
+    ]
+
+
+def test_a_right_function_does_not_hide_a_wrong_one_in_the_same_file():
+    wrong, right = (Verdict(passed, "", algorithm="mc", function="f") for passed in (False, True))
+    (mark,) = grade(ONE, Assignment.of(algorithm="mc"), lambda path: Verdict(False, "", parts=(wrong, right)))
+    assert (mark.verdict, mark.points) == ("fail", 0)
+
+
 def test_work_in_an_archive_is_not_given_zero():
     (mark,) = grade(Submission("s", (), ("s/work.ZIP",)), Assignment.of(algorithm="td0"))
     assert (mark.points, mark.feedback) == (None, "Not marked: unpack work.ZIP, and mark again.")
@@ -96,6 +118,8 @@ def test_work_in_an_archive_is_not_given_zero():
 def test_a_faulty_assignment_is_refused_before_anybody_is_marked(tmp_path):
     with pytest.raises(Error, match="no check for"):
         classroom.mark(filled(tmp_path, {"a.py": RIGHT}), algorithm="prioritized-sweeping")
+    with pytest.raises(Error, match="at most 2,500 cells"):
+        classroom.mark(tmp_path, Setup(World.empty(51, 50), "value-iteration"))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QFormLayout, QHeaderView, QProgressBar, QTreeWidget, QTreeWidgetItem, QWidget
 
 from gridlab import disk
-from gridlab.classroom.assignment import CHECKED, Assignment
+from gridlab.algorithms import find
+from gridlab.classroom.assignment import Assignment
+from gridlab.classroom.checking import CHECKED
 from gridlab.classroom.marks import Mark, Marks
 from gridlab.classroom.submissions import gather
 from gridlab.classroom.whole_class import Marking
@@ -43,7 +45,8 @@ class MarkingDialog(QDialog):
         self._timer.timeout.connect(lambda: self._attempt(self._poll))
 
         self.folder = Entry("Submissions", "A folder with a subfolder or a file for each student")
-        self.against = Picker("Mark against", {"": "Whichever algorithms each student has written"} | CHECKED)
+        titles = {name: find(name).title for name in CHECKED}
+        self.against = Picker("Mark against", {"": "Whichever algorithms each student has written"} | titles)
         browse = self._button("Choose Folder…", self._choose_folder)
         load = self._button("Open Assignment…", self._choose_assignment)
         for link in (browse, load):

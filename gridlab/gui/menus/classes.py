@@ -5,7 +5,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from gridlab.classroom.assignment import CHECKED, Assignment
+from gridlab.algorithms import find
+from gridlab.classroom.assignment import Assignment
+from gridlab.classroom.checking import CHECKED
 from gridlab.errors import Error, listing
 from gridlab.experiments import Setup
 from gridlab.experiments.terms import MOST_POINTS
@@ -50,7 +52,7 @@ class Classes(Commands):
         document, choices = self._document, self._workspace.choices
         names = tuple(dict.fromkeys(getattr(one.algorithm, "built_in", one.algorithm.name) for one in choices))
         if lacking := [name for name in names if name not in CHECKED]:
-            raise Error(f"There is no check for {listing(lacking)}. Pick from {listing([*CHECKED], most=20)}.")
+            raise Error(f"There is no check for {listing(lacking)}. Pick from {listing(CHECKED, most=20)}.")
         opened = document.setup if document.setup and document.setup.assignment is not None else None
         section, before = (opened.assignment or {}, opened.terms().points) if opened else ({}, {})
         world, gamma = document.original, self._workspace.choice.settings.get("gamma")
@@ -77,7 +79,7 @@ class Classes(Commands):
         about = "Students write the algorithms that are on the screen. GridLab tries them on small worlds of its own."
         form = Form(self._parent, "Make an Assignment", "Save…", write, about)
         title = form.entry("Title", opened.title if opened else "Assignment 1")
-        points = {name: form.entry(f"Points for {CHECKED[name]}", before.get(name, 1)) for name in names}
+        points = {name: form.entry(f"Points for {find(name).title}", before.get(name, 1)) for name in names}
         tried = QCheckBox(f"Try them on “{world.name[:40].replace('&', '&&')}” too")
         tried.setChecked(section.get("try_world", True))
         form.fields.addRow(tried)
