@@ -89,6 +89,13 @@ def test_a_class_is_marked(tmp_path):
     assert marks.summary == "6 students: 2 passed and 4 did not pass."
 
 
+@pytest.mark.parametrize(("name", "words"), [("policy-iteration", "never finishes"), ("policy-evaluation", "sweeps")])
+def test_a_world_that_right_code_would_fail_on_is_refused(name, words):
+    with pytest.raises(Error, match=words):
+        Assignment.of(Setup("cliff", name))
+    assert Assignment.of(Setup(load("cliff").replace(gamma=0.9), name)).worth(name) == 1
+
+
 def test_each_of_several_algorithms_has_a_row_and_a_notebook_counts(tmp_path):
     cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": RIGHT.splitlines(keepends=True)}
     files = {"a/vi.ipynb": json.dumps({"nbformat": 4, "cells": [cell]}), "b/vi.py": WRONG}

@@ -18,7 +18,7 @@ def test_every_key_is_read():
     terms = read_setup(FIXTURE).terms()
     assert terms.points == {"value-iteration": 4, "policy-iteration": 2.5}
     assert (terms.world_points, terms.cuts) == ((1, 0.5, 0), True)
-    assert terms.worlds[:2] == (gridlab.load("lecture"), gridlab.load("four-by-three"))
+    assert terms.worlds[:2] == (gridlab.load("lecture"), gridlab.load("bridge"))
     assert gridlab.solve(terms.worlds[2]).values[0, :2] == pytest.approx([5, 10])
 
 
