@@ -1,0 +1,114 @@
+"""An assignment: what is asked of each student, and what it is worth."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gridlab.algorithms import find
+from gridlab.classroom.checking import CHECKED, SECONDS, check_file
+from gridlab.classroom.verdict import Verdict
+from gridlab.engine.task import Task
+from gridlab.errors import Error, listing
+from gridlab.exact.expectations import every_action
+from gridlab.exact.loops import staying
+from gridlab.experiments.setup import Setup, read_setup
+from gridlab.experiments.terms import Terms
+from gridlab.runs.run import Run
+
+MOST_STATES, _MOST_UPDATES = 2500, 250_000
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """If the terms name no algorithm, each one that a student has written is worth a point."""
+
+    terms: Terms
+    function: str | None = None
+    seconds: float = SECONDS
+
+    @classmethod
+    def of(
+        cls, source: Any = None, algorithm: Any = None, function: str | None = None, seconds: float = SECONDS
+    ) -> "Assignment":
+        """From a set-up or its file, or else from the names of algorithms. What is wrong with it is no student's fault,
+        so it is refused here.
+        """
+        if source is not None and algorithm:
+            raise Error("An assignment names its own algorithms. Give an assignment or an algorithm, not both.")
+        if not seconds > 0:
+            raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
+        if source is None:
+            names = [algorithm] if isinstance(algorithm, str) else algorithm or ()
+            terms = Terms({find(name).name: 1.0 for name in names})
+        else:
+            terms = (source if isinstance(source, Setup) else read_setup(source, assignment=True)).terms()
+        for name in terms.points:
+            if name not in CHECKED:
+                raise Error(f"There is no check for {name}, only for {listing(CHECKED, most=20)}.")
+        for world in terms.worlds:
+            _require_fair(world, [*terms.points])
+        if function and len(terms.points) > 1:
+            raise Error("One function cannot be several algorithms. Leave out its name, or ask for one algorithm.")
+        return cls(terms, function, seconds)
+
+    def check(self, path: str) -> Verdict:
+        asked, terms = [*self.terms.points], self.terms
+        return check_file(
+            path, self.seconds, algorithm=asked, function=self.function, worlds=terms.worlds, cuts=terms.cuts
+        )
+
+    def worth(self, algorithm: str) -> float:
+        return added([self.terms.points.get(algorithm, 1), *self.terms.world_points])
+
+    def earned(self, algorithm: str, part: Verdict) -> float:
+        if part.passed:
+            return self.worth(algorithm)
+        worlds = list(zip(self.terms.world_points, self._right(part), strict=True))
+        whole = part.core and all(right for points, right in worlds if not points)
+        return added([self.terms.points.get(algorithm, 1) * whole, *(points * right for points, right in worlds)])
+
+    def account(self, part: Verdict) -> str:
+        """A sentence that says where a failing function's points come from."""
+        pairs = zip(self.terms.worlds, self._right(part), strict=True)
+        right = ["GridLab's own worlds"] * part.core + [f"“{world.name}”" for world, ok in pairs if ok]
+        return f"It is right on {listing(right, most=60)}." if right and not part.passed else ""
+
+    def _right(self, part: Verdict) -> tuple[bool, ...]:
+        """A function that could not be tried has no result on any world."""
+        return part.worlds or (False,) * len(self.terms.worlds)
+
+
+def _require_fair(world: Any, algorithms: list[str]) -> None:
+    """A world that is too large, or has no answer, would fail the whole class."""
+    try:
+        if (task := Task(world)).mdp.states > MOST_STATES:
+            raise Error(f"Students' code is tried on at most {MOST_STATES:,} {task.mdp.space.noun}s.")
+        for algorithm in map(find, algorithms):
+            truth = task.truth("painted" if algorithm.predicts else None).values
+            if not algorithm.learns:
+                _require_settling(task, algorithm.name, truth)
+    except Error as problem:
+        raise Error(f"The world “{world.name}” cannot be part of an assignment. {problem}") from None
+
+
+def _require_settling(task: Task, name: str, truth: np.ndarray) -> None:
+    """The textbook's loops must end on it, and soon enough for plain Python."""
+    mdp = task.mdp
+    if name == "policy-iteration" and mdp.gamma == 1 and staying(mdp.dynamics, every_action(mdp.dynamics)).any():
+        raise Error("Policy iteration may start from a policy that never finishes. Give the world a γ below 1.")
+    if not np.isfinite(truth).all():
+        raise Error("Some of its values are infinite. Give it a γ below 1.")
+    sweeps = _MOST_UPDATES // mdp.states
+    run = Run(
+        task, find(name if name == "policy-evaluation" else "value-iteration"), {"sweeps": sweeps}, rewindable=False
+    )
+    run.finish()
+    if np.abs(run.process.values - truth).max() > 0.01 * np.abs(truth).max() + 1e-6:
+        raise Error(f"Even right code for {name} needs more than {sweeps:,} sweeps on it. Give it a smaller γ.")
+
+
+def added(points: list[float]) -> float:
+    """0.1 and 0.2 points make 0.3."""
+    return round(math.fsum(points), 9)
