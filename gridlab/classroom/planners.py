@@ -78,7 +78,8 @@ class Planning:
             return "The next state's value is missing from the sum. It is Σ p·(r + γ·V(s′)).", "target"
         for mistake in suspects:
             # How far policy iteration gets with sweeps that stop too soon depends on its first policy.
-            if all(plan.matches(mistake) for plan in (passed if rounds and mistake.sign else others)):
+            fits = [plan.matches(mistake) for plan in (passed if rounds and mistake.sign else others)]
+            if False not in fits:
                 return shown.idle() if mistake.topic == "entry" else (mistake.cause, mistake.topic)
         if cause := shown.wrong_policy_rightly_valued():
             return cause, "policy"
@@ -137,11 +138,15 @@ class _Plan:
             return deciding & (~(np.abs(table.numbers - tables.Q) <= self.tolerance) & counts).any(1)
         return deciding & ~((np.abs(table.numbers - tables.V) <= self.tolerance) | (table.numbers == tables.V))
 
-    def matches(self, mistake: Mistake) -> bool:
-        """Whether one who makes this mistake gets this answer here."""
+    def matches(self, mistake: Mistake) -> bool | None:
+        """Whether one who makes this mistake gets this answer here. None if that depends on more than the mistake."""
         task, settings = self.trial.task, {"policy": self._given} if self.predicts else {}
         tables = mistake.tables(task, mistake.believed(task), None, settings)
-        return tables is not None and not self.differs(self.tables[0], tables).any()
+        if tables and not self.differs(self.tables[0], tables).any():
+            return True
+        # Without a discount, a free loop keeps what it holds. An exit's pay is discounted before the code sees it.
+        excused = not tables or mistake.gamma == 1 or self.mdp.exits.any()
+        return None if excused and self.wrong(self.tables[0]).any() else False
 
     def sweeps_done(self) -> int:
         """After how many sweeps the built-in algorithm has these values, or 0."""

@@ -1,9 +1,14 @@
+import re
 import threading
+from pathlib import Path
 
 import pytest
 
 import gridlab
 from gridlab.classroom import STARTERS, check_file, starter
+from gridlab.errors import OwnFault
+from gridlab.own import supervisor
+from gridlab.wording import figure
 from tests.classroom import solutions
 from tests.classroom.solutions import BEST_NEXT, LOOK, saved, solved
 
@@ -44,18 +49,102 @@ FAULTY = [
     (VI, {"yield V": "yield {(c, r): v for (r, c), v in V.items()}"}, "swapped"),
     (PE, {"c * sum": "0.25 * sum"}, "policy is ignored"),
     ("mc", {"env.gamma * G": "G"}, "discount is forgotten"),
-    ("mc", {"V[s] if truncated else 0.0": "0.0"}, "cut is taken for an end"),
-    ("td0", {"* V[next_state]": "* V[next_state] * (not truncated)"}, "cut is taken for an end"),
     ("td0", {"V[next_state]": "(reward if terminated else V[next_state])", "500": "12"}, "counted twice"),
-    ("mc", {"        G = V[s] if": "        if truncated: yield V; continue\n        G = V[s] if"}, "thrown away"),
     ("td0", {"follow_policy(env, s))": "random.choice(env.actions))"}, "not drawn by their chances"),
     ("td0", {"ALPHA = 0.1": "ALPHA = 1"}, "no step size"),
     ("td0", {"yield V": "yield {(c, r): v for (r, c), v in V.items()}"}, "swapped"),
     ("sarsa", {"(reward + env": "(env.gamma * reward + env"}, "applied to the reward"),
     ("sarsa", {"Q[next_state, next_action]": BEST_NEXT}, "This is Q-learning"),
     (QL, {BEST_NEXT: f"max(0, {BEST_NEXT})"}, "max starts at 0"),
-    (QL, {BEST_NEXT: f"{BEST_NEXT} * (not truncated)"}, "cut is taken for an end"),
+    (QL, {"* (reward + env": "* (env"}, "reward is missing"),
+    (QL, {"(s, a): 0.0": "(s, a): random.random()"}, "terminal is worth 0"),
+    (QL, {"random.random() < EPSILON": "random.random() > EPSILON"}, "right way round"),
+    (QL, {"random.choice(env.actions)": "random.choice(env.actions[:-1])"}, "leaves out an action"),
+    ("sarsa", {"Q[next_state, next_action]": "Q[next_state, a]"}, "this move's action again"),
+    ("td0", {"V[s] += ALPHA * (": "V[s] += (1 - ALPHA) * ("}, "changed places"),
 ]  # fmt: skip
+CUTS = [
+    ("mc", {"V[s] if truncated else 0.0": "0.0"}, "cut is taken for an end"),
+    ("mc", {"        G = V[s] if": "        if truncated: yield V; continue\n        G = V[s] if"}, "thrown away"),
+    ("td0", {"* V[next_state]": "* V[next_state] * (not truncated)"}, "cut is taken for an end"),
+    ("td0", {"not (terminated or truncated)": "not terminated"}, "plays on"),
+    (QL, {BEST_NEXT: f"{BEST_NEXT} * (not truncated)"}, "cut is taken for an end"),
+]
+REPORTED = {
+    "first-of-two": "discount is forgotten",
+    "mc-bootstraps": "It bootstraps",
+    "one-episode": "return is indented",
+    "q-targets-a-drawn-action": "some action of the next state",
+    "sarsa-is-q-learning": "This is Q-learning",
+    "sarsa-picks-the-worst": "picks the worst",
+    "ten-sweeps": "after 10 sweeps",
+}
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("reported").glob("*.py")), ids=lambda path: path.stem)
+def test_reported_files_get_the_verdict_of_their_name(path):
+    verdict, (kind, _, name) = check_file(path), path.stem.partition("-")
+    assert verdict.passed == (kind == "right"), verdict.text
+    assert REPORTED.get(name, "") in verdict.cause
+
+
+@pytest.mark.parametrize(("name", "changes", "words"), CUTS)
+def test_a_mishandled_cut_is_a_remark_unless_it_is_asked_for(tmp_path, name, changes, words):
+    path = saved(tmp_path, solved(name, changes))
+    lenient, strict = check_file(path), check_file(path, cuts=True)
+    assert (lenient.passed, strict.passed) == (True, False)
+    assert words in lenient.remarks[0]
+    assert words in strict.cause
+
+
+@pytest.mark.parametrize("name", ["mc", "td0", "sarsa", QL])
+def test_a_well_handled_cut_passes_without_a_remark(tmp_path, name):
+    verdict = check_file(saved(tmp_path, solved(name)), cuts=True)
+    assert (verdict.passed, verdict.remarks) == (True, ())
+
+
+def test_every_algorithm_and_every_table_of_a_file_is_checked(tmp_path):
+    worst = GREEDY_PLAN.replace("max(", "min(").replace("return", "return V,")
+    verdict = check_file(saved(tmp_path, solved(VI, AS_POLICY | {GREEDY_PLAN: worst}) + solved(QL)))
+    assert [(part.algorithm, part.passed) for part in verdict.parts] == [(VI, False), (QL, True)]
+    assert "policy is not greedy" in verdict.cause
+
+
+def test_too_few_episodes_do_not_pass(tmp_path):
+    verdict = check_file(saved(tmp_path, solved("td0", {"500": "1"})))
+    assert (verdict.passed, verdict.topic) == (False, "evidence")
+
+
+def test_the_first_wrong_update_can_be_worked_through(tmp_path):
+    verdict = check_file(saved(tmp_path, solved("td0", {"env.gamma * V": "V"})))
+    reward, ahead = (
+        float(number.replace("−", "-")) for number in re.search(r"▶.*reward (\S+),.*held (\S+)", verdict.text).groups()
+    )
+    assert verdict.actual - verdict.expected == pytest.approx(0.1 * (1 - 0.8) * ahead, abs=1e-4)
+    old = (verdict.actual - 0.1 * (reward + ahead)) / 0.9
+    assert f"from {figure(round(old, 4))} to" in verdict.headline
+
+
+def test_a_lecturers_world_is_tried_too(tmp_path):
+    few_rows = saved(tmp_path, solved(VI, {"if env.is_terminal(s):": "if env.is_terminal(s) or s[0] > 2:"}))
+    verdict = check_file(few_rows, worlds=["four-by-three", "lecture"])
+    assert (verdict.passed, verdict.core, verdict.worlds) == (False, True, (True, False))
+    assert check_file(saved(tmp_path, solved(QL)), worlds=["lecture", "four-by-three"]).worlds == (True, True)
+
+
+def test_gridlabs_own_faults_are_not_the_students(tmp_path, monkeypatch):
+    path = saved(tmp_path, solved(VI))
+    with monkeypatch.context() as patch:
+        patch.setattr(supervisor, "_printable", lambda message: 1 / 0)
+        with pytest.raises(OwnFault, match="inside GridLab"):
+            check_file(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(supervisor, "_LAUNCH", supervisor._LAUNCH.replace("c.main()", "c.attempt = None; c.main()"))
+        with pytest.raises(OwnFault, match="inside GridLab"):
+            check_file(path)
+    monkeypatch.setattr(supervisor, "_LAUNCH", "import no_such_module")
+    with pytest.raises(OwnFault, match="could not start"):
+        check_file(path)
 
 
 @pytest.mark.parametrize("style", CORRECT)
@@ -86,18 +175,10 @@ def test_the_smallest_world_and_its_numbers_are_shown(tmp_path):
     assert (verdict.expected, verdict.actual) == pytest.approx((32, 40))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        solved(VI, {"(r + env": "(r + 3 + env"}),
-        solved("td0", {"(reward + env": "(reward + 3 + env"}),
-        solved("sarsa", {"Q[next_state, next_action]": "Q[next_state, a]"}),
-    ],
-    ids=[VI, "td0", "sarsa"],
-)
-def test_no_cause_is_claimed_for_an_unknown_mistake(tmp_path, text):
-    verdict = check_file(saved(tmp_path, text))
-    assert (verdict.passed, verdict.cause) == (False, "")
+@pytest.mark.parametrize("name", [VI, "td0", "sarsa"])
+def test_an_unknown_mistake_is_placed_in_its_part(tmp_path, name):
+    verdict = check_file(saved(tmp_path, solved(name, {" + env.gamma": " + 3 + env.gamma"})))
+    assert (verdict.passed, verdict.topic) == (False, "target")
 
 
 @pytest.mark.parametrize(
