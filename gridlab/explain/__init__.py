@@ -3,12 +3,22 @@
 import numpy as np
 
 from gridlab.engine.learner import Learner
-from gridlab.engine.tape import ESTIMATED, IMPROVEMENT, SAMPLED, TRACED, latest_updates, moves_between
-from gridlab.errors import counted
+from gridlab.engine.tape import (
+    ESTIMATED,
+    IMPROVEMENT,
+    MEAN_ACTION,
+    OTHER_TABLE,
+    SAMPLED,
+    TRACED,
+    latest_updates,
+    moves_between,
+)
+from gridlab.errors import counted, listing
 from gridlab.explain.expected import explain_expected
 from gridlab.explain.explanation import Explanation
 from gridlab.explain.sampled import explain_sampled, explain_waiting
 from gridlab.runs.run import Run
+from gridlab.wording import figure
 
 
 def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: bool = False) -> Explanation:
@@ -37,6 +47,9 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
     explanation.earlier, explanation.later = shown > 0, shown < len(updates) - 1
     if why and shown == place:
         explanation.heading += f" · {why}"
+    if state is not None and (age := step - int(update["step"])) and run.algorithm.learns:
+        explanation.heading += f" · {counted(age, 'move')} ago"
+    explanation.remarks[:0] = filter(None, [_newer(run, explanation)])
     others = int((updates["step"] == update["step"]).sum()) - 1
     if others:
         overrun = len(updates) == len(process.tape.updates) and updates["step"][0] == update["step"]
@@ -49,7 +62,29 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
 
 def explain_update(run: Run, update: np.void) -> Explanation:
     """One update from `latest_updates(run.process.tape)`."""
-    return (explain_sampled if update["form"] in (SAMPLED, TRACED) else explain_expected)(run, update)
+    explanation = (explain_sampled if update["form"] in (SAMPLED, TRACED) else explain_expected)(run, update)
+    explanation.update, explanation.learned = update.copy(), update["form"] in (SAMPLED, TRACED)
+    return explanation
+
+
+def _newer(run: Run, explanation: Explanation) -> str:
+    """A sentence on the numbers that the update read, and that have changed since."""
+    process, mdp, u = run.process, run.task.mdp, explanation.update
+    steps = [*(() if explanation.options else explanation.steps), *(one.step for one in explanation.options)]
+    changed: dict[int, str] = {}
+    for number in (number for step in steps for number in step.numbers() if number.role == "next value"):
+        if (state := number.state) is None or state >= mdp.states or not mdp.live[state] or u["look"] == OTHER_TABLE:
+            continue
+        if state == explanation.state and run.process.values[state] == u["new"]:  # by this very update
+            continue
+        q = None if "values" in run.algorithm.estimates else process.q_of(state)
+        if not np.isclose(process.values[state] if q is None else q, number.value, rtol=1e-9, atol=1e-12).any():
+            now = f" (now {figure(process.values[state])})" * (q is None)
+            changed[state] = mdp.label(state) + now
+    if not changed or (u["look"] == MEAN_ACTION and explanation.learned and not explanation.options):
+        return ""
+    where = "grid" if mdp.space.view == "grid" else "view"
+    return f"The {where} already shows newer numbers than this update read, in {listing([*changed.values()], most=3)}."
 
 
 def _untouched(run: Run, state: int) -> str:

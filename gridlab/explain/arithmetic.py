@@ -1,8 +1,8 @@
 """Arithmetic as data. It is written with as many digits as it takes to add up as printed."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from gridlab.wording import exactly, figure
 
@@ -53,6 +53,10 @@ def times(*factors: Formula) -> Product:
     return Product(factors)
 
 
+def _unmarked(number: Number, digits: str) -> str:
+    return digits
+
+
 @dataclass(frozen=True)
 class Step:
     """`symbol ← formula = result`, or with `=` where it only names a part."""
@@ -67,9 +71,16 @@ class Step:
         yield from filter(None, [self.result])
 
     def __str__(self) -> str:
-        pen = Pen.for_step(self)
-        sides = [pen.write(self.formula), *([pen.write(self.result)] if self.result else [])]
-        sum_ = " = ".join(sides if self.assigns else dict.fromkeys(sides))
+        return self.written(_unmarked)
+
+    def written(self, mark: Callable[[Number, str], str]) -> str:
+        """`mark` may put something around each number's digits."""
+        plain = Pen.for_step(self)
+        parts = [self.formula, *([self.result] if self.result else [])]
+        if self.symbol and not self.assigns and plain.write(parts[0]) == plain.write(parts[-1]):
+            del parts[1:]
+        sides = list(map(replace(plain, mark=mark).write, parts))
+        sum_ = " = ".join(sides)
         return f"{self.symbol} {'←' if self.assigns else '='} {sum_}" if self.symbol else " = ".join(sides)
 
 
@@ -79,6 +90,7 @@ class Pen:
 
     more: int = 0
     dust: float = 0.0
+    mark: Callable[[Number, str], str] = _unmarked
 
     @classmethod
     def for_step(cls, step: Step) -> "Pen":
@@ -102,6 +114,7 @@ class Pen:
                 return formula.text
             case Number():
                 text = self.number(formula) + str(formula.power).translate(_RAISED) * (formula.power > 1)
+                text = "−" * text.startswith("−") + self.mark(formula, text.removeprefix("−"))
                 return f"({text})" if after_operator and text.startswith("−") else text
             case Product():
                 return "·".join(self._factor(part, place > 0) for place, part in enumerate(formula.factors))

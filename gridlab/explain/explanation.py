@@ -1,6 +1,7 @@
 """An explanation as data, for the window, the terminal and worksheets to set in their own type."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from gridlab.explain.arithmetic import Step
 from gridlab.mdp.model import MDP
@@ -54,6 +55,12 @@ class Explanation:
     earlier: bool = False
     later: bool = False
     """Whether the tape holds updates before it, and after it."""
+    learned: bool = False
+    """Whether it is of moves, and not of a sweep."""
+    update: Any = field(default=None, compare=False)
+    """Its record on the tape."""
+    beside: list[tuple[str, list[Step | str]]] = field(default_factory=list)
+    """By run, what those side by side make of the same move."""
 
     @property
     def working(self) -> list[str]:

@@ -44,6 +44,14 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
     return explanation
 
 
+def target_of(run: Run, u: np.void) -> Step:
+    """A sampled update's target alone, before any importance weight."""
+    moves = tape.moves_between(run.process.tape, u["began"], u["began"] + u["depth"])
+    weight = u["weight"] if u["weighing"] == tape.ON_TARGET else 1
+    result = Number(u["target"] / weight, "result") if weight else None
+    return Step("", _return(run.task.mdp, u, moves[: len(moves) * (len(moves) == u["depth"])]), result)
+
+
 def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
     """A move after which nothing was updated."""
     mdp, process = run.task.mdp, run.process

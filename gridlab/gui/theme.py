@@ -23,7 +23,10 @@ class Theme:
     series: tuple[str, ...]
     """After Okabe and Ito's palette."""
     agent: str = "#8e44d6"
-    read: str = "#11a579"
+    reward: str = "#a85400"
+    discount: str = "#c2187c"
+    ahead: str = "#087d57"
+    """These three are the terms of an update, in its rule, in its numbers and on the grid."""
     flag: str = "#f6c945"
 
 
@@ -55,7 +58,9 @@ DARK = Theme(
     ramp=("#f59a4a", "#96531f", "#2a2f39", "#285c96", "#74b6f7"),
     series=("#56b4e9", "#f0883e", "#2fc49b", "#e08fbe", "#f0d442", "#8f9bff", "#c0a6e8", "#b0b0b0"),
     agent="#c48af5",
-    read="#3ddbab",
+    reward="#ffb454",
+    discount="#ff8ac8",
+    ahead="#3ddbab",
 )
 
 
@@ -89,6 +94,10 @@ def style_sheet(t: Theme, points: float) -> str:
     QMainWindow::separator {{ background: {t.line}; width: 1px; height: 1px; }}
     QStatusBar {{ border-top: 1px solid {t.line}; }}
     QStatusBar::item, QScrollArea, QTextBrowser {{ border: none; background: transparent; }}
+    QScrollArea QScrollBar:vertical {{ width: 10px; background: transparent; padding-left: 4px; }}
+    QScrollArea QScrollBar::handle:vertical {{ background: #8c929d; border-radius: 3px; min-height: 24px; }}
+    QScrollArea QScrollBar::add-line, QScrollArea QScrollBar::sub-line {{ height: 0; }}
+    QScrollArea QScrollBar::add-page, QScrollArea QScrollBar::sub-page {{ background: transparent; }}
     QDialogButtonBox QPushButton {{ icon-size: 0px; }}
     QMenuBar {{ border-bottom: 1px solid {t.line}; }}
     #stage {{ background: {t.paper}; }}
@@ -110,6 +119,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QToolButton:disabled {{ color: #8c929d; }}
     QToolButton[role="link"] {{ color: {t.accent}; background: transparent; padding: 2px 0; }}
     QToolButton[role="link"]:disabled {{ color: #8c929d; }}
+    QToolButton[role="chip"] {{ background: {t.warning_tint}; border-color: {t.flag}; padding: 2px 6px; }}
     QToolButton[role="tab"] {{ padding: 4px 7px; }}
     QToolButton[role="primary"] {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 4px 8px; }}
     QToolButton[role="primary"]:disabled {{ background: {t.line}; color: {t.soft}; }}

@@ -1,19 +1,23 @@
 """The main window. It only builds the parts and connects them."""
 
+import math
 import sys
 import traceback
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
+from gridlab.errors import printable
+from gridlab.explain.arithmetic import Number
 from gridlab.formats.world_file import BUILT_IN, read_world
 from gridlab.gui import theme
 from gridlab.gui.diagram.panel import DiagramPanel
-from gridlab.gui.dialogs.paths import preferences
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.layout import Layout
 from gridlab.gui.menus.classes import Classes
 from gridlab.gui.menus.edit import Building, Editing
 from gridlab.gui.menus.experiments import Experiments
@@ -34,11 +38,10 @@ from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
-from gridlab.gui.widgets import Button, Command, attempt, column, holding, reason, row, scrolling, tell
+from gridlab.gui.widgets import Button, Command, attempt, column, holding, label, reason, row, tell
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.tile import GOAL
-
-Area = Qt.DockWidgetArea
+from gridlab.runs.retrace import origin
 
 
 class Window(QMainWindow):
@@ -54,7 +57,7 @@ class Window(QMainWindow):
         self._arrange()
         self._connect(workspace)
         self._restyle()
-        self._restore_layout()
+        self.panels.restore()
         self.document.open(read_world(BUILT_IN / "lecture.toml"))  # what stays if the import of a map is cancelled
         workspace.choose(workspace.choices)
         self.files.use(found, source)
@@ -83,28 +86,18 @@ class Window(QMainWindow):
     def _arrange(self) -> None:
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
-        self._painting = holding(column(self.toolbox, self.rules, spacing=12))
+        self._painting = holding(column(self.toolbox, self.rules, spacing=10))
         self.parameters = Parameters(self.workspace)
         self.drawing = DiagramPanel(self.workspace)
-        gallery = row(Button.of(self.files.gallery, words=True), None)
-        left = column(self._painting, self.parameters, self.drawing, None, gallery, margin=10)
-        left.setStretchFactor(self.drawing, 1)
-        right = column(self.lesson, self.algorithms, self.notes, self.teaching.panel, self.explain, None, margin=10)
-        self.left = self._dock("Paint", Area.LeftDockWidgetArea, scrolling(left))
-        self.right = self._dock("Algorithm", Area.RightDockWidgetArea, scrolling(right))
-        self.bottom = self._dock("Plots", Area.BottomDockWidgetArea, self.plots)
-        self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
-        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
-
-    def _dock(self, name: str, area: Area, content: QWidget) -> QDockWidget:
-        dock = QDockWidget(f"{name} Panel", self)
-        dock.setObjectName(name)
-        dock.setTitleBarWidget(QWidget())
-        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        dock.setWidget(content)
-        self.addDockWidget(area, dock)
-        self._view_menu.addAction(dock.toggleViewAction())
-        return dock
+        self._name = label(role="title")
+        self._name.setMinimumWidth(1)
+        world = row(self._name, None, Button("Other worlds…", self.files.gallery.trigger, "link"))
+        setup = column(world, self.algorithms, self._painting, self.parameters, self.drawing, None, spacing=8)
+        setup.setStretchFactor(self.drawing, 1)
+        self.explaining = column(self.explain, self.teaching.panel)
+        self.explaining.setStretchFactor(self.explain, 1)
+        notes = column(self.notes)
+        self.panels = Layout(self, self._view_menu, self.lesson, setup, holding(self.explaining), notes, self.plots)
 
     def _connect(self, workspace: Workspace) -> None:
         # This comes after the panels' own connections, so that they know a new world before they get a frame of it.
@@ -119,6 +112,8 @@ class Window(QMainWindow):
         self.explain.shifted.connect(lambda by: workspace.set_look(shift=workspace.look.shift + by))
         self.explain.any_cell.clicked.connect(lambda: self.editor.select(None))
         self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
+        self.explain.pointed.connect(self.stage.light)
+        self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
         self.notes.cured.connect(workspace.cure)
         self.files.setup_opened.connect(self.lesson.show_lesson)
         self.lesson.wanted.connect(self.experiments.open)
@@ -140,35 +135,12 @@ class Window(QMainWindow):
         for part in (self.stage.grid, self.stage.diagram, self.plots, self.explain):
             part.restyle(colours, text)
         self.drawing.sheet.lines.theme = colours
-        self._size_left()
-        self.right.setMinimumWidth(int(text * 21))
-
-    def _size_left(self) -> None:
-        """A diagram's table needs more room than the brushes."""
-        width = int(self.stage.grid.text * (27 if self.document.diagram else 19.5))
-        if width != self.left.minimumWidth():
-            self.left.setMinimumWidth(width)
-            self.resizeDocks([self.left], [width], Qt.Orientation.Horizontal)
+        self.panels.fit(text)
 
     def _present(self, on: bool) -> None:
-        """Large type, and the room of the brushes, whose keys still work."""
-        self.left.setVisible(not on)
+        """Large type, without the brushes and the plots. Their keys still work, and the View menu has them."""
         self._restyle()
-        self._size_docks()
-
-    def _size_docks(self) -> None:
-        wide = min(max(self.right.minimumWidth() * 1.42, self.width() * 0.24), self.width() * 0.36)
-        self.resizeDocks([self.left, self.right], [self.left.minimumWidth(), int(wide)], Qt.Orientation.Horizontal)
-        self.resizeDocks([self.bottom], [int(self.height() * 0.25)], Qt.Orientation.Vertical)
-
-    def _restore_layout(self) -> None:
-        room = self.screen().availableGeometry()
-        self.resize(min(room.width() - 8, 1560), min(room.height() - 40, 940))
-        geometry, state = (preferences().value(key) for key in ("geometry", "layout"))
-        if isinstance(geometry, QByteArray):
-            self.restoreGeometry(geometry)
-        if not (isinstance(state, QByteArray) and self.restoreState(state)):
-            self._size_docks()
+        self.panels.present(on)
 
     # What several panels follow
 
@@ -176,6 +148,7 @@ class Window(QMainWindow):
         document = self.document
         name = document.source.name[:80] + (f" ({document.path.name})" if document.path else "")
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – GridLab")
+        self._name.setText(printable(document.source.name[:80]))
         self.setWindowModified(document.modified)
 
     def _follow_world(self, opened: bool) -> None:
@@ -184,21 +157,36 @@ class Window(QMainWindow):
             self.lesson.hide()
             self._painting.setVisible(self.document.world is not None)
             self.drawing.setVisible(self.document.diagram is not None)
-            self._size_left()
+            self.panels.fit(wide=self.document.diagram is not None)
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)
         optional = self.document.source.view != "puzzle"  # where a board is always selected
-        self.explain.any_cell.setVisible(optional and state is not None)
-        self.explain.any_cell.setText(f"Deselect the {self.document.source.space.noun}")
+        self.explain.show_selection(self.document.source.space.title(state) if optional and state is not None else "")
         if state is None and self.plots.page == "cell":
             self.plots.turn_to("curves")
         elif state is not None and self.plots.page == "curves" and optional:
             self.plots.turn_to("cell")
 
+    def _follow_back(self, number: Number) -> None:
+        """Rewind to the update that made a term, and keep Explain on its state."""
+        told, state, source = self.explain.explanation, number.state, self.document.source
+        if told is None or told.update is None or state is None or number.role == "reward":
+            return
+        step = self.workspace.job(
+            "Going back over the run…",
+            lambda lab, _: lab.active and origin(lab.active, state, number.value, told.update),
+        )
+        if step is None:
+            where = source.space.label(state) if state < math.prod(source.shape) else "the end of an episode"
+            return self.workspace.say(f"No update made that number. It is the start value of {where}.")
+        self.workspace.move(Lab.go_to_step, step)
+        self.stage.select(state)
+
     def _show_details(self, frame: Frame) -> None:
         self.notes.show_frame(frame, self.document.source)
-        self.explain.show_explanation(frame.explanation)
+        self.explain.show_explanation(frame.explanation, frame.playing)
+        self.explain.title.setText(" · ".join(["EXPLAIN", *filter(None, frame.captions[frame.look.active :][:1])]))
         self.teaching.show_frame(frame)
         self.plots.show_frame(frame)
 
@@ -232,8 +220,7 @@ class Window(QMainWindow):
         if not self.files.may_discard():
             return event.ignore()
         self.viewing.presentation.setChecked(False)
-        preferences().setValue("geometry", self.saveGeometry())
-        preferences().setValue("layout", self.saveState())
+        self.panels.save()
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self.hide()

@@ -37,6 +37,25 @@ def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
         yield transition_rows(run.task.mdp, moves, dialect)
 
 
+def origin(run: Run, state: int, value: float, before: np.void) -> int | None:
+    """The step of the update that gave a state the value which a later update read. None if none has changed it."""
+    twin = run.twin()
+    tape = twin.process.tape = blank_tape(_STRETCH)
+    tape.head["watch"] = state
+    try:
+        while not twin.advance(Moment(step=int(before["step"])), 0.1):
+            run.task.check()
+    finally:
+        twin.process.close()
+    updates = latest_updates(tape)
+    updates = updates[(updates["new"] != updates["old"]) & (updates["form"] != IMPROVEMENT)]
+    exact, earlier = updates[updates["new"] == value], updates[updates["step"] < before["step"]]
+    # A mean of action values was made by no single update, so the state's latest stands for it.
+    at_start = not len(exact) and (updates["old"] == value).any()
+    found = exact if len(exact) or at_start else earlier
+    return int(found["step"][-1]) if len(found) else None
+
+
 @dataclass(frozen=True, eq=False)
 class CellStory:
     """A cell's estimate over time, and the targets that it was moved toward."""

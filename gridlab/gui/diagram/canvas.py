@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from gridlab.explain.arithmetic import Number
 from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, draw_ring, fitted
@@ -22,6 +23,9 @@ _GLIDE = 0.35
 
 class DiagramCanvas(QWidget):
     """An edit leaves the picture where it is, unless part of it would be out of sight."""
+
+    term: Number | None = None
+    """The term that is pointed at in Explain."""
 
     def __init__(self, editor: DiagramEditor) -> None:
         super().__init__(accessibleName="Diagram")
@@ -170,7 +174,7 @@ class DiagramCanvas(QWidget):
 
     def _draw_noted(self, painter: QPainter, graph: Graph) -> None:
         """The states that a note is about, the one that was updated, and what its update read."""
-        plan, told, green = graph.plan, self.frame.explanation, self.theme.read
+        plan, told, green = graph.plan, self.frame.explanation, self.theme.ahead
         for mask in (one.states for one in self.frame.diagnoses if one.states is not None):
             for state in np.flatnonzero(mask).tolist() if mask.size == len(plan.centres) else ():
                 draw_ring(painter, plan, state, glyphs.faded(self.theme.flag, 0.6), 8, 3)
@@ -179,7 +183,9 @@ class DiagramCanvas(QWidget):
             return
         for state in (set(told.read) - {told.state}) & set(range(mdp.states)):
             draw_ring(painter, plan, state, green, 2.2, 6, Qt.PenStyle.DotLine)
-        draw_ring(painter, plan, told.state, green, 2.8, 6)
+        draw_ring(painter, plan, told.state, self.theme.ink, 2.8, 6)
+        if self.term and self.term.state in range(mdp.states):
+            draw_ring(painter, plan, self.term.state or 0, glyphs.faded(self.theme.flag, 0.7), 14, 6)
         painter.setPen(glyphs.pen(glyphs.faded(green, 0.25), 8))
         name = None if told.action is None or told.action < 0 else mdp.actions[told.action]
         for dot in plan.dots:

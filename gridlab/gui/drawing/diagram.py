@@ -28,7 +28,7 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
         if parent is not None:
             painter.setPen(glyphs.pen(ink, text / (8 if chosen else 12)))
             painter.drawLine(parent, at)
-            label(node.edge, (parent + at) / 2 + QPointF(0, -text * 0.9), theme.accent, text * 3.4)
+            label(node.edge, (parent + at) / 2 + QPointF(0, -text * 0.9), theme.reward, text * 3.4)
         for child in node.children:
             draw(child, level + 1, first, chosen, at)
             first += _leaves(child)
@@ -61,6 +61,11 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             glyphs.write(painter, QRectF(at.x() - width / 2, at.y() - text, width, 2 * text), words, text * size, ink)
 
     draw(root, 0, 0, True, None)
+
+
+def fits(root: Node) -> bool:
+    """Whether it has few enough leaves to tell them apart."""
+    return _leaves(root) <= 32
 
 
 def _node(painter: QPainter, at: QPointF, kind: str, ink: QColor, text: float, theme: Theme) -> None:

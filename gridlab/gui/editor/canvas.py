@@ -7,8 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gridlab.explain.arithmetic import Number
 from gridlab.gui.drawing import glyphs, margins
 from gridlab.gui.drawing.board import MARKS_FROM, Board, draw_board
+from gridlab.gui.drawing.explained import draw_explained
 from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
 from gridlab.gui.drawing.overlays import draw_marks, draw_trail
 from gridlab.gui.drawing.scale import Scale
@@ -32,6 +34,8 @@ class Canvas(QWidget):
         self.setObjectName("grid")
         self.editor, self.theme, self.text = editor, LIGHT, 13.0
         self.frame = Frame(Look())
+        self.term: Number | None = None
+        """The term that is pointed at in Explain."""
         self._zoom: tuple[float, QPointF] | None = None
         """A cell's size, and the place of the grid that is in the middle. None fits the whole grid."""
         self._shape = (0, 0)
@@ -180,7 +184,7 @@ class Canvas(QWidget):
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
                 painter.setClipRect(at.area.adjusted(-3, -3, 3, 3))
                 if place == min(self.frame.look.active, len(shots) - 1) and not self.frame.look.exact:
-                    self._draw_explained(painter, at)
+                    draw_explained(painter, at, self.frame.explanation, self.theme, self.term)
                 if self.frame.begun or self.frame.look.level == 0:
                     draw_trail(painter, at, shot, self.theme, glide, self.frame.look.view == "action-values")
                 self._draw_hands(painter, at)
@@ -212,19 +216,6 @@ class Canvas(QWidget):
                     draw_marks(painter, at, np.logical_or.reduce(masks), theme)
             margins.draw_colour_bar(painter, panels[-1], frame.scale if frame.shots else Scale(), self.text, theme)
         return image
-
-    def _draw_explained(self, painter: QPainter, at: Geometry) -> None:
-        """The cell that was updated, and those that its update read."""
-        told = self.frame.explanation
-        if told is None or told.state is None:
-            return
-        width = min(max(at.size * 0.04, 1.5), 4)
-        painter.setBrush(glyphs.NO_BRUSH)
-        painter.setPen(glyphs.pen(self.theme.read, width, Qt.PenStyle.DotLine))
-        for state in set(told.read) - {told.state}:
-            painter.drawRect(glyphs.inset(at.rect(*divmod(state, at.shape[1])), width))
-        painter.setPen(glyphs.pen(self.theme.read, width * 1.4))
-        painter.drawRect(glyphs.inset(at.rect(*divmod(told.state, at.shape[1])), width * 0.7))
 
     def _draw_hands(self, painter: QPainter, at: Geometry) -> None:
         painter.setBrush(glyphs.NO_BRUSH)

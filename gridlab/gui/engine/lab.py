@@ -197,6 +197,11 @@ class Lab:
         self._stop_playing()
         self._head_for(self.look.level, index, rewinding=True)
 
+    def go_to_step(self, step: int) -> None:
+        """Whatever the unit of a step is."""
+        self._stop_playing()
+        self._head_for(0, step, rewinding=True)
+
     def steer(self, action: str | None) -> None:
         """With None, only let each run take the action that it is already bound to."""
         self.playing, self._target = False, None

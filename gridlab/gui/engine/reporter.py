@@ -7,6 +7,7 @@ from dataclasses import replace
 from gridlab.engine.planner import Planner
 from gridlab.errors import Error
 from gridlab.explain import explain
+from gridlab.explain.beside import beside
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.engine.frame import Frame
@@ -63,6 +64,9 @@ class Reporter:
             frame.selected_q = run.process.q_of(look.state) if exact is None else exact
         named = dict(zip(lab.runs, self.names(), strict=True))
         frame.stories = {named[one]: watcher.story() for one, watcher in lab.watchers.items()}
+        if frame.explanation and len(named) > 1:
+            others = beside(frame.explanation, run, {name: one for one, name in named.items()})
+            frame.explanation = replace(frame.explanation, beside=others)
         frame.story = frame.stories.get(named[run])
         return frame
 

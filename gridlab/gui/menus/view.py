@@ -33,7 +33,7 @@ Arrows are the best actions, or the policy that is evaluated. Faint ones tie wit
 A double frame is a terminal. Its badge is the reward for getting there; the number below is its value.
 S is a start, teeth are a cliff, chevrons are wind, and a dashed arc is a jump.
 
-The green frame is the cell that Explain is about, and dotted frames are the cells that its update read.
+The dark frame is the cell that Explain is about. Green frames are the next cells whose values it used.
 The violet ring is the agent. A yellow corner marks a cell that a note is about."""
 
 _DIAGRAM = """\
@@ -41,7 +41,7 @@ A circle is a state, with its value. A double circle is a terminal: it has no ac
 A dot is an action, and each arrow from it is an outcome, with its chance in grey and its reward in colour.
 The policy's actions are dark, with their chances unless they are sure. Orange ones have chances that do not add up.
 
-The green ring is the state that Explain is about, and dotted rings are the states that its update read.
+The dark ring is the state that Explain is about, and dotted rings are the states that its update read.
 The violet ring is the agent. A yellow ring marks a state that a note is about."""
 
 
@@ -62,6 +62,16 @@ class Viewing(Commands):
         self.presentation = Command(parent, "Presentation", "F5", checked=False)
         self._add_switch(menu, self.dark, lambda on: preferences().setValue("dark", on))
         self._add(menu, self.presentation, lambda: None)  # the window follows its state
+        # A clicker sends these keys, and Esc or F5 from its third button.
+        self.onward, self.backward = Command(parent, "Onward", "PgDown"), Command(parent, "Backward", "PgUp")
+        leave = Command(parent, "Leave the Presentation", "Esc")
+        leave.triggered.connect(lambda: self.presentation.setChecked(False))
+        self.onward.triggered.connect(stage.transport.step.trigger)
+        self.backward.triggered.connect(stage.transport.back.trigger)
+        for command in (self.onward, self.backward, leave):
+            command.setEnabled(False)
+            self.presentation.toggled.connect(command.setEnabled)
+            parent.addAction(command)
         menu.addSeparator()
         about = f"GridLab {__version__}, a laboratory for tabular reinforcement learning."
         self._add_help(help_menu, "Mouse and Keys", _KEYS, QKeySequence.StandardKey.HelpContents)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolTip, QWidget
 
+from gridlab.explain.arithmetic import Number
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.axes import KEY, draw_agent, draw_axes, draw_scale, outline
 from gridlab.gui.drawing.axes_layout import HOLE, Layers, Panel, layers_of
@@ -27,6 +28,7 @@ class _Canvas(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(accessibleName="States. Shift and an arrow key move the selection.")
         self._workspace, self.frame = workspace, Frame(workspace.look)
+        self.term: Number | None = None
         self.shown = [0]
         """The layers."""
         self.drawn: list[tuple[Snapshot, list[Panel]]] = []
@@ -62,14 +64,16 @@ class _Canvas(QWidget):
         if told and explained is not None:
             read = list(set(told.read) - {explained})
             if len(read) <= _MOST_FRAMED:
-                outline(painter, panels, read, theme.read, 2, theme.paper, Qt.PenStyle.DotLine)
+                outline(painter, panels, read, theme.ahead, 2, theme.paper, Qt.PenStyle.DotLine)
             else:  # so many frames would hide the picture
                 corners = [cell.topLeft() + QPointF(2.5, 2.5) for panel in panels for cell in panel.rects(read)]
-                for colour, width in ((theme.paper, 4), (theme.read, 3)):
+                for colour, width in ((theme.paper, 4), (theme.ahead, 3)):
                     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                     painter.setPen(glyphs.pen(colour, width))
                     painter.drawPoints(corners)
-            outline(painter, panels, [explained], theme.read, 3, theme.paper)
+            outline(painter, panels, [explained], theme.ink, 3, theme.paper)
+            if self.term and shot.mdp and self.term.state in range(shot.mdp.states):
+                outline(painter, panels, [self.term.state or 0], theme.flag, 6, theme.paper)
         if frame.begun or frame.look.level == 0:
             draw_agent(painter, panels, shot, theme)
         if frame.look.state is not None and frame.look.state != explained:

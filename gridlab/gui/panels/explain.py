@@ -1,18 +1,15 @@
-"""The last update, typeset, above its backup diagram."""
-
-import html
-import re
+"""The last update, typeset, above its backup diagram. Its terms can be pointed at and followed back."""
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from gridlab.explain.arithmetic import Number
 from gridlab.explain.explanation import Explanation, Node
-from gridlab.gui.drawing.diagram import draw_diagram
+from gridlab.gui.drawing.diagram import draw_diagram, fits
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.gui.widgets import Button, column, label, row
-
-_LOWERED = str.maketrans({low: f"<sub>{plain}</sub>" for low, plain in zip("ₐₙ₁₂", "an12", strict=True)})
+from gridlab.gui.typeset import LABELS, typeset
+from gridlab.gui.widgets import Button, column, label, row, scrolling
 
 
 class _Diagram(QWidget):
@@ -27,82 +24,98 @@ class _Diagram(QWidget):
                 draw_diagram(painter, QRectF(self.rect()), self.root, self.text, self.theme)
 
 
+class _Steady(QLabel):
+    """Rich text that keeps the most room that it has needed, so that what is below it stays put during play."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignTop)
+        flags = Qt.TextInteractionFlag
+        self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.LinksAccessibleByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._needed = 0
+
+    def show_text(self, text: str, keep_room: bool) -> None:
+        self.setText(text)
+        self._fit(self._needed * keep_room)
+
+    def _fit(self, least: int) -> None:
+        self.setMinimumHeight(0)
+        self._needed = max(self.heightForWidth(self.width()), least, 0)
+        self.setMinimumHeight(self._needed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit(0)
+
+
 class ExplainPanel(QWidget):
     shifted = Signal(int)
+    pointed = Signal(object)
+    """The number under the pointer, or None."""
+    followed = Signal(object)
+    """A number whose own update is asked for."""
 
     def __init__(self) -> None:
         super().__init__()
         self.explanation: Explanation | None = None
-        self._diagram = _Diagram()
+        self._numbers: list[Number] = []
+        self._diagram, self.page, self.details = _Diagram(), _Steady(), _Steady()
+        self.page.setObjectName("explain")
+        for part in (self.page, self.details):
+            part.linkHovered.connect(self._point)
+            part.linkActivated.connect(self._follow)
         self.earlier, self.later = Button("‹", lambda: self.shifted.emit(-1)), Button("›", lambda: self.shifted.emit(1))
         for button, name in ((self.earlier, "The update before"), (self.later, "The update after")):
             button.setAccessibleName(name)
             button.setToolTip(name)
-        self.page = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
-        self.page.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.any_cell = Button("Deselect", role="link")
-        head = row(label("EXPLAIN", "heading"), None, self.any_cell, 6, self.earlier, self.later, spacing=0)
-        self.setLayout(column(head, self.page, 6, self._diagram, spacing=2))
+        self.any_cell, self.title = Button("", role="chip"), label("EXPLAIN", "heading")
+        self.title.setMinimumWidth(1)
+        self.any_cell.setToolTip("Explain follows the selection. Click to follow every update again.")
+        self.head = row(self.title, None, self.any_cell, 6, self.earlier, self.later, spacing=0)
+        self.area = scrolling(column(self.page, self.details, self._diagram, None, spacing=8))
+        self.area.setMinimumHeight(150)
+        self.setLayout(column(self.head, self.area, spacing=2))
 
     def restyle(self, theme: Theme, text: float) -> None:
         self._diagram.theme, self._diagram.text = theme, text
-        self.page.setStyleSheet(f"font-size: {round(text * 1.1)}px")
+        self.page.setStyleSheet(f"font-size: {round(text * 1.2)}px")
         explanation, self.explanation = self.explanation, None
         self.show_explanation(explanation)
 
-    def show_explanation(self, explanation: Explanation | None) -> None:
+    def show_selection(self, title: str) -> None:
+        """The state that it keeps to, if any."""
+        self.any_cell.setVisible(bool(title))
+        self.any_cell.setText(f"Only {title[:24]}  ✕".replace("&", "&&"))
+
+    def show_explanation(self, explanation: Explanation | None, playing: bool = False) -> None:
         if explanation == self.explanation:
             return
+        same = bool(playing and explanation and self.explanation and explanation.rule == self.explanation.rule)
         self.explanation, root = explanation, explanation.diagram if explanation else None
-        self.page.setText(_typeset(explanation, self._diagram.theme, round(self._diagram.text)) if explanation else "")
+        top, details, self._numbers = (
+            typeset(explanation, self._diagram.theme, round(self._diagram.text)) if explanation else ("", "", [])
+        )
+        self.page.show_text(top, same)
+        self.details.show_text(details, same)
+        self.pointed.emit(None)
         self.earlier.setEnabled(bool(explanation and explanation.earlier))
         self.later.setEnabled(bool(explanation and explanation.later))
-        self._diagram.root = root
-        self._diagram.setFixedHeight(
-            int(self._diagram.text * (0 if root is None else 6 if len(root.children) == 1 else 9.5))
-        )
+        self._diagram.root = root = root if root and fits(root) else None
+        lines = 0 if root is None else 6 if len(root.children) == 1 else 9.5
+        self._diagram.setFixedHeight(max(int(self._diagram.text * lines), self._diagram.height() * same))
         self._diagram.update()
 
+    def _number(self, link: str) -> Number | None:
+        return self._numbers[int(link)] if link and int(link) < len(self._numbers) else None
 
-def _formula(text: str) -> str:
-    """Lines break between terms, not within short brackets, and single letters lean."""
-    text = re.sub(r"\[[^\[\]]{1,26}\]|\([^()]{1,16}\)|[=←+−] ", lambda part: part[0].replace(" ", "\u00a0"), text)
-    text = re.sub(
-        r"(?<![A-Za-z\d&#])([A-Za-zαγδπρκτ]\u0302?)(?![A-Za-z])", r"<i>\1</i>", html.escape(text, quote=False)
-    )
-    # A word joiner keeps a minus with its number, and a bracket with its factor.
-    return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED)
+    def _follow(self, link: str) -> None:
+        if number := self._number(link):
+            self.followed.emit(number)
 
-
-def _typeset(explanation: Explanation, theme: Theme, small: int) -> str:
-    def block(text: str, style: str = "") -> str:
-        return f'<p style="margin: 5px 0; {style}">{text}</p>' if text else ""
-
-    parts = [
-        block(html.escape(explanation.heading), "font-weight: 600"),
-        block(_formula(explanation.rule), f"color: {theme.soft}"),
-    ]
-    if explanation.working:
-        *steps, last = explanation.working
-        head, equals, result = last.rpartition(" = ")
-        lines = [*map(_formula, steps), _formula(head + equals) + f"<b>{_formula(result)}</b>"]
-        box = f'<td bgcolor="{theme.tint}">{"<br>".join(lines)}</td>'
-        parts.append(
-            f'<table width="100%" cellspacing="0" cellpadding="6" style="margin-top: 4px"><tr>{box}</tr></table>'
-        )
-    facts = (f'<span style="color: {theme.soft}">{name}</span> {value}' for name, value in explanation.facts)
-    parts.append(block(" · ".join(fact.replace("> ", ">&nbsp;") for fact in facts)))
-    if explanation.options:
-        losers = theme.soft if any(one.winner for one in explanation.options) else theme.ink
-        rows = (
-            f'<tr style="color: {theme.ink if one.winner else losers}">'
-            f"<td><b>{html.escape(one.action)}</b></td><td width='100%'>{_formula(one.working)}</td>"
-            f'<td style="color: {theme.read}"><b>{"best" if one.winner else ""}</b></td></tr>'
-            for one in explanation.options
-        )
-        parts.append(
-            f'<table width="100%" cellspacing="0" cellpadding="2" style="font-size: {small}px">{"".join(rows)}</table>'
-        )
-    parts.append(block(html.escape(" ".join(explanation.remarks)), f"color: {theme.soft}"))
-    return "".join(parts)
+    def _point(self, link: str) -> None:
+        number = self._number(link)
+        what = "" if number is None else LABELS.get(number.role, "estimate before").capitalize()
+        what += ". Click to go back to the update that made it." * bool(number and number.role != "reward")
+        for part in (self.page, self.details):
+            part.setToolTip(what)
+        self.pointed.emit(number)

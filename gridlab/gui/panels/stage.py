@@ -4,9 +4,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from gridlab.explain.arithmetic import Number
 from gridlab.gui.diagram.driving import ActionRow
 from gridlab.gui.diagram.page import DiagramPage
+from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.grid import Grid
+from gridlab.gui.editor.tools import Block
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.axes import AxesPage
 from gridlab.gui.panels.notes import Toast
@@ -73,6 +76,20 @@ class Stage(QWidget):
     def canvas(self) -> Grid | DiagramPage:
         """What zooms."""
         return self.diagram if self._document.diagram else self.grid
+
+    def light(self, term: Number | None) -> None:
+        """Mark the state of a term that is pointed at in Explain."""
+        for page in (self.grid, self.diagram, self.axes.canvas):
+            page.term = term
+            page.update()
+
+    def select(self, state: int) -> None:
+        if world := self._document.world:
+            self._workspace.editor.select(Block(*divmod(state, world.shape[1])))
+        elif self._document.diagram:
+            self._workspace.diagram.select(Part("state", state))
+        else:
+            self.selected.emit(state)
 
     def _show_frame(self, frame: Frame) -> None:
         page = self.pages.currentWidget()

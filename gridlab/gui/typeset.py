@@ -1,0 +1,142 @@
+"""An explanation as HTML, for the window and for exported pages. Reward, γ and next value keep their colours."""
+
+import html
+import re
+from typing import NamedTuple
+
+from gridlab.explain.arithmetic import Number, Step
+from gridlab.explain.explanation import Explanation
+from gridlab.gui.theme import Theme
+
+_LOWERED = str.maketrans({low: f"<sub>{plain}</sub>" for low, plain in zip("ₐₙ₁₂", "an12", strict=True)})
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_IN_A_RULE = re.compile(
+    r"(?P<next>(?:maxₐ )?[VQ][₁₂]?\([Ss][′ₙ](?:[^()]|\([^()]*\))*\))|(?P<discount>γ[ⁿ²]?)|"
+    r"(?P<reward>(?<![\w(])(?:R[₁₂ₙ]?|r\u0302?)(?![\w(]| \|))"
+)
+_LONGEST_OPTION = 90
+LABELS = {"reward": "reward", "discount": "discount γ", "next value": "next value"}
+
+
+class Page(NamedTuple):
+    top: str
+    """The heading, the rule and the arithmetic."""
+    details: str
+    numbers: list[Number]
+    """What each link stands for. Its address is its place here."""
+
+
+def colour_of(role: str, theme: Theme) -> str | None:
+    return {"reward": theme.reward, "discount": theme.discount, "next value": theme.ahead}.get(role)
+
+
+def typeset(explanation: Explanation, theme: Theme, small: int, links: bool = True) -> Page:
+    """`small` is the size of the lesser type, in pixels."""
+    return _Setter(theme, small, links).page(explanation)
+
+
+def formula(text: str) -> str:
+    """Lines break between terms, not within short brackets, and single letters lean."""
+    text = re.sub(r"\[[^\[\]]{1,32}\]|\([^()]{1,18}\)|[=←+−] ", lambda part: part[0].replace(" ", "\u00a0"), text)
+    text = html.escape(text, quote=False)
+    text = re.sub(r"(?<![A-Za-z\d&#])([A-Za-zαγδπρκτ]\u0302?)(?![A-Za-z])", r"<i>\1</i>", text)
+    # A word joiner keeps a minus with its number, and a bracket with its factor.
+    return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED)
+
+
+def _block(text: str, style: str = "") -> str:
+    return f'<p style="margin: 5px 0; {style}">{text}</p>' if text else ""
+
+
+class _Setter:
+    def __init__(self, theme: Theme, small: int, links: bool) -> None:
+        self._theme, self._small, self._links = theme, small, links
+        self._numbers: list[Number] = []
+
+    def page(self, told: Explanation) -> Page:
+        theme = self._theme
+        top = [
+            _block(html.escape(told.heading), "font-weight: 600"),
+            _block(self._rule(told.rule), f"color: {theme.soft}"),
+        ]
+        if told.steps:
+            lines = "<br>".join(self._step(step, step is told.steps[-1]) for step in told.steps)
+            box = f'<tr><td bgcolor="{theme.paper}">{lines}</td></tr>'
+            top.append(f'<table width="100%" cellspacing="0" cellpadding="8" style="margin-top: 4px">{box}</table>')
+            roles = {number.role for step in told.steps for number in step.numbers()}
+            key = (
+                f'<span style="color: {colour_of(role, theme)}">■&nbsp;{LABELS[role]}</span>'
+                for role in LABELS
+                if role in roles
+            )
+            top.append(_block("&nbsp;&nbsp; ".join(key), f"font-size: {self._small}px"))
+        facts = (
+            f'<span style="color: {theme.soft}">{name}</span>&nbsp;{html.escape(value)}' for name, value in told.facts
+        )
+        details = [_block(" · ".join(facts)), self._options(told), self._beside(told)]
+        details.append(_block(html.escape(" ".join(told.remarks)), f"color: {theme.soft}; font-size: {self._small}px"))
+        return Page("".join(top), "".join(details), self._numbers)
+
+    def _rule(self, rule: str) -> str:
+        roles: list[str] = []
+
+        def mark(found: re.Match[str]) -> str:
+            roles.append(str(found.lastgroup).replace("next", "next value"))
+            return _OPEN + found[0] + _CLOSE
+
+        text = formula(_IN_A_RULE.sub(mark, rule))
+        return self._unmarked(
+            text, [(f'<span style="color: {colour_of(role, self._theme)}">', "</span>") for role in roles]
+        )
+
+    def _step(self, step: Step, bold: bool = False) -> str:
+        tags: list[tuple[str, str]] = []
+
+        def mark(number: Number, text: str) -> str:
+            colour = colour_of(number.role, self._theme)
+            if number is step.result and bold:
+                tags.append(("<b>", "</b>"))
+            elif self._links and number.state is not None and (colour or number.role == "estimate"):
+                style = f"color: {colour or self._theme.ink}; text-decoration: none"
+                tags.append((f'<a href="{len(self._numbers)}" style="{style}">', "</a>"))
+                self._numbers.append(number)
+            elif colour:
+                tags.append((f'<span style="color: {colour}">', "</span>"))
+            else:
+                return text
+            return _OPEN + text + _CLOSE
+
+        plain = re.search(f"[{_OPEN}{_CLOSE}]", str(step))  # a state's name may hold anything
+        return formula(str(step)) if plain else self._unmarked(formula(step.written(mark)), tags)
+
+    def _unmarked(self, text: str, tags: list[tuple[str, str]]) -> str:
+        text, waiting = text.replace(f"\u2060−\u2060{_OPEN}", f"{_OPEN}\u2060−\u2060"), iter(tags)
+        return re.sub(f"{_OPEN}(.*?){_CLOSE}", lambda found: found[1].join(next(waiting)), text)
+
+    def _table(self, rows: list[str]) -> str:
+        table = f'<table width="100%" cellspacing="0" cellpadding="2" style="font-size: {self._small}px">'
+        return f"{table}{''.join(rows)}</table>" * bool(rows)
+
+    def _options(self, told: Explanation) -> str:
+        """A long sum is written out once, above. Here its result is enough."""
+        theme, rows = self._theme, []
+        losers = theme.soft if any(one.winner for one in told.options) else theme.ink
+        for one in told.options:
+            whole, long = str(one.step), one.step.result and len(one.working) > _LONGEST_OPTION
+            working = formula(whole.rpartition(" = ")[2]) if long else self._step(one.step)
+            rows.append(
+                f'<tr style="color: {theme.ink if one.winner else losers}"><td><b>{html.escape(one.action)}</b></td>'
+                f"<td width='100%'>{working}{formula(one.working[len(whole) :])}</td>"
+                f"<td><b>{'best' * one.winner}</b></td></tr>"
+            )
+        return self._table(rows)
+
+    def _beside(self, told: Explanation) -> str:
+        rows = []
+        for name, lines in told.beside:
+            working = "<br>".join(html.escape(it) if isinstance(it, str) else self._step(it, True) for it in lines)
+            rows.append(f"<tr><td><b>{html.escape(name)}</b></td><td width='100%'>{working}</td></tr>")
+        lead = "The same move, by each rule:" if told.learned else "In the same sweep:"
+        return (
+            _block(lead, f"color: {self._theme.soft}; font-size: {self._small}px") + self._table(rows) if rows else ""
+        )
