@@ -5,7 +5,7 @@ import pytest
 
 import gridlab
 from gridlab.classroom import STARTERS, starter
-from gridlab.own.loading import load_algorithm
+from gridlab.own.algorithm import load_algorithm
 from tests.classroom.solutions import saved
 
 

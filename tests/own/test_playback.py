@@ -12,7 +12,7 @@ from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.explain import explain
 from gridlab.own import recording, supervisor
-from gridlab.own.loading import load_algorithm
+from gridlab.own.algorithm import load_algorithm
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.run import Run
 from gridlab.runs.verdict import verdict
