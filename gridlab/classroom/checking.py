@@ -68,6 +68,15 @@ def check_file(
     return _joined(parts, [f"There is no check for {one.function}." for one in found if one not in checked])
 
 
+def check_program(program: Program, cancel: threading.Event) -> Verdict:
+    """One function as it was loaded, whatever its file holds by now."""
+    with closing(Examiner(SECONDS, cancel)) as examiner:
+        try:
+            return _check(examiner, program, [], False)
+        except Cancelled:
+            raise Error("The comparison was cancelled.") from None
+
+
 def _require_checks(names: Sequence[str]) -> None:
     for name in names:
         if name not in CHECKED:

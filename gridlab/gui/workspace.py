@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms import catalogue
+from gridlab.classroom.beside import Mirror
 from gridlab.engine.process import Algorithm
 from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.editor.document import Document
@@ -49,8 +50,10 @@ class Workspace(QObject):
         self.editor, self.diagram = Editor(self.document), DiagramEditor(self.document)
         self.theme, self.look = LIGHT, Look()
         self.choices, self.active = [Choice(catalogue()["value-iteration"], {})], 0
-        self.own: dict[str, Algorithm] = {}
+        self.own: dict[str, list[Algorithm]] = {}
         """Students' algorithms, by their files."""
+        self.mirror: Mirror | None = None
+        """Set while the choices are a student's and the built-in that mirrors it."""
         self._parent, self._frame, self._detailed_at = parent, Frame(self.look), 0.0
         self._details = QTimer(self, singleShot=True)
         self._details.timeout.connect(self.show_details)
@@ -78,10 +81,27 @@ class Workspace(QObject):
         drawn = self.document.source.view not in ("table", "puzzle")
         return [view for view in VIEWS if drawn and applies.get(view, True)]
 
-    def choose(self, choices: Sequence[Choice], active: int = 0) -> None:
-        self.choices = list(choices)
-        self.controller.send(Lab.set_choices, tuple(choices), overtakes=True)
+    def choose(self, choices: Sequence[Choice], active: int = 0, mirror: Mirror | None = None) -> None:
+        """A mirror holds one run's moves and start values, so it leaves when anything else changes."""
+        if self.mirror and not mirror:
+            if list(choices) == self.choices:
+                return self.activate(active)
+            choices, active = self._without_mirror(choices, active)
+        self.choices, self.mirror = list(choices), mirror
+        self.controller.send(Lab.set_choices, tuple(choices), mirror, overtakes=True)
         self.activate(active)
+
+    def _without_mirror(self, choices: Sequence[Choice], active: int) -> tuple[list[Choice], int]:
+        assert self.mirror
+        mirror, kept = self.mirror.choice, list(choices)
+        if len(kept) == 2 and kept[1] == mirror:
+            return kept[:1], 0
+        borrowed = {name: mirror.settings.get(name) for name in ("replay", "init")}
+        self.say("The built-in now runs by itself, and no longer mirrors your code.") if kept != self.choices[
+            :1
+        ] else None
+        own = ({name: it for name, it in given.items() if it is not borrowed.get(name)} for _, given in kept)
+        return [Choice(choice.algorithm, given) for choice, given in zip(kept, own, strict=True)], active
 
     def activate(self, place: int) -> None:
         self.active = place
@@ -105,12 +125,22 @@ class Workspace(QObject):
 
         self._change(changed, everywhere)
 
-    def offer(self, path: str, algorithm: Algorithm) -> None:
-        """List a student's algorithm, in place of its earlier version."""
-        earlier, self.own[path] = self.own.get(path), algorithm
+    def offer(self, path: str, algorithms: list[Algorithm]) -> bool:
+        """List a file's algorithms, in place of their earlier versions. Returns whether one of those was running."""
+        earlier, self.own[path] = self.own.get(path, []), algorithms
         self.offered.emit()
-        if any(choice.algorithm is earlier for choice in self.choices):
-            self._change(lambda one: carried(algorithm, one) if one.algorithm is earlier else one, everywhere=True)
+
+        def renewed(choice: Choice) -> Choice:
+            if not any(choice.algorithm is one for one in earlier):
+                return choice
+            new = next((one for one in algorithms if one.name == choice.algorithm.name), algorithms[0])
+            typed = {one.name: choice.settings[one.name] for one in new.settings if one.name in choice.settings}
+            same = {name: it for name, it in typed.items() if new.setting(name) == choice.algorithm.setting(name)}
+            return Choice(new, carried(new, choice).settings | same)
+
+        if running := any(choice.algorithm is one for choice in self.choices for one in earlier):
+            self._change(renewed, everywhere=True)
+        return running
 
     def _change(self, change: Callable[[Choice], Choice], everywhere: bool = False) -> None:
         choices = [change(one) if everywhere or place == self.active else one for place, one in enumerate(self.choices)]
@@ -122,6 +152,8 @@ class Workspace(QObject):
             self.set({"policy": None})
 
     def cure(self, cure: Cure) -> None:
+        if cure.stops:
+            self.controller.send(Lab.stop_code)
         if cure.settings:
             self.set(cure.settings)
         if cure.rules and self.document.world:
@@ -136,8 +168,8 @@ class Workspace(QObject):
     # To the worker
 
     def set_look(self, **changes: Any) -> None:
-        if not all(choice.algorithm.recorded for choice in self.choices):
-            changes["level"] = 1  # a student's code has no smaller step than a yield
+        if not all(choice.algorithm.recorded or choice.algorithm.learns for choice in self.choices):
+            changes["level"] = 1  # a student's planner has no smaller step than a sweep
         if (look := dataclasses.replace(self.look, **changes)) != self.look:
             self.look = look
             self.controller.send(Lab.set_look, look)
@@ -157,6 +189,9 @@ class Workspace(QObject):
         return wait_for(self._parent, doing, self.controller.job(work), self.controller.cancel_job)
 
     def follow_world(self, opened: bool) -> None:
+        if self.mirror:
+            self.choose(self.choices[:1])
+            self.say("The world has changed. Press Compare to put the built-in beside your code again.")
         self.controller.send(Lab.set_world, self.document.source, opened, overtakes=True)
         if self.editor.stroke and self.editor.brush.layer == "policy":
             self.use_own_policy()

@@ -12,7 +12,7 @@ from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, 
 from gridlab.engine.task import Task
 from gridlab.own.calling import USUAL, Job
 from gridlab.own.env import Scene
-from gridlab.own.loading import main_program, program_of
+from gridlab.own.loading import main_program, program_of, programs_in
 from gridlab.own.names import names_code
 from gridlab.own.playback import StudentProcess
 from gridlab.own.program import MODEL_ROLES, Parameter, Program
@@ -85,6 +85,14 @@ def load_algorithm(code: disk.FilePath | Callable[..., Any]) -> StudentAlgorithm
     file, function = found.groups() if (found := names_code(code)) else (code, None)
     source = read_source(file)
     return algorithm_of(main_program(source, function), source.name + f":{function}" * bool(function))
+
+
+def load_algorithms(path: disk.FilePath) -> list[StudentAlgorithm]:
+    """All in a file, its main one first."""
+    source = read_source(path)
+    main = main_program(source)
+    others = (one for one in programs_in(source) if one.function != main.function)
+    return [algorithm_of(one, source.name + f":{one.function}" * bool(one.function)) for one in (main, *others)]
 
 
 def algorithm_of(program: Program, name: str) -> StudentAlgorithm:

@@ -147,7 +147,7 @@ class StudentProcess(Process):
         clock, into = self.clock, int(self.clock["into"])
         if not self._open or self._open[0] != (recording, self._place):
             picture = recording[self._place]
-            self._open = (recording, self._place), picture, *self._spelled_out(picture.moves)
+            self._open = (recording, self._place), picture, *self.spelled_out(picture.moves)
         _, picture, moves, last_rows = self._open
         if not into and picture.start:
             self._show(picture.start)
@@ -168,7 +168,7 @@ class StudentProcess(Process):
         latest = (clock["earned"], moves["t"][-1] + 1) if len(moves) else (math.nan, math.nan)
         return [clock["step"], error, *latest]
 
-    def _spelled_out(self, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def spelled_out(self, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Moves as the tape has them, where leaving a terminal is a move too; and the last row of each given one."""
         mdp, moves = self.mdp, np.zeros(len(given), MOVE)
         for name in ("t", "state", "action", "outcome", "next", "end", "reward"):

@@ -29,6 +29,8 @@ class Cure:
     settings: dict[str, Any] = field(default_factory=dict)
     rules: dict[str, Any] = field(default_factory=dict)
     brush: str = ""
+    stops: bool = False
+    """Whether it ends a student's code."""
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,8 @@ class Frame:
     """The selected state's action values, if the method has any."""
     output: str = ""
     """What a student's code has printed."""
+    at_difference: bool = False
+    """Whether the runs stand at a student's wrong update."""
     answered: int = 0
     """How many commands the worker had taken."""
 

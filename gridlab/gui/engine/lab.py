@@ -7,10 +7,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
+from gridlab.classroom.beside import Difference, Mirror
 from gridlab.engine.process import Moment
+from gridlab.engine.tape import NEVER
 from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Look
+from gridlab.gui.engine.own_code import silence
 from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.problems.grid.world import World
@@ -39,13 +42,17 @@ class Lab:
         self.refusal: Diagnosis | None = None
         self.watchers: dict[Run, CellWatcher] = {}
         self._watched: object = None
-        self.playing = self.changed = False
+        self.playing = self.changed = self._awaited = False
         self.choices: Sequence[Choice] = ()
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
         self._orders: deque[Callable[[], None]] = deque()
         self._rate, self._due = 2.0, 0.0
         self._target: tuple[int, int] | None = None
         """A level and an index to reach."""
+        self.mirror: Mirror | None = None
+        """Set while the second run is the built-in that mirrors the first, a student's."""
+        self._stops: tuple[Moment, ...] = ()
+        """For each run, the moment of a wrong update that lies ahead."""
 
     # What to run
 
@@ -70,9 +77,10 @@ class Lab:
             self._space = copy.copy(new)
         return self._space is old
 
-    def set_choices(self, choices: Sequence[Choice]) -> None:
+    def set_choices(self, choices: Sequence[Choice], mirror: Mirror | None = None) -> None:
         same = [run.algorithm for run in self.runs] == [choice.algorithm for choice in choices]
-        self.choices = choices
+        same &= mirror is None or mirror is self.mirror
+        self.choices, self.mirror, self._stops = choices, mirror, ()
         if not (same and all(run.extend(choice.settings) for run, choice in zip(self.runs, choices, strict=True))):
             self.reset()
 
@@ -120,6 +128,8 @@ class Lab:
             if self._restart or not self.runs or not all(run.fits(task) for run in self.runs):
                 self.close()
                 self.runs = [Run(task, *choice) for choice in self.choices]
+                if self.mirror:
+                    self.runs[0].process.follow(self.mirror.process)
                 self._target = None
             else:
                 for run in self.runs:
@@ -157,6 +167,8 @@ class Lab:
 
     def play(self, to_end: bool = False) -> None:
         self.playing, self._finishing, self._due = True, to_end, time.perf_counter()
+        wrong = self.mirror and self.mirror.difference
+        self._stops = wrong.moments if wrong and not self._past(wrong.moments) else ()
 
     def toggle(self) -> None:
         self.pause() if self.playing else self.play()
@@ -197,6 +209,33 @@ class Lab:
         self._stop_playing()
         self._head_for(self.look.level, index, rewinding=True)
 
+    def seek_difference(self) -> None:
+        self._stop_playing()
+        if self.mirror and self.mirror.difference:
+            self._forget_watchers()
+            self._target, self._stops = (-1, NEVER), self.mirror.difference.moments
+            for run, moment in zip(self.runs, self._stops, strict=True):
+                run.aim(moment)
+
+    @property
+    def difference(self) -> Difference | None:
+        """The student's wrong update, while the runs stand at it."""
+        wrong = self.mirror.difference if self.mirror and len(self.runs) == 2 else None
+        if wrong is None or not self._past(wrong.moments):
+            return None
+        now, there = self.runs[0].now, wrong.moments[0]
+        return wrong if now.step <= there.step and now.iteration <= there.iteration else None
+
+    def _past(self, moments: Sequence[Moment]) -> bool:
+        return all(run.now.reaches(it) or run.stopped for run, it in zip(self.runs, moments, strict=False))
+
+    def stop_code(self) -> None:
+        """End the students' processes. What they have shown is kept, and Play starts them again."""
+        self.halt()
+        self._target = None
+        for run in self.runs:
+            run.process.close()
+
     def steer(self, action: str | None) -> None:
         """With None, only let each run take the action that it is already bound to."""
         self.playing, self._target = False, None
@@ -215,6 +254,8 @@ class Lab:
 
     def _stop_playing(self) -> None:
         self.playing = self._finishing = self._resume = False
+        if self._stops:
+            self._target, self._stops = None, ()
 
     def _head_for(self, level: int, index: int, rewinding: bool) -> None:
         self._target = level, max(index, 0)
@@ -237,7 +278,12 @@ class Lab:
         """How many seconds may pass before there is work."""
         if self.playing and not (self.flat_out or self._target or self._stale or self._watching):
             return max(self._due - time.perf_counter(), 0)
-        return 0 if self.working and self.source is not None else math.inf
+        return 0 if self.working and self.source is not None else 0.5 if self._awaits else math.inf
+
+    @property
+    def _awaits(self) -> bool:
+        """Whether a student's code is still at work, as it may be during a pause."""
+        return any(map(silence, self.runs))
 
     def work(self) -> None:
         self.sync()
@@ -249,15 +295,20 @@ class Lab:
         if self._target or self.flat_out:
             self._advance(SLICE)
         self._watch()
+        awaited, self._awaited = self._awaited, self._awaits
+        self.changed |= awaited
 
     def _advance(self, seconds: float) -> None:
         arrived = True
-        for run in self.runs:
+        for place, run in enumerate(self.runs):
             goal = run.goal(run.unit_at(self._target[0]), self._target[1]) if self._target else Moment()
+            goal = Moment(*map(min, goal, self._stops[place])) if self._stops else goal
             arrived &= run.advance(goal, seconds / len(self.runs))
         self.changed = True
         if arrived:
             self._target = None
+        if self._stops and self._past(self._stops):
+            self._stop_playing()
         if self.playing and all(run.stopped for run in self.runs):
             # A planner that has come to rest goes on when the world is painted.
             self.playing, self._finishing, self._resume = False, False, True

@@ -9,9 +9,11 @@ from gridlab.errors import Error
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.engine import own_code
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab, alike
 from gridlab.mdp.bellman import state_q
+from gridlab.own.playback import StudentProcess
 from gridlab.runs import diagnoses, snapshot
 from gridlab.runs.choice import Choice, captions
 from gridlab.runs.diagnoses import Diagnosis
@@ -52,11 +54,15 @@ class Reporter:
         )
         frame.status = _status(run, frame.tracks[lab.runs.index(run)])
         frame.verdict = " ".join(verdict(run)) if run.stopped and not lab.refusal else ""
-        frame.output = run.process.output
-        if failure := run.process.failure:
+        theirs = lab.runs[0] if lab.mirror else run  # beside its mirror, the notes are still about the student's
+        frame.output, frame.at_difference = theirs.process.output, lab.difference is not None
+        if lab.mirror:
+            frame.status, frame.verdict = _status(theirs, frame.tracks[0]), ""
+        if failure := theirs.process.failure:
             frame.verdict, frame.diagnoses = "", [Diagnosis(failure)]
         elif not lab.refusal:
-            frame.diagnoses = [*self._before_play(run), *(() if lab.playing else diagnoses.so_far(run))]
+            frame.diagnoses = [*self._before_play(theirs), *(() if lab.playing else diagnoses.so_far(theirs))]
+        frame.diagnoses += [note for one in lab.runs for note in own_code.notes_on(one)]
         frame.explanation = self._current_explanation(run)
         if look.state is not None and look.state < run.task.mdp.states and run.task.mdp.space.view == "puzzle":
             exact = state_q(run.task.mdp, run.process.truth, look.state) if look.exact else None
@@ -72,6 +78,8 @@ class Reporter:
 
     def names(self) -> list[str]:
         """Each run's title, with the settings that tell it from the others."""
+        if self._lab.mirror and len(self._lab.runs) == 2:
+            return [self._lab.runs[0].algorithm.title, f"Built-in {self._lab.runs[1].algorithm.title}"]
         return captions([Choice(run.algorithm, dict(run.settings)) for run in self._lab.runs])
 
     def shots(self, actions: bool) -> list[Snapshot]:
@@ -122,8 +130,10 @@ class Reporter:
         lab, look = self._lab, self._lab.look
         state = look.state if look.state is not None and look.state < run.task.mdp.states else None
         if not lab.flat_out or time.perf_counter() >= self._explanation_due:
+            wrong = lab.difference
+            shift = look.shift + (own_code.shift_to(wrong, run) if wrong and wrong.state == state else 0)
             self._explanation, self._explanation_due = (
-                explain(run, state, look.shift, look.level > 0),
+                explain(run, state, shift, look.level > 0),
                 time.perf_counter() + 0.3,
             )
             if (watcher := lab.watchers.get(run)) and not self._explanation.working:
@@ -161,6 +171,8 @@ def _status(run: Run, track: Track) -> str:
     parts = [f"{run.units[1]} {now.iteration + process.progress()[1]:,}"]
     if process.agent is not None or process.progress()[1]:
         parts.append(f"{run.units[0]} {now.step:,}")
+    if isinstance(process, StudentProcess) and process.agent is not None:
+        parts.append(f"return {figure(process.earned)}")
     if isinstance(process, Planner):
         if process.phase and not run.stopped:
             verb = "now" if process.progress()[1] else "next"

@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QDialogButtonBox, QMenu, QWidget
 
 from gridlab import disk
-from gridlab.errors import Error
 from gridlab.experiments import Setup, write_setup
 from gridlab.formats.maps import Reading
 from gridlab.formats.world_file import read_world, write_world
@@ -38,6 +37,7 @@ class Files(Commands):
     """`offers` is where warnings and unsaved work are shown."""
 
     setup_opened = Signal(object)
+    code_opened = Signal(object)
 
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, offers: QBoxLayout) -> None:
         super().__init__(workspace, parent)
@@ -65,8 +65,8 @@ class Files(Commands):
 
     def open(self, source: Any) -> None:
         """If it cannot be read, the current world stays."""
-        if str(source).lower().endswith(".py"):
-            raise Error("To run a Python file, choose it under Teach > Load Algorithm.")
+        if str(source).lower().endswith((".py", ".ipynb")):
+            return self.code_opened.emit(Path(source))
         self.use(in_background(self._parent, "Opening…", lambda: find(source)), source)
 
     def use(self, found: Found, source: Any = None) -> None:

@@ -51,7 +51,7 @@ class Running(Commands):
 
     def _allow_more(self) -> bool:
         algorithm, given = self._workspace.choice
-        if not algorithm.takes(EPISODES) or "replay" in given:
+        if not algorithm.takes(EPISODES) or "replay" in given or self._workspace.mirror:
             return False
         limits: dict[str, int] = {name: 2 * max(given[name], 1) for name in ("episodes", "steps") if name in given}
         limits = limits or {"episodes": 2 * DEFAULT_EPISODES}

@@ -1,15 +1,16 @@
 """Why the run stopped, and diagnoses with their cures."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QWidget
 
+from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.widgets import Button, add_shown, column, emptied, holding, label, row
+from gridlab.gui.widgets import Button, Fold, Part, add_shown, column, emptied, holding, label, row
 from gridlab.mdp.model import Problem
 from gridlab.problems.table import Table
 from gridlab.runs.diagnoses import Cure
@@ -23,6 +24,25 @@ def card(text: str, role: str, links: Mapping[str, Callable[[], Any]] | None = N
         words.setStyleSheet(f"font-family: '{QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()}'")
     buttons = [Button(name, do, "link") for name, do in (links or {}).items()]
     return holding(column(words, *[row(*buttons, None, spacing=14)] * bool(buttons), spacing=2, margin=8), role)
+
+
+def finding(
+    headline: str, lines: Sequence[str], role: str, links: Mapping[str, Callable[[], Any]], details: str = ""
+) -> QFrame:
+    """A card that leads with its point. `details` are in a font of fixed width, and folded away."""
+    head = label(headline, wrap=True)
+    head.setStyleSheet("font-weight: 600")
+    parts: list[Part] = [head, *(label(line, wrap=True) for line in lines)]
+    if links:
+        parts.append(row(*(Button(name, do, "link") for name, do in links.items()), None, spacing=14))
+    if details:
+        page = plain_editor("Details")
+        page.setReadOnly(True)
+        page.setLineWrapMode(page.LineWrapMode.NoWrap)
+        page.setPlainText(details)
+        page.setFixedHeight(page.fontMetrics().lineSpacing() * (min(details.count("\n"), 14) + 4))
+        parts.append(Fold("details", page))
+    return holding(column(*parts, spacing=3, margin=8), role)
 
 
 class Notes(QWidget):
