@@ -21,7 +21,7 @@ __all__ = ["Difference", "Mirror", "mirror_of"]
 
 
 def mirror_of(task: Task, choice: Choice, cancel: threading.Event | None = None) -> Mirror:
-    """Runs the student's code for a while, and checks it if its numbers are not the built-in's."""
+    """Runs the student's code for a while, and checks it."""
     algorithm, cancel = choice.algorithm, cancel or threading.Event()
     assert isinstance(algorithm, StudentAlgorithm)
     if not algorithm.built_in:

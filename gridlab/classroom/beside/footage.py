@@ -68,12 +68,14 @@ class Footage:
         """What it is given or calls by such a name."""
         if isinstance(given := self.process.settings.get(role), int | float) and self.program.parameter(role):
             return [given]
+        if role == "alpha" and not any(role_of(name_of(part)) == role for part in self._parts):  # it is another's
+            return []
         return list(dict.fromkeys(it.value for it in self._outline.named_numbers(role, self.program.learns)))  # type: ignore[misc]
 
     def fractions(self) -> list[float]:
-        """Every number above 0 and up to 1 that is written in it or that it is given."""
+        """Every number between 0 and 1 that is written in it or that it is given."""
         written = [it.value for it in ast.walk(self._outline.tree) if isinstance(it, ast.Constant)]
-        found = (it for it in (*self.process.settings.values(), *written) if isinstance(it, float) and 0 < it <= 1)
+        found = (it for it in (*self.process.settings.values(), *written) if isinstance(it, float) and 0 < it < 1)
         return list(dict.fromkeys(found))[:8]
 
     def steady(self, role: str) -> bool:
@@ -84,14 +86,21 @@ class Footage:
         declared = bool(self.declared("alpha"))
         for part in self._parts:
             if isinstance(part, ast.Assign | ast.AugAssign | ast.Return):
-                target = part.targets[0] if isinstance(part, ast.Assign) else getattr(part, "target", part)
                 inner = list(ast.walk(part))
                 named = any(role_of(name_of(it)) == "alpha" for it in inner)
-                if role_of(name_of(target)) == "epsilon" or (declared and not named):
+                if role_of(name_of(_target(part))) == "epsilon" or (declared and not named):
                     continue
                 if any(_shrinks(it, declared) for it in inner if isinstance(it, ast.BinOp)):
                     return True
-        return declared and not self.steady("alpha")
+        if declared:
+            return not self.steady("alpha")
+        stores = (it for it in self._parts if isinstance(it, ast.Assign | ast.AugAssign))
+        updates = (it for it in stores if isinstance(_target(it), ast.Subscript))
+        return not any(_steps_plainly(it) for part in updates for it in ast.walk(part)) and not self._averages
+
+    @property
+    def _averages(self) -> bool:
+        return any(name_of(part) in ("mean", "average", "sum") for part in self._parts) and "mc" in self.built_in.name
 
     # The built-in
 
@@ -112,7 +121,24 @@ class Footage:
         return Mirror(Choice(algorithm, given), self.process, headline, remarks, at)
 
 
+def _target(part: ast.stmt) -> ast.AST:
+    return part.targets[0] if isinstance(part, ast.Assign) else getattr(part, "target", part)
+
+
+def _steps_plainly(part: ast.AST) -> bool:
+    """Whether it multiplies by a number that is written there, or divides by a count."""
+    if not isinstance(part, ast.BinOp):
+        return False
+    written = any(isinstance(it, ast.Constant) and isinstance(it.value, float) for it in (part.left, part.right))
+    return isinstance(part.op, ast.Div) or (isinstance(part.op, ast.Mult) and written)
+
+
 def _shrinks(part: ast.BinOp, declared: bool) -> bool:
+    if isinstance(part.op, ast.Mult):  # α·something·(target − old)
+        inner = part.left
+        factors = (inner.left, inner.right) if isinstance(inner, ast.BinOp) and isinstance(inner.op, ast.Mult) else ()
+        roles = {role_of(name_of(it)) for it in factors}
+        return "alpha" in roles and "gamma" not in roles
     if isinstance(part.op, ast.Pow):
         return role_of(name_of(part.left)) != "gamma"
     counts = isinstance(part.right, ast.Subscript) or name_of(getattr(part.right, "func", part)) == "len"

@@ -31,6 +31,7 @@ from gridlab.wording import figure
 _LOOKS = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected"}
 _MOST_FILMED = 400_000
 _COIN = "The grids drift apart because the built-in tosses its own coin to choose a table."
+_SELDOM = "Your table is not seen after every episode, so its grid lags behind. Yield it to see more."
 _SCHEDULE = "The grids drift apart because the built-in cannot follow your step sizes."
 
 
@@ -53,13 +54,8 @@ class _Comparison:
         start = trace.start[:, 0] if footage.program.predicts else trace.start
         self._shared = {"replay": Replay(text, "Your moves", script.tobytes())} | footage.start_setting(start)
         self._alphas: list[float | str] = [alpha for alpha in footage.declared("alpha") if 0 < alpha <= 1]
-        self._span = f"in {'its' if footage.whole and len(trace.moves) == self._made else 'the first'} " + counted(
-            len(trace.episodes), "episode"
-        )
-
-    @property
-    def _made(self) -> int:
-        return sum(len(picture.moves) for picture in self._footage.pictures)
+        whole = footage.whole and len(trace.moves) == sum(len(picture.moves) for picture in footage.pictures)
+        self._span = f"in {'its' if whole else 'the first'} {counted(len(trace.episodes), 'episode')}"
 
     def mirror(self) -> Mirror:
         footage, trace = self._footage, self._trace
@@ -125,12 +121,13 @@ class _Comparison:
             _MOST_FILMED // trace.start.size,
         )
         known = {one.cause for rule in rules for one in mistaken_rules(rule, trace.start.shape[1] > 1)}
-        if self._verdict().cause not in known or not {end - 1 for _, end in trace.episodes} <= set(trace.seen):
+        if self._verdict().cause not in known or not trace.often:
             return None
         frames = trace.frames(episodes)[:, None]
         if self._name == "double-q":
             pairs = [footage.pictures[0].start, *(picture.tables for picture in footage.pictures)][: len(frames)]
-            if any(len(trace.tables(pair)) != 2 for pair in pairs):
+            each = all(np.count_nonzero(it.moves["t"] == 0) == 1 for it in footage.pictures[: len(frames) - 1])
+            if not each or any(len(trace.tables(pair)) != 2 for pair in pairs):
                 return None
             frames = np.array([[table.numbers for table in trace.tables(pair)] for pair in pairs])
         film = Film(frames, trace.moves, trace.gamma, footage.process.task.policy("uniform"))
@@ -151,11 +148,13 @@ class _Comparison:
         return self._footage.mirror(self._shared | own, headline, *remarks, at=at)
 
     def _agreeing(self, reading: Reading) -> Mirror:
-        remarks = []
+        remarks = [_SELDOM] * (not self._trace.often)
         if reading.order != ("backward" if reading.n == WHOLE else ORDERS[0]):
             remarks.append("You make an episode's updates in another order. That is fine, but the grids drift apart.")
         remarks += self._of_cuts(reading)
-        return self._made_of(reading, f"Every update is the textbook's {self._span}.", *remarks)
+        return self._made_of(
+            reading, f"Every update is the textbook's {self._span}.", *remarks, *unplaced(self._verdict())
+        )
 
     def _of_cuts(self, reading: Reading) -> list[str]:
         """The first update at a cut that the built-in makes otherwise."""
@@ -185,8 +184,14 @@ class _Comparison:
             if reading.n == WHOLE and reading.order != "backward":
                 remarks = ("The built-in goes through an episode from its end, so its number may differ.",)
             remarks += tuple(self._of_cuts(reading) if (self._trace.moves["end"][: slip.move] == CUT).any() else ())
-        headline = f"First wrong update{' found' * math.isnan(slip.textbook)}: episode {self._episode(slip.move):,}"
+        first = self._trace.often and not math.isnan(slip.textbook)
+        headline = f"First wrong update{' found' * (not first)}: episode {self._episode(slip.move):,}"
         at = Difference((Moment(step), Moment(step)), state, action, slip.theirs, slip.textbook)
         return self._made_of(
-            reading, f"{headline}, move {step:,}.", what, *likely_cause(self._verdict()), *remarks, at=at
+            reading,
+            f"{headline}, move {int(self._trace.moves['t'][slip.move]) + 1:,}.",
+            what,
+            *likely_cause(self._verdict()),
+            *remarks,
+            at=at,
         )

@@ -18,7 +18,7 @@ from gridlab.classroom.beside.mirror import (
 )
 from gridlab.classroom.verdict import Verdict
 from gridlab.engine.process import Moment
-from gridlab.engine.settings import ORDER
+from gridlab.engine.settings import ORDER, THETA
 from gridlab.errors import counted
 from gridlab.own.env import Stage, terminal_values
 from gridlab.own.playback import values_of
@@ -56,7 +56,8 @@ def of_planner(footage: Footage, verdict: Callable[[], Verdict]) -> Mirror:
     mdp, backups = footage.mdp, _Backups(footage)
     start = values_of(footage.pictures[0].start, mdp, backups.policy)
     old = np.zeros(mdp.states) if start is None else start
-    own = footage.start_setting(old) | {"theta": it for it in footage.declared("theta")[:1] if it > 0}
+    own = footage.start_setting(old)
+    own["theta"] = next((it for it in footage.declared("theta") if it > 0), THETA.default)
     seen = ((k, values_of(picture.tables, mdp, backups.policy)) for k, picture in enumerate(footage.pictures, 1))
     tables = [(k, values) for k, values in seen if values is not None]
     if footage.built_in.name not in ("value-iteration", "policy-evaluation"):
@@ -95,7 +96,7 @@ def of_planner(footage: Footage, verdict: Callable[[], Verdict]) -> Mirror:
         return _by_result(footage, own, tables, verdict, _ORDER if sweeps else _UNSEEN)
     own["order"] = orders[0]
     span = f"in {'its' if footage.whole else 'the first'} {counted(sweeps, 'sweep')}"
-    return footage.mirror(own, f"Every update is the textbook's {span}.")
+    return footage.mirror(own, f"Every update is the textbook's {span}.", *unplaced(verdict()))
 
 
 def _by_result(

@@ -71,6 +71,11 @@ class Trace:
         self._gather(footage)
         self._fill_blanks(first[0].given.reshape(shape) if first else np.zeros(shape, bool))
 
+    @property
+    def often(self) -> bool:
+        """Whether the table is known after every episode."""
+        return {end - 1 for _, end in self.episodes} <= set(self.seen)
+
     def tables(self, tables: list[Table]) -> list[Table]:
         return [table for table in tables if table.form == (ACTION_VALUES if self._by_action else VALUES)]
 
@@ -139,40 +144,46 @@ class Trace:
                 old, move = table[s][a], last if reading.order == ORDERS[0] else end - 1
                 table[s][a] = new = old + alpha * (target - (held[s][a] if reading.order == "summed" else old))
                 if cut := ends[last] == CUT:
-                    table[s][a] = self.changes.get(last, {}).get((s, a), old)
-                yield (s, a), Update(move, old, target, alpha, new)._replace(**{"new": table[s][a]} if cut else {}), cut
+                    table[s][a] = new = self.changes.get(last, {}).get((s, a), old)
+                yield (s, a), Update(move, old, target, alpha, new), cut
 
     def first_slip(self, reading: Reading) -> Slip | None:
         """Each entry must take on the textbook's numbers in turn. It may do so late, or pass over some."""
         due: dict[Entry, dict[int, Update]] = defaultdict(dict)
-        size = 1e-9
+        sizes = np.full(len(self.moves), 1e-9)
         for entry, update, _ in self.updates(reading):
             if (place := bisect.bisect_left(self.seen, update.move)) < len(self.seen):
                 due[entry][self.seen[place]] = update
-            size = max(size, abs(update.new)) if math.isfinite(update.new) else size
+            sizes[update.move] = max(sizes[update.move], abs(update.new) if math.isfinite(update.new) else 0)
+        rooms = (ROUNDING * np.maximum.accumulate(sizes)).tolist()
         made: dict[Entry, list[tuple[int, float]]] = defaultdict(list)
         for move in sorted(self.changes):
             for entry, number in self.changes[move].items() if move < len(self.moves) else ():
                 made[entry].append((move, number))
         entries = (entry for entry in sorted({*due, *made}) if self._deciding[entry[0]])
-        slips = (self._slip(entry, [*due[entry].items()], made[entry], ROUNDING * size) for entry in entries)
+        slips = (self._slip(entry, [*due[entry].items()], made[entry], rooms) for entry in entries)
         return min(filter(None, slips), key=lambda slip: (slip.move, slip.update is None), default=None)
 
     def _slip(
-        self, entry: Entry, due: list[tuple[int, Update]], made: list[tuple[int, float]], room: float
+        self, entry: Entry, due: list[tuple[int, Update]], made: list[tuple[int, float]], rooms: list[float]
     ) -> Slip | None:
         held, place = float(self.start[entry]), 0
         for move, number in made:
+            room = rooms[move]
             ripe = range(place, bisect.bisect_right(due, move, key=lambda one: one[0]))
             if (fit := next((k for k in ripe if abs(due[k][1].new - number) <= room), None)) is not None:
                 held, place = number, fit + 1
             elif not abs(number - held) <= room:
-                missed = next((k for k in ripe if due[k][0] == move or abs(due[k][1].new - held) > room), None)
+                missed = next(
+                    (k for k in ripe if due[k][0] == move or abs(due[k][1].new - held) > rooms[due[k][0]]), None
+                )
                 if missed is None:
                     return Slip(move, entry, number, held, None)
                 at, update = due[missed]
                 late = move == at + 1 and missed == ripe[-1]
                 return Slip(move if late else at, entry, number if late or at == move else held, update.new, update)
         owed = self.episodes[-1][0] or len(self.moves)  # the last episode's may be yet to come
-        left = (Slip(at, entry, held, it.new, it) for at, it in due[place:] if at < owed and abs(it.new - held) > room)
+        left = (
+            Slip(at, entry, held, it.new, it) for at, it in due[place:] if at < owed and abs(it.new - held) > rooms[at]
+        )
         return next(left, None)

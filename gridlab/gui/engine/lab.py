@@ -157,6 +157,11 @@ class Lab:
             run.process.close()
 
     @property
+    def leading(self) -> list[Run]:
+        """A student's learner is led move by move by its mirror, since it need not yield once an episode."""
+        return self.runs[1:] if self.mirror and self.mirror.choice.algorithm.learns else self.runs
+
+    @property
     def active(self) -> Run | None:
         return self.runs[min(self.look.active, len(self.runs) - 1)] if self.runs else None
 
@@ -201,7 +206,7 @@ class Lab:
         elif by > 0:
             index = self.position(level) + 1
         else:
-            index = max(run.position(unit := run.unit_at(level), run.previous(unit)) for run in self.runs)
+            index = max(run.position(unit := run.unit_at(level), run.previous(unit)) for run in self.leading)
         self._head_for(level, index, rewinding=by < 0)
         self._advance(3 * SLICE)
 
@@ -244,7 +249,7 @@ class Lab:
                 run.steer(action)
 
     def position(self, level: int) -> int:
-        return max((run.position(run.unit_at(level)) for run in self.runs), default=0)
+        return max((run.position(run.unit_at(level)) for run in self.leading), default=0)
 
     def order(self, method: Callable[..., None], *arguments: object) -> None:
         """Call one of the transport's methods once the runs are ready. If a solve is broken off, the order waits."""
@@ -261,7 +266,7 @@ class Lab:
         self._target = level, max(index, 0)
         if rewinding:
             self._forget_watchers()
-            for run in self.runs:
+            for run in self.leading:
                 run.aim(run.goal(run.unit_at(level), index))
 
     # Working
@@ -300,16 +305,20 @@ class Lab:
 
     def _advance(self, seconds: float) -> None:
         arrived = True
-        for place, run in enumerate(self.runs):
+        for place, run in enumerate(self.leading):
             goal = run.goal(run.unit_at(self._target[0]), self._target[1]) if self._target else Moment()
-            goal = Moment(*map(min, goal, self._stops[place])) if self._stops else goal
+            goal = Moment(*map(min, goal, self._stops[place - len(self.leading)])) if self._stops else goal
             arrived &= run.advance(goal, seconds / len(self.runs))
+        for run in self.runs[: -len(self.leading)]:
+            if run.now.step > (goal := Moment(self.leading[0].now.step)).step:
+                run.aim(goal)
+            arrived &= run.advance(goal, seconds)
         self.changed = True
         if arrived:
             self._target = None
         if self._stops and self._past(self._stops):
             self._stop_playing()
-        if self.playing and all(run.stopped for run in self.runs):
+        if self.playing and arrived and all(run.stopped for run in self.leading):
             # A planner that has come to rest goes on when the world is painted.
             self.playing, self._finishing, self._resume = False, False, True
 

@@ -47,8 +47,8 @@ class Reporter:
             return frame
         frame.tracks = self._current_tracks()
         frame.units, frame.position = run.units, lab.position(look.level)
-        frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.runs)
-        frame.begun, frame.stopped = run.now.step > 0, all(one.stopped for one in lab.runs)
+        frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.leading)
+        frame.begun, frame.stopped = run.now.step > 0, all(one.stopped for one in lab.leading)
         frame.earlier_world = any(
             one.now.step < one.horizon.step and not alike(one.task.problem, lab.source) for one in lab.runs
         )
@@ -172,6 +172,7 @@ def _status(run: Run, track: Track) -> str:
     if process.agent is not None or process.progress()[1]:
         parts.append(f"{run.units[0]} {now.step:,}")
     if isinstance(process, StudentProcess) and process.agent is not None:
+        parts[0] = f"episode {process.clock['episode'] + 1:,}"  # it need not yield once an episode
         parts.append(f"return {figure(process.earned)}")
     if isinstance(process, Planner):
         if process.phase and not run.stopped:

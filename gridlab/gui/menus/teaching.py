@@ -38,6 +38,8 @@ class Teaching(Commands):
         super().__init__(workspace, parent)
         self._files, self._explain = files, explain
         self._comparing, self._reloading = Comparing(workspace, parent), False
+        self._owed = False
+        """Whether a comparison waits for a version that runs."""
         files.code_opened.connect(lambda file: attempt(parent, lambda: self._load_trusted(file)))
         workspace.chosen.connect(self._follow_choice)
         self._watcher, self._settle = QFileSystemWatcher(self), QTimer(self, singleShot=True, interval=200)
@@ -100,6 +102,7 @@ class Teaching(Commands):
         emptied(self._verdicts)
         if self._workspace.mirror:
             self._workspace.choose([self._choice])
+        self._owed = False
         self._workspace.offer(path, [*algorithms])
         self._workspace.pick(algorithms[0])
         if len(algorithms) > 1:
@@ -142,7 +145,7 @@ class Teaching(Commands):
     def _reload_file(self, path: str) -> None:
         """The new version is brought to where the last one was, or to its own first wrong update."""
         workspace, before = self._workspace, self._read[path]
-        frame, compared = workspace.controller.frame, workspace.mirror is not None
+        frame, compared = workspace.controller.frame, workspace.mirror is not None or self._owed
         try:
             now = self._read[path] = disk.read_bytes(path) if Path(path).exists() else before
             if path not in self._watcher.files() and Path(path).exists():
@@ -153,10 +156,12 @@ class Teaching(Commands):
         except Error as problem:
             return self._show(card(f"{problem} The last version that loaded is still in use.", "warning"))
         self._show(card(f"Reloaded {Path(path).name}.", "note"))
+        self._owed = False
         try:
             if running and not (compared and self._comparing.compare(self._choice)) and frame and frame.position:
                 workspace.move(Lab.seek, frame.position)
         except Error as problem:
+            self._owed = compared
             self._show(card(str(problem), "warning"))
 
     def _show(self, verdict: QWidget) -> None:
