@@ -126,6 +126,8 @@ class Process(ABC):
     overflowed = False
     output = failure = ""
     """What another person's code has printed, and what went wrong in it."""
+    note, disowned, has_policy = "", False, True
+    """Of such code: why its curves have gaps, whether a wrong table was watched, and whether a policy can be seen."""
     agent: int | None = None
     """The state that the agent is in."""
 
@@ -180,6 +182,12 @@ class Process(ABC):
         return values
 
     # Running
+
+    def prepare(self, iterations: int, check: Callable[[], None]) -> None:  # noqa: B027
+        """Be told how far it will be run, and wait until its start values are known."""
+
+    def amend(self, curves: Any) -> None:  # noqa: B027
+        """Correct earlier points of its curves by what it has just found out."""
 
     @abstractmethod
     def advance(self, goal: Moment) -> np.ndarray:
@@ -282,6 +290,8 @@ class Process(ABC):
         """What its policy truly earns, averaged over the starts."""
         if self.algorithm.predicts and self.solution:
             return self.starts.mean(self.truth)
+        if not self.has_policy:
+            return np.nan
         return exact.earned(self.mdp, self.choices(self.action_values())[1], self.starts, self.task.check)
 
     def error(self) -> tuple[float, float, int]:

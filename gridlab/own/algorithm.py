@@ -38,6 +38,9 @@ class StudentAlgorithm(Algorithm):
     def begin(self, task: Task, settings: Settings) -> StudentProcess:
         return StudentProcess(self, task, settings)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return algorithm_of, (self.program, self.name)
+
     @property
     def built_in(self) -> str:
         """The name of the algorithm that the function is named after, or ''."""
@@ -66,7 +69,7 @@ class StudentAlgorithm(Algorithm):
         arguments = {}
         for one in self.program.parameters:
             value = None if one.role in _OURS else settings[_setting_name(one)]
-            if value is not None and (one.required or value != one.default):
+            if value is not None and (one.required or one.default is None or value != one.default):
                 whole = type(one.default) is int and isinstance(value, float) and value.is_integer()
                 arguments[one.name] = int(value) if whole else value
         rewritten = settings.get(EPISODES.name) and not self.program.parameter("episodes")

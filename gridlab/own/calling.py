@@ -3,7 +3,6 @@
 import contextlib
 import inspect
 import io
-import pickle
 import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -18,6 +17,7 @@ from gridlab.own.env import Env, Face, Scene, Stage
 from gridlab.own.gym_env import GymnasiumEnv, OldGymEnv
 from gridlab.own.names import ACTION_VALUES, OTHER, table_named
 from gridlab.own.program import GRIDLAB, GYMNASIUM, OLD_GYM, Convention, Parameter, Program
+from gridlab.own.sending import received
 from gridlab.own.top_level import Number, TopLevel
 from gridlab.own.watching import OURS, Watcher
 
@@ -61,7 +61,7 @@ class Call:
         _seed(seed)
         space: dict[str, Any] = {}
         if program.pickled:
-            function = pickle.loads(program.pickled)
+            function = received(program.pickled, self.env)
         else:
             told = program.parameter("gamma") or self.cells
             numbers = self.job.numbers + (Number("gamma", self.stage.mdp.gamma),) * (not told)

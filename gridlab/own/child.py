@@ -52,7 +52,7 @@ class _Server:
                 self._follow(order)
                 folder = os.path.dirname(order.job.program.source.path)
                 for name in sys.modules.keys() - before:  # its neighbours are read afresh too
-                    if os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
+                    if folder and os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
                         del sys.modules[name]
 
     def _follow(self, order: Meet | Play | Try) -> None:

@@ -1,6 +1,6 @@
 """Following a call: in pictures for a run, or in one attempt for the check."""
 
-import pickle
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from gridlab.own.calling import Call, Enough
 from gridlab.own.env import FIELDS
 from gridlab.own.messages import Attempt, Picture, Pictures, Try
 from gridlab.own.names import POLICY
+from gridlab.own.packing import packed
 
 _MOST_YIELDS = 20_000
 
@@ -29,15 +30,24 @@ class Camera:
         self._changes: list[tuple[int, int, int, float]] = []
         self._followed: tuple[Any, np.ndarray] | None = None
         self._recent: deque[int] = deque(maxlen=12 if "n-step" in call.program.algorithm else 2)
+        self._yielded: tuple[int, list[Table]] = -1, []
+        """A learner's latest yield, and how long `stage.moves` was then."""
         call.stage.before_move, call.before_sweep = self._before_move, self._before_sweep
 
     def play(self) -> None:
+        self._wanted, program = self._wait(), self._call.program
+        if program.learns and (program.pickled or ".step" in program.source.text):
+            return self._play_episodes()
+        sys.settrace(self._tracer(*program.sweep) if program.sweep else None)
+        try:
+            self._play_yields()
+        finally:
+            sys.settrace(None)
+
+    def _play_yields(self) -> None:
         call, previous = self._call, None
-        self._wanted = self._wait()
         for result in call.results():
-            tables = call.answer(result)
-            if call.reader.stray:
-                raise Error(call.reader.stray)
+            tables = self._read(result)
             shown = [(table.form, table.numbers.tobytes()) for table in tables]
             if call.yields:
                 self._take(tables)
@@ -46,6 +56,69 @@ class Camera:
                 call.stage.close_episode()
                 self._take(tables)
             previous = shown
+
+    def _play_episodes(self) -> None:
+        """However often it yields, a picture is an episode, so that its curves can lie beside those of others."""
+        call, stage, note, generator = self._call, self._call.stage, "", False
+        moved = stage.before_move
+
+        def before_move() -> None:
+            nonlocal generator
+            generator = call.yields
+            moved()
+
+        stage.before_move = before_move
+        try:
+            for result in call.results():
+                if result is None and generator and not call.yields:  # it ended before its first yield
+                    break
+                watched = [] if call.yields or self._yielded[1] else call.watcher.best()
+                tables = self._read(result)
+                self._yielded, note = (len(stage.moves), tables), self._mismatch(watched, tables)
+        except Exception:
+            if self._fresh():
+                self._take(self._fresh())
+            raise
+        stage.close_episode()
+        self._take(self._fresh() or call.watcher.best(), note)
+
+    def _read(self, result: Any) -> list[Table]:
+        tables = self._call.answer(result)
+        if self._call.reader.stray:
+            raise Error(self._call.reader.stray)
+        return tables
+
+    def _fresh(self) -> list[Table]:
+        """What was yielded since the latest move."""
+        return self._yielded[1] if self._yielded[0] == len(self._call.stage.moves) else []
+
+    def _mismatch(self, watched: list[Table], given: list[Table]) -> str:
+        """Whether the variable that was watched has turned out to be another table than the function's answer."""
+        alike = [table.numbers for table in given if watched and table.form == watched[0].form]
+        if not alike or not self._taken or watched[0].name in self._call.program.results:
+            return ""
+        seen = np.mean([table.numbers for table in watched if table.form == watched[0].form], 0)
+        options = (np.mean(alike, 0), alike[0], alike[0] / len(watched))
+        if any(np.allclose(seen, one, equal_nan=True) for one in options):
+            return ""
+        return f"{watched[0].name} is not the table that {self._call.program.title} returns"
+
+    def _tracer(self, head: int, first: int, last: int) -> Callable[..., Any]:
+        """A function from memory is not compiled here, so its sweeps are told by the lines that it passes."""
+        program, armed = self._call.program, False
+
+        def on_line(frame: Any, event: str, argument: Any) -> Any:
+            nonlocal armed
+            if armed and first <= frame.f_lineno <= last:
+                self._before_sweep()
+            armed = head <= frame.f_lineno < first
+            return on_line
+
+        def on_call(frame: Any, event: str, argument: Any) -> Any:
+            own = frame.f_code.co_name == program.function and frame.f_code.co_filename == program.source.path
+            return on_line if own else None
+
+        return on_call
 
     def _seen(self) -> list[Table]:
         self._call.watcher.look()
@@ -61,32 +134,26 @@ class Camera:
     def _before_move(self) -> None:
         """An episode's picture is taken only now, since its last update may follow the reset."""
         stage = self._call.stage
-        if self._start is None or (not stage.age and (self._closely or not self._call.yields)):
-            tables = self._seen()
+        if not stage.age:
+            yielded = self._fresh()
+            tables = self._seen() if self._closely or not yielded or not self._taken else []
             if self._start is None:
-                self._start = tables
-            elif not self._call.yields:
-                self._take(tables)
-                self._rest()
+                self._start, self._yielded = yielded or tables, (-1, yielded)
             elif stage.moves:
-                self._note_changes(tables)
+                self._take(yielded or tables)
+                self._rest()
             alone = self._closely and len(tables) == 1 and tables[0].form != POLICY
             thing = self._call.watcher.held.get(tables[0].name) if alone else None
             self._followed = None if thing is None else (thing, tables[0].numbers.copy())
-        elif stage.moves:
-            self._note_changes([])
+        elif self._followed and stage.moves:
+            self._note_changes()
         self._recent.append(stage.state)
 
-    def _note_changes(self, tables: list[Table]) -> None:
-        """In the whole table if it is given, or else in the states that the agent has just been in."""
-        if not self._followed:
-            return
+    def _note_changes(self) -> None:
+        """In the states that the agent has just been in."""
+        assert self._followed
         (thing, known), stage = self._followed, self._call.stage
         move = len(stage.moves) // len(FIELDS) - 1
-        if tables and tables[0].numbers.shape == known.shape:
-            for place in map(tuple, np.argwhere(tables[0].numbers != known).tolist()):
-                self._changes.append((move, *(*place, -1)[:2], tables[0].numbers[place]))  # type: ignore[arg-type]
-            return
         try:
             for state in {*self._recent, stage.state}:
                 for action, number in self._call.reader.row(thing, state):
@@ -96,20 +163,21 @@ class Camera:
         except (Unreadable, LookupError, TypeError, ValueError):  # the next picture has all of it
             self._followed = None
 
-    def _take(self, tables: list[Table]) -> None:
-        start = [] if self._taken else self._start or []
-        picture = Picture(tables, self._call.stage.take_moves(), np.reshape(self._changes, (-1, 4)), start)
-        self.unsent.append(pickle.dumps(picture))
-        self._taken, self._changes = self._taken + 1, []
-        if self._followed and len(tables) == 1 and tables[0].numbers.shape == self._followed[1].shape:
-            self._followed[1][:] = tables[0].numbers
+    def _take(self, tables: list[Table], note: str = "") -> None:
+        start, changes = [] if self._taken else self._start or [], np.array(self._changes, float)
+        self.unsent.append(packed(Picture(tables, self._call.stage.take_moves(), changes, start, note)))
+        self._taken, self._changes, self._yielded = self._taken + 1, [], (-1, self._yielded[1])
 
     def _rest(self) -> None:
-        """A yield is sent at once, since the code after it may never come back."""
-        now, waits = time.perf_counter(), self._taken >= self._wanted
-        if waits or self._closely or now > self._sent_at + 0.02:
-            self._send(Pictures(self.unsent))
-            self.unsent, self._sent_at = [], now
+        """Someone who is watching gets a picture at once, since the code after it may never come back.
+
+        For others the latest waits, so that the last one always comes together with the news of the end.
+        """
+        now, at_once = time.perf_counter(), self._closely or self._taken >= self._wanted
+        if at_once or now > self._sent_at + 0.02:
+            count = len(self.unsent) - (not at_once)
+            self._send(Pictures(self.unsent[:count]))
+            self.unsent, self._sent_at = self.unsent[count:], now
         while self._taken >= self._wanted:
             self._wanted = self._wait()
 

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import dis
+import functools
 import inspect
 import itertools
 import sys
@@ -17,7 +18,7 @@ from gridlab.algorithms import catalogue, find
 from gridlab.errors import Error, listing, unknown
 from gridlab.own import names
 from gridlab.own.names import algorithm_named, algorithm_within, role_of, table_named
-from gridlab.own.outline import DEFINITIONS, Outline, bound, defaults_of, name_of, results_of
+from gridlab.own.outline import DEFINITIONS, Outline, bound, defaults_of, name_of, results_of, sweep_loop
 from gridlab.own.program import (
     GRIDLAB,
     GYMNASIUM,
@@ -28,6 +29,7 @@ from gridlab.own.program import (
     Parameter,
     Program,
 )
+from gridlab.own.sending import sent
 from gridlab.own.source import Source
 
 _OF_GYM = {"P", "nS", "nA", "action_space", "observation_space", "unwrapped"}
@@ -240,19 +242,11 @@ def _program(
 
 def program_of(function: Callable[..., Any]) -> Program:
     """A function as it is now, with the globals that it reads."""
-    import cloudpickle
-
-    inner = inspect.unwrap(getattr(function, "func", function))
-    name, module = getattr(inner, "__name__", type(inner).__name__).strip("<>"), sys.modules.get(inner.__module__)
+    inner = inspect.unwrap(function.func if isinstance(function, functools.partial) else function)
+    name = getattr(inner, "__name__", type(inner).__name__).strip("<>")
     try:
         signature = inspect.signature(function).parameters.values()
-        if module:  # the child may be unable to import it, or would run its top level
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            pickled = cloudpickle.dumps(function)
-        finally:
-            if module:
-                cloudpickle.unregister_pickle_by_value(module)
+        pickled = sent(function, sys.modules.get(inner.__module__))
     except Exception as problem:
         raise Error(f"{name} cannot be sent to a process of its own: {problem}") from None
     parameters = [
@@ -261,14 +255,19 @@ def program_of(function: Callable[..., Any]) -> Program:
         if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
     ]
     results: tuple[str, ...] = ()
+    sweep: tuple[int, ...] = ()
     with contextlib.suppress(OSError, TypeError, SyntaxError):  # a prompt keeps no source
-        if isinstance(node := ast.parse(textwrap.dedent(inspect.getsource(inner))).body[0], ast.FunctionDef):
-            results = results_of(node)
-    source = Source(getattr(getattr(inner, "__code__", None), "co_filename", name), "")
+        lines, first = inspect.getsourcelines(inner)
+        node = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1).body[0]
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            results, loop = results_of(node), sweep_loop(node)
+            sweep = (loop.lineno, loop.body[0].lineno, loop.body[-1].end_lineno or 0) if loop else ()
+    code = getattr(inner, "__code__", None) or getattr(type(inner).__call__, "__code__", None)
+    source = Source(code.co_filename if code else name, "")
     program = _program(source, name, algorithm_named(name), parameters, set(_attributes(inner, set())), results)
     if not any(one.role in ("env", "P") for one in program.parameters):
         raise Error(f"{name} must take the environment: def {name}(env).")
-    return program._replace(pickled=pickled)
+    return program._replace(pickled=pickled, sweep=() if program.learns else sweep)
 
 
 def _plain(value: Any) -> Any:
@@ -276,23 +275,37 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, _PLAIN) else None
 
 
-def _attributes(function: Any, seen: set[int]) -> Iterator[str]:
-    """Those that it looks up, with the functions and classes of its own module that it uses."""
-    if id(function) in seen:
+def _attributes(thing: Any, seen: set[int]) -> Iterator[str]:
+    """Those that it looks up, with the functions and classes that it uses, except for those of libraries."""
+    if id(thing) in seen:
         return
-    seen.add(id(function))
-    if not isinstance(function, types.FunctionType):
-        owner = function if isinstance(function, type) else type(getattr(function, "__self__", function))
-        for method in vars(owner).values():
-            yield from _attributes(method, seen) if isinstance(method, types.FunctionType) else ()
-        return
-    codes, used = [function.__code__], [cell.cell_contents for cell in function.__closure__ or ()]
-    for code in codes:
-        codes += [part for part in code.co_consts if isinstance(part, types.CodeType)]
-        used += [function.__globals__.get(name) for name in code.co_names]
-        for before, step in itertools.pairwise(dis.get_instructions(code)):
-            if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.argval != "self":
-                yield step.argval
+    seen.add(id(thing))
+    used: list[Any] = []
+    if isinstance(thing, functools.partial):
+        used = [thing.func, *thing.args, *thing.keywords.values()]
+    elif isinstance(thing, types.MethodType):
+        used = [thing.__self__]
+    elif isinstance(thing, types.FunctionType):
+        used, codes = [getattr(thing, "__wrapped__", None)], [thing.__code__]
+        with contextlib.suppress(ValueError):  # a cell may be empty
+            used += (cell.cell_contents for cell in thing.__closure__ or ())
+        for code in codes:
+            codes += [part for part in code.co_consts if isinstance(part, types.CodeType)]
+            found = [thing.__globals__.get(name) for name in code.co_names]
+            modules = [vars(one) for one in found if isinstance(one, types.ModuleType)]
+            used += [*found, *(module.get(name) for module in modules for name in code.co_names)]
+            for before, step in itertools.pairwise(dis.get_instructions(code)):
+                if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.argval != "self":
+                    yield step.argval
+    else:
+        used = [*vars(thing).values(), *thing.__bases__] if isinstance(thing, type) else [type(thing)]
     for other in used:
-        if callable(other) and getattr(other, "__module__", None) == function.__module__:
+        if isinstance(other, functools.partial) or not _of_a_library(other):
             yield from _attributes(other, seen)
+
+
+def _of_a_library(thing: Any) -> bool:
+    module = str(getattr(thing, "__module__", type(thing).__module__))
+    file = str(getattr(sys.modules.get(module), "__file__", ""))
+    installed = module != "__main__" and ("site-packages" in file or "dist-packages" in file)
+    return installed or module.partition(".")[0] in (*sys.stdlib_module_names, "gridlab")

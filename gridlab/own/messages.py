@@ -36,7 +36,7 @@ class Try(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """The end of an iteration: a yield or, in a function that has none, an episode or a sweep."""
+    """The end of an iteration: a learner's episode, or a planner's yield or, if it has none, its sweep."""
 
     tables: list[Table]
     moves: np.ndarray
@@ -45,6 +45,8 @@ class Picture(NamedTuple):
     """Rows of: the place among `moves`, state, action or -1, and the new number. Empty unless watched closely."""
     start: list[Table]
     """In the first picture, the tables before any update."""
+    note: str = ""
+    """In a learner's last picture, why the tables that were watched before it do not count."""
 
 
 class Ended(NamedTuple):

@@ -1,60 +1,38 @@
 """Another person's function as a process, which an ordinary run can step, rewind and edit."""
 
+import contextlib
 import hashlib
 import math
 import sys
 import time
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from gridlab import exact
 from gridlab.engine.process import Memory, Moment, Process, from_clock
-from gridlab.engine.tape import BY_POLICY, MOVE, NEVER
+from gridlab.engine.tape import NEVER
 from gridlab.engine.task import Task
 from gridlab.errors import Error, OwnFault
 from gridlab.jit import record_type
 from gridlab.mdp.bellman import look_ahead
-from gridlab.mdp.dynamics import CUT, FINISHED, GOING, extended
-from gridlab.mdp.model import MDP
+from gridlab.mdp.dynamics import CUT, extended
 from gridlab.own.answers import Table, first
+from gridlab.own.env import MOVE as GIVEN
 from gridlab.own.env import terminal_values
 from gridlab.own.messages import Picture, Play
-from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
+from gridlab.own.names import ACTION_VALUES, POLICY
 from gridlab.own.recording import Archive, Recording
 from gridlab.own.scenes import scene_of
+from gridlab.own.translation import action_values_of, chances_of, spelled_out, values_of
 from gridlab.setting import Settings
 
 _CLOCK = record_type("step pictures began into episode t state cuts", "earned discount")
 """`began` is the picture at which the function was last started. `into` counts the moves made of the next one."""
 _PATIENCE, _SLICE = 0.03, 0.004
 """Seconds that one call may wait for its first iteration, and go on with further ones."""
-
-
-def values_of(tables: list[Table], mdp: MDP, policy: np.ndarray | None) -> np.ndarray | None:
-    """By state. Action values are weighed by the policy, if there is one, and otherwise the best counts."""
-    if values := first(tables, VALUES):
-        return values.numbers
-    if (q := action_values_of(tables)) is None:
-        return None
-    if policy is None:
-        return (
-            np.where(mdp.available | ~mdp.live[:, None], q, -np.inf).max(1) if len(mdp.dynamics.choices) else q.max(1)
-        )
-    with np.errstate(all="ignore"):
-        return np.where(policy > 0, policy * q, 0).sum(1)
-
-
-def action_values_of(tables: list[Table]) -> np.ndarray | None:
-    """Of the two of Double Q-learning, their mean."""
-    found = [table.numbers for table in tables if table.form == ACTION_VALUES]
-    return (found[0] + found[1]) / 2 if len(found) == 2 else next(iter(found), None)
-
-
-def chances_of(policy: Table, mdp: MDP) -> np.ndarray:
-    """A state that is left out chooses evenly."""
-    return np.where(policy.given, policy.numbers, exact.evenly(mdp.available | ~mdp.live[:, None]))
 
 
 class StudentProcess(Process):
@@ -66,6 +44,9 @@ class StudentProcess(Process):
         self.program, self._archive, self._is_twin = algorithm.program, Archive(), False
         self._started: list[Recording] = []
         self._open: tuple[object, Picture, np.ndarray, np.ndarray] | None = None
+        self._evaluated: tuple[object, np.ndarray] = None, np.empty(0)
+        self._start_error: float | None = None
+        self._ahead, self._unseen, self._disowned = NEVER, False, ("", 0, 0)
         weakref.finalize(self, _stop_all, self._started)
         super().__init__(algorithm, task, settings)
 
@@ -122,68 +103,103 @@ class StudentProcess(Process):
 
     # Running
 
-    def advance(self, goal: Moment) -> np.ndarray:
-        recording, clock = self.recording, self.clock
-        most, until = self.last.iteration, min(goal.iteration, self.last.iteration)
-        # A picture takes a step at the least. Someone who is watching gets no prints from further ahead.
-        ahead = max((goal.step - clock["step"]) * (clock["pictures"] + 1) // (clock["step"] + 50), 1)
-        wanted = most if self._unattended else min(until, clock["pictures"] + ahead)
-        if recording.ask(int(wanted - clock["began"])):
+    def prepare(self, iterations: int, check: Callable[[], None]) -> None:
+        self._ahead = max(iterations, 1)
+        recording = self._asked(self._ahead)
+        while not (recording.wait(0, _PATIENCE) or recording.ended):
+            check()
+        if len(recording):
+            self._show(recording[0].start)
+
+    def _asked(self, pictures: int) -> Recording:
+        if (recording := self.recording).ask(int(pictures - self.clock["began"])):
             self._started.append(recording)
+        return recording
+
+    @np.errstate(all="ignore")
+    def advance(self, goal: Moment) -> np.ndarray:
+        clock, most = self.clock, min(self.last.iteration, self._ahead)
+        until = min(goal.iteration, most)
+        # A picture takes a step at the least. Someone who is watching gets no prints from further ahead.
+        ahead = max(int(goal.step - clock["step"]) * int(clock["pictures"] + 1) // int(clock["step"] + 50), 1)
+        recording = self._asked(most if self._unattended else min(until, int(clock["pictures"]) + ahead))
         points: list[list[float]] = []
-        recording.wait(self._place, _PATIENCE)
-        deadline = time.perf_counter() + _SLICE
-        while self._place < len(recording) and clock["pictures"] < until and clock["step"] < goal.step:
-            if point := self._go_into(recording, int(goal.step - clock["step"])):
-                points.append(point)
-            if time.perf_counter() > deadline:
-                break
+        if recording.wait(self._place, _PATIENCE):
+            if not self._place and not clock["into"]:
+                self._show(recording[0].start)
+                self._start_error = self._start_error if clock["pictures"] else self._error_of(self.values)
+            end = min(len(recording), int(until - clock["began"]))
+            points = [] if clock["into"] else self._go_over(recording, end, goal.step)
+            if not points and self._place < end and clock["step"] < goal.step:
+                points = self._go_into(recording, int(goal.step - clock["step"]))
         if self._unattended and self.failure:
             raise (OwnFault if recording.ended and recording.ended.ours else Error)(self.failure)
         return np.reshape(points, (-1, len(self.algorithm.curves)))
 
-    def _go_into(self, recording: Recording, steps: int) -> list[float] | None:
+    def _go_over(self, recording: Recording, end: int, last_step: int) -> list[list[float]]:
+        """Whole pictures, for a slice of time. Only the last is shown, and their moves are counted in one go."""
+        pictures, points, values, step = list[Picture](), list[list[float]](), self.values, int(self.clock["step"])
+        deadline, exits = time.perf_counter() + _SLICE, self.mdp.exits.any()
+        for place in range(self._place, end):
+            picture = recording[place]
+            moves = spelled_out(self.mdp, picture.moves)[0] if exits else picture.moves
+            if (step := step + max(len(moves), 1)) > last_step:
+                break
+            before, values = values, self._values_in(picture.tables)
+            pictures.append(picture)
+            points.append(self._point(step, moves, values, before))
+            if time.perf_counter() > deadline or not len(moves):
+                break
+        if pictures:
+            self._note(spelled_out(self.mdp, np.frombuffer(b"".join(it.moves.data for it in pictures), GIVEN))[0])
+            self._complete(pictures)
+        return points
+
+    def _go_into(self, recording: Recording, steps: int) -> list[list[float]]:
         """Up to so many steps into the next picture. At its end, the point of its curves."""
         clock, into = self.clock, int(self.clock["into"])
         if not self._open or self._open[0] != (recording, self._place):
             picture = recording[self._place]
-            self._open = (recording, self._place), picture, *self._spelled_out(picture.moves)
+            self._open = (recording, self._place), picture, *spelled_out(self.mdp, picture.moves)
         _, picture, moves, last_rows = self._open
-        if not into and picture.start:
-            self._show(picture.start)
-        made, before = moves[into : into + steps], self.values
-        self._note(made)
+        self._note(moves[into : into + steps])
         if into + steps < len(moves):
             clock["into"] = into + steps
             due = last_rows[picture.changes[:, 0].astype(int)]
             self._change(picture.changes[(due >= into) & (due < into + steps)])
-            return None
-        self._show(picture.tables)
-        clock["pictures"], clock["into"], clock["step"] = clock["pictures"] + 1, 0, clock["step"] + (not len(moves))
-        gaps = (self.values - self.truth)[self.counted]
-        with np.errstate(all="ignore"):
-            error = math.sqrt(gaps @ gaps / len(gaps)) if len(gaps) and picture.tables else math.nan
-            if not self.algorithm.learns:
-                return [clock["step"], error, np.abs(self.values - before)[self.values != before].max(initial=0)]
-        latest = (clock["earned"], moves["t"][-1] + 1) if len(moves) else (math.nan, math.nan)
-        return [clock["step"], error, *latest]
+            return []
+        before = self.values
+        self._complete([picture])
+        return [self._point(int(clock["step"]), moves, self.values, before)]
 
-    def _spelled_out(self, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Moves as the tape has them, where leaving a terminal is a move too; and the last row of each given one."""
-        mdp, moves = self.mdp, np.zeros(len(given), MOVE)
-        for name in ("t", "state", "action", "outcome", "next", "end", "reward"):
-            moves[name] = given[name]
-        moves["chooser"] = BY_POLICY
-        if not mdp.exits.any():
-            return moves, np.arange(len(moves))
-        leaves = np.append(mdp.exits, False)[moves["next"]]
-        moves, last_rows = moves.repeat(1 + leaves), (1 + leaves).cumsum() - 1
-        moves["end"][last_rows[leaves] - 1] = GOING
-        exits = moves[last_rows[leaves]]
-        exits["t"], exits["state"], exits["reward"] = exits["t"] + 1, exits["next"], given["exit"][leaves]
-        exits["action"], exits["outcome"], exits["next"], exits["end"] = 0, 0, mdp.end, FINISHED
-        moves[last_rows[leaves]] = exits
-        return moves, last_rows
+    def _complete(self, pictures: list[Picture]) -> None:
+        clock, last = self.clock, pictures[-1]
+        self._show(last.tables)
+        clock["pictures"], clock["into"] = clock["pictures"] + len(pictures), 0
+        clock["step"] += not len(last.moves)
+        self._unseen |= not all(picture.tables for picture in pictures)
+        if last.note:
+            self._disowned = last.note, int(clock["began"]), int(clock["pictures"])
+
+    def _point(self, step: int, moves: np.ndarray, values: np.ndarray, before: np.ndarray) -> list[float]:
+        error = self._error_of(values)
+        if not self.algorithm.learns:
+            return [step, error, np.abs(values - before)[values != before].max(initial=0)]
+        if not len(moves):
+            return [step, error, math.nan, math.nan]
+        return [step, error, float((moves["reward"] * self.mdp.gamma ** moves["t"]).sum()), len(moves)]
+
+    def _error_of(self, values: np.ndarray) -> float:
+        gaps = (values - self.truth)[self.counted]
+        return math.sqrt(gaps @ gaps / len(gaps)) if len(gaps) else math.nan
+
+    def amend(self, curves: Any) -> None:
+        """Its start values are known only once it runs, and a wrongly watched table only at its end."""
+        _, began, ended = self._disowned
+        if self._start_error is not None:
+            curves.start_with("rms_error", math.nan if ended and not began else self._start_error)
+        if began < ended == self.clock["pictures"]:
+            curves.forget("rms_error", began, ended - 1)
 
     def _note(self, moves: np.ndarray) -> None:
         """Count the moves, and put them on the tape."""
@@ -214,26 +230,25 @@ class StudentProcess(Process):
             self.values[:] = values_of([q], self.mdp, self._policy)
 
     def _show(self, tables: list[Table]) -> None:
-        """A terminal shows what the table holds for it, and what it pays on leaving."""
-        if not tables:
-            return
-        mdp, shown = self.mdp, {name: it for name, it in self.memory.items() if name in ("clock", "visits")}
+        shown = {name: it for name, it in self.memory.items() if name in ("clock", "visits")}
+        shown["V"] = extended(self._values_in(tables))
         if policy := first(tables, POLICY):
-            shown["policy"] = chances_of(policy, mdp)
-        if (values := values_of(tables, mdp, self._policy)) is not None:
-            shown["V"] = extended(np.where(mdp.present, values, 0) + self._paid)
-        else:
-            same = self._place > 0 and np.array_equal(shown["policy"], self.memory.get("policy", ()))
-            shown["V"] = self.memory["V"] if same else extended(self._earned_by(shown["policy"]))
+            shown["policy"] = chances_of(policy, self.mdp)
         if (q := action_values_of(tables)) is not None:
             shown["Q"] = q + self._paid[:, None]
         self.memory = shown
 
-    def _earned_by(self, policy: np.ndarray) -> np.ndarray:
-        try:
-            return exact.evaluate(self.mdp, policy, self.task.check).values
-        except Error:
-            return np.where(self.mdp.deciding, np.nan, self._paid)
+    def _values_in(self, tables: list[Table]) -> np.ndarray:
+        """A terminal shows what the table holds for it, and what it pays on leaving. What was not seen is NaN."""
+        if (values := values_of(tables, self.mdp, self._policy)) is not None:
+            return np.where(self.mdp.present, values, 0) + self._paid
+        if table := first(tables, POLICY):
+            policy = chances_of(table, self.mdp)
+            with contextlib.suppress(Error):
+                if self._evaluated[0] != (key := (self._digest, policy.tobytes())):
+                    self._evaluated = key, exact.evaluate(self.mdp, policy, self.task.check).values
+                return self._evaluated[1].copy()
+        return np.where(self.mdp.deciding, np.nan, self._paid)
 
     # Looking
 
@@ -242,6 +257,27 @@ class StudentProcess(Process):
     @property
     def agent(self) -> int | None:  # type: ignore[override]
         return state if (state := int(self.clock["state"])) >= 0 else None
+
+    @property
+    def disowned(self) -> bool:  # type: ignore[override]
+        return bool(self._disowned[0])
+
+    @property
+    def has_policy(self) -> bool:  # type: ignore[override]
+        if self.algorithm.predicts or self.memory.keys() & {"policy", "Q"}:
+            return True
+        return not (self.algorithm.learns or np.isnan(self.values).any())
+
+    @property
+    def note(self) -> str:  # type: ignore[override]
+        title, cure = self.program.title, "yield it after each episode"
+        if self.disowned:
+            return f"{self._disowned[0]}, so the error is unknown until its end. To see it, {cure}."
+        if self._unseen:
+            return f"The table of {title} could not be seen while it ran, so its error is unknown there. " + (
+                f"Keep it in a variable named Q or V, or {cure}."
+            )
+        return ""
 
     def progress(self) -> tuple[bool, ...]:
         return False, bool(self.clock["into"])
@@ -283,7 +319,8 @@ class StudentProcess(Process):
     def failure(self) -> str:  # type: ignore[override]
         """One line on what went wrong, once the run has come that far; otherwise ''."""
         recording = self.recording
-        return recording.ended.failure if recording.ended and self._place >= len(recording) else ""
+        failure = recording.ended.failure if recording.ended and self._place >= len(recording) else ""
+        return f"{self.program.title} in {failure}" if failure and self.program.pickled else failure
 
     @property
     def output(self) -> str:  # type: ignore[override]

@@ -63,6 +63,8 @@ class Program(NamedTuple):
     """The names of what it returns."""
     pickled: bytes = b""
     """The function itself, if it comes from memory and not from a file."""
+    sweep: tuple[int, ...] = ()
+    """For such a planner, the line of its loop over sweeps, and the first and last of that loop's body."""
 
     @property
     def title(self) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from gridlab.own.messages import Ended, Picture, Pictures, Play
+from gridlab.own.packing import unpacked
 from gridlab.own.program import Convention
 from gridlab.own.scenes import meeting
 from gridlab.own.supervisor import Child
@@ -77,7 +78,7 @@ class Archive:
         with self._lock:
             self._file.seek(start)
             data = self._file.read(size)
-        return pickle.loads(data if data.startswith(pickle.PROTO) else zlib.decompress(data))
+        return unpacked(data if data.startswith(pickle.PROTO) else zlib.decompress(data))
 
 
 class Recording:

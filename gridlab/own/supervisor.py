@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
+import cloudpickle
 import psutil
 
 from gridlab.errors import OwnFault, printable
@@ -144,7 +145,7 @@ class Child:
         with contextlib.suppress(OSError), orders:
             while self._process.returncode is None:
                 with contextlib.suppress(queue.Empty):
-                    orders.write(pickle.dumps(self._outbox.get(timeout=0.03)))
+                    orders.write(cloudpickle.dumps(self._outbox.get(timeout=0.03)))
                     orders.flush()
                 if (now := time.monotonic()) < looked + 0.02:
                     continue

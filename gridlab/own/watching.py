@@ -31,7 +31,7 @@ class Watcher:
         """Those of the student's running functions and of their top level, the outermost last."""
         frame, spaces, top = sys._getframe(), [], {}
         while frame := frame.f_back:  # type: ignore[assignment]
-            if not frame.f_code.co_filename.startswith((OURS, "<string>")):
+            if frame.f_back and not frame.f_code.co_filename.startswith(OURS):  # the outermost launches the child
                 spaces.append(frame.f_locals)
                 top = frame.f_globals
         for space in (top, *spaces):

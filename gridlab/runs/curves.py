@@ -35,6 +35,13 @@ class Curves:
             _add_up(np.ascontiguousarray(points), self._sums, self.iterations, self.stride)
         self.iterations = until
 
+    def start_with(self, name: str, value: float) -> None:
+        self._start[self.names.index(name)] = value
+
+    def forget(self, name: str, after: int, until: int) -> None:
+        """Make one curve unknown for the iterations between these two."""
+        self._sums[after // self.stride : self._bins(until), self.names.index(name)] = np.nan
+
     def truncate(self, iterations: int) -> None:
         """Forget the iterations after this one. A bin that is split keeps its mean."""
         if iterations < self.iterations:

@@ -72,6 +72,8 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
 def so_far(run: Run) -> Iterator[Diagnosis]:
     """What the run has shown up to now."""
     process, settings = run.process, run.settings
+    if process.note:
+        yield Diagnosis(process.note)
     if wrong := resting_wrong(run):
         yield wrong
     if isinstance(process, Planner):

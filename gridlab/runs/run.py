@@ -163,6 +163,7 @@ class Run:
         points = self.process.advance(Moment(step, iteration, goal.round))
         done, seconds = self.now, time.perf_counter() - started
         self.curves.extend(points, done.iteration)
+        self.process.amend(self.curves)
         self._unedited = None
         if done.step >= self.horizon.step:
             self.horizon = done

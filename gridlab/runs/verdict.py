@@ -31,7 +31,7 @@ def verdict(run: Run) -> list[str]:
 def _distance(run: Run) -> str:
     process = run.process
     rms, largest, worst = process.error()
-    if worst < 0:
+    if worst < 0 or (process.note and math.isnan(rms)):
         return ""
     truth = process.truth
     against = "the policy's true values" if process.algorithm.predicts else "the optimum"
@@ -46,7 +46,7 @@ def _distance(run: Run) -> str:
 
 def _earnings(run: Run) -> str:
     process, mdp = run.process, run.task.mdp
-    if not len(process.starts.states) or (process.algorithm.predicts and process.fault):
+    if not len(process.starts.states) or (process.algorithm.predicts and process.fault) or not process.has_policy:
         return ""
     earned, best = run.policy_value(), process.starts.mean(process.truth)
     where = "the start" if len(process.starts.states) == 1 else "the starts"

@@ -7,7 +7,7 @@ from gridlab import Tile, World
 from gridlab.classroom import starter, worksheet
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
-from gridlab.own.loading import load_algorithm
+from gridlab.own.algorithm import load_algorithm
 from gridlab.runs.run import Run
 from tests.classroom.solutions import saved
 

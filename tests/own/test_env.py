@@ -4,15 +4,15 @@ import pytest
 import gridlab
 from gridlab import Tile, World
 from gridlab.engine.task import Task
-from gridlab.own.answers import read_answer
-from gridlab.own.env import Diary, Env
-from gridlab.own.playback import scene_of
+from gridlab.own.answers import Reader
+from gridlab.own.env import Env, Stage
+from gridlab.own.scenes import scene_of
 
 GOAL = {"G": Tile(reward=10, terminal=True)}
 
 
 def env_of(world, **settings):
-    return Env(scene_of(Task(world), settings), Diary(keeps_moves=False))
+    return Env(Stage(scene_of(Task(world), settings)))
 
 
 def test_states_leave_out_walls_and_cliffs():
@@ -41,7 +41,7 @@ def test_misuse_is_explained():
     env.reset()
     assert env.step("right") == ((0, 1), 0, False, True)
     for call, message in [
-        (lambda: env.step("right"), r"was cut \(truncated\)"),
+        (lambda: [env.step("right") for _ in range(2)], r"is over \(terminated\)"),
         (lambda: env.outcomes((2, 0), "up"), r"\(row, col\)"),
         (lambda: env.outcomes([0, 0], "up"), "tuple"),
         (lambda: env.outcomes((0, 0), "rihgt"), "Did you mean 'right'"),
@@ -54,14 +54,13 @@ def test_misuse_is_explained():
     ("result", "message"),
     [
         (None, "gave nothing"),
-        (({}, {}), "2 things at once"),
-        (np.zeros(3), "ndarray"),
+        (np.zeros(2), "has the shape"),
         ({0: 1.0}, "neither a state"),
-        ({(0, 0): {"up": 1}}, "no number"),
+        ({((0, 0), "up"): "one"}, "no number"),
         ({(0, 0): "north"}, "Unknown action"),
         ({((0, 0), 2): 1.0}, "Unknown action"),
     ],
 )
 def test_other_forms_of_answer_are_explained(result, message):
     with pytest.raises(gridlab.Error, match=message):
-        read_answer(result, Task(World.from_map("S . G", GOAL)).mdp)
+        Reader(env_of(World.from_map("S . G", GOAL))).answer(result, ())

@@ -32,7 +32,7 @@ WITH_A_SLEEPER = """
 import os, subprocess, sys
 def td0(env):
     sleeper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
-    yield {(0, 0): os.getpid(), (0, 1): sleeper.pid}
+    yield {env.states[0]: os.getpid(), env.states[1]: sleeper.pid}
     while True: pass
 """
 
@@ -75,10 +75,10 @@ def test_values_paid_on_leaving_show_the_terminals_true_worth(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("text", [solutions.SYNCHRONOUS_Q, solutions.WITH_A_HELPER], ids=["action values", "actions"])
-def test_a_plain_return_of_either_other_form_is_one_sweep(tmp_path, text):
+def test_a_plain_return_of_either_other_form_gives_the_values(tmp_path, text):
     result = gridlab.run("lecture", saved(tmp_path, text))
     np.testing.assert_allclose(result.values, LECTURE)
-    assert (result.sweeps, result.policy[2, 3].tolist()) == (1, [0, 0, 1, 0])
+    assert result.policy[2, 3].tolist() == [0, 0, 1, 0]
 
 
 def test_each_yield_is_a_sweep_and_a_last_return_adds_none(begin):
@@ -134,7 +134,7 @@ def test_the_views_of_a_run_work(begin):
     ],
 )
 def test_a_failure_keeps_the_iterations_before_it_and_names_its_line(begin, line, words):
-    run = begin(f"def td0(env):\n    print('γ first')\n    yield {{(0, 0): 5}}\n    {line}\n")
+    run = begin(f"def td0(env):\n    print('γ first')\n    yield {{env.states[0]: 5}}\n    {line}\n")
     run.finish()
     output = run.process.output
     assert (run.now.iteration, run.process.values[0]) == (1, 5)
