@@ -5,6 +5,7 @@ import click
 
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
+from gridlab.cli.own_options import WithOwnOptions
 from gridlab.cli.run import given_settings, setting_options
 from gridlab.errors import Error, quote
 from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
@@ -29,7 +30,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
         raise Error(f"--{option.name} takes whole numbers with commas between them, not {quote(text)}.") from None
 
 
-@click.command("compare")
+@click.command("compare", cls=WithOwnOptions)
 @click.argument("world", metavar="WORLD|SETUP")
 @click.argument("runs", nargs=-1)
 @click.option("--list", is_flag=True, is_eager=True, expose_value=False, callback=_list, help="List built-in set-ups.")
@@ -52,6 +53,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     """Compare algorithms over many seeds. Each of RUNS reads like "td0 alpha=0.05,0.1" or "mc alpha=0.1:0.5:0.1".
 
+    A run may be your own function too, like "mine.py c=1,2".
     Without RUNS it runs a set-up: a file that --save wrote, or a built-in one. Options replace what the set-up says.
     The table goes to --csv, or else into a pipe.
     """

@@ -5,6 +5,7 @@ import click
 from gridlab.algorithms import catalogue
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
+from gridlab.cli.own_options import PREFIX, WithOwnOptions
 from gridlab.errors import Error
 from gridlab.runs.run import Run
 from gridlab.setting import Setting
@@ -22,7 +23,8 @@ def setting_options(command: Any) -> Any:
 
 
 def given_settings(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: options[name] for name in _SETTINGS if options[name] is not None}
+    names = (*_SETTINGS, *(name for name in options if name.startswith(PREFIX)))
+    return {name.removeprefix(PREFIX): options[name] for name in names if options[name] is not None}
 
 
 def _flag(setting: Setting) -> str:
@@ -39,7 +41,7 @@ def _algorithms() -> str:
     return "\b\nAlgorithms, with their main settings:\n  " + "\n  ".join(rows)
 
 
-@click.command("run", epilog=_algorithms())
+@click.command("run", cls=WithOwnOptions, epilog=_algorithms())
 @click.argument("world")
 @click.argument("algorithm")
 @terminal.result_options
@@ -50,11 +52,15 @@ def _algorithms() -> str:
 @click.option("--explain", is_flag=True, help="Show the last update with its numbers.")
 @setting_options
 def command(world: str, algorithm: str, **options: Any) -> None:
-    """Print the values that an algorithm reaches. ALGORITHM is a name, or a student's FILE.py."""
+    """Print the values that an algorithm reaches.
+
+    ALGORITHM is a name, or your own FILE.py, FILE.ipynb or FILE.py:FUNCTION, whose parameters are options too.
+    """
     from gridlab import api
 
     declared, settings = api.choose(algorithm), given_settings(options)
-    settings = {name: value for name, value in declared.resolve(settings).items() if name in settings}
+    given = {declared.setting(name).name for name in settings}
+    settings = {name: value for name, value in declared.resolve(settings).items() if name in given}
     if options["transitions"] and not declared.learns:
         raise Error(f"{declared.name} makes no moves, so it has no transitions.")
     terminal.check_pictures(options)

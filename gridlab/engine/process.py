@@ -1,5 +1,6 @@
 """An algorithm, which says what it is, and the algorithm at work: what a run needs from every one."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -64,6 +65,10 @@ class Algorithm(ABC):
 
     @abstractmethod
     def begin(self, task: Task, settings: Settings) -> "Process": ...
+
+    def for_many_seeds(self) -> contextlib.AbstractContextManager["Algorithm"]:
+        """The algorithm to begin each of them with, so that they share what is slow to set up."""
+        return contextlib.nullcontext(self)
 
     @property
     def kind(self) -> str:

@@ -95,7 +95,7 @@ class Comparison(Pictured):
             if "row" in plan.halts:
                 curves |= _by_column(record)
             for metric, curve in curves.items():
-                if plan.plans and stepwise:  # beside runs that count moves, a planner counts backups
+                if plan.plans and stepwise and not plan.own:  # beside runs that count moves, a planner counts backups
                     yield (
                         (record.variant.label, metric, "step"),
                         curve._replace(x=record.spent(curve.x).round().astype(int)),
@@ -141,6 +141,7 @@ class Comparison(Pictured):
         """What a person should know before trusting the curves."""
         notes = [f"Only {self.done:,} of {counted(self.total, 'run')} are done."] if self.done < self.total else []
         notes += dict.fromkeys(record.fault for record in self._records if record.fault)
+        notes += dict.fromkeys(record.note for record in self._records if record.note)
         cuts = counted(sum(record.cuts for record in self._records), "episode")
         remarks = {
             f"{cuts} had to be cut in {{}}.": lambda record: record.cuts,
@@ -150,7 +151,9 @@ class Comparison(Pictured):
             ),
             "At times a policy of {} never finishes, so the mean of its true value is not finite there.": (
                 lambda record: any(
-                    not np.isfinite(record.curve(name).mean).all() for name in EARNED if name in record.plan.metrics
+                    (np.isinf if record.plan.own else _not_finite)(record.curve(name).mean).any()
+                    for name in EARNED
+                    if name in record.plan.metrics
                 )
             ),
         }
@@ -161,6 +164,10 @@ class Comparison(Pictured):
 
     def __repr__(self) -> str:
         return f"<Comparison on {self.setup.world.name!r}: {listing(self.labels) or 'nothing yet'}>"
+
+
+def _not_finite(numbers: np.ndarray) -> np.ndarray:
+    return ~np.isfinite(numbers)
 
 
 def _by_column(record: Record) -> dict[str, Curve]:

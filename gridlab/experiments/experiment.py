@@ -1,5 +1,6 @@
 """Running a set-up on all cores. Seeds are summed up in their own order, so the number of cores changes no bit."""
 
+import contextlib
 import dataclasses
 import os
 import threading
@@ -15,10 +16,12 @@ from typing import Any
 import numpy as np
 
 from gridlab import jit
+from gridlab.engine.process import Algorithm
 from gridlab.engine.settings import GAMMA, SEED, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
 from gridlab.experiments.comparison import Comparison
+from gridlab.experiments.own_runs import loaded
 from gridlab.experiments.plan import Plan, forecast
 from gridlab.experiments.plots import check_plot
 from gridlab.experiments.record import Record
@@ -49,6 +52,7 @@ class Experiment:
         self.warning = forecast(self._plans, min(self.cores, usable))
         self.done, self.total = 0, sum(plan.seeds for plan in self._plans)
         self._records: list[Record] = []
+        self._algorithms: dict[int, Algorithm] = {}
         self._lock = threading.Lock()
         check_plot(setup, self._plans)
 
@@ -70,14 +74,17 @@ class Experiment:
         self._records, self.done = [], 0
         if self.total > 4:
             jit.hurry()
-        pool = ThreadPoolExecutor(self.cores, "seed")
-        try:
-            self._work(pool, progress, check)
-        except _Stopped:
-            pass
-        finally:
-            over.set()
-            pool.shutdown(cancel_futures=True)
+        with contextlib.ExitStack() as children:
+            algorithms = {id(plan.variant.algorithm): plan.variant.algorithm for plan in self._plans}
+            self._algorithms = {key: children.enter_context(one.for_many_seeds()) for key, one in algorithms.items()}
+            pool = ThreadPoolExecutor(self.cores, "seed")
+            try:
+                self._work(pool, progress, check)
+            except _Stopped:
+                pass
+            finally:
+                over.set()
+                pool.shutdown(cancel_futures=True)
         progress(self)
         return self.comparison()
 
@@ -100,7 +107,8 @@ class Experiment:
 
         def begin(place: int, seed: int) -> Callable[[], Sample]:
             """What gives the seed's sample. A light one waits for its turn on this thread."""
-            job = self._plans[place], tasks[place], seed
+            plan = self._plans[place]
+            job = plan, self._algorithms[id(plan.variant.algorithm)], tasks[place], seed
             if self._records[place].light:
                 return partial(_sample, *job, attend)
             return partial(awaited, pool.submit(_sample, *job, check))
@@ -141,19 +149,28 @@ class Experiment:
 
 
 @np.errstate(all="ignore")
-def _sample(plan: Plan, task: Task, seed: int, check: Callable[[], None]) -> Sample:
+def _sample(plan: Plan, algorithm: Algorithm, task: Task, seed: int, check: Callable[[], None]) -> Sample:
     settings = plan.settings.but(seed=plan.settings[SEED] + seed)
-    return Trial(plan, Run(task, plan.variant.algorithm, settings, rewindable=False), check).run()
+    run = Run(task, algorithm, settings, rewindable=False)
+    try:
+        return Trial(plan, run, check).run()
+    except Error as problem:
+        if not run.process.failure:
+            raise
+        raise type(problem)(f"Seed {settings[SEED]} of {plan.variant.label} failed. {problem}") from None
+    finally:
+        run.process.close()
 
 
 def setup_for(world: Any, runs: Iterable[Any], options: dict[str, Any]) -> Setup:
     """A new set-up or, without runs, the one that `world` is or names. `options` are its keys, and shared settings."""
     listed = tuple(one for run in runs for one in (run if isinstance(run, list | tuple) else [run]))
-    names = {item.name for item in dataclasses.fields(Setup)} - {"world"}
+    names = {item.name for item in dataclasses.fields(Setup)} - {"world", "own"}
     keys = {name: value for name, value in options.items() if name in names and value is not None}
     settings = keys.pop("settings", {}) | {name: value for name, value in options.items() if name not in names}
     if listed or "runs" in keys:
-        keys.setdefault("runs", listed)
+        runs = keys.get("runs", listed)
+        keys["runs"], keys["own"] = loaded(runs if isinstance(runs, list | tuple) else [runs])
         if not (isinstance(world, Setup) or (isinstance(world, str | os.PathLike) and is_setup(world))):
             return Setup(world, settings=settings, **keys)
     elif not isinstance(world, Setup | str | os.PathLike) or (isinstance(world, str) and is_name(world)):
@@ -167,7 +184,7 @@ def setup_for(world: Any, runs: Iterable[Any], options: dict[str, Any]) -> Setup
 
 def compare(
     world: Any,
-    *runs: str | list[str] | tuple[str, ...],
+    *runs: Any,
     seeds: int | None = None,
     cores: int | None = None,
     progress: Callable[[Experiment], None] = lambda experiment: None,
@@ -175,6 +192,7 @@ def compare(
 ) -> Comparison:
     """Run each variant of runs like "td0 alpha=0.05,0.1" for many seeds. Without runs, `world` is a set-up.
 
+    A run may be a function of one's own, or begin with the path of one, like "mine.py c=1,2".
     Keywords are settings that all runs share, or keys of a set-up such as `plot` and `metric`.
     """
     experiment = Experiment(setup_for(world, runs, settings | {"seeds": seeds}), cores)

@@ -29,6 +29,7 @@ _STEP_POINTS = 100
 _LOOKS = 50
 _FEW_LOOKS = 20
 _UPDATES_A_SECOND = 5e7
+_PYTHON_EFFORT = 300
 _SECONDS_A_SEED = 3e-4
 _SECONDS_A_CALL = 3e-5
 
@@ -41,7 +42,9 @@ class Plan:
         self.settings = settings = variant.algorithm.resolve(variant.settings)
         self.states = math.prod(setup.world.shape)
         self.plans = not variant.algorithm.learns
-        self.certain = self.plans and settings[INIT] != "random"
+        self.own = not variant.algorithm.recorded
+        """Whether it is one's own code, which runs in child processes and does not count its backups."""
+        self.certain = self.plans and not self.own and settings[INIT] != "random"
         """Whether all seeds give the same, so that one stands for all."""
         self.seeds = 1 if self.certain else setup.seeds
         SEED.check(settings[SEED] + self.seeds - 1)
@@ -58,7 +61,7 @@ class Plan:
         self.curves = list(variant.algorithm.curves)
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
-        self.effort = variant.algorithm.effort(settings, self.states)
+        self.effort = _PYTHON_EFFORT if self.own else variant.algorithm.effort(settings, self.states)
         self.batch = 0
         """The steps for one call of the kernel, as the latest seed found."""
         self.halts = self._halts()
@@ -74,9 +77,9 @@ class Plan:
             return "sweep", MOST if (sweeps := settings[SWEEPS]) is None else sweeps
         if (episodes := settings[EPISODES]) is not None:
             return "episode", episodes
-        if (steps := settings[STEPS]) is not None:
+        if (steps := settings.maybe(STEPS)) is not None:
             return "step", steps
-        return "episode", len(replay.text.splitlines()) if (replay := settings[REPLAY]) else DEFAULT_EPISODES
+        return "episode", len(replay.text.splitlines()) if (replay := settings.maybe(REPLAY)) else DEFAULT_EPISODES
 
     def _spread(self, count: int) -> np.ndarray:
         if self.limit > count and (self.plans or self.setup.log_x):
@@ -107,7 +110,7 @@ class Plan:
     def light(self, steps: int, calls: int) -> bool:
         """Whether a seed that took this much spent most of its time outside the kernels."""
         inside = (steps * self.effort + calls * self.states / 10) / _UPDATES_A_SECOND
-        return inside < _SECONDS_A_SEED + calls * _SECONDS_A_CALL and self.states < 10_000
+        return inside < _SECONDS_A_SEED + calls * _SECONDS_A_CALL and self.states < 10_000 and not self.own
 
     @property
     def bytes(self) -> int:

@@ -124,18 +124,21 @@ def _against(setup: Setup, plans: Sequence[Plan]) -> str:
     return setup.against or max(varied, key=lambda name: (name == "alpha", len(numbers[name])), default="")
 
 
-def _by_episode(records: Sequence[Record]) -> bool:
-    return all(record.plan.unit == "episode" for record in records)
+def _common_unit(records: Sequence[Record]) -> str:
+    """'episode' or 'sweep', if that is what all are compared by. One's own planner does not count its backups."""
+    units = {record.plan.unit for record in records}
+    by_sweep = units == {"sweep"} and any(record.plan.own for record in records)
+    return units.pop() if by_sweep or units == {"episode"} else ""
 
 
 def _timed(records: Sequence[Record], record: Record, curve: Curve) -> Curve:
     """Planners, and runs that count in different units, are compared by the backups or moves that they spend."""
-    return curve if _by_episode(records) else curve._replace(x=record.spent(curve.x))
+    return curve if _common_unit(records) else curve._replace(x=record.spent(curve.x))
 
 
 def _time_label(records: Sequence[Record]) -> str:
-    spent = sorted({"backups" if record.plan.plans else "moves" for record in records})
-    return "Episodes" if _by_episode(records) else " or ".join(spent).capitalize()
+    spent = [_common_unit(records)] if _common_unit(records) else [one.variant.algorithm.units[0] for one in records]
+    return " or ".join(f"{unit}s" for unit in sorted(set(spent))).capitalize()
 
 
 def _series(label: str, curve: Curve, kind: str = "line", look: int | None = None) -> Series:

@@ -26,7 +26,7 @@ class Record:
     def __init__(self, plan: Plan, process: Process) -> None:
         self.plan, self.variant = plan, plan.variant
         self.seeds = self.cuts = self.overflows = self.longest = 0
-        self.shortest, self.light = plan.limit, False
+        self.shortest, self.light, self.note = plan.limit, False, ""
         self.fault, self.predicts = process.fault, process.algorithm.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
         self.worth = process.starts.mean(process.truth)
@@ -43,7 +43,7 @@ class Record:
                 self._statistics[name] = RunningStatistics(held=2 if name == "curves" else len(table))
             self._statistics[name].add(table)
         self.seeds += 1
-        self.light = sample.light
+        self.light, self.note = sample.light, self.note or sample.note
         self.cuts += sample.cuts
         self.overflows += sample.overflowed
         self.shortest, self.longest = min(self.shortest, sample.reached), max(self.longest, sample.reached)

@@ -19,6 +19,7 @@ from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.named_tables import NamedTables
+from gridlab.experiments.own_runs import check_is_data
 from gridlab.experiments.variants import Variant, expand
 from gridlab.formats import world_file
 from gridlab.formats.sources import by_name, load, names
@@ -94,6 +95,8 @@ class Setup:
     show: str = "experiment"
     tables: dict[str, Any] = field(default_factory=dict)
     """Policies and start values, by the names that runs and settings call them."""
+    own: dict[str, Any] = field(default_factory=dict)
+    """One's own algorithms, by the names that runs call them. No file has this key."""
 
     def __post_init__(self) -> None:
         clean = vars(self)
@@ -117,7 +120,7 @@ class Setup:
         return f"<Setup {self.title or self.world.name!r}: {runs}, {self.seeds:,} seeds>"
 
     def variants(self) -> list[Variant]:
-        return expand(self.runs, self.settings, self.tables)
+        return expand(self.runs, self.settings, self.tables, self.own)
 
     def replace(self, **changes: Any) -> "Setup":
         return dataclasses.replace(self, **changes)
@@ -199,7 +202,7 @@ def _shared(settings: Any, named: NamedTables) -> dict[str, Any]:
 
 # Files
 
-_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup)))
+_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup) if item.name != "own"))
 
 
 class Entry(NamedTuple):
@@ -297,6 +300,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     """If that fails, an older file of that name stays whole."""
     if not isinstance(setup, Setup):
         raise Error(f"Only a gridlab.Setup can be saved as a set-up, not {quote(setup)}.")
+    check_is_data(setup.variants())
     if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
         raise Error(f"A set-up's name ends in .toml, and {path} does not.")
     disk.check_writable(path, Kind.SETUP)
@@ -306,7 +310,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     keys = {"format": FORMAT} | {
         key: value
         for key, value in vars(setup).items()
-        if key == "seeds" or (key not in ("world", "settings", "tables") and value != defaults[key])
+        if key == "seeds" or (key not in ("world", "settings", "tables", "own") and value != defaults[key])
     }
     named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
     section = ""

@@ -15,6 +15,7 @@ from gridlab.runs.curves import Curves
 from gridlab.runs.run import Run
 
 _TAPE = 1024
+_MANY_STEPS = 2**20
 
 
 class Sample(NamedTuple):
@@ -26,6 +27,7 @@ class Sample(NamedTuple):
     overflowed: bool
     light: bool
     """Whether it was mostly Python and little kernel, so that threads would only queue for the GIL."""
+    note: str
 
 
 def row_of(process: Process, cell: tuple[int, int] | None) -> np.ndarray:
@@ -39,6 +41,7 @@ def row_of(process: Process, cell: tuple[int, int] | None) -> np.ndarray:
 class Trial:
     def __init__(self, plan: Plan, run: Run, check: Callable[[], None]) -> None:
         self._plan, self._run, self._process, self._check = plan, run, run.process, check
+        run.process.prepare(plan.limit, check)
         self._start = [0.0, run.process.error()[0]] + [np.nan] * (len(plan.curves) - 2)
         stride = NEVER // 2**20 if plan.unit == "step" else plan.stride  # by step, only the totals are needed
         run.curves, run.batch = Curves(run.algorithm.curves, self._start[:2], stride), plan.batch or run.batch
@@ -68,15 +71,20 @@ class Trial:
         tables = {"curves": self._table()} | {name: np.column_stack(columns) for name, columns in looks.items()}
         now, plan.batch = process.now, self._run.batch
         reached = now.step if plan.unit == "step" else now.iteration
+        for name in looks if process.disowned else ():
+            tables[name][:, : len(plan.points(name, reached)) - 1] = np.nan
         for name in tables.keys() - {"values", "row"}:
-            tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached))
-        return Sample(tables, reached, process.cuts, bool(process.overflowed), plan.light(now.step, self._calls))
+            tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached), not plan.own)
+        light = plan.light(now.step, self._calls)
+        return Sample(tables, reached, process.cuts, bool(process.overflowed), light, process.note)
 
     def _advance(self, goal: Moment) -> None:
         run, arrived = self._run, False
         while not arrived:
             self._check()
             self._calls += 1
+            if self._plan.own:  # it waits for its child, which says nothing about how many steps fit in a slice
+                run.batch = _MANY_STEPS
             if not self._openings:
                 arrived = run.advance(goal, 0.02)
                 continue
@@ -112,7 +120,9 @@ class Trial:
         table = np.array([column for _, columns in tables for column in columns.values()])
         if plan.unit == "sweep":
             return table[:, tables[0][0].searchsorted(plan.points("curves", now.iteration))]
-        if now.iteration < plan.limit:  # it stopped within an episode, and that is the error it is left with
+        if (
+            now.iteration < plan.limit and not plan.own
+        ):  # it stopped within an episode, and that is the error it is left with
             return np.column_stack([table, [now.step, self._process.error()[0], *self._start[2:]]])
         return table
 
@@ -133,6 +143,8 @@ class Trial:
         process = self._process
         if process.algorithm.predicts and name == "policy_value":
             return process.policy_value()
+        if not process.has_policy:
+            return np.nan
         q = process.action_values()
         greedy = name == "greedy_value" and not process.algorithm.learns
         policy = exact.greedy(process.mdp, q)[1] if greedy and q is not None else process.choices(q)[1]
@@ -141,11 +153,11 @@ class Trial:
         return self._greedy[1]
 
 
-def _mean_after_start(table: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """Each row's mean, a point weighing as much as the stretch that it ends."""
+def _mean_after_start(table: np.ndarray, index: np.ndarray, late: bool) -> np.ndarray:
+    """Each row's mean, a point weighing as much as the stretch that it ends. With `late`, a row may begin unknown."""
     points, widths = table[:, 1 : len(index)], index[1:] - index[:-1]
     means = (points * widths).sum(1) / index[-1]
-    for row in np.flatnonzero(np.isnan(points[:, :1])):  # by step, no return is known until an episode has ended
+    for row in np.flatnonzero(np.isnan(points[:, :1]) & late):  # by step, no return is known until an episode has ended
         known = np.logical_or.accumulate(~np.isnan(points[row]))
         means[row] = (points[row] * widths)[known].sum() / widths[known].sum()
     return means[:, None]

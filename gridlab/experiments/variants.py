@@ -1,5 +1,6 @@
 """From "td0 alpha=0.05,0.1" to one variant for each combination of settings."""
 
+import contextlib
 import itertools
 import math
 import re
@@ -36,22 +37,26 @@ class Variant:
         vars(self).update(state, algorithm=find(state["algorithm"]))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"algorithm": self.algorithm.name}
+        return vars(self) | ({"algorithm": self.algorithm.name} if self.algorithm.recorded else {})
 
     def seeded(self, k: int) -> dict[str, Any]:
         """The settings of seed k, as `gridlab.run` takes them."""
         return self.settings | {"seed": self.settings.get("seed", 0) + k}
 
 
-def expand(runs: Sequence[str], shared: Mapping[str, Any], tables: Mapping[str, Any] = {}) -> list[Variant]:
-    """A run's own setting replaces a shared one. A variant that is named twice counts once. `tables` are by name."""
-    parsed = [_parse(run, tables) for run in runs]
+def expand(
+    runs: Sequence[str], shared: Mapping[str, Any], tables: Mapping[str, Any] = {}, mine: Mapping[str, Algorithm] = {}
+) -> list[Variant]:
+    """A run's own setting replaces a shared one. A variant that is named twice counts once.
+
+    `tables` and one's own algorithms, `mine`, are by name.
+    """
+    parsed = [_parse(run, tables, mine) for run in runs]
     _check_shared(shared, [algorithm for algorithm, _ in parsed])
     variants: dict[str, Variant] = {}
     for algorithm, own in parsed:
-        common = {
-            s.name: _values(s, shared[s.name], tables) for s in algorithm.settings if s.name in shared.keys() - own
-        }
+        given = {setting.name: value for name, value in shared.items() if (setting := _taken(algorithm, name))}
+        common = {s.name: _values(s, given[s.name], tables) for s in algorithm.settings if s.name in given.keys() - own}
         lists = own | common
         named = (*own, *(name for name, values in common.items() if len(values) > 1))
         if len(variants) + math.prod(map(len, lists.values())) > MOST_VARIANTS:
@@ -62,11 +67,24 @@ def expand(runs: Sequence[str], shared: Mapping[str, Any], tables: Mapping[str, 
     return list(variants.values())
 
 
-def _parse(run: str, tables: Mapping[str, Any]) -> tuple[Algorithm, dict[str, list[Any]]]:
-    name, *pairs = re.sub(r" ?([=,:]) ?", r"\1", " ".join(run.split())).split(" ")
-    if name.lower().endswith(".py"):
-        raise Error(f"Only built-in algorithms can be compared, not the Python file {quote(name)}.")
-    algorithm = find(name)
+def _taken(algorithm: Algorithm, name: str) -> Setting | None:
+    """A function of one's own may have another word for a setting."""
+    if algorithm.recorded:
+        return next((setting for setting in algorithm.settings if setting.name == name), None)
+    with contextlib.suppress(Error):
+        return algorithm.setting(name)
+    return None
+
+
+def _parse(
+    run: str, tables: Mapping[str, Any], mine: Mapping[str, Algorithm]
+) -> tuple[Algorithm, dict[str, list[Any]]]:
+    text = " ".join(run.split())
+    name = max((name for name in mine if f"{text} ".startswith(f"{name} ")), key=len, default="")
+    pairs = re.sub(r" ?([=,:]) ?", r"\1", text[len(name) :]).split()
+    if not name and (file := re.match(r"(?i)[^=]*\.(py|ipynb)\b", text)):
+        raise Error(f"The Python file {quote(file[0])} is not loaded, and a set-up loads no code.")
+    algorithm = mine[name] if name else find(pairs.pop(0) if pairs else "")
     own: dict[str, list[Any]] = {}
     for pair in pairs:
         key, equals, values = pair.partition("=")
@@ -84,7 +102,7 @@ def _parse(run: str, tables: Mapping[str, Any]) -> tuple[Algorithm, dict[str, li
 def _check_shared(shared: Iterable[str], algorithms: list[Algorithm]) -> None:
     known = [setting.name for algorithm in algorithms for setting in algorithm.settings]
     for name in shared:
-        if name in known:
+        if any(_taken(algorithm, name) for algorithm in algorithms):
             continue
         if any(setting.name == name for algorithm in catalogue().values() for setting in algorithm.settings):
             names = list(dict.fromkeys(algorithm.name for algorithm in algorithms))

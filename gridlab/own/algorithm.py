@@ -1,7 +1,8 @@
 """Another person's function as an algorithm, whose parameters are its settings."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,12 @@ class StudentAlgorithm(Algorithm):
 
     def begin(self, task: Task, settings: Settings) -> StudentProcess:
         return StudentProcess(self, task, settings)
+
+    @contextlib.contextmanager
+    def for_many_seeds(self) -> Iterator[Algorithm]:
+        """With children of its own, since the window may be stepping this algorithm meanwhile."""
+        with (pool := Pool()).keeping():
+            yield replace(self, pool=pool)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return algorithm_of, (self.program, self.name)

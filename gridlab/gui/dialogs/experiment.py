@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSp
 from gridlab.algorithms import catalogue
 from gridlab.errors import Error, quote
 from gridlab.experiments import Comparison, Experiment, Setup, Variant
+from gridlab.experiments.own_runs import check_is_data
 from gridlab.formats.tables import EXCEL
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
@@ -53,7 +54,8 @@ class ExperimentDialog(QDialog):
         self._timer.timeout.connect(lambda: self._attempt(self._poll))
 
         self.runs = plain_editor("Runs to compare", "\n".join(_lines(setup.runs)))
-        adder = Picker("Add an algorithm", {"": "Add an algorithm…"} | {name: name for name in catalogue()})
+        offered = {name: name for name in (*setup.own, *catalogue())}
+        adder = Picker("Add an algorithm", {"": "Add an algorithm…"} | offered)
         adder.activated.connect(lambda: self._add(adder))
         self.seeds, self.length = Entry("Seeds"), Entry("Episodes", "500")
         self.shared = Entry("Settings for all", "like init=0.5 gamma=1")
@@ -214,6 +216,7 @@ class ExperimentDialog(QDialog):
 
     def _save(self) -> None:
         setup = self.setup().replace(title=self._opened.title)
+        check_is_data(setup.variants())
         if self.plots.count() and setup.runs == self._setup.runs:
             plot, metric = self._plots[self.plots.currentIndex()]
             setup = setup.replace(plot=plot, metric=metric)

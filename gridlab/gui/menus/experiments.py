@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gridlab.errors import Error
+from gridlab.algorithms import catalogue
 from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
+from gridlab.experiments.own_runs import named_apart
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.tools import Block
@@ -61,16 +62,21 @@ class Experiments(Commands):
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
         document, choices = self._document, self._workspace.choices
-        opened = document.setup and document.setup.with_world(document.original)
+        offered = [*self._workspace.own.values(), *(one for one, _ in choices if not one.recorded)]
+        mine = list({id(one): one for one in offered}.values())
+        own = named_apart(mine, catalogue())
+        names = dict(zip(map(id, mine), own, strict=True))
+        opened = document.setup and document.setup.with_world(document.original).replace(own=own)
         if opened and list(choices) == self._chosen:
             return opened
-        if not all(choice.algorithm.recorded for choice in choices):
-            raise Error("Experiments run built-in algorithms only.")
         shared = {name: value for choice in choices for name, value in choice.settings.items() if name in _SHARED}
-        runs = (algorithm.label(given, (name for name in given if name not in shared)) for algorithm, given in choices)
-        if opened:
-            return opened.with_runs(tuple(dict.fromkeys(runs)), shared)
-        return Setup(document.original, tuple(dict.fromkeys(runs)), shared)
+        runs = tuple(
+            dict.fromkeys(
+                algorithm.label(given, (name for name in given if name not in shared), names.get(id(algorithm)))
+                for algorithm, given in choices
+            )
+        )
+        return opened.with_runs(runs, shared) if opened else Setup(document.original, runs, shared, own=own)
 
     def _show(self, setup: Setup) -> ExperimentDialog:
         self.close()
@@ -87,7 +93,7 @@ class Experiments(Commands):
             self._show(self._current())
 
     def _state(self) -> tuple[object, ...]:
-        return self._document.source, *self._workspace.choices
+        return self._document.source, *self._workspace.choices, *self._workspace.own.values()
 
     def close(self) -> None:
         if self._dialog:
