@@ -215,6 +215,11 @@ def _rehearse(call: Call) -> tuple[bool, int]:
             raise Enough
         return trace
 
+    def before_move() -> None:  # the work may be done in another file or cell, which is not traced
+        if call.stage.episodes > 5:
+            raise Enough
+
+    call.stage.before_move = before_move
     sys.settrace(trace)
     try:
         for _ in call.results():

@@ -5,7 +5,9 @@ import contextlib
 import os
 import pickle
 import queue
+import site
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable
@@ -17,6 +19,8 @@ from gridlab.own.failures import describe
 from gridlab.own.filming import Camera, attempt
 from gridlab.own.messages import Ended, Meet, Pictures, Play, Try
 from gridlab.own.program import Convention
+
+_LIBRARIES = {sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()}
 
 
 def main() -> None:
@@ -50,9 +54,8 @@ class _Server:
             if isinstance(order, Meet | Play | Try):
                 before = set(sys.modules)
                 self._follow(order)
-                folder = os.path.dirname(order.job.program.source.path)
                 for name in sys.modules.keys() - before:  # its neighbours are read afresh too
-                    if folder and os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
+                    if _is_neighbour(vars(sys.modules[name]).get("__file__") or ""):
                         del sys.modules[name]
 
     def _follow(self, order: Meet | Play | Try) -> None:
@@ -81,6 +84,12 @@ class _Server:
             self._next = order
             raise Enough
         return order
+
+
+def _is_neighbour(file: str) -> bool:
+    """A module that lies directly in one of the person's own folders."""
+    folder = os.path.dirname(file)
+    return file.endswith(".py") and folder in sys.path and folder not in _LIBRARIES
 
 
 def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> NoReturn:

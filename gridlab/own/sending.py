@@ -1,12 +1,13 @@
 """A function from memory as bytes, with the globals that it reads, from which each run makes it afresh."""
 
 import io
+import marshal
 import os
 import pickle
 import random
 import sys
 from collections.abc import Callable
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -43,6 +44,8 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) in (random.Random, np.random.RandomState, np.random.Generator):
             return _seeded, (type(thing),)
+        if isinstance(thing, CodeType):  # cloudpickle would drop the file's name, by which an error finds its line
+            return marshal.loads, (marshal.dumps(thing),)
         if thing is np.random.default_rng:
             return getattr, (np.random, "default_rng")
         if any(kind.__module__ in ("gym.core", "gymnasium.core") for kind in type(thing).__mro__):

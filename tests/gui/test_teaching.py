@@ -112,6 +112,18 @@ def test_an_experiment_matches_the_api_and_opens_a_seed(start):
     assert user.menu("Experiment…").dialog() is dialog
 
 
+def test_an_experiment_takes_a_loaded_algorithm_and_saves_no_code(user):
+    user.naming("mine").menu("New Algorithm…").confirm()
+    dialog = rewrite(user, SOLUTION).settle().menu("Experiment…").dialog()
+    dialog.runs.appendPlainText("value-iteration")
+    user.type("Seeds", 2)
+    user.press("Run Experiment", dialog).until(lambda: not dialog.running)
+    mine, built_in = dialog.chart.chart.series
+    assert (mine.label, mine.y[0], mine.y[-1]) == ("mine.py", built_in.y[0], pytest.approx(0, abs=1e-6))
+    user.naming("mine.toml").press("Save Set-up…", dialog)
+    assert ("holds no code" in dialog.fault.text(), Path("mine.toml").exists()) == (True, False)
+
+
 def test_an_experiment_names_a_mistake_and_can_be_cancelled(start):
     user = start("cliff").keys("Ctrl+K")
     dialog = user.dialog()
