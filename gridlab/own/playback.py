@@ -277,6 +277,8 @@ class StudentProcess(Process):
             return f"The table of {title} could not be seen while it ran, so its error is unknown there. " + (
                 f"Keep it in a variable named Q or V, or {cure}."
             )
+        if not self.algorithm.learns and self._place == 1 and self.stopped and not self.recording[0].start:
+            return f"The sweeps of {title} could not be seen, so it counts as one. To see them, yield after each."
         return ""
 
     def progress(self) -> tuple[bool, ...]:

@@ -65,6 +65,7 @@ def test_a_global_generator_follows_the_seed():
     exec(HEAD + "def draws(env): return dict.fromkeys(env.states, GENERATOR.random() + choice(range(999)))", copy)
     curve = gridlab.compare("lecture", copy["draws"], seeds=2).curve("draws")
     assert curve.low[-1] < curve.high[-1]
+    assert "yield after each" in gridlab.run("lecture", copy["draws"]).summary
     assert gridlab.run("lecture", copy["draws"]).error == gridlab.run("lecture", copy["draws"]).error
 
 
