@@ -1,7 +1,8 @@
 """Another person's function as an algorithm, whose parameters are its settings."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,15 @@ class StudentAlgorithm(Algorithm):
     def begin(self, task: Task, settings: Settings) -> StudentProcess:
         return StudentProcess(self, task, settings)
 
+    @contextlib.contextmanager
+    def for_many_seeds(self) -> Iterator[Algorithm]:
+        """With children of its own, since the window may be stepping this algorithm meanwhile."""
+        with (pool := Pool()).keeping():
+            yield replace(self, pool=pool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return algorithm_of, (self.program, self.name)
+
     @property
     def built_in(self) -> str:
         """The name of the algorithm that the function is named after, or ''."""
@@ -66,7 +76,7 @@ class StudentAlgorithm(Algorithm):
         arguments = {}
         for one in self.program.parameters:
             value = None if one.role in _OURS else settings[_setting_name(one)]
-            if value is not None and (one.required or value != one.default):
+            if value is not None and (one.required or one.default is None or value != one.default):
                 whole = type(one.default) is int and isinstance(value, float) and value.is_integer()
                 arguments[one.name] = int(value) if whole else value
         rewritten = settings.get(EPISODES.name) and not self.program.parameter("episodes")
