@@ -50,8 +50,8 @@ class Workspace(QObject):
         self.editor, self.diagram = Editor(self.document), DiagramEditor(self.document)
         self.theme, self.look = LIGHT, Look()
         self.choices, self.active = [Choice(catalogue()["value-iteration"], {})], 0
-        self.own: dict[str, list[Algorithm]] = {}
-        """Students' algorithms, by their files."""
+        self.own: dict[tuple[str, str], Algorithm] = {}
+        """Students' algorithms, by their files and titles."""
         self.mirror: Mirror | None = None
         """Set while the choices are a student's and the built-in that mirrors it."""
         self._parent, self._frame, self._detailed_at = parent, Frame(self.look), 0.0
@@ -86,22 +86,20 @@ class Workspace(QObject):
         if self.mirror and not mirror:
             if list(choices) == self.choices:
                 return self.activate(active)
-            choices, active = self._without_mirror(choices, active)
+            if list(choices[1:]) == [self.mirror.choice]:
+                choices, active = choices[:1], 0
+            elif len(choices) > 1:
+                self.say("The built-in now makes its own moves, and no longer mirrors your code.")
+            choices = self.unmirrored(choices)
         self.choices, self.mirror = list(choices), mirror
         self.controller.send(Lab.set_choices, tuple(choices), mirror, overtakes=True)
         self.activate(active)
 
-    def _without_mirror(self, choices: Sequence[Choice], active: int) -> tuple[list[Choice], int]:
-        assert self.mirror
-        mirror, kept = self.mirror.choice, list(choices)
-        if len(kept) == 2 and kept[1] == mirror:
-            return kept[:1], 0
-        borrowed = {name: mirror.settings.get(name) for name in ("replay", "init")}
-        self.say("The built-in now runs by itself, and no longer mirrors your code.") if kept != self.choices[
-            :1
-        ] else None
-        own = ({name: it for name, it in given.items() if it is not borrowed.get(name)} for _, given in kept)
-        return [Choice(choice.algorithm, given) for choice, given in zip(kept, own, strict=True)], active
+    def unmirrored(self, choices: Sequence[Choice]) -> list[Choice]:
+        """Without the moves and start values that the mirror has from a student's run."""
+        borrowed = {name: self.mirror.choice.settings.get(name) for name in ("replay", "init")} if self.mirror else {}
+        own = ({name: it for name, it in given.items() if it is not borrowed.get(name)} for _, given in choices)
+        return [Choice(choice.algorithm, given) for choice, given in zip(choices, own, strict=True)]
 
     def activate(self, place: int) -> None:
         self.active = place
@@ -125,15 +123,16 @@ class Workspace(QObject):
 
         self._change(changed, everywhere)
 
-    def offer(self, path: str, algorithms: list[Algorithm]) -> bool:
+    def offer(self, path: str, algorithms: Sequence[Algorithm]) -> bool:
         """List a file's algorithms, in place of their earlier versions. Returns whether one of those was running."""
-        earlier, self.own[path] = self.own.get(path, []), algorithms
+        earlier = [self.own.pop(key) for key in list(self.own) if key[0] == path]
+        self.own |= {(path, one.title): one for one in algorithms}
         self.offered.emit()
 
         def renewed(choice: Choice) -> Choice:
             if not any(choice.algorithm is one for one in earlier):
                 return choice
-            new = next((one for one in algorithms if one.name == choice.algorithm.name), algorithms[0])
+            new = next((one for one in algorithms if one.title == choice.algorithm.title), algorithms[0])
             typed = {one.name: choice.settings[one.name] for one in new.settings if one.name in choice.settings}
             same = {name: it for name, it in typed.items() if new.setting(name) == choice.algorithm.setting(name)}
             return Choice(new, carried(new, choice).settings | same)

@@ -101,8 +101,8 @@ def load_algorithms(path: disk.FilePath) -> list[StudentAlgorithm]:
     """All in a file, its main one first."""
     source = read_source(path)
     main = main_program(source)
-    others = (one for one in programs_in(source) if one.function != main.function)
-    return [algorithm_of(one, source.name + f":{one.function}" * bool(one.function)) for one in (main, *others)]
+    others = [one for one in programs_in(source) if one.function != main.function]
+    return [algorithm_of(one, source.name + f":{one.function}" * bool(others)) for one in (main, *others)]
 
 
 def algorithm_of(program: Program, name: str) -> StudentAlgorithm:

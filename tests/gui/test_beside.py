@@ -114,6 +114,7 @@ def test_the_checks_world_opens_for_a_learner(user):
 
 def test_code_that_yields_only_at_its_end_keeps_step_with_its_mirror(user):
     load(user, (SAMPLES / "q-learning--gridlab-optimistic.py").read_text()).set(episodes=30).press("Compare").settle()
+    user.focus()
     user.keys("Right", "Right", "Right").settle().keys("Left")
     assert user.frame.status.startswith("episode 2 ")
     for _ in range(2):

@@ -43,7 +43,8 @@ def test_from_the_starter_through_a_mistake_to_a_passing_solution(user):
     rewrite(user, SOLUTION).settle().press("Check").settle()
     assert "pass" in words(user).lower()
     user.focus()
-    user.press("Compare").settle().keys("Right", "Right", "Right", "Left")
+    user.press("Compare").settle().focus()
+    user.keys("Right", "Right", "Right", "Left")
     mine, built_in = user.frame.shots
     assert np.count_nonzero(mine.values) == 5
     assert np.allclose(mine.values, built_in.values)

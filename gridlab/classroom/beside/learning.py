@@ -26,6 +26,7 @@ from gridlab.engine.process import Moment
 from gridlab.errors import Error, counted
 from gridlab.formats.transitions import SCRIPT, Replay, transition_header, transition_rows
 from gridlab.mdp.dynamics import CUT
+from gridlab.own.translation import spelled_out
 from gridlab.wording import figure
 
 _LOOKS = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected"}
@@ -45,7 +46,7 @@ class _Comparison:
         self._trace = trace = Trace(footage)
         if not len(trace.moves):
             raise Error(f"{footage.program.title} makes no move, so there is nothing to compare.")
-        moves, self._rows = footage.process.spelled_out(trace.moves)
+        moves, self._rows = spelled_out(footage.mdp, trace.moves)
         moves["episode"] = (moves["t"] == 0).cumsum() - 1
         script = np.zeros(len(moves), SCRIPT)
         for name in SCRIPT.names or ():
@@ -87,6 +88,8 @@ class _Comparison:
             return f"GridLab cannot tell a wrong update of {self._footage.built_in.title} from a right one."
         if not (self._footage.program.predicts or mdp.available[mdp.deciding].all()):
             return "Some states here lack actions that your table has, so the grids may drift apart."
+        if note := self._footage.pictures[-1].note:
+            return f"{note}. Yield your table after each episode."
         form = "values" if self._footage.program.predicts else "action values"
         return "" if self._trace.seen else f"GridLab does not see your {form} while they are learned. Yield them."
 
@@ -126,8 +129,7 @@ class _Comparison:
         frames = trace.frames(episodes)[:, None]
         if self._name == "double-q":
             pairs = [footage.pictures[0].start, *(picture.tables for picture in footage.pictures)][: len(frames)]
-            each = all(np.count_nonzero(it.moves["t"] == 0) == 1 for it in footage.pictures[: len(frames) - 1])
-            if not each or any(len(trace.tables(pair)) != 2 for pair in pairs):
+            if any(len(trace.tables(pair)) != 2 for pair in pairs):
                 return None
             frames = np.array([[table.numbers for table in trace.tables(pair)] for pair in pairs])
         film = Film(frames, trace.moves, trace.gamma, footage.process.task.policy("uniform"))

@@ -21,8 +21,8 @@ from gridlab.engine.process import Moment
 from gridlab.engine.settings import ORDER, THETA
 from gridlab.errors import counted
 from gridlab.own.env import Stage, terminal_values
-from gridlab.own.playback import values_of
 from gridlab.own.scenes import scene_of
+from gridlab.own.translation import values_of
 
 _ROUNDS = "The grids differ on the way: your steps are rounds, and where actions tie yours may keep another."
 _ORDER = "The grids drift apart because you sweep in another order. Any order is right."

@@ -158,7 +158,7 @@ class Lab:
 
     @property
     def leading(self) -> list[Run]:
-        """A student's learner is led move by move by its mirror, since it need not yield once an episode."""
+        """A student's learner is led move by move by its mirror, and so goes no further than was compared."""
         return self.runs[1:] if self.mirror and self.mirror.choice.algorithm.learns else self.runs
 
     @property

@@ -172,7 +172,6 @@ def _status(run: Run, track: Track) -> str:
     if process.agent is not None or process.progress()[1]:
         parts.append(f"{run.units[0]} {now.step:,}")
     if isinstance(process, StudentProcess) and process.agent is not None:
-        parts[0] = f"episode {process.clock['episode'] + 1:,}"  # it need not yield once an episode
         parts.append(f"return {figure(process.earned)}")
     if isinstance(process, Planner):
         if process.phase and not run.stopped:

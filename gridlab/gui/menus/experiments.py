@@ -61,7 +61,7 @@ class Experiments(Commands):
 
     def _current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
-        document, choices = self._document, self._workspace.choices
+        document, choices = self._document, self._workspace.unmirrored(self._workspace.choices)
         offered = [*self._workspace.own.values(), *(one for one, _ in choices if not one.recorded)]
         mine = list({id(one): one for one in offered}.values())
         own = named_apart(mine, catalogue())

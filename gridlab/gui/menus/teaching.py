@@ -75,7 +75,7 @@ class Teaching(Commands):
     def path(self) -> str | None:
         """The file of the algorithm that is picked or mirrored, if it is a student's."""
         picked = self._choice.algorithm
-        return next((path for path, file in self._workspace.own.items() if any(one is picked for one in file)), None)
+        return next((path for (path, _), one in self._workspace.own.items() if one is picked), None)
 
     def _follow_choice(self) -> None:
         theirs = isinstance(self._workspace.choice.algorithm, StudentAlgorithm)
@@ -103,7 +103,7 @@ class Teaching(Commands):
         if self._workspace.mirror:
             self._workspace.choose([self._choice])
         self._owed = False
-        self._workspace.offer(path, [*algorithms])
+        self._workspace.offer(path, algorithms)
         self._workspace.pick(algorithms[0])
         if len(algorithms) > 1:
             self._workspace.say(f"{file.name} has {len(algorithms)} algorithms. They are at the end of the list.")
@@ -152,7 +152,7 @@ class Teaching(Commands):
                 self._watcher.addPath(path)
             if now == before:
                 return
-            running = workspace.offer(path, [*load_algorithms(path)])
+            running = workspace.offer(path, load_algorithms(path))
         except Error as problem:
             return self._show(card(f"{problem} The last version that loaded is still in use.", "warning"))
         self._show(card(f"Reloaded {Path(path).name}.", "note"))
@@ -171,7 +171,7 @@ class Teaching(Commands):
     def _check(self) -> None:
         path, cancel, picked = str(self.path), threading.Event(), self._choice.algorithm
         assert isinstance(picked, StudentAlgorithm)
-        function = picked.program.function if len(self._workspace.own[path]) > 1 else None
+        function = picked.program.function if sum(file == path for file, _ in self._workspace.own) > 1 else None
         verdict = in_background(
             self._parent,
             "Checking on small worlds…",
@@ -180,7 +180,9 @@ class Teaching(Commands):
         )
         world = verdict.world
         links = {"Open that world": lambda: self._files.replace(world)} if world else {}
-        lines = [f"Likely cause: {verdict.cause}"] * bool(verdict.cause) + [f"Remark: {it}" for it in verdict.remarks]
+        lines = [f"Likely cause: {verdict.cause}"] * (verdict.cause not in verdict.headline) + [
+            f"Remark: {it}" for it in verdict.remarks
+        ]
         details = "\n".join(line for line in verdict.text.split("\n")[1:] if line not in lines).strip("\n")
         self._show(finding(verdict.headline, lines, "note" if verdict.passed else "warning", links, details))
 

@@ -74,7 +74,7 @@ class AlgorithmPanel(QWidget):
         self.evaluate.setVisible(frame.begun and not frame.look.exact and not self._workspace.choice.algorithm.predicts)
 
     def _list_algorithms(self) -> None:
-        model, own = self.picker.model(), [one for file in self._workspace.own.values() for one in file]
+        model, own = self.picker.model(), list(self._workspace.own.values())
         assert isinstance(model, QStandardItemModel)
         self._listed: list[Algorithm | None] = []
         groups = {kind: [one for one in catalogue().values() if one.kind == kind] for kind in KINDS}
