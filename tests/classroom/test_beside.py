@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gridlab.classroom import starter
 from gridlab.classroom.beside import mirror_of
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
@@ -114,6 +115,12 @@ def test_a_wrong_update_is_found_where_arithmetic_puts_it(tmp_path, during, move
         run.advance(moment)
         run.process.close()
         assert run.process.values[cell] == number
+
+
+@pytest.mark.parametrize("name", ["mc", "td0", "sarsa", "q-learning", "value-iteration"])
+def test_a_starter_stops_at_the_first_update_that_it_leaves_out(tmp_path, name):
+    wrong = compared(written(tmp_path, starter(name)))[0].difference
+    assert (wrong.theirs, wrong.textbook != 0) == (0, True)
 
 
 def mistakes():

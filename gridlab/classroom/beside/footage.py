@@ -94,13 +94,26 @@ class Footage:
                     return True
         if declared:
             return not self.steady("alpha")
-        stores = (it for it in self._parts if isinstance(it, ast.Assign | ast.AugAssign))
-        updates = (it for it in stores if isinstance(_target(it), ast.Subscript))
-        return not any(_steps_plainly(it) for part in updates for it in ast.walk(part)) and not self._averages
+        averages = "mc" in self.built_in.name and any(name_of(it) in ("mean", "average", "sum") for it in self._parts)
+        return not (averages or self._factors() or any(isinstance(it.op, ast.Div) for it in self._arithmetic()))
 
-    @property
-    def _averages(self) -> bool:
-        return any(name_of(part) in ("mean", "average", "sum") for part in self._parts) and "mc" in self.built_in.name
+    def step_sizes(self) -> list[float | str]:
+        """Those that it may use, the likeliest first."""
+        named: list[float | str] = [alpha for alpha in self.declared("alpha") or self._factors() if 0 < alpha <= 1]
+        return named or (
+            ["1/n", *self.fractions()] if self.built_in.name.startswith("mc") else [*self.fractions(), "1/n"]
+        )
+
+    def _arithmetic(self) -> list[ast.BinOp]:
+        """Of the statements that store an entry."""
+        stores = (it for it in self._parts if isinstance(it, ast.Assign | ast.AugAssign))
+        parts = (part for it in stores if isinstance(_target(it), ast.Subscript) for part in ast.walk(it))
+        return [part for part in parts if isinstance(part, ast.BinOp)]
+
+    def _factors(self) -> list[float]:
+        """The numbers that are written in front of a bracket there."""
+        products = (it for it in self._arithmetic() if isinstance(it.op, ast.Mult) and isinstance(it.right, ast.BinOp))
+        return [number for it in products if isinstance(number := getattr(it.left, "value", None), float)]
 
     # The built-in
 
@@ -123,14 +136,6 @@ class Footage:
 
 def _target(part: ast.stmt) -> ast.AST:
     return part.targets[0] if isinstance(part, ast.Assign) else getattr(part, "target", part)
-
-
-def _steps_plainly(part: ast.AST) -> bool:
-    """Whether it multiplies by a number that is written there, or divides by a count."""
-    if not isinstance(part, ast.BinOp):
-        return False
-    written = any(isinstance(it, ast.Constant) and isinstance(it.value, float) for it in (part.left, part.right))
-    return isinstance(part.op, ast.Div) or (isinstance(part.op, ast.Mult) and written)
 
 
 def _shrinks(part: ast.BinOp, declared: bool) -> bool:

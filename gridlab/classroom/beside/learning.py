@@ -54,13 +54,12 @@ class _Comparison:
         text = transition_header(footage.process.task.problem) + transition_rows(footage.mdp, moves)
         start = trace.start[:, 0] if footage.program.predicts else trace.start
         self._shared = {"replay": Replay(text, "Your moves", script.tobytes())} | footage.start_setting(start)
-        self._alphas: list[float | str] = [alpha for alpha in footage.declared("alpha") if 0 < alpha <= 1]
         whole = footage.whole and len(trace.moves) == sum(len(picture.moves) for picture in footage.pictures)
         self._span = f"in {'its' if whole else 'the first'} {counted(len(trace.episodes), 'episode')}"
 
     def mirror(self) -> Mirror:
         footage, trace = self._footage, self._trace
-        likely = list(self._readings(self._alphas or ["1/n", *footage.fractions()]))
+        likely = list(self._readings(footage.step_sizes()))
         if hindrance := self._hindrance():
             return self._made_of(likely[0], "The built-in makes the same moves, but no update is compared.", hindrance)
         slips: dict[Reading, Slip] = {}
@@ -73,8 +72,10 @@ class _Comparison:
         wavers = self._name == "expected-sarsa" and not (footage.declared("epsilon") and footage.steady("epsilon"))
         drift = _COIN if not slips else _SCHEDULE.replace("sizes", "sizes or your ε" if wavers else "sizes")
         if faults_updates(verdict) and not wavers:
-            if slips and not footage.may_schedule():
-                return self._wrong(best, slips[best])
+            slip = slips.get(best)
+            # No step size explains an update that is left out, or one that is not due.
+            if slip and (not footage.may_schedule() or not slip.update or slip.theirs == slip.update.old):
+                return self._wrong(best, slip)
             if slip := self._followed(best):
                 return self._wrong(best, slip, drift)
         if slips and not (wavers or footage.may_schedule()):
