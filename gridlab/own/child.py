@@ -19,8 +19,9 @@ from gridlab.own.failures import describe
 from gridlab.own.filming import Camera, attempt
 from gridlab.own.messages import Ended, Meet, Pictures, Play, Try
 from gridlab.own.program import Convention
+from gridlab.own.watching import OURS
 
-_LIBRARIES = {sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()}
+_LIBRARIES = (OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
 def main() -> None:
@@ -54,8 +55,8 @@ class _Server:
             if isinstance(order, Meet | Play | Try):
                 before = set(sys.modules)
                 self._follow(order)
-                for name in sys.modules.keys() - before:  # its neighbours are read afresh too
-                    if _is_neighbour(vars(sys.modules[name]).get("__file__") or ""):
+                for name in sys.modules.keys() - before:  # the modules that it brought along are read afresh too
+                    if _is_own(vars(sys.modules[name]).get("__file__") or ""):
                         del sys.modules[name]
 
     def _follow(self, order: Meet | Play | Try) -> None:
@@ -86,10 +87,8 @@ class _Server:
         return order
 
 
-def _is_neighbour(file: str) -> bool:
-    """A module that lies directly in one of the person's own folders."""
-    folder = os.path.dirname(file)
-    return file.endswith(".py") and folder in sys.path and folder not in _LIBRARIES
+def _is_own(file: str) -> bool:
+    return file.endswith(".py") and not file.startswith(_LIBRARIES)
 
 
 def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> NoReturn:

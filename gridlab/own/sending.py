@@ -56,4 +56,4 @@ class _Pickler(cloudpickle.Pickler):
 def _seeded(kind: type) -> Any:
     if kind is np.random.Generator:
         return np.random.default_rng()
-    return (random.random if kind is random.Random else np.random.rand).__self__  # type: ignore[union-attr]
+    return (random.random if kind is random.Random else np.random.rand).__self__  # type: ignore[attr-defined]

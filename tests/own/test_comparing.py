@@ -149,6 +149,13 @@ def test_a_set_up_with_code_is_not_saved(file, capsys):
     assert not Path("mine.toml").exists()
 
 
+def test_a_set_up_file_cannot_bring_code(file):
+    for keys in (f'runs = ["{file}"]', f'runs = ["mine"]\nown = {{ mine = "{file}" }}'):
+        Path("set-up.toml").write_text(f'world = "lecture"\n{keys}\n')
+        with pytest.raises(gridlab.Error, match=r"loads no code|Unknown key"):
+            gridlab.compare("set-up.toml")
+
+
 def test_own_settings_are_options(file, capsys):
     assert command("compare", "lecture", f"{file}:mine c=1,2", "q-learning", "--lr", "0.2", "--seeds", "2") == 0
     assert f"{file}:mine c=2,return" in capsys.readouterr().out
