@@ -62,7 +62,7 @@ def test_a_changed_built_in_gives_back_the_students_moves(user):
 
 
 def test_a_save_replays_to_the_same_place_with_the_same_settings(user):
-    load(user, SARSA).set(alpha=0.5).keys("Right", "Right", "Right")
+    load(user, SARSA).set(alpha=0.5).keys("Right", "Right", "Right").settle()
     assert save(user, SARSA + "\n# more\n").frame.position == 3
     assert user.window.workspace.choice.settings == {"alpha": 0.5}
 
@@ -110,6 +110,7 @@ def test_the_checks_world_opens_for_a_learner(user):
     assert user.window.document.source.name == "Gains and losses"
     assert "First wrong update" in words(user)
     assert user.frame.at_difference
+    assert user.window.stage.table.currentIndex().row() == user.window.workspace.mirror.difference.state
 
 
 def test_code_that_yields_only_at_its_end_keeps_step_with_its_mirror(user):

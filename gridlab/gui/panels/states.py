@@ -181,7 +181,9 @@ class StateTable(QTableView):
             title, descending = self._sorting
             place = states.titles.index(title) if title in states.titles else -1
             self.horizontalHeader().setSortIndicator(place, Qt.SortOrder(int(descending)))
-        if other or (self._sorting[0] and (len(states.order) <= _SORTED_LIVE or not frame.working)):
+        if lit := frame.at_difference and frame.look.state != self._state:
+            self._state = frame.look.state
+        if other or lit or (self._sorting[0] and (len(states.order) <= _SORTED_LIVE or not frame.working)):
             self._arrange()
         self._arranging = False
         self.viewport().update()
