@@ -19,6 +19,7 @@ from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.named_tables import NamedTables
+from gridlab.experiments.own_runs import check_is_data
 from gridlab.experiments.terms import Terms, as_data, read_terms, section_text
 from gridlab.experiments.variants import Variant, expand
 from gridlab.experiments.written_worlds import nameable, world_of
@@ -96,6 +97,8 @@ class Setup:
     show: str = "experiment"
     tables: dict[str, Any] = field(default_factory=dict)
     """Policies and start values, by the names that runs and settings call them."""
+    own: dict[str, Any] = field(default_factory=dict)
+    """One's own algorithms, by the names that runs call them. No file has this key."""
     assignment: dict[str, Any] | None = None
     """The points and further worlds for marking a class, with the keys that docs/marking.md describes."""
 
@@ -127,7 +130,7 @@ class Setup:
         return f"<Setup {self.title or self.world.name!r}: {runs}, {self.seeds:,} seeds>"
 
     def variants(self) -> list[Variant]:
-        return expand(self.runs, self.settings, self.tables)
+        return expand(self.runs, self.settings, self.tables, self.own)
 
     def terms(self) -> Terms:
         """What it asks for as an assignment."""
@@ -151,9 +154,10 @@ class Setup:
     def with_runs(self, runs: tuple[str, ...], settings: dict[str, Any]) -> "Setup":
         """The words stay. A plot that was chosen for other runs may not suit these, so it does not."""
         plot = {} if runs == self.runs else {"plot": "curves", "metric": "", "against": "", "y_range": None}
-        section = self.assignment
+        variants = expand(runs, {}, self.tables, self.own) if self.assignment else []
+        section = self.assignment if all(one.algorithm.recorded for one in variants) else None
         if section and isinstance(section.get("points"), dict):
-            names, points = (one.algorithm.name for one in expand(runs, {}, self.tables)), self.terms().points
+            names, points = (one.algorithm.name for one in variants), self.terms().points
             section = section | {"points": {name: points.get(name, 1) for name in names}}
         return self.replace(runs=runs, settings=settings, assignment=section, **plot)
 
@@ -217,7 +221,7 @@ def _shared(settings: Any, named: NamedTables) -> dict[str, Any]:
 
 # Files
 
-_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup)))
+_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup) if item.name != "own"))
 
 
 class Entry(NamedTuple):
@@ -299,6 +303,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     """If that fails, an older file of that name stays whole."""
     if not isinstance(setup, Setup):
         raise Error(f"Only a gridlab.Setup can be saved as a set-up, not {quote(setup)}.")
+    check_is_data(setup.variants())
     if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
         raise Error(f"A set-up's name ends in .toml, and {path} does not.")
     disk.check_writable(path, Kind.SETUP)
@@ -308,7 +313,8 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     keys = {"format": FORMAT} | {
         key: value
         for key, value in vars(setup).items()
-        if key == "seeds" or (key not in ("world", "settings", "tables", "assignment") and value != defaults[key])
+        if key == "seeds"
+        or (key not in ("world", "settings", "tables", "own", "assignment") and value != defaults[key])
     }
     named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
     section = ""

@@ -5,7 +5,9 @@ import contextlib
 import os
 import pickle
 import queue
+import site
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable
@@ -17,6 +19,9 @@ from gridlab.own.failures import describe
 from gridlab.own.filming import Camera, attempt
 from gridlab.own.messages import Ended, Meet, Pictures, Play, Try
 from gridlab.own.program import Convention
+from gridlab.own.watching import OURS
+
+_LIBRARIES = (OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
 def main() -> None:
@@ -50,9 +55,8 @@ class _Server:
             if isinstance(order, Meet | Play | Try):
                 before = set(sys.modules)
                 self._follow(order)
-                folder = os.path.dirname(order.job.program.source.path)
-                for name in sys.modules.keys() - before:  # its neighbours are read afresh too
-                    if os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
+                for name in sys.modules.keys() - before:  # the modules that it brought along are read afresh too
+                    if _is_own(vars(sys.modules[name]).get("__file__") or ""):
                         del sys.modules[name]
 
     def _follow(self, order: Meet | Play | Try) -> None:
@@ -81,6 +85,10 @@ class _Server:
             self._next = order
             raise Enough
         return order
+
+
+def _is_own(file: str) -> bool:
+    return file.endswith(".py") and not file.startswith(_LIBRARIES)
 
 
 def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> NoReturn:
