@@ -55,6 +55,7 @@ class Workspace(QObject):
         self.mirror: Mirror | None = None
         """Set while the choices are a student's and the built-in that mirrors it."""
         self._parent, self._frame, self._detailed_at = parent, Frame(self.look), 0.0
+        self._cares: frozenset[str] = frozenset()
         self._details = QTimer(self, singleShot=True)
         self._details.timeout.connect(self.show_details)
         self.controller.framed.connect(self._show_frame)
@@ -65,6 +66,14 @@ class Workspace(QObject):
 
     def say(self, text: str) -> None:
         self.said.emit(text)
+
+    def set_careful(self, reason: str, on: bool) -> None:
+        """While any reason holds, a click only selects, until a brush or a tool is taken. `on` puts that down again."""
+        self._cares = self._cares | {reason} if on else self._cares - {reason}
+        if on:
+            self.editor.put_down()
+        elif not self._cares:
+            self.editor.take_back()
 
     # The algorithms
 

@@ -32,10 +32,12 @@ class DiagramPage(DiagramCanvas):
     """There are no tools: a state that is dragged onto a state gets an action, and one dragged elsewhere moves."""
 
     selected = Signal(object)
+    activated = Signal(int)
+    """The place of the diagram that was clicked, among those side by side."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.diagram)
-        self._say = workspace.say
+        self._say, self._hand = workspace.say, workspace.editor
         self.fields = Fields(self, self.editor)
         self._drag: _Drag | None = None
         self._grabbed: QPointF | None = None
@@ -60,7 +62,7 @@ class DiagramPage(DiagramCanvas):
         return None if (abs(others - place * plan.unit) < 2 * plan.radius + 16).any() else (place.real, place.imag)
 
     def _open_fields(self, first: str = "") -> None:
-        if part := self.editor.part:
+        if (part := self.editor.part) and not self._hand.careful:
             self.fields.open(part, self.pixel_of(self.plan.centre_of(part)).toPoint(), first)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -68,8 +70,10 @@ class DiagramPage(DiagramCanvas):
         point = self.point_at(event.position())
         part = self.plan.part_at(point) if event.button() == Button.LeftButton else None
         if event.button() == Button.LeftButton:
+            if len(self.frame.shots) > 1:
+                self.activated.emit(self.areas().index(self._area_at(event.position())))
             self.editor.select(part)
-        self._drag = _Drag(part, point) if part and part.kind != "outcome" else None
+        self._drag = _Drag(part, point) if part and part.kind != "outcome" and not self._hand.careful else None
         self._grabbed = None if part else event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -101,8 +105,8 @@ class DiagramPage(DiagramCanvas):
             self.editor.change("Move State", lambda table: move_state(table, part.place, place))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Button.LeftButton:
-            return
+        if event.button() != Button.LeftButton or self._hand.careful:
+            return self.mousePressEvent(event)
         point = self.point_at(event.position())
         if part := self.plan.part_at(point):
             self.editor.select(part)

@@ -29,6 +29,10 @@ class DiagramPanel(QWidget):
         editor, hints = self._editor, QFormLayout(verticalSpacing=2, horizontalSpacing=12)
         for what, how in _HINTS.items():
             hints.addRow(label(what), label(how, "help"))
+        self._hints = holding(hints)
+        self.draw = Button("Draw on the diagram", lambda: workspace.editor.take_tool("pencil"), "link")
+        self.draw.hide()
+        workspace.editor.changed.connect(self._follow_hand)
         self.name, self.gamma, self.start = Entry("Name"), Entry(DISCOUNT.label), Entry("Chance to start here")
         self.gamma.setMaximumWidth(self.gamma.sizeHint().width())
         self.name.entered.connect(self._rename)
@@ -44,11 +48,16 @@ class DiagramPanel(QWidget):
         adding = Button("Add state", editor.add_state, "link"), Button("Add line", self._add_line, "link")
         head = row(label("TRANSITIONS", "heading"), None, *adding, self._delete, spacing=10)
         naming = row(label("Name"), self.name, label("γ"), self.gamma)
+        how_to = column(self._hints, self.draw)
         self.setLayout(
-            column(label("DIAGRAM", "heading"), naming, 2, hints, 2, head, self.sheet, self._state, spacing=4)
+            column(label("DIAGRAM", "heading"), naming, 2, how_to, 2, head, self.sheet, self._state, spacing=4)
         )
         workspace.document.changed.connect(self._refresh)
         editor.selected.connect(self._refresh)
+
+    def _follow_hand(self) -> None:
+        self._hints.setVisible(not self._workspace.editor.careful)
+        self.draw.setVisible(self._workspace.editor.careful)
 
     def _refresh(self) -> None:
         if (table := self._editor.document.diagram) is None:

@@ -30,6 +30,9 @@ class Editor(QObject):
         super().__init__(document)
         self.document = document
         self.tool, self.brush = "pencil", BRUSHES["wall"]
+        self.careful = False
+        """Whether nothing is in hand, so that a click only selects."""
+        self._put_down: tuple[str, Brush] | None = None
         self.brushes = dict(BRUSHES)
         """With the amounts and directions that were last given to them."""
         self.selection: Block | None = None
@@ -45,9 +48,22 @@ class Editor(QObject):
 
     # What is in hand
 
+    def put_down(self) -> None:
+        self.cancel()
+        self._put_down = self._put_down or (self.tool, self.brush)
+        self.tool, self.careful = "select", True
+        self.changed.emit()
+
+    def take_back(self) -> None:
+        """What was in hand before it was first put down."""
+        if self._put_down:
+            (tool, self.brush), self._put_down = self._put_down, None
+            self._drop_lost_tile()
+            self.take_tool(tool)
+
     def take_tool(self, name: str) -> None:
         self.cancel()
-        self.tool = name
+        self.tool, self.careful = name, False
         if name == "fill" and "scipy.ndimage" not in sys.modules:  # slow to import, so have it ready for the click
             threading.Thread(target=importlib.import_module, args=["scipy.ndimage"]).start()
         self.changed.emit()
@@ -55,7 +71,7 @@ class Editor(QObject):
     def take_brush(self, brush: Brush | str) -> None:
         self.cancel()
         self.brush = self.brushes[brush] if isinstance(brush, str) else brush
-        self.brushes[self.brush.kind] = self.brush
+        self.brushes[self.brush.kind], self.careful = self.brush, False
         if not TOOLS[self.tool].stroke.paints:
             self.tool = "pencil"
         self.changed.emit()
@@ -85,7 +101,8 @@ class Editor(QObject):
             kind = TOOLS["pencil"].stroke
         if brush.kind == "jump" and kind.paints:
             kind = Jump
-        self.stroke = kind(self._world(), brush, cell, self.selection, self.clip)
+        kind, movable = (Select, None) if self.careful else (kind, self.selection)
+        self.stroke = kind(self._world(), brush, cell, movable, self.clip)
         self._extend(cell)
 
     def drag(self, cell: Cell) -> None:
@@ -153,10 +170,14 @@ class Editor(QObject):
         if not self._drafting:
             self.stroke = None
             self._show(None)
+        self._drop_lost_tile()
+        self.select(None if opened else self.selection, self.cursor)
+
+    def _drop_lost_tile(self) -> None:
         world = self.document.world
         if self.brush.kind == "tile" and not (world and self.brush.name in world.tiles):
-            self.take_brush("wall")
-        self.select(None if opened else self.selection, self.cursor)
+            self.brush = self.brushes["wall"]
+            self.changed.emit()
 
     # The selection
 

@@ -30,6 +30,8 @@ REWARD = Setting("A reward", "Reward", "", None, float)
 class Grid(Canvas):
     pointed = Signal()
     driven = Signal(str)
+    activated = Signal(int)
+    """The place of the grid that was clicked, among those side by side."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -52,6 +54,8 @@ class Grid(Canvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = self.panel_at(event.position())
         cell = at.cell_at(event.position())
+        if event.button() == Button.LeftButton and len(self.frame.shots) > 1:
+            self.activated.emit(self.panels().index(at))
         if event.button() == Button.MiddleButton or not (at.holds(cell) and at.area.contains(event.position())):
             self._grabbed = event.position()
             if event.button() == Button.LeftButton:
@@ -125,7 +129,7 @@ class Grid(Canvas):
             and (editor.cursor == self._steered_to or editor.tool == "stamp")
         ):
             self._apply(editor.cursor)
-        elif editor.cursor and event.text() and event.text() in "0123456789-+.":
+        elif editor.cursor and not editor.careful and event.text() and event.text() in "0123456789-+.":
             self._open_entry(editor.cursor, event.text())
         else:
             super().keyPressEvent(event)

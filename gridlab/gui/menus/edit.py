@@ -53,6 +53,9 @@ class Editing(Commands):
         add(menu, "Copy Table", exports.copy_table, "Ctrl+Shift+C")
 
     def _delete(self) -> None:
+        if self._editor.careful:  # Backspace is too easily meant for a field
+            first = "Choose Draw on the diagram" if self._document.diagram else "Take a tool or a brush"
+            return self._workspace.say(f"Nothing was deleted. {first} first.")
         if self._document.diagram:
             return self._workspace.diagram.delete()
         _world(self._document)

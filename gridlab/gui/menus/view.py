@@ -62,6 +62,7 @@ class Viewing(Commands):
         self.presentation = Command(parent, "Presentation", "F5", checked=False)
         self._add_switch(menu, self.dark, lambda on: preferences().setValue("dark", on))
         self._add(menu, self.presentation, lambda: None)  # the window follows its state
+        self.presentation.toggled.connect(lambda on: workspace.set_careful("presentation", on))
         # A clicker sends these keys, and Esc or F5 from its third button.
         self.onward, self.backward = Command(parent, "Onward", "PgDown"), Command(parent, "Backward", "PgUp")
         leave = Command(parent, "Leave the Presentation", "Esc")

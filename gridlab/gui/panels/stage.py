@@ -64,6 +64,8 @@ class Stage(QWidget):
         workspace.chosen.connect(self._offer_views)
         workspace.framed.connect(self._show_frame)
         self.grid.zoomed.connect(lambda: workspace.set_look(detail=self.grid.detailed))
+        self.grid.activated.connect(self._activate)
+        self.diagram.activated.connect(self._activate)
         self.puzzle.selected.connect(self.selected)
         for other in (self.table, self.diagram, self.axes):
             other.selected.connect(self.selected)
@@ -90,6 +92,10 @@ class Stage(QWidget):
             self._workspace.diagram.select(Part("state", state))
         else:
             self.selected.emit(state)
+
+    def _activate(self, place: int) -> None:
+        if place != self._workspace.active and place < len(self._workspace.choices):
+            self._workspace.activate(place)
 
     def _show_frame(self, frame: Frame) -> None:
         page = self.pages.currentWidget()

@@ -91,18 +91,20 @@ class Toolbox(QWidget):
         self._list_tiles()
 
     def _refresh(self) -> None:
-        editor, brush = self._editor, self._editor.brush
+        editor, brush = self._editor, BRUSHES["wall"] if self._editor.careful else self._editor.brush
         for name, command in self.tools.items():
-            command.setChecked(name == editor.tool)
+            command.setChecked(name == editor.tool and not editor.careful)
         for kind, command in self.brushes.items():
             one = editor.brushes[kind]
-            command.setChecked(kind == brush.kind)
+            command.setChecked(kind == brush.kind and not editor.careful)
             if self._drawn.get(kind) != one:
                 self._drawn[kind] = one
                 picture = icon(kind, self._theme.ink) if kind in _ICONS else tile_thumbnail(_tile(one), self._theme)
                 command.setIcon(picture)
         if brush.kind not in list(BRUSHES)[:BASIC]:
             self.fold.link.setChecked(True)
+        if brush.kind not in ("tile", "start"):
+            self.tiles.clearSelection()
         self.change.setEnabled(brush.kind == "tile")
         self._amount_row.setVisible(brush.kind in BRUSHES and BRUSHES[brush.kind].amount is not None)
         self._amount_label.setText("Strength" if brush.kind == "wind" else f"{brush.title} pays")
@@ -120,7 +122,7 @@ class Toolbox(QWidget):
 
     def _show_chances(self) -> None:
         brush, world = self._editor.brush, self._editor.document.world
-        self._odds.setVisible(bool(brush.layer and world))
+        self._odds.setVisible(bool(brush.layer and world) and not self._editor.careful)
         if not (brush.layer and world):
             return
         directions = brush.directions or ()
