@@ -1,7 +1,6 @@
 """Another person's function as a process, which an ordinary run can step, rewind and edit."""
 
 import contextlib
-import hashlib
 import math
 import sys
 import time
@@ -25,7 +24,7 @@ from gridlab.own.env import terminal_values
 from gridlab.own.messages import Picture, Play
 from gridlab.own.names import ACTION_VALUES, POLICY
 from gridlab.own.recording import Archive, Recording
-from gridlab.own.scenes import scene_of
+from gridlab.own.scenes import digest_of, scene_of
 from gridlab.own.translation import action_values_of, chances_of, spelled_out, values_of
 from gridlab.setting import Settings
 
@@ -62,12 +61,7 @@ class StudentProcess(Process):
         if self.algorithm.learns:
             allowed = scene.policy > 0 if self.algorithm.predicts else None
             self.counted &= exact.reachable(self.mdp, allowed, scene.starts.states)
-        # A rewound run compiles its edited worlds anew, so a recording is known by what the world holds.
-        digest = hashlib.sha256(repr((self.mdp.gamma, scene.max_episode_steps, scene.seed)).encode())
-        tables = (part for part in self.mdp.dynamics if isinstance(part, np.ndarray))
-        for table in (*tables, *self.mdp.starts, self.mdp.terminal, scene.policy, *scene.starts):
-            digest.update(table.tobytes())
-        self._digest = digest.digest()
+        self._digest = digest_of(scene)
 
     def remember(self) -> Memory:
         memory = {"clock": np.zeros(1, _CLOCK), "V": extended(np.zeros(self.mdp.states))}

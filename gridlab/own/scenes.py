@@ -1,6 +1,7 @@
 """From a task to what the child process is sent of it."""
 
 import functools
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +26,16 @@ def scene_of(task: Task, settings: Mapping[str, Any]) -> Scene:
     can_end = exact.can_finish(mdp, policy > 0) if patient else np.zeros(mdp.states, bool)
     starts = Starts.of(states[kept := mdp.deciding[states]], chances[kept])
     return Scene(mdp, policy, starts, most, settings.get("seed", 0), can_end)
+
+
+def digest_of(scene: Scene) -> bytes:
+    """A rewound run compiles its edited worlds anew, so a recording is known by what the world holds."""
+    mdp = scene.mdp
+    digest = hashlib.sha256(repr((mdp.gamma, scene.max_episode_steps, scene.seed)).encode())
+    tables = (part for part in mdp.dynamics if isinstance(part, np.ndarray))
+    for table in (*tables, *mdp.starts, mdp.terminal, scene.policy, *scene.starts):
+        digest.update(table.tobytes())
+    return digest.digest()
 
 
 def meeting(job: Job) -> Meet:
