@@ -25,7 +25,6 @@ _STROKES = {
     "reset": "M5 12a7.5 7.5 0 1 0 2.5-5.5L4.5 9M4.5 4.5V9H9",
     "drive": "M9 3.5h6V9h5.5v6H15v5.5H9V15H3.5V9H9z",
     "exact": "M4 12a8 8 0 1 0 16 0 8 8 0 1 0-16 0M8.5 12l2.5 2.5 4.5-5",
-    "gallery": "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
 }
 
 

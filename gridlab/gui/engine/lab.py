@@ -214,6 +214,11 @@ class Lab:
         self._stop_playing()
         self._head_for(self.look.level, index, rewinding=True)
 
+    def go_to_step(self, step: int) -> None:
+        """Whatever the unit of a step is."""
+        self._stop_playing()
+        self._head_for(0, step, rewinding=True)
+
     def seek_difference(self) -> None:
         self._stop_playing()
         if self.mirror and self.mirror.difference:
