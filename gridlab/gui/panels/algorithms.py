@@ -1,10 +1,11 @@
 """The algorithm picker and its settings, generated from the declarations."""
 
 import functools
+import itertools
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QGridLayout, QLabel, QTabBar, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import KINDS, Algorithm
@@ -13,7 +14,7 @@ from gridlab.formats.state_tables import StateTable
 from gridlab.gui.dialogs.given_tables import GivenTables
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, attempt, column, emptied, holding, label, named, row, tip
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, attempt, column, emptied, holding, label, row, tip
 from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
 from gridlab.runs.choice import captions
 from gridlab.setting import Setting
@@ -31,11 +32,12 @@ class AlgorithmPanel(QWidget):
         self.fields: dict[str, QWidget] = {}
         self._rows: list[tuple[Setting, QLabel, QWidget, QLabel]] = []
         self._built: Algorithm | None = None
-        self.tabs = named(QTabBar(expanding=False), "Algorithms side by side")
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.tabs.setDrawBase(False)
-        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
-        self.tabs.currentChanged.connect(workspace.activate)
+        # A row for each, since names side by side would have to be cut short.
+        self.tabs = [Button("", functools.partial(self._activate, place), "tab") for place in range(MOST_SIDE_BY_SIDE)]
+        for tab in self.tabs:
+            tab.setCheckable(True)
+            tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            tab.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.fewer = Button("Remove", self._remove, "link")
         self.picker = Picker("Algorithm")
         self._help, self.fault = label(role="help", wrap=True), label(role="fault", wrap=True)
@@ -55,7 +57,7 @@ class AlgorithmPanel(QWidget):
         self.setLayout(
             column(
                 heading,
-                self.tabs,
+                column(*self.tabs, spacing=0),
                 self.picker,
                 self._help,
                 self._form,
@@ -68,6 +70,7 @@ class AlgorithmPanel(QWidget):
         self._refresh()
         workspace.offered.connect(self._list_algorithms)
         workspace.chosen.connect(self._refresh)
+        workspace.document.changed.connect(lambda opened: self._refresh() if opened else None)
         workspace.detailed.connect(self._offer_evaluation)
 
     def _offer_evaluation(self, frame: Frame) -> None:
@@ -99,19 +102,22 @@ class AlgorithmPanel(QWidget):
         if (algorithm := self._listed[place]) and algorithm is not self._workspace.choice.algorithm:
             self._workspace.pick(algorithm)
 
+    def _activate(self, place: int) -> None:
+        self._workspace.activate(place)
+        self._refresh()
+
     def _remove(self) -> None:
         workspace = self._workspace
         workspace.choose([choice for place, choice in enumerate(workspace.choices) if place != workspace.active])
 
     def _refresh(self) -> None:
         choices = self._workspace.choices
-        with QSignalBlocker(self.tabs):
-            while self.tabs.count() != len(choices):
-                self.tabs.addTab("") if self.tabs.count() < len(choices) else self.tabs.removeTab(0)
-            for place, title in enumerate(captions(choices, short=True)):
-                self.tabs.setTabText(place, title.replace("&", "&&"))
-            self.tabs.setCurrentIndex(self._workspace.active)
-        self.tabs.setVisible(len(choices) > 1)
+        for place, (tab, title) in enumerate(itertools.zip_longest(self.tabs, captions(choices), fillvalue="")):
+            assert isinstance(tab, Button)
+            tab.setText(title.replace("&", "&&"))
+            tab.setToolTip(tip(title))
+            tab.setChecked(place == self._workspace.active)
+            tab.setVisible(place < len(choices) > 1)
         self.fewer.setVisible(len(choices) > 1)
         self.another.setEnabled(len(choices) < MOST_SIDE_BY_SIDE)
         algorithm, given = self._workspace.choice
@@ -126,6 +132,7 @@ class AlgorithmPanel(QWidget):
                 field.show_value(value)
             elif isinstance(field, Picker):
                 field.removeItem(field.findData(_GIVEN))
+                field.setItemText(field.findData("painted"), "painted" if self._workspace.document.world else "its own")
                 if isinstance(value, StateTable):
                     field.insertItem(len(setting.words), value.name[:24], _GIVEN)
                     value = _GIVEN
