@@ -2,6 +2,7 @@
 
 import functools
 import html
+import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -49,7 +50,10 @@ def native(text: str) -> str:
     """With the keys named as this system names them. What Qt calls Ctrl is ⌘ on a Mac."""
     if sys.platform != "darwin":
         return text
-    return text.replace("Ctrl+click", "⌘-click").replace("Ctrl+", "⌘").replace("Ctrl", "⌘")
+    text = re.sub(r"Ctrl\+(?=[a-z])", "⌘-", text).replace("Ctrl+Shift+", "⇧⌘").replace("Ctrl+", "⌘")
+    for name, own in {"Ctrl": "⌘", "Alt": "Option", "Enter": "Return", "Backspace": "Delete"}.items():
+        text = re.sub(rf"\b{name}\b", own, text)
+    return text
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

@@ -52,7 +52,11 @@ class Window(QMainWindow):
         self.document, self.editor, self.controller = workspace.document, workspace.editor, workspace.controller
         self.stage, self.toolbox, self.rules = Stage(workspace), Toolbox(self.editor), Rules(workspace)
         self.algorithms, self.lesson, self.notes = AlgorithmPanel(workspace), LessonPanel(), Notes()
-        self.explain, self.plots, self.status = ExplainPanel(), Plots(), Status(self.stage.grid, self.controller)
+        self.explain, self.plots, self.status = (
+            ExplainPanel(),
+            Plots(self.editor),
+            Status(self.stage.grid, self.controller),
+        )
         self._make_menus(workspace)
         self._arrange()
         self._connect(workspace)

@@ -1,6 +1,6 @@
 """The tables of one moment, copied out so that another thread can draw or export them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from gridlab.errors import Error
 from gridlab.formats.state_tables import PolicyTable, ValueTable
 from gridlab.mdp.model import MDP, Problem
 from gridlab.problems.grid.world import World
+from gridlab.runs.route import Route, route_of
 from gridlab.runs.run import Run
 
 VIEWS = {
@@ -37,6 +38,16 @@ class Snapshot(Estimates):
     agent: int | None = None
     trail: np.ndarray | None = None
     """The moves of the episode in progress, or of the one that has just ended."""
+    found: bool = False
+    """Whether its policy is one that was looked for, not one that was given."""
+    route: Route | None = None
+
+    def routed(self, origin: int | None = None) -> "Snapshot":
+        """With the greedy route, if it has one to draw. That can take a solve, so it waits to be asked for."""
+        drawn = self.problem is not None and self.problem.view in ("grid", "diagram")
+        if self.route or not (self.found and drawn) or self.mdp is None or self.policy is None:
+            return self
+        return replace(self, route=route_of(self.mdp, self.policy, origin))
 
     @property
     def world(self) -> World | None:
@@ -70,7 +81,8 @@ def of_tables(task: Task, values: Any, q: Any, policy: Any, judged: bool = False
 
 def of_solution(task: Task, solution: exact.Solution, actions: bool = True) -> Snapshot:
     q, best, policy = (solution.q, solution.best, solution.policy) if actions else (None, None, None)
-    return Snapshot(task.problem, task.mdp, solution.values, values=solution.values, q=q, best=best, policy=policy)
+    values, found = solution.values, solution.evaluated is None
+    return Snapshot(task.problem, task.mdp, values, found=found, values=values, q=q, best=best, policy=policy)
 
 
 def of_run(run: Run, actions: bool = True) -> Snapshot:
@@ -79,4 +91,5 @@ def of_run(run: Run, actions: bool = True) -> Snapshot:
         moves = moves_between(process.tape, step - (process.moves or step), step)
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
     estimates = vars(process.estimates(actions))
-    return Snapshot(run.task.problem, process.mdp, process.truth, process.agent, trail, **estimates)
+    found = process.has_policy and not run.algorithm.predicts
+    return Snapshot(run.task.problem, process.mdp, process.truth, process.agent, trail, found, **estimates)

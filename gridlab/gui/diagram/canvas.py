@@ -1,6 +1,7 @@
 """The widget that shows a diagram, or several side by side, with zoom and pan."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
@@ -9,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.explain.arithmetic import Number
 from gridlab.gui.diagram.editor import DiagramEditor
-from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, draw_ring, fitted
+from gridlab.gui.drawing import glyphs, margins
+from gridlab.gui.drawing.footnotes import LINE, draw_footnote
+from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, draw_paid, draw_ring, fitted
 from gridlab.gui.drawing.graph_plan import TYPE, Part, Plan, plan_of, polygon, spot, unit_for
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.theme import LIGHT, Theme
@@ -81,13 +83,12 @@ class DiagramCanvas(QWidget):
         places = self.plan.centres if count > 1 and self.editor.document.diagram else np.zeros(1)
         across = 1 if count == 1 or (count == 2 and np.ptp(places.real) > 2 * np.ptp(places.imag)) else 2
         width, height, caption = (
-            self.width() / across,
-            self.height() / -(-count // across),
+            max(self.width() - 6.4 * self.text, 1) / across,
+            (self.height() - self.text) / -(-count // across),
             self.text * 1.6 * (count > 1),
         )
-        return [
-            QRectF(k % across * width, k // across * height + caption, width, height - caption) for k in range(count)
-        ]
+        room = max(height - caption - LINE * self.text, 1)
+        return [QRectF(k % across * width, k // across * height + caption, width, room) for k in range(count)]
 
     def _transform(self, area: QRectF) -> QTransform:
         return self._view * QTransform.fromTranslate(area.x(), area.y())
@@ -144,6 +145,7 @@ class DiagramCanvas(QWidget):
         for shot in frame.shots or [Snapshot(None)]:
             earlier = frame.earlier_world and frame.source is latest and isinstance(shot.problem, Table)
             table = Table.of(shot.problem) if earlier and shot.problem else latest
+            shot = replace(shot, route=None) if frame.look.by_move and shot.agent is not None else shot
             graphs.append(Graph(table, plan_of(table, self._unit), shot, frame.look.view, frame.scale, self.theme))
         return graphs
 
@@ -169,8 +171,18 @@ class DiagramCanvas(QWidget):
                 if frame.begun or frame.look.level == 0:
                     draw_agent(painter, graph, min((time.perf_counter() - self._moved_at) / _GLIDE, 1))
                 draw_graph(painter, graph)
+                if frame.look.by_move:
+                    draw_paid(painter, graph)
                 self._draw_hands(painter)
                 painter.restore()
+                foot = QRectF(area.x(), area.bottom(), area.width(), LINE * self.text)
+                draw_footnote(painter, foot, graph.shot, graph.view, self.text, self.theme, frame.look.by_move)
+            if frame.active_shot.values is not None:
+                whole = QRectF(0, self.height() / 6, self.width() - 6.8 * self.text, self.height() * 2 / 3)
+                margins.draw_bar_beside(painter, whole, self.height(), frame.scale, self.text, self.theme)
+            if self._view.m11() * TYPE < 7:
+                foot = QRectF(0, self.height() - 1.2 * self.text, self.width(), 1.2 * self.text)
+                glyphs.write(painter, foot, "Zoom in to read the labels.", self.text * 0.92, self.theme.soft)
 
     def _draw_noted(self, painter: QPainter, graph: Graph) -> None:
         """The states that a note is about, the one that was updated, and what its update read."""

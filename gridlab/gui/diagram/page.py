@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from gridlab.gui.diagram.canvas import DiagramCanvas
 from gridlab.gui.diagram.fields import Fields
@@ -12,6 +12,7 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.graph import draw_arrow, draw_ring
 from gridlab.gui.drawing.graph_plan import Part, spot
 from gridlab.gui.drawing.graph_routes import direction
+from gridlab.gui.editor.gestures import Gestures
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.table_edits import move_state
 
@@ -41,6 +42,7 @@ class DiagramPage(DiagramCanvas):
         self.fields = Fields(self, self.editor)
         self._drag: _Drag | None = None
         self._grabbed: QPointF | None = None
+        Gestures(self, self.pan, self.zoom)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.editor.selected.connect(self._tell_selection)
@@ -122,22 +124,6 @@ class DiagramPage(DiagramCanvas):
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered = None
         self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        # A touchpad's two fingers pan; a wheel zooms.
-        if (
-            event.phase() != Qt.ScrollPhase.NoScrollPhase
-            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        ):
-            self.pan(QPointF(event.pixelDelta()))
-        elif event.angleDelta().y():
-            self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom(1 + event.value(), event.position())
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Key.Key_Escape:

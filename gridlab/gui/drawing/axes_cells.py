@@ -49,6 +49,15 @@ def draw_cells(painter: QPainter, panel: Panel, shot: Snapshot, view: str, scale
             _write(painter, box, scale.label(float(numbers[state]), _digits(box)), colour)
 
 
+def crowded(panel: Panel, shot: Snapshot, view: str) -> bool:
+    """Whether its cells are too small for this view's numbers. A row of states has a plot of them instead."""
+    width, height = panel.cell
+    if view == "policy" or panel.reach or shot.mdp is None:
+        return False
+    lines = len(shot.mdp.actions) if view == "action-values" and shot.q is not None else 1
+    return panel.states.size > _MOST_CELLS or width < 3 * _SMALLEST_TYPE or height - 2 < lines * _SMALLEST_TYPE
+
+
 def draw_pixels(painter: QPainter, box: QRectF, colours: np.ndarray) -> None:
     colours = colours.astype(np.uint32)
     for axis, count in enumerate(colours.shape):  # viewers of PDF and SVG blur a small image when they enlarge it

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.paths import draw_route
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import BITS, STEPS
@@ -19,6 +20,8 @@ from gridlab.runs.snapshot import Snapshot
 
 MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
 """The sizes of a cell, in pixels, from which it shows arrows and tiles, its number, and each action's number."""
+ARROWS_FROM = 7
+"""The same for small arrows, where the policy is what is looked at."""
 _MOST_MARKERS = 300
 
 
@@ -48,13 +51,23 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> None:
     else:
         _pixels(painter, at, board, numbers)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if at.size >= ARROWS_FROM and (board.view == "policy" or board.layer):
+            _darts(painter, at, board, numbers)
         side = max(at.size, 13)
         for row, column in _special_cells(_Same(board.world))[0]:
             box = glyphs.inset(at.rect(row, column), (at.size - side) / 2)
             glyphs.tile(painter, box, board.world.tile_at(row, column), QColor(board.theme.ink), board.theme)
     for origin, target in _special_cells(_Same(board.world))[1]:
         glyphs.jump(painter, at.rect(*origin), at.rect(*target), board.theme)
+    if not board.layer:
+        wedges = board.view == "action-values" and board.shot.q is not None
+        draw_route(painter, at, board.shot, board.theme, at.size >= NUMBERS_FROM, wedges)
     painter.restore()
+
+
+def wedge_numbers_from(actions: tuple[str, ...]) -> float:
+    """The size of a cell from which every action has its number."""
+    return 2 + WEDGE_NUMBERS_FROM * (1 if all(_wedge(action, actions)[2] > 0.3 for action in actions) else 1.4)
 
 
 def _colours(board: Board, codes: np.ndarray, numbers: np.ndarray | None) -> np.ndarray:
@@ -93,14 +106,33 @@ def _pixels(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray |
     painter.drawImage(at.rect(rows.start, columns.start, *counts), image.copy())
 
 
+def _visible_states(at: Geometry) -> np.ndarray:
+    rows, columns = at.visible
+    return np.arange(rows.start, rows.stop)[:, None] * at.shape[1] + np.arange(columns.start, columns.stop)
+
+
+def _darts(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | None) -> None:
+    """The likeliest actions."""
+    states, codes = _visible_states(at), board.world.cells[at.visible]
+    colours = _colours(board, codes, None if numbers is None else numbers[at.visible])
+    taken, _, uneven = _arrows(board, states)
+    decides = np.array([not (kind.terminal or kind.restart) for kind in board.world.tiles.values()])[codes]
+    shown = decides & (codes != WALL_CODE) & (taken > 0)
+    for state, bits, colour in zip(*(table[shown].tolist() for table in (states, taken, colours)), strict=True):
+        if chances := uneven.get(state):
+            bits = sum(BITS[action] for action, chance in chances.items() if chance == max(chances.values()))
+        path = glyphs.darts(_actions(bits), at.size).translated(at.centre(*divmod(state, at.shape[1])))
+        painter.fillPath(path, glyphs.faded(ink_on(colour), 0.25 if bits == _all_bits(board.world.actions) else 0.8))
+
+
 def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | None) -> None:
     world, shot, theme, size = board.world, board.shot, board.theme, at.size
     rows, columns = at.visible
     codes = world.cells[rows, columns]
-    states = np.arange(rows.start, rows.stop)[:, None] * at.shape[1] + np.arange(columns.start, columns.stop)
+    states = _visible_states(at)
     shown = np.zeros(codes.shape) if numbers is None else numbers[rows, columns]
     colours = _colours(board, codes, shown)
-    taken, tied, uneven = _arrows(board, states)
+    taken, tied, uneven = _arrows(board, states, board.view == "policy" and size >= glyphs.CHANCES_FROM)
     tiles, plain = list(world.tiles.values()), world.tiles["."]
     gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3 if size >= 54 else 2
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
@@ -137,8 +169,13 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
             glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), text, max(size * 0.24, 12), ink)
 
 
-def _arrows(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[int, dict[str, float]]]:
-    """The bits of the actions that are taken in these states and of those that only tie, and the uneven chances."""
+def _arrows(
+    board: Board, states: np.ndarray, even: bool = False
+) -> tuple[np.ndarray, np.ndarray, dict[int, dict[str, float]]]:
+    """The bits of the actions that are taken in these states and of those that only tie, and the uneven chances.
+
+    With `even`, also the chances of actions that share a state evenly.
+    """
     world, shot, none = board.world, board.shot, np.zeros_like(states)
     if board.layer:
         actions, chances = world.actions, world.chances(board.layer, np.divmod(states, world.shape[1]))
@@ -149,7 +186,7 @@ def _arrows(board: Board, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, d
         actions, chances, best = shot.mdp.actions, shot.policy[states], shot.best[states]
     weights = np.array([BITS[action] for action in actions])
     taken = (chances > 0) @ weights
-    mixed = ((chances > 0) & (chances < chances.max(-1, keepdims=True) - 1e-6)).any(-1)
+    mixed = ((chances > 0) & (chances < (1 if even else chances.max(-1, keepdims=True)) - 1e-6)).any(-1)
     uneven = {
         state: {action: chance for action, chance in zip(actions, row, strict=True) if chance > 0}
         for state, row in zip(states[mixed].tolist(), chances[mixed].tolist(), strict=True)

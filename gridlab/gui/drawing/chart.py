@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt  # before pyqtgraph, which otherwise prefers PyQt6
-from PySide6.QtGui import QColor, QPainterPath, QTransform
+from PySide6.QtGui import QColor, QFontMetricsF, QPainterPath, QResizeEvent, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy
 
 from gridlab.charts import Chart, Series
@@ -68,8 +68,8 @@ class ChartView(pg.PlotWidget):
         self._plot.hideButtons()
         self._plot.setMouseEnabled(False, False)
         self._plot.layout.setContentsMargins(4, 6, 14, 2)
-        self._legend = pg.LegendItem(verSpacing=-text * 0.45, horSpacing=8)
-        self._legend.mouseDragEvent = lambda event: None
+        self._legend: Any = None
+        self._listed: list[tuple[Any, str]] = []
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.restyle(theme, text)
@@ -77,6 +77,11 @@ class ChartView(pg.PlotWidget):
     def sizeHint(self) -> QSize:
         """The same for every chart, so that those in a row share its width evenly."""
         return QSize(160, 110)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event and (chart := vars(self).get("chart")):  # pyqtgraph calls this while it is being built
+            self.show_chart(chart)
 
     def restyle(self, theme: Theme, text: float) -> None:
         self._theme, self._text, self._plan = theme, text, None
@@ -98,7 +103,7 @@ class ChartView(pg.PlotWidget):
             chart.x_words,
             [(series.label, series.kind, series.look, series.low is None) for series in chart.series],
         )
-        plan += (min(self._legend_rows(), len(chart.series) + 2),)
+        plan += (self.width() // 16, self.height() // 16)
         if plan != self._plan:
             self._plan = plan
             self._rebuild(chart)
@@ -167,7 +172,7 @@ class ChartView(pg.PlotWidget):
     def _rebuild(self, chart: Chart) -> None:
         plot, theme, text = self._plot, self._theme, self._text
         plot.clear()
-        self._legend.clear()
+        self._listed = []
         style = {"color": theme.ink, "font-size": f"{int(text)}px"}
         plot.setTitle(_html(chart.title) or None, color=theme.ink, size=f"{int(text * 1.2)}px")
         plot.titleLabel.updateMin = lambda: None  # a long title must not widen the plot
@@ -186,8 +191,8 @@ class ChartView(pg.PlotWidget):
                     pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2])
                     words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.7 - 0.25 * place}
                     line = pg.InfiniteLine(at, angle, pen)
-                    if self._dashed or self._legend.items:
-                        self._list(pg.PlotDataItem(pen=pen), label)
+                    if self._dashed or self._listed:
+                        self._listed.append((pg.PlotDataItem(pen=pen), printable(label)))
                     else:  # a small plot has no room for a legend
                         tag = pg.InfLineLabel(line, printable(label).replace("{", "{{").replace("}", "}}"), **words)
                         tag.setFont(glyphs.font(int(text * 0.9)))
@@ -224,28 +229,47 @@ class ChartView(pg.PlotWidget):
             )
         self._plot.addItem(curve)
         if series.label:
-            self._list(curve, series.label)
+            self._listed.append((curve, printable(series.label)))
         return curve, band
 
-    def _list(self, sample: Any, label: str) -> None:
-        """A legend that is taller than the plot would push the axes out of sight."""
-        if len(self._legend.items) >= self._legend_rows():
-            return self._legend.items[-1][1].setText("and more")
-        self._legend.opts.update(labelTextColor=self._theme.ink, labelTextSize=f"{int(self._text * 0.95)}px")
-        self._legend.addItem(sample, _html(label))
-
-    def _legend_rows(self) -> int:
-        return max(int(self.height() / self._text / 1.55) - 3, 4)
-
     def _place_legend(self) -> None:
-        """Beside the plot, where it hides nothing."""
-        layout = self._plot.layout
-        if self._legend.parentItem() is None:
-            layout.addItem(self._legend, 2, 3, alignment=Qt.AlignmentFlag.AlignTop)
-        self._legend.setVisible(bool(self._legend.items))
-        size = self._legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize)
-        self._legend.setMaximumHeight(size.height())
-        layout.setColumnFixedWidth(3, size.width() if self._legend.items else 0)
+        """Beside the plot or in rows below it, whichever takes less room. It hides nothing, and takes a third at most."""
+        layout, text, listed = self._plot.layout, self._text, self._listed
+        if self._legend is not None:
+            layout.removeItem(self._legend)
+            self.scene().removeItem(self._legend)
+            self._legend = None
+        layout.setColumnFixedWidth(3, 0)
+        if not listed:
+            return
+        metrics, line = QFontMetricsF(glyphs.font(int(text * 0.95))), max(text * 1.55, 16)
+        width, height, sample = max(self.width(), 100), max(self.height(), 60), 46
+        widest = max(metrics.horizontalAdvance(label) for _, label in listed) + sample
+        columns = min(max(int((width - 30) / widest), 1), len(listed))
+        rows, most = math.ceil(len(listed) / columns), max(int(height / 3 / line), 1)
+        beside = widest / width < min(rows * line / height, 1 / 3) or rows > most
+        if beside and rows > most and widest > width / 3 and len(listed) <= 2 * most:
+            beside, columns = False, math.ceil(len(listed) / most)
+        room = width / 3 if beside else (width - 30) / columns
+        if beside and len(listed) > (fit := max(int(height / line) - 1, 4)):
+            listed = [*listed[: fit - 1], (pg.PlotDataItem(pen=None), f"and {len(listed) - fit + 1} more")]
+        self._legend = legend = pg.LegendItem(
+            verSpacing=-text * 0.45, horSpacing=8, colCount=1 if beside else columns, frame=False
+        )
+        legend.mouseDragEvent = lambda event: None
+        legend.layout.setContentsMargins(4, 0, 0, 0)
+        legend.opts.update(labelTextColor=self._theme.ink, labelTextSize=f"{int(text * 0.95)}px")
+        for curve, label in listed:
+            legend.addItem(
+                curve, html.escape(metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, room - sample + 1))
+            )
+        size = legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize)
+        legend.setMaximumSize(size)
+        if beside:
+            layout.addItem(legend, 2, 3, 2, 1, Qt.AlignmentFlag.AlignTop)
+            layout.setColumnFixedWidth(3, size.width())
+        else:
+            layout.addItem(legend, 4, 0, 1, 3, Qt.AlignmentFlag.AlignHCenter)
 
 
 def _html(text: str) -> str:

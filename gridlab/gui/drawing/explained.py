@@ -11,7 +11,7 @@ from gridlab.gui.theme import Theme
 from gridlab.gui.typeset import colour_of
 from gridlab.wording import exactly, figure
 
-_TAGS_FROM, _MOST_TAGS = 52, 4
+TAGS_FROM, _MOST_TAGS = 52, 4
 
 
 def draw_explained(
@@ -47,7 +47,7 @@ def draw_explained(
         painter.fillRect(box(pointed.state), glyphs.faded(theme.flag, 0.55))
         frame(pointed.state, colour_of(pointed.role, theme) or theme.ink, width * 1.8)
     rewards = [number for number in placed if number.role == "reward"]
-    if at.size < _TAGS_FROM or len(rewards) > _MOST_TAGS:
+    if at.size < TAGS_FROM or len(rewards) > _MOST_TAGS:
         return
     text, before = min(max(at.size * 0.14, 10), 17), told.state
     gamma = next((number for number in terms[::-1] if number.role == "discount"), None)

@@ -14,6 +14,8 @@ from gridlab.problems.grid.tile import Tile
 
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
+CHANCES_FROM = 56
+"""The size of a cell, in pixels, from which a policy's chances are written in it."""
 
 
 @functools.lru_cache(256)
@@ -86,15 +88,43 @@ def arrows(actions: tuple[str, ...], size: float, large: bool) -> QPainterPath:
 def uneven_arrows(painter: QPainter, box: QRectF, chances: dict[str, float], ink: QColor, large: bool) -> None:
     """The likelier an action, the larger and darker its arrow. Whole arrows have their chances at their tips."""
     side, most = box.width(), max(chances.values())
-    written = large and side >= 60
+    written = large and side >= CHANCES_FROM - 2  # less the gap between cells
     for action, chance in chances.items():
         share, (down, right) = chance / most, STEPS[action]
         size = side * (0.4 + 0.6 * share) * (0.58 if written else 1) if large else side
         path = arrows((action, action), size, large)  # each starts at the centre, as one among several does
         painter.fillPath(path.translated(box.center()), faded(ink, 0.2 + 0.65 * share))
         if written:
-            spot = part(box, 0.38 + right * 0.37, 0.42 + (down * 0.37 if down or right else 0.16), 0.24, 0.16)
-            write(painter, spot, f"{chance:.3g}".removeprefix("0"), side * 0.13, ink)
+            spot = part(box, 0.35 + right * 0.35, 0.42 + (down * 0.37 if down or right else 0.16), 0.3, 0.16)
+            write(painter, spot, chance_text(chance), max(side * 0.13, 9), ink)
+
+
+def chance_text(chance: float) -> str:
+    return f"{chance:.3g}".removeprefix("0") or "0"
+
+
+@functools.lru_cache(512)
+def darts(actions: tuple[str, ...], size: float) -> QPainterPath:
+    """Around the origin, for cells too small for an arrow's shaft."""
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    shape = [(0.38, 0), (-0.3, 0.27), (-0.16, 0), (-0.3, -0.27)]
+    shape = shape if len(actions) == 1 else [(0.46, 0), (0.1, 0.19), (0.1, -0.19)]
+    for down, right in (STEPS[action] for action in actions):
+        if down or right:
+            turn = QTransform().scale(size, size).rotateRadians(math.atan2(down, right))
+            path.addPolygon(turn.map(QPolygonF([QPointF(*point) for point in shape])))
+        else:
+            path.addEllipse(QPointF(), size * 0.15, size * 0.15)
+    return path
+
+
+def tag(painter: QPainter, centre: QPointF, reward: float, text: float, theme: Theme) -> None:
+    """A reward that has just been paid."""
+    words = signed(reward)
+    box = QRectF(0, 0, QFontMetricsF(font(int(text), True)).horizontalAdvance(words) + text, text * 1.4)
+    box.moveCenter(centre)
+    _pill(painter, box, words, QColor(theme.agent))
 
 
 def wall(painter: QPainter, box: QRectF, theme: Theme) -> None:

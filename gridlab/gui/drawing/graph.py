@@ -67,6 +67,7 @@ class Graph:
 def draw_graph(painter: QPainter, graph: Graph) -> None:
     """In the plan's coordinates."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    _route(painter, graph)
     policy = graph.shot.policy if graph.view in ("values", "action-values", "policy") else None
     chances = [graph.entry(policy, dot) for dot in graph.plan.dots]
     faulty = {fault[:2] for fault in graph.table.faults}
@@ -75,6 +76,30 @@ def draw_graph(painter: QPainter, graph: Graph) -> None:
     _states(painter, graph)
     for dot, chance in zip(graph.plan.dots, chances, strict=True) if graph.words else ():
         _labels(painter, graph, dot, chance, dot[:2] in faulty)
+
+
+def _route(painter: QPainter, graph: Graph) -> None:
+    """A band below the arrows that the greedy route takes."""
+    route, theme = graph.shot.route, graph.theme
+    for way in route.ways if route else ():
+        for place, move in enumerate(way.moves):
+            looping = way.loop is not None and place >= way.loop and not way.chancy
+            painter.setPen(glyphs.pen(_mixed(theme.paper, theme.warning if looping else theme.accent, 0.3), 10))
+            if (curve := _curve(graph, move.state, move.action, move.landed, move.reward)) is not None:
+                painter.drawPolyline(polygon(curve))
+
+
+def _curve(graph: Graph, state: int, action: int, ahead: int, reward: float) -> np.ndarray | None:
+    """Of a move, through its action's dot, if the diagram still has it."""
+    mdp, table = graph.shot.mdp, graph.table
+    if mdp is None or mdp.shape != table.shape:
+        return None
+    own = (dot for dot in graph.plan.dots if dot.state == state and table.actions[dot.action] == mdp.actions[action])
+    ways = [(dot, arrow) for dot in own for arrow in dot.arrows if arrow.next == ahead]
+    if not ways:
+        return None
+    dot, arrow = min(ways, key=lambda way: abs(table.lines["reward"][way[1].line] - reward))
+    return np.append(dot.stem, arrow.curve)
 
 
 def draw_arrow(painter: QPainter, curve: np.ndarray, colour: QColor, width: float) -> None:
@@ -198,15 +223,12 @@ def draw_agent(painter: QPainter, graph: Graph, glide: float = 1.0) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     walked = {}
     for move in shot.trail[-8:]:
-        state, name = int(move["state"]), shot.mdp.actions[move["action"]]
+        state = int(move["state"])
         ahead = int(shot.mdp.landed(state, move["outcome"]) if move["outcome"] >= 0 else move["next"])
-        own = (dot for dot in plan.dots if dot.state == state and graph.table.actions[dot.action] == name)
-        ways = [(dot, arrow) for dot in own for arrow in dot.arrows if arrow.next == ahead]
-        if ways:
-            dot, arrow = min(ways, key=lambda way: abs(graph.table.lines["reward"][way[1].line] - move["reward"]))
-            walked[int(move["step"])] = np.append(dot.stem, arrow.curve), ahead
+        if (curve := _curve(graph, state, move["action"], ahead, move["reward"])) is not None:
+            walked[int(move["step"])] = curve, ahead
     state = shot.agent
-    for age, (curve, _) in enumerate(reversed(walked.values())):
+    for age, (curve, _) in enumerate(() if shot.route else reversed(walked.values())):
         painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.1 if age else 0.35), 6))
         painter.drawPolyline(polygon(curve))
     if walked:
@@ -215,6 +237,17 @@ def draw_agent(painter: QPainter, graph: Graph, glide: float = 1.0) -> None:
             return glyphs.agent(painter, spot(evened(curve, 101)[int(glide * 100)]), 28, theme)
     if state < len(plan.centres):
         draw_ring(painter, plan, state, theme.agent, 3.5, 2.5)
+
+
+def draw_paid(painter: QPainter, graph: Graph) -> None:
+    """The last move's reward, on the state that it led to."""
+    trail, mdp, plan = graph.shot.trail, graph.shot.mdp, graph.plan
+    if trail is not None and len(trail) and trail["reward"][-1] and mdp and mdp.shape == graph.table.shape:
+        last = trail[-1]
+        state = int(mdp.landed(last["state"], last["outcome"]) if last["outcome"] >= 0 else last["next"])
+        if state < len(plan.centres):
+            corner = spot(plan.centres[state] + (0.8 - 0.8j) * plan.radius)
+            glyphs.tag(painter, corner, float(last["reward"]), TYPE, graph.theme)
 
 
 def draw_ring(

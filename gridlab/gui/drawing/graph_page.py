@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter
 
-from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing import glyphs, margins
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, fitted
 from gridlab.gui.drawing.graph_plan import plan_of, unit_for
 from gridlab.gui.drawing.scale import Scale
@@ -27,10 +27,11 @@ def graph_drawing(
         graphs.append(Graph(table, plan_of(table, unit_for(table, QSizeF(1100, 800))), shot, view, scale, theme))
     whole = graphs[0].plan.bounds.size()
     whole *= min(_ZOOM, 1.4 * side / max(whole.width(), whole.height()))
-    caption, legend = 2 * _TEXT * any(shots), 2 * _TEXT * (scale.meaning != "value")
-    panel = QSizeF(max(whole.width(), 320 * any(shots)), whole.height() + caption)
+    caption, foot = 2 * _TEXT * any(shots), 2 * _TEXT * any(shot.route for shot in shots.values())
+    bar = 7 * _TEXT * (graphs[0].shot.values is not None)
+    panel = QSizeF(max(whole.width(), 320 * any(shots), 480 * bool(foot)), whole.height() + caption + foot)
     across = 1 if whole.width() > 1.5 * whole.height() else len(shots)
-    size = QSize(int(panel.width() * across), int(panel.height() * len(shots) / across + legend))
+    size = QSize(int(panel.width() * across + bar), int(panel.height() * len(shots) / across))
 
     def draw(painter: QPainter) -> None:
         for place, (title, graph) in enumerate(zip(shots, graphs, strict=True)):
@@ -42,9 +43,10 @@ def graph_drawing(
             draw_agent(painter, graph)
             draw_graph(painter, graph)
             painter.restore()
-        if legend:
-            glyphs.write(
-                painter, QRectF(0, size.height() - legend, size.width(), legend), scale.meaning, _TEXT, theme.soft
-            )
+            if route := graph.shot.route:
+                glyphs.write(painter, QRectF(x, area.bottom(), panel.width(), foot), route.words, _TEXT, theme.ink)
+        if bar:
+            shown = QRectF(0, 0, size.width() - bar, size.height())
+            margins.draw_bar_beside(painter, shown, size.height() - _TEXT, scale, _TEXT, theme)
 
     return size, draw

@@ -1,13 +1,16 @@
-"""What stands around the grid: row and column numbers, and the colour bar."""
+"""What stands around the grid: row and column numbers, a thin grid's values, and the colour bar."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.board import NUMBERS_FROM, wedge_numbers_from
 from gridlab.gui.drawing.geometry import Geometry
-from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.drawing.scale import Scale, field
 from gridlab.gui.theme import Theme
+from gridlab.problems.grid.directions import ARROWS
+from gridlab.runs.snapshot import Snapshot
 
 
 def grid_area(whole: QRectF, shape: tuple[int, int], text: float, bar: bool) -> QRectF:
@@ -31,9 +34,50 @@ def draw_axes(painter: QPainter, at: Geometry, text: float, theme: Theme) -> Non
             painter.drawText(QRectF(x - 50, shown.top() - text * 1.5, 100, text * 1.4), glyphs.CENTRED, str(column))
 
 
+def draw_beside(
+    painter: QPainter, at: Geometry, shot: Snapshot, view: str, scale: Scale, text: float, theme: Theme
+) -> bool:
+    """The numbers that a single row or column has no room for, below it or to its left. Returns whether they fit."""
+    numbers, mdp, shown = field(shot, view), shot.mdp, at.shown
+    if numbers is None or mdp is None or 1 not in at.shape or view == "policy":
+        return False
+    by_action = view == "action-values" and shot.q is not None
+    table = shot.q if by_action and shot.q is not None else numbers[:, None]
+    across, small = at.shape[0] == 1, min(text * 0.92, at.size * 0.95)
+    upright = not across or at.size >= text * 2.1
+    depth = text * (1.3 if across and upright else 3)
+    room = at.area.bottom() - shown.bottom() if across else shown.left() - at.area.left() - text * 2.6
+    if at.size >= (wedge_numbers_from(mdp.actions) if by_action else NUMBERS_FROM):
+        return False
+    if small < 8 or room < depth * table.shape[1]:
+        return False
+    visible = at.visible[across]
+    for column in range(table.shape[1]):
+        line = shown.bottom() + depth * (column + 0.55)
+        line = line if across else shown.left() - text * 2.6 - depth * (table.shape[1] - column - 0.5)
+        if by_action:
+            x, y = (shown.left() - text * 0.8, line) if across else (line, shown.top() - text * 0.8)
+            glyphs.write(painter, QRectF(x - 20, y - 20, 40, 40), ARROWS[mdp.actions[column]], text, theme.soft)
+        for state in range(visible.start, visible.stop):
+            centre = at.centre(*divmod(state, at.shape[1]))
+            if (mdp.live if by_action else mdp.present)[state] and shown.contains(centre):
+                painter.save()
+                painter.translate(*((centre.x(), line) if across else (line, centre.y())))
+                painter.rotate(0 if upright else -90)
+                width = at.size - 2 if across and upright else depth - 2
+                words = scale.label(float(table[state, column]), 2)
+                glyphs.write(painter, QRectF(-width / 2, -text, width, 2 * text), words, small, theme.ink)
+                painter.restore()
+    return True
+
+
 def draw_colour_bar(painter: QPainter, at: Geometry, scale: Scale, text: float, theme: Theme) -> None:
-    shown = at.shown
-    height = min(max(shown.height() * 0.6, text * 7), at.area.height() - text)
+    draw_bar_beside(painter, at.shown, at.area.height(), scale, text, theme)
+
+
+def draw_bar_beside(painter: QPainter, shown: QRectF, room: float, scale: Scale, text: float, theme: Theme) -> None:
+    """The colour bar, to the right of `shown` and within a height of `room`."""
+    height = min(max(shown.height() * 0.6, text * 7), room - text)
     bar = QRectF(shown.right() + text * 2.1, shown.center().y() - height / 2, text * 0.9, height)
     colours = scale.colours(np.linspace(scale.high / 2, scale.low / 2, 256) * 2, theme)
     painter.drawImage(bar, QImage(colours.data, 1, len(colours), QImage.Format.Format_RGB32).copy())

@@ -1,15 +1,15 @@
 """What lies on top of the cells: a diagnosis's marks, and the agent with its trail."""
 
-import itertools
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM
+from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.paths import link
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import STEPS
 from gridlab.runs.snapshot import Snapshot
@@ -40,37 +40,64 @@ def draw_marks(painter: QPainter, at: Geometry, mask: np.ndarray, theme: Theme) 
 
 
 def draw_trail(
-    painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, glide: float = 1.0, dot: bool = False
+    painter: QPainter,
+    at: Geometry,
+    shot: Snapshot,
+    theme: Theme,
+    glide: float = 1.0,
+    dot: bool = False,
+    paid: float = 0,
 ) -> None:
-    """The episode's path, and the agent a share `glide` of the way through its last move."""
+    """The episode's path, unless the greedy route is shown, and the agent a share `glide` through its last move.
+
+    `paid` is the size of type for that move's reward, if it is to be shown.
+    """
     if shot.agent is None or shot.trail is None or shot.mdp is None:
         return
-    mdp, centre = shot.mdp, at.centre(*shot.mdp.space.coordinates(shot.agent))
-    moves = shot.trail[-400:]
-    path = [at.centre(*mdp.space.coordinates(state)) for state in moves["state"].tolist()]
-    if len(moves):
-        last = moves[-1]
-        landed = (
-            mdp.landed(last["state"], last["outcome"]) if mdp.landing is not None and last["outcome"] >= 0 else None
-        )
-        arrived = last["state"] if last["next"] == mdp.end else last["next"]
-        end = at.centre(*mdp.space.coordinates(arrived))
-        if arrived == last["state"] and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump, or a fall
+    mdp, moves, columns = shot.mdp, shot.trail[-1 if shot.route else -400 :], at.shape[1]
+    arrived = np.where(moves["next"] == mdp.end, moves["state"], moves["next"])
+    landed = arrived.copy()
+    if mdp.landing is not None:
+        known = moves["outcome"] >= 0
+        landed[known] = mdp.landed(moves["state"][known], moves["outcome"][known])
+    cells = [[divmod(state, columns) for state in states.tolist()] for states in (moves["state"], landed, arrived)]
+    legs, centre = list(zip(*cells, strict=True)), at.centre(*divmod(shot.agent, columns))
+    painter.save()
+    painter.setClipRect(glyphs.inset(at.area, -3))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    crossed = set()
+    for age, (one, other, back) in enumerate(() if shot.route else reversed(legs)):
+        if one != other and (one, other) not in crossed:
+            crossed.add((one, other))
+            painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.3 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
+            painter.drawLines(link(at, one, other, at.size >= NUMBERS_FROM, dot, other != back))
+    if legs:
+        start, end, back = (at.centre(*cell) for cell in legs[-1])
+        centre, last = start + (end - start) * glide, moves[-1]
+        if end != back:  # a fall: the agent is seen to reach the cliff before it is put back
+            centre = start + (end - start) * min(glide * 2.5, 1) if glide < 1 else back
+            if not shot.route:
+                _fall(painter, at.rect(*legs[-1][1]), at.rect(*legs[-1][2]), theme)
+        elif start == end and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump
             down, right = STEPS[mdp.directions[last["outcome"]]]
             centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
-        elif landed is not None and landed != arrived and glide < 1:
-            centre = path[-1] + (at.centre(*mdp.space.coordinates(landed)) - path[-1]) * min(glide * 1.4, 1)
-        else:
-            centre = path[-1] + (end - path[-1]) * glide
-        path.append(centre)
-    painter.save()
-    painter.setClipRect(at.area)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for age, (one, other) in enumerate(itertools.pairwise(reversed(path))):
-        painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.2 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
-        step = QLineF(one, other)
-        clear = 0.33 * at.size * (at.size >= NUMBERS_FROM)  # a line through a number strikes it out
-        if step.length() > 2 * clear and not (dot and at.size >= WEDGE_NUMBERS_FROM):
-            painter.drawLine(step.pointAt(clear / step.length()), step.pointAt(1 - clear / step.length()))
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
+    if legs and paid and (last["reward"] or end != back):
+        spot = end + QPointF(max(at.size * 0.28, paid), -max(at.size * 0.36, paid) - paid * 0.4 * (glide - 1))
+        spot.setX(min(spot.x(), at.area.right() - 1.5 * paid))
+        spot.setY(max(spot.y(), at.area.top() + 0.6 * paid))
+        if at.area.contains(end):
+            glyphs.tag(painter, spot, float(last["reward"]), paid, theme)
     painter.restore()
+
+
+def _fall(painter: QPainter, cliff: QRectF, start: QRectF, theme: Theme) -> None:
+    """A frame around the cliff's cell, and a dashed way back along the edge of its row."""
+    width = max(cliff.width() * 0.05, 1.5)
+    one, other = (box.center() + QPointF(0, box.height() * 0.4) for box in (cliff, start))
+    painter.setBrush(glyphs.NO_BRUSH)
+    for colour, extra, style in ((theme.paper, 2, Qt.PenStyle.SolidLine), (theme.agent, 0, Qt.PenStyle.DashLine)):
+        painter.setPen(glyphs.pen(colour, width + extra, style))
+        painter.drawLine(one, other)
+        painter.setPen(glyphs.pen(colour, width + extra))
+        painter.drawRoundedRect(glyphs.inset(cliff, width / 2), 2 * width, 2 * width)

@@ -9,6 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from gridlab.charts import Chart
 from gridlab.gui.drawing import axes, glyphs, margins
 from gridlab.gui.drawing.board import Board, draw_board
+from gridlab.gui.drawing.footnotes import LINE
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.graph_page import graph_drawing
 from gridlab.gui.drawing.overlays import draw_trail
@@ -28,6 +29,7 @@ def drawing(shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float 
     """Snapshots of one problem, in the way that it is shown."""
     problem = next(iter(shots.values())).problem
     assert problem is not None
+    shots = {title: shot.routed() for title, shot in shots.items()}
     return {"grid": grid_drawing, "diagram": graph_drawing, "axes": _axes_drawing}[problem.view](
         shots, view, scale, side
     )
@@ -61,6 +63,7 @@ def grid_drawing(
     spare = margins.grid_area(QRectF(0, 0, 0, 0), shape, _TEXT, False)
     panel = QSizeF(max(cells.width() - spare.width(), 220 * any(shots)), cells.height() - spare.height())
     size = QSize(int(panel.width() * len(shots) + 6.4 * _TEXT * bar), int(panel.height() + caption))
+    size += QSize(0, int(LINE * _TEXT) * any(shot.route for shot in shots.values()))
 
     def draw(painter: QPainter) -> None:
         for place, (title, shot) in enumerate(shots.items()):
@@ -72,6 +75,9 @@ def grid_drawing(
             draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
             draw_trail(painter, at, shot, theme, dot=view == "action-values")
             margins.draw_axes(painter, at, _TEXT, theme)
+            if shot.route:
+                foot = QRectF(box.x(), box.bottom() - 6, box.width(), LINE * _TEXT)
+                glyphs.write(painter, foot, shot.route.words, _TEXT, theme.ink)
         if bar:
             margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
 

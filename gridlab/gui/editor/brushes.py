@@ -77,7 +77,9 @@ BRUSHES = {
         Brush("cliff", "Cliff", "C", "Pays its reward and puts the agent back on a start.", -100.0),
         Brush("wind", "Wind", "D", "Pushes each move that begins here.", 1.0, ("up",)),
         Brush("jump", "Jump", "J", "Drag from a cell to where it leads. Every action there makes the jump.", 5.0),
-        Brush("policy", "Policy", "P", "The arrows that evaluation and prediction follow.", None, ("right",)),
+        Brush(
+            "policy", "Policy", "P", "The arrows that evaluation and prediction follow. Drag a path.", None, ("right",)
+        ),
         Brush("behaviour", "Behaviour", "H", "The arrows that off-policy methods act by.", None, ("right", "down")),
     )
 }

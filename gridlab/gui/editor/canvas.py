@@ -1,6 +1,7 @@
 """The widget that shows the grid, or several side by side, with zoom and pan."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
@@ -9,8 +10,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.explain.arithmetic import Number
 from gridlab.gui.drawing import glyphs, margins
-from gridlab.gui.drawing.board import MARKS_FROM, Board, draw_board
-from gridlab.gui.drawing.explained import draw_explained
+from gridlab.gui.drawing.board import ARROWS_FROM, Board, draw_board
+from gridlab.gui.drawing.explained import TAGS_FROM, draw_explained
+from gridlab.gui.drawing.footnotes import LINE, draw_footnote, left_out
 from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
 from gridlab.gui.drawing.overlays import draw_marks, draw_trail
 from gridlab.gui.drawing.scale import Scale
@@ -20,8 +22,8 @@ from gridlab.gui.theme import LIGHT, Theme
 from gridlab.problems.grid.world import World
 from gridlab.runs.snapshot import Snapshot
 
-_GLIDE = 0.16
-"""Seconds that the agent takes from cell to cell."""
+_GLIDE, _FALL = 0.16, 0.5
+"""Seconds that the agent takes from cell to cell, and to fall off a cliff."""
 
 
 class Canvas(QWidget):
@@ -40,7 +42,7 @@ class Canvas(QWidget):
         """A cell's size, and the place of the grid that is in the middle. None fits the whole grid."""
         self._shape = (0, 0)
         self._image: QImage | None = None
-        self._moved_at, self._step = 0.0, 0
+        self._moved_at, self._step, self._seconds = 0.0, 0, _GLIDE
         self._glider = QTimer(self, interval=16)
         self._glider.timeout.connect(self._glide_on)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -62,8 +64,10 @@ class Canvas(QWidget):
             count, self.frame = len(self.frame.shots), frame
             trail = frame.shots[0].trail if frame.shots else None
             step = int(trail["step"][-1]) if trail is not None and len(trail) else 0
-            if step == self._step + 1:
-                self._moved_at = time.perf_counter()
+            if step == self._step + 1 and trail is not None and (mdp := frame.shots[0].mdp):
+                last = trail[-1]
+                fell = last["outcome"] >= 0 and not mdp.present[mdp.landed(last["state"], last["outcome"])]
+                self._moved_at, self._seconds = time.perf_counter(), _FALL if fell else _GLIDE
                 self._glider.start()
             self._step = step
             self.redraw()
@@ -83,7 +87,7 @@ class Canvas(QWidget):
         self.redraw()
 
     def _glide_on(self) -> None:
-        if time.perf_counter() - self._moved_at > _GLIDE:
+        if time.perf_counter() - self._moved_at > self._seconds:
             self._glider.stop()
         self.update()
 
@@ -102,13 +106,13 @@ class Canvas(QWidget):
     def panels(self) -> list[Geometry]:
         """In a row, unless the grid is so wide that a column gives larger cells."""
         count, shape = max(len(self.frame.shots), 1), self._shape if self._shape[0] else (1, 1)
-        whole = QRectF(self.rect()).adjusted(0, 0, -self.text * 6.1, 0)
-        caption = self.text * 1.6 * (count > 1)
+        whole = QRectF(self.rect()).adjusted(0, 0, -self.text * 6.1, -self.text * (LINE - 0.3))
+        caption, foot = self.text * 1.6 * (count > 1), self.text * (LINE - 0.5)
 
         def arranged(across: int) -> list[Geometry]:
             width, height = whole.width() / across, whole.height() / -(-count // across)
             boxes = (
-                QRectF(k % across * width, k // across * height + caption, width, height - caption)
+                QRectF(k % across * width, k // across * height + caption, width, height - caption - foot)
                 for k in range(count)
             )
             return [Geometry.fitted(shape, margins.grid_area(box, shape, self.text, False)) for box in boxes]
@@ -119,6 +123,7 @@ class Canvas(QWidget):
         if self._zoom is None:
             return panels
         size, middle = self._zoom
+        size = size if size < 16 else round(size)  # whole pixels keep the gaps between cells even
         return [
             Geometry(shape, at.area, (at.area.center() - middle * size).toPoint().toPointF(), size) for at in panels
         ]
@@ -131,7 +136,7 @@ class Canvas(QWidget):
 
     @property
     def detailed(self) -> bool:
-        return self.panels()[0].size >= MARKS_FROM
+        return self.panels()[0].size >= ARROWS_FROM
 
     def fit(self) -> None:
         self._set_zoom(None)
@@ -139,11 +144,12 @@ class Canvas(QWidget):
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         at = self.panels()[0] if around is None else self.panel_at(around)
         around = at.area.center() if around is None else around
-        size = min(at.size * factor, 1.5 * LARGEST_CELL)
-        size = size if size < 16 else round(size) + (round(size) == at.size) * (1 if factor > 1 else -1)
+        before = self._zoom[0] if self._zoom else at.size
+        size = min(before * factor, 1.5 * LARGEST_CELL)
         if size <= Geometry.fitted(at.shape, at.area).size:
             return self.fit()
-        self._set_zoom((size, (around - at.origin) / at.size + (at.area.center() - around) / size))
+        middle = self._zoom[1] if self._zoom else QPointF(at.shape[1], at.shape[0]) / 2
+        self._set_zoom((size, middle + (around - at.area.center()) * (1 / before - 1 / size)))
 
     def pan(self, pixels: QPointF) -> None:
         if self._zoom:
@@ -152,7 +158,7 @@ class Canvas(QWidget):
     def reveal(self, cell: Cell) -> None:
         at = self.panels()[0]
         if self._zoom and not at.area.contains(at.rect(*cell)):
-            self._set_zoom((at.size, QPointF(cell[1] + 0.5, cell[0] + 0.5)))
+            self._set_zoom((self._zoom[0], QPointF(cell[1] + 0.5, cell[0] + 0.5)))
 
     def _set_zoom(self, zoom: tuple[float, QPointF] | None) -> None:
         if zoom:
@@ -174,20 +180,41 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         world, panels = self.world, self.panels()
-        shots = self.frame.shots or [Snapshot(world)]
+        look, told = self.frame.look, self.frame.explanation
+        shots = [self._as_shown(shot) for shot in self.frame.shots] or [Snapshot(world)]
         if self._image is None or self._image.devicePixelRatio() != self.devicePixelRatioF():
             self._image = self._drawn(world, panels, shots)
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            glide = min((time.perf_counter() - self._moved_at) / _GLIDE, 1)
+            glide = min((time.perf_counter() - self._moved_at) / self._seconds, 1)
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
                 painter.setClipRect(at.area.adjusted(-3, -3, 3, 3))
-                if place == min(self.frame.look.active, len(shots) - 1) and not self.frame.look.exact:
-                    draw_explained(painter, at, self.frame.explanation, self.theme, self.term)
-                if self.frame.begun or self.frame.look.level == 0:
-                    draw_trail(painter, at, shot, self.theme, glide, self.frame.look.view == "action-values")
+                explained = place == min(look.active, len(shots) - 1) and not look.exact
+                if explained:
+                    draw_explained(painter, at, told, self.theme, self.term)
+                if self.frame.begun or look.by_move:
+                    paid = look.by_move and not (explained and self._explain_tags(at, shot))
+                    draw_trail(painter, at, shot, self.theme, glide, look.view == "action-values", self.text * paid)
                 self._draw_hands(painter, at)
+
+    @property
+    def layer(self) -> str:
+        """The painted arrows that are shown in place of the run's."""
+        return self.editor.brush.layer if self.editor.tool != "select" else ""
+
+    def _as_shown(self, shot: Snapshot) -> Snapshot:
+        """A route would cross an episode that is followed move by move, and belie a world that is being painted."""
+        walking = self.frame.look.by_move and shot.agent is not None
+        return replace(shot, route=None) if walking or self.editor.preview or self.layer else shot
+
+    def _explain_tags(self, at: Geometry, shot: Snapshot) -> bool:
+        """Whether Explain has written the last move's reward on the grid already."""
+        told, trail = self.frame.explanation, shot.trail
+        if told is None or trail is None or not len(trail) or at.size < TAGS_FROM or told.state != trail["state"][-1]:
+            return False
+        terms = (number for step in told.steps for number in step.numbers())
+        return any(one.role == "reward" and one.state is not None and one.value == trail["reward"][-1] for one in terms)
 
     def _drawn(self, world: World | None, panels: list[Geometry], shots: list[Snapshot]) -> QImage:
         density, frame, theme = self.devicePixelRatioF(), self.frame, self.theme
@@ -196,13 +223,18 @@ class Canvas(QWidget):
         image.fill(theme.paper)
         if world is None:
             return image
-        layer = self.editor.brush.layer if self.editor.tool != "select" else ""
+        layer, view, text, notes = self.layer, frame.look.view, self.text, []
         with QPainter(image) as painter:
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
                 draw_board(
                     painter, at, Board(self._world_of(shot) or world, shot, frame.look.view, frame.scale, theme, layer)
                 )
                 margins.draw_axes(painter, at, self.text, theme)
+                written = margins.draw_beside(painter, at, shot, view, frame.scale, text, theme)
+                notes.append(left_out(at.size, shot, "policy" if layer and at.size < ARROWS_FROM else view, written))
+                top = (at.area if written else at.shown).bottom() + text * 0.25
+                foot = QRectF(at.area.x() - text, top, at.area.width() + 1.4 * text, LINE * text)
+                draw_footnote(painter, foot, shot, view, text, theme, frame.look.by_move)
                 active = place == frame.look.active or len(shots) == 1
                 if len(shots) > 1:
                     box = QRectF(at.area.x(), at.shown.top() - 3.2 * self.text, at.area.width(), 1.6 * self.text)
@@ -215,6 +247,10 @@ class Canvas(QWidget):
                 if masks and active:
                     draw_marks(painter, at, np.logical_or.reduce(masks), theme)
             margins.draw_colour_bar(painter, panels[-1], frame.scale if frame.shots else Scale(), self.text, theme)
+            if layer and at.size >= ARROWS_FROM:
+                notes = [f"These arrows are the painted {layer}. Take another brush to see those of the run."]
+            foot = QRectF(0, self.height() - 1.3 * text, self.width(), 1.3 * text)
+            glyphs.write(painter, foot, max(notes, key=len), text * 0.92, theme.soft)
         return image
 
     def _draw_hands(self, painter: QPainter, at: Geometry) -> None:

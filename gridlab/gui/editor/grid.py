@@ -1,12 +1,13 @@
 """The mouse and the keyboard on the grid."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from gridlab.errors import Error
 from gridlab.gui.drawing.geometry import Cell, Geometry
 from gridlab.gui.editor.canvas import Canvas
 from gridlab.gui.editor.editor import Editor
+from gridlab.gui.editor.gestures import Gestures
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.widgets import Entry
 from gridlab.problems.grid.directions import STEPS
@@ -46,6 +47,8 @@ class Grid(Canvas):
         self._entry.hide()
         self._entry.entered.connect(self._set_reward)
         self._entry.editingFinished.connect(self._close_entry)
+        Gestures(self, self.pan, self.zoom)
+        self.zoomed.connect(self._follow_zoom)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
@@ -86,13 +89,8 @@ class Grid(Canvas):
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        # A touchpad's two fingers pan; a wheel zooms.
-        if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.modifiers() & Modifier.ControlModifier:
-            self.pan(QPointF(event.pixelDelta()))
-        elif event.angleDelta().y():
-            self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
-        self._panel = self._panel and self.panel_at(event.position())
+    def _follow_zoom(self) -> None:
+        self._panel = self._panel and self.panel_at(self._panel.area.center())
 
     def _point_at(self, cell: Cell | None) -> None:
         if cell != self.editor.hovered and self.world:
@@ -106,9 +104,6 @@ class Grid(Canvas):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self._steers(event):
             event.accept()  # the arrows would otherwise step
-            return True
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom(1 + event.value(), event.position())
             return True
         return super().event(event)
 

@@ -1,10 +1,14 @@
 """Tools receive cells, not pixels, so the mouse and the keyboard drive the same ones."""
 
+import itertools
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gridlab.gui.editor.brushes import Brush
 from gridlab.problems.grid import regions
+from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.regions import Cell, Clip
 from gridlab.problems.grid.world import World
 
@@ -65,7 +69,26 @@ class Pencil(Stroke):
 
     def result(self, cell: Cell) -> World:
         start, self.first = self.first, cell
+        if self.brush.layer and len(self.brush.directions or ()) == 1 and start != cell:
+            return self._lead(start, cell)
         self.world = self.brush.paint(self.world, regions.line(start, cell))  # a fast drag is filled in
+        return self.world
+
+    def _lead(self, start: Cell, end: Cell) -> World:
+        """Each cell points to the next, and the last one onward. Where no action leads that way, the brush decides."""
+        ways = {STEPS[action]: action for action in self.world.actions}
+        cells = [start]
+        while (here := cells[-1]) != end:
+            down, right = end[0] - here[0], end[1] - here[1]
+            step = (down > 0) - (down < 0), (right > 0) - (right < 0)
+            if step not in ways:
+                step = (step[0], 0) if abs(down) > abs(right) else (0, step[1])
+            cells.append((here[0] + step[0], here[1] + step[1]))
+        actions = [ways.get((other[0] - one[0], other[1] - one[1])) for one, other in itertools.pairwise(cells)]
+        for action in set(actions):
+            own = [cell for cell, taken in zip(cells, [*actions, actions[-1]], strict=True) if taken == action]
+            brush = replace(self.brush, directions=(action,), chances=()) if action else self.brush
+            self.world = brush.paint(self.world, tuple(np.transpose(own)))
         return self.world
 
 

@@ -26,6 +26,11 @@ class Look:
     state: int | None = None
     shift: int = 0
 
+    @property
+    def by_move(self) -> bool:
+        """Then a learner's episode is shown, and not its greedy route."""
+        return self.level == 0 and not self.exact
+
 
 @dataclass
 class Frame:

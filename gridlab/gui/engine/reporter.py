@@ -26,6 +26,8 @@ from gridlab.wording import figure
 
 _LARGE = 40_000
 """States from which action tables are too slow to work out for every frame."""
+_MOST_ROUTED = 512 * 512
+"""States up to which they are worked out at rest for the route alone."""
 
 
 class Reporter:
@@ -36,7 +38,7 @@ class Reporter:
         self._tracks: list[Track] = []
         self._scaled: tuple[object, Scale] = None, Scale()
         self._explanation: Explanation | None = None
-        self._explanation_due = self._actions_due = self._tracks_due = 0.0
+        self._explanation_due = self._actions_due = self._tracks_due = self._routes_due = 0.0
 
     def frame(self) -> Frame:
         lab, look, run = self._lab, self._lab.look, self._lab.active
@@ -109,6 +111,9 @@ class Reporter:
         large = self._large
         view = lab.task.mdp.space.view if lab.task is not None else ""
         wanted = lab.look.detail if view == "grid" else view != "puzzle"
+        routed = lab.look.exact or any(run.now.step for run in lab.runs)
+        if routed and view == "grid" and not lab.working and lab.task and lab.task.mdp.states <= _MOST_ROUTED:
+            wanted = True
         fresh = wanted and not (large and lab.working and started < self._actions_due)
         self._shots = self.shots(fresh)
         if fresh:
@@ -116,7 +121,20 @@ class Reporter:
         elif wanted and [shot.mdp for shot in earlier] == [shot.mdp for shot in self._shots]:
             pairs = zip(self._shots, earlier, strict=True)
             self._shots = [replace(new, q=old.q, best=old.best, policy=old.policy) for new, old in pairs]
+        if routed:
+            self._shots = self._with_routes(self._shots, earlier)
         return self._shots
+
+    def _with_routes(self, shots: list[Snapshot], earlier: list[Snapshot]) -> list[Snapshot]:
+        """During play they get a twentieth of the time at most."""
+        lab, started = self._lab, time.perf_counter()
+        same = [(shot.mdp, shot.found) for shot in earlier] == [(shot.mdp, shot.found) for shot in shots]
+        if lab.working and started < self._routes_due and same:
+            pairs = zip(shots, earlier, strict=True)
+            return [new if new.policy is None else replace(new, route=old.route) for new, old in pairs]
+        shots = [shot.routed(lab.look.state) for shot in shots]
+        self._routes_due = started + 20 * (time.perf_counter() - started)
+        return shots
 
     def _current_scale(self, shots: list[Snapshot]) -> Scale:
         """While a large world's frames stream, the scale may widen but keeps the ends that a full look has found."""

@@ -15,6 +15,7 @@ from gridlab.gui.menus.exports import Exports
 from gridlab.gui.menus.files import Files
 from gridlab.gui.panels.toolbox import Toolbox
 from gridlab.gui.waiting import in_background
+from gridlab.gui.widgets import native
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.regions import Clip
 from gridlab.problems.grid.world import World
@@ -78,7 +79,7 @@ class Editing(Commands):
         if self._document.world and self._editor.clip and text.split() == self._copied.split():
             self._editor.take_tool("stamp")
             self._editor.hover(self._editor.hovered or self._editor.cursor)
-            self._workspace.say("Click or press Enter to place it. X and Y flip it, Z rotates it.")
+            self._workspace.say(native("Click or press Enter to place it. X and Y flip it, Z rotates it."))
         elif text.strip():
             self._files.use(in_background(self._parent, "Reading the map…", lambda: read_map_text(text)))
         else:

@@ -107,7 +107,8 @@ def _write_table(table: str, lab: Lab, reporter: Reporter, target: Target) -> No
 
 def _write_picture(lab: Lab, reporter: Reporter, target: Target) -> None:
     _check_shown(lab)
-    figures.picture(dict(zip(reporter.captions(), reporter.shots(True), strict=True)), target.path, lab.look.view)
+    shots = [shot.routed(lab.look.state) for shot in reporter.shots(True)]
+    figures.picture(dict(zip(reporter.captions(), shots, strict=True)), target.path, lab.look.view)
 
 
 def _write_animation(lab: Lab, reporter: Reporter, target: Target) -> None:

@@ -14,8 +14,9 @@ from gridlab.gui.widgets import Command, Keys, native, tell
 from gridlab.gui.workspace import Workspace
 
 _KEYS = """\
-Paint: drag.  Erase: right-drag.  Zoom: wheel.  Pan: middle-drag.
+Paint: drag.  Erase: right-drag.  Zoom: wheel, pinch or Ctrl+scroll.  Pan: middle-drag or two fingers.
 Select a cell: Ctrl+click. Then type a number to set its reward.
+In a lesson or a presentation a click only selects, until you take a brush or a tool.
 
 Space plays and pauses.  → steps.  ← steps back.  [ and ] change the speed.
 In Drive the arrows steer; Home, End, Page Up and Page Down go diagonally, and . stays.
@@ -29,17 +30,21 @@ Brushes: W wall, E eraser, G goal, T trap, N reward, S start, C cliff, D wind, J
 _MARKS = """\
 A cell's number and colour are its value: blue above zero, orange below.
 Arrows are the best actions, or the policy that is evaluated. Faint ones tie with them.
+Bold arrows are the greedy route from the start, or from the selected cell if episodes begin anywhere. \
+Amber ones go round in a loop. The line below says what the policy truly earns.
 
 A double frame is a terminal. Its badge is the reward for getting there; the number below is its value.
 S is a start, teeth are a cliff, chevrons are wind, and a dashed arc is a jump.
 
 The dark frame is the cell that Explain is about. Green frames are the next cells whose values it used.
-The violet ring is the agent. A yellow corner marks a cell that a note is about."""
+The violet ring is the agent. Step by move to see its trail, each reward and their sum.
+A yellow corner marks a cell that a note is about."""
 
 _DIAGRAM = """\
 A circle is a state, with its value. A double circle is a terminal: it has no action. S is a start.
 A dot is an action, and each arrow from it is an outcome, with its chance in grey and its reward in colour.
 The policy's actions are dark, with their chances unless they are sure. Orange ones have chances that do not add up.
+A blue band is the greedy route from the start, by the likeliest outcomes.
 
 The dark ring is the state that Explain is about, and dotted rings are the states that its update read.
 The violet ring is the agent. A yellow ring marks a state that a note is about."""

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolTip, QWidget
 from gridlab.explain.arithmetic import Number
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.axes import KEY, draw_agent, draw_axes, draw_scale, outline
+from gridlab.gui.drawing.axes_cells import crowded
 from gridlab.gui.drawing.axes_layout import HOLE, Layers, Panel, layers_of
+from gridlab.gui.drawing.footnotes import LINE, draw_footnote
 from gridlab.gui.editor.grid import DIRECTIONS
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.states import described
@@ -40,11 +42,14 @@ class _Canvas(QWidget):
         frame, theme, text = self.frame, self._workspace.theme, self.fontInfo().pixelSize()
         view, count, self.drawn = frame.look.view, len(frame.shots), []
         across = 2 if count == 4 else max(count, 1)
-        width, height = (self.width() - KEY * text) / across, self.height() / max(math.ceil(count / across), 1)
+        width = (self.width() - KEY * text) / across
+        height = (self.height() - text) / max(math.ceil(count / across), 1)
         with QPainter(self) as painter:
             for place, shot in enumerate(frame.shots):
                 box = QRectF(place % across * width, place // across * height, width, height)
-                box.setTop(box.top() + 1.6 * text * (count > 1))
+                box.adjust(0, 1.6 * text * (count > 1), 0, -(LINE - 0.4) * text)
+                foot = QRectF(box.x(), box.bottom() - 0.4 * text, width, LINE * text)
+                draw_footnote(painter, foot, shot, view, text, theme, frame.look.by_move)
                 size = text * (0.85 if count > 2 else 1)
                 panels = draw_axes(painter, box, shot, view, frame.scale, theme, size, self.shown, key=False)
                 self.drawn.append((shot, panels))
@@ -56,6 +61,10 @@ class _Canvas(QWidget):
             if frame.active_shot.mdp:
                 panels = [panel for _, panels in self.drawn for panel in panels]
                 draw_scale(painter, panels, frame.active_shot, view, frame.scale, theme, text)
+                if any(crowded(panel, frame.active_shot, view) for panel in panels):
+                    foot = QRectF(0, self.height() - 1.2 * text, self.width(), 1.2 * text)
+                    words = "No room for every number: point at a state to read it."
+                    glyphs.write(painter, foot, words, text * 0.92, theme.soft)
 
     def _draw_marks(self, painter: QPainter, shot: Snapshot, panels: list[Panel]) -> None:
         """The state that Explain is about and those that it read, the agent, and the selection."""

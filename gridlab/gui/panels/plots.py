@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 from gridlab.charts import Chart
 from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
+from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
@@ -19,11 +20,11 @@ _PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
 
 
 class Plots(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, editor: Editor) -> None:
         super().__init__()
         self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.page, self._click = "curves", native("Ctrl+click a cell")
+        self.page, self._editor = "curves", editor
         self._frame: Frame | None = None
         self.tabs, group = {}, QButtonGroup(self)
         for page, title in _PAGES.items():
@@ -50,6 +51,12 @@ class Plots(QWidget):
     def charts(self) -> list[Chart]:
         return [view.chart for view in self.views if view.chart and not view.isHidden()]
 
+    @property
+    def _click(self) -> str:
+        space = self._editor.document.source.space
+        paints = space.view == "grid" and self._editor.tool != "select"
+        return f"{native('Ctrl+click') if paints else 'Click'} a {space.noun}"
+
     def restyle(self, theme: Theme, text: float) -> None:
         self._style = theme, min(text * 0.88, 14)
         for view in self.views:
@@ -64,7 +71,6 @@ class Plots(QWidget):
         self._frame = frame
         if frame.source is not None:
             space = frame.source.space
-            self._click = native(f"{'Ctrl+click' if space.view == 'grid' else 'Click'} a {space.noun}")
             self.tabs["cell"].setText(f"Selected {space.noun}")
             in_rows = space.view == "grid" or bool(space.axes)
             self.tabs["row"].setVisible(in_rows)

@@ -5,17 +5,21 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar
 
+from gridlab.gui.drawing.scale import field
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.widgets import label, native
 from gridlab.problems.grid.directions import ARROWS
 from gridlab.problems.grid.tile import WALL
+from gridlab.runs.snapshot import EXTRAS
 from gridlab.wording import figure
 
 _HINTS = {
     "axes": "Space to play. Point at a state for its numbers, and click it to see why it changed.",
     "table": "Space to play. Click a heading to sort, and a state to see why it changed.",
 }
+
+_DOING = {"fill": "Click to fill", "pick": "Click to pick a brush", "stamp": "Click to paste"}
 
 
 class Status(QStatusBar):
@@ -53,12 +57,29 @@ class Status(QStatusBar):
         else:
             self.busy.clear()
 
+    def _hint(self) -> str:
+        editor, view = self._grid.editor, self._grid.editor.document.source.view
+        if view == "diagram":
+            return "Space to play. Click a state to see why it changed" + (
+                "." if editor.careful else ", and double-click it to edit it."
+            )
+        if view != "grid":
+            return _HINTS.get(view, "")
+        going = "Steer with the arrow keys" if self._grid.driving else "Space to play"
+        if editor.careful:
+            return f"{going}. Click a cell to see why it changed. To paint, take a brush."
+        if editor.tool == "select":
+            return f"{going}. Click a cell to see why it changed, or drag to select a block."
+        doing = _DOING.get(editor.tool, "Drag to paint")
+        if editor.brush.kind == "jump" and editor.tool not in ("pick", "stamp"):
+            doing = "Drag from a cell to its target"
+        return f"{doing}, right-drag to erase. {going}. Ctrl+click a cell to see why it changed."
+
     def _show_cell(self) -> None:
         grid, world = self._grid, self._grid.world
         cell = grid.editor.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
-            hint = "Drag to paint, right-drag to erase, Space to play. Ctrl+click a cell to see why it changed."
-            return self.cell.setText(native(hint) if world else _HINTS.get(grid.editor.document.source.view, ""))
+            return self.cell.setText(native(self._hint()))
         tile, wall = world.tile_at(*cell), world.name_at(*cell) == WALL
         parts = [f"cell {cell}", "wall" if wall else tile.describe()]
         state = cell[0] * world.shape[1] + cell[1]
@@ -67,9 +88,14 @@ class Status(QStatusBar):
             parts.append("value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None))
             if shots[0].truth is not None and not grid.frame.look.exact:
                 parts.append(f"true {figure(shots[0].truth[state])}")
-            if grid.frame.look.view == "action-values" and (q := shots[0].q) is not None and not tile.terminal:
-                parts[2:] = (
-                    f"{ARROWS[action]} {figure(value)}" for action, value in zip(world.actions, q[state], strict=False)
-                )
+            shot, view = grid.frame.active_shot, grid.frame.look.view
+            if view == "action-values" and shot.q is not None and not tile.terminal:
+                parts[2:] = (f"{ARROWS[a]} {figure(q)}" for a, q in zip(world.actions, shot.q[state], strict=False))
+            elif view in ("values", "policy") and shot.policy is not None and not tile.terminal:
+                chances = zip(world.actions, shot.policy[state].tolist(), strict=False)
+                taken = (ARROWS[a] + f" {figure(p)}" * (view == "policy" and p < 1) for a, p in chances if p)
+                parts.insert(2 if view == "policy" else len(parts), " ".join(taken))
+            elif view in ("error", *EXTRAS) and (numbers := field(shot, view)) is not None:
+                parts.insert(2, f"{view} {figure(numbers[state])}")
         self.cell.setText(" · ".join(parts))
         grid.setAccessibleDescription(self.cell.text())

@@ -17,6 +17,7 @@ from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import ArrowPad, Button, Command, Entry, Fold, column, holding, label, named, row, tip
 from gridlab.problems.grid.directions import ARROWS
 from gridlab.problems.grid.tile import FLOOR, WALL, Tile
+from gridlab.problems.grid.world import LAYERS
 from gridlab.setting import Setting
 
 _ICONS = ("eraser", "jump", "policy", "behaviour")
@@ -76,11 +77,13 @@ class Toolbox(QWidget):
         more = column(further, row(label("TILES", "heading"), None, self.change), self.tiles, spacing=4)
         self.fold = Fold("brushes", holding(more))
         tools = row(*map(Button.of, self.tools.values()), spacing=0)
-        self.setLayout(
-            column(
-                label("PAINT", "heading"), tools, basic, self.fold, self._amount_row, self._pad, self._odds, spacing=4
-            )
-        )
+        self.painted = {
+            layer: Button(f"Painted {layer}", functools.partial(editor.take_brush, layer), "link") for layer in LAYERS
+        }
+        for layer, link in self.painted.items():
+            link.setToolTip(tip(f"This world has a {layer} of its own. Show its arrows, and take their brush."))
+        head = row(label("PAINT", "heading"), None, *self.painted.values())
+        self.setLayout(column(head, tools, basic, self.fold, self._amount_row, self._pad, self._odds, spacing=4))
         editor.changed.connect(self._refresh)
         editor.document.changed.connect(self._list_tiles)
         editor.document.changed.connect(self._show_chances)
@@ -111,7 +114,11 @@ class Toolbox(QWidget):
         if not self.amount.isModified():
             self.amount.show_value(brush.amount)
         self._pad.setVisible(brush.directions is not None)
-        self._pad_help.setText("Pick several to choose among, or none for all." if brush.layer else "Where it blows.")
+        self._pad_help.setText(
+            "One arrow follows your drag. Pick several to choose among, or none for all."
+            if brush.layer
+            else "Where it blows."
+        )
         world = editor.document.world
         for name, button in self.arrows.items():
             button.setChecked(name in (brush.directions or ()))
@@ -122,6 +129,11 @@ class Toolbox(QWidget):
 
     def _show_chances(self) -> None:
         brush, world = self._editor.brush, self._editor.document.world
+        for layer, link in self.painted.items():
+            link.setVisible(getattr(world, layer, None) is not None)
+            link.setText(
+                layer if layer != "policy" and getattr(world, "policy", None) is not None else f"Painted {layer}"
+            )
         self._odds.setVisible(bool(brush.layer and world) and not self._editor.careful)
         if not (brush.layer and world):
             return

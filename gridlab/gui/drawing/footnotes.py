@@ -1,0 +1,58 @@
+"""The quiet lines under a grid or a diagram: what its route or its episode earns, and what there is no room to show."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.board import ARROWS_FROM, MARKS_FROM, NUMBERS_FROM, wedge_numbers_from
+from gridlab.gui.drawing.scale import field
+from gridlab.gui.theme import Theme
+from gridlab.runs.route import tally
+from gridlab.runs.snapshot import EXTRAS, Snapshot
+
+LINE = 1.5
+"""The height of one, in heights of the type."""
+
+
+def draw_footnote(
+    painter: QPainter, box: QRectF, shot: Snapshot, view: str, text: float, theme: Theme, by_move: bool = False
+) -> None:
+    """About one run."""
+    if lack := _lacking(shot, view):
+        glyphs.write(painter, box, lack, text * 0.92, theme.soft)
+    elif by_move and shot.trail is not None and shot.mdp:
+        metrics = QFontMetricsF(glyphs.font(int(text), True))
+        sums = [tally(shot.trail, shot.mdp.gamma, most) for most in (12, 9, 7, 5, 4, 3)]
+        words = next((one for one in sums if metrics.horizontalAdvance(one) < box.width()), sums[-1])
+        glyphs.write(painter, box, words, text, theme.agent, True)
+    elif shot.route:
+        glyphs.write(painter, box, shot.route.words, text, theme.ink)
+
+
+def _lacking(shot: Snapshot, view: str) -> str:
+    if shot.values is None:
+        return ""
+    if view == "action-values" and shot.q is None and shot.policy is not None:
+        return "This method has no action values. These are its values."
+    if field(shot, view) is None:
+        return f"This method keeps no {view}." if view in EXTRAS else "There are no true values to compare with."
+    return ""
+
+
+def left_out(size: float, shot: Snapshot, view: str, written: bool) -> str:
+    """What cells of this size cannot hold. `written` says that their numbers stand beside the grid."""
+    if view == "policy":
+        arrows, numbers, name = ARROWS_FROM, glyphs.CHANCES_FROM, "chances"
+        written = written or shot.policy is None or shot.mdp is None or size < arrows
+        if not written and size < numbers and shot.policy is not None and shot.mdp:
+            sample = slice(None, None, shot.mdp.states // 10_000 + 1)
+            written = not ((shot.policy[sample].max(1) < 1) & shot.mdp.deciding[sample]).any()
+    elif view == "action-values" and shot.mdp:
+        arrows, numbers, name = MARKS_FROM, wedge_numbers_from(shot.mdp.actions), "numbers"
+    else:
+        arrows, numbers, name = MARKS_FROM * (view == "values"), NUMBERS_FROM, "numbers"
+    missing = [name] * (size < numbers and not written) + ["arrows"] * (size < arrows)
+    if not missing or shot.values is None:
+        return ""
+    other = " or choose Policy" * (view == "values" and ARROWS_FROM <= size < arrows)
+    return f"No room for {' and '.join(missing)}: zoom in{other}, or point at a cell to read it below."

@@ -1,0 +1,157 @@
+"""Where a policy leads from the start and what it earns there, and how an episode's rewards add up.
+
+The policy alone picks the actions. The true model only says where they lead and what they pay.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab import exact
+from gridlab.engine.estimates import TIE
+from gridlab.errors import counted
+from gridlab.mdp.dynamics import CUT, FINISHED, GOING, Starts, span
+from gridlab.mdp.model import MDP
+from gridlab.wording import exactly, figure
+
+MOST_STARTS, MOST_MOVES, MOST_JUDGED = 4, 5000, 10_000
+"""Routes that can be told apart; the moves of one; and the states up to which a policy with chances is solved."""
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Move(NamedTuple):
+    state: int
+    action: int
+    landed: int
+    """Before a cliff puts the agent back."""
+    next: int
+    reward: float
+
+
+class Way(NamedTuple):
+    moves: list[Move]
+    ending: str
+    """'end', 'loop', 'tie' where the policy has yet to choose, 'fall' back to one of several starts, or 'far'."""
+    loop: int | None
+    """The place of the first move that comes round again."""
+    tied: bool
+    """Whether the policy might take another action somewhere."""
+    chancy: bool
+    """Whether an action on it can have another outcome."""
+
+    def earns(self, gamma: float) -> float | None:
+        """If every episode goes this way."""
+        if self.tied or self.chancy or self.ending not in ("end", "loop"):
+            return None
+        terms = [move.reward * gamma**place for place, move in enumerate(self.moves)]
+        if self.loop is None or not any(terms[self.loop :]):
+            return sum(terms)
+        lap = sum(terms[self.loop :])
+        if gamma < 1:
+            return sum(terms[: self.loop]) + lap / (1 - gamma ** (len(terms) - self.loop))
+        return math.copysign(math.inf, lap) if abs(lap) > 1e-9 * max(map(abs, terms)) else None
+
+
+@dataclass(frozen=True)
+class Route:
+    ways: list[Way]
+    """One for each start."""
+    earns: float | None
+    """The policy's true value over those starts, with its ties and the world's chances. None if too slow to find."""
+    words: str
+
+
+def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route | None:
+    """Where the starts are too many to draw, it begins at `origin`, if there is one."""
+    starts, where = mdp.starts, ""
+    if not 0 < len(starts.states) <= MOST_STARTS:
+        if origin is None or origin >= mdp.states or not mdp.deciding[origin]:
+            return None
+        starts, where = Starts.of([origin]), f" from {mdp.label(origin)}"
+    ways = [_way(mdp, policy, start) for start in starts.states.tolist()]
+    sure = [earns for way in ways if (earns := way.earns(mdp.gamma)) is not None]
+    if len(sure) == len(ways):
+        earns = sum(one * chance for one, chance in zip(sure, starts.chances.tolist(), strict=True))
+    else:
+        earns = exact.earned(mdp, policy, starts) if mdp.states <= MOST_JUDGED else None
+    if len(ways) > 1:
+        loops = sum(way.ending == "loop" and not way.chancy for way in ways)
+        words = f"Greedy routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
+    else:
+        words = f"Greedy route{where}: {_told(ways[0], bool(mdp.directions))}"
+    if earns is not None and math.isnan(earns):
+        words += " · the policy has no value"
+    elif earns is not None:
+        alone = len(sure) == len(ways) == 1
+        words += f" · earns {figure(earns)}" if alone else f" · the policy earns {figure(earns)} on average"
+    return Route(ways, earns, words)
+
+
+def _told(way: Way, slips: bool) -> str:
+    moves = counted(len(way.moves), "move")
+    if way.ending == "end":
+        luck = " if none slips" if slips else " by the likeliest outcomes"
+        return moves + luck * way.chancy + ", one of several" * way.tied
+    return {
+        "loop": "a loop, but for chance" if way.chancy else "a loop that never ends",
+        "tie": "actions tie" + (f" after {moves}" if way.moves else " at once"),
+        "fall": f"back to a start after {moves}",
+        "far": f"its first {moves}",
+    }[way.ending]
+
+
+def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:
+    """Of actions that tie it takes the first, wherever that leads. It stops where all tie."""
+    moves: list[Move] = []
+    places: dict[int, int] = {}
+    ties, chancy = [], False
+    while state < mdp.states and mdp.live[state] and state not in places and len(moves) < MOST_MOVES:
+        chances = policy[state].tolist()
+        top = [action for action, chance in enumerate(chances) if chance >= max(chances) * (1 - TIE)]
+        aimed = {action: _aimed(mdp, state, action) for action, chance in enumerate(chances) if chance > 0}
+        if not top:
+            return Way(moves, "tie", None, True, chancy)
+        differ = len({(move[2:], luck) for move, luck in aimed.values()}) > 1  # on a jump or an exit they do not
+        if differ and len(top) == mdp.available[state].sum():
+            return Way(moves, "tie", None, True, chancy)
+        move, luck = aimed[top[0]]
+        places[state], state, chancy = len(moves), move.next, chancy or any(luck for _, luck in aimed.values())
+        moves.append(move)
+        ties.append(differ)
+    if state in places:
+        if any(ties[places[state] :]):  # a tie is a way out, so this is no loop
+            return Way(moves[: ties.index(True, places[state])], "tie", None, True, chancy)
+        return Way(moves, "loop", places[state], any(ties), chancy)
+    ending = "fall" if state == mdp.restart else "far" if state < mdp.states and mdp.live[state] else "end"
+    return Way(moves, ending, None, any(ties), chancy)
+
+
+def _aimed(mdp: MDP, state: int, action: int) -> tuple[Move, bool]:
+    """The outcome that is meant on a grid, or else the likeliest; and whether there is another."""
+    d = mdp.dynamics
+    own, first = slice(*span(d, state, action)), int(d.first[state])
+    chances = zip(d.slot[own].tolist(), d.chance[own].tolist(), strict=True)
+    slots = [slot for slot, chance in sorted(chances, key=lambda one: -one[1]) if chance]
+    slot = action if mdp.directions and action in slots else slots[0]
+    results = {one: (int(d.next[first + one]), float(d.reward[first + one])) for one in slots}
+    return Move(state, action, int(mdp.landed(state, slot)), *results[slot]), len(set(results.values())) > 1
+
+
+def tally(trail: np.ndarray, gamma: float, most: int = 6) -> str:
+    """An episode's rewards as a sum, like 'Return so far: 0 + 0.9×0 + 0.9²×1 = 0.81', in at most `most` terms."""
+    if not len(trail):
+        return ""
+    if not np.array_equal(trail["t"], np.arange(len(trail))):
+        return f"Last reward: {figure(trail['reward'][-1])}. This episode began too long ago to add up here."
+
+    def term(place: int) -> str:
+        reward = figure(trail["reward"][place])
+        weight = f"{exactly(gamma)}{str(place).translate(_RAISED) * (place > 1)}×" * (place > 0 and gamma != 1)
+        return weight + (f"({reward})" if place and reward.startswith("−") else reward)
+
+    count, total = len(trail), float(trail["reward"] @ gamma ** np.arange(len(trail), dtype=float))
+    terms = map(term, range(count)) if count <= most else [term(0), "…", *map(term, range(count - most + 2, count))]
+    name = {GOING: "Return so far", FINISHED: "Return", CUT: "Return until the cut"}[int(trail["end"][-1])]
+    return f"{name}: {' + '.join(terms)}" + f" = {figure(total)}" * (count > 1)
