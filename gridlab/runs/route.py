@@ -41,6 +41,10 @@ class Way(NamedTuple):
     chancy: bool
     """Whether an action on it can have another outcome."""
 
+    def loops_at(self, place: int) -> bool:
+        """Whether this move is sure to come round for ever."""
+        return self.loop is not None and place >= self.loop and not self.chancy
+
     def earns(self, gamma: float) -> float | None:
         """If every episode goes this way."""
         if self.tied or self.chancy or self.ending not in ("end", "loop"):
@@ -72,10 +76,11 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
         starts, where = Starts.of([origin]), f" from {mdp.label(origin)}"
     ways = [_way(mdp, policy, start) for start in starts.states.tolist()]
     sure = [earns for way in ways if (earns := way.earns(mdp.gamma)) is not None]
+    earns = None
     if len(sure) == len(ways):
         earns = sum(one * chance for one, chance in zip(sure, starts.chances.tolist(), strict=True))
-    else:
-        earns = exact.earned(mdp, policy, starts) if mdp.states <= MOST_JUDGED else None
+    elif mdp.states <= MOST_JUDGED and np.isfinite(policy).all():
+        earns = exact.earned(mdp, policy, starts)
     if len(ways) > 1:
         loops = sum(way.ending == "loop" and not way.chancy for way in ways)
         words = f"Greedy routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
@@ -95,7 +100,7 @@ def _told(way: Way, slips: bool) -> str:
         luck = " if none slips" if slips else " by the likeliest outcomes"
         return moves + luck * way.chancy + ", one of several" * way.tied
     return {
-        "loop": "a loop, but for chance" if way.chancy else "a loop that never ends",
+        "loop": "a loop, but for chance" if way.chancy else "a loop that never ends" + ", one of several" * way.tied,
         "tie": "actions tie" + (f" after {moves}" if way.moves else " at once"),
         "fall": f"back to a start after {moves}",
         "far": f"its first {moves}",
@@ -111,12 +116,12 @@ def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:
         chances = policy[state].tolist()
         top = [action for action, chance in enumerate(chances) if chance >= max(chances) * (1 - TIE)]
         aimed = {action: _aimed(mdp, state, action) for action, chance in enumerate(chances) if chance > 0}
-        if not top:
+        if not (top and aimed):
             return Way(moves, "tie", None, True, chancy)
         differ = len({(move[2:], luck) for move, luck in aimed.values()}) > 1  # on a jump or an exit they do not
         if differ and len(top) == mdp.available[state].sum():
             return Way(moves, "tie", None, True, chancy)
-        move, luck = aimed[top[0]]
+        move = aimed[top[0]][0]
         places[state], state, chancy = len(moves), move.next, chancy or any(luck for _, luck in aimed.values())
         moves.append(move)
         ties.append(differ)

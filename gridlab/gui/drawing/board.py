@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
-from gridlab.gui.drawing.paths import draw_route
+from gridlab.gui.drawing.paths import draw_route, routed_arrows
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import BITS, STEPS
@@ -60,9 +60,21 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> None:
     for origin, target in _special_cells(_Same(board.world))[1]:
         glyphs.jump(painter, at.rect(*origin), at.rect(*target), board.theme)
     if not board.layer:
-        wedges = board.view == "action-values" and board.shot.q is not None
-        draw_route(painter, at, board.shot, board.theme, at.size >= NUMBERS_FROM, wedges)
+        draw_route(painter, at, board.shot, board.theme, in_the_middle(at.size, board.view))
     painter.restore()
+
+
+def in_the_middle(size: float, view: str) -> str:
+    """What a line across a cell has to keep clear of."""
+    if size < NUMBERS_FROM:
+        return ""
+    return (
+        "wedges"
+        if view == "action-values" and size >= WEDGE_NUMBERS_FROM
+        else "arrow"
+        if view == "policy"
+        else "number"
+    )
 
 
 def wedge_numbers_from(actions: tuple[str, ...]) -> float:
@@ -138,6 +150,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
     wedges = board.view == "action-values" and shot.q is not None and not board.layer
     neutral = QColor(theme.ramp[2]).rgb()
+    routed = routed_arrows(shot, at.shape[1]) if with_numbers and not board.layer else {}
 
     tables = (states, codes, shown, colours, taken, tied)
     for state, code, number, colour, bits, tied_bits in zip(*(table.ravel().tolist() for table in tables), strict=True):
@@ -154,7 +167,8 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
         elif decides and state in uneven:
             glyphs.uneven_arrows(painter, box, uneven[state], ink, not with_numbers)
         elif decides:
-            for some, strength in ((tied_bits, 0.22), (bits, 0.3 if bits == _all_bits(world.actions) else 0.85)):
+            own = bits & ~routed.get(state, 0)
+            for some, strength in ((tied_bits, 0.22), (own, 0.3 if bits == _all_bits(world.actions) else 0.85)):
                 if some:
                     path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
                     painter.fillPath(path, glyphs.faded(ink, strength))

@@ -233,7 +233,7 @@ class ChartView(pg.PlotWidget):
         return curve, band
 
     def _place_legend(self) -> None:
-        """Beside the plot or in rows below it, whichever takes less room. It hides nothing, and takes a third at most."""
+        """Beside the plot or in rows below it, whichever takes less room, and a third at most."""
         layout, text, listed = self._plot.layout, self._text, self._listed
         if self._legend is not None:
             layout.removeItem(self._legend)

@@ -39,14 +39,19 @@ def _lacking(shot: Snapshot, view: str) -> str:
     return ""
 
 
+def _uneven(shot: Snapshot) -> bool:
+    """Whether its policy has chances that the number of arrows does not tell. Of a large world it looks at a sample."""
+    if shot.policy is None:
+        return False
+    sample = shot.policy[:: len(shot.policy) // 10_000 + 1]
+    return bool(((sample > 0) & (sample < sample.max(1, keepdims=True) - 1e-6)).any())
+
+
 def left_out(size: float, shot: Snapshot, view: str, written: bool) -> str:
     """What cells of this size cannot hold. `written` says that their numbers stand beside the grid."""
     if view == "policy":
         arrows, numbers, name = ARROWS_FROM, glyphs.CHANCES_FROM, "chances"
-        written = written or shot.policy is None or shot.mdp is None or size < arrows
-        if not written and size < numbers and shot.policy is not None and shot.mdp:
-            sample = slice(None, None, shot.mdp.states // 10_000 + 1)
-            written = not ((shot.policy[sample].max(1) < 1) & shot.mdp.deciding[sample]).any()
+        written = not (arrows <= size < numbers and _uneven(shot))
     elif view == "action-values" and shot.mdp:
         arrows, numbers, name = MARKS_FROM, wedge_numbers_from(shot.mdp.actions), "numbers"
     else:
@@ -55,4 +60,4 @@ def left_out(size: float, shot: Snapshot, view: str, written: bool) -> str:
     if not missing or shot.values is None:
         return ""
     other = " or choose Policy" * (view == "values" and ARROWS_FROM <= size < arrows)
-    return f"No room for {' and '.join(missing)}: zoom in{other}, or point at a cell to read it below."
+    return f"No room for {' and '.join(missing)}: zoom in{other}, or point at a cell."

@@ -157,17 +157,17 @@ def tile(painter: QPainter, box: QRectF, kind: Tile, ink: QColor, theme: Theme, 
         for margin in (0.04, 0.095):
             painter.drawRoundedRect(inset(box, side * margin), side * 0.04, side * 0.04)
     if kind.terminal and not crowded:
-        _pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= 34 else 0.64), reward or "end", colour)
+        _pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= 32 else 0.64), reward or "end", colour)
     elif reward:
         wide = 0.4 if len(reward) < 5 else 0.62
         _pill(
-            painter, part(box, 0.03, 0.04, wide, 0.24) if side >= 34 else part(box, 0.1, 0.1, 0.8, 0.5), reward, colour
+            painter, part(box, 0.03, 0.04, wide, 0.24) if side >= 32 else part(box, 0.1, 0.1, 0.8, 0.5), reward, colour
         )
     if kind.start:
-        disc = part(box, 0.05, 0.69, 0.26, 0.26) if side >= 34 else inset(box, side * 0.17)
+        disc = part(box, 0.05, 0.69, 0.26, 0.26) if side >= 32 else inset(box, side * 0.17)
         _pill(painter, disc, "S", ink)
     if any(kind.wind):
-        _wind(painter, part(box, 0.68, 0.68, 0.28, 0.28) if side >= 34 else inset(box, side * 0.2), kind.wind, ink)
+        _wind(painter, part(box, 0.68, 0.68, 0.28, 0.28) if side >= 32 else inset(box, side * 0.2), kind.wind, ink)
 
 
 def _pill(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:

@@ -83,7 +83,7 @@ def _route(painter: QPainter, graph: Graph) -> None:
     route, theme = graph.shot.route, graph.theme
     for way in route.ways if route else ():
         for place, move in enumerate(way.moves):
-            looping = way.loop is not None and place >= way.loop and not way.chancy
+            looping = way.loops_at(place)
             painter.setPen(glyphs.pen(_mixed(theme.paper, theme.warning if looping else theme.accent, 0.3), 10))
             if (curve := _curve(graph, move.state, move.action, move.landed, move.reward)) is not None:
                 painter.drawPolyline(polygon(curve))

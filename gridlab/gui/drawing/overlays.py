@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM
+from gridlab.gui.drawing.board import MARKS_FROM, in_the_middle
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import link
 from gridlab.gui.theme import Theme
@@ -65,12 +65,12 @@ def draw_trail(
     painter.save()
     painter.setClipRect(glyphs.inset(at.area, -3))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    crossed = set()
+    crossed, around = set(), in_the_middle(at.size, "action-values" if dot else "values")
     for age, (one, other, back) in enumerate(() if shot.route else reversed(legs)):
         if one != other and (one, other) not in crossed:
             crossed.add((one, other))
             painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.3 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
-            painter.drawLines(link(at, one, other, at.size >= NUMBERS_FROM, dot, other != back))
+            painter.drawLines(link(at, one, other, around, other != back))
     if legs:
         start, end, back = (at.centre(*cell) for cell in legs[-1])
         centre, last = start + (end - start) * glide, moves[-1]

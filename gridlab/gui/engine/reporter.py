@@ -35,6 +35,7 @@ class Reporter:
         self._lab = lab
         self._diagnosed: tuple[object, object, list[Diagnosis]] = None, None, []
         self._shots: list[Snapshot] = []
+        self._routed: object = None
         self._tracks: list[Track] = []
         self._scaled: tuple[object, Scale] = None, Scale()
         self._explanation: Explanation | None = None
@@ -128,8 +129,8 @@ class Reporter:
     def _with_routes(self, shots: list[Snapshot], earlier: list[Snapshot]) -> list[Snapshot]:
         """During play they get a twentieth of the time at most."""
         lab, started = self._lab, time.perf_counter()
-        same = [(shot.mdp, shot.found) for shot in earlier] == [(shot.mdp, shot.found) for shot in shots]
-        if lab.working and started < self._routes_due and same:
+        before, self._routed = self._routed, (lab.look, list(lab.runs), [shot.mdp for shot in shots])
+        if lab.working and started < self._routes_due and before == self._routed and len(earlier) == len(shots):
             pairs = zip(shots, earlier, strict=True)
             return [new if new.policy is None else replace(new, route=old.route) for new, old in pairs]
         shots = [shot.routed(lab.look.state) for shot in shots]

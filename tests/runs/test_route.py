@@ -1,0 +1,69 @@
+import math
+
+import numpy as np
+import pytest
+
+import gridlab
+from gridlab.engine.tape import MOVE
+from gridlab.formats.maps import read_map_text
+from gridlab.runs.route import route_of, tally
+
+
+def route(text, arrows, origin=None, **rules):
+    world = read_map_text(text).world().replace(policy=arrows, **rules)
+    return route_of(world.compile(), world.own_policy("policy"), origin)
+
+
+def test_on_the_cliff_the_best_route_hugs_the_edge():
+    found = gridlab.solve("cliff").snapshot.routed().route
+    assert [move.landed for move in found.ways[0].moves] == [*range(24, 36), 47]
+    assert found.words == "Greedy route: 13 moves · earns −13"
+
+
+def test_a_given_policy_has_no_greedy_route():
+    assert gridlab.run("cliff", "td0", episodes=1).snapshot.routed().route is None
+
+
+@pytest.mark.parametrize(("gamma", "earns"), [(0.5, -2), (1, -math.inf)])
+def test_a_loop_pays_for_ever(gamma, earns):
+    found = route("S..G", "→ → ← .", gamma=gamma, step_reward=-1)
+    assert (found.ways[0].ending, found.ways[0].loop, found.earns) == ("loop", 1, earns)
+
+
+def test_the_model_breaks_no_tie():
+    assert route("S.G", "→ . .").words.startswith("Greedy route: actions tie after 1 move ")
+    found = route("S.G", "→ ↑→ .", gamma=0.5, step_reward=0)  # the first of the two bumps, which is no loop
+    assert found.ways[0].ending == "tie"
+    assert found.earns == pytest.approx(0.5 * 0.5 / (1 - 0.25))
+
+
+def test_many_starts_need_a_selected_cell():
+    assert route("......G", "→ → → → → → .") is None
+    assert route("......G", "→ → → → → → .", 4, gamma=0.5, step_reward=0).earns == 0.5
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_what_it_earns_is_the_policys_value(seed):
+    random = np.random.default_rng(seed)
+    world = gridlab.load(["cliff", "four-by-three", "windy", "frozen-lake"][seed % 4]).replace(gamma=0.8)
+    mdp = (world.paint((0, 1), "S") if seed % 3 == 0 else world).compile()
+    scores = random.integers(0, 1000 if seed % 5 else 3, (mdp.states, 4))
+    best = scores == scores.max(1, keepdims=True)
+    policy = best / best.sum(1, keepdims=True)
+    P, R = np.zeros((mdp.states + 1,) * 2), np.zeros(mdp.states + 1)
+    for state, action in np.argwhere(best & mdp.live[:, None]):
+        for chance, ahead, reward in mdp.outcomes(state, action):
+            P[state, ahead] += chance * policy[state, action]
+            R[state] += chance * policy[state, action] * reward
+    values = np.linalg.solve(np.eye(len(R)) - 0.8 * P, R)
+    found = route_of(mdp, policy)
+    assert found.earns == pytest.approx(values[:-1] @ mdp.start)
+    assert all(best[move.state, move.action] for way in found.ways for move in way.moves)
+
+
+def test_rewards_add_up_to_the_discounted_return():
+    trail = np.zeros(4, MOVE)
+    trail["t"], trail["reward"], trail["end"][-1] = range(4), [-1, -1, 0, 8], 1
+    assert tally(trail[:2], 0.5) == "Return so far: −1 + 0.5×(−1) = −1.5"
+    assert tally(trail, 0.5, most=3) == "Return: −1 + … + 0.5³×8 = −0.5"
+    assert "=" not in tally(trail[1:], 0.5)
