@@ -6,9 +6,9 @@ import numpy as np
 
 from gridlab.classroom.examiner import Examiner, Failed
 from gridlab.classroom.takes import Subject, Take
-from gridlab.classroom.trials import PARKING, choosing_trial, exploring_trial
+from gridlab.classroom.trials import PARKING, Trial, choosing_trial, exploring_trial
 from gridlab.errors import counted, listing
-from gridlab.own.names import role_of
+from gridlab.own.names import ACTION_VALUES, role_of
 from gridlab.own.outline import bound
 from gridlab.wording import figure, percent
 
@@ -38,25 +38,43 @@ def require_policy(take: Take, title: str) -> None:
 
 
 def require_exploring(examiner: Examiner) -> None:
+    """Large rewards drown the noise that some add to their values, so a table of zeros is tried with small ones too.
+
+    From other start values, small rewards would lead even a greedy learner to every action.
+    """
+    if failure := _unexplored(examiner, exploring_trial(5)):
+        start = examiner.attempt(exploring_trial(5), 0, 150, episodes=1).film[0]
+        zeros = [not table.numbers.any() for table in start if table.form == ACTION_VALUES]
+        if not (zeros and all(zeros)) or _unexplored(examiner, exploring_trial(0.1)):
+            raise failure
+
+
+def _unexplored(examiner: Examiner, trial: Trial) -> Failed | None:
     """Even at ε = 0.01, so many moves without one of the actions would be a chance of one in millions."""
-    trial, title, moves = exploring_trial(), examiner.program.title, 0
-    names = trial.world.actions
-    others, always_first = set(), set(range(len(names)))
+    title, names, moves, episodes = examiner.program.title, trial.world.actions, 0, 0
+    others, always_first, at_start = set(), set(range(len(names))), False
     for seed in range(40):
-        states, actions = _pairs(examiner.attempt(trial, seed, 150, episodes=150).moves)
+        made = examiner.attempt(trial, seed, 150, episodes=150).moves
+        (states, actions), openings = _pairs(made), made[made["t"] == 0]
         firsts = dict(zip(states[::-1].tolist(), actions[::-1].tolist(), strict=True))
         others |= {a for s, a in zip(states.tolist(), actions.tolist(), strict=True) if a != firsts[s]}
         always_first &= set(firsts.values()) if len(set(firsts.values())) == 1 else set()
-        if len(others | always_first) == len(names):
-            return
-        if (moves := moves + len(states)) > _CHANCES_TO_EXPLORE:
+        at_start |= len(set(zip(*_pairs(openings), strict=True))) > len(set(openings["state"]))
+        moves, episodes, every = moves + len(made), episodes + len(openings), len(others | always_first) == len(names)
+        if (at_start or episodes >= _CHANCES_TO_EXPLORE / 2) if every else moves > _CHANCES_TO_EXPLORE:
             break
-    if others:
-        never = listing([name for action, name in enumerate(names) if action not in others | always_first])
-        cause = "Its random choice leaves out an action. Does the range of the random number take in the last one?"
-        raise Failed(f"{title} never explored {never} in {counted(moves, 'move')}.", cause, "acting", trial)
+    if every and (at_start or episodes < _CHANCES_TO_EXPLORE / 2):
+        return None
+    headline = f"{title} never explored in {counted(moves, 'move')}."
     cause = "In each state it keeps to one action, so it can never learn what the others are worth."
-    raise Failed(f"{title} never explored in {counted(moves, 'move')}.", cause, "acting", trial)
+    if every:
+        headline = f"{title} never explored on the first move of {counted(episodes, 'episode')}."
+        cause = "Choose an episode's first action like the others. If you set a seed, set it once, before the loop."
+    elif others:
+        never = listing([name for action, name in enumerate(names) if action not in others | always_first])
+        headline = f"{title} never explored {never} in {counted(moves, 'move')}."
+        cause = "Its random choice leaves out an action. Does the range of the random number take in the last one?"
+    return Failed(headline, cause, "acting", trial)
 
 
 def require_preferring(examiner: Examiner, subject: Subject) -> str:

@@ -148,7 +148,7 @@ class _Pass:
     def run(self) -> Fit:
         for episode in self._film.episodes:
             tried_out = self._film.width > 1 and not episode.changed and False not in self._film.greedy(episode)
-            if (episode.finished or self._cuts) and not (tried_out and self._fit.tested > 20):
+            if (episode.finished or self._cuts) and not tried_out:
                 self._fit.wrong = next(self._wrong_in(episode), None)
                 if self._fit.wrong:
                     break

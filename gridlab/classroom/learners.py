@@ -105,6 +105,8 @@ class Learning:
             return take, returned
         fits = (reading.fit for reading in self._readings(take, subjects))
         if any(not fit.wrong and fit.tested > _ENOUGH and (fit.constant or 0) < 0.99 for fit in fits):
+            if not self._program.function:  # a script gives nothing, and may begin further runs with a fresh table
+                return take, subjects
             form = next(filter(None, faults.values())).form
             cause = "The policy is not greedy in its table." if form == POLICY else "It returns something else."
             headline = f"{self._title} learns rightly, but the {form} that it gives do not follow from its table."

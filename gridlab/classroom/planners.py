@@ -170,6 +170,8 @@ class _Plan:
         wrong = self.wrong(self.tables[0])
         if passed > 2 and wrong[0] and not values[0] and values[deciding][1:].all():
             return "The first state is never updated. Does the loop over the states begin at 0?", "entry"
+        if passed and not self.predicts and not values[wrong].any() and (self.truth.V[wrong] < 0).all():
+            return "Values that should be below 0 are 0. Does the max start at 0? Start it at minus infinity.", "target"
         near = np.abs(look_ahead(self.mdp, values) - values[:, None]) <= 0.05
         if not self.predicts and near.any(1)[deciding].all():
             cause = "Each value is that of some action, but not everywhere of the best one. Take the max over them all."
@@ -181,7 +183,7 @@ class _Plan:
         with contextlib.suppress(Failed):
             stirred = self._examiner.attempt(self.trial, seconds=1, stirred=True)
             before, after = (first(tables, self.tables[0].form) for tables in (stirred.film[0], stirred.answer))
-            if before and after and before.numbers.any():
+            if len(stirred.film) > 1 and before and after and before.numbers.any():
                 return before.numbers, after.numbers
         return None
 

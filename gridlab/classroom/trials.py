@@ -117,9 +117,9 @@ def learning_trials() -> list[Trial]:
 
 
 @functools.cache
-def exploring_trial() -> Trial:
+def exploring_trial(pay: float) -> Trial:
     """Whichever action is tried first looks best from then on."""
-    return _chain("Every move pays", 0.5, lambda s, a: [(0.5, 1, 5), (0.5, 2, 5)])
+    return _chain("Every move pays", 0.5, lambda s, a: [(0.5, 1, pay), (0.5, 2, pay)])
 
 
 @functools.cache

@@ -62,7 +62,9 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
     """Where no known mistake fits: in which part of the update it must lie, and that part's topic."""
     frames, wrong = film.frames[:, film.judged or 0], follow(film, rule).wrong
     if wrong and wrong.kind == "stray":
-        return "An entry changes that none of the episode's moves belongs to.", "entry"
+        opening = film.width > 1 and wrong.entry[1] == wrong.episode.actions[0]
+        hint = " Is the first state the one that env.reset() gives?" * opening
+        return f"An entry changes that none of the episode's moves belongs to.{hint}", "entry"
     if np.isfinite(frames).all() and (frames % 1 == 0).all() and alpha:
         return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
     at_ends, before = (follow(film, rule, only=ending) for ending in (True, False))
@@ -77,6 +79,8 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
     old, reward, new, count = _last_moves(film)
     if len(old) < _ENOUGH:
         return ("An update is left out.", "entry") if wrong and wrong.kind == "missing" else ("", "")
+    if wrong and wrong.kind == "missing" and ((new == old) & (old % 1 != 0)).any():
+        return "Some updates are left out. Learn from every move of every episode.", "entry"
     # If the step is right, the target that it implies on a last move owes nothing to the old estimate.
     implied = old + (new - old) / (alpha or 1 / count)
     owed = np.linalg.lstsq(np.column_stack([old, reward, np.ones(len(old))]), implied)[0][0]

@@ -93,7 +93,7 @@ class Reader:
         return [self.table(thing, name, among)]
 
     def table(self, thing: Any, name: str = "", among: bool = False) -> Table:
-        kind = table_named(name)
+        kind, thing = table_named(name), self._by_label(thing)
         if callable(thing) and not isinstance(thing, StandIn | type):
             thing, kind = self._asked(thing), POLICY
         if isinstance(thing, Mapping):
@@ -117,6 +117,12 @@ class Reader:
                 wrong = chosen[~np.isin(chosen, range(count))][0]
                 raise Unreadable(f"{name or 'The policy'} holds {wrong:g}, which is no action's number.")
         return Table(name, VALUES, found, given)
+
+    def _by_label(self, thing: Any) -> Any:
+        """The rows of a pandas table may be in the order in which the states were met."""
+        if is_pandas(thing) and thing.shape[1:] in ((), self.shape[1:]) and thing.shape != self._mdp.space.sides:
+            return dict(zip(thing.index.tolist(), thing.to_numpy().tolist(), strict=True))
+        return thing
 
     def _asked(self, policy: Any) -> dict[Any, Any]:
         try:
@@ -158,7 +164,9 @@ class Reader:
         except (TypeError, ValueError):
             raise Unreadable(f"The function gave {reprlib.repr(thing)}, which is no table of numbers.") from None
         sizes = f"{len(self._index):,} states and {count} actions"
-        raise Unreadable(f"A table has the shape {table.shape}, but this world has {sizes}. Take the sizes from env.")
+        turned = table.shape == (count, len(self._index))
+        advice = "Put the state first, as in Q[state, action]." if turned else "Take the sizes from env."
+        raise Unreadable(f"A table has the shape {table.shape}, but this world has {sizes}. {advice}")
 
     # Dicts
 
@@ -237,7 +245,7 @@ class Reader:
 
     def row(self, thing: Any, state: int) -> list[tuple[int, float]]:
         """One state's entries in a table that has been read before, each as its action or -1, and its number."""
-        key = self._env._keys[state]
+        key, thing = self._env._keys[state], self._by_label(thing)
         if not isinstance(thing, Mapping):
             found = np.asarray(thing[key[0]][key[1]] if self._cells else thing[key]).tolist()
             return list(enumerate(found)) if isinstance(found, list) else [(-1, found)]
@@ -254,6 +262,10 @@ class Reader:
                     (thing, key) if action is None else (thing, (key, action)) if flat else (thing[key], action)
                 )
                 row[entry] += 1 + (7 * state + 3 * place) % 10 / 8
+
+
+def is_pandas(thing: Any) -> bool:
+    return type(thing).__name__ in ("DataFrame", "Series")
 
 
 def attributes_of(thing: Any) -> list[tuple[str, Any]]:

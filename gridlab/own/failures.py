@@ -14,6 +14,10 @@ _ADVICE = {
     r"(too many|not enough) values to unpack": "Count the names left of the =. "
     "In Gymnasium, reset() gives 2 things and step() 5; in old Gym, 1 and 4; an outcome in env.P has 4.",
     r"IndexError: .*out of (bounds|range)": "Is a size written as a number? Take it from env, since worlds differ.",
+    r"'int' object is not (iterable|subscriptable)|non-iterable int|type 'int' has no len": "Is that a state? Here a "
+    "state is one number, not a tuple as in Blackjack. Use it as it is, as in Q[state].",
+    r"only 0-dimensional arrays": "Today's NumPy makes no number of an array. Leave out size=1, or use .item().",
+    r"EOFError": "Nobody can type an answer here. Leave out input().",
     r"KeyError": "That key is not in the dict. Does it have an entry for every state, the terminals too?",
     r"ModuleNotFoundError": "Put that module's file beside this one, or do without it.",
     r"'NoneType' object": "Something is None. Does a function lack its return?",

@@ -41,6 +41,7 @@ class GymnasiumEnv(Face):
         super().__init__(stage, {state: state for state in range(self.nS)}, list(range(self.nA)))
         self.observation_space, self.action_space = Discrete(self.nS), Discrete(self.nA, scene.seed)
         self.unwrapped = self.env = self
+        self._mask = np.ones(self.nA, np.int8)  # as Taxi gives one
         self.nrow, self.ncol = self.shape = mdp.space.sides
         self.np_random = np.random.default_rng([scene.seed, 1])
         self.spec = types.SimpleNamespace(id=mdp.name, max_episode_steps=scene.max_episode_steps)
@@ -57,15 +58,19 @@ class GymnasiumEnv(Face):
     def s(self) -> int:
         return self._stage.state
 
+    @s.setter
+    def s(self, state: int) -> None:
+        raise Error("env.s cannot be set, since the world says where episodes begin. Take the state from env.reset().")
+
     def reset(self, seed: Any = None, options: Any = None) -> Any:
-        return self._stage.reset(), {"prob": 1}
+        return self._stage.reset(), {"prob": 1, "action_mask": self._mask}
 
     def step(self, action: Any) -> Any:
         try:
             number = self._actions[action.item() if isinstance(action, np.ndarray) else action]
         except (KeyError, TypeError, ValueError):
             raise Error(f"{quote(action)} is no action. They are the numbers from 0 to {self.nA - 1}.") from None
-        return *self._stage.step(number), {}
+        return *self._stage.step(number), {"action_mask": self._mask}
 
     def render(self, *how: Any, **named: Any) -> None:
         pass

@@ -180,7 +180,8 @@ def _of_function(source: Source, outline: Outline, name: str, algorithm: str, he
     attributes = uses.attributes if uses.attributes & (_OF_GYM | _OF_GRIDLAB) else uses.attributes | whole
     program = _program(source, name, algorithm, parameters, attributes, results_of(node))
     place = source.place(node.lineno)
-    if not any(one.role in ("env", "P") for one in program.parameters) and not uses.names & shared & {"env", "P"}:
+    has_own = uses.names & shared & {"env", "P"} or "make" in uses.attributes
+    if not (has_own or any(one.role in ("env", "P") for one in program.parameters)):
         raise Error(f"{place}: the function must take the environment: def {name}(env).")
     for one in program.parameters:
         table = table_named(one.name) in (names.VALUES, names.ACTION_VALUES) and not helper

@@ -1,12 +1,15 @@
 """What a file's parts use, call and return, read from its syntax tree."""
 
 import ast
+import operator
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gridlab.own.names import OTHER, role_of, table_named
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_OPERATORS = {ast.Add: operator.add, ast.Mult: operator.mul, ast.Pow: operator.pow}
 
 
 @dataclass
@@ -77,7 +80,12 @@ class Outline:
         """By parameter, what the file's first call of the function hands it."""
         for node in ast.walk(self.tree):
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == function.name:
-                return dict(self._handed(node))
+                caller = next((one for one in self.functions.values() if node in ast.walk(one)), None)
+                own = {name: it for name, it in self._named(caller) if isinstance(it, ast.Constant)} if caller else {}
+                return {
+                    name: (_number(own[it.id]) if isinstance(it, ast.Name) and it.id in own else None) or it
+                    for name, it in self._handed(node)
+                }
         return {}
 
     def _handed(self, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
@@ -90,11 +98,12 @@ class Outline:
 
     def named_numbers(self, role: str, learns: bool) -> list[ast.Constant]:
         """Every number that is written as γ, say: assigned to such a name, handed to it, or its default."""
-        found = (_number(value) for name, value in self._named() if role_of(name, learns) == role)
-        return [number for number in found if number]
+        others = set(_cast_as(role, self.tree))
+        found = (_number(it) for name, it in self._named(self.tree) if role_of(name, learns) == role or name in others)
+        return [number for number in found if number and (role != "gamma" or number.value <= 1)]  # type: ignore[operator]
 
-    def _named(self) -> Iterator[tuple[str, ast.expr]]:
-        for node in ast.walk(self.tree):
+    def _named(self, root: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+        for node in ast.walk(root):
             match node:
                 case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
                     yield from zip(map(name_of, targets), values, strict=False)
@@ -103,13 +112,13 @@ class Outline:
                         yield name_of(target), value
                 case ast.Dict(keys=keys, values=values):
                     yield from ((str(getattr(key, "value", "")), it) for key, it in zip(keys, values, strict=True))
+                case ast.Call(func=ast.Attribute(attr="add_argument"), args=[*_, ast.Constant(value=str(option))]):
+                    yield from ((option.lstrip("-"), one.value) for one in node.keywords if one.arg == "default")
                 case ast.Call():
                     yield from self._handed(node)
                 case ast.arguments():
                     yield from defaults_of(node).items()
-                case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[count])) if any(
-                    isinstance(part, ast.Attribute) and part.attr == "reset" for part in ast.walk(node.body[0])
-                ):
+                case ast.For() if count := _episode_count(node):
                     yield "episodes", count
 
     def steady(self, role: str, root: ast.AST) -> bool:
@@ -133,6 +142,46 @@ def _is_guard(node: ast.stmt) -> bool:
 
 def _stores(node: ast.Name | ast.Subscript) -> bool:
     return isinstance(node.ctx, ast.Store)
+
+
+def _episode_count(loop: ast.For) -> ast.expr | None:
+    """Where the range ends, if each round of the loop begins an episode."""
+    plain = (part for node in loop.body if isinstance(node, ast.Assign | ast.Expr) for part in ast.walk(node))
+    if any(isinstance(part, ast.Attribute) and part.attr == "reset" for part in plain):
+        for call in ast.walk(loop.iter):
+            if isinstance(call, ast.Call) and name_of(call.func) in ("range", "trange") and len(call.args) in (1, 2):
+                return call.args[-1]
+    return None
+
+
+def _cast_as(role: str, tree: ast.AST) -> Iterator[str]:
+    """Names that say nothing, but stand where γ or the number of episodes does, like y in r + y * V[s]."""
+    for node in ast.walk(tree):
+        found: list[ast.AST] = []
+        if role == "episodes" and isinstance(node, ast.For) and (count := _episode_count(node)):
+            found = [count.left if isinstance(count, ast.BinOp) else count]
+        if role == "gamma" and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+            for reward, rest in ((node.left, node.right), (node.right, node.left)):
+                if re.fullmatch(r"(?i)r\d?|rwd|rew|\w*reward\w*", name_of(reward)):
+                    while isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Mult):
+                        found, rest = [*found, rest.left, rest.right], rest.left
+        named = (name_of(one) for one in found if isinstance(one, ast.Name | ast.Attribute))
+        yield from (name for name in named if role_of(name) in ("", "max_iterations"))
+
+
+def fold_counts(tree: ast.AST) -> None:
+    """Write such as 10**6 + 1 as one number, so that another can be put in its place."""
+    for node in list(ast.walk(tree))[::-1]:
+        for name, held in ast.iter_fields(node):
+            setattr(node, name, list(map(_folded, held)) if isinstance(held, list) else _folded(held))
+
+
+def _folded(node: object) -> object:
+    match node:
+        case ast.BinOp(left=ast.Constant(value=int(one)), op=op, right=ast.Constant(value=int(other))):
+            if type(op) in _OPERATORS and one < 10**12 and (other < 32 or not isinstance(op, ast.Pow)):
+                return ast.copy_location(ast.Constant(_OPERATORS[type(op)](one, other)), node)
+    return node
 
 
 def _number(node: ast.expr) -> ast.Constant | None:

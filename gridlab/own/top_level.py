@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from gridlab.own import stand_ins
 from gridlab.own.names import algorithm_named, role_of, table_named
-from gridlab.own.outline import DEFINITIONS, Outline, bound, sweep_loop
+from gridlab.own.outline import DEFINITIONS, Outline, bound, fold_counts, sweep_loop
 from gridlab.own.program import Program
 from gridlab.own.stand_ins import StandIn
 
@@ -73,6 +73,7 @@ class TopLevel:
 @functools.lru_cache(16)
 def _statements(program: Program, numbers: tuple[Number, ...]) -> list[_Statement]:
     outline = Outline(program.source.tree())
+    fold_counts(outline.tree)
     for role, value, at_most in numbers:
         for number in outline.named_numbers(role, program.learns):
             number.value = min(number.value, value) if at_most else value  # type: ignore[type-var]

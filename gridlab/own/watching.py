@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.own.answers import Reader, Table, Unreadable, attributes_of
+from gridlab.own.answers import Reader, Table, Unreadable, attributes_of, is_pandas
 from gridlab.own.names import ACTION_VALUES, OTHER, POLICY, VALUES, table_named
 from gridlab.own.program import Program
 
@@ -48,7 +48,7 @@ class Watcher:
         """Take hold of what may be a table. Being the same objects, they can be read after the function has ended."""
         self.held = {}
         for name, thing in variables or self.variables():
-            if isinstance(thing, dict | np.ndarray | list) and name not in self._refused:
+            if (isinstance(thing, dict | np.ndarray | list) or is_pandas(thing)) and name not in self._refused:
                 if name not in self._kinds:
                     self._kinds[name] = table_named(name)
                 if self._kinds[name] != OTHER or name in self._program.results:
