@@ -1,7 +1,8 @@
 """Another person's function as an algorithm, whose parameters are its settings."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, 
 from gridlab.engine.task import Task
 from gridlab.own.calling import USUAL, Job
 from gridlab.own.env import Scene
-from gridlab.own.loading import main_program, program_of
+from gridlab.own.loading import main_program, program_of, programs_in
 from gridlab.own.names import names_code
 from gridlab.own.playback import StudentProcess
 from gridlab.own.program import MODEL_ROLES, Parameter, Program
@@ -37,6 +38,15 @@ class StudentAlgorithm(Algorithm):
 
     def begin(self, task: Task, settings: Settings) -> StudentProcess:
         return StudentProcess(self, task, settings)
+
+    @contextlib.contextmanager
+    def for_many_seeds(self) -> Iterator[Algorithm]:
+        """With children of its own, since the window may be stepping this algorithm meanwhile."""
+        with (pool := Pool()).keeping():
+            yield replace(self, pool=pool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return algorithm_of, (self.program, self.name)
 
     @property
     def built_in(self) -> str:
@@ -66,7 +76,7 @@ class StudentAlgorithm(Algorithm):
         arguments = {}
         for one in self.program.parameters:
             value = None if one.role in _OURS else settings[_setting_name(one)]
-            if value is not None and (one.required or value != one.default):
+            if value is not None and (one.required or one.default is None or value != one.default):
                 whole = type(one.default) is int and isinstance(value, float) and value.is_integer()
                 arguments[one.name] = int(value) if whole else value
         rewritten = settings.get(EPISODES.name) and not self.program.parameter("episodes")
@@ -85,6 +95,14 @@ def load_algorithm(code: disk.FilePath | Callable[..., Any]) -> StudentAlgorithm
     file, function = found.groups() if (found := names_code(code)) else (code, None)
     source = read_source(file)
     return algorithm_of(main_program(source, function), source.name + f":{function}" * bool(function))
+
+
+def load_algorithms(path: disk.FilePath) -> list[StudentAlgorithm]:
+    """All in a file, its main one first."""
+    source = read_source(path)
+    main = main_program(source)
+    others = [one for one in programs_in(source) if one.function != main.function]
+    return [algorithm_of(one, source.name + f":{one.function}" * bool(others)) for one in (main, *others)]
 
 
 def algorithm_of(program: Program, name: str) -> StudentAlgorithm:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QDialogButtonBox, QMenu, QWidget
 
 from gridlab import disk
-from gridlab.errors import Error
 from gridlab.experiments import Setup, write_setup
 from gridlab.formats.maps import Reading
 from gridlab.formats.world_file import read_world, write_world
@@ -38,6 +37,7 @@ class Files(Commands):
     """`offers` is where warnings and unsaved work are shown."""
 
     setup_opened = Signal(object)
+    code_opened = Signal(object)
 
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, offers: QBoxLayout) -> None:
         super().__init__(workspace, parent)
@@ -48,8 +48,7 @@ class Files(Commands):
         self._warning, self._offer_card = column(), column()
         offers.addLayout(self._offer_card)
         offers.addLayout(self._warning)
-        self.gallery = Command(parent, "Gallery…", "Ctrl+G", "gallery")
-        self.gallery.setIconText("Other worlds…")
+        self.gallery = Command(parent, "Gallery…", "Ctrl+G")
         self._add(menu, "New…", self._ask_new, Key.New)
         self._add(menu, "New Diagram", lambda: self.replace(blank()), "Ctrl+Shift+N")
         self._add(menu, "Open…", self._browse, Key.Open)
@@ -65,8 +64,8 @@ class Files(Commands):
 
     def open(self, source: Any) -> None:
         """If it cannot be read, the current world stays."""
-        if str(source).lower().endswith(".py"):
-            raise Error("To run a Python file, choose it under Teach > Load Algorithm.")
+        if str(source).lower().endswith((".py", ".ipynb")):
+            return self.code_opened.emit(Path(source))
         self.use(in_background(self._parent, "Opening…", lambda: find(source)), source)
 
     def use(self, found: Found, source: Any = None) -> None:
