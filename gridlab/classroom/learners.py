@@ -117,6 +117,9 @@ class Learning:
         unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
         if main and (unchanged or not main.numbers.any()):
             raise self._idle(take, bool(main.numbers.any()))
+        own = [one for one in subjects if main and one.names == (main.name,)]
+        if own and all(one.fit.wrong and one.fit.wrong.kind == "stray" for one in self._readings(take, own)):
+            return take, own  # it changed other states while it was parked, and would do so in every repeat
         if main and sum(table.form == main.form for table in answer) > self._pairs:
             return takes.repeated(self._examiner, take.trial), [Subject(main.form, ())]
         if not subjects:

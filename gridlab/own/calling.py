@@ -5,6 +5,7 @@ import inspect
 import io
 import random
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -220,6 +221,7 @@ def _rehearse(call: Call) -> tuple[bool, int]:
             raise Enough
 
     call.stage.before_move = before_move
+    sleep, time.sleep = time.sleep, lambda seconds: None
     sys.settrace(trace)
     try:
         for _ in call.results():
@@ -230,4 +232,5 @@ def _rehearse(call: Call) -> tuple[bool, int]:
         return False, len(lines) + len(call.stage.moves)
     finally:
         sys.settrace(None)
+        time.sleep = sleep
     return True, len(lines)
