@@ -1,5 +1,6 @@
 import sys
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -90,16 +91,19 @@ def test_keys_have_a_macs_names(monkeypatch):
 
 @pytest.mark.parametrize(("count", "letters"), [(2, 8), (4, 70), (12, 40), (40, 90)])
 @pytest.mark.parametrize("size", [(580, 190), (780, 450)])
-def test_a_legend_leaves_the_plot_most_of_its_room(qtbot, count, letters, size):
+def test_a_legend_leaves_the_plot_most_of_its_room(qapp, count, letters, size):
     def room(names):
-        qtbot.addWidget(view := ChartView(LIGHT))
-        view.show_chart(Chart("", "x", "y", [Series(name, [0, 1], [0, 1]) for name in names]))
+        view = ChartView(LIGHT)
+        view.show_chart(Chart("", "x", "y", [Series(name, np.arange(2), np.arange(2)) for name in names]))
         view.resize(*size)
         view.show()
         view.grab()
         pause(5)
         box = view.getPlotItem().vb
         assert view.sceneRect().contains(box.sceneBoundingRect())
-        return box.width() * box.height()
+        area = box.width() * box.height()
+        view.close()
+        view.deleteLater()
+        return area
 
     assert room([f"{k} " + "n" * letters for k in range(count)]) > 0.55 * room([""])

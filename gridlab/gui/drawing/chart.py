@@ -68,7 +68,11 @@ class ChartView(pg.PlotWidget):
         self._plot.hideButtons()
         self._plot.setMouseEnabled(False, False)
         self._plot.layout.setContentsMargins(4, 6, 14, 2)
-        self._legend: Any = None
+        self._legend = pg.LegendItem(verSpacing=-text * 0.45, horSpacing=8, frame=False)
+        self._legend.mouseDragEvent = lambda event: None
+        self._legend.layout.setContentsMargins(0, 0, 0, 0)
+        self._legend.setParentItem(self._plot)
+        self._legend.setZValue(10)  # above what covers the margins on paper
         self._listed: list[tuple[Any, str]] = []
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -80,7 +84,8 @@ class ChartView(pg.PlotWidget):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if event and (chart := vars(self).get("chart")):  # pyqtgraph calls this while it is being built
+        # pyqtgraph also calls this while the view is being built, and once it has closed the plot.
+        if (chart := vars(self).get("chart")) and not self.closed:
             self.show_chart(chart)
 
     def restyle(self, theme: Theme, text: float) -> None:
@@ -234,42 +239,29 @@ class ChartView(pg.PlotWidget):
 
     def _place_legend(self) -> None:
         """Beside the plot or in rows below it, whichever takes less room, and a third at most."""
-        layout, text, listed = self._plot.layout, self._text, self._listed
-        if self._legend is not None:
-            layout.removeItem(self._legend)
-            self.scene().removeItem(self._legend)
-            self._legend = None
-        layout.setColumnFixedWidth(3, 0)
-        if not listed:
-            return
+        legend, text, listed = self._legend, self._text, self._listed
         metrics, line = QFontMetricsF(glyphs.font(int(text * 0.95))), max(text * 1.55, 16)
         width, height, sample = max(self.width(), 100), max(self.height(), 60), 46
-        widest = max(metrics.horizontalAdvance(label) for _, label in listed) + sample
-        columns = min(max(int((width - 30) / widest), 1), len(listed))
+        widest = max((metrics.horizontalAdvance(label) for _, label in listed), default=0) + sample
+        columns = max(min(int((width - 30) / widest), len(listed)), 1)
         rows, most = math.ceil(len(listed) / columns), max(int(height / 3 / line), 1)
         beside = widest / width < min(rows * line / height, 1 / 3) or rows > most
-        if beside and rows > most and widest > width / 3 and len(listed) <= 2 * most:
-            beside, columns = False, math.ceil(len(listed) / most)
-        room = width / 3 if beside else (width - 30) / columns
+        if rows > most and widest > width / 3 and len(listed) <= 2 * most:  # below, names are cut less short
+            beside, columns = False, 2
         if beside and len(listed) > (fit := max(int(height / line) - 1, 4)):
             listed = [*listed[: fit - 1], (pg.PlotDataItem(pen=None), f"and {len(listed) - fit + 1} more")]
-        self._legend = legend = pg.LegendItem(
-            verSpacing=-text * 0.45, horSpacing=8, colCount=1 if beside else columns, frame=False
-        )
-        legend.mouseDragEvent = lambda event: None
-        legend.layout.setContentsMargins(4, 0, 0, 0)
+        room = (width / 3 if beside else (width - 30) / columns) - sample + 1
+        legend.clear()
+        legend.columnCount, legend.rowCount = 1 if beside else columns, 1
         legend.opts.update(labelTextColor=self._theme.ink, labelTextSize=f"{int(text * 0.95)}px")
         for curve, label in listed:
-            legend.addItem(
-                curve, html.escape(metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, room - sample + 1))
-            )
-        size = legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize)
-        legend.setMaximumSize(size)
-        if beside:
-            layout.addItem(legend, 2, 3, 2, 1, Qt.AlignmentFlag.AlignTop)
-            layout.setColumnFixedWidth(3, size.width())
-        else:
-            layout.addItem(legend, 4, 0, 1, 3, Qt.AlignmentFlag.AlignHCenter)
+            legend.addItem(curve, html.escape(metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, room)))
+        size = legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize) * bool(listed)
+        legend.resize(size)
+        top = 6 + 30 * self._plot.titleLabel.isVisible()
+        legend.anchor(*(((1, 0), (1, 0), (-4, top)) if beside else ((0.5, 1), (0.5, 1), (0, -4))))
+        right, bottom = (size.width(), 0) if beside else (0, size.height() + 4 * bool(listed))
+        self._plot.layout.setContentsMargins(4, 6, 14 + right, 2 + bottom)
 
 
 def _html(text: str) -> str:
