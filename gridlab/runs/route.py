@@ -66,6 +66,13 @@ class Route:
     """The policy's true value over those starts, with its ties and the world's chances. None if too slow to find."""
     words: str
 
+    @property
+    def brief(self) -> str:
+        """Where there is no room for its words."""
+        return (
+            self.words if self.earns is None or math.isnan(self.earns) else f"Greedy policy earns {figure(self.earns)}"
+        )
+
 
 def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route | None:
     """Where the starts are too many to draw, it begins at `origin`, if there is one."""

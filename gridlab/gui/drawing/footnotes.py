@@ -21,19 +21,23 @@ def draw_footnote(
     if lack := _lacking(shot, view):
         glyphs.write(painter, box, lack, text * 0.92, theme.soft)
     elif by_move and shot.trail is not None and shot.mdp:
-        metrics = QFontMetricsF(glyphs.font(int(text), True))
         sums = [tally(shot.trail, shot.mdp.gamma, most) for most in (12, 9, 7, 5, 4, 3)]
-        words = next((one for one in sums if metrics.horizontalAdvance(one) < box.width()), sums[-1])
-        glyphs.write(painter, box, words, text, theme.agent, True)
+        glyphs.write(painter, box, _fitting(sums, box, text), text, theme.agent, True)
     elif shot.route:
-        glyphs.write(painter, box, shot.route.words, text, theme.ink)
+        glyphs.write(painter, box, _fitting([shot.route.words, shot.route.brief], box, text * 0.75), text, theme.ink)
+
+
+def _fitting(wordings: list[str], box: QRectF, text: float) -> str:
+    """The first that fits in bold type of this size, or else the last."""
+    metrics = QFontMetricsF(glyphs.font(int(text), True))
+    return next((one for one in wordings if metrics.horizontalAdvance(one) < box.width()), wordings[-1])
 
 
 def _lacking(shot: Snapshot, view: str) -> str:
     if shot.values is None:
         return ""
     if view == "action-values" and shot.q is None and shot.policy is not None:
-        return "This method has no action values. These are its values."
+        return "This method has state values only."
     if field(shot, view) is None:
         return f"This method keeps no {view}." if view in EXTRAS else "There are no true values to compare with."
     return ""

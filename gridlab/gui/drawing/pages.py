@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from gridlab.charts import Chart
 from gridlab.gui.drawing import axes, glyphs, margins
 from gridlab.gui.drawing.board import Board, draw_board
-from gridlab.gui.drawing.footnotes import LINE
+from gridlab.gui.drawing.footnotes import LINE, draw_footnote
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.graph_page import graph_drawing
 from gridlab.gui.drawing.overlays import draw_trail
@@ -77,7 +77,7 @@ def grid_drawing(
             margins.draw_axes(painter, at, _TEXT, theme)
             if shot.route:
                 foot = QRectF(box.x(), box.bottom() - 6, box.width(), LINE * _TEXT)
-                glyphs.write(painter, foot, shot.route.words, _TEXT, theme.ink)
+                draw_footnote(painter, foot, shot, view, _TEXT, theme)
         if bar:
             margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
 

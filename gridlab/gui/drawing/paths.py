@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, QTransform
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Cell, Geometry
@@ -58,6 +58,7 @@ def draw_route(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, ar
     width, sight = min(max(at.size * 0.08, 2.5), 6), glyphs.inset(at.area, -at.size)
     lines: dict[str, list[QLineF]] = {theme.ink: [], theme.warning: []}
     heads: dict[str, list[QPolygonF]] = {theme.ink: [], theme.warning: []}
+    band = QPainterPath()
     for way in shot.route.ways:
         for place, move in enumerate(way.moves):
             one, other = divmod(move.state, at.shape[1]), divmod(move.landed, at.shape[1])
@@ -65,6 +66,8 @@ def draw_route(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, ar
             span = glyphs.inset(QRectF(start, at.centre(*other)).normalized(), -1)
             if move.next == mdp.end or not sight.intersects(span):
                 continue
+            band.moveTo(start)
+            band.lineTo(at.centre(*other))
             if one == other:  # into a wall
                 toward = QPointF(right, down if down or right else 1) * at.size
                 start += QPointF(_ASIDE[0] * (not right), _ASIDE[1] * (not down)) * at.size * (around == "wedges")
@@ -79,6 +82,8 @@ def draw_route(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, ar
                 heads[colour].append(turn.scale(width, width).map(_HEAD))
                 last.setLength(max(last.length() - 2 * width, 0.1))
             lines[colour] += parts
+    if around == "arrow":  # among large arrows, small ones alone would not stand out
+        painter.strokePath(band, glyphs.pen(glyphs.faded(theme.ink, 0.18), at.size * 0.42))
     for halo in (2, 0):
         for colour in lines:
             ink = QColor(theme.paper if halo else colour)

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.explain.arithmetic import Number
 from gridlab.gui.drawing import glyphs, margins
-from gridlab.gui.drawing.board import ARROWS_FROM, Board, draw_board
+from gridlab.gui.drawing.board import ARROWS_FROM, Board, draw_board, in_the_middle
 from gridlab.gui.drawing.explained import TAGS_FROM, draw_explained
 from gridlab.gui.drawing.footnotes import LINE, draw_footnote, left_out
 from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
 from gridlab.gui.drawing.overlays import draw_marks, draw_trail
+from gridlab.gui.drawing.paths import draw_route
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame, Look
@@ -120,8 +121,9 @@ class Canvas(QWidget):
         panels = max(
             (arranged(across) for across in (count, 2 if count == 4 else count, 1)), key=lambda made: made[0].size
         )
-        if self._zoom is None:
-            return panels
+        if self._zoom is None:  # a single row moves up, for the numbers below it
+            lift = min((panels[0].area.height() - panels[0].size) // 2, int(2 * self.text)) * (shape[0] == 1)
+            return [replace(at, origin=at.origin - QPointF(0, max(lift, 0))) for at in panels]
         size, middle = self._zoom
         size = size if size < 16 else round(size)  # whole pixels keep the gaps between cells even
         return [
@@ -193,6 +195,8 @@ class Canvas(QWidget):
                 explained = place == min(look.active, len(shots) - 1) and not look.exact
                 if explained:
                     draw_explained(painter, at, told, self.theme, self.term)
+                    if at.size < TAGS_FROM and in_the_middle(at.size, look.view) == "number":
+                        draw_route(painter, at, shot, self.theme, "number")  # or the frames would hide short arrows
                 if self.frame.begun or look.by_move:
                     paid = look.by_move and not (explained and self._explain_tags(at, shot))
                     draw_trail(painter, at, shot, self.theme, glide, look.view == "action-values", self.text * paid)
