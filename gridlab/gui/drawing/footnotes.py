@@ -53,6 +53,7 @@ def _uneven(shot: Snapshot) -> bool:
 
 def left_out(size: float, shot: Snapshot, view: str, written: bool) -> str:
     """What cells of this size cannot hold. `written` says that their numbers stand beside the grid."""
+    numbers: float
     if view == "policy":
         arrows, numbers, name = ARROWS_FROM, glyphs.CHANCES_FROM, "chances"
         written = not (arrows <= size < numbers and _uneven(shot))
