@@ -192,6 +192,7 @@ class Canvas(QWidget):
             glide = min((time.perf_counter() - self._moved_at) / self._seconds, 1)
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
                 painter.setClipRect(at.area.adjusted(-3, -3, 3, 3))
+                self._draw_hands(painter, at)
                 explained = place == min(look.active, len(shots) - 1) and not look.exact
                 if explained:
                     draw_explained(painter, at, told, self.theme, self.term)
@@ -200,7 +201,6 @@ class Canvas(QWidget):
                 if self.frame.begun or look.by_move:
                     paid = look.by_move and not (explained and self._explain_tags(at, shot))
                     draw_trail(painter, at, shot, self.theme, glide, look.view == "action-values", self.text * paid)
-                self._draw_hands(painter, at)
 
     @property
     def layer(self) -> str:

@@ -92,7 +92,8 @@ class Status(QStatusBar):
             if view == "action-values" and shot.q is not None and not tile.terminal:
                 parts[2:] = (f"{ARROWS[a]} {figure(q)}" for a, q in zip(world.actions, shot.q[state], strict=False))
             elif view in ("values", "policy") and shot.policy is not None and not tile.terminal:
-                chances = zip(world.actions, shot.policy[state].tolist(), strict=False)
+                shown = world.chances(grid.layer, cell) if grid.layer else shot.policy[state]
+                chances = zip(world.actions, shown.tolist(), strict=False)
                 taken = (ARROWS[a] + f" {figure(p)}" * (view == "policy" and p < 1) for a, p in chances if p)
                 parts.insert(2 if view == "policy" else len(parts), " ".join(taken))
             elif view in ("error", *EXTRAS) and (numbers := field(shot, view)) is not None:
