@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from gridlab.gui.diagram.canvas import DiagramCanvas
 from gridlab.gui.diagram.fields import Fields
@@ -12,6 +12,7 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.graph import draw_arrow, draw_ring
 from gridlab.gui.drawing.graph_plan import Part, spot
 from gridlab.gui.drawing.graph_routes import direction
+from gridlab.gui.editor.gestures import Gestures
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.table_edits import move_state
 
@@ -32,13 +33,16 @@ class DiagramPage(DiagramCanvas):
     """There are no tools: a state that is dragged onto a state gets an action, and one dragged elsewhere moves."""
 
     selected = Signal(object)
+    activated = Signal(int)
+    """The place of the diagram that was clicked, among those side by side."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.diagram)
-        self._say = workspace.say
+        self._say, self._hand = workspace.say, workspace.editor
         self.fields = Fields(self, self.editor)
         self._drag: _Drag | None = None
         self._grabbed: QPointF | None = None
+        Gestures(self, self.pan, self.zoom)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.editor.selected.connect(self._tell_selection)
@@ -60,7 +64,7 @@ class DiagramPage(DiagramCanvas):
         return None if (abs(others - place * plan.unit) < 2 * plan.radius + 16).any() else (place.real, place.imag)
 
     def _open_fields(self, first: str = "") -> None:
-        if part := self.editor.part:
+        if (part := self.editor.part) and not self._hand.careful:
             self.fields.open(part, self.pixel_of(self.plan.centre_of(part)).toPoint(), first)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -68,8 +72,10 @@ class DiagramPage(DiagramCanvas):
         point = self.point_at(event.position())
         part = self.plan.part_at(point) if event.button() == Button.LeftButton else None
         if event.button() == Button.LeftButton:
+            if len(self.frame.shots) > 1:
+                self.activated.emit(self.areas().index(self._area_at(event.position())))
             self.editor.select(part)
-        self._drag = _Drag(part, point) if part and part.kind != "outcome" else None
+        self._drag = _Drag(part, point) if part and part.kind != "outcome" and not self._hand.careful else None
         self._grabbed = None if part else event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -101,8 +107,8 @@ class DiagramPage(DiagramCanvas):
             self.editor.change("Move State", lambda table: move_state(table, part.place, place))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Button.LeftButton:
-            return
+        if event.button() != Button.LeftButton or self._hand.careful:
+            return self.mousePressEvent(event)
         point = self.point_at(event.position())
         if part := self.plan.part_at(point):
             self.editor.select(part)
@@ -118,22 +124,6 @@ class DiagramPage(DiagramCanvas):
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered = None
         self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        # A touchpad's two fingers pan; a wheel zooms.
-        if (
-            event.phase() != Qt.ScrollPhase.NoScrollPhase
-            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        ):
-            self.pan(QPointF(event.pixelDelta()))
-        elif event.angleDelta().y():
-            self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom(1 + event.value(), event.position())
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Key.Key_Escape:
