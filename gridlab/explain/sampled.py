@@ -35,7 +35,7 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
     for term in () if terms is None else terms:
         mean = u["look"] == tape.MEAN_ACTION
         ahead = int(term["state"])
-        value = Step(name(mdp, ahead, term["action"], _table(u)), Number(term["value"], "next value", ahead), None)
+        value = Step(name(mdp, ahead, term["action"], table_name(u)), Number(term["value"], "next value", ahead), None)
         wins, chance = bool(not mean and term["chance"] > 0), float(term["chance"]) if mean else None
         explanation.options.append(Option(sign(mdp, ahead, term["action"]), value, wins, chance))
     _work_out(explanation, mdp, u, moves, run.process.algorithm.returns)
@@ -88,14 +88,14 @@ def _finished(mdp: MDP, u: np.void) -> bool:
     return mdp.dynamics.status[u["next"]] == ENDED and u["next_value"] == 0
 
 
-def _table(u: np.void, other: bool = False) -> str:
+def table_name(u: np.void, other: bool = False) -> str:
     return ("Q₁", "Q₂")[bool(u["table"] == 2) != other] if u["look"] == tape.OTHER_TABLE else "Q"
 
 
 def _work_out(explanation: Explanation, mdp: MDP, u: np.void, moves: np.ndarray, returns: bool) -> None:
     state = int(u["state"])
     left, old, new = (
-        name(mdp, state, u["action"], _table(u)),
+        name(mdp, state, u["action"], table_name(u)),
         Number(u["old"], "estimate", state),
         Number(u["new"], "result", state),
     )
@@ -168,8 +168,8 @@ def _remark(explanation: Explanation, run: Run, u: np.void, moves: np.ndarray) -
     elif u["look"] == tape.ACTION_VALUE:
         say(f"The next action is {mdp.action_name(u['next'], u['next_action'])}, in {ahead}.")
     elif u["look"] == tape.OTHER_TABLE:
-        value = f"{name(mdp, u['next'], u['next_action'], _table(u, other=True))} = {figure(u['next_value'])}"
-        say(f"{_table(u)} picks the action, and {value} gives its worth. The grid shows the mean of both tables.")
+        value = f"{name(mdp, u['next'], u['next_action'], table_name(u, other=True))} = {figure(u['next_value'])}"
+        say(f"{table_name(u)} picks the action, and {value} gives its worth. The grid shows the mean of both tables.")
     if u["weighing"] and not u["weight"]:
         these = "all of these moves" if u["depth"] > 1 else "this move"
         say(f"The target policy would not have made {these}, so the weight is 0.")

@@ -34,6 +34,7 @@ from gridlab.gui.panels.lesson import LessonPanel
 from gridlab.gui.panels.notes import Notes
 from gridlab.gui.panels.parameters import Parameters
 from gridlab.gui.panels.plots import Plots
+from gridlab.gui.panels.practice import Practice
 from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
@@ -57,6 +58,7 @@ class Window(QMainWindow):
             Plots(self.editor),
             Status(self.stage.grid, self.controller),
         )
+        self.practice = Practice(workspace, self.stage, self.explain)
         self._make_menus(workspace)
         self._arrange()
         self._connect(workspace)
@@ -80,7 +82,7 @@ class Window(QMainWindow):
         self.exports = Exports(workspace, self, file, self.plots)
         self.editing = Editing(workspace, self, edit, self.files, self.exports)
         self.building = Building(workspace, self, world, self.toolbox)
-        self.running = Running(workspace, self, run, self.stage)
+        self.running = Running(workspace, self, run, self.stage, self.practice.switch)
         self.viewing = Viewing(workspace, self, self._view_menu, help, self.stage)
         self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
         self.classes = Classes(workspace, self, teach, self.files)
@@ -118,6 +120,7 @@ class Window(QMainWindow):
         self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
         self.explain.pointed.connect(self.stage.light)
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
+        self.practice.switch.toggled.connect(lambda on: on and self.panels.right.show())
         self.notes.cured.connect(workspace.cure)
         self.files.setup_opened.connect(self.lesson.show_lesson)
         self.lesson.wanted.connect(self.experiments.open)
@@ -136,7 +139,7 @@ class Window(QMainWindow):
             command.restyle(colours)
         self.toolbox.restyle(colours)
         self.stage.puzzle.tiles.theme = colours
-        for part in (self.stage.grid, self.stage.diagram, self.plots, self.explain):
+        for part in (self.stage.grid, self.stage.diagram, self.plots, self.explain, self.practice):
             part.restyle(colours, text)
         self.drawing.sheet.lines.theme = colours
         self.panels.fit(text)
@@ -189,7 +192,7 @@ class Window(QMainWindow):
 
     def _show_details(self, frame: Frame) -> None:
         self.notes.show_frame(frame, self.document.source)
-        self.explain.show_explanation(frame.explanation, frame.playing)
+        self.explain.show_explanation(self.practice.explanation(frame), frame.playing)
         self.explain.title.setText(" · ".join(["EXPLAIN", *filter(None, frame.captions[frame.look.active :][:1])]))
         self.teaching.show_frame(frame)
         self.plots.show_frame(frame)

@@ -244,6 +244,13 @@ class Run:
         twin.history.events, twin.horizon = self.history.events, Moment()
         return twin
 
+    def fork(self) -> "Run":
+        """A twin at the present moment, to look ahead with."""
+        twin = self.twin()
+        twin._tasks = dict(self._tasks)
+        twin._restore(Checkpoint(self.now, self._applied, self.process.memory))
+        return twin
+
     def _add(self, event: Event) -> None:
         self.history.branch(event.step, self._applied)
         self.history.events.append(event)

@@ -15,6 +15,7 @@ from gridlab import jit
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import SLICE, Lab
+from gridlab.gui.engine.practice import PracticeLab, PracticeReporter
 from gridlab.gui.engine.reporter import Reporter
 
 _FRAME = 1 / 60
@@ -39,8 +40,8 @@ class _Worker(QThread):
         self.quitting, self.overtaken, self.cancelled, self.drawn = (threading.Event() for _ in range(4))
         self.drawn.set()
         self.waited_at = -math.inf
-        self.lab = Lab(self.check)
-        self.reporter = Reporter(self.lab)
+        self.lab = PracticeLab(self.check)
+        self.reporter = PracticeReporter(self.lab)
         self._taken, self._turn_began, self._frame_due = 0, 0.0, 0.0
         self._starved = False
         """Whether memory has run out since the last frame."""

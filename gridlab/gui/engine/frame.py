@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.classroom.practice_question import Question
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.runs.diagnoses import Diagnosis
@@ -66,6 +67,10 @@ class Frame:
     """What a student's code has printed."""
     at_difference: bool = False
     """Whether the runs stand at a student's wrong update."""
+    practice: str = ""
+    """In practice: 'seeking', 'asking', 'shown', 'watching', or 'idle' if there is nothing to ask."""
+    question: Question | None = None
+    why_idle: str = ""
     answered: int = 0
     """How many commands the worker had taken."""
 

@@ -1,5 +1,6 @@
 """The transport's commands, driving, and replaying a table."""
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialogButtonBox, QMenu, QWidget
 
 from gridlab.engine.settings import DEFAULT_EPISODES, EPISODES
@@ -13,7 +14,7 @@ from gridlab.gui.workspace import Workspace
 
 
 class Running(Commands):
-    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, stage: Stage) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, stage: Stage, practice: QAction) -> None:
         super().__init__(workspace, parent)
         self._grid, transport, add = stage.grid, stage.transport, self._add
         speed, self._unit = transport.speed, transport.unit
@@ -27,6 +28,7 @@ class Running(Commands):
         add(menu, "Slower", lambda: speed.setValue(speed.value() - 1), "[")
         add(menu, "Next Unit of a Step", self._next_unit, "U")
         menu.addSeparator()
+        menu.addAction(practice)
         self._add_switch(menu, stage.drive, self._drive)
         add(menu, "Replay Transitions…", self.ask_replay)
         menu.addSeparator()

@@ -72,9 +72,11 @@ class ExplainPanel(QWidget):
         self.title.setMinimumWidth(1)
         self.any_cell.setToolTip("Explain follows the selection. Click to follow every update again.")
         self.head = row(self.title, None, self.any_cell, 6, self.earlier, self.later, spacing=0)
-        self.area = scrolling(column(self.page, self.details, self._diagram, None, spacing=8))
+        self.body = column(self.page, self.details, self._diagram, None, spacing=8)
+        self.area = scrolling(self.body)
         self.area.setMinimumHeight(150)
-        self.setLayout(column(self.head, self.area, spacing=2))
+        self.parts = column(self.head, self.area, spacing=2)
+        self.setLayout(self.parts)
 
     def restyle(self, theme: Theme, text: float) -> None:
         self._diagram.theme, self._diagram.text = theme, text

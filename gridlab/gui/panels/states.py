@@ -4,7 +4,7 @@ import html
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -187,6 +187,14 @@ class StateTable(QTableView):
             self._arrange()
         self._arranging = False
         self.viewport().update()
+
+    def place_of(self, state: int, scroll: bool = False) -> QRect:
+        """Where its value stands."""
+        for place in np.flatnonzero(self._states.order == state).tolist():
+            if scroll:
+                self.scrollTo(self._states.index(place, 1))
+            return self.visualRect(self._states.index(place, 1))
+        return QRect()
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
         if not self._arranging and column >= 0:

@@ -1,0 +1,116 @@
+"""Finding the next update that is worth asking about. Twins look ahead, so the run itself never holds the answer."""
+
+import math
+from collections.abc import Callable, Generator
+
+import numpy as np
+
+from gridlab.classroom.practice_backups import of_backup
+from gridlab.classroom.practice_question import Digits, Question
+from gridlab.classroom.practice_samples import of_sample
+from gridlab.classroom.teaching import teaches
+from gridlab.engine.planner import Improving
+from gridlab.engine.process import Moment
+from gridlab.engine.tape import EVALUATION, IMPROVEMENT, blank_tape, latest_updates
+from gridlab.explain import explain_update
+from gridlab.runs.run import Run
+
+FURTHEST = 2_000_000
+"""The steps that one search looks ahead."""
+_ROOM, _SLICE, _MOST_TRIED, _EVALUATIONS = 32_768, 0.005, 12, 3
+Wanted = Callable[[np.ndarray], np.ndarray]
+
+
+class Quiz:
+    """The questions of one run. A sum that has been asked is not asked again."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._asked: list[complex] = []
+        self._evaluations = 0
+        """How many were asked in a row."""
+
+    def find(self) -> Generator[int | None, None, Question | None]:
+        """Works a little at a time. Where it yields a step, the run must be brought there before it goes on."""
+        algorithm = self.run.algorithm
+        # An evaluation takes hundreds of backups, which would keep the arrows out of reach.
+        arrows = isinstance(algorithm, Improving) and self._evaluations >= _EVALUATIONS * algorithm.repeats
+        for wanted in [_arrows] * arrows + [self._worthwhile]:
+            while not (question := self._next(wanted)) and (step := (yield from self._scout(wanted))) is not None:
+                yield step
+            if question:
+                return question
+        return None
+
+    def done(self, question: Question) -> None:
+        u = question.worked.update
+        self._asked.append(_sums(np.array([u]))[0])
+        self._evaluations = (self._evaluations + 1) * bool(u["form"] == EVALUATION)
+
+    def _worthwhile(self, updates: np.ndarray) -> np.ndarray:
+        fresh = teaches(updates) & ~np.isin(_sums(updates), self._asked)
+        return np.where(updates["form"] == IMPROVEMENT, _arrows(updates), fresh)
+
+    def _scout(self, wanted: Wanted) -> Generator[None, None, int | None]:
+        """The step before the first such update, past the very next step."""
+        twin, start, stretch = _ahead(self.run), self.run.now.step, 8
+        tape, longest = (
+            twin.process.tape,
+            max(int(2048 / twin.algorithm.effort(twin.settings, twin.task.mdp.states)), 1),
+        )
+        twin.advance(Moment(step=start + 1))
+        while not twin.stopped and twin.now.step < start + FURTHEST:
+            seen, stretch = int(tape.head["updates"]), min(2 * stretch, longest)
+            twin.advance(Moment(step=twin.now.step + stretch), _SLICE)
+            updates = latest_updates(tape, seen)
+            if len(found := updates["step"][wanted(updates)]):
+                return max(int(found[0]) - 1, start + 1)
+            yield None
+        return None
+
+    def _next(self, wanted: Wanted) -> Question | None:
+        """About the very next step. If that makes several updates, they take turns at being asked."""
+        after = _ahead(self.run)
+        after.advance(Moment(step=self.run.now.step + 1))
+        updates = latest_updates(after.process.tape)
+        places = np.flatnonzero(wanted(updates))[:_MOST_TRIED]
+        for place in np.roll(places, -len(self._asked)):
+            if question := pose(self.run, after, updates[place]):
+                if place and question.worked.learned:
+                    question.story.append("Use these numbers: this move's other updates are not shown yet.")
+                return question
+        return None
+
+
+def _arrows(updates: np.ndarray) -> np.ndarray:
+    return (updates["form"] == IMPROVEMENT) & (updates["error"] != 0) & np.isfinite(updates["new"])
+
+
+@np.errstate(all="ignore")
+def _sums(updates: np.ndarray) -> np.ndarray:
+    """What tells one sum from another."""
+    return updates["old"] + 1j * updates["new"]
+
+
+def _ahead(run: Run) -> Run:
+    twin = run.fork()
+    twin.process.tape = blank_tape(_ROOM)._replace(moves=run.process.tape.moves.copy())
+    twin.process.tape.head["since"] = 0
+    return twin
+
+
+@np.errstate(all="ignore")
+def pose(before: Run, after: Run, u: np.void) -> Question | None:
+    """With as few digits as lead to the answer. None if the recorded numbers do not lead there at all."""
+    told, new = explain_update(after, u), float(u["new"])
+
+    def written(more: int) -> Question | None:
+        digits = Digits(more)
+        return of_sample(before, after, u, digits) if told.learned else of_backup(before, after, u, digits, told)
+
+    if (exact := written(12)) is None or not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):
+        return None
+    slack = math.inf if exact.choices else 0.01 * min(abs(new), abs(new - u["old"]))
+    question = next((one for one in map(written, (0, 2, 4, 8)) if one and abs(one.result - new) <= slack), exact)
+    question.answer, question.step, question.worked = new, after.now.step, told
+    return question

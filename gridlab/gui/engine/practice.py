@@ -1,0 +1,163 @@
+"""Practice on the worker. The runs wait one step before the update that is asked, and frames leave out the truth."""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.classroom.beside import Mirror
+from gridlab.classroom.practice import FURTHEST, Quiz
+from gridlab.classroom.practice_question import Question
+from gridlab.explain.explanation import Explanation
+from gridlab.gui.engine.frame import Frame, Look
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.reporter import Reporter
+from gridlab.mdp.model import Problem
+from gridlab.runs.choice import Choice
+from gridlab.runs.run import Run
+from gridlab.runs.snapshot import Snapshot
+
+HIDING = ("seeking", "asking")
+_OWN_CODE = "Your own code has no single updates to ask about. Practise with a built-in algorithm."
+
+
+class PracticeLab(Lab):
+    def __init__(self, check: Callable[[], None]) -> None:
+        super().__init__(check)
+        self.phase = self.why_idle = ""
+        self.question: Question | None = None
+        self._quiz: Quiz | None = None
+        self._search: Generator[int | None, None, Question | None] | None = None
+
+    def practise(self, on: bool) -> None:
+        """Also asks for the next question."""
+        if on and self.playing:
+            self.pause()
+        self._quiz = self._quiz if on else None
+        self._enter("seeking" if on else "")
+
+    def reveal(self, question: Question) -> None:
+        if self.phase == "asking" and question is self.question and self._quiz:
+            self._quiz.done(question)
+            self._enter("shown", question)
+            self.go_to_step(question.step)
+
+    def _enter(self, phase: str, question: Question | None = None, why: str = "") -> None:
+        self.phase, self.question, self.why_idle, self._search, self.changed = phase, question, why, None, True
+
+    # What outdates a question
+
+    def _ask_again(self) -> None:
+        if self.phase in (*HIDING, "idle"):
+            self._enter("seeking")
+        elif self.phase:
+            self._enter("watching")
+
+    def set_world(self, source: Problem, afresh: bool) -> None:
+        self._ask_again()
+        super().set_world(source, afresh)
+
+    def set_choices(self, choices: Sequence[Choice], mirror: Mirror | None = None) -> None:
+        self._ask_again()
+        super().set_choices(choices, mirror)
+
+    def set_look(self, look: Look) -> None:
+        if look.active != self.look.active:
+            self._ask_again()
+        super().set_look(look)
+
+    def reset(self) -> None:
+        super().reset()
+        self.practise(bool(self.phase))
+
+    def order(self, method: Callable[..., None], *arguments: object) -> None:
+        """Whoever moves the run wants to see it there, so the next question waits until it is asked for."""
+        self._quiz = None
+        self._enter(self.phase and "watching")
+        super().order(method, *arguments)
+
+    def abandon(self) -> None:
+        super().abandon()
+        self._enter(self.phase and "watching")
+
+    def halt(self) -> None:
+        super().halt()
+        self._enter(self.phase and "watching")
+
+    # Working
+
+    @property
+    def working(self) -> bool:
+        return super().working or self.phase == "seeking"
+
+    def work(self) -> None:
+        super().work()
+        if self.phase != "seeking" or self.playing or self._target:
+            return
+        if (run := self.active) is None or self.refusal:
+            return self._enter("idle", why="There is nothing to ask until the algorithm can run.")
+        if not all(one.algorithm.recorded for one in self.runs):
+            return self._enter("idle", why=_OWN_CODE)
+        if self._quiz is None or self._quiz.run is not run:
+            self._quiz = Quiz(run)
+        search, self._search = self._search or self._quiz.find(), None  # one that is broken off begins again
+        try:
+            if (step := next(search)) is not None:
+                self.go_to_step(step)
+            self._search = search
+        except StopIteration as end:
+            self._enter("asking", end.value) if end.value else self._enter("idle", why=_nothing_more(run))
+
+
+def _nothing_more(run: Run) -> str:
+    if run.stopped:
+        return "The run has come to its end. Start over, or change the world or the algorithm."
+    return (
+        f"No update teaches anything new in the rest of this run, or in its next {FURTHEST:,} {run.units[0]}s. "
+        "Start over, or change the world or the algorithm."
+    )
+
+
+class PracticeReporter(Reporter):
+    _lab: PracticeLab
+
+    def frame(self) -> Frame:
+        lab, frame = self._lab, super().frame()
+        frame.practice, frame.question, frame.why_idle = lab.phase, lab.question, lab.why_idle
+        if lab.phase in HIDING and lab.active:
+            frame.explanation = lab.question.posed() if lab.question else Explanation("", lab.active.algorithm.rule)
+            frame.selected_q, frame.verdict, frame.diagnoses = None, "", [lab.refusal] if lab.refusal else []
+            frame.tracks = [replace(track, expected=None) for track in frame.tracks]
+            story = frame.story and replace(frame.story, truth=math.nan)
+            frame.story, frame.stories = (
+                story,
+                {n: story for n, it in frame.stories.items() if story and it is frame.story},
+            )
+        elif lab.question and lab.look.state in (None, lab.question.state):
+            frame.explanation = lab.question.worked
+        return frame
+
+    def _current_shots(self) -> list[Snapshot]:
+        """The truth, or another run, may well hold the very number that is asked for."""
+        lab, shots = self._lab, super()._current_shots()
+        if lab.phase not in HIDING or not (run := lab.active):
+            return shots
+        own = None if lab.look.exact else shots[lab.runs.index(run)]
+        return [_veiled(shot, run, lab.question) if shot is own else Snapshot(shot.problem, shot.mdp) for shot in shots]
+
+
+def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
+    """A planner's action values look one step ahead, and so do its arrows unless it holds a policy."""
+    if run.algorithm.learns or question is None:
+        return replace(shot, truth=None, q=shot.q if run.algorithm.learns else None)
+
+    def without(table: np.ndarray | None, blank: float) -> np.ndarray | None:
+        if table is not None:
+            table = table.copy()
+            table[question.state] = blank
+        return table
+
+    shot = replace(shot, truth=None, q=without(shot.q, math.nan))
+    held = run.algorithm.predicts or "policy" in run.algorithm.estimates
+    return shot if held else replace(shot, best=without(shot.best, False), policy=without(shot.policy, 0))

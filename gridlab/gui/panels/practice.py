@@ -1,0 +1,308 @@
+"""Predict, then see: the question above Explain, its numbers within Explain, and the answer typed on the stage."""
+
+import functools
+import html
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit
+
+from gridlab.classroom.practice_answers import judge
+from gridlab.classroom.practice_question import Given, Question
+from gridlab.explain.explanation import Explanation
+from gridlab.gui.editor.grid import DIRECTIONS
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.practice import HIDING, PracticeLab
+from gridlab.gui.panels.explain import ExplainPanel
+from gridlab.gui.panels.practice_fields import answer_field, bring_into_sight, lay_over, place_of
+from gridlab.gui.panels.stage import Stage
+from gridlab.gui.theme import Theme
+from gridlab.gui.typeset import colour_of
+from gridlab.gui.widgets import ArrowPad, Button, Command, column, emptied, holding, label, row
+from gridlab.gui.workspace import Workspace
+from gridlab.wording import figure
+
+_PROMPTS = {"seeking": "Looking for the next update that teaches…", "watching": "Practice goes on from where you stop."}
+
+
+class Practice(QFrame):
+    """A lesson calls `set_on`, and listens to `answered`."""
+
+    answered = Signal(bool)
+    """For each answer, whether it is right. Giving up is a wrong one."""
+
+    def __init__(self, workspace: Workspace, stage: Stage, explain: ExplainPanel) -> None:
+        super().__init__()
+        self._workspace, self._stage, self._frame = workspace, stage, Frame(workspace.look)
+        self.question: Question | None = None
+        """The one that waits for an answer."""
+        self.right = self.asked = 0
+        self._tried = self._hinted = False
+        self._settled: Question | None = None
+        self.switch = Command(stage, "Practice", "Ctrl+P", checked=False)
+        self.switch.setToolTip("Predict each update before you see it.")
+        self.switch.toggled.connect(self._turn)
+        self._build()
+        self._button = Button.of(self.switch)
+        explain.head.insertWidget(1, self._button)
+        explain.head.insertSpacing(1, 8)
+        explain.parts.insertWidget(1, self)
+        explain.body.insertWidget(1, self.given)
+        for part in (self, self.given, self.cell, self.pad):
+            part.hide()
+        pages = stage.grid, stage.diagram, stage.axes.canvas, stage.table, stage.table.viewport()
+        for part in (*pages, self, self.entry, self.cell):
+            part.installEventFilter(self)
+        self._placer = QTimer(self, singleShot=True)
+        self._placer.timeout.connect(self._place)
+        workspace.framed.connect(self._show_frame)
+        workspace.looked.connect(self._keep_the_truth_hidden)
+        stage.drive.toggled.connect(lambda on: on and self.set_on(False))
+
+    def _build(self) -> None:
+        self.setProperty("role", "note")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.prompt, self.reply, self.score = label(role="title", wrap=True), label(wrap=True), label(role="help")
+        self.given = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.entry, self.cell = answer_field("Your answer", "a number, or a sum"), answer_field("Your answer here", "?")
+        self.cell.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.entry.textEdited.connect(self.cell.setText)
+        self.cell.textEdited.connect(self.entry.setText)
+        self.cell.textChanged.connect(lambda: self._placer.start())
+        self._arrows = ArrowPad(self._answer, 0)
+        self.pad = holding(self._arrows)
+        self.cell.setParent(self._stage.grid)
+        self.pad.setParent(self._stage.grid)
+        self._choices = QGridLayout()
+        self._typing = holding(row(self.entry, Button("Check", self._enter, "primary")))
+        self._hint, self._give_up = Button("Hint", self._show_hint, "link"), Button("Show me", self._reveal, "link")
+        self._next = Button("Next question (Enter)", self._enter, "primary")
+        self._again = Button("Start over", self._workspace.reset, "primary")
+        links = row(self._hint, self._give_up, self._next, self._again, None, self.score, spacing=12)
+        self.setLayout(column(self.prompt, self._typing, self._choices, self.reply, links, spacing=5, margin=8))
+
+    def restyle(self, theme: Theme, text: float) -> None:
+        edge = f"border: 2px solid {theme.accent}; border-radius: 5px; background: {theme.paper}"
+        self.cell.setStyleSheet(f"QLineEdit {{ {edge}; font-size: {round(text * 1.2)}px; padding: 1px; }}")
+        self.pad.setStyleSheet(f"QToolButton {{ {edge}; padding: 0; }}")
+        self._button.setStyleSheet(
+            f"QToolButton {{ border-color: {theme.accent}; color: {theme.accent}; font-weight: 600; padding: 2px; }}"
+            f"QToolButton:checked {{ background: {theme.accent}; color: {theme.paper}; }}"
+        )
+        self._show_given()
+
+    def set_on(self, on: bool) -> None:
+        """If it is on already, the next question is asked."""
+        if on and self.switch.isChecked():
+            self._ask()
+        self.switch.setChecked(on)
+
+    def explanation(self, frame: Frame) -> Explanation | None:
+        """What Explain is to show."""
+        return self.question.posed(self._hinted) if self.question else frame.explanation
+
+    def _turn(self, on: bool) -> None:
+        self._workspace.set_careful("practice", on)
+        self.right = self.asked = 0
+        if on:
+            self._stage.drive.setChecked(False)
+            self._workspace.set_look(level=0)
+            self._ask()
+        else:
+            self._workspace.controller.send(PracticeLab.practise, False)
+
+    def _ask(self) -> None:
+        look = self._workspace.look
+        self._workspace.set_look(exact=False, shift=0, view="values" if look.view == "error" else look.view)
+        self._workspace.controller.send(PracticeLab.practise, True)
+
+    def _keep_the_truth_hidden(self) -> None:
+        look = self._workspace.look
+        if self.switch.isChecked() and self._frame.practice in HIDING and (look.exact or look.view == "error"):
+            self._workspace.say("The true values are hidden until you have answered.")
+            self._workspace.set_look(exact=False, view="values" if look.view == "error" else look.view)
+
+    # Answering
+
+    def _enter(self) -> None:
+        if self.question:
+            self._answer(self.entry.text())
+        elif self._frame.practice in ("shown", "watching"):
+            self._ask()
+
+    def _answer(self, text: str) -> None:
+        for button in self._arrows.buttons.values():
+            button.setChecked(False)
+        if self.question is None:
+            return
+        right, words = judge(self.question, text)
+        self._say(words + " Try again." * (right is False), right)
+        if right is None:
+            return
+        self._count(right)
+        if right:
+            self._reveal(given_up=False)
+        for field in (self.entry, self.cell):
+            if field.hasFocus():
+                field.selectAll()
+        self.answered.emit(right)
+
+    def _count(self, right: bool) -> None:
+        if not self._tried:
+            self.right, self.asked, self._tried = self.right + right, self.asked + 1, True
+        self._show_score()
+
+    def _reveal(self, given_up: bool = True) -> None:
+        if (question := self.question) is None:
+            return
+        self._workspace.controller.send(PracticeLab.reveal, question)
+        self._settled, self.question = question, None
+        if given_up:
+            self._count(False)
+            self._say("The whole arithmetic is below.")
+            self.answered.emit(False)
+
+    def _show_hint(self) -> None:
+        self._hinted = True
+        self._hint.setEnabled(False)
+        self._show_given()
+        self._workspace.show_details()
+
+    # Showing
+
+    def _say(self, words: str, right: bool | None = None) -> None:
+        theme = self._workspace.theme
+        self.reply.setStyleSheet(f"color: {theme.ahead}; font-weight: 600" if right else f"color: {theme.ink}")
+        self.reply.setText("✓ " * bool(right) + words)
+        self.reply.setVisible(bool(words))
+
+    def _show_score(self) -> None:
+        self.score.setText(f"{self.right} of {self.asked} right" * bool(self.asked))
+        self.score.setToolTip("Only the first try counts.")
+
+    def _show_frame(self, frame: Frame) -> None:
+        before, self._frame = self._frame, frame
+        if frame.source is None and self.switch.isChecked():  # a world is being opened
+            self._frame = frame = Frame(frame.look, practice="seeking")
+        if (phase := frame.practice) == before.practice and frame.question is before.question and not frame.why_idle:
+            return
+        question = self.question = frame.question if phase == "asking" and frame.question is not self._settled else None
+        self._tried = self._hinted = False
+        picks = bool(question and question.choices)
+        self.prompt.setText(_prompt(frame))
+        if phase != "shown":
+            self._say(frame.why_idle or (_how(question) if question else ""))
+        emptied(self._choices)
+        for place, action in enumerate(question.choices if question else ()):
+            words = self._workspace.document.source.space.sign(action)[:16].replace("&", "&&")
+            button = Button(words, functools.partial(self._answer, action), "primary")
+            button.setAccessibleName(action)
+            button.setMinimumWidth(44)
+            self._choices.addWidget(button, *divmod(place, 5 if len(words) < 4 else 3))
+        shown = {self._typing: question and not picks, self._hint: question, self._give_up: question}
+        shown |= {self._next: phase in ("shown", "watching"), self._again: phase == "idle", self: phase}
+        typing = self.entry.hasFocus() or self.cell.hasFocus() or self.hasFocus()
+        if typing:  # or the focus would pass on to some setting
+            self.setFocus() if phase and self._stage.page is self._stage.puzzle else self._stage.page.setFocus()
+        for part, visible in shown.items():
+            part.setVisible(bool(visible))
+        self._hint.setEnabled(True)
+        for field in (self.entry, self.cell):
+            field.clear()
+        self._show_score()
+        self._show_given()
+        if question:
+            bring_into_sight(self._stage, question.state)
+        self._place()
+        if question and not isinstance(self.window().focusWidget(), QLineEdit):
+            self._focus()
+
+    def _focus(self) -> None:
+        next((part for part in (self.cell, self.entry) if part.isVisible()), self).setFocus()
+
+    def _show_given(self) -> None:
+        self.given.setVisible(self.question is not None)
+        if self.question:
+            listed = not (self._hinted and self.question.hint.options)  # a hint's sums hold the same numbers
+            self.given.setText(_typeset(self.question, self._workspace.theme, listed))
+
+    def _place(self) -> None:
+        question = self.question
+        found = place_of(self._stage, self._frame, question.state) if question else None
+        arrows = bool(question and question.choices and self._stage.page is self._stage.grid)
+        if question and found and not question.choices:
+            needed = self.cell.fontMetrics().horizontalAdvance(self.cell.text()) + 20
+            width = min(max(min(found[1].width() - 14, 110), 64, needed), 360)
+            lay_over(self.cell, *found, QSize(width, self.cell.sizeHint().height()))
+        else:
+            if self.cell.hasFocus():
+                self.entry.setFocus()
+            self.cell.hide()
+        if question and found and arrows:
+            for action, button in self._arrows.buttons.items():
+                button.setFixedSize(28, 28)
+                button.setVisible(action in question.choices)
+            for line in range(3):
+                self._arrows.setRowMinimumHeight(line, 28)
+                self._arrows.setColumnMinimumWidth(line, 28)
+            self._arrows.setContentsMargins(0, 0, 0, 0)
+            lay_over(self.pad, *found, QSize(84, 84))
+        else:
+            self.pad.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.Paint and self.question and watched not in (self, self.cell, self.entry):
+            self._placer.start()  # whatever has moved the state has also redrawn it
+        if not (isinstance(event, QKeyEvent) and self._frame.practice) or kind == QEvent.Type.KeyRelease:
+            return False
+        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+            return False
+        question, key, text = self.question, event.key(), event.text()
+        enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        arrow = bool(question and DIRECTIONS.get(key) in question.choices)
+        digit = bool(question and not question.choices and text and text in "0123456789-−+.,(")
+        if not (enter or arrow or (digit and not isinstance(watched, QLineEdit))):
+            return False
+        event.accept()
+        if kind == QEvent.Type.KeyPress and digit:
+            self._focus()
+            for field in (self.entry, self.cell):
+                field.setText(text)
+        elif kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
+            self._enter() if enter else self._answer(DIRECTIONS[key])
+        return True
+
+
+def _prompt(frame: Frame) -> str:
+    if (question := frame.question) is None:
+        return _PROMPTS.get(frame.practice, "Nothing to ask")
+    if frame.practice == "shown":
+        best = " or ".join(name for name, action in question.choices.items() if action in question.best)
+        return f"{question.symbol} becomes {best or figure(question.answer)}"
+    return (
+        f"Which action does {question.symbol} become?" if question.choices else f"What does {question.symbol} become?"
+    )
+
+
+def _how(question: Question) -> str:
+    return (
+        "Pick a best action." if question.choices else "Work it out from the numbers below, type it, and press Enter."
+    )
+
+
+def _typeset(question: Question, theme: Theme, listed: bool) -> str:
+    def coloured(one: Given) -> str:
+        return f'<span style="color: {colour_of(one.role, theme) or theme.ink}">{html.escape(one.text)}</span>'
+
+    def soft(name: str) -> str:
+        return f'<span style="color: {theme.soft}">{html.escape(name).replace(" ", "&nbsp;")}</span>'
+
+    numbers = " &nbsp;&nbsp; ".join(f"{soft(one.name + ' = ')}<b>{coloured(one)}</b>" for one in question.given)
+    lines = [html.escape(" ".join(question.story)), numbers]
+    text = "".join(f'<p style="margin: 0 0 6px 0">{line}</p>' for line in lines if line)
+    if not (question.table and listed):
+        return text
+    rows = [[soft(one.name) for one in question.table[0]], *([*map(coloured, line)] for line in question.table)]
+    cells = "".join("<tr>" + "".join(f'<td align="center">{cell}</td>' for cell in line) + "</tr>" for line in rows)
+    return f'{text}<table width="100%" bgcolor="{theme.paper}" cellspacing="0" cellpadding="1">{cells}</table>'
