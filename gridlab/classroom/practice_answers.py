@@ -47,22 +47,20 @@ def judge(question: Question, text: str) -> Reply:
         return Reply(True, "Right.")
     known = [(question.old, "That is the old value. This update changes it."), *question.mistakes]
     known = [(wrong, cause) for wrong, cause in known if not any(_same(wrong, right) for right in rights)]
-    unit = 10.0 ** -max(decimals, -300)
-    # A sum on paper has rounded its parts, so its last digits may be off.
-    reach = max(unit / 2 * (1 + 1e-9), 2e-3 * min(abs(question.answer), abs(question.answer - question.old)))
-    miss, rough = min(abs(value - right) for right in rights), abs(value) < 10 * unit * (1 - 1e-9)
+    unit, size = 10.0 ** -max(decimals, -300), min(abs(question.answer), abs(question.answer - question.old))
+    half, miss = unit / 2 * (1 + 1e-9), min(abs(value - right) for right in rights)
+    reach = max(half, size / 2000)  # a sum on paper has rounded its parts, so its last digits may be off
+    rough = abs(value) < (100 if decimals == 0 else 10) * unit * (1 - 1e-9)
     exactly = [cause for wrong, cause in known if _same(wrong, value)]
-    nearly = sorted(
-        (one for one in known if abs(one[0] - value) <= reach), key=lambda one: round(abs(one[0] - value), 12)
-    )
     if exactly and (miss > reach or rough or decimals <= 0):
         return _wrong(exactly[0])
     if miss <= reach:
-        return Reply(None, "That is too rough to tell. Give more digits.") if rough or nearly else Reply(True, "Right.")
-    if nearly and not rough:
-        return _wrong(nearly[0][1])
-    if miss < unit and not rough:
-        return Reply(None, "Check how you rounded, or give more digits.")
+        doubt = rough or any(abs(wrong - value) <= reach for wrong, _ in known)
+        return Reply(None, "That is too rough to tell. Give more digits.") if doubt else Reply(True, "Right.")
+    if not rough and (rounded := [cause for wrong, cause in known if abs(wrong - value) <= half]):
+        return _wrong(rounded[0])
+    if not rough and miss < max(unit, size / 200):
+        return Reply(None, "Close. Check how you rounded, and keep more digits.")
     return Reply(False, "Not right, and no known mistake gives that number.")
 
 
@@ -71,7 +69,7 @@ def _same(one: float, other: float) -> bool:
 
 
 def _wrong(cause: str) -> Reply:
-    return Reply(False, f"Not right. {cause}" if cause.startswith("That") else f"Not right. This gives it: {cause}")
+    return Reply(False, "Not right. " + "A known mistake leads there. " * (not cause.startswith("That")) + cause)
 
 
 def _judge_action(question: Question, text: str) -> Reply:

@@ -182,7 +182,7 @@ def _hint(
         target, steps = Omitted("G"), [Step("G", target, None)]
     if u["weighing"] == tape.ON_TARGET:
         target = times(digits.number(it.weight, "weight"), plus(target, brackets="()"))
-    shared = u["form"] == tape.TRACED or u["weighing"] == tape.ON_STEP
+    shared = bool(u["form"] == tape.TRACED or u["weighing"] == tape.ON_STEP)
     size = [digits.number(it.alpha, "step size"), *[digits.number(it.share, "weight")] * shared]
     step = times(*size, plus(target, less=digits.number(it.base, "estimate")))
     return [*steps, Step(symbol, plus(digits.number(it.old, "estimate"), step), None, assigns=True)]

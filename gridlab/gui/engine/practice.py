@@ -149,8 +149,9 @@ class PracticeReporter(Reporter):
 
 def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
     """A planner's action values look one step ahead, and so do its arrows unless it holds a policy."""
+    shot = replace(shot, truth=None, route=None, found=False)  # a route tells what it truly earns
     if run.algorithm.learns or question is None:
-        return replace(shot, truth=None, q=shot.q if run.algorithm.learns else None)
+        return shot
 
     def without(table: np.ndarray | None, blank: float) -> np.ndarray | None:
         if table is not None:
@@ -158,6 +159,6 @@ def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
             table[question.state] = blank
         return table
 
-    shot = replace(shot, truth=None, q=without(shot.q, math.nan))
+    shot = replace(shot, q=without(shot.q, math.nan))
     held = run.algorithm.predicts or "policy" in run.algorithm.estimates
     return shot if held else replace(shot, best=without(shot.best, False), policy=without(shot.policy, 0))
