@@ -1,5 +1,6 @@
 """A run: an algorithm on a task, which can be stepped, played, edited and rewound, always to the same result."""
 
+import copy
 import math
 import time
 from collections.abc import Callable, Mapping
@@ -247,7 +248,7 @@ class Run:
     def fork(self) -> "Run":
         """A twin at the present moment, to look ahead with."""
         twin = self.twin()
-        twin._tasks = dict(self._tasks)
+        twin._tasks, twin.curves = dict(self._tasks), copy.deepcopy(self.curves)
         twin._restore(Checkpoint(self.now, self._applied, self.process.memory))
         return twin
 

@@ -57,6 +57,7 @@ class Lab:
     # What to run
 
     def set_world(self, source: Problem, afresh: bool) -> None:
+        self._notice("changed")
         earlier, self.source = self.source, source
         kept = self._share_space(source, afresh)
         if afresh or self.unfinished or not (kept and alike(earlier, source)):
@@ -78,6 +79,7 @@ class Lab:
         return self._space is old
 
     def set_choices(self, choices: Sequence[Choice], mirror: Mirror | None = None) -> None:
+        self._notice("changed")
         same = [run.algorithm for run in self.runs] == [choice.algorithm for choice in choices]
         same &= mirror is None or mirror is self.mirror
         self.choices, self.mirror, self._stops = choices, mirror, ()
@@ -85,9 +87,15 @@ class Lab:
             self.reset()
 
     def set_look(self, look: Look) -> None:
+        if look.active != self.look.active:
+            self._notice("changed")
         self.look = look
 
+    def _notice(self, event: str) -> None:
+        """For practice: the set-up has 'changed', or the runs are 'reset' or 'moved' by hand."""
+
     def reset(self) -> None:
+        self._notice("reset")
         self._stop_playing()
         self._orders.clear()
         self._target, self._stale, self._restart = None, True, True
@@ -145,6 +153,7 @@ class Lab:
 
     def abandon(self) -> None:
         """After a bug: stop, and start afresh at the next command."""
+        self._notice("moved")
         self._stop_playing()
         self.close()
         self._orders.clear()
@@ -192,6 +201,7 @@ class Lab:
 
     def halt(self) -> None:
         """Stop where the runs are, and let go of all that can be worked out again."""
+        self._notice("moved")
         self.pause()
         self._forget_watchers()
         self._orders.clear()
@@ -258,6 +268,7 @@ class Lab:
 
     def order(self, method: Callable[..., None], *arguments: object) -> None:
         """Call one of the transport's methods once the runs are ready. If a solve is broken off, the order waits."""
+        self._notice("moved")
         self._orders.append(lambda: method(self, *arguments))
         self._stale |= not self.runs
         self.sync()

@@ -1,20 +1,17 @@
 """Practice on the worker. The runs wait one step before the update that is asked, and frames leave out the truth."""
 
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from dataclasses import replace
 
 import numpy as np
 
-from gridlab.classroom.beside import Mirror
 from gridlab.classroom.practice import FURTHEST, Quiz
 from gridlab.classroom.practice_question import Question
 from gridlab.explain.explanation import Explanation
-from gridlab.gui.engine.frame import Frame, Look
+from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
-from gridlab.mdp.model import Problem
-from gridlab.runs.choice import Choice
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 
@@ -46,46 +43,13 @@ class PracticeLab(Lab):
     def _enter(self, phase: str, question: Question | None = None, why: str = "") -> None:
         self.phase, self.question, self.why_idle, self._search, self.changed = phase, question, why, None, True
 
-    # What outdates a question
-
-    def _ask_again(self) -> None:
-        if self.phase in (*HIDING, "idle"):
-            self._enter("seeking")
-        elif self.phase:
-            self._enter("watching")
-
-    def set_world(self, source: Problem, afresh: bool) -> None:
-        self._ask_again()
-        super().set_world(source, afresh)
-
-    def set_choices(self, choices: Sequence[Choice], mirror: Mirror | None = None) -> None:
-        self._ask_again()
-        super().set_choices(choices, mirror)
-
-    def set_look(self, look: Look) -> None:
-        if look.active != self.look.active:
-            self._ask_again()
-        super().set_look(look)
-
-    def reset(self) -> None:
-        super().reset()
-        self.practise(bool(self.phase))
-
-    def order(self, method: Callable[..., None], *arguments: object) -> None:
+    def _notice(self, event: str) -> None:
         """Whoever moves the run wants to see it there, so the next question waits until it is asked for."""
-        self._quiz = None
-        self._enter(self.phase and "watching")
-        super().order(method, *arguments)
-
-    def abandon(self) -> None:
-        super().abandon()
-        self._enter(self.phase and "watching")
-
-    def halt(self) -> None:
-        super().halt()
-        self._enter(self.phase and "watching")
-
-    # Working
+        if event == "moved":
+            self._quiz = None
+        if self.phase:
+            asks = event == "reset" or (event == "changed" and self.phase in (*HIDING, "idle"))
+            self._enter("seeking" if asks else "watching")
 
     @property
     def working(self) -> bool:

@@ -183,7 +183,7 @@ class Practice(QFrame):
         before, self._frame = self._frame, frame
         if frame.source is None and self.switch.isChecked():  # a world is being opened
             self._frame = frame = Frame(frame.look, practice="seeking")
-        if (phase := frame.practice) == before.practice and frame.question is before.question and not frame.why_idle:
+        if (phase := frame.practice) == before.practice and (frame.question, frame.why_idle) == (before.question, before.why_idle):
             return
         question = self.question = frame.question if phase == "asking" and frame.question is not self._settled else None
         self._tried = self._hinted = False
@@ -205,6 +205,8 @@ class Practice(QFrame):
             self.setFocus() if phase and self._stage.page is self._stage.puzzle else self._stage.page.setFocus()
         for part, visible in shown.items():
             part.setVisible(bool(visible))
+        if frame.why_idle and not self.isVisible():  # a student's code has put Explain away
+            self._workspace.say(frame.why_idle)
         self._hint.setEnabled(True)
         for field in (self.entry, self.cell):
             field.clear()
