@@ -76,7 +76,7 @@ class Quiz:
         places = np.flatnonzero(wanted(updates))[:_MOST_TRIED]
         for place in np.roll(places, -len(self._asked)):
             if question := pose(self.run, after, updates[place]):
-                if place and question.worked.learned:
+                if place:
                     question.story.append("Use these numbers: this move's other updates are not shown yet.")
                 return question
         return None

@@ -162,7 +162,7 @@ def _variants(
     forgotten, *rules = slips_of_the_pen(_RIGHT, False)
     yield it, forgotten, forgotten.cause
     if others:
-        swapped = it.but(lambda one, _: one._replace(value=others[one.state][0]) if one.state in others else one)
+        swapped = it.but(lambda one, _: one._replace(value=others[one.state or 0][0]) if one.state in others else one)
         in_place = "It reads the last sweep's values. A sweep in place reads each new value at once."
         synchronous = "It reads values of this sweep. A synchronous sweep reads only those of the last one."
         yield swapped, _RIGHT, in_place if next(iter(others.values()))[1] else synchronous

@@ -85,7 +85,7 @@ def of_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Question |
     rows: list[list[Given]] = []
     tail: Formula | None = None
     if depth > _MOST_REWARDS:
-        later = np.polyval([u["next_value"], *rewards[:0:-1]], u["gamma"])
+        later = float(np.polyval([u["next_value"], *rewards[:0:-1]], u["gamma"]))
         it.rewards, it.tail, it.ends, tail = it.rewards[:1], digits(later), False, digits.number(later, "next value")
         given += [digits.given("R", rewards[0], "reward"), digits.given("G′", later, "next value")]
         story.append(f"G′ is the return of the {depth - 1:,} moves after that one.")

@@ -120,7 +120,7 @@ class Window(QMainWindow):
         self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
         self.explain.pointed.connect(self.stage.light)
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
-        self.practice.switch.toggled.connect(lambda on: on and self.panels.right.show())
+        self.practice.switch.toggled.connect(lambda on: self.panels.right.show() if on else None)
         self.notes.cured.connect(workspace.cure)
         self.files.setup_opened.connect(self.lesson.show_lesson)
         self.lesson.wanted.connect(self.experiments.open)

@@ -112,7 +112,7 @@ def test_what_is_shown_leads_to_the_update(world, algorithm, settings):
         assert judge(question, str(mine)).right, (question, mine)
         hint = question.posed(hinted=True)
         assert all(step.result is None for step in (*hint.steps, *(one.step for one in hint.options)))
-        assert not (hint.facts or hint.remarks or hint.diagram or any(one.winner for one in hint.options))
+        assert not any([hint.facts, hint.remarks, hint.diagram, *(one.winner for one in hint.options)])
         if not question.choices:
             assert mine == pytest.approx(question.worked.update["new"], rel=0.011)
             assert question.answer not in (0, question.old)
@@ -171,7 +171,8 @@ def test_the_mistakes_of_a_td_update():
 
 
 @pytest.mark.parametrize(
-    ("order", "right", "wrong", "cause"), [("in-place", "2.5", "2", "in place"), ("synchronous", "2", "2.5", "synchronous")]
+    ("order", "right", "wrong", "cause"),
+    [("in-place", "2.5", "2", "in place"), ("synchronous", "2", "2.5", "synchronous")],
 )
 def test_the_other_sweeps_value_is_named(order, right, wrong, cause):
     outcomes = {"a": {"go": [(0.5, "b", 1), (0.5, "end", 1)]}, "b": {"go": [(1, "a", 2)]}}
@@ -192,12 +193,16 @@ def made(answer, old, *mistakes):
     return Question("V", old, answer, [(one, "A slip.") for one in mistakes], Explanation("", ""), [], answer=answer)
 
 
-@pytest.mark.parametrize("typed", ["-0.67", "−0,667", "– .6667", "-2/3", "= -(1 + 1)/3", "2·[0,5 − 1]÷1.5", "-⅔", "-6.7e-1"])
+@pytest.mark.parametrize(
+    "typed", ["-0.67", "−0,667", "– .6667", "-2/3", "= -(1 + 1)/3", "2·[0,5 − 1]÷1.5", "-⅔", "-6.7e-1"]
+)
 def test_what_people_type_is_read(typed):
     assert judge(made(-2 / 3, 0), typed).right
 
 
-@pytest.mark.parametrize("typed", ["", "abc", "1/0", "9^9^9", "__import__('os')", "(" * 280, "1½", "nan", "1e999", "1 2"])
+@pytest.mark.parametrize(
+    "typed", ["", "abc", "1/0", "9^9^9", "__import__('os')", "(" * 280, "1½", "nan", "1e999", "1 2"]
+)
 def test_what_is_no_number_is_no_answer(typed):
     with pytest.raises(Error, match="Type a number"):
         read_answer(typed)

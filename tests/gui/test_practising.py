@@ -52,8 +52,8 @@ def test_the_answer_is_nowhere_before_it_is_given(user):
     practice = third_question(user)
     user.drag((1, 3)).menu("Show Exact Solution").settle().menu("Show Error").settle().press("Hint").settle()
     frame, state = user.frame, practice.question.state
-    own, other = frame.active_shot, frame.shots[0]
-    assert not frame.look.exact
+    own, other = frame.active_shot, frame.shots[1 - frame.look.active]
+    assert (frame.look.exact, len(frame.shots)) == (False, 2)
     assert other.values is own.truth is own.route is None
     assert (own.values[state], own.best[state].any(), np.isnan(own.q[state]).all()) == (0, False, True)
     assert np.isnan(frame.story.truth)
@@ -89,7 +89,7 @@ def test_rewinding_stays_put_until_the_next_question_is_asked_for(user):
     user.press("Start over").settle()
     assert practice.question.symbol == "V(2,3)"
     user.press("Practice").settle()
-    assert not (practice.isVisible() or practice.cell.isVisible() or practice.given.isVisible())
+    assert not any(part.isVisible() for part in (practice, practice.cell, practice.given))
     assert user.frame.active_shot.truth is not None
 
 
@@ -107,7 +107,9 @@ def test_an_arrow_is_picked_by_key_or_click(user):
     assert practice.score.text() == "1 of 2 at first try"
 
 
-@pytest.mark.parametrize(("world", "algorithm"), [("student", "sarsa"), ("gambler", "value-iteration"), ("blackjack", "mc")])
+@pytest.mark.parametrize(
+    ("world", "algorithm"), [("student", "sarsa"), ("gambler", "value-iteration"), ("blackjack", "mc")]
+)
 def test_other_views_take_the_answer_in_place(start, world, algorithm):
     user = start(world).pick(algorithm).settle()
     practice = begin(user)
@@ -131,7 +133,8 @@ def test_own_code_is_told_that_it_has_no_single_updates(user, tmp_path):
     code = "def value_iteration(env):\n    V = [0.0] * env.n_states\n    yield V\n"
     (tmp_path / "mine.py").write_text(code)
     user.window.teaching.load(tmp_path / "mine.py")
-    assert "no single updates" in user.settle().menu("Practice").settle().window.stage.toast.text()
+    user.settle().menu("Practice").settle()
+    assert any("no single updates" in one.text() for one in user.window.findChildren(QLabel) if one.isVisible())
 
 
 def test_the_question_is_in_sight_in_a_presentation(user):

@@ -114,6 +114,8 @@ class PracticeReporter(Reporter):
 def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
     """A planner's action values look one step ahead, and so do its arrows unless it holds a policy."""
     shot = replace(shot, truth=None, route=None, found=False)  # a route tells what it truly earns
+    if run.algorithm.learns and run.process.algorithm.returns:
+        return replace(shot, trail=None)  # its rewards are shown added up
     if run.algorithm.learns or question is None:
         return shot
 

@@ -5,7 +5,7 @@ import html
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QWidget
 
 from gridlab.classroom.practice_answers import judge
 from gridlab.classroom.practice_question import Given, Question
@@ -14,11 +14,11 @@ from gridlab.gui.editor.grid import DIRECTIONS
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.practice import HIDING, PracticeLab
 from gridlab.gui.panels.explain import ExplainPanel
-from gridlab.gui.panels.practice_fields import answer_field, bring_into_sight, lay_over, place_of
+from gridlab.gui.panels.practice_fields import answer_field, arrow_pad, bring_into_sight, lay_over, place_of
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.theme import Theme
 from gridlab.gui.typeset import colour_of
-from gridlab.gui.widgets import ArrowPad, Button, Command, column, emptied, holding, label, row
+from gridlab.gui.widgets import Button, Command, column, emptied, holding, label, row
 from gridlab.gui.workspace import Workspace
 from gridlab.wording import figure
 
@@ -57,7 +57,7 @@ class Practice(QFrame):
         self._placer.timeout.connect(self._place)
         workspace.framed.connect(self._show_frame)
         workspace.looked.connect(self._keep_the_truth_hidden)
-        stage.drive.toggled.connect(lambda on: on and self.set_on(False))
+        stage.drive.toggled.connect(lambda on: self.set_on(False) if on else None)
 
     def _build(self) -> None:
         self.setProperty("role", "note")
@@ -69,8 +69,8 @@ class Practice(QFrame):
         self.entry.textEdited.connect(self.cell.setText)
         self.cell.textEdited.connect(self.entry.setText)
         self.cell.textChanged.connect(lambda: self._placer.start())
-        self._arrows = ArrowPad(self._answer, 0)
-        self.pad = holding(self._arrows)
+        self._arrows = arrow_pad(self._answer)
+        self.pad: QFrame = holding(self._arrows)
         self.cell.setParent(self._stage.grid)
         self.pad.setParent(self._stage.grid)
         self._choices = QGridLayout()
@@ -86,9 +86,10 @@ class Practice(QFrame):
         self.cell.setStyleSheet(f"QLineEdit {{ {edge}; font-size: {round(text * 1.2)}px; padding: 1px; }}")
         self.pad.setStyleSheet(f"QToolButton {{ {edge}; padding: 0; }}")
         self._button.setStyleSheet(
-            f"QToolButton {{ border-color: {theme.accent}; color: {theme.accent}; font-weight: 600; padding: 2px; }}"
+            f"QToolButton {{ border-color: {theme.accent}; color: {theme.accent}; font-weight: 600; }}"
             f"QToolButton:checked {{ background: {theme.accent}; color: {theme.paper}; }}"
         )
+        self._say(self.reply.text().removeprefix("✓ "), self.reply.text().startswith("✓"))
         self._show_given()
 
     def set_on(self, on: bool) -> None:
@@ -171,8 +172,7 @@ class Practice(QFrame):
     # Showing
 
     def _say(self, words: str, right: bool | None = None) -> None:
-        theme = self._workspace.theme
-        self.reply.setStyleSheet(f"color: {theme.ahead}; font-weight: 600" if right else f"color: {theme.ink}")
+        self.reply.setStyleSheet(f"color: {self._workspace.theme.ahead}; font-weight: 600" * bool(right))
         self.reply.setText("✓ " * bool(right) + words)
         self.reply.setVisible(bool(words))
 
@@ -183,7 +183,10 @@ class Practice(QFrame):
         before, self._frame = self._frame, frame
         if frame.source is None and self.switch.isChecked():  # a world is being opened
             self._frame = frame = Frame(frame.look, practice="seeking")
-        if (phase := frame.practice) == before.practice and (frame.question, frame.why_idle) == (before.question, before.why_idle):
+        if (phase := frame.practice) == before.practice and (frame.question, frame.why_idle) == (
+            before.question,
+            before.why_idle,
+        ):
             return
         question = self.question = frame.question if phase == "asking" and frame.question is not self._settled else None
         self._tried = self._hinted = False
@@ -198,7 +201,8 @@ class Practice(QFrame):
             button.setAccessibleName(action)
             button.setMinimumWidth(44)
             self._choices.addWidget(button, *divmod(place, 5 if len(words) < 4 else 3))
-        shown = {self._typing: question and not picks, self._hint: question, self._give_up: question}
+        shown: dict[QWidget, object] = {self._hint: question, self._give_up: question}
+        shown[self._typing] = question and not picks
         shown |= {self._next: phase in ("shown", "watching"), self._again: phase == "idle", self: phase}
         typing = self.entry.hasFocus() or self.cell.hasFocus() or self.hasFocus()
         if typing:  # or the focus would pass on to some setting
@@ -241,13 +245,8 @@ class Practice(QFrame):
             self.cell.hide()
         if question and found and arrows:
             for action, button in self._arrows.buttons.items():
-                button.setFixedSize(28, 28)
                 button.setVisible(action in question.choices)
-            for line in range(3):
-                self._arrows.setRowMinimumHeight(line, 28)
-                self._arrows.setColumnMinimumWidth(line, 28)
-            self._arrows.setContentsMargins(0, 0, 0, 0)
-            lay_over(self.pad, *found, QSize(84, 84))
+            lay_over(self.pad, *found, found[1].size().expandedTo(QSize(60, 60)) + QSize(24, 24))
         else:
             self.pad.hide()
 

@@ -1,4 +1,6 @@
-"""Where an answer is given on the stage: a field in the state that is asked about, or arrows around its middle."""
+"""Where an answer is given on the stage: a field in the state that is asked about, or arrows around it."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -7,6 +9,7 @@ from gridlab.classroom.practice_answers import LONGEST
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.stage import Stage
+from gridlab.gui.widgets import ArrowPad
 
 
 def answer_field(name: str, placeholder: str) -> QLineEdit:
@@ -14,6 +17,18 @@ def answer_field(name: str, placeholder: str) -> QLineEdit:
     field.setAccessibleName(name)
     field.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
     return field
+
+
+def arrow_pad(picked: Callable[[str], None]) -> ArrowPad:
+    """Its arrows keep to the edges, and leave the cell's number in sight."""
+    pad = ArrowPad(picked, 0)
+    pad.setContentsMargins(0, 0, 0, 0)
+    pad.setRowStretch(1, 1)
+    pad.setColumnStretch(1, 1)
+    for button in pad.buttons.values():
+        button.setFixedSize(28, 28)
+        pad.setAlignment(button, Qt.AlignmentFlag.AlignCenter)
+    return pad
 
 
 def place_of(stage: Stage, frame: Frame, state: int) -> tuple[QWidget, QRect] | None:
@@ -45,7 +60,7 @@ def bring_into_sight(stage: Stage, state: int) -> None:
 
 
 def lay_over(widget: QWidget, page: QWidget, box: QRect, size: QSize) -> None:
-    """In the middle of the box. One that is too small for that stays in sight, just above the widget."""
+    """In the middle of the box. One that is too small for that stays in sight, next to the widget."""
     spot = QRect(QPoint(), size)
     spot.moveCenter(box.center())
     if box.width() < 0.6 * size.width() or box.height() < 0.6 * size.height():
