@@ -73,6 +73,7 @@ def test_an_edit_changes_the_question_and_typing_sets_no_reward(user):
     user.drag((0, 0))
     assert "Right" in answer(user, "1/2").window.practice.reply.text()
     assert (user.values[1, 3], user.picture, practice.question) == (0.5, before, None)
+    assert user.window.explain.explanation.working == ["V(1,3) ← 0 + 0.5·1 = 0.5"]
 
 
 def test_rewinding_stays_put_until_the_next_question_is_asked_for(user):

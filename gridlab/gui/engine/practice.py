@@ -24,6 +24,8 @@ class PracticeLab(Lab):
         super().__init__(check)
         self.phase = self.why_idle = ""
         self.question: Question | None = None
+        self.selected: int | None = None
+        """What was selected when the answer came. Only a newer selection takes Explain away from the answer."""
         self._quiz: Quiz | None = None
         self._search: Generator[int | None, None, Question | None] | None = None
 
@@ -37,6 +39,7 @@ class PracticeLab(Lab):
     def reveal(self, question: Question) -> None:
         if self.phase == "asking" and question is self.question and self._quiz:
             self._quiz.done(question)
+            self.selected = self.look.state
             self._enter("shown", question)
             self.go_to_step(question.step)
 
@@ -98,7 +101,7 @@ class PracticeReporter(Reporter):
                 story,
                 {n: story for n, it in frame.stories.items() if story and it is frame.story},
             )
-        elif lab.question and lab.look.state in (None, lab.question.state):
+        elif lab.question and lab.look.state in (None, lab.question.state, lab.selected):
             frame.explanation = lab.question.worked
         return frame
 

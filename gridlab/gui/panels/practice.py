@@ -51,8 +51,8 @@ class Practice(QFrame):
         for part in (self, self.given, self.cell, self.pad):
             part.hide()
         pages = stage.grid, stage.diagram, stage.axes.canvas, stage.table, stage.table.viewport()
-        for part in (*pages, self, self.entry, self.cell):
-            part.installEventFilter(self)
+        for keyed in (*pages, self, self.entry, self.cell):
+            keyed.installEventFilter(self)
         self._placer = QTimer(self, singleShot=True)
         self._placer.timeout.connect(self._place)
         workspace.framed.connect(self._show_frame)
