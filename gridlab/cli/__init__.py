@@ -63,7 +63,7 @@ def _window(world: str | None) -> None:
 def program(ctx: click.Context) -> None:
     """A laboratory for tabular reinforcement learning. Without a command it opens the window.
 
-    WORLD is a path, a built-in name such as cliff, or gym:ID.
+    WORLD is a path, a built-in name such as cliff, a lesson such as rewards, or gym:ID.
     """
     if ctx.invoked_subcommand is None:
         ctx.invoke(_window)

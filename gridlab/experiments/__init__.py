@@ -3,7 +3,8 @@
 from gridlab.experiments.comparison import Comparison
 from gridlab.experiments.experiment import Experiment, compare, setup_for
 from gridlab.experiments.metrics import METRICS, PLOTS
-from gridlab.experiments.setup import Setup, is_setup, lessons, read_setup, shipped_setups, write_setup
+from gridlab.experiments.setup import Setup, is_setup, read_setup, write_setup
+from gridlab.experiments.shelf import lessons, shipped_setups
 from gridlab.experiments.variants import Variant
 
 load_setup, save_setup = read_setup, write_setup

@@ -11,7 +11,7 @@ import numpy as np
 from gridlab.engine.settings import BEHAVIOUR, INIT, POLICY
 from gridlab.errors import Error, quote
 from gridlab.formats.state_tables import StateTable, is_path
-from gridlab.setting import Setting
+from gridlab.setting import Setting, setting_name
 
 TAKING_TABLES: dict[str, Setting] = {setting.name: setting for setting in (POLICY, BEHAVIOUR, INIT)}
 _IN_A_RUN = re.compile(rf"(?<=\s)({'|'.join(TAKING_TABLES)})\s*=\s*((?:[^\s,]+\s*,\s*)*[^\s,]+)", re.IGNORECASE)
@@ -71,3 +71,14 @@ class NamedTables:
         name = next(name for name in free if self.used.get(name, table) == table)
         self.used[name] = table.but(name=name)
         return name
+
+
+def check_names_no_file(runs: Any, settings: Any, tables: Any) -> None:
+    """Of what a set-up's file says, before anything is read on its word."""
+    named = NamedTables(tables, files=False)
+    for run in runs if isinstance(runs, list | tuple) else ():
+        named.run(str(run))
+    for name, value in settings.items() if isinstance(settings, dict) else ():
+        named.shared(setting_name(name), value)
+        if setting_name(name) == "replay" and "\n" not in str(value):
+            raise Error("replay must be the table itself, between ''' marks. A set-up names no other file.")

@@ -4,12 +4,11 @@ A file is data. It cannot name a Python file, a module or any other file.
 """
 
 import dataclasses
-import functools
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -18,8 +17,11 @@ from gridlab import disk
 from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
-from gridlab.experiments.named_tables import NamedTables
+from gridlab.experiments.named_tables import NamedTables, check_names_no_file
 from gridlab.experiments.own_runs import check_is_data
+from gridlab.experiments.scenes import checked_steps
+from gridlab.experiments.shelf import lessons, shipped_setups
+from gridlab.experiments.steps import Step, steps_text
 from gridlab.experiments.terms import Terms, as_data, read_terms, section_text
 from gridlab.experiments.variants import Variant, expand
 from gridlab.experiments.written_worlds import nameable, world_of
@@ -101,6 +103,8 @@ class Setup:
     """One's own algorithms, by the names that runs call them. No file has this key."""
     assignment: dict[str, Any] | None = None
     """The points and further worlds for marking a class, with the keys that docs/marking.md describes."""
+    lesson: tuple[Step, ...] = ()
+    """Its steps: a file's sections [[step]], which docs/lessons.md describes."""
 
     def __post_init__(self) -> None:
         clean = vars(self)
@@ -124,6 +128,7 @@ class Setup:
                 self.terms()
             except Error as problem:
                 raise Error(f"assignment: {problem}") from None
+        clean["lesson"] = checked_steps(self)
 
     def __repr__(self) -> str:
         runs = listing([quote(run) for run in self.runs], most=4)
@@ -221,31 +226,7 @@ def _shared(settings: Any, named: NamedTables) -> dict[str, Any]:
 
 # Files
 
-_KEYS = ("format", *(item.name for item in dataclasses.fields(Setup) if item.name != "own"))
-
-
-class Entry(NamedTuple):
-    title: str
-    path: Path
-
-
-def shipped_setups() -> dict[str, Entry]:
-    """The textbook figures, by name."""
-    return dict(_listed("shipped"))
-
-
-def lessons() -> dict[str, Entry]:
-    """By name, in the order of a course."""
-    return dict(_listed("lessons"))
-
-
-@functools.cache
-def _listed(folder: str) -> dict[str, Entry]:
-    paths = sorted((Path(__file__).parent / folder).glob("*.toml"))
-    # The window lists these at its start, so only the title's line is parsed.
-    lines = (next(line for line in disk.read_text(path).splitlines() if line.startswith("title")) for path in paths)
-    titles = (parse_toml(line)["title"] for line in lines)
-    return {path.stem.partition("-")[2]: Entry(title, path) for path, title in zip(paths, titles, strict=True)}
+_KEYS = ("format", "step", *(item.name for item in dataclasses.fields(Setup) if item.name not in ("own", "lesson")))
 
 
 def is_setup(path: disk.FilePath) -> bool:
@@ -285,18 +266,12 @@ def _from_table(table: dict[str, Any], assignment: bool) -> Setup:
     for key in ("world", "runs"):
         if key not in keys:
             raise Error(f"The key {quote(key)} is missing.")
-    named = NamedTables(keys.get("tables", {}), files=False)
-    for run in _checked("runs", keys["runs"], ()):
-        named.run(run)
-    for name, value in keys["settings"].items() if isinstance(keys.get("settings"), dict) else ():
-        named.shared(setting_name(name), value)
-        if setting_name(name) == "replay" and "\n" not in str(value):
-            raise Error("replay must be the table itself, between ''' marks. A set-up names no other file.")
+    check_names_no_file(_checked("runs", keys["runs"], ()), keys.get("settings"), keys.get("tables", {}))
     try:
         keys["world"] = world_of(keys["world"])
     except Error as problem:
         raise Error(f"world: {problem}") from None
-    return Setup(**keys)
+    return Setup(lesson=keys.pop("step", ()), **keys)
 
 
 def write_setup(setup: Setup, path: disk.FilePath) -> None:
@@ -314,7 +289,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
         key: value
         for key, value in vars(setup).items()
         if key == "seeds"
-        or (key not in ("world", "settings", "tables", "own", "assignment") and value != defaults[key])
+        or (key not in ("world", "settings", "tables", "own", "assignment", "lesson") and value != defaults[key])
     }
     named = re.search(r"""(?im)^[ \t]*world[ \t]*=[ \t]*["']([\w-]+)""", old)
     section = ""
@@ -328,6 +303,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     try:
         lines = [entry(*item) for item in keys.items()] + ["", "[settings]"] * bool(setup.settings)
         lines += [entry(*item) for item in setup.settings.items()]
+        steps = steps_text(setup.lesson)
     except (TypeError, ValueError):
         raise Error("Cannot save these settings: each must be a plain number, a word or a list of them.") from None
     if setup.tables:
@@ -337,4 +313,4 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
         del defaults["assignment"]  # or an empty section would stay
     else:
         section += section_text(setup.assignment)
-    disk.write_text(path, revised(old, "\n".join(lines) + "\n" + section, defaults), Kind.SETUP)
+    disk.write_text(path, revised(old, "\n".join(lines) + "\n" + section + steps, defaults), Kind.SETUP)

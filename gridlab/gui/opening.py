@@ -6,6 +6,7 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.experiments.setup import Setup, is_setup, read_setup
+from gridlab.experiments.shelf import lessons
 from gridlab.formats.maps import Reading
 from gridlab.formats.sources import look_up
 from gridlab.mdp.model import Problem
@@ -16,6 +17,8 @@ Found = Problem | Reading | Setup
 def find(source: Any) -> Found:
     if isinstance(source, Setup):
         return source
+    if isinstance(source, str) and source.lower() in lessons() and file_of(source) is None:
+        return read_setup(source)
     return read_setup(source) if isinstance(source, str | os.PathLike) and is_setup(source) else look_up(source)
 
 
