@@ -105,6 +105,8 @@ class Learning:
             return take, returned
         fits = (reading.fit for reading in self._readings(take, subjects))
         if any(not fit.wrong and fit.tested > _ENOUGH and (fit.constant or 0) < 0.99 for fit in fits):
+            if not self._program.function:  # a script gives nothing, and may begin further runs with a fresh table
+                return take, subjects
             form = next(filter(None, faults.values())).form
             cause = "The policy is not greedy in its table." if form == POLICY else "It returns something else."
             headline = f"{self._title} learns rightly, but the {form} that it gives do not follow from its table."
@@ -115,6 +117,9 @@ class Learning:
         unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
         if main and (unchanged or not main.numbers.any()):
             raise self._idle(take, bool(main.numbers.any()))
+        own = [one for one in subjects if main and one.names == (main.name,)]
+        if own and all(one.fit.wrong and one.fit.wrong.kind == "stray" for one in self._readings(take, own)):
+            return take, own  # it changed other states while it was parked, and would do so in every repeat
         if main and sum(table.form == main.form for table in answer) > self._pairs:
             return takes.repeated(self._examiner, take.trial), [Subject(main.form, ())]
         if not subjects:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.classroom.practice_question import Question
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.scale import Scale
 from gridlab.runs.diagnoses import Diagnosis
@@ -25,6 +26,11 @@ class Look:
     """The unit of a step, as a place in a run's `units`."""
     state: int | None = None
     shift: int = 0
+
+    @property
+    def by_move(self) -> bool:
+        """Then a learner's episode is shown, and not its greedy route."""
+        return self.level == 0 and not self.exact
 
 
 @dataclass
@@ -61,6 +67,10 @@ class Frame:
     """What a student's code has printed."""
     at_difference: bool = False
     """Whether the runs stand at a student's wrong update."""
+    practice: str = ""
+    """In practice: 'seeking', 'asking', 'shown', 'watching', or 'idle' if there is nothing to ask."""
+    question: Question | None = None
+    why_idle: str = ""
     answered: int = 0
     """How many commands the worker had taken."""
 
