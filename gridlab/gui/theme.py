@@ -107,6 +107,8 @@ def style_sheet(t: Theme, points: float) -> str:
     QLabel[role="fault"] {{ color: {t.warning}; }}
     QLabel[role="toast"] {{ background: {t.ink}; color: {t.paper}; border-radius: 6px; padding: 8px 12px; }}
     QFrame[role="note"] {{ background: {t.tint}; border-radius: 6px; }}
+    QFrame[role="reply"], QToolButton[role="choice"] {{ background: {t.paper}; border-radius: 5px; }}
+    QToolButton[role="choice"]:hover {{ border-color: {t.accent}; }}
     QFrame[role="warning"] {{ background: {t.warning_tint}; border-radius: 6px; }}
     QFrame[role="popup"] {{ background: {t.panel}; border: 1px solid {t.accent}; border-radius: 6px; }}
     Sheet {{ border: 1px solid {t.line}; selection-background-color: {t.tint}; selection-color: {t.ink}; }}

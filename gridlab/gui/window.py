@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from gridlab.errors import printable
+from gridlab.experiments.steps import Step
 from gridlab.explain.arithmetic import Number
 from gridlab.formats.world_file import BUILT_IN, read_world
 from gridlab.gui import theme
@@ -18,6 +19,8 @@ from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.layout import Layout
+from gridlab.gui.lessons.course import Course
+from gridlab.gui.lessons.scenery import Scenery
 from gridlab.gui.menus.classes import Classes
 from gridlab.gui.menus.edit import Building, Editing
 from gridlab.gui.menus.experiments import Experiments
@@ -87,7 +90,10 @@ class Window(QMainWindow):
         self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
         self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
-        self.experiments = Experiments(workspace, self, run, lessons, self.files, self.plots)
+        self.experiments = Experiments(workspace, self, run, self.files, self.plots)
+        scenery = Scenery(workspace, self.files, self.experiments, self.stage, self.plots, self.practice)
+        self.course = Course(scenery, self, lessons, teach, self.lesson)
+        self.status.addPermanentWidget(self.course.invitation)
 
     def _arrange(self) -> None:
         self.setCentralWidget(self.stage)
@@ -122,8 +128,9 @@ class Window(QMainWindow):
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
         self.practice.switch.toggled.connect(lambda on: on and self.panels.right.show())
         self.notes.cured.connect(workspace.cure)
-        self.files.setup_opened.connect(self.lesson.show_lesson)
-        self.lesson.wanted.connect(self.experiments.open)
+        self.course.player.stepped.connect(self._bring_into_sight)
+        self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))
+        self.viewing.backward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(-1)))
         self.viewing.dark.toggled.connect(self._restyle)
         self.viewing.presentation.toggled.connect(self._present)
 
@@ -161,10 +168,20 @@ class Window(QMainWindow):
     def _follow_world(self, opened: bool) -> None:
         self._show_title()
         if opened:
-            self.lesson.hide()
             self._painting.setVisible(self.document.world is not None)
             self.drawing.setVisible(self.document.diagram is not None)
             self.panels.fit(wide=self.document.diagram is not None)
+
+    def _bring_into_sight(self, step: Step) -> None:
+        """The lesson, and the plot and the fields that its step speaks of."""
+        presenting = self.viewing.presentation.isChecked()
+        (self.panels.right if presenting else self.panels.left).show()
+        if presenting or step.plot:
+            self.panels.bottom.setVisible(bool(step.plot))
+        fields = self.algorithms.fields | self.rules.sliders
+        self.panels.setup.verticalScrollBar().setValue(0)
+        for name in step.set.keys() & fields.keys():
+            QTimer.singleShot(50, fields[name], lambda name=name: self.panels.setup.ensureWidgetVisible(fields[name]))
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)
@@ -224,7 +241,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.isVisible():
             return self.controller.shut_down()
-        if not self.files.may_discard():
+        if not (self.course.may_close() and self.files.may_discard()):
             return event.ignore()
         self.viewing.presentation.setChecked(False)
         self.panels.save()

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from gridlab.algorithms import catalogue
 from gridlab.classroom.beside import Mirror
 from gridlab.engine.process import Algorithm
+from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
 from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.editor import Editor
@@ -26,7 +27,6 @@ from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Cure
 from gridlab.runs.snapshot import EXTRAS, VIEWS
 
-MOST_SIDE_BY_SIDE = 4
 _CARRIED = ("gamma", "seed", "episodes", "steps", "max_episode_steps", "starts", "init", "policy", "replay", "order")
 """Settings about the task, not the method. They stay when another algorithm is picked."""
 _DETAILS = 0.15

@@ -93,7 +93,7 @@ class Attempt:
     def _same_runs(self, choices: Sequence[Choice]) -> bool:
         def told(choice: Choice) -> tuple[Any, ...]:
             free = {*LIMITS, *(choice.algorithm.setting(name).name for name in self.settings)}
-            return *(it for name, it in choice.algorithm.resolve(choice.settings).items() if name not in free),
+            return (*(it for name, it in choice.algorithm.resolve(choice.settings).items() if name not in free),)
 
         if list(choices) == self._choices:
             return True

@@ -71,15 +71,15 @@ def drafts_of(lesson: Setup) -> list[Draft]:
     return [Draft.of(step) for step in steps_of(lesson)]
 
 
-def lesson_of(title: str, drafts: Sequence[Draft], opened: Setup | None = None) -> Setup:
+def lesson_of(title: str, drafts: Sequence[Draft], opened: Setup | None = None, first_place: int = 1) -> Setup:
     """What the steps share with the first, or with the lesson that was `opened`, is said once."""
     if not drafts:
         raise Error("A lesson needs a step.")
     first, steps = drafts[0].scene, []
     base = opened or Setup(world_of(first["world"]), first["runs"], first["settings"], show="run")
-    for place, draft in enumerate(drafts, 1):
+    for place, draft in enumerate(drafts, first_place):
         try:
-            keys = draft.keys()
+            keys = Step.of(draft.keys()).keys()
         except Error as problem:
             raise Error(f"Step {place}: {problem}") from None
         shared = {key for key in ("runs", "settings", "view", "unit") if keys.get(key) == getattr(base, key)}

@@ -23,7 +23,9 @@ def weights_chart(choices: Sequence[Choice], counts: dict[str, int]) -> tuple[li
         if algorithm.name in _AVERAGING and settings[ALPHA_DECAY] == 1 and count:
             alpha, k = settings[ALPHA], np.arange(max(count - _MOST_POINTS, 0), count) + 1
             weights = np.full(len(k), 1 / count) if isinstance(alpha, str) else alpha * (1 - alpha) ** (count - k)
-            series.append(Series(name * (len(counts) > 1), k, weights, kind="points" if count <= 40 else "line", look=look))
+            series.append(
+                Series(name * (len(counts) > 1), k, weights, kind="points" if count <= 40 else "line", look=look)
+            )
             left += [] if isinstance(alpha, str) else [f"{figure((1 - alpha) ** count)} at α = {figure(alpha)}"]
     if not series:
         return [], "Select a state that Monte Carlo or TD has updated, with α constant or 1/n."
@@ -40,7 +42,11 @@ def gradient_chart(update: Any) -> tuple[list[Chart], str]:
     reach = abs(target - old) or 1.0
     if not reach < 1e100:
         return [], "The estimates have overflowed."
-    x, near, ends = target + reach * np.linspace(-1.3, 1.3, 81), old + reach * np.array([-0.3, 0.3]), np.array([old, new])
+    x, near, ends = (
+        target + reach * np.linspace(-1.3, 1.3, 81),
+        old + reach * np.array([-0.3, 0.3]),
+        np.array([old, new]),
+    )
     series = (
         Series("½·(target − V)²", x, (target - x) ** 2 / 2),
         Series("slope", near, (target - old) ** 2 / 2 + (old - target) * (near - old)),

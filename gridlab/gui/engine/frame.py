@@ -46,6 +46,8 @@ class Frame:
     tracks: list[Track] = field(default_factory=list)
     units: tuple[str, ...] = ()
     position: int = 0
+    positions: tuple[int, ...] = ()
+    """The same at each level, whatever the unit of a step is."""
     horizon: int = 0
     begun: bool = False
     stopped: bool = False

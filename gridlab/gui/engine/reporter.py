@@ -51,6 +51,7 @@ class Reporter:
             return frame
         frame.tracks = self._current_tracks()
         frame.units, frame.position = run.units, lab.position(look.level)
+        frame.positions = tuple(map(lab.position, range(3)))
         frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.leading)
         frame.begun, frame.stopped = run.now.step > 0, all(one.stopped for one in lab.leading)
         frame.earlier_world = any(

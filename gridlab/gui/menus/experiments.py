@@ -1,4 +1,4 @@
-"""Experiments, set-ups and lessons."""
+"""Experiments and set-ups."""
 
 import functools
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.algorithms import catalogue
-from gridlab.experiments import Setup, Variant, lessons, read_setup, shipped_setups
+from gridlab.experiments import Setup, Variant, read_setup, shipped_setups
 from gridlab.experiments.own_runs import named_apart
+from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.tools import Block
@@ -15,7 +16,7 @@ from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
 from gridlab.gui.panels.plots import Plots
 from gridlab.gui.waiting import in_background
-from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
+from gridlab.gui.workspace import Workspace
 from gridlab.runs.choice import Choice
 
 _SHARED = ("episodes", "replay")
@@ -23,12 +24,10 @@ _LEVELS = {"backup": 0, "move": 0, "round": 2}
 
 
 class Experiments(Commands):
-    def __init__(
-        self, workspace: Workspace, parent: QWidget, run_menu: QMenu, lesson_menu: QMenu, files: Files, plots: Plots
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, run_menu: QMenu, files: Files, plots: Plots) -> None:
         super().__init__(workspace, parent)
         self._files, self._plots = files, plots
-        files.setup_opened.connect(self._follow_setup)
+        files.setup_opened.connect(self.follow)
         self._dialog: ExperimentDialog | None = None
         self._chosen: list[Choice] = []
         """What the open set-up put in the panel."""
@@ -38,13 +37,11 @@ class Experiments(Commands):
         textbook = run_menu.addMenu("Textbook Experiments")
         for entry in shipped_setups().values():
             self._add(textbook, entry.title, functools.partial(self.open, entry.path))
-        for place, entry in enumerate(lessons().values(), 1):
-            self._add(lesson_menu, f"{place}. {entry.title}", functools.partial(self.open, entry.path))
 
     def open(self, path: Path) -> None:
         self._files.use(in_background(self._parent, "Opening…", lambda: read_setup(str(path))))
 
-    def _follow_setup(self, setup: Setup) -> None:
+    def follow(self, setup: Setup) -> None:
         variants = setup.variants()
         shown = variants if len(variants) <= MOST_SIDE_BY_SIDE else variants[:1]
         self._workspace.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
@@ -57,9 +54,9 @@ class Experiments(Commands):
         elif setup.cell is not None and self._document.diagram:
             self._workspace.diagram.select(Part("state", self._document.source.space.find(setup.cell)))
         if setup.show == "experiment" and setup.assignment is None:
-            self._show(setup).start.click()
+            self.show(setup).start.click()
 
-    def _current(self) -> Setup:
+    def current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""
         document, choices = self._document, self._workspace.unmirrored(self._workspace.choices)
         offered = [*self._workspace.own.values(), *(one for one, _ in choices if not one.recorded)]
@@ -78,19 +75,24 @@ class Experiments(Commands):
         )
         return opened.with_runs(runs, shared) if opened else Setup(document.original, runs, shared, own=own)
 
-    def _show(self, setup: Setup) -> ExperimentDialog:
+    def show(self, setup: Setup) -> ExperimentDialog:
         self.close()
         theme, self._left = self._workspace.theme, self._state()
         self._dialog = ExperimentDialog(self._parent, setup, theme, self._open_seed, self._files.save_setup)
         self._dialog.show()
         return self._dialog
 
+    @property
+    def shown(self) -> Setup | None:
+        """The experiment that is on the screen."""
+        return self._dialog.setup() if self._dialog and self._dialog.isVisible() else None
+
     def _reopen(self) -> None:
         """The last experiment with its results, unless the window has moved on to another world or algorithm."""
         if self._dialog and self._left == self._state():
             self._dialog.show()
         else:
-            self._show(self._current())
+            self.show(self.current())
 
     def _state(self) -> tuple[object, ...]:
         return self._document.source, *self._workspace.choices, *self._workspace.own.values()

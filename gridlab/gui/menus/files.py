@@ -37,6 +37,8 @@ class Files(Commands):
     """`offers` is where warnings and unsaved work are shown."""
 
     setup_opened = Signal(object)
+    lesson_opened = Signal(object, object)
+    """A set-up with steps, and its name or path. Its first step opens the world."""
     code_opened = Signal(object)
 
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, offers: QBoxLayout) -> None:
@@ -72,6 +74,8 @@ class Files(Commands):
         path, theme = file_of(source), self._workspace.theme
         if isinstance(found, Reading):
             ImportDialog(self._parent, found, theme, lambda world: self.replace(world, unsaved=True)).open()
+        elif isinstance(found, Setup) and found.lesson:
+            self.lesson_opened.emit(found, source)
         elif self.replace(found, path) and isinstance(found, Setup):
             self.setup_opened.emit(found)
         if path:

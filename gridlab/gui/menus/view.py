@@ -72,8 +72,6 @@ class Viewing(Commands):
         self.onward, self.backward = Command(parent, "Onward", "PgDown"), Command(parent, "Backward", "PgUp")
         leave = Command(parent, "Leave the Presentation", "Esc")
         leave.triggered.connect(lambda: self.presentation.setChecked(False))
-        self.onward.triggered.connect(stage.transport.step.trigger)
-        self.backward.triggered.connect(stage.transport.back.trigger)
         for command in (self.onward, self.backward, leave):
             command.setEnabled(False)
             self.presentation.toggled.connect(command.setEnabled)

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import KINDS, Algorithm
 from gridlab.errors import Error
+from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
 from gridlab.formats.state_tables import StateTable
 from gridlab.gui.dialogs.given_tables import GivenTables
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.widgets import Button, Entry, Fold, Picker, attempt, column, emptied, holding, label, row, tip
-from gridlab.gui.workspace import MOST_SIDE_BY_SIDE, Workspace
+from gridlab.gui.workspace import Workspace
 from gridlab.runs.choice import captions
 from gridlab.setting import Setting
 

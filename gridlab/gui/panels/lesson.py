@@ -1,52 +1,125 @@
-"""A lesson's words, above the grid."""
+"""A lesson's step: its words, a place for the answer, and the ways on and back."""
 
-import itertools
-from pathlib import Path
+import functools
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QSizePolicy
 
-from gridlab.experiments import Setup, lessons
-from gridlab.gui.widgets import Button, column, holding, label, row
+from gridlab.gui.widgets import Button, add_shown, column, emptied, holding, label, named, row
+from gridlab.lessons.attempt import Attempt
+from gridlab.lessons.words import rich, spoken
+
+
+class Words(QLabel):
+    """Text in a lesson's marks. `rich` lets no other HTML through."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.setMinimumWidth(1)
+        self.words = text
+        self.setText(rich(text))
+
+    def say(self, text: str) -> None:
+        if text != self.words:
+            self.words = text
+            self.setText(rich(text))
+        self.setVisible(bool(text))
+
+
+class _Choice(Button):
+    """A button whose words wrap."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(role="choice")
+        self.setAccessibleName(spoken(text))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._content = column(Words(text))
+        self._content.setContentsMargins(8, 4, 8, 4)
+        self.setLayout(self._content)
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
 
 
 class LessonPanel(QFrame):
-    wanted = Signal(object)
-    """The file of the next lesson."""
+    typed = Signal(str)
+    chose = Signal(int)
+    """A choice's place, from 1."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "note")
-        self._following: Path | None = None
-        self.title = label(role="title", wrap=True)
-        self.text, self.try_this, self.question, self.answer = (label(wrap=True) for _ in range(4))
-        self.reveal = Button("Show the answer", self._reveal, "link")
-        self.next = Button("Next lesson", lambda: self.wanted.emit(self._following), "link")
-        links = row(self.reveal, None, self.next, Button("Close", self.hide, "link"), spacing=12)
-        self._body = holding(column(self.text, self.try_this, self.question, self.answer, links))
-        self._fold = Button("", lambda: self._unfold(self._body.isHidden()), "link")
-        self.title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.setLayout(column(row(self.title, self._fold), self._body, margin=8))
+        self._attempt: Attempt | None = None
+        self._hinted = False
+        self.title, self.place = label(role="heading", wrap=True), label(role="help")
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.text, self.reply, self.hint_text = Words(), Words(), Words()
+        self.entry = named(QLineEdit(placeholderText="your answer", maxLength=60), "Answer to the lesson's question")
+        self._check = Button("Check", lambda: self.typed.emit(self.entry.text()), "primary")
+        self._typing, self._choices = holding(row(self.entry, self._check)), column(spacing=3)
+        self._choosing = holding(self._choices)
+        self.leave = named(Button("✕", role="link"), "Leave the lesson")
+        self.leave.setToolTip("Leave the lesson. Lessons > Continue brings you back.")
+        self.back, self.give_up = Button("Back", role="link"), Button("Show me", role="link")
+        self.hint, self.restore = Button("Hint", self._show_hint, "link"), Button("Set the scene again", role="link")
+        self.experiment, self.next = Button("Show the experiment", role="link"), Button("Next", role="primary")
+        head = row(self.title, self.place, self.leave)
+        head.setStretchFactor(self.title, 1)
+        reply = self._replying = holding(column(self.reply, self.restore, spacing=0, margin=6), "reply")
+        links = row(self.back, None, self.hint, self.give_up, self.next, spacing=10)
+        parts = self.text, self.experiment, self._typing, self._choosing, reply, self.hint_text
+        self.setLayout(column(head, *parts, links, spacing=5, margin=8))
         self.hide()
 
-    def show_lesson(self, setup: Setup) -> None:
-        course = itertools.pairwise(lessons().values())
-        self._following = next((after.path for entry, after in course if entry.title == setup.title), None)
-        self._unfold(True)
-        parts = {self.title: ("", setup.title), self.text: ("", setup.text), self.answer: ("Answer: ", setup.answer)}
-        parts |= {self.try_this: ("Try: ", setup.try_this), self.question: ("Question: ", setup.question)}
-        for widget, (lead, words) in parts.items():
-            widget.setText(lead + " ".join(words.split()))
-            widget.setVisible(bool(words) and widget is not self.answer)
-        self.reveal.setVisible(bool(setup.answer))
-        self.next.setVisible(self._following is not None)
-        self.setVisible(bool(setup.text or setup.try_this or setup.question))
+    def show_step(self, attempt: Attempt, title: str, place: int, count: int, onward: str) -> None:
+        """`onward` is what the button that leads on says."""
+        self._attempt, self._hinted, step = attempt, False, attempt.step
+        self.title.setText(title[:120])
+        self.place.setText(f"{place + 1}/{count}")
+        self.text.say(step.text)
+        self.next.setText(onward)
+        self.give_up.setText("Skip" if step.arrive or step.predict else "Show me" if step.waits else "Show the answer")
+        self.back.setVisible(place > 0)
+        self.experiment.setVisible(step.experiment is not None)
+        self.entry.clear()
+        emptied(self._choices)
+        for number, text in enumerate(step.choices, 1):
+            add_shown(self._choices, button := _Choice(text))
+            button.clicked.connect(functools.partial(self._choose, number))
+        self.refresh()
+        self.show()
+        if step.number is not None:
+            self.entry.setFocus()
 
-    def _unfold(self, opened: bool) -> None:
-        """Folded, it leaves the room to Explain."""
-        self._body.setVisible(opened)
-        self._fold.setText("▾ Fold" if opened else "▸ Unfold")
+    def _choose(self, number: int, _: bool = False) -> None:
+        self.chose.emit(number)
 
-    def _reveal(self) -> None:
-        self.answer.show()
-        self.reveal.hide()
+    def refresh(self) -> None:
+        assert self._attempt is not None
+        attempt, step = self._attempt, self._attempt.step
+        waiting, reply = not attempt.done, attempt.reply
+        self.next.setVisible(attempt.done)
+        if attempt.done and self.isAncestorOf(self.window().focusWidget() or self.window()):
+            self.next.setFocus()  # or the focus would pass on to some setting
+        self.reply.say(reply)
+        self.hint_text.say(step.hint * (waiting and self._hinted))
+        self._replying.setVisible(bool(reply))
+        self.restore.setVisible(waiting and attempt.strayed)
+        self._typing.setVisible(waiting and step.number is not None)
+        self._choosing.setVisible(waiting and bool(step.choices))
+        self.hint.setVisible(waiting and bool(step.hint) and not self._hinted)
+        self.give_up.setVisible(waiting)
+
+    def _show_hint(self) -> None:
+        self._hinted = True
+        self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return super().keyPressEvent(event)
+        focused = self.window().focusWidget()
+        if not event.isAutoRepeat():
+            self.entry.selectAll()
+            (focused if isinstance(focused, Button) else self._check).click()

@@ -1,6 +1,7 @@
 """The plots under the grid: the run's curves, estimates along a row, or the past of one state."""
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
@@ -17,6 +18,8 @@ from gridlab.wording import figure
 
 _SMOOTHING = {1: "raw", 10: "mean of 10", 100: "mean of 100", 1000: "mean of 1,000"}
 _PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
+_FIGURES = {"weights": "Weights", "gradient": "Gradient step"}
+"""Pages that only a lesson turns to."""
 
 
 class Plots(QWidget):
@@ -27,11 +30,13 @@ class Plots(QWidget):
         self.page, self._editor = "curves", editor
         self._frame: Frame | None = None
         self.tabs, group = {}, QButtonGroup(self)
-        for page, title in _PAGES.items():
+        for page, title in (_PAGES | _FIGURES).items():
             tab = self.tabs[page] = Button(title, lambda page=page: self.turn_to(page), "tab")  # type: ignore[misc]
             tab.setCheckable(True)
             group.addButton(tab)
-        self.tabs["curves"].setChecked(True)
+        self.figures: dict[str, Callable[[Frame], tuple[list[Chart], str]]] = {}
+        self.turn_to("curves")
+        self.put_figures_away()
         self.smoothing = Picker("Smoothing", _SMOOTHING)
         self.smoothing.setCurrentIndex(1)
         self.smoothing.activated.connect(self._redraw)
@@ -65,7 +70,15 @@ class Plots(QWidget):
     def turn_to(self, page: str) -> None:
         self.page = page
         self.tabs[page].setChecked(True)
+        if page in _FIGURES:
+            self.tabs[page].show()
         self._redraw()
+
+    def put_figures_away(self) -> None:
+        for page in _FIGURES:
+            self.tabs[page].hide()
+        if self.page in _FIGURES:
+            self.turn_to("curves")
 
     def show_frame(self, frame: Frame) -> None:
         self._frame = frame
@@ -81,7 +94,8 @@ class Plots(QWidget):
     def _redraw(self) -> None:
         if self._frame is None:
             return
-        charts, remark = {"curves": self._curves, "row": self._row, "cell": self._cell}[self.page](self._frame)
+        pages = {"curves": self._curves, "row": self._row, "cell": self._cell, **self.figures}
+        charts, remark = pages[self.page](self._frame)
         self.remark.setText(remark)
         self.smoothing.setVisible(
             self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)

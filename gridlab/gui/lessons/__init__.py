@@ -1,0 +1,1 @@
+"""The course in the window: taking a lesson, remembering progress, and writing one."""

@@ -1,0 +1,171 @@
+"""Taking a lesson: from step to step, with an eye on what the student does."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from gridlab.experiments import Setup
+from gridlab.experiments.scenes import scene_of
+from gridlab.experiments.steps import Step
+from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.lab import Lab, alike
+from gridlab.gui.lessons import progress
+from gridlab.gui.lessons.scenery import Scenery
+from gridlab.gui.panels.lesson import LessonPanel
+from gridlab.gui.widgets import attempt as attempted
+from gridlab.lessons.attempt import Attempt, Seen
+from gridlab.lessons.words import steps_of
+
+
+class Player(QObject):
+    stepped = Signal(object)
+    """The step that has come on the screen."""
+    ended = Signal(str)
+    """The name of a lesson whose last button was pressed."""
+
+    def __init__(self, scenery: Scenery, panel: LessonPanel) -> None:
+        super().__init__(panel)
+        self._scenery, self._panel, self._workspace = scenery, panel, scenery.workspace
+        self._document = document = self._workspace.document
+        self.lesson: Setup | None = None
+        self.attempt: Attempt | None = None
+        self.name, self.place, self._last_words = "", 0, ""
+        self._setting = self._practice_due = False
+        for button, do in (
+            (panel.next, self.onward),
+            (panel.back, self.back),
+            (panel.give_up, self.give_up),
+            (panel.leave, self.leave),
+            (panel.restore, lambda: self._go(self.place)),
+            (panel.experiment, lambda: self.attempt and scenery.show_experiment(self.attempt.step, panel)),
+        ):
+            button.clicked.connect(lambda _=False, do=do: attempted(panel.window(), do))
+        panel.typed.connect(lambda text: self._tell(lambda attempt: attempt.answer(text)))
+        panel.chose.connect(lambda place: self._tell(lambda attempt: attempt.choose(place)))
+        scenery.practice.answered.connect(lambda right: self._tell(lambda attempt: attempt.predicted(right)))
+        self._workspace.framed.connect(self._see)
+        document.changed.connect(lambda opened: opened and not self._setting and self.leave())
+        document.undo.indexChanged.connect(self._forgive, Qt.ConnectionType.QueuedConnection)
+
+    def begin(self, lesson: Setup, name: str = "", place: int = 0, last_words: str = "Finish") -> None:
+        """Progress is kept under `name`. A set-up with only plain words is on the screen already, and stays."""
+        if not (steps := steps_of(lesson)):
+            return
+        place = place if place < len(steps) else 0  # the file may have been cut since
+        if self._set(lesson, steps[place]):
+            self.lesson, self.name, self._last_words = lesson, name, last_words
+            self._show(place)
+
+    def leave(self) -> None:
+        if self.lesson:
+            self._forgive()
+            self.lesson = self.attempt = None
+            self._panel.hide()
+            self._scenery.plots.put_figures_away()
+            self._workspace.set_careful("lesson", False)
+
+    def onward(self) -> None:
+        if self.lesson and self.place + 1 < len(steps_of(self.lesson)):
+            self._go(self.place + 1)
+        elif self.lesson:
+            self.ended.emit(self.name)
+
+    def back(self) -> None:
+        if self.place:
+            self._go(self.place - 1)
+
+    def give_up(self) -> None:
+        if self.attempt and self.attempt.strayed and not self._go(self.place):
+            return
+        if self.attempt:
+            self._scenery.do(self.attempt)
+            self._tell(Attempt.give_up)
+
+    def _go(self, place: int) -> bool:
+        assert self.lesson is not None
+        if went := self._set(self.lesson, steps_of(self.lesson)[place]):
+            self._show(place)
+        return went
+
+    def _set(self, lesson: Setup, step: Step) -> bool:
+        if not lesson.lesson:
+            if lesson is not self.lesson:
+                self._workspace.set_careful("lesson", True)
+            return True
+        self._forgive()
+        earlier, self.attempt, self._setting = self.attempt, None, True
+        try:
+            return self._scenery.show(scene_of(lesson, step), step)
+        finally:
+            self.attempt, self._setting = earlier, False
+
+    def _show(self, place: int) -> None:
+        assert self.lesson is not None
+        steps, self.place = steps_of(self.lesson), place
+        step, onward = steps[place], "Next" if place + 1 < len(steps) else self._last_words
+        self.attempt = Attempt(step, self._document.source, self._workspace.choices)
+        self._practice_due = bool(step.predict)
+        self._panel.show_step(self.attempt, self.lesson.title or self.lesson.world.name, place, len(steps), onward)
+        self._remember()
+        self.stepped.emit(step)
+        if step.experiment is not None:
+            self._scenery.show_experiment(step, self._panel)
+
+    def _remember(self) -> None:
+        if self.name and self.lesson and self.attempt:
+            place = self.place + (self.attempt.done and bool(self.attempt.step.waits))
+            over = self.attempt.done and self.place + 1 == len(steps_of(self.lesson))
+            progress.finish(self.name) if over else progress.note(self.name, place)
+
+    def _forgive(self) -> None:
+        """An edit that the step asked for is no work to be saved."""
+        document = self._document
+        staged = self.lesson and self.lesson.lesson and not document.path
+        if staged and self.attempt and not document.undo.isClean() and self.attempt.owns(document.source):
+            document.undo.setClean()
+
+    def _see(self, frame: Frame) -> None:
+        attempt, workspace = self.attempt, self._workspace
+        if not (attempt and attempt.step.waits and frame.source is not None and workspace.controller.current):
+            return
+        if self._practice_due and not frame.working:  # it would break off the way to the scene's moment
+            self._practice_due = False
+            self._scenery.practice.set_on(True)
+        world = next((one for one in (attempt.world, attempt.asked) if alike(one, frame.source)), frame.source)
+        position = self._position(frame)
+        seen = Seen(world, workspace.choices, position, frame.stopped, frame.look.state, frame.active_shot.trail)
+        self._tell(lambda attempt: attempt.see(seen), frame.playing or position != attempt.step.reach)
+
+    def _position(self, frame: Frame) -> int:
+        return frame.positions[self._scenery.level] if frame.positions else 0
+
+    def _tell(self, news: Callable[[Attempt], Any], past: bool = False) -> None:
+        """`past` is whether the run may have gone beyond the moment to reach."""
+        if (attempt := self.attempt) is None or attempt.done:
+            return
+        before, step = attempt.reply, attempt.step
+        news(attempt)
+        if attempt.done or attempt.reply != before:
+            self._panel.refresh()
+        if not attempt.done:
+            return
+        self._remember()
+        if step.then_at is not None:
+            self._scenery.go_to(step.then_at)
+        elif isinstance(step.reach, int) and past:
+            self._scenery.go_to(step.reach)
+
+    def click(self, by: int) -> None:
+        """A clicker's buttons. They step the run while that is what is waited for, and otherwise the lesson."""
+        attempt, frame = self.attempt, self._workspace.controller.frame
+        steps = attempt is None or (attempt.step.waits == ("reach",) and not attempt.done and not attempt.strayed)
+        begun = attempt is None or (frame is not None and self._position(frame) != attempt.step.moment)
+        if steps and attempt and attempt.step.reach == "end" and by > 0 and self._workspace.choice.algorithm.learns:
+            self._scenery.go_to("end")  # nobody clicks through hundreds of episodes
+        elif steps and (by > 0 or begun):
+            self._workspace.move(Lab.step, by)
+        elif by < 0:
+            self.back()
+        elif attempt:
+            self.onward() if attempt.done else self.give_up()
