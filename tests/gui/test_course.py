@@ -11,10 +11,10 @@ from gridlab.experiments import lessons
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.lessons import progress
 from gridlab.lessons.words import spoken
-from tests.classroom.test_practice import by_hand
 from tests.gui.user import LEFT
 
-# For each step that asks something: a number, the start of a choice, a cell or state, or the keys to drive with.
+# For each step that asks something: a number, the start of a choice, a cell or state, the keys to drive with,
+# or each update to predict.
 ANSWERS = {
     "rewards": [["Right"] * 3, ["Down", *["Right"] * 3, "Up"], -1 - 0.5 + 10 * 0.5**2, ["Right"] * 3],
     "slip": [["Right"], 0.8 * 1 + 0.1 * -1, "Down"],
@@ -22,11 +22,11 @@ ANSWERS = {
     "bellman-equation": [(1, 3), 0.9**2],
     "policy-improvement": [0.9 * 1, "No"],
     "policy-iteration": ["No, never", "This policy is the best"],
-    "value-iteration": [3 + 3],
+    "value-iteration": [3 + 3, 0.9**2, 0.9**2],
     "eight-puzzle": [math.factorial(9), "An update can read"],
     "monte-carlo": [6 / 10, 100 * 2**2],
     "step-sizes": [0.5 + 0.1 * (1 - 0.5), 0.1 * 0.9**2],
-    "td-zero": [0.5 * 0.9 * 0.5, -(1 - 0.5)],
+    "td-zero": [0.5 * 0.9 * 0.5, -(1 - 0.5), 0.5 * 0.9 * 0.225, (0.225 + 0.9 * 0.75) / 2],
     "model-or-not": [6 / 8, "0", 6 / 8],
     "bias-and-variance": ["Monte Carlo", "TD(0)"],
     "n-step-td": [math.ceil(8 / 3), "n = 8", "Policy evaluation"],
@@ -83,7 +83,7 @@ def do(user, step, answers):
         choose(user, next(answers))
     for _ in range(step.predict):
         user.until(lambda: window.practice.question)
-        answer(user, str(by_hand(window.practice.question, window.document.source.space)))
+        answer(user, next(answers))
         if not window.course.player.attempt.done:
             user.keys("Return").settle()
 
