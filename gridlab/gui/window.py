@@ -126,7 +126,7 @@ class Window(QMainWindow):
         self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
         self.explain.pointed.connect(self.stage.light)
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
-        self.practice.switch.toggled.connect(lambda on: on and self.panels.right.show())
+        self.practice.switch.toggled.connect(lambda on: self.panels.right.show() if on else None)
         self.notes.cured.connect(workspace.cure)
         self.course.player.stepped.connect(self._bring_into_sight)
         self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))

@@ -1,20 +1,17 @@
 """Practice on the worker. The runs wait one step before the update that is asked, and frames leave out the truth."""
 
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from dataclasses import replace
 
 import numpy as np
 
-from gridlab.classroom.beside import Mirror
 from gridlab.classroom.practice import FURTHEST, Quiz
 from gridlab.classroom.practice_question import Question
 from gridlab.explain.explanation import Explanation
-from gridlab.gui.engine.frame import Frame, Look
+from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
-from gridlab.mdp.model import Problem
-from gridlab.runs.choice import Choice
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 
@@ -27,6 +24,8 @@ class PracticeLab(Lab):
         super().__init__(check)
         self.phase = self.why_idle = ""
         self.question: Question | None = None
+        self.selected: int | None = None
+        """What was selected when the answer came. Only a newer selection takes Explain away from the answer."""
         self._quiz: Quiz | None = None
         self._search: Generator[int | None, None, Question | None] | None = None
 
@@ -40,52 +39,20 @@ class PracticeLab(Lab):
     def reveal(self, question: Question) -> None:
         if self.phase == "asking" and question is self.question and self._quiz:
             self._quiz.done(question)
+            self.selected = self.look.state
             self._enter("shown", question)
             self.go_to_step(question.step)
 
     def _enter(self, phase: str, question: Question | None = None, why: str = "") -> None:
         self.phase, self.question, self.why_idle, self._search, self.changed = phase, question, why, None, True
 
-    # What outdates a question
-
-    def _ask_again(self) -> None:
-        if self.phase in (*HIDING, "idle"):
-            self._enter("seeking")
-        elif self.phase:
-            self._enter("watching")
-
-    def set_world(self, source: Problem, afresh: bool) -> None:
-        self._ask_again()
-        super().set_world(source, afresh)
-
-    def set_choices(self, choices: Sequence[Choice], mirror: Mirror | None = None) -> None:
-        self._ask_again()
-        super().set_choices(choices, mirror)
-
-    def set_look(self, look: Look) -> None:
-        if look.active != self.look.active:
-            self._ask_again()
-        super().set_look(look)
-
-    def reset(self) -> None:
-        super().reset()
-        self.practise(bool(self.phase))
-
-    def order(self, method: Callable[..., None], *arguments: object) -> None:
+    def _notice(self, event: str) -> None:
         """Whoever moves the run wants to see it there, so the next question waits until it is asked for."""
-        self._quiz = None
-        self._enter(self.phase and "watching")
-        super().order(method, *arguments)
-
-    def abandon(self) -> None:
-        super().abandon()
-        self._enter(self.phase and "watching")
-
-    def halt(self) -> None:
-        super().halt()
-        self._enter(self.phase and "watching")
-
-    # Working
+        if event == "moved":
+            self._quiz = None
+        if self.phase:
+            asks = event == "reset" or (event == "changed" and self.phase in (*HIDING, "idle"))
+            self._enter("seeking" if asks else "watching")
 
     @property
     def working(self) -> bool:
@@ -134,7 +101,7 @@ class PracticeReporter(Reporter):
                 story,
                 {n: story for n, it in frame.stories.items() if story and it is frame.story},
             )
-        elif lab.question and lab.look.state in (None, lab.question.state):
+        elif lab.question and lab.look.state in (None, lab.question.state, lab.selected):
             frame.explanation = lab.question.worked
         return frame
 
@@ -149,8 +116,11 @@ class PracticeReporter(Reporter):
 
 def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
     """A planner's action values look one step ahead, and so do its arrows unless it holds a policy."""
+    shot = replace(shot, truth=None, route=None, found=False)  # a route tells what it truly earns
+    if run.algorithm.learns and run.process.algorithm.returns:
+        return replace(shot, trail=None)  # its rewards are shown added up
     if run.algorithm.learns or question is None:
-        return replace(shot, truth=None, q=shot.q if run.algorithm.learns else None)
+        return shot
 
     def without(table: np.ndarray | None, blank: float) -> np.ndarray | None:
         if table is not None:
@@ -158,6 +128,6 @@ def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
             table[question.state] = blank
         return table
 
-    shot = replace(shot, truth=None, q=without(shot.q, math.nan))
+    shot = replace(shot, q=without(shot.q, math.nan))
     held = run.algorithm.predicts or "policy" in run.algorithm.estimates
     return shot if held else replace(shot, best=without(shot.best, False), policy=without(shot.policy, 0))
