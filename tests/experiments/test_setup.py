@@ -28,6 +28,7 @@ def test_format_1_opens_and_runs():
     assert set(TABLE) - {"format"} == {item.name for item in dataclasses.fields(setup)} - {
         "assignment",
         "own",
+        "lesson",
         "tables",
     }
     assert (setup.cell, setup.y_range, setup.view, setup.unit) == ((0, 1), (0.1, 2), "error", "move")

@@ -9,7 +9,6 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 import gridlab
-from gridlab.experiments import lessons
 from gridlab.gui.editor import document, recovery
 from gridlab.gui.menus import files
 from gridlab.runs.run import Run
@@ -28,7 +27,7 @@ def words(widget):
 
 @pytest.fixture
 def lesson():
-    return Path(shutil.copy(lessons()["bellman-equation"].path, "lesson.toml"))
+    return Path(shutil.copy(Path(__file__).parents[1] / "experiments" / "format1" / "lesson.toml", "lesson.toml"))
 
 
 @pytest.mark.parametrize("paints", [False, True])

@@ -6,8 +6,6 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 import gridlab
-from gridlab.experiments import lessons
-from gridlab.gui.dialogs.experiment import ExperimentDialog
 
 SOLUTION = """
 def Value_Iteration(env):
@@ -81,17 +79,6 @@ def test_arrows_are_checked_and_a_class_gets_its_worksheets(user):
     user.naming("class", "Markdown").menu("Worksheet…").type("Students", 3)
     user.confirm()
     assert all(Path(name).read_text("utf-8").count("Seed ") == 3 for name in ("class.md", "class-key.md"))
-
-
-@pytest.mark.parametrize("number", range(1, 15))
-def test_every_lesson_opens_and_runs(user, number):
-    title = list(lessons().values())[number - 1].title
-    user.menu(f"{number}. {title}").settle()
-    assert (user.window.lesson.isVisible(), user.window.lesson.title.text()) == (True, title)
-    for dialog in user.window.findChildren(ExperimentDialog):
-        user.until(lambda dialog=dialog: dialog.chart.chart)
-        dialog.close()
-    assert user.menu("Step").frame.position == 1
 
 
 def test_an_experiment_matches_the_api_and_opens_a_seed(start):

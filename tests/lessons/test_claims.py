@@ -14,7 +14,7 @@ def begin(name, *claims, **changes):
     """A stepper for each variant, after checking that the lesson makes the claims that the test is about."""
     lesson = read_setup(name)
     for claim in claims:
-        assert claim in " ".join([lesson.text, lesson.try_this, lesson.question, lesson.answer])
+        assert claim in " ".join(f"{step.text} {step.then}" for step in lesson.lesson)
     return [gridlab.start(lesson.world, one.algorithm, **one.settings | changes) for one in lesson.variants()]
 
 
@@ -26,13 +26,13 @@ def first_change(stepper, cell):
 
 def test_the_course_has_its_order():
     names = list(lessons())
-    assert (len(names), names[0], names[6], names[-1]) == (14, "bellman-equation", "monte-carlo", "sarsa-or-q-learning")
+    assert (names[0], names[6]) == ("rewards", "value-iteration")
 
 
 @pytest.mark.parametrize("name", lessons())
 def test_a_lesson_opens_and_runs(name):
     lesson = read_setup(name)
-    assert all([lesson.text, lesson.try_this, lesson.answer, lesson.question.endswith("?")])
+    assert all(step.then for step in lesson.lesson if step.waits)
     assert lesson.title == lessons()[name].title
     assert len(lesson.variants()) <= 4
     for stepper in begin(name):
@@ -42,27 +42,25 @@ def test_a_lesson_opens_and_runs(name):
 
 def test_bellman_equation():
     for cell, expected in ((2, 3), (1, 1)), ((1, 3), (2, 0.9)), ((0, 3), (3, 0.81)):
-        assert first_change(*begin("bellman-equation", "0.81", "sweep 3"), cell) == expected
+        assert first_change(*begin("bellman-equation", "Only (2, 3) changed"), cell) == expected
 
 
 def test_policy_improvement():
-    (stepper,) = begin("policy-improvement", "(0, 2), (2, 1) and (3, 1)", "four times")
-    before = stepper.step(count=4).result().policy
-    after = stepper.step().result()
-    turned = (before != after.policy).any(-1) & ~after.world.where("terminal")
-    assert np.argwhere(turned).tolist() == [[0, 2], [2, 1], [3, 1]]
-    assert (after.policy[turned, 1] == 1).all()
-    assert not after.values[:, :2].any()
+    (stepper,) = begin("policy-improvement", "sweep 8", "0.28", "13 moves", "0.39", "Five arrows")
+    before, after = stepper.step(count=8).result(), stepper.step().result()
+    assert_allclose([before.values[3, 2], before.values[2, 2]], [0.9**12, 0.9**9])
+    assert ((before.policy != after.policy).any(-1) & ~after.world.where("terminal")).sum() == 5
+    assert after.policy[3, 1].tolist() == [1, 0, 0, 0]
 
 
 def test_policy_iteration():
-    (stepper,) = begin("policy-iteration", "Round 3", "0.59049")
-    assert stepper.finish().position("round") == 3
+    (stepper,) = begin("policy-iteration", "shortest safe way")
+    assert stepper.finish().position("round") > 2
     assert stepper.result().values[0, 0] == pytest.approx(0.59049)
 
 
 def test_value_iteration():
-    (stepper,) = begin("value-iteration", "sweep 6", "0.59049", "Sweep 7")
+    (stepper,) = begin("value-iteration", "0.59049", "0.9 to 0.48")
     assert first_change(stepper, (0, 0)) == (6, 0.59049)
     assert stepper.finish().position() == 7
     mended = stepper.edit(stepper.result().world.paint((2, 3), "#")).finish().result()
@@ -77,38 +75,53 @@ def test_eight_puzzle():
 
 
 def test_model_or_not():
-    model, mc = (stepper.finish().result() for stepper in begin("model-or-not", "0.75", "eight episodes"))
+    model, mc = (stepper.finish().result() for stepper in begin("model-or-not", "eight episodes"))
     assert mc.episodes == 8
-    assert_allclose([model.values[1, :2], mc.values[1, :2]], [[0.75, 0.75], [0, 0.75]])
+    assert_allclose([model.values[:2], mc.values[:2]], [[0.75, 0.75], [0, 0.75]])
 
 
 def test_monte_carlo():
-    world = begin("monte-carlo", "69 of the 81", "0.852", "0.036 after 100", "0.018 after 400")[0].result().world
-    assert gridlab.evaluate(world).values[4, 0] == pytest.approx(69 / 81)
-    for row, column in np.ndindex(9, 9):
-        lone = world.paint(np.s_[:, 4:], "T").paint((row, 4 + column), "G")
-        assert gridlab.evaluate(lone).values[4, 0] == pytest.approx(1 / 81, abs=1e-6)
-    errors = gridlab.compare("monte-carlo", episodes=400, seeds=300).curve("mc", "squared_error")
-    assert_allclose(np.interp([100, 400], errors.x, errors.mean) ** 0.5, [0.036, 0.018], rtol=0.12)
+    (stepper,) = begin("monte-carlo", "0.785", "typically 0.04")
+    assert stepper.finish().result().values[0] == pytest.approx(np.pi / 4, abs=0.02)
+    assert round((np.pi / 4 * (1 - np.pi / 4) / 100) ** 0.5, 2) == 0.04
+
+
+def test_mdp():
+    begin("mdp", "earns 3.5")
+    assert gridlab.solve("racing-car").value("cool") == pytest.approx(2 + 0.5 * (3.5 + 2.5) / 2)
+
+
+def test_exploration():
+    for changes, right in ({}, 0), ({"epsilon": 0.5}, 10 * 0.9**2), ({"init": 10}, 10 * 0.9**2):
+        result = begin("exploration", "worth 8.1", **changes)[0].finish().result()
+        assert result.q[0, 1, 1] == pytest.approx(right, abs=0.01)
+    assert_allclose(result.curves["return"][-200:], 8.1)
+
+
+def test_dyna():
+    plain, planning = begin("dyna", "14 moves", "through the maze")
+    assert (plain.step().result().q > 0).sum() == 1
+    assert (planning.step(count=3).result().values > 0).sum() > 30
+    plain, planning = (series.y for series in gridlab.compare("dyna").chart().series)
+    assert planning[3] < plain[3] / 5
+    assert planning[-1] == pytest.approx(plain[-1], abs=5)
 
 
 def test_step_sizes():
-    typical = gridlab.compare("step-sizes", metric="squared_error").curve("mc alpha=0.1", "squared_error").mean
-    assert typical[10:].mean() ** 0.5 == pytest.approx(0.11, abs=0.01)
-    for stepper, expected in zip(begin("step-sizes", "0.11", "0.75"), (0.75, 1), strict=True):
+    for stepper, expected in zip(begin("step-sizes", "near 0.75"), (0.75, 1), strict=True):
         won = stepper.step(count=500).result().world.paint((0, 0), GOAL)
         assert stepper.edit(won).finish().result().values[0, 1] == pytest.approx(expected, abs=0.04)
 
 
 def test_td_zero():
-    td, mc = begin("td-zero", "episode 4", "0.0456")
+    td, mc = begin("td-zero", "TD(0) changed one")
     assert mc.step().result().values[0, :4].all()
     assert td.step().result().values[0].tolist() == [0, 0, 0, 0.5, 0]
     assert first_change(td, (0, 0)) == (4, 0.0455625)
 
 
 def test_bias_and_variance():
-    begin("bias-and-variance", "after 20,", "0.02 against 0.11", "0.003 against 0.010")
+    begin("bias-and-variance", "0.02, against 0.11", "0.003, against 0.010")
     td_bias, td_variance, mc_bias, mc_variance = gridlab.compare("bias-and-variance").chart().series
     early = td_bias.x == 20
     assert_allclose([mc_bias.y[early], td_bias.y[early]], [[0.02], [0.11]], atol=0.008)
@@ -119,7 +132,7 @@ def test_bias_and_variance():
 
 
 def test_n_step_td():
-    steppers = begin("n-step-td", "episode 8 for n = 1", "episode 3 for n = 3", "episode 1 for n = 8", "slip to 0.2")
+    steppers = begin("n-step-td", "eight episodes", "Slip is now 0.2")
     assert [first_change(stepper, (0, 0))[0] for stepper in steppers] == [8, 3, 1]
     lesson = read_setup("n-step-td")
     slippery = gridlab.compare(lesson.replace(world=lesson.world.replace(slip=0.2)), plot="bias-variance")
@@ -128,21 +141,21 @@ def test_n_step_td():
 
 
 def test_action_values():
-    (stepper,) = begin("action-values", "worth −1", "left is best, at 0.59049")
+    (stepper,) = begin("action-values", "worth −1", "left is best, at 0.59")
     assert stepper.steer("right").steer("right").steer("right").result().curves["return"][1] == pytest.approx(-0.81)
     assert_allclose(stepper.finish().result().q[1, 2], [0.9**6, -1, 0.9**6, 0.59049], atol=1e-4)
 
 
 def test_importance_weights():
-    ordinary, weighted = begin("importance-weights", "4 × 4 = 16")
+    ordinary, weighted = begin("importance-weights", "4 × 4 = 16", "episode 5", "16/5")
     episode, estimate = first_change(ordinary, (1, 0))
     assert estimate == 16 / episode
-    assert episode < 16, "the lesson's seed must show an estimate above 1"
+    assert episode == 5
     assert first_change(weighted, (1, 0)) == (episode, 1)
 
 
 def test_sarsa_or_q_learning():
-    steppers = begin("sarsa-or-q-learning", "−13", "−50", "−27")
+    steppers = begin("sarsa-or-q-learning", "13 moves", "takes 17", "−50", "−27")
     greedy = (stepper.finish().result().policy.argmax(-1) for stepper in steppers)
     lengths = []
     for actions in greedy:

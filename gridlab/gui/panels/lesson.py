@@ -2,7 +2,7 @@
 
 import functools
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QSizePolicy
 
@@ -115,6 +115,15 @@ class LessonPanel(QFrame):
     def _show_hint(self) -> None:
         self._hinted = True
         self.refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While a number is asked for, one that is typed on the stage is the answer, and no cell's reward."""
+        typed = event.text() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else ""
+        if not (typed and typed in "0123456789-−+.," and self.entry.isVisible()):
+            return False
+        self.entry.setFocus()
+        self.entry.setText(typed)
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

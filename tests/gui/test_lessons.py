@@ -1,0 +1,114 @@
+"""Leaving a lesson's path, coming back to it, and writing one."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from PySide6.QtTest import QTest
+
+import gridlab
+from tests.gui.test_course import answer
+from tests.gui.user import Answer
+
+FORMAT1 = Path(__file__).parents[1] / "experiments" / "format1"
+
+
+def at(user, place):
+    while (player := user.window.course.player).place < place:
+        user.press(user.window.lesson.give_up.text() if not player.attempt.done else "Next", user.window.lesson)
+        user.settle()
+    return player
+
+
+def test_the_invitation_comes_once_and_progress_is_remembered(start):
+    user = start().press("New to this? Start the course").settle().keys("Right", "Right", "Right").settle()
+    assert user.window.course.player.attempt.done
+    later = start()
+    assert not later.shows("New to this? Start the course")
+    course = later.keys("Ctrl+L").settle().window.course
+    assert (course.player.name, course.player.place) == ("rewards", 1)
+    later.keys("Right", "Right", "Right").settle()
+    assert "That return was 8" in later.window.lesson.reply.words
+    at(later, 3)
+    later.press("Skip")
+    course.show_progress()
+    assert [action.isChecked() for action in course._entries.values()][:2] == [True, False]
+    assert course.resume.text().startswith("Continue: Slip")
+    assert later.press("Next lesson").window.course.player.name == "slip"
+
+
+def test_a_students_own_work_is_never_lost_and_strands_nothing(start):
+    lesson = Path(shutil.copy(FORMAT1 / "steps.toml", "lesson.toml"))
+    user = start(lesson)
+    player = at(user, 1)
+    mine = user.drag((0, 0)).settle().world
+    assert (player.attempt.strayed, player.attempt.done) == (True, False)
+    user.answer = Answer.Cancel
+    user.press("Set the scene again").press("Back").press("Show me")
+    assert (len(user.questions), user.world, player.place, player.attempt.done) == (3, mine, 1, False)
+    user.answer = Answer.Save
+    user.naming("mine.toml", "world").press("Set the scene again").settle()
+    assert (gridlab.load("mine.toml"), lesson.read_bytes()) == (mine, (FORMAT1 / "steps.toml").read_bytes())
+    assert user.drag((2, 3)).settle().window.course.player.attempt.done
+    user.press("Next").settle().pick("td0").settle()
+    assert (player.attempt.strayed, len(user.questions)) == (True, 4)
+
+
+def test_wrong_answers_hints_and_giving_up(start):
+    user = start("bellman-equation")
+    panel, player = user.window.lesson, at(user, 1)
+    assert "points away" in user.drag((2, 2)).settle().window.lesson.reply.words
+    assert not user.window.isWindowModified()
+    at(user, 2)
+    user.focus()  # a digit that is typed on the grid is an answer, and no reward
+    assert "Discount it" in answer(user, "0.9").window.lesson.reply.words
+    assert not panel.hint_text.isVisible()
+    assert user.press("Hint").window.lesson.hint_text.isVisible()
+    assert user.press("Show me").values[0, 3] == pytest.approx(0.81)
+    assert (user.press("Back").values[1, 3], player.place, user.questions) == (0, 1, [])
+
+
+def test_a_clicker_walks_through_a_lesson(start):
+    user = start("bellman-equation").keys("F5").settle()
+    user.focus()
+    player = user.window.course.player
+    assert (user.keys("PgDown").frame.position, player.attempt.done) == (1, True)
+    assert user.keys("PgDown").settle().keys("PgDown").values[1, 3] == 0.9
+    assert (user.keys("PgUp").frame.position, player.place) == (0, 0)
+
+
+def test_the_gradient_step_is_the_update(start):
+    user = start("td-zero")
+    at(user, 2)
+    curve, slope, step = user.press("Show me").settle().window.plots.charts[0].series
+    assert (step.x.tolist(), step.y.tolist()) == ([0.5, 0.75], [0.5**2 / 2, 0.25**2 / 2])
+    assert (slope.y[1] - slope.y[0]) / (slope.x[1] - slope.x[0]) == pytest.approx(-0.5)
+    assert curve.y.min() == pytest.approx(0)
+
+
+def test_a_released_lesson_opens_as_steps(start):
+    user, old = start(FORMAT1 / "lesson.toml"), gridlab.load_setup(FORMAT1 / "lesson.toml")
+    user.keys("Right").press("Next").press("Next")
+    assert not user.window.lesson.reply.isVisible()
+    assert (user.press("Show the answer").window.lesson.reply.words, user.frame.position) == (old.answer, 1)
+
+
+def test_a_lesson_is_written_from_the_screen_saved_and_reopened(start):
+    user = start()
+    writer = user.menu("Write a Lesson…").window.course.writer
+    QTest.keyClicks(writer.title, "Mine")
+    QTest.keyClicks(writer.fields["text"], "Look <img src=x>.")
+    user.focus()
+    user.drag((0, 0)).keys("Right", "Right").select((0, 3)).settle().press("Add a step", writer)
+    QTest.keyClicks(writer.fields["text"], "What is V_{k+1}?")
+    user.choose(writer.kind, "A number").naming("mine.toml").press("Save", writer)
+    assert (writer.fault.text().startswith("Step 2"), Path("mine.toml").exists()) == (True, False)
+    QTest.keyClicks(writer.fields["number"], "0,81")
+    user.press("Up", writer)
+    user.answer = Answer.Cancel
+    assert not user.window.close()
+    user.press("Save", writer).press("New", writer).press("Open…", writer)
+    assert [writer.steps.item(place).text() for place in range(2)] == ["1. What is Vk+1?", "2. Look <img src=x>."]
+    student = start(Path("mine.toml"))
+    assert (student.picture[0][0], student.frame.position, student.frame.look.state) == ("#", 2, 3)
+    assert answer(student, "0.81").press("Next").settle().world == gridlab.load("lecture")
