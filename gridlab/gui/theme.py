@@ -107,7 +107,8 @@ def style_sheet(t: Theme, points: float) -> str:
     QLabel[role="fault"] {{ color: {t.warning}; }}
     QLabel[role="toast"] {{ background: {t.ink}; color: {t.paper}; border-radius: 6px; padding: 8px 12px; }}
     QFrame[role="note"] {{ background: {t.tint}; border-radius: 6px; }}
-    QFrame[role="reply"], QToolButton[role="choice"] {{ background: {t.paper}; border-radius: 5px; }}
+    QFrame[role="reply"] {{ border-left: 3px solid {t.accent}; }}
+    QToolButton[role="choice"] {{ background: {t.paper}; }}
     QToolButton[role="choice"]:hover {{ border-color: {t.accent}; }}
     QFrame[role="warning"] {{ background: {t.warning_tint}; border-radius: 6px; }}
     QFrame[role="popup"] {{ background: {t.panel}; border: 1px solid {t.accent}; border-radius: 6px; }}
@@ -127,7 +128,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QToolButton[role="primary"]:disabled {{ background: {t.line}; color: {t.soft}; }}
     QLineEdit {{ border: 1px solid {t.line}; border-radius: 4px; padding: 2px 4px; background: {t.paper}; }}
     QLineEdit:focus {{ border-color: {t.accent}; }}
-    QListWidget, QPlainTextEdit {{ border: 1px solid {t.line}; border-radius: 4px; background: {t.paper}; }}
+    QListWidget, QPlainTextEdit, .QTextEdit {{ border: 1px solid {t.line}; border-radius: 4px; background: {t.paper}; }}
     QCheckBox::indicator {{ border: 1px solid {t.soft}; border-radius: 3px; width: 12px; height: 12px; }}
     QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; }}
     QSlider::groove:horizontal {{ height: 4px; background: {t.line}; border-radius: 2px; }}

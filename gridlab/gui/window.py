@@ -181,7 +181,9 @@ class Window(QMainWindow):
         fields = self.algorithms.fields | self.rules.sliders
         self.panels.setup.verticalScrollBar().setValue(0)
         for name in step.set.keys() & fields.keys():
-            QTimer.singleShot(50, fields[name], lambda name=name: self.panels.setup.ensureWidgetVisible(fields[name]))
+            QTimer.singleShot(
+                50, fields[name], lambda name=name: self.panels.setup.ensureWidgetVisible(fields[name], 0)
+            )
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)

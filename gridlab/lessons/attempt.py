@@ -31,6 +31,8 @@ class Seen(NamedTuple):
     """The selected one."""
     trail: np.ndarray | None = None
     """The moves of the latest episode."""
+    working: bool = False
+    """Whether the run is on its way."""
 
 
 class Attempt:
@@ -42,6 +44,8 @@ class Attempt:
         self.settings = {name: value for name, value in step.set.items() if name not in self.rules}
         self.done = not (step.waits or step.then)
         self.strayed = self.gave_up = self._early = False
+        self.moved = False
+        """Whether the run has left the moment that a question is about."""
         self._choices, self._said, self._predicted = list(choices), "", 0
 
     @property
@@ -74,11 +78,14 @@ class Attempt:
         self.strayed = not (self.owns(seen.world) and self._same_runs(seen.choices))
         if self.strayed:
             return
+        elsewhere = not seen.stopped if step.moment == "end" else seen.position != step.moment
+        if not seen.working:
+            self.moved = elsewhere and bool(step.select or step.choices or step.number is not None)
         edited = (seen.world is self.asked or seen.world == self.asked) and self._is_set(seen.choices)
         if step.reach is not None and self.asked is not self.world:
             # A run that has met the edit at another moment would not show what the step goes on to say.
             if not edited:
-                self._early = not seen.stopped if step.moment == "end" else seen.position != step.moment
+                self._early = elsewhere
             elif isinstance(step.moment, int) and seen.position < step.moment:
                 self._early = True
             self.strayed = self._early and edited

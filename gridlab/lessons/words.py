@@ -28,7 +28,7 @@ def rich(text: str) -> str:
     """As HTML with no tags but p, i, b, sub and sup. Each paragraph runs the way that its first letter does."""
     made = []
     for paragraph in filter(str.strip, re.split(r"\n\s*\n", text)):
-        words = " ".join(paragraph.split())
+        words = re.sub(r"(\(\d+,) (?=\d+\))", "\\1\xa0", " ".join(paragraph.split()))  # a cell's name stays whole
         side = 'dir="rtl" align="right"' if _right_to_left(words) else 'dir="ltr"'
         made.append(f'<p {side} style="margin: {6 * bool(made)}px 0 0 0">{_inline(words)}</p>')
     return "".join(made)

@@ -22,7 +22,7 @@ ANSWERS = {
     "bellman-equation": [(1, 3), 0.9**2],
     "policy-improvement": [0.9 * 1, "No"],
     "policy-iteration": ["No, never", "This policy is the best"],
-    "value-iteration": [3 + 3, 0.9**2, 0.9**2],
+    "value-iteration": [3 + 3, 0.9**2, 0.9**3],
     "eight-puzzle": [math.factorial(9), "An update can read"],
     "monte-carlo": [6 / 10, 100 * 2**2],
     "step-sizes": [0.5 + 0.1 * (1 - 0.5), 0.1 * 0.9**2],
@@ -40,7 +40,8 @@ ANSWERS = {
 
 
 def answer(user, text):
-    QTest.keyClicks(QApplication.focusWidget(), text if isinstance(text, str) else f"{text:.6g}")
+    for mark in text if isinstance(text, str) else f"{text:.6g}":
+        QTest.keyClicks(QApplication.focusWidget(), mark)
     return user.keys("Return").settle()
 
 

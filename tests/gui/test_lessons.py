@@ -60,6 +60,8 @@ def test_wrong_answers_hints_and_giving_up(start):
     assert "points away" in user.drag((2, 2)).settle().window.lesson.reply.words
     assert not user.window.isWindowModified()
     at(user, 2)
+    assert not user.shows("Set the scene again")
+    assert user.menu("Reset").settle().press("Set the scene again").frame.position == 2
     user.focus()  # a digit that is typed on the grid is an answer, and no reward
     assert "Discount it" in answer(user, "0.9").window.lesson.reply.words
     assert not panel.hint_text.isVisible()

@@ -136,7 +136,8 @@ class Player(QObject):
             self._scenery.practice.set_on(True)
         world = next((one for one in (attempt.world, attempt.asked) if alike(one, frame.source)), frame.source)
         position = self._position(frame)
-        seen = Seen(world, workspace.choices, position, frame.stopped, frame.look.state, frame.active_shot.trail)
+        state, trail = frame.look.state, frame.active_shot.trail
+        seen = Seen(world, workspace.choices, position, frame.stopped, state, trail, frame.working)
         self._tell(lambda attempt: attempt.see(seen), frame.playing or position != attempt.step.reach)
 
     def _position(self, frame: Frame) -> int:
@@ -146,9 +147,9 @@ class Player(QObject):
         """`past` is whether the run may have gone beyond the moment to reach."""
         if (attempt := self.attempt) is None or attempt.done:
             return
-        before, step = attempt.reply, attempt.step
+        before, step = (attempt.reply, attempt.moved), attempt.step
         news(attempt)
-        if attempt.done or attempt.reply != before:
+        if attempt.done or (attempt.reply, attempt.moved) != before:
             self._panel.refresh()
         if not attempt.done:
             return

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QTextEdit, QWidget
 
 from gridlab import disk
 from gridlab.errors import Error
@@ -65,7 +65,7 @@ class Writer(QDialog):
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.preview, self.scene, self.fault = Words(), label(wrap=True), label(role="fault", wrap=True)
         self.kind = Picker("Waits for", {kind: title for kind, (title, _) in KINDS.items()})
-        self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
+        self.fields: dict[str, QLineEdit | QTextEdit] = {}
         self._form = QFormLayout()
         self._form.addRow("Waits for", self.kind)
         text = self._field("text", "Text", "Some 40 words that set the scene, and say what to do.", 6)
@@ -78,9 +78,11 @@ class Writer(QDialog):
         QShortcut(QKeySequence.StandardKey.Save, self).activated.connect(lambda: self._attempt(self.save))
         self._load(None, None)
         self.resize(760, 620)
+        self.move(parent.geometry().right() - 770, parent.geometry().top() + 40)  # clear of what sets a scene
 
     def _field(self, key: str, name: str, example: str, lines: int) -> QWidget:
-        field = QPlainTextEdit(tabChangesFocus=True) if lines > 1 else QLineEdit()
+        # Unlike the plain editor, this one aligns a paragraph with its direction.
+        field = QTextEdit(tabChangesFocus=True, acceptRichText=False) if lines > 1 else QLineEdit()
         field.setPlaceholderText(example)
         if lines > 1:
             field.setFixedHeight(lines * field.fontMetrics().lineSpacing() + 14)

@@ -67,9 +67,10 @@ class LessonPanel(QFrame):
         self.experiment, self.next = Button("Show the experiment", role="link"), Button("Next", role="primary")
         head = row(self.title, self.place, self.leave)
         head.setStretchFactor(self.title, 1)
-        reply = self._replying = holding(column(self.reply, self.restore, spacing=0, margin=6), "reply")
+        reply = self._replying = holding(column(self.reply), "reply")
+        reply.setContentsMargins(9, 1, 0, 1)
         links = row(self.back, None, self.hint, self.give_up, self.next, spacing=10)
-        parts = self.text, self.experiment, self._typing, self._choosing, reply, self.hint_text
+        parts = self.text, self.experiment, self._typing, self._choosing, reply, self.hint_text, self.restore
         self.setLayout(column(head, *parts, links, spacing=5, margin=8))
         self.hide()
 
@@ -106,7 +107,7 @@ class LessonPanel(QFrame):
         self.reply.say(reply)
         self.hint_text.say(step.hint * (waiting and self._hinted))
         self._replying.setVisible(bool(reply))
-        self.restore.setVisible(waiting and attempt.strayed)
+        self.restore.setVisible(waiting and (attempt.strayed or attempt.moved))
         self._typing.setVisible(waiting and step.number is not None)
         self._choosing.setVisible(waiting and bool(step.choices))
         self.hint.setVisible(waiting and bool(step.hint) and not self._hinted)
