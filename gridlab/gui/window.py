@@ -3,6 +3,7 @@
 import math
 import sys
 import traceback
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -180,10 +181,8 @@ class Window(QMainWindow):
             self.panels.bottom.setVisible(bool(step.plot))
         fields = self.algorithms.fields | self.rules.sliders
         self.panels.setup.verticalScrollBar().setValue(0)
-        for name in step.set.keys() & fields.keys():
-            QTimer.singleShot(
-                50, fields[name], lambda name=name: self.panels.setup.ensureWidgetVisible(fields[name], 0)
-            )
+        for name in step.set.keys() & fields.keys():  # once the column has made room for the step
+            QTimer.singleShot(50, fields[name], partial(self.panels.setup.ensureWidgetVisible, fields[name], 0))
 
     def _follow_selection(self, state: int | None) -> None:
         self.workspace.set_look(state=state, shift=0)

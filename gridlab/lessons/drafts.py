@@ -60,11 +60,14 @@ def scene_keys(setup: Setup, experiment: Setup | None, **look: Any) -> dict[str,
         check_is_data(one.variants())
         if one.tables:
             raise Error(f"A step cannot hold the table {listing(list(one.tables))}. Paint the policy instead.")
-    world = setup.world.origin if nameable(setup.world.origin) else parse_toml(world_text(setup.world))
-    keys = {"world": world, "runs": setup.runs, "settings": setup.settings, **look}
+    keys = {"world": _as_data(setup.world), "runs": setup.runs, "settings": setup.settings, **look}
     if experiment:
         keys["experiment"] = {key: it for key in EXPERIMENT if (it := getattr(experiment, key)) or key == "settings"}
     return Step(**keys).keys()
+
+
+def _as_data(world: Any) -> Any:
+    return world.origin if nameable(world.origin) else parse_toml(world_text(world))
 
 
 def drafts_of(lesson: Setup) -> list[Draft]:
@@ -77,13 +80,14 @@ def lesson_of(title: str, drafts: Sequence[Draft], opened: Setup | None = None, 
         raise Error("A lesson needs a step.")
     first, steps = drafts[0].scene, []
     base = opened or Setup(world_of(first["world"]), first["runs"], first["settings"], show="run")
+    world = _as_data(base.world)
     for place, draft in enumerate(drafts, first_place):
         try:
             keys = Step.of(draft.keys()).keys()
         except Error as problem:
             raise Error(f"Step {place}: {problem}") from None
         shared = {key for key in ("runs", "settings", "view", "unit") if keys.get(key) == getattr(base, key)}
-        shared |= {"world"} if "world" in keys and world_of(keys["world"]) == base.world else set()
+        shared |= {"world"} if keys.get("world") == world else set()
         steps.append({key: value for key, value in keys.items() if key not in shared})
     return base.replace(title=title.strip(), text="", try_this="", question="", answer="", lesson=steps)
 
@@ -93,9 +97,11 @@ def describe(scene: Mapping[str, Any], opened: Setup | None) -> str:
     world = step.world.get("name", "Untitled") if isinstance(step.world, dict) else step.world
     runs = step.runs or (opened.runs if opened else ())
     moment = "at the end" if step.moment == "end" else f"{step.unit or 'moment'} {step.moment}"
-    parts = [world or (opened and opened.world.name), ", ".join(runs), moment if step.moment else "at the start"]
+    parts: list[Any] = [world or (opened and opened.world.name), ", ".join(runs)]
+    parts += [moment if step.moment else "at the start"]
     parts += [step.view, step.cell is not None and f"{_cell_text(step.cell)} selected", step.drive and "driving"]
-    return " · ".join(filter(None, [*parts, step.exact and "exact", step.experiment is not None and "experiment"]))
+    parts += [step.exact and "exact", step.experiment is not None and "experiment"]
+    return " · ".join(filter(None, parts))
 
 
 def _cell_text(cell: Any) -> str:

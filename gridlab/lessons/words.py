@@ -26,7 +26,7 @@ _MARKS = re.compile(
 
 def rich(text: str) -> str:
     """As HTML with no tags but p, i, b, sub and sup. Each paragraph runs the way that its first letter does."""
-    made = []
+    made: list[str] = []
     for paragraph in filter(str.strip, re.split(r"\n\s*\n", text)):
         words = re.sub(r"(\(\d+,) (?=\d+\))", "\\1\xa0", " ".join(paragraph.split()))  # a cell's name stays whole
         side = 'dir="rtl" align="right"' if _right_to_left(words) else 'dir="ltr"'

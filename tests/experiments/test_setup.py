@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import gridlab
 from gridlab.experiments import Experiment, is_setup, read_setup, shipped_setups, write_setup
+from gridlab.formats.world_file import world_text
 
 FIXTURE = Path(__file__).parent / "format1" / "setup.toml"
 TABLE = tomllib.loads(FIXTURE.read_text(encoding="utf-8"))
@@ -47,7 +48,9 @@ def test_a_saved_setup_reads_back_the_same(name, tmp_path):
     setup = gridlab.load_setup(name)
     gridlab.save_setup(setup, tmp_path / "s.toml")
     assert is_setup(tmp_path / "s.toml")
-    assert gridlab.load_setup(tmp_path / "s.toml") == setup
+    again = gridlab.load_setup(tmp_path / "s.toml")
+    assert world_text(again.world) == world_text(setup.world)  # an MDP equals only itself
+    assert again.replace(world=setup.world) == setup
 
 
 def test_words_stay_words(tmp_path):

@@ -50,7 +50,7 @@ def test_save_asks_before_it_replaces_newer_content(start, paints):
 
 def test_a_lesson_is_saved_as_a_lesson(start, lesson):
     before, text = gridlab.load_setup(lesson), lesson.read_text("utf-8")
-    user = start(lesson).drag((0, 0)).naming("").keys("Ctrl+S")
+    user = start(lesson).keys("W").drag((0, 0)).naming("").keys("Ctrl+S")
     assert gridlab.load_setup(lesson) == before.replace(world=before.world.paint((0, 0), "#"))
     assert lesson.read_text("utf-8").startswith(text.partition("world =")[0])
     assert (user.window.isWindowModified(), user.questions) == (False, [])
@@ -65,7 +65,7 @@ def test_a_lesson_is_saved_as_a_lesson(start, lesson):
 @pytest.mark.parametrize("change", ["nothing", "panel", "runs"])
 def test_save_set_up_after_an_edit_keeps_the_words(start, lesson, change):
     before = gridlab.load_setup(lesson)
-    user = start(lesson).drag((0, 0))
+    user = start(lesson).keys("W").drag((0, 0))
     if change == "panel":
         user.pick("td0")
     dialog = user.keys("Ctrl+K").dialog()

@@ -114,3 +114,13 @@ def test_a_lesson_is_written_from_the_screen_saved_and_reopened(start):
     student = start(Path("mine.toml"))
     assert (student.picture[0][0], student.frame.position, student.frame.look.state) == ("#", 2, 3)
     assert answer(student, "0.81").press("Next").settle().world == gridlab.load("lecture")
+
+
+def test_a_step_with_a_diagram_and_an_experiment_can_be_tried(start):
+    user = start("racing-car").pick("q-learning").pull("warm").settle().keys("Ctrl+K")
+    user.type("Seeds", 2)
+    writer = user.menu("Write a Lesson…").window.course.writer
+    QTest.keyClicks(writer.fields["text"], "Look.")
+    step = user.press("Try this step", writer).settle().window.course.player.attempt.step
+    assert (step.cell, step.experiment["seeds"], user.frame.look.state) == ("warm", 2, 1)
+    assert user.window.experiments.shown.seeds == 2

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import gridlab
+from gridlab.experiments import lessons
 from gridlab.experiments.steps import Step
 from gridlab.lessons.attempt import Attempt
 from gridlab.lessons.drafts import drafts_of, lesson_of
@@ -36,7 +37,7 @@ def test_a_released_lesson_keeps_its_words_as_they_are():
     assert shown == [old.text, f"Try: {old.try_this}", old.question, old.answer]
 
 
-@pytest.mark.parametrize("name", [FORMAT1 / "steps.toml", *gridlab.experiments.lessons()], ids=str)
+@pytest.mark.parametrize("name", [FORMAT1 / "steps.toml", *lessons()], ids=str)
 def test_a_lesson_goes_through_the_writer_unchanged(name):
     lesson = gridlab.load_setup(name)
     again = lesson_of(lesson.title, drafts_of(lesson), lesson)

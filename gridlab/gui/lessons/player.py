@@ -44,10 +44,10 @@ class Player(QObject):
         panel.typed.connect(lambda text: self._tell(lambda attempt: attempt.answer(text)))
         panel.chose.connect(lambda place: self._tell(lambda attempt: attempt.choose(place)))
         scenery.practice.answered.connect(lambda right: self._tell(lambda attempt: attempt.predicted(right)))
-        for page in map(scenery.stage.pages.widget, range(scenery.stage.pages.count())):
+        for page in (scenery.stage.grid, scenery.stage.diagram, scenery.stage.puzzle):
             page.installEventFilter(panel)
         self._workspace.framed.connect(self._see)
-        document.changed.connect(lambda opened: opened and not self._setting and self.leave())
+        document.changed.connect(lambda opened: self.leave() if opened and not self._setting else None)
         document.undo.indexChanged.connect(self._forgive, Qt.ConnectionType.QueuedConnection)
 
     def begin(self, lesson: Setup, name: str = "", place: int = 0, last_words: str = "Finish") -> None:
