@@ -75,6 +75,7 @@ class Scenery:
     def clear(self) -> None:
         """Of what a step has turned on."""
         self.experiments.close()
+        self.stage.toast.hide()
         self.plots.put_figures_away()
         self.practice.set_on(False)
         self.stage.drive.setChecked(False)

@@ -68,7 +68,7 @@ class LessonPanel(QFrame):
         head = row(self.title, self.place, self.leave)
         head.setStretchFactor(self.title, 1)
         reply = self._replying = holding(column(self.reply), "reply")
-        reply.setContentsMargins(9, 1, 0, 1)
+        self.reply.setContentsMargins(6, 1, 0, 1)
         links = row(self.back, None, self.hint, self.give_up, self.next, spacing=10)
         parts = self.text, self.experiment, self._typing, self._choosing, reply, self.hint_text, self.restore
         self.setLayout(column(head, *parts, links, spacing=5, margin=8))
