@@ -107,7 +107,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QLabel[role="fault"] {{ color: {t.warning}; }}
     QLabel[role="toast"] {{ background: {t.ink}; color: {t.paper}; border-radius: 6px; padding: 8px 12px; }}
     QFrame[role="note"] {{ background: {t.tint}; border-radius: 6px; }}
-    QFrame[role="reply"] {{ border-left: 3px solid {t.accent}; }}
+    QFrame[role="reply"] {{ border: 0 solid {t.accent}; border-left: 3px solid {t.accent}; }}
     QToolButton[role="choice"] {{ background: {t.paper}; }}
     QToolButton[role="choice"]:hover {{ border-color: {t.accent}; }}
     QFrame[role="warning"] {{ background: {t.warning_tint}; border-radius: 6px; }}
