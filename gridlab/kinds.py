@@ -19,6 +19,7 @@ class Kind(Enum):
     COMPARISON = "a comparison's table"
     MARKS = "a table of verdicts"
     PICTURE = "a picture by GridLab"
+    PAGE = "a web page by GridLab"
     WORKSHEET = "a worksheet"
     KEY = "a worksheet's key"
 
@@ -43,6 +44,7 @@ _OPENINGS = {
     Kind.MARKS: r"file[,;]verdict[,;]|\xff\xfe" + r"\x00".join("student\talgorithm\tverdict\t"),
     Kind.KEY: r"# [^\n]*\s+Answer key\. |%PDF-.{0,2000}?\0 \0\xb7\0 \0k\0e\0y\)\n/Creator \(\xfe\xff\0G\0r\0i\0d\0L",
     Kind.WORKSHEET: rf"# [^\n]*\s+Name(: [^\n]* \xc2\xb7 Date)? \xe2\x80\xa6|{_PDF}\xfe\xff\0G\0r\0i\0d\0L",
+    Kind.PAGE: r'<!doctype html>.{0,60}<meta name="generator" content="GridLab">',
     # As Qt and Pillow write them for GridLab. Any other PNG may be a map, and any other PDF a paper.
     Kind.PICTURE: r"\x89PNG.{8}IHDR.{21}(sBIT.{11,12})?pHYs.{17}IDAT|<\?xml.{0,999}<title>GridLab figure<"
     rf"|{_PDF}\).{{0,99}}/Producer \((\xfe\xff\0Q\0t|Qt)|GIF89a.{{0,999}}NETSCAPE",

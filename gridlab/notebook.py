@@ -1,5 +1,6 @@
 """How a notebook shows things: as a picture where there is one, and else as text of a modest size."""
 
+import html
 import sys
 from typing import Any
 
@@ -34,6 +35,20 @@ class Picture(bytes):
         return f"<{self.kind} picture, {len(self):,} bytes>"
 
     __str__ = __repr__
+
+
+class Player:
+    """A web page that plays a run. A frame keeps its keys, style and script apart from the notebook's."""
+
+    def __init__(self, page: str) -> None:
+        self.html = page
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 480px; border: 0"
+        return f'<iframe title="A run in GridLab" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+    def __repr__(self) -> str:
+        return '<A run that a notebook plays. For a file: gridlab.animate(result, "run.html")>'
 
 
 def abridged(thing: Any) -> str:

@@ -47,6 +47,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--cell", metavar="ROW,COL", callback=_numbers, help="The cell of estimate and squared_error.")
 @click.option("--first-actions", metavar="A,A,...", callback=_names, help="The actions that first_action counts.")
 @click.option("--also", metavar="NAME,...", callback=_names, help="Costly metrics or charts to add to the table.")
+@terminal.figure_options
 @terminal.excel_option
 @terminal.legend_option
 @setting_options
@@ -74,7 +75,9 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     if options["plot"]:
         from gridlab.gui import figures
 
-        outputs.write(options["plot"], lambda path: figures.picture(comparison.chart(), path))
+        outputs.write(
+            options["plot"], lambda path: figures.picture(comparison.chart(), path, **terminal.style(options))
+        )
     if options["csv"]:
         outputs.write(options["csv"], lambda path: comparison.to_csv(path, options["excel"]))
     elif not sys.stdout.isatty():

@@ -49,6 +49,9 @@ def _algorithms() -> str:
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
 @terminal.file_option("--plot", "Draw the error curve: .png, .svg or .pdf.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
+@terminal.file_option("--html", "Write a web page that plays the run and explains its updates.")
+@terminal.file_option("--backup", "Draw the backup diagram of the last update.")
+@click.option("--strip", metavar="N,N,...", help="The sweeps or episodes that --picture draws, like 0,1,2,last.")
 @click.option("--explain", is_flag=True, help="Show the last update with its numbers.")
 @setting_options
 def command(world: str, algorithm: str, **options: Any) -> None:
@@ -68,13 +71,16 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     source = terminal.open_world(world, options["legend"])
     with terminal.progress_bar(declared.title) as show:
         result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)
-    if options["plot"] or options["gif"]:
+    if any(map(options.get, ("plot", "backup", "gif", "html"))):
         from gridlab.gui import figures
 
+        style = terminal.style(options)
         if options["plot"]:
-            outputs.write(options["plot"], lambda path: figures.picture(result.chart(), path))
-        if options["gif"]:
-            outputs.write(options["gif"], lambda path: figures.animate(result, path, view=options["view"]))
+            outputs.write(options["plot"], lambda path: figures.picture(result.chart(), path, **style))
+        if options["backup"]:
+            outputs.write(options["backup"], lambda path: figures.picture(result, path, "backup", **style))
+        for name in filter(options.get, ("gif", "html")):
+            outputs.write(options[name], lambda path: figures.animate(result, path, options["view"], **style))
     terminal.report(result, options, outputs)
     if options["explain"]:
         terminal.say(str(api.start(source, declared, **settings).finish().explain()))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gridlab.result import Result
 
 TABLES = ("values", "q", "policy_table", "curves", "transitions")
-_PICTURES = ("picture", "plot", "gif")
+_PICTURES = ("picture", "plot", "gif", "backup")
 legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
 
@@ -30,10 +30,21 @@ def file_option(name: str, help: str) -> Callable[[Any], Any]:
     return click.option(name, metavar="FILE", help=help)
 
 
+def figure_options(command: Any) -> Any:
+    command = click.option("--size", metavar="W|WxH", help="The size of figures in pixels, like 1920x1080.")(command)
+    return click.option("--title", metavar="TEXT", help="The title of figures.")(command)
+
+
+def style(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options.get(name) for name in ("title", "size", "digits")}
+
+
 def result_options(command: Any) -> Any:
     for option in (
         legend_option,
         excel_option,
+        click.option("--digits", metavar="N", help="The decimals of the numbers in a picture."),
+        figure_options,
         click.option("--view", type=click.Choice(list(VIEWS)), default="values", help="What the picture shows."),
         file_option("--picture", "Draw the problem: .png, .svg or .pdf."),
         file_option("--policy-table", "Write the policy's chances as CSV."),
@@ -55,10 +66,15 @@ def open_world(source: str, legend: str | None) -> Any:
 
 
 def check_pictures(options: dict[str, Any]) -> None:
-    for name in filter(options.get, _PICTURES):
-        from gridlab.gui.figures import check_ending
+    if options.get("strip") and not options["picture"]:
+        raise Error("--strip says what --picture draws. Give --picture FILE too.")
+    for name in filter(options.get, (*_PICTURES, "html")):
+        from gridlab.gui import figures
 
-        check_ending(options[name], (".gif",)) if name == "gif" else check_ending(options[name])
+        endings = {"gif": (".gif",), "html": figures.PAGE_ENDINGS}.get(name, figures.PICTURE_ENDINGS)
+        figures.check_ending(options[name], endings)
+        figures.check_size(options["size"])
+        figures.check_digits(options.get("digits"))
 
 
 @contextmanager
@@ -85,7 +101,7 @@ def destinations(options: dict[str, Any]) -> list[tuple[str | None, Kind]]:
     from gridlab.formats.tables import KINDS
 
     kinds = {table: KINDS[table.removesuffix("_table")] for table in TABLES} | dict.fromkeys(_PICTURES, Kind.PICTURE)
-    return [(options.get(name), kind) for name, kind in kinds.items()]
+    return [(options.get(name), kind) for name, kind in (kinds | {"html": Kind.PAGE}).items()]
 
 
 def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
@@ -99,7 +115,8 @@ def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
     if options["picture"]:
         from gridlab.gui.figures import picture
 
-        outputs.write(options["picture"], partial(picture, result, view=options["view"]))
+        draw = partial(picture, result, view=options["view"], strip=options.get("strip"), **style(options))
+        outputs.write(options["picture"], draw)
     if sys.stdout.isatty():
         click.echo(_aligned(result))
     else:

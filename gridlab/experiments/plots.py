@@ -11,9 +11,9 @@ from gridlab.experiments.metrics import AT_CELL, EARNED, METRICS, PLOTS
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
+from gridlab.runs.choice import symbol
 
 _MOST_POINTS = 2000
-_SYMBOLS = {"lam": "λ", "alpha": "α", "epsilon": "ε", "gamma": "γ"}
 
 
 def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
@@ -21,8 +21,9 @@ def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
     metrics = [name for name in METRICS if any(name in plan.metrics for plan in plans)]
     found = [("curves", name, _metric_label(setup, name)) for name in metrics]
     if against := _against(setup, plans):
-        symbol = _SYMBOLS.get(against, against)
-        found += [("study", name, f"{title} against {symbol}") for _, name, title in found]
+        settings = (one for plan in plans for one in plan.variant.algorithm.settings if one.name == against)
+        letter = next(map(symbol, settings), against)
+        found += [("study", name, f"{title} against {letter}") for _, name, title in found]
     return found + [(name, "", PLOTS[name]) for name in ("bias-variance", "estimates") if name in setup.asked]
 
 
@@ -63,7 +64,7 @@ def chart(setup: Setup, records: Sequence[Record], plot: str, metric: str) -> Ch
 def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     having = [record for record in records if metric in record.plan.metrics]
     series = tuple(
-        _series(record.variant.label, _timed(having, record, record.curve(metric)), look=records.index(record))
+        _series(record.variant.caption(), _timed(having, record, record.curve(metric)), look=records.index(record))
         for record in having
     )
     return Chart("", _time_label(having), _metric_label(setup, metric), series, _levels(setup, having, metric))
@@ -77,9 +78,9 @@ def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     for record in having:
         x, score = record.plan.settings.get(against), record.score(metric, setup.score)
         if isinstance(x, int | float):
-            lines.setdefault(record.variant.label_without(against), []).append((x, *score))
+            lines.setdefault(record.variant.caption(against), []).append((x, *score))
         elif np.isfinite(score[0]):  # it has no place on this axis, like α = 1/n
-            flat.append((record.variant.label, score[0]))
+            flat.append((record.variant.caption(), score[0]))
     series = tuple(_series(label, Curve(*np.array(sorted(points)).T), "points") for label, points in lines.items())
     extents = {counted(record.longest, record.plan.unit) for record in having}
     extent = extents.pop() if len(extents) == 1 else "the run"
@@ -92,14 +93,14 @@ def _bias_variance(setup: Setup, records: Sequence[Record], metric: str) -> Char
     series = []
     for record in records:
         for name, curve in zip(("bias²", "variance"), record.split().values(), strict=True):
-            series.append(_series(f"{record.variant.label}: {name}", _timed(records, record, curve)))
+            series.append(_series(f"{record.variant.caption()}: {name}", _timed(records, record, curve)))
     return Chart("", _time_label(records), f"Mean over {setup.world.space.noun}s", tuple(series))
 
 
 def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     series, truths = [], {}
     for record in records:
-        name = f"{record.variant.label} " if len(records) > 1 else ""
+        name = f"{record.variant.caption()}: " if len(records) > 1 else ""
         for iteration, curve in record.estimates().items():
             series.append(_series(f"{name}after {counted(iteration, record.plan.unit)}", curve, "points"))
         truth = record.truth[record.row]

@@ -13,6 +13,7 @@ from gridlab.algorithms import catalogue, find
 from gridlab.engine.process import Algorithm
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.numbers import read_number
+from gridlab.runs.choice import caption
 from gridlab.setting import Setting
 
 MOST_VARIANTS = 2000
@@ -28,10 +29,12 @@ class Variant:
 
     @property
     def label(self) -> str:
-        return self.label_without("")
+        return self.algorithm.label(self.settings, self.named)
 
-    def label_without(self, setting: str) -> str:
-        return self.algorithm.label(self.settings, (name for name in self.named if name != setting))
+    def caption(self, without: str = "") -> str:
+        """For people to read. Functions of one's own may share a title, so they keep their names."""
+        lead = self.algorithm.title if self.algorithm.recorded else self.algorithm.name
+        return caption(self.algorithm, self.settings, (name for name in self.named if name != without), lead)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, algorithm=find(state["algorithm"]))

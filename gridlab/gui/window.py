@@ -115,6 +115,7 @@ class Window(QMainWindow):
         self.explain.pointed.connect(self.stage.light)
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
         self.notes.cured.connect(workspace.cure)
+        self.files.setup_opened.connect(self.exports.follow_setup)
         self.files.setup_opened.connect(self.lesson.show_lesson)
         self.lesson.wanted.connect(self.experiments.open)
         self.viewing.dark.toggled.connect(self._restyle)

@@ -1,14 +1,55 @@
 """An algorithm with the settings that a person has given it, and what tells it from others beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gridlab.engine.process import Algorithm
+from gridlab.engine.settings import LIMITS
+from gridlab.setting import Setting, written
+
+_USUAL = ("alpha", "epsilon")
+_PHRASES = {
+    "order": "{}",
+    "visits": "{}-visit",
+    "trace": "{} traces",
+    "weighting": "{}",
+    "policy": "{} policy",
+    "behaviour": "{} behaviour",
+}
 
 
 class Choice(NamedTuple):
     algorithm: Algorithm
     settings: dict[str, Any]
+
+
+def symbol(setting: Setting) -> str:
+    """The α of "Step size α". A setting that has no letter goes by its label."""
+    last = setting.label.rpartition(" ")[2]
+    return last if len(last) == 1 else setting.label[:1].lower() + setting.label[1:]
+
+
+def caption(algorithm: Algorithm, given: Mapping[str, Any], named: Iterable[str], lead: str) -> str:
+    """Like 'TD(0), α = 0.05', for people. `Algorithm.label` is for scripts."""
+    parts = [lead]
+    for setting in map(algorithm.setting, named):
+        if (value := given.get(setting.name, setting.default)) is None:
+            continue
+        text = (
+            written(value).replace("e-0", "e-").replace("-", "−") if isinstance(value, int | float) else written(value)
+        )
+        if algorithm.recorded and setting.name in _PHRASES:
+            parts.append(_PHRASES[setting.name].format(text))
+        else:
+            parts.append(f"{symbol(setting)} = {text}")
+    return ", ".join(filter(None, parts))
+
+
+def described(algorithm: Algorithm, settings: Mapping[str, Any]) -> str:
+    """Of a run alone: its title, and the settings that a reader needs to follow its numbers."""
+    shown = (one for one in algorithm.settings if one.basic or settings.get(one.name, one.default) != one.default)
+    named = (one.name for one in shown if one.name not in (*LIMITS, "gamma") and not one.read)
+    return caption(algorithm, settings, named, algorithm.title)
 
 
 def captions(choices: Sequence[Choice], short: bool = False) -> list[str]:
@@ -23,9 +64,6 @@ def captions(choices: Sequence[Choice], short: bool = False) -> list[str]:
         lone = [
             name for name in telling if sum(name in other for other in held) == 1 < len(held) and name not in _USUAL
         ]
-        named = [] if short and not alike else [*lone, *differing]
-        names.append(algorithm.label(given, named, "" if short and alike else algorithm.title) or algorithm.title)
+        named = [] if short and not alike else list(dict.fromkeys([*lone, *differing]))
+        names.append(caption(algorithm, given, named, "" if short and alike else algorithm.title) or algorithm.title)
     return [name + f" ({place + 1})" * (names.count(name) > 1 and not short) for place, name in enumerate(names)]
-
-
-_USUAL = ("alpha", "epsilon")

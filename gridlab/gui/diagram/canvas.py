@@ -3,13 +3,14 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, QSize, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from gridlab.explain.arithmetic import Number
 from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.explained_states import draw_on_graph
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, draw_ring, fitted
 from gridlab.gui.drawing.graph_plan import TYPE, Part, Plan, plan_of, polygon, spot, unit_for
 from gridlab.gui.engine.frame import Frame, Look
@@ -174,24 +175,16 @@ class DiagramCanvas(QWidget):
 
     def _draw_noted(self, painter: QPainter, graph: Graph) -> None:
         """The states that a note is about, the one that was updated, and what its update read."""
-        plan, told, green = graph.plan, self.frame.explanation, self.theme.ahead
+        plan, told = graph.plan, self.frame.explanation
         for mask in (one.states for one in self.frame.diagnoses if one.states is not None):
             for state in np.flatnonzero(mask).tolist() if mask.size == len(plan.centres) else ():
                 draw_ring(painter, plan, state, glyphs.faded(self.theme.flag, 0.6), 8, 3)
         mdp = graph.shot.mdp
         if told is None or told.state is None or self.frame.look.exact or not mdp or mdp.shape != graph.table.shape:
             return
-        for state in (set(told.read) - {told.state}) & set(range(mdp.states)):
-            draw_ring(painter, plan, state, green, 2.2, 6, Qt.PenStyle.DotLine)
-        draw_ring(painter, plan, told.state, self.theme.ink, 2.8, 6)
+        draw_on_graph(painter, graph, told)
         if self.term and self.term.state in range(mdp.states):
             draw_ring(painter, plan, self.term.state or 0, glyphs.faded(self.theme.flag, 0.7), 14, 6)
-        painter.setPen(glyphs.pen(glyphs.faded(green, 0.25), 8))
-        name = None if told.action is None or told.action < 0 else mdp.actions[told.action]
-        for dot in plan.dots:
-            if (dot.state, graph.table.actions[dot.action]) == (told.state, name):
-                for curve in (dot.stem, *(arrow.curve for arrow in dot.arrows if arrow.next in told.read)):
-                    painter.drawPolyline(polygon(curve))
 
     def _draw_halo(self, painter: QPainter, part: Part | None, strength: float) -> None:
         if part is None:

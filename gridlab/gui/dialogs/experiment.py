@@ -146,7 +146,7 @@ class ExperimentDialog(QDialog):
         self.plots.clear()
         self.variant.clear()
         for variant in self._setup.variants():
-            self.variant.addItem(variant.label, variant)
+            self.variant.addItem(variant.caption(), variant)
         self.seed.setMaximum(min(self._setup.seeds, 2**31) - 1)
         self._timer.start()
 

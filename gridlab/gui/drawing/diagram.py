@@ -1,6 +1,6 @@
 """Backup diagrams, as in Sutton and Barto: open circles are states, dots are actions, squares end the episode."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.explain.explanation import Node
@@ -61,6 +61,13 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             glyphs.write(painter, QRectF(at.x() - width / 2, at.y() - text, width, 2 * text), words, text * size, ink)
 
     draw(root, 0, 0, True, None)
+
+
+def diagram_size(root: Node, text: float) -> QSize:
+    """A good size for a figure of it."""
+    if len(root.children) == 1:
+        return QSize(int(text * max(28, 5 + 3.4 * _depth(root))), int(text * max(7, 1 + 2.6 * _leaves(root))))
+    return QSize(int(text * min(max(28, 3.4 * _leaves(root)), 40)), int(text * 12))
 
 
 def fits(root: Node) -> bool:

@@ -121,7 +121,9 @@ def _states(painter: QPainter, graph: Graph) -> None:
         glyphs.write(painter, _box(centre - QPointF(0, 8 * numbered), across), name, TYPE, ink, True)
         if number is not None and numbered:
             text = graph.scale.label(number, 4)
-            text = text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+            text = (
+                text.rstrip("0").rstrip(".") if "." in text and "e" not in text and not graph.scale.decimals else text
+            )
             glyphs.write(painter, _box(centre + QPointF(0, 10), across - 4), text, TYPE + 2, ink)
         if starts[state] > 0:
             badge = centre + spot(BADGE * (radius + 3))

@@ -1,15 +1,17 @@
 """Diagrams on a page."""
 
+import math
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter
 
 from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.explained_states import Explained, draw_on_graph
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, fitted
-from gridlab.gui.drawing.graph_plan import plan_of, unit_for
+from gridlab.gui.drawing.graph_plan import plan_of, spot, unit_for
 from gridlab.gui.drawing.scale import Scale
-from gridlab.gui.theme import LIGHT, Theme
+from gridlab.gui.theme import LIGHT
 from gridlab.problems.table import Table
 from gridlab.runs.snapshot import Snapshot
 
@@ -17,10 +19,10 @@ _TEXT, _ZOOM = 15, 1.4
 
 
 def graph_drawing(
-    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float = 1100, theme: Theme = LIGHT
+    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
 ) -> tuple[QSize, Callable[[QPainter], None]]:
-    """Under their captions, in a column if they are wide and else in a row."""
-    graphs = []
+    """Under their captions, `across` in a row. With 0: in a column if they are wide, and else in one row."""
+    graphs, theme = [], LIGHT
     for shot in shots.values():
         assert shot.problem is not None
         table = Table.of(shot.problem)
@@ -29,8 +31,8 @@ def graph_drawing(
     whole *= min(_ZOOM, 1.4 * side / max(whole.width(), whole.height()))
     caption, legend = 2 * _TEXT * any(shots), 2 * _TEXT * (scale.meaning != "value")
     panel = QSizeF(max(whole.width(), 320 * any(shots)), whole.height() + caption)
-    across = 1 if whole.width() > 1.5 * whole.height() else len(shots)
-    size = QSize(int(panel.width() * across), int(panel.height() * len(shots) / across + legend))
+    across = across or (1 if whole.width() > 1.5 * whole.height() else len(shots))
+    size = QSize(int(panel.width() * across), int(panel.height() * math.ceil(len(shots) / across) + legend))
 
     def draw(painter: QPainter) -> None:
         for place, (title, graph) in enumerate(zip(shots, graphs, strict=True)):
@@ -39,6 +41,13 @@ def graph_drawing(
             painter.save()
             area = QRectF(x, y + caption, panel.width(), whole.height())
             painter.setTransform(fitted(graph.plan.bounds, area, _ZOOM), True)
+            if explained:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                draw_on_graph(painter, graph, explained.told)
+                around = QRectF(0, 0, 2 * graph.plan.radius + 12, 2 * graph.plan.radius + 12)
+                for state in explained.states:
+                    around.moveCenter(spot(graph.plan.centres[state]))
+                    explained.boxes[state] = painter.transform().mapRect(around)
             draw_agent(painter, graph)
             draw_graph(painter, graph)
             painter.restore()

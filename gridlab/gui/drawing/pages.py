@@ -1,99 +1,182 @@
 """Grids, diagrams and charts on white paper, as PNG, SVG or PDF."""
 
+import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from gridlab.charts import Chart
+from gridlab.explain.explanation import Node
 from gridlab.gui.drawing import axes, glyphs, margins
 from gridlab.gui.drawing.board import Board, draw_board
+from gridlab.gui.drawing.diagram import diagram_size, draw_diagram
+from gridlab.gui.drawing.explained import draw_explained
+from gridlab.gui.drawing.explained_states import Explained, draw_on_axes
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.graph_page import graph_drawing
+from gridlab.gui.drawing.moments import Strip
 from gridlab.gui.drawing.overlays import draw_trail
 from gridlab.gui.drawing.scale import Scale
-from gridlab.gui.theme import LIGHT, Theme
+from gridlab.gui.theme import LIGHT
+from gridlab.mdp.model import Problem
 from gridlab.runs.snapshot import Snapshot
 
 Drawing = Callable[[QPainter], None]
-_TEXT = 15
+_TEXT, _TALLEST = 15, 16_000
 
 
-def grid_page(shots: Mapping[str, Snapshot], view: str, suffix: str) -> bytes:
-    return _page(*drawing(shots, view, Scale.of(list(shots.values()), view)), suffix)
+class Style(NamedTuple):
+    """What is None is left to the figure."""
+
+    title: str | None = None
+    size: tuple[int, int | None] | None = None
+    """The width and height in pixels."""
+    digits: int | None = None
 
 
-def drawing(shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float = 1100) -> tuple[QSize, Drawing]:
-    """Snapshots of one problem, in the way that it is shown."""
+def drawable(problem: Problem | None) -> bool:
+    return problem is not None and problem.view in _DRAWINGS
+
+
+def grid_page(shots: Mapping[str, Snapshot], view: str, suffix: str, style: Style = Style()) -> bytes:  # noqa: B008
+    scale, side, across = replace(Scale.of(list(shots.values()), view), decimals=style.digits), 1100, 0
+    if isinstance(shots, Strip):
+        side, across = 760, len(shots) // shots.rows if shots.rows > 1 else _across(shots, view, scale, style)
+    return page(*titled(*drawing(shots, view, scale, side, across), style.title), suffix, style.size)
+
+
+def _across(strip: Strip, view: str, scale: Scale, style: Style) -> int:
+    """How many in a row come nearest to the shape that was asked for, or else to a wide slide's."""
+    width, height = style.size or (0, None)
+    wanted, one = width / height if height else 2.6, drawing(dict([next(iter(strip.items()))]), view, scale)[0]
+
+    def misfit(across: int) -> float:
+        down = math.ceil(len(strip) / across)
+        return abs(math.log(one.width() * across / (one.height() * down) / wanted)) + (across * down - len(strip)) / 4
+
+    return min(range(1, len(strip) + 1), key=misfit)
+
+
+def backup_page(root: Node, suffix: str, style: Style) -> bytes:
+    return page(*titled(*backup_drawing(root), style.title), suffix, style.size)
+
+
+def backup_drawing(root: Node) -> tuple[QSize, Drawing]:
+    size = diagram_size(root, _TEXT)
+    box = QRectF(0, 0, size.width(), size.height()).adjusted(8, 8, -8, -4)
+    return size, lambda painter: draw_diagram(painter, box, root, _TEXT, LIGHT)
+
+
+def titled(size: QSize, draw: Drawing, title: str | None) -> tuple[QSize, Drawing]:
+    if not title:
+        return size, draw
+    text = max(1.3 * _TEXT, size.width() / 50)
+    band = int(2.2 * text)
+
+    def below(painter: QPainter) -> None:
+        glyphs.write(painter, QRectF(_TEXT, 0, size.width() - 2 * _TEXT, band), title, text, LIGHT.ink, True)
+        painter.translate(0, band)
+        draw(painter)
+
+    return size + QSize(0, band), below
+
+
+def drawing(
+    shots: Mapping[str, Snapshot],
+    view: str,
+    scale: Scale,
+    side: float = 1100,
+    across: int = 0,
+    explained: Explained | None = None,
+) -> tuple[QSize, Drawing]:
+    """Snapshots of one problem, in the way that it is shown, `across` in a row unless that is 0."""
     problem = next(iter(shots.values())).problem
     assert problem is not None
-    return {"grid": grid_drawing, "diagram": graph_drawing, "axes": _axes_drawing}[problem.view](
-        shots, view, scale, side
-    )
+    return _DRAWINGS[problem.view](shots, view, scale, side, across, explained)
 
 
-def _axes_drawing(shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float) -> tuple[QSize, Drawing]:
+def _axes_drawing(
+    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
+) -> tuple[QSize, Drawing]:
     """Runs stand one below the other, since layers stand side by side."""
-    text, caption = _TEXT * min(side / 900, 1), 2 * _TEXT * any(shots)
+    text, caption, across = _TEXT * min(side / 900, 1), 2 * _TEXT * any(shots), across or 1
     panel = axes.axes_size(next(iter(shots.values())), text)
 
     def draw(painter: QPainter) -> None:
         for place, (title, shot) in enumerate(shots.items()):
-            top = place * (panel.height() + caption)
-            glyphs.write(painter, QRectF(0, top + 4, panel.width(), caption), title, _TEXT * 1.1, LIGHT.ink)
-            box = QRectF(0, top + caption, panel.width(), panel.height())
-            axes.draw_agent(painter, axes.draw_axes(painter, box, shot, view, scale, LIGHT, text), shot, LIGHT)
+            left, top = place % across * panel.width(), place // across * (panel.height() + caption)
+            glyphs.write(painter, QRectF(left, top + 4, panel.width(), caption), title, _TEXT * 1.1, LIGHT.ink)
+            box = QRectF(left, top + caption, panel.width(), panel.height())
+            panels = axes.draw_axes(painter, box, shot, view, scale, LIGHT, text)
+            if explained:
+                draw_on_axes(painter, panels, explained.told, LIGHT)
+                explained.boxes = {s: cell for s in explained.states for one in panels for cell in one.rects([s])}
+            axes.draw_agent(painter, panels, shot, LIGHT)
 
-    return QSize(panel.width(), len(shots) * (panel.height() + caption)), draw
+    return QSize(across * panel.width(), math.ceil(len(shots) / across) * (panel.height() + caption)), draw
 
 
-def grid_drawing(
-    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float = 1100, theme: Theme = LIGHT
+def _grid_drawing(
+    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
 ) -> tuple[QSize, Drawing]:
-    """Grids in a row under their captions, with one colour bar. Together they are at most `side` wide or high."""
+    """Grids under their captions, with one colour bar. One alone is at most `side` wide or high."""
+    theme, across = LIGHT, across or len(shots)
+    down = math.ceil(len(shots) / across)
     first = next(iter(shots.values()))
     assert first.world is not None
     shape, bar, caption = first.world.shape, first.values is not None, 2 * _TEXT * any(shots)
-    cell = min(side / max(shape[0], shape[1] * len(shots) ** 0.5), 120 if view == "action-values" else 96)
+    cell = min(side / max(shape[0] * down**0.5, shape[1] * across**0.5), 120 if view == "action-values" else 96)
     cell = int(cell) if cell > 8 else cell
     cells = QSizeF(shape[1] * cell + 1, max(shape[0] * cell + 1, _TEXT * 8 * bar))
     spare = margins.grid_area(QRectF(0, 0, 0, 0), shape, _TEXT, False)
     panel = QSizeF(max(cells.width() - spare.width(), 220 * any(shots)), cells.height() - spare.height())
-    size = QSize(int(panel.width() * len(shots) + 6.4 * _TEXT * bar), int(panel.height() + caption))
+    size = QSize(int(panel.width() * across + 6.4 * _TEXT * bar), int((panel.height() + caption) * down))
 
     def draw(painter: QPainter) -> None:
         for place, (title, shot) in enumerate(shots.items()):
             assert shot.world is not None
-            box = QRectF(place * panel.width(), caption, panel.width(), panel.height())
+            top = place // across * (panel.height() + caption)
+            box = QRectF(place % across * panel.width(), top + caption, panel.width(), panel.height())
             at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
-            glyphs.write(painter, QRectF(at.area.x(), 4, at.area.width(), caption), title, _TEXT * 1.1, theme.ink)
+            glyphs.write(painter, QRectF(at.area.x(), top + 4, at.area.width(), caption), title, _TEXT * 1.1, theme.ink)
             painted = "policy" * (shot.mdp is None and shot.world.policy is not None)
             draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
+            if explained:
+                draw_explained(painter, at, explained.told, theme)
+                explained.boxes = {state: at.rect(*divmod(state, shape[1])) for state in explained.states}
             draw_trail(painter, at, shot, theme, dot=view == "action-values")
             margins.draw_axes(painter, at, _TEXT, theme)
-        if bar:
-            margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
+            if bar and place == across - 1:
+                margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
 
     return size, draw
 
 
-def chart_page(chart: Chart, suffix: str) -> bytes:
+_DRAWINGS = {"grid": _grid_drawing, "diagram": graph_drawing, "axes": _axes_drawing}
+
+
+def chart_page(chart: Chart, suffix: str, style: Style) -> bytes:
     from gridlab.gui.drawing.chart import ChartView
 
     view = ChartView(LIGHT, _TEXT)
     longest = max(map(len, ["", *(series.label for series in chart.series), *dict(chart.levels + chart.marks)]))
     size = QSize(720 + min(longest, 60) * 8, max(480, 24 * len(chart.series) + 140))
+    if style.size and style.size[1]:  # the axes stretch to the shape that is asked for
+        size = QSize(*style.size).scaled(size, Qt.AspectRatioMode.KeepAspectRatioByExpanding).boundedTo(size * 4)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(size)
     view.show()
-    view.show_chart(chart)
+    view.show_chart(chart if style.title is None else replace(chart, title=style.title))
     view.grab()  # the axes learn their sizes by being drawn once
     view.getPlotItem().layout.activate()
     view.prepare_for_paper()
     whole = QRectF(0, 0, size.width(), size.height())
     try:
-        return _page(size, lambda painter: view.scene().render(painter, whole, view.sceneRect()), suffix)
+        return page(size, lambda painter: view.scene().render(painter, whole, view.sceneRect()), suffix, style.size)
     finally:
         view.close()
         view.deleteLater()
@@ -108,14 +191,29 @@ def to_image(size: QSize, draw: Drawing, density: float, paper: str = LIGHT.pape
     return image
 
 
-def _page(size: QSize, draw: Drawing, suffix: str) -> bytes:
+def fitted(size: QSize, draw: Drawing, width: int, height: int | None) -> tuple[QSize, Drawing]:
+    """Scaled as a whole, and centred."""
+    height = height or min(max(round(width * size.height() / size.width()), 1), _TALLEST)
+    zoom = min(width / size.width(), height / size.height())
+
+    def scaled(painter: QPainter) -> None:
+        painter.translate((width - zoom * size.width()) / 2, (height - zoom * size.height()) / 2)
+        painter.scale(zoom, zoom)
+        draw(painter)
+
+    return QSize(width, height), scaled
+
+
+def page(size: QSize, draw: Drawing, suffix: str, asked: tuple[int, int | None] | None = None) -> bytes:
+    if asked:
+        size, draw = fitted(size, draw, *asked)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     # Text is laid out for the screen's resolution. At any other, labels and data drift apart.
     resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInch())
     paper: QSvgGenerator | QPdfWriter
     if suffix == ".png":
-        to_image(size, draw, 2).save(buffer, "PNG")  # type: ignore[call-overload]
+        to_image(size, draw, 1 if asked else 2).save(buffer, "PNG")  # type: ignore[call-overload]
         return bytes(buffer.data().data())
     if suffix == ".svg":
         paper = QSvgGenerator()

@@ -34,6 +34,8 @@ class Scale:
     meaning: str = "value"
     open_ends: bool = False
     """Whether some numbers lie beyond it."""
+    decimals: int | None = None
+    """What a figure asks for, in place of as many as fit."""
 
     @classmethod
     def of(cls, shots: Sequence[Snapshot], view: str, quick: bool = False) -> "Scale":
@@ -73,6 +75,8 @@ class Scale:
         if not math.isfinite(number):
             return "?" if math.isnan(number) else "∞" if number > 0 else "−∞"
         size = abs(number)
+        if self.decimals is not None and size < 1e9:
+            return f"{number:z.{self.decimals}f}".replace("-", "−")
         terse = digits < 3 and size < 0.995  # .81 says more than 0.8 in the same room
         decimals = max(digits + terse - len(f"{min(size, 1e9):.0f}"), 0)
         if 0 < size < 0.0005 <= self.reach / 20 and digits < 4:

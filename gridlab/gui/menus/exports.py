@@ -7,12 +7,17 @@ from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
+from gridlab.charts import Chart
 from gridlab.errors import Error
+from gridlab.experiments import Setup
 from gridlab.formats import tables
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
-from gridlab.gui.dialogs.form import Form
+from gridlab.gui.dialogs.figure import Figure, FigureDialog
 from gridlab.gui.dialogs.paths import FileKind, Target
+from gridlab.gui.drawing.diagram import fits
+from gridlab.gui.drawing.moments import Strip, last_index, strip_of, usual_strip
+from gridlab.gui.drawing.pages import drawable
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
 from gridlab.gui.menus.commands import Commands
@@ -21,7 +26,7 @@ from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.result import Result, RunResult
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import NO_Q
+from gridlab.runs.snapshot import NO_Q, VIEWS, Snapshot
 
 _TABLES = {
     "values": "Values",
@@ -37,6 +42,8 @@ class Exports(Commands):
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, plots: Plots) -> None:
         super().__init__(workspace, parent)
         self._plots, add = plots, self._add
+        self._title: str | None = None
+        workspace.document.changed.connect(self._follow_world)
         menu.addSeparator()
         for table, title in _TABLES.items():
             add(menu, f"Export {title}…", functools.partial(self._table, table), "Ctrl+E" * (table == "values"))
@@ -44,8 +51,16 @@ class Exports(Commands):
         add(menu, "Export Picture…", self._picture, "Ctrl+Shift+E")
         add(menu, "Export Plot…", self._plot)
         add(menu, "Export Animation…", self._animation)
+        add(menu, "Export Web Page…", self._page)
         menu.addSeparator()
         add(menu, "Quit", parent.close, "Ctrl+Q")
+
+    def follow_setup(self, setup: Setup) -> None:
+        """A page is named after the lesson that is open."""
+        self._title = setup.title or None
+
+    def _follow_world(self, opened: bool) -> None:
+        self._title = None if opened else self._title
 
     def _table(self, table: str) -> None:
         if chosen := self._ask(f"Export {_TABLES[table]}", _TABLES[table], paths.TABLES, tables.KINDS[table]):
@@ -73,8 +88,24 @@ class Exports(Commands):
         self._workspace.say(f"Wrote {target.path.name}.")
 
     def _picture(self) -> None:
-        if chosen := self._ask("Export Picture", self._workspace.look.view, paths.PICTURES):
-            self._write("Drawing…", chosen, _write_picture)
+        workspace, name = self._workspace, self._document.source.name
+        workspace.controller.send(Lab.pause)
+        shots, unit, moments = workspace.job("Pausing…", _shown)
+        view, frame = workspace.look.view, workspace.controller.frame
+        offered = [Figure(f"{VIEWS[view]}, as shown", f"{name} {view}", lambda _: shots, True)] * bool(shots)
+
+        def strip(typed: str) -> Strip:
+            return workspace.job(
+                "Going over the run…", lambda lab, reporter: strip_of(_named(lab, reporter), lab.look.level, typed)
+            )
+
+        if shots and moments:
+            offered.append(Figure(f"Strip of {unit}s", f"{name} {unit}s", strip, True, unit, moments))
+        if (told := frame and frame.explanation) and told.diagram and fits(told.diagram):
+            offered.append(Figure("Backup diagram", f"{name} backup", lambda _: told))
+        if not offered:
+            raise Error(figures.UNDRAWABLE)
+        FigureDialog(self._parent, workspace, "Export Picture", offered).open()
 
     def _plot(self) -> None:
         self._workspace.controller.send(Lab.pause)
@@ -84,20 +115,21 @@ class Exports(Commands):
         if not charts or not charts[0].series:
             raise Error("There is no plot yet.")
 
-        def export(place: int) -> None:
-            if chosen := self._ask("Export Plot", charts[place].y_label, paths.PICTURES):
-                figures.picture(charts[place], chosen.path)
-                self._workspace.say(f"Wrote {chosen.path.name}.")
+        def figure(chart: Chart) -> Figure:
+            name = f"{self._document.source.name} {chart.y_label}"
+            return Figure(f"{chart.y_label} by {chart.x_label}", name, lambda _: chart)
 
-        if len(charts) == 1:
-            return export(0)
-        form = Form(self._parent, "Export Plot", "Export…", lambda: export(which.currentIndex()))
-        which = form.picker("Plot", dict(enumerate(f"{chart.y_label} by {chart.x_label}" for chart in charts)))
-        form.open()
+        FigureDialog(self._parent, self._workspace, "Export Plot", list(map(figure, charts))).open()
 
     def _animation(self) -> None:
         if chosen := self._ask("Export Animation", "run", [FileKind("Animated GIF", ".gif")]):
-            self._write("Drawing the run…", chosen, _write_animation)
+            self._write("Drawing the run…", chosen, functools.partial(_write_animation, None))
+
+    def _page(self) -> None:
+        self._workspace.controller.send(Lab.pause)
+        self._workspace.job("Pausing…", lambda lab, reporter: _begun_run(lab))
+        if chosen := self._ask("Export Web Page", "run", [FileKind("Web page", ".html")], Kind.PAGE):
+            self._write("Drawing the run…", chosen, functools.partial(_write_animation, self._title))
 
 
 def _write_table(table: str, lab: Lab, reporter: Reporter, target: Target) -> None:
@@ -105,14 +137,23 @@ def _write_table(table: str, lab: Lab, reporter: Reporter, target: Target) -> No
     tables.write_rows(target.path, _checked(lab, _rows(lab, reporter, table, dialect)), dialect)
 
 
-def _write_picture(lab: Lab, reporter: Reporter, target: Target) -> None:
+def _shown(lab: Lab, reporter: Reporter) -> tuple[dict[str, Snapshot], str, str]:
+    """What can be drawn of the screen; and the unit and usual moments of a strip, if the runs have come far enough."""
     _check_shown(lab)
-    figures.picture(dict(zip(reporter.captions(), reporter.shots(True), strict=True)), target.path, lab.look.view)
+    shots = dict(zip(reporter.captions(), reporter.shots(True), strict=True))
+    shots = {caption: shot for caption, shot in shots.items() if drawable(shot.problem)}
+    if not lab.runs or not last_index(lab.runs, lab.look.level):
+        return shots, "", ""
+    return shots, lab.runs[0].unit_at(lab.look.level), ", ".join(map(str, usual_strip(lab.runs, lab.look.level)))
 
 
-def _write_animation(lab: Lab, reporter: Reporter, target: Target) -> None:
+def _named(lab: Lab, reporter: Reporter) -> dict[str, Run]:
+    return dict(zip(reporter.names(), lab.runs, strict=True))
+
+
+def _write_animation(title: str | None, lab: Lab, reporter: Reporter, target: Target) -> None:
     _begun_run(lab)
-    figures.animate_runs(dict(zip(reporter.names(), lab.runs, strict=True)), target.path, lab.look.view, lab.look.level)
+    figures.animate_runs(_named(lab, reporter), target.path, lab.look.view, lab.look.level, title=title)
 
 
 def _check_shown(lab: Lab) -> None:

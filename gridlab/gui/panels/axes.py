@@ -11,6 +11,7 @@ from gridlab.explain.arithmetic import Number
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.axes import KEY, draw_agent, draw_axes, draw_scale, outline
 from gridlab.gui.drawing.axes_layout import HOLE, Layers, Panel, layers_of
+from gridlab.gui.drawing.explained_states import draw_on_axes
 from gridlab.gui.editor.grid import DIRECTIONS
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.states import described
@@ -19,7 +20,7 @@ from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.directions import STEPS
 from gridlab.runs.snapshot import Snapshot
 
-_MOST_AT_ONCE, _MOST_FRAMED = 3, 30
+_MOST_AT_ONCE = 3
 
 
 class _Canvas(QWidget):
@@ -62,16 +63,7 @@ class _Canvas(QWidget):
         frame, theme, told = self.frame, self._workspace.theme, self.frame.explanation
         explained = told.state if told and shot is frame.active_shot and not frame.look.exact else None
         if told and explained is not None:
-            read = list(set(told.read) - {explained})
-            if len(read) <= _MOST_FRAMED:
-                outline(painter, panels, read, theme.ahead, 2, theme.paper, Qt.PenStyle.DotLine)
-            else:  # so many frames would hide the picture
-                corners = [cell.topLeft() + QPointF(2.5, 2.5) for panel in panels for cell in panel.rects(read)]
-                for colour, width in ((theme.paper, 4), (theme.ahead, 3)):
-                    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                    painter.setPen(glyphs.pen(colour, width))
-                    painter.drawPoints(corners)
-            outline(painter, panels, [explained], theme.ink, 3, theme.paper)
+            draw_on_axes(painter, panels, told, theme)
             if self.term and shot.mdp and self.term.state in range(shot.mdp.states):
                 outline(painter, panels, [self.term.state or 0], theme.flag, 6, theme.paper)
         if frame.begun or frame.look.level == 0:
