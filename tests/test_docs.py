@@ -31,14 +31,14 @@ def test_python_examples_run(code, tmp_path, monkeypatch):
     assert len(scope) > 2
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/scripting.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/scripting.md", "docs/figures.md"])
 def test_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = [line for block in blocks(ROOT / name, "sh") for line in block.splitlines() if line.startswith("gridlab ")]
     for line in lines:
         with pytest.raises(SystemExit, match="0"):
             main(shlex.split(line, comments=True)[1:])
-    assert {path.name for path in tmp_path.iterdir()} == set(re.findall(r"\w+\.[a-z]{3}\b", " ".join(lines)))
+    assert {path.name for path in tmp_path.iterdir()} == set(re.findall(r"\w+\.[a-z]{3,4}\b", " ".join(lines)))
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gridlab.cli.outputs import Outputs
-from gridlab.errors import printable
+from gridlab.errors import Error, printable
 from gridlab.kinds import Kind
 from gridlab.runs.snapshot import NO_Q, VIEWS
 
@@ -68,7 +68,11 @@ def open_world(source: str, legend: str | None) -> Any:
 def check_pictures(options: dict[str, Any]) -> None:
     if options.get("strip") and not options["picture"]:
         raise Error("--strip says what --picture draws. Give --picture FILE too.")
-    for name in filter(options.get, (*_PICTURES, "html")):
+    drawn = [name for name in (*_PICTURES, "html") if options.get(name)]
+    for name, value in style(options).items():
+        if value is not None and not drawn:
+            raise Error(f"--{name} is for figures, and none is asked for.")
+    for name in drawn:
         from gridlab.gui import figures
 
         endings = {"gif": (".gif",), "html": figures.PAGE_ENDINGS}.get(name, figures.PICTURE_ENDINGS)

@@ -158,8 +158,10 @@ class Comparison(Pictured):
             ),
         }
         for sentence, applies in remarks.items():
-            if labels := [record.variant.label for record in self._records if applies(record)]:
-                notes.append(sentence.format(listing(labels, most=3)))
+            if labels := [record.variant.caption() for record in self._records if applies(record)]:
+                notes.append(
+                    sentence.format(listing([f"“{label}”" if "," in label else label for label in labels], most=3))
+                )
         return notes
 
     def __repr__(self) -> str:

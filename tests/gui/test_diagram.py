@@ -64,7 +64,7 @@ def test_a_lecturer_draws_the_racing_car_steps_saves_reopens_and_exports(user):
     user.type(user.window.drawing.gamma, 0.5).set(order="synchronous")
     assert values(user.keys("Right")) == [2, 1, 0]
     assert values(user.keys("Right")) == [2.75, 1.75, 0]
-    user.naming("slide.svg").menu("Export Picture…")
+    user.naming("slide.svg").menu("Export Picture…").confirm()
     assert all(f">{word}<" in Path("slide.svg").read_text("utf-8") for word in ("2.75", "1.75", "overheated", "−10"))
     drawn = user.naming("racing.toml").menu("Save").window.document.source
     user.menu("New Diagram").menu("Open…")

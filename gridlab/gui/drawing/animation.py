@@ -8,7 +8,7 @@ from PIL import Image
 
 from gridlab import disk
 from gridlab.gui.drawing.moments import last_index, retraced, shared_scale
-from gridlab.gui.drawing.pages import Style, drawing, fitted, titled, to_image
+from gridlab.gui.drawing.pages import Style, drawing, sized_image, titled
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import of_run
 
@@ -24,7 +24,7 @@ def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: in
     for index, twins in zip(moments, retraced(runs.values(), level, moments), strict=True):
         shots = {f"{name}, {unit} {index:,}": of_run(twin) for name, unit, twin in zip(runs, units, twins, strict=True)}
         drawn = titled(*drawing(shots, view, scale, side=640), style.title)
-        image = to_image(*(fitted(*drawn, *style.size) if style.size else drawn), density=1)
+        image = sized_image(*drawn, style.size, density=1)
         picture = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
         if pictures and picture.size != pictures[0].size:  # an edit has changed a diagram's outline
             picture = picture.resize(pictures[0].size)

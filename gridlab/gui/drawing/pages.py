@@ -26,6 +26,7 @@ from gridlab.mdp.model import Problem
 from gridlab.runs.snapshot import Snapshot
 
 Drawing = Callable[[QPainter], None]
+Size = tuple[int, int | None]
 _TEXT, _TALLEST = 15, 16_000
 
 
@@ -33,7 +34,7 @@ class Style(NamedTuple):
     """What is None is left to the figure."""
 
     title: str | None = None
-    size: tuple[int, int | None] | None = None
+    size: Size | None = None
     """The width and height in pixels."""
     digits: int | None = None
 
@@ -191,34 +192,45 @@ def to_image(size: QSize, draw: Drawing, density: float, paper: str = LIGHT.pape
     return image
 
 
-def fitted(size: QSize, draw: Drawing, width: int, height: int | None) -> tuple[QSize, Drawing]:
-    """Scaled as a whole, and centred."""
-    height = height or min(max(round(width * size.height() / size.width()), 1), _TALLEST)
-    zoom = min(width / size.width(), height / size.height())
+def _padded(size: QSize, draw: Drawing, asked: Size) -> tuple[QSize, Drawing, QSize]:
+    """Centred on a sheet of the shape that is asked for; and that sheet's size in pixels.
 
-    def scaled(painter: QPainter) -> None:
-        painter.translate((width - zoom * size.width()) / 2, (height - zoom * size.height()) / 2)
-        painter.scale(zoom, zoom)
+    The device does the scaling. A painter's would pass by a chart's legend and the widths of its lines.
+    """
+    width, height = asked
+    pixels = QSize(width, height or min(max(round(width * size.height() / size.width()), 1), _TALLEST))
+    sheet = pixels.scaled(size, Qt.AspectRatioMode.KeepAspectRatioByExpanding)
+
+    def centred(painter: QPainter) -> None:
+        painter.translate((sheet.width() - size.width()) // 2, (sheet.height() - size.height()) // 2)
         draw(painter)
 
-    return QSize(width, height), scaled
+    return sheet, centred, pixels
 
 
-def page(size: QSize, draw: Drawing, suffix: str, asked: tuple[int, int | None] | None = None) -> bytes:
-    if asked:
-        size, draw = fitted(size, draw, *asked)
+def sized_image(size: QSize, draw: Drawing, asked: Size | None, density: float) -> QImage:
+    """`density` serves if no size is asked for."""
+    if asked is None:
+        return to_image(size, draw, density)
+    sheet, draw, pixels = _padded(size, draw, asked)
+    image = to_image(sheet, draw, max(pixels.width() / sheet.width(), 1))
+    return image.scaled(pixels, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation)
+
+
+def page(size: QSize, draw: Drawing, suffix: str, asked: Size | None = None) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     # Text is laid out for the screen's resolution. At any other, labels and data drift apart.
     resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInch())
     paper: QSvgGenerator | QPdfWriter
     if suffix == ".png":
-        to_image(size, draw, 1 if asked else 2).save(buffer, "PNG")  # type: ignore[call-overload]
+        sized_image(size, draw, asked, 2).save(buffer, "PNG")  # type: ignore[call-overload]
         return bytes(buffer.data().data())
+    size, draw, pixels = _padded(size, draw, asked) if asked else (size, draw, size)
     if suffix == ".svg":
         paper = QSvgGenerator()
         paper.setOutputDevice(buffer)
-        paper.setSize(size)
+        paper.setSize(pixels)
         paper.setViewBox(QRectF(0, 0, size.width(), size.height()))
         paper.setTitle("GridLab figure")
         paper.setDescription("")

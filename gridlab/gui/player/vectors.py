@@ -1,8 +1,8 @@
 """A drawing as pieces of SVG, so that pictures can share those that have not changed."""
 
+import functools
 import html
 import re
-import sys
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize
@@ -12,7 +12,7 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.pages import Drawing, page
 
 # Qt writes a flat row of groups, one for each change of pen, brush or font, and most of them are empty.
-_GROUP = re.compile(r"<g ([^>]*)>\s*(<(?!g |/g>).*?)</g>", re.DOTALL)
+_GROUP = re.compile(r"<g ([^>]*)>\s*((?:<(?!g |/g>)[^<]*)+)</g>")
 _TEXT = re.compile(r'(<text [^>]*?) x="([^"]+)"([^>]*font-size="([\d.]+)" font-weight="(\d+)"[^>]*>)([^<]*)')
 _FONT = re.compile(r'\s*font-[a-z]+="[^"]*"')
 
@@ -26,8 +26,13 @@ class Vectors(NamedTuple):
 
 def vectors(size: QSize, draw: Drawing) -> Vectors:
     groups = _GROUP.findall(page(size, draw, ".svg").decode())
-    pieces = [(_FONT.sub("", style), _TEXT.sub(_centred, shapes)) for style, shapes in groups]
-    return Vectors(size.width(), size.height(), [(sys.intern(style), sys.intern(shapes)) for style, shapes in pieces])
+    return Vectors(size.width(), size.height(), list(map(_piece, groups)))
+
+
+@functools.lru_cache(20_000)  # most pieces are those of the picture before, and so share its memory too
+def _piece(group: tuple[str, str]) -> tuple[str, str]:
+    style, shapes = group
+    return _FONT.sub("", style), _TEXT.sub(_centred, shapes)
 
 
 def _centred(found: re.Match[str]) -> str:
