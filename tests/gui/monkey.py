@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 import gridlab
 from gridlab.formats.world_file import built_in_names
+from gridlab.gui.dialogs.figure import FigureDialog
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
@@ -124,6 +125,12 @@ class Monkey:
 
     def export(self, user, window, choice):
         user.naming("out").menu(choice([*(f"Export {table}…" for table in EXPORTS), "Export Picture…", "Save As…"]))
+        for dialog in window.findChildren(FigureDialog):
+            if dialog.isVisible():
+                dialog.which.setCurrentIndex(choice(range(dialog.which.count())))
+                dialog.ok.click()
+                dialog.close()
+                user.focus()
 
     def reopen(self, user, window, choice):
         user.leave()

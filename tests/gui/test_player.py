@@ -66,7 +66,7 @@ def test_stepping_shows_the_right_numbers_and_nothing_is_fetched(browser):
     assert browser.heard("Runtime.exceptionThrown") + browser.heard("Log.entryAdded") == []
 
 
-@pytest.mark.parametrize("world", ["lecture", "racing-car", "blackjack"])
+@pytest.mark.parametrize("world", ["lecture", "racing-car", "gambler"])
 def test_a_term_lights_its_state_and_a_phone_needs_no_wider_page(browser, world):
     gridlab.animate(gridlab.start(world, "value-iteration").step("backup", 3), "run.html", unit="backup")
     browser.open("run.html").keys("End")

@@ -50,7 +50,8 @@ def test_legends_are_for_people_and_labels_for_scripts():
     assert [one.label for one in comparison.chart().series] == ["TD(0), α = 0.05", "Monte Carlo, every-visit, α = 1/n"]
     assert comparison.labels == ["td0 alpha=0.05", "mc visits=every alpha=1/n"]
     runs = [gridlab.run("random-walk", "td0", alpha=alpha, episodes=1) for alpha in (0.1, 1e-5)]
-    assert {"TD(0), α = 0.1", "TD(0), α = 1e−5"} <= set(words(gridlab.picture(runs, "a.svg")))
+    written = "".join(words(gridlab.picture(runs, "a.svg")))  # Qt starts a new text at each Greek letter
+    assert ("TD(0), α = 0.1" in written, "TD(0), α = 1e−5" in written) == (True, True)
 
 
 @pytest.mark.parametrize(

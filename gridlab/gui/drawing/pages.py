@@ -125,12 +125,13 @@ def _grid_drawing(
     shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
 ) -> tuple[QSize, Drawing]:
     """Grids under their captions, with one colour bar. One alone is at most `side` wide or high."""
+    largest = 120 if view == "action-values" else 68 if across else 96  # a strip's captions must not be dwarfed
     theme, across = LIGHT, across or len(shots)
     down = math.ceil(len(shots) / across)
     first = next(iter(shots.values()))
     assert first.world is not None
     shape, bar, caption = first.world.shape, first.values is not None, 2 * _TEXT * any(shots)
-    cell = min(side / max(shape[0] * down**0.5, shape[1] * across**0.5), 120 if view == "action-values" else 96)
+    cell = min(side / max(shape[0] * down**0.5, shape[1] * across**0.5), largest)
     cell = int(cell) if cell > 8 else cell
     cells = QSizeF(shape[1] * cell + 1, max(shape[0] * cell + 1, _TEXT * 8 * bar))
     spare = margins.grid_area(QRectF(0, 0, 0, 0), shape, _TEXT, False)

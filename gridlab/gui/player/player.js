@@ -8,7 +8,6 @@ let reel = run.reels[run.level], place = 0, timer = 0;
 const sections = run.names.map((name) => {
   const section = document.querySelector("template").content.firstElementChild.cloneNode(true);
   section.querySelector("h2").textContent = name;
-  section.addEventListener("pointerover", (event) => light(section, event.target.closest("[data-box]")));
   return document.querySelector("main").appendChild(section);
 });
 
@@ -21,12 +20,12 @@ function draw(svg, picture) {
   svg.innerHTML = pieces.map((k) => `<g ${run.styles[run.pieces[k][0]]}>${run.pieces[k][1]}</g>`).join("");
 }
 
-function light(section, term) {
-  section.querySelector(".lit")?.remove();
+function light(term) {
+  document.querySelector(".lit")?.remove();
   if (!term) return;
   const [x, y, width, height] = term.dataset.box.split(" ");
   const box = `<rect class="lit" x="${x}" y="${y}" width="${width}" height="${height}" rx="4"/>`;
-  section.querySelector(".picture svg").insertAdjacentHTML("beforeend", box);
+  term.closest("section").querySelector(".picture svg").insertAdjacentHTML("beforeend", box);
 }
 
 function show(wanted) {
@@ -84,6 +83,7 @@ play.onclick = () => (timer ? pause() : start());
 time.oninput = () => go(Number(time.value));
 unit.onchange = () => changeUnit(unit.selectedIndex);
 speed.onchange = () => changeSpeed(0);
+document.addEventListener("pointerover", (event) => light(event.target.closest("[data-box]")));
 const keys = {
   " ": play.onclick,
   ArrowLeft: back.onclick,

@@ -76,8 +76,9 @@ def reels(runs: Sequence[Run], level: int, view: str, digits: int | None, frames
     total = last_index(runs, 0)
     plans = {0: list(range((total if total <= steps else first) + 1))}
     for place in range(1, max(level, 1) + 1):
-        begun = any(run.process.progress()[min(place, len(run.units) - 1)] for run in runs)
-        plans[place] = _spread(last_index(runs, place) + begun, frames or iterations)
+        units = [(run, run.unit_at(place)) for run in runs]
+        begun = max(run.position(unit) + run.process.progress()[run.units.index(unit)] for run, unit in units)
+        plans[place] = _spread(begun, frames or iterations)
     scale = None
     if drawable(runs[0].task.problem):
         moments = itertools.chain.from_iterable(retraced(runs, *plan) for plan in plans.items())
