@@ -168,7 +168,8 @@ def chart_page(chart: Chart, suffix: str, style: Style) -> bytes:
     longest = max(map(len, ["", *(series.label for series in chart.series), *dict(chart.levels + chart.marks)]))
     size = QSize(720 + min(longest, 60) * 8, max(480, 24 * len(chart.series) + 140))
     if style.size and style.size[1]:  # the axes stretch to the shape that is asked for
-        size = QSize(*style.size).scaled(size, Qt.AspectRatioMode.KeepAspectRatioByExpanding).boundedTo(size * 4)
+        shape = QSize(style.size[0], style.size[1])
+        size = shape.scaled(size, Qt.AspectRatioMode.KeepAspectRatioByExpanding).boundedTo(size * 4)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(size)
     view.show()

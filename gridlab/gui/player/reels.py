@@ -140,7 +140,7 @@ def _pane(run: Run, told: Explanation, view: str, scale: Scale | None) -> Pane:
     top, details, numbers = typeset(told, LIGHT, 14)
     states = {number.state for number in numbers if number.state is not None and number.state < run.task.mdp.states}
     explained = Explained(told, sorted(states))
-    picture = scale and vectors(*drawing({"": of_run(run)}, view, scale, 900, explained=explained))
+    picture = vectors(*drawing({"": of_run(run)}, view, scale, 900, explained=explained)) if scale else None
 
     def term(link: re.Match[str]) -> str:
         """In the window a term is a link. Here it says where its state is."""
