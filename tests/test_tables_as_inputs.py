@@ -193,7 +193,7 @@ def test_a_setup_reads_no_other_file(keys):
 def test_labels_bring_their_tables_along():
     td0 = catalogue()["td0"]
     choices = [Choice(td0, {"policy": td0.setting("policy").check(one)}) for one in (CHANCES, "uniform")]
-    assert captions(choices) == ["TD(0) policy=table", "TD(0) policy=uniform"]
+    assert captions(choices) == ["TD(0), policy: table", "TD(0), policy: uniform"]
     setup = gridlab.Setup(GRID, [td0.label(given, given) for _, given in choices])
     assert [variant.settings for variant in setup.variants()] == [given for _, given in choices]
 

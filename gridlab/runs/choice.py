@@ -13,8 +13,8 @@ _PHRASES = {
     "visits": "{}-visit",
     "trace": "{} traces",
     "weighting": "{}",
-    "policy": "{} policy",
-    "behaviour": "{} behaviour",
+    "policy": "policy: {}",
+    "behaviour": "behaviour: {}",
 }
 
 

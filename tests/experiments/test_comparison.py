@@ -43,8 +43,11 @@ def test_curves_have_bands_and_the_truth(walk):
 
 def test_a_study_has_a_line_for_each_algorithm_and_a_level_for_the_running_mean(walk):
     chart = walk.chart("study")
-    assert [(series.label, series.x.tolist()) for series in chart.series] == [("td0", [0.1, 0.2]), ("mc", [0.1, 0.2])]
-    assert [label for label, _ in chart.levels] == ["mc alpha=1/n"]
+    assert [(series.label, series.x.tolist()) for series in chart.series] == [
+        ("TD(0)", [0.1, 0.2]),
+        ("Monte Carlo", [0.1, 0.2]),
+    ]
+    assert [label for label, _ in chart.levels] == ["Monte Carlo, α = 1/n"]
 
 
 def test_planners_are_drawn_by_backups():

@@ -34,8 +34,8 @@ def test_format_1_opens_and_runs():
     chart = gridlab.compare(setup).chart()
     # The table loses, then wins, so the estimate ends at α.
     assert {s.label: (s.x.tolist(), s.y.tolist()) for s in chart.series} == {
-        "td0": ([0.25, 0.5], [0.25, 0.5]),
-        "mc": ([0.5, 1], [0.5, 1]),
+        "TD(0)": ([0.25, 0.5], [0.25, 0.5]),
+        "Monte Carlo": ([0.5, 1], [0.5, 1]),
     }
     assert chart.levels == (("true value", pytest.approx(0.5)), ("a quarter", 0.25))
     assert (chart.log_x, chart.log_y, chart.y_range) == (True, True, (0.1, 2))

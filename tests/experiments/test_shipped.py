@@ -26,15 +26,15 @@ def test_random_walk_estimates():
 
 def test_random_walk_errors():
     errors = {series.label: series.y for series in gridlab.compare("random-walk-errors").chart().series}
-    assert errors["td0 alpha=0.05"][0] == pytest.approx(0.2357, abs=1e-4)
-    assert errors["td0 alpha=0.05"][100] == pytest.approx(0.035, abs=0.006)
-    assert errors["mc alpha=0.02"][100] == pytest.approx(0.08, abs=0.015)
+    assert errors["TD(0), α = 0.05"][0] == pytest.approx(0.2357, abs=1e-4)
+    assert errors["TD(0), α = 0.05"][100] == pytest.approx(0.035, abs=0.006)
+    assert errors["Monte Carlo, α = 0.02"][100] == pytest.approx(0.08, abs=0.015)
 
 
 def test_n_step_study():
     lines = {series.label: series for series in gridlab.compare("n-step-study", seeds=40).chart().series}
     for n, error, alpha in (1, 0.347, 0.8), (2, 0.28, 0.6), (4, 0.267, 0.35), (8, 0.28, 0.25), (16, 0.317, 0.15):
-        line = lines[f"n-step-td n={n}"]
+        line = lines[f"n-step TD, n = {n}"]
         assert line.y.min() == pytest.approx(error, abs=0.02)
         assert line.x[line.y.argmin()] == pytest.approx(alpha, abs=0.11)
 
