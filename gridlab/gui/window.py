@@ -129,6 +129,7 @@ class Window(QMainWindow):
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
         self.practice.switch.toggled.connect(lambda on: self.panels.right.show() if on else None)
         self.notes.cured.connect(workspace.cure)
+        self.files.setup_opened.connect(self.exports.follow_setup)
         self.course.player.stepped.connect(self._bring_into_sight)
         self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))
         self.viewing.backward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(-1)))
