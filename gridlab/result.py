@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -37,9 +37,11 @@ class Result(Pictured):
     `q` and `policy` have one more axis, for `actions`.
     """
 
+    shown_layer = 0
+
     def __init__(self, problem: Any, mdp: MDP, values: np.ndarray, shoot: Callable[[], Snapshot]) -> None:
         self.world, self.mdp, self.actions = problem, mdp, mdp.action_keys or mdp.actions
-        self.values = mdp.laid_out(values)
+        self.values, self.all_values = mdp.laid_out(values), values.copy() if mdp.space.items else None
         self._shoot = shoot
 
     @cached_property
@@ -55,7 +57,22 @@ class Result(Pictured):
         return self._laid_out(self.snapshot.policy, 0)
 
     def _laid_out(self, table: np.ndarray | None, lacking: float) -> np.ndarray:
-        return self.mdp.laid_out(np.where(self.mdp.available, np.nan if table is None else table, lacking))
+        return self.mdp.laid_out(
+            np.where(self.mdp.available, np.nan if table is None else table, lacking), self.shown_layer
+        )
+
+    @property
+    def layers(self) -> list[tuple[str, ...]]:
+        """What has been collected in each. Only a grid with keys or coins has more than one."""
+        return list(map(self.mdp.space.held, range(self.mdp.space.layers)))
+
+    def layer(self, *held: Any) -> Self:
+        """The same result where these are collected: keys by name, and coins by cell. Or a place in `layers`."""
+        other = object.__new__(type(self))
+        vars(other).update({name: it for name, it in vars(self).items() if name not in ("q", "policy")})
+        other.shown_layer = self.mdp.space.find_layer(*held)
+        other.values = self.values if self.all_values is None else self.mdp.laid_out(self.all_values, other.shown_layer)
+        return other
 
     @cached_property
     def states(self) -> tuple[Any, ...]:
@@ -63,7 +80,9 @@ class Result(Pictured):
         return tuple(self.mdp.space.states)
 
     def value(self, state: Any) -> float:
-        return float(self.values.flat[self.mdp.space.find(state)])
+        layer, place = divmod(self.mdp.space.find(state), self.mdp.space.layer_size)
+        named = self.all_values is not None and isinstance(state, tuple | list) and len(state) == 3
+        return float((self.layer(layer) if named else self).values.flat[place])
 
     @property
     def summary(self) -> str:

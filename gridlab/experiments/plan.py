@@ -40,7 +40,7 @@ class Plan:
     def __init__(self, setup: Setup, variant: Variant, variants: int) -> None:
         self.setup, self.variant = setup, variant
         self.settings = settings = variant.algorithm.resolve(variant.settings)
-        self.states = math.prod(setup.world.shape)
+        self.states = setup.world.space.size
         self.plans = not variant.algorithm.learns
         self.own = not variant.algorithm.recorded
         """Whether it is one's own code, which runs in child processes and does not count its backups."""

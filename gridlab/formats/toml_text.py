@@ -14,7 +14,7 @@ from gridlab.errors import Error, quote, unknown
 from gridlab.kinds import TOML_TEXT
 
 _PARTS = re.compile(rf"""({TOML_TEXT})|'[^'\n]*+'|"(?:[^"\\\n]++|\\.)*+"|(#.*)""")
-_LAYOUTS = ("map", "policy", "behaviour")
+_LAYOUTS = ("map", "policy", "behaviour", "thin_walls")
 _NAMED = {"tiles": 1, "points": 1, "start": 1, "layout": 1, "policy": 2, "behaviour": 2}
 _LONG = 20_000
 _MOST_REVISED = 200_000

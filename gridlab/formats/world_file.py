@@ -11,16 +11,18 @@ from gridlab.formats.mdps import own_file
 from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
+from gridlab.problems.grid import thin_walls
 from gridlab.problems.grid.arrows import EVEN, Palette
 from gridlab.problems.grid.layout import layout_bytes, read_layout, write_layout
-from gridlab.problems.grid.tile import Tile
-from gridlab.problems.grid.world import BASIC_TILES, EPSILONS, LAYERS, RULES, World
+from gridlab.problems.grid.slip import written_slip
+from gridlab.problems.grid.tile import BASIC_TILES, Tile
+from gridlab.problems.grid.world import EPSILONS, LAYERS, RULES, World
 from gridlab.problems.table import Table
 
 FORMAT = 1
 BUILT_IN = Path(__file__).parents[1] / "worlds" / "builtin"
 
-_KEYS = ("format", "name", "map", *RULES, *LAYERS, *EPSILONS, "numbered", "tiles")
+_KEYS = ("format", "name", "map", *RULES, *LAYERS, *EPSILONS, "thin_walls", "numbered", "tiles")
 _TILE_DEFAULTS = dataclasses.asdict(Tile())
 _MOST_IN_WORDS = disk.MAX_BYTES - 4 * 2**20
 """Past this many bytes, cells are written as numbers. The rest is room for comments and a set-up's words."""
@@ -62,7 +64,7 @@ def world_defaults(world: Problem, name: str = "Untitled") -> dict[str, Any]:
         return {"format": FORMAT, "name": name}
     rules = {key: getattr(World.empty(1, 1), key) for key in (*RULES, *EPSILONS)}
     tiles = dict.fromkeys(world.tiles, _TILE_DEFAULTS) | {name: vars(tile) for name, tile in BASIC_TILES.items()}
-    return {"format": FORMAT, "name": name, **rules, "tiles": tiles}
+    return {"format": FORMAT, "name": name, **rules, "thin_walls": [], "tiles": tiles}
 
 
 def world_from_table(table: dict[str, Any], name: str = "Untitled") -> World:
@@ -117,8 +119,11 @@ def world_text(world: Problem, section: str = "") -> str:
     defaults = World.empty(1, 1)
     keys = {"format": FORMAT, "name": world.name, "gamma": world.gamma}
     keys |= {key: getattr(world, key) for key in (*RULES, *EPSILONS) if getattr(world, key) != getattr(defaults, key)}
+    keys |= {"slip": written_slip(world.slip)} if "slip" in keys else {}
+    if world.thin_walls is not None:
+        keys["thin_walls"] = thin_walls.written(world.thin_walls)
     tiles = [
-        entry(name, {key: value for key, value in vars(tile).items() if value != _TILE_DEFAULTS[key]})
+        entry(name, {key: written_slip(value) for key, value in vars(tile).items() if value != _TILE_DEFAULTS[key]})
         for name, tile in world.tiles.items()
         if BASIC_TILES.get(name) != tile
     ]

@@ -78,6 +78,8 @@ class MDP(Problem):
     given_start: np.ndarray | None = None
     action_keys: tuple[Any, ...] = ()
     """The actions as they were given, if not all were text."""
+    gusts: tuple[int, ...] = ()
+    """For each of `directions`, by how many cells a gust makes the wind stronger."""
 
     @classmethod
     def from_arrays(
@@ -285,10 +287,14 @@ class MDP(Problem):
         ahead = self.dynamics.next[k] if self.landing is None else self.landing[k]
         return np.where(ahead < self.states, ahead, state)
 
-    def laid_out(self, table: np.ndarray) -> np.ndarray:
-        """A copy of a table by state, in the space's shape, with NaN on walls and cliffs."""
-        table = table.astype(float)
-        table[~self.present] = np.nan
+    def layer(self, layer: int) -> slice:
+        """Its states."""
+        return slice(layer * self.space.layer_size, (layer + 1) * self.space.layer_size)
+
+    def laid_out(self, table: np.ndarray, layer: int = 0) -> np.ndarray:
+        """A copy of one layer of a table by state, in the space's shape, with NaN on walls and cliffs."""
+        table = table[self.layer(layer)].astype(float)
+        table[~self.present[self.layer(layer)]] = np.nan
         return table.reshape(self.shape + table.shape[1:])
 
     def __repr__(self) -> str:

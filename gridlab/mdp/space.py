@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gridlab.errors import Error, listing, quote
+from gridlab.errors import Error, listing, quote, unknown
 
 Layout = tuple[tuple[float, float], ...]
 """Each state's x and y in a diagram, in units of the usual distance between neighbours. y grows downward."""
@@ -29,6 +29,8 @@ class Space:
     """Whether tables have a column of names, in place of two of coordinates."""
     axes: tuple[Axis, ...] = ()
     """If its states have coordinates. The first two are drawn, down and across, and the others are layers."""
+    items: tuple[str, ...] = ()
+    """What can be collected. Each set of them is a layer of states, and a table of values shows the first layer."""
 
     def __init__(self, *shape: int, axes: tuple[Axis, ...] = (), layout: Layout | None = None) -> None:
         self.shape = shape
@@ -36,6 +38,49 @@ class Space:
         self.layout = layout
         if axes:
             self.axes = axes
+
+    @property
+    def layers(self) -> int:
+        return 2 ** len(self.items)
+
+    @property
+    def layer_size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def size(self) -> int:
+        """The number of states."""
+        return self.layers * self.layer_size
+
+    def held(self, layer: int) -> tuple[str, ...]:
+        return tuple(item for bit, item in enumerate(self.items) if layer >> bit & 1)
+
+    def layer_name(self, layer: int) -> str:
+        return listing(self.held(layer), most=len(self.items)) or "nothing"
+
+    def find_layer(self, *held: Any) -> int:
+        """By its number, or by what has been collected: the names of keys, and the cells or labels of coins."""
+        if len(held) == 1 and isinstance(held[0], int | np.integer):
+            if not 0 <= held[0] < self.layers:
+                raise Error(f"There is no layer {held[0]}. They count from 0 to {self.layers - 1:,}.")
+            return int(held[0])
+        if held and not self.items:
+            raise Error("This problem has no keys or coins, and so only one layer.")
+        known = {re.sub(r"^coin | key$|[()\s]", "", item).lower(): bit for bit, item in enumerate(self.items)}
+        layer = 0
+        for item in held:
+            if (plain := re.sub(r"^coin | key$|[()\[\]\s]", "", str(item).strip().lower())) not in known:
+                raise Error(unknown("key or coin", item, self.items))
+            layer |= 1 << known[plain]
+        return layer
+
+    def reached(self, state: int, place: int) -> int:
+        """The state that a move from `state` leads to, if it ends where the state `place` is drawn."""
+        return place
+
+    def key(self, state: int) -> tuple[int, ...]:
+        """What a student's function calls a state."""
+        return self.coordinates(state)
 
     @property
     def states(self) -> Sequence[Any]:
@@ -54,7 +99,7 @@ class Space:
         return str(state)
 
     def all_names(self) -> list[str]:
-        return list(map(self.name, range(math.prod(self.shape))))
+        return list(map(self.name, range(self.size)))
 
     def argument(self, state: int) -> str:
         """As it stands in a formula, such as V(…)."""

@@ -147,7 +147,7 @@ class Env(Face):
 
     def __init__(self, stage: Stage) -> None:
         mdp = stage.mdp
-        keys = {state: mdp.space.coordinates(state) for state in np.flatnonzero(mdp.present).tolist()}
+        keys = {state: mdp.space.key(state) for state in np.flatnonzero(mdp.present).tolist()}
         super().__init__(stage, keys | ({mdp.end: END} if stage.has_end else {}), list(mdp.actions))
         self.states, self.actions = list(self._index), list(mdp.actions)
 

@@ -192,7 +192,7 @@ class Run:
         """Whether its tables suit another task, so that it can go on there."""
         new, old = task.problem, self.task.problem
         renamed = not new.editable and getattr(new.space, "names", ()) != getattr(old.space, "names", ())
-        return not renamed and (new.shape, new.actions) == (old.shape, old.actions)
+        return not renamed and (new.shape, new.space.items, new.actions) == (old.shape, old.space.items, old.actions)
 
     def edit(self, task: Task) -> None:
         """Go on in a changed world, with the values learned so far. The future that was rewound is forgotten."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.maps.table import EMPTY, symbol_of
 from gridlab.numbers import read_number
-from gridlab.problems.grid.tile import number
+from gridlab.problems.grid.numbers import number
 
 MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole")
 Meaning = str | float

@@ -10,8 +10,8 @@ from gridlab.errors import Error, listing, quote
 from gridlab.formats.maps.guess import is_lake
 from gridlab.formats.maps.legend import MEANINGS, UNCHOSEN, Meaning, checked_meaning, symbols_named
 from gridlab.formats.maps.table import EMPTY, Table, spelled
-from gridlab.problems.grid.tile import FLOOR, GOAL, HOLE, START, TRAP, WALL, Tile
-from gridlab.problems.grid.world import BASIC_TILES, World
+from gridlab.problems.grid.tile import BASIC_TILES, FLOOR, GOAL, HOLE, START, TRAP, WALL, Tile
+from gridlab.problems.grid.world import World
 
 _NAMES: dict[Meaning, str] = {"wall": WALL, "floor": FLOOR, "start": START, "goal": "G", "trap": "X", "hole": "H"}
 _TILES = {**BASIC_TILES, "G": GOAL, "X": TRAP, "H": HOLE}

@@ -63,7 +63,11 @@ def edit_tile(parent: QWidget, document: Document, world: World, name: str) -> F
         reward, noise = (Setting(key, key, "", None, float).check(one.value() or None) for key, one in numbers.items())
         flags = {key: box.isChecked() for key, box in boxes.items()}
         changed = Tile(
-            reward, noise or 0, jump=_pair("Jump", jump.text()), wind=_pair("Wind", wind.text()) or (0, 0), **flags
+            reward,
+            noise or 0,
+            jump=_pair("Jump", jump.text()),
+            wind=_pair("Wind", wind.text()) or (0, 0),
+            **flags,  # type: ignore[arg-type]
         )
         document.commit("Change Tile", world.define(name, changed))
 

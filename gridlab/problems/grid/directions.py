@@ -34,6 +34,11 @@ def turns(name: str) -> tuple[str, str]:
     return _BY_STEP[-right, down], _BY_STEP[right, -down]
 
 
+def opposite(name: str) -> str:
+    down, right = STEPS[name]
+    return _BY_STEP[-down, -right]
+
+
 def bits_of(actions: Iterable[str]) -> int:
     return sum({BITS[name] for name in actions})
 

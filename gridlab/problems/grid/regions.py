@@ -9,14 +9,14 @@ import numpy as np
 from gridlab.errors import Error
 from gridlab.problems.grid.arrows import Mix, Palette, among
 from gridlab.problems.grid.directions import STEPS
+from gridlab.problems.grid.slip import Slip
+from gridlab.problems.grid.thin_walls import SIDES, paired
 from gridlab.problems.grid.tile import Tile
-from gridlab.problems.grid.world import LAYERS, World
+from gridlab.problems.grid.world import LAYERS, TABLES, World
 
 Cell = tuple[int, int]
 Cells = tuple[np.ndarray, np.ndarray]
 """Rows and columns, as `World.paint` takes them."""
-
-_TABLES = ("cells", *LAYERS)
 
 
 def line(a: Cell, b: Cell) -> Cells:
@@ -43,6 +43,8 @@ class Clip:
     cells: np.ndarray
     policy: np.ndarray
     behaviour: np.ndarray
+    thin_walls: np.ndarray
+    """With those around the block."""
     tiles: Mapping[int, tuple[str, Tile]]
     targets: Mapping[int, Cell]
     """For each tile that jumps to a cell of the block, that cell, counted from the block's corner."""
@@ -78,14 +80,19 @@ class Clip:
             palette.recoded(lay(table), Palette(self.mixes), lambda weights: weights[:, origins])
             for table in (self.policy, self.behaviour)
         )
+        walls = sum((lay(self.thin_walls) >> origins[side] & 1) << side for side in range(len(SIDES)))
+        mirrors = turn(*turn(0, 1)) == (0, 1)  # twice over, a flip is undone and a quarter turn is not
+
+        def turned_tile(tile: Tile) -> Tile:
+            slip = tile.slip.mirrored() if mirrors and isinstance(tile.slip, Slip) else tile.slip
+            return dataclasses.replace(tile, wind=turn(*tile.wind), slip=slip)
+
         return Clip(
             lay(self.cells),
             policy,
             behaviour,
-            {
-                code: (name, dataclasses.replace(tile, wind=turn(*tile.wind)))
-                for code, (name, tile) in self.tiles.items()
-            },
+            np.asarray(walls),
+            {code: (name, turned_tile(tile)) for code, (name, tile) in self.tiles.items()},
             {code: _shifted(turn(*target), *corner) for code, target in self.targets.items()},
             tuple(palette.mixes),
         )
@@ -94,7 +101,7 @@ class Clip:
 def copy(world: World, top: int, left: int, rows: int, columns: int) -> Clip:
     """The part of the block that lies within the grid."""
     block = _block(top, left, rows, columns)
-    cells, policy, behaviour = (table[block].copy() for table in _tables(world).values())
+    cells, policy, behaviour, walls = (table[block].copy() for table in _tables(world).values())
     if not cells.size:
         raise Error(f"The block holds no cell of the {world.shape[0]}×{world.shape[1]} grid.")
     names = {code: world.names[code] for code in np.flatnonzero(np.bincount(cells.ravel())).tolist()}
@@ -104,15 +111,15 @@ def copy(world: World, top: int, left: int, rows: int, columns: int) -> Clip:
         for code, (_, tile) in tiles.items()
         if tile.jump and _within(tile.jump, block)
     }
-    return Clip(cells, policy, behaviour, tiles, targets, world.mixes)
+    return Clip(cells, policy, behaviour, walls, tiles, targets, world.mixes)
 
 
 def clear(world: World, top: int, left: int, rows: int, columns: int) -> World:
-    """Floor, without arrows."""
+    """Floor, without arrows, and without thin walls in it or around it."""
     tables = _tables(world)
     for table in tables.values():
         table[_block(top, left, rows, columns)] = 0
-    return world.replace(**tables)
+    return world.replace(**tables | {"thin_walls": paired(tables["thin_walls"], keep=False)})
 
 
 def paste(world: World, clip: Clip, top: int, left: int) -> World:
@@ -133,6 +140,7 @@ def paste(world: World, clip: Clip, top: int, left: int) -> World:
         spare.discard(name)
         codes[code] = palette.names.index(name)
     tables["cells"][block] = codes[clip.cells[part]]
+    tables["thin_walls"][block] = clip.thin_walls[part]
     arrows = world.palette
     for layer in LAYERS:
         tables[layer][block] = arrows.recoded(getattr(clip, layer)[part], Palette(clip.mixes), among(world.actions))
@@ -147,6 +155,9 @@ def move(world: World, top: int, left: int, rows: int, columns: int, to_top: int
     tables = _tables(world)
     for key, table in tables.items():
         table[block] = 0
+        if key == "thin_walls":
+            table[_block(top, left, *clip.shape)] = 0
+            table[:] = paired(table, keep=False)
         table[_block(top, left, *clip.shape)] = getattr(clip, key)[_block(-top, -left, *world.shape)]
     followers = {
         name: dataclasses.replace(tile, jump=_shifted(tile.jump, down, right))
@@ -170,7 +181,7 @@ def _merged(palette: World, name: str, tile: Tile, spare: set[str]) -> tuple[Wor
 
 def _tables(world: World) -> dict[str, np.ndarray]:
     """Copies to write to."""
-    tables = {key: getattr(world, key) for key in _TABLES}
+    tables = {key: getattr(world, key) for key in TABLES}
     return {key: np.zeros(world.shape, np.uint16) if table is None else table.copy() for key, table in tables.items()}
 
 

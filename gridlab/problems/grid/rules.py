@@ -1,129 +1,233 @@
 """A world becomes an MDP. The rules of movement and pay are written here, and nowhere else."""
 
-from typing import Any
+import itertools
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab.errors import Error
 from gridlab.jit import inline, kernel
 from gridlab.mdp.dynamics import ABSENT, ENDED, EVERY_ACTION, LIVE, Dynamics, Starts, statuses
+from gridlab.mdp.lines import MOST_LINES
 from gridlab.mdp.model import MDP
-from gridlab.problems.grid.directions import STEPS, turns
-from gridlab.problems.grid.tile import WALL_CODE
+from gridlab.problems.grid.directions import STEPS
+from gridlab.problems.grid.slip import Slip
+from gridlab.problems.grid.thin_walls import DOWN, LEFT, RIGHT, UP
+from gridlab.problems.grid.tile import WALL_CODE, Tile
 
 _TILE = np.dtype(
-    [
-        ("reward", "f8"),
-        ("noise", "f8"),
-        ("jump", "i8"),
-        ("down", "i8"),
-        ("right", "i8"),
-        ("terminal", "?"),
-        ("cliff", "?"),
-    ],
+    [(name, "f8") for name in ("reward", "noise")]
+    + [(name, "i8") for name in ("jump", "down", "right", "gusty", "lock")]
+    + [(name, "?") for name in ("terminal", "cliff")],
     align=True,
 )
+_NEVER_HELD = 1 << 40
+"""The lock of a wall, and of a door that has no key."""
+
+
+class _Ground(NamedTuple):
+    cells: np.ndarray
+    tiles: np.ndarray
+    edges: np.ndarray  # the thin walls; no rows if there are none
+    keys: np.ndarray  # by cell, the bit of its key; empty if there is nothing to collect
+    coins: np.ndarray
+
+
+class _Way(NamedTuple):
+    """An outcome that every state has."""
+
+    direction: str
+    gust: int
+    """By how many cells the wind is stronger."""
+    start: int
+    """Which start a cliff leads to, where each is an outcome of its own."""
 
 
 def compile_world(world: Any) -> MDP:
-    """For `World.compile`."""
-    directions, slot, chance = _slips(world)
-    tiles = _tile_table(world)
-    leave = world.pay == "leave"
-    n = world.cells.size
+    """For `World.compile`. A state's number is its layer × the cells + its cell."""
+    space, cells, leave = world.space, world.cells, world.pay == "leave"
+    used = np.bincount(cells.ravel(), minlength=len(world.tiles)) > 0 if len(world.tiles) > 3 else np.ones(3, bool)
+    kinds = [tile if there else Tile() for tile, there in zip(world.tiles.values(), used.tolist(), strict=True)]
+    tiles, layers = _tile_table(world, kinds), np.arange(space.layers)[:, None]
 
     status_of = np.where(tiles["cliff"], ABSENT, np.where(tiles["terminal"] & (not leave), ENDED, LIVE))
-    status_of[WALL_CODE] = ABSENT
-    status = statuses(status_of.astype(np.uint8).take(world.cells))
-    terminal = tiles["terminal"].take(world.cells).ravel()
-    starts = np.flatnonzero(world.where("start"))
+    status_of = np.where(tiles["lock"] & ~layers, ABSENT, status_of).astype(np.uint8)
+    status = statuses(status_of.take(cells.ravel(), axis=1).ravel())
+    terminal = np.tile(tiles["terminal"].take(cells).ravel(), space.layers)
+    terminal &= status[:-2] != ABSENT
+    starts = np.flatnonzero(np.array([tile.start for tile in kinds])[cells])
     if not len(starts):
-        starts = np.flatnonzero((status[:n] == LIVE) & ~terminal)
+        starts = np.flatnonzero((status[: cells.size] == LIVE) & ~terminal[: cells.size])
 
-    size, unused = (n, len(directions)), (0, len(directions))
-    d = Dynamics.even(
-        next=np.empty(size, np.int32),
-        reward=np.empty(size),
-        noise=np.empty(size if tiles["noise"].any() else unused),
-        slot=slot,
-        chance=chance.repeat(1 + leave, axis=0),
-        mix=(terminal & leave).astype(np.int32),
+    # The shared outcome "back to a start" leads to the first layer, but a fall takes nothing away.
+    spelled = len(starts) if space.layers > 1 and tiles["cliff"].any() else 1
+    chances = [(Slip.of(world.slip if tile.slip is None else tile.slip), tile.gust) for tile in kinds]
+    mixes = {mix: place for place, mix in enumerate(dict.fromkeys(chances))}
+    ways = _ways(world.actions, list(mixes), max(spelled, 1))
+    if spelled > 1 and len(terminal) * len(ways) > MOST_LINES:
+        raise Error(f"With keys or coins and a cliff, {spelled:,} starts are too many. Paint fewer starts.")
+
+    size = len(terminal) * len(ways)
+    outcomes = np.empty(size, np.int32), np.empty(size), np.empty(size * tiles["noise"].any())
+    landing = np.empty(size * tiles["cliff"].any(), np.int32)
+    edges = np.zeros((0, 0), np.uint8) if world.thin_walls is None else world.thin_walls
+    steps = np.array([(*STEPS[way.direction], way.gust, way.start) for way in ways])
+    restarts = starts if len(starts) == spelled else np.array([len(terminal) + 1])
+    bump = np.nan if world.bump_reward is None else world.bump_reward
+    ground = _Ground(cells, tiles, edges.copy(), *space.collected())
+    _fill_outcomes(*outcomes, landing, status, ground, steps, restarts, leave, world.step_reward, bump)
+
+    mix = np.zeros(len(terminal), np.int32)
+    if len(mixes) > 1:
+        mix += np.tile(np.array([mixes[one] for one in chances], np.int32).take(cells).ravel(), space.layers)
+    rows = [(*one, 1) for one in mixes]
+    if spelled > 1:  # only beside a cliff does it matter which start an outcome has
+        mix[(landing != outcomes[0]).reshape(len(mix), -1).any(1) & (status[:-2] == LIVE)] += len(rows)
+        rows += [(*one, spelled) for one in mixes]
+    if leave:
+        mix[terminal] = len(rows)
+        rows.append(rows[0])
+    choices = np.ones((len(rows), len(world.actions)), bool)
+    choices[-1, 1:] = False
+    d = Dynamics(
+        np.arange(0, size + 1, len(ways), dtype=np.uint32),
+        *outcomes,
+        len(world.actions),
+        **_lotteries(world.actions, ways, rows),
+        mix=mix,
         status=status,
         starts=Starts.of(starts),
-        choices=np.array([np.ones(len(slot), bool), np.arange(len(slot)) == 0]) if leave else EVERY_ACTION,
+        choices=choices if leave else EVERY_ACTION,
     )
-    landing = np.empty(len(d.next) * tiles["cliff"].any(), np.int32)
-    steps = np.array([STEPS[name] for name in directions])
-    bump = np.nan if world.bump_reward is None else world.bump_reward
-    _fill_outcomes(d, landing, world.cells, tiles, steps, leave, world.step_reward, bump)
-    return MDP(
-        world.name, d, world.gamma, world.actions, world.space, terminal, directions, landing if len(landing) else None
-    )
+    directions, gusts = (tuple(part) for part in list(zip(*ways, strict=True))[:2])
+    landed = landing if len(landing) else None
+    return MDP(world.name, d, world.gamma, world.actions, space, terminal, directions, landed, gusts=gusts)
 
 
-def _slips(world: Any) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
-    """The directions that a move can take, and which of them each action takes with what chance."""
-    chances = np.array([1 - world.slip, world.slip / 2, world.slip / 2])
-    ways = np.array([[action, *turns(action)] for action in world.actions])[:, chances > 0].tolist()
-    directions = tuple(dict.fromkeys([*world.actions, *(way for row in ways for way in row)]))
-    slot = np.array([[directions.index(way) for way in row] for row in ways], np.int32)
-    return directions, slot, np.tile(chances[chances > 0], (1, len(ways), 1))
+def _ways(actions: tuple[str, ...], mixes: list[tuple[Slip, float]], starts: int) -> list[_Way]:
+    """The first ones are the actions themselves."""
+    slips = (way for slip, _ in mixes for action in actions for way, _ in slip.ways(action))
+    directions, gusts = dict.fromkeys([*actions, *slips]), (0, 1, -1) if any(gust for _, gust in mixes) else (0,)
+    return [_Way(*way[::-1]) for way in itertools.product(range(starts), gusts, directions)]
 
 
-def _tile_table(world: Any) -> np.ndarray:
+def _lotteries(actions: tuple[str, ...], ways: list[_Way], rows: list[tuple[Slip, float, int]]) -> dict[str, Any]:
+    """Which outcomes each action takes with what chance, under each slip, gust and number of starts."""
+    places = {way: place for place, way in enumerate(ways)}
+    entries = [
+        [
+            (places[_Way(direction, stronger, start)], chance * share / starts)
+            for direction, chance in slip.ways(action)
+            for stronger, share in ((0, 1 - gust), (1, gust / 2), (-1, gust / 2))
+            for start in range(starts if share else 0)
+        ]
+        for slip, gust, starts in rows
+        for action in actions
+    ]
+    widths, (slot, chance) = list(map(len, entries)), zip(*itertools.chain(*entries), strict=True)
+    return {
+        "begin": np.cumsum([0, *widths]).astype(np.uint32),
+        "slot": np.array(slot, np.uint32),
+        "chance": np.array(chance, float),
+        "width": widths[0] if len(set(widths)) == 1 else 0,
+    }
+
+
+def _tile_table(world: Any, kinds: list[Tile]) -> np.ndarray:
     rows = []
-    for tile in world.tiles.values():
+    for tile in kinds:
         reward = world.step_reward if tile.reward is None else tile.reward
         jump = tile.jump[0] * world.shape[1] + tile.jump[1] if tile.jump else -1
-        rows.append((reward, tile.noise, jump, *tile.wind, tile.terminal, tile.restart))
-    return np.array(rows, _TILE)
+        lock = (world.space.bit_of_key(tile.door) or _NEVER_HELD) if tile.door else 0
+        rows.append((reward, tile.noise, jump, *tile.wind, tile.gust > 0, lock, tile.terminal, tile.restart))
+    table = np.array(rows, _TILE)
+    table["lock"][WALL_CODE] = _NEVER_HELD
+    return table
 
 
 @inline
-def _walk(cells: np.ndarray, row: int, column: int, down: int, right: int) -> tuple[int, int]:
+def _sign(number: int) -> int:
+    return int(number > 0) - int(number < 0)
+
+
+@inline
+def _fenced(edges: np.ndarray, row: int, column: int, down: int, right: int) -> bool:
+    """Whether thin walls bar a step. A diagonal one is barred only if both ways round the corner are."""
+    upright, level = (DOWN if down > 0 else UP) * (down != 0), (RIGHT if right > 0 else LEFT) * (right != 0)
+    down_first = (edges[row, column] & upright) | (edges[row + down, column] & level)
+    across_first = (edges[row, column] & level) | (edges[row, column + right] & upright)
+    return down_first != 0 and across_first != 0
+
+
+@inline
+def _walk(ground: _Ground, held: int, row: int, column: int, down: int, right: int) -> tuple[int, int]:
     """Head for a cell within the grid, diagonally while both coordinates differ, and stop before a wall."""
+    cells = ground.cells
     to_row = min(max(row + down, 0), cells.shape[0] - 1)
     to_column = min(max(column + right, 0), cells.shape[1] - 1)
     while True:
-        next_row = row + (to_row > row) - (to_row < row)
-        next_column = column + (to_column > column) - (to_column < column)
-        blocked = cells[next_row, next_column] == WALL_CODE
-        row, column = (row if blocked else next_row), (column if blocked else next_column)
-        if blocked | ((next_row == to_row) & (next_column == to_column)):
+        down, right = _sign(to_row - row), _sign(to_column - column)
+        blocked = ground.tiles[cells[row + down, column + right]].lock & ~held != 0
+        if len(ground.edges):
+            blocked |= _fenced(ground.edges, row, column, down, right)
+        row, column = (row if blocked else row + down), (column if blocked else column + right)
+        if blocked | ((row == to_row) & (column == to_column)):
             return row, column
+
+
+@inline
+def _found(ground: _Ground, cell: int, with_coin: bool) -> int:
+    """What an agent has collected by being on a cell."""
+    return ground.keys[cell] | (ground.coins[cell] * with_coin) if len(ground.keys) else 0
+
+
+@inline
+def _spent(ground: _Ground, cell: int, held: int) -> bool:
+    return len(ground.coins) > 0 and ground.coins[cell] & held != 0
 
 
 @kernel
 def _fill_outcomes(
-    d: Dynamics, landing: Any, cells: Any, tiles: Any, steps: Any, leave: bool, step_reward: float, bump: float
-) -> None:
-    rows, columns = cells.shape
-    end = rows * columns
-    restart = d.starts.states[0] if len(d.starts.states) == 1 else end + 1
-    for row in range(rows):
-        for column in range(columns):
-            s, here = row * columns + column, tiles[cells[row, column]]
-            for k in range(len(steps)):
-                lands, reward, noise = s, here.reward, here.noise
-                if d.status[s] != LIVE:
-                    ahead, reward, noise = end, 0.0, 0.0
-                elif here.terminal:
-                    ahead = end
-                elif here.jump >= 0:
-                    ahead = lands = here.jump
-                else:
-                    to = _walk(cells, row, column, steps[k, 0] + here.down, steps[k, 1] + here.right)
-                    ahead = lands = to[0] * columns + to[1]
-                    there = tiles[cells[to]]
-                    if there.cliff:
-                        ahead, reward, noise = restart, there.reward, there.noise
-                    elif not np.isnan(bump) and lands == s and (steps[k, 0] or steps[k, 1]):
-                        reward, noise = bump, 0.0
-                    elif not leave:
-                        as_floor = there.jump >= 0 and not there.terminal
-                        reward, noise = (step_reward, 0.0) if as_floor else (there.reward, there.noise)
-                place = s * len(steps) + k
-                d.next[place], d.reward[place] = ahead, reward
-                if len(d.noise):
-                    d.noise[place] = noise
-                if len(landing):
-                    landing[place] = lands
+    ahead: Any, rewards: Any, noises: Any, landing: Any, status: Any, ground: _Ground, steps: Any, restarts: Any,
+    leave: bool, step_reward: float, bump: float,
+) -> None:  # fmt: skip
+    """A coin is gone once it has paid: on arriving or, where a move is paid on leaving, only then."""
+    cells, tiles = ground.cells, ground.tiles
+    (rows, columns), end = cells.shape, len(status) - 2
+    for layer in range(end // cells.size):
+        for row in range(rows):
+            for column in range(columns):
+                cell, here = row * columns + column, tiles[cells[row, column]]
+                s, held = layer * cells.size + cell, layer | _found(ground, cell, True)
+                for k in range(len(steps)):
+                    lands, reward, noise = cell, here.reward, here.noise
+                    if _spent(ground, cell, layer):
+                        reward, noise = step_reward, 0.0
+                    to = end
+                    if status[s] != LIVE:
+                        reward, noise = 0.0, 0.0
+                    elif not here.terminal and here.jump >= 0:
+                        to = lands = here.jump
+                    elif not here.terminal:
+                        gust = steps[k, 2] * here.gusty
+                        down = steps[k, 0] + here.down + gust * _sign(here.down)
+                        right = steps[k, 1] + here.right + gust * _sign(here.right)
+                        place = _walk(ground, held, row, column, down, right)
+                        to = lands = place[0] * columns + place[1]
+                        there = tiles[cells[place]]
+                        if there.cliff:
+                            to, reward, noise = restarts[steps[k, 3]], there.reward, there.noise
+                        elif not np.isnan(bump) and lands == cell and (steps[k, 0] or steps[k, 1]):
+                            reward, noise = bump, 0.0
+                        elif not leave:
+                            as_floor = (there.jump >= 0 and not there.terminal) or _spent(ground, lands, held)
+                            reward, noise = (step_reward, 0.0) if as_floor else (there.reward, there.noise)
+                    arrives = lands + (held | _found(ground, lands, not leave)) * cells.size
+                    if to < cells.size and len(ground.keys):
+                        to += (held | _found(ground, to, not leave)) * cells.size
+                    outcome = s * len(steps) + k
+                    ahead[outcome], rewards[outcome] = to, reward
+                    if len(noises):
+                        noises[outcome] = noise
+                    if len(landing):
+                        landing[outcome] = arrives if to != end else s

@@ -1,9 +1,12 @@
 """States that are the cells of a grid."""
 
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from gridlab.errors import Error, unknown
 from gridlab.mdp.space import Space
 from gridlab.problems.grid.directions import ARROWS, OTHER_NAMES
 
@@ -19,10 +22,29 @@ class Directed(Space):
 
 
 class Cells(Directed):
-    """A cell's state is its row × the columns + its column."""
+    """A cell's state is its row × the columns + its column.
+
+    Where there are keys or coins, each set of them that may have been collected is a layer with all cells again. A
+    layer's number is the sum of their bits: first those of `keys`, then those of `coins`.
+    """
 
     noun = "cell"
     view = "grid"
+
+    def __init__(
+        self,
+        rows: int,
+        columns: int,
+        keys: Mapping[str, Sequence[int]] = {},
+        coins: Sequence[int] = (),
+        called: Mapping[int, str] = {},
+        paid_on_leaving: bool = False,
+    ) -> None:
+        super().__init__(rows, columns)
+        self.keys, self.coins, self.called = dict(keys), tuple(coins), dict(called)
+        """The cells of each key, those of the coins, and the label of each cell that has one to itself."""
+        self._paid_on_leaving = paid_on_leaving and bool(coins)
+        self.items = (*(f"{name} key" for name in keys), *(f"coin {self._cell_label(cell)}" for cell in coins))
 
     @property
     def sides(self) -> tuple[int, int]:
@@ -32,11 +54,29 @@ class Cells(Directed):
     def states(self) -> list[tuple[int, ...]]:
         return list(np.ndindex(self.shape))
 
+    def coordinates(self, states: Any) -> tuple[Any, Any]:
+        return divmod(states % self.layer_size if self.items else states, self.shape[1])
+
+    def key(self, state: int) -> tuple[int, ...]:
+        return (*self.coordinates(state), *[state // self.layer_size] * bool(self.items))
+
+    def _cell_label(self, cell: int) -> str:
+        return self.called.get(cell) or "({}, {})".format(*divmod(cell, self.shape[1]))
+
     def name(self, state: int) -> str:
-        return "{},{}".format(*self.coordinates(state))
+        layer, cell = divmod(state, self.layer_size)
+        place = self.called.get(cell) or "{},{}".format(*self.coordinates(state))
+        return place + f" with {self.layer_name(layer)}" * bool(layer)
+
+    def argument(self, state: int) -> str:
+        """Short, since it stands in a formula. The heading says what has been collected."""
+        layer, cell = divmod(state, self.layer_size)
+        signs = [*self.keys, *(f"c{place + 1}" for place in range(len(self.coins)))]
+        return self.name(cell) + "".join(f"+{sign}" for place, sign in enumerate(signs) if layer >> place & 1)
 
     def label(self, state: int) -> str:
-        return "({}, {})".format(*self.coordinates(state))
+        layer, cell = divmod(state, self.layer_size)
+        return self._cell_label(cell) + f" with {self.layer_name(layer)}" * bool(layer)
 
     def title(self, state: int) -> str:
         return f"{self.noun} {self.label(state)}"
@@ -44,5 +84,44 @@ class Cells(Directed):
     def row(self, state: int) -> np.ndarray:
         return np.arange(self.shape[1]) + state // self.shape[1] * self.shape[1]
 
+    def find(self, key: Any) -> int:
+        """By (row, col), by its label, or by (row, col, layer)."""
+        if isinstance(key, str) and self.called:
+            for typed in (lambda label: label == key.strip(), lambda label: label.lower() == key.strip().lower()):
+                if len(found := [cell for cell, label in self.called.items() if typed(label)]) == 1:
+                    return found[0]
+            raise Error(unknown("label", key, self.called.values()))
+        if self.items and isinstance(key, tuple | list) and len(key) == 3:
+            return self.find_layer(key[2]) * self.layer_size + super().find(key[:2])
+        return super().find(key)
+
+    def find_text(self, text: str) -> int:
+        coordinates = re.fullmatch(r"[-\d\s.,;()\[\]]*", text) and text.strip() not in self.called.values()
+        return super().find_text(text) if coordinates or not self.called else self.find(text)
+
     def stray(self, key: Any) -> str:
         return f"{key} is not within the {self.shape[0]}×{self.shape[1]} grid. Rows and columns count from 0."
+
+    # What is collected
+
+    def bit_of_key(self, name: str) -> int:
+        return 1 << list(self.keys).index(name) if name in self.keys else 0
+
+    def collected(self) -> tuple[np.ndarray, np.ndarray]:
+        """By cell, the bit of its key and that of its coin. Empty if there is nothing to collect."""
+        keys, coins = np.zeros((2, self.layer_size * bool(self.items)), np.int64)
+        for name, cells in self.keys.items():
+            keys[list(cells)] = self.bit_of_key(name)
+        coins[list(self.coins)] = 1 << len(self.keys) + np.arange(len(self.coins))
+        return keys, coins
+
+    def reached(self, state: int, place: int) -> int:
+        layer, cell = divmod(state, self.layer_size)
+        if not self.items:
+            return place
+        place %= self.layer_size
+        for name, cells in self.keys.items():
+            layer |= self.bit_of_key(name) * (cell in cells or place in cells)
+        for bit, coin in enumerate(self.coins, len(self.keys)):
+            layer |= (coin == cell or (coin == place and not self._paid_on_leaving)) << bit
+        return layer * self.layer_size + place

@@ -2,27 +2,30 @@
 
 import dataclasses
 import itertools
-import string
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
+from gridlab.mdp.arrays import numbers
+from gridlab.mdp.lines import MOST_STATES
 from gridlab.mdp.model import MDP, Problem
 from gridlab.problems.grid.arrows import EVEN, Mix, Palette, among
 from gridlab.problems.grid.directions import ARROWS, STEPS
 from gridlab.problems.grid.layout import check_size, read_layout
+from gridlab.problems.grid.numbers import number
 from gridlab.problems.grid.rules import compile_world
+from gridlab.problems.grid.slip import checked_slip
 from gridlab.problems.grid.space import Cells
-from gridlab.problems.grid.tile import FLOOR, START, WALL, WALL_CODE, Tile, number
+from gridlab.problems.grid.thin_walls import checked_walls, paired, side_bit
+from gridlab.problems.grid.tile import BASIC_TILES, WALL, WALL_CODE, Tile, Tiles
 
-BASIC_TILES = MappingProxyType({FLOOR: Tile(), WALL: Tile(), START: Tile(start=True)})
 RULES = ("gamma", "step_reward", "bump_reward", "slip", "pay", "actions")
 LAYERS = ("policy", "behaviour")
+TABLES = ("cells", *LAYERS, "thin_walls")
 EPSILONS = ("policy_epsilon", "behaviour_epsilon")
 
 
@@ -36,12 +39,13 @@ class World(Problem):
     """
 
     cells: np.ndarray
-    tiles: Mapping[str, Tile] = field(default_factory=dict)
+    tiles: Any = field(default_factory=dict)
     name: str = "Untitled"
     gamma: float = 0.9
     step_reward: float = 0.0
     bump_reward: float | None = None
-    slip: float = 0.0
+    slip: Any = 0.0
+    """A number, or a `Slip` from a dict."""
     pay: str = "enter"
     actions: tuple[str, ...] = ("up", "right", "down", "left")
     policy: np.ndarray | None = None
@@ -49,6 +53,8 @@ class World(Problem):
     mixes: tuple[Mix, ...] = ()
     policy_epsilon: float = 0.0
     behaviour_epsilon: float = 0.0
+    thin_walls: Any = None
+    """None, or a table as `thin_walls` describes it. It may be given as a list like [[0, 1, "down"]]."""
 
     editable = True
 
@@ -75,9 +81,9 @@ class World(Problem):
     def __post_init__(self) -> None:
         clean = vars(self)
         clean["cells"] = _frozen(self.cells, np.int32)
-        clean["tiles"] = {**BASIC_TILES, **self.tiles}
+        clean["tiles"] = self.tiles if isinstance(self.tiles, Tiles) else Tiles(self.tiles)
         clean["gamma"] = number("gamma", self.gamma, 0, 1)
-        clean["slip"] = number("slip", self.slip, 0, 1)
+        clean["slip"] = checked_slip(self.slip)
         clean["step_reward"] = number("step_reward", self.step_reward)
         if self.bump_reward is not None:
             clean["bump_reward"] = number("bump_reward", self.bump_reward)
@@ -90,10 +96,9 @@ class World(Problem):
         if self.cells.ndim != 2:
             raise Error("cells must be a table of rows and columns.")
         check_size(*self.shape)
-        clean["space"] = Cells(*self.shape)
         if self.cells.view(np.uint32).max() >= len(self.tiles):
             raise Error(f"cells must hold places in tiles, from 0 to {len(self.tiles) - 1}.")
-        self._check_tiles()
+        clean["space"], clean["thin_walls"] = self._space(), checked_walls(self.thin_walls, self.shape)
         for layer, key in zip(LAYERS, EPSILONS, strict=True):
             clean[layer], clean[key] = self._checked_layer(layer), number(key, clean[key], 0, 1)
         if self.mixes:
@@ -139,7 +144,11 @@ class World(Problem):
         return table.take((np.zeros(self.shape, np.uint16) if painted is None else painted)[where], axis=0)
 
     def own_policy(self, name: str) -> np.ndarray | None:
-        return None if getattr(self, name) is None else self.chances(name).reshape(-1, len(self.actions))
+        return None if getattr(self, name) is None else self._in_all_layers(self.chances(name))
+
+    def _in_all_layers(self, table: np.ndarray) -> np.ndarray:
+        flat = table.reshape(self.cells.size, -1)
+        return np.tile(flat, (self.space.layers, 1)) if self.space.items else flat
 
     def compile(self) -> MDP:
         return compile_world(self)
@@ -170,6 +179,25 @@ class World(Problem):
             raise Error(unknown("tile", name, world.tiles))
         return world.replace(cells=self._filled(self.cells, where, world.names.index(name)))
 
+    def paint_rewards(self, rewards: Any) -> Self:
+        """Give each cell its reward from an array of the grid's shape. Walls, and cells with NaN, stay as they are."""
+        rewards = numbers("rewards", rewards)
+        if rewards.shape != self.shape or np.isinf(rewards).any():
+            raise Error(f"rewards must be finite numbers in the grid's shape, {self.shape}, not {rewards.shape}.")
+        where = ~(self.walls | np.isnan(rewards))
+        pairs, places = np.unique(self.cells[where] + 1j * rewards[where], return_inverse=True)
+        old = list(self.tiles.values())
+        tiles, names = self.tiles.including([old[int(pair.real)].with_reward(pair.imag) for pair in pairs.tolist()])
+        codes, cells = {name: code for code, name in enumerate(tiles)}, self.cells.copy()
+        cells[where] = np.array([codes[name] for name in names], np.int32)[places]
+        return self.replace(cells=cells, tiles=tiles)
+
+    def paint_thin_wall(self, where: Any, side: str, on: bool = True) -> Self:
+        """Put a thin wall on one side of the cells that an index picks, or take it away."""
+        walls = np.zeros(self.shape, np.uint8) if self.thin_walls is None else self.thin_walls
+        bits = self._filled(np.zeros(self.shape, np.uint8), where, side_bit(side))
+        return self.replace(thin_walls=walls | bits if on else paired(walls & ~bits, keep=False))
+
     def paint_arrows(self, where: Any, arrows: str | Mapping[str, float], layer: str = "policy") -> Self:
         """Put arrows such as '↓→', '→0.8↓0.2' or {'right': 0.8, 'down': 0.2} in the 'policy' or the 'behaviour'."""
         if layer not in LAYERS:
@@ -190,20 +218,14 @@ class World(Problem):
 
     def including(self, tile: Tile) -> tuple[Self, str]:
         """A world that has this tile, and the tile's name in it."""
-        if not isinstance(tile, Tile):
-            raise Error(f"Expected a gridlab.Tile or a tile's name, not {quote(tile)}.")
-        for name, known in self.tiles.items():
-            if known == tile and name != WALL:
-                return self, name
-        names = itertools.chain(_initial(tile), string.ascii_letters, (f"t{n}" for n in itertools.count(1)))
-        name = next(name for name in names if name not in self.tiles)
-        return self.define(name, tile), name
+        tiles, (name,) = self.tiles.including([tile])
+        return self if tiles is self.tiles else self.replace(tiles=tiles), name
 
     def resize(self, rows: int, columns: int) -> Self:
         """Cut or add rows at the bottom and columns at the right."""
         check_size(rows, columns)
         grown = (0, max(rows - self.shape[0], 0)), (0, max(columns - self.shape[1], 0))
-        tables = {key: getattr(self, key) for key in ("cells", *LAYERS)}
+        tables = {key: getattr(self, key) for key in TABLES}
         return self.replace(
             **{key: np.pad(old[:rows, :columns], grown) for key, old in tables.items() if old is not None}
         )
@@ -219,21 +241,42 @@ class World(Problem):
 
     # Checking
 
-    def _check_tiles(self) -> None:
-        for code, (name, tile) in enumerate(self.tiles.items()):
-            if not isinstance(tile, Tile):
-                raise Error(f"Tile {quote(name)} must be a gridlab.Tile, not {quote(tile)}.")
-            if not (isinstance(name, str) and name.isprintable() and name.split() == [name] and "'''" not in name):
-                raise Error(f"A tile's name must be one word, not {quote(name)}.")
-            if (name in (FLOOR, WALL) and tile != BASIC_TILES[name]) or (name == START and not tile.start):
-                raise Error(f"Tile {quote(name)} is built in (. floor, # wall, S start). Give yours another name.")
-            if tile.jump and (fault := self._bad_target(*tile.jump)) and (self.cells == code).any():
-                raise Error(f"Tile {quote(name)} jumps to {tile.jump}, which cannot be {fault}.")
+    def _space(self) -> Cells:
+        """It also checks the jumps, since it goes over the cells of the special tiles."""
+        keys: dict[str, list[int]] = {}
+        coins: list[int] = []
+        labelled: dict[str, list[int]] = {}
+        special, flat = self.tiles.special, self.cells.ravel()
+        places = np.flatnonzero(np.isin(flat, list(special))) if special else np.empty(0, int)
+        order = places[flat[places].argsort(kind="stable")]
+        codes, firsts = np.unique(flat[order], return_index=True)
+        for code, cells in zip(codes.tolist(), np.split(order, firsts[1:]), strict=False):
+            tile = special[code]
+            if tile.jump and (fault := self._bad_target(*tile.jump)):
+                raise Error(f"Tile {quote(self.names[code])} jumps to {tile.jump}, which cannot be {fault}.")
+            if tile.key and not tile.terminal:
+                keys.setdefault(tile.key, []).extend(cells.tolist())
+            if tile.once and not tile.terminal:
+                coins += cells.tolist()
+            if tile.label:
+                labelled.setdefault(tile.label, []).extend(cells[:2].tolist())
+        if (things := len(keys) + len(coins)) > 62 or flat.size << things > MOST_STATES:
+            count = f"{flat.size << things:,}" if things < 50 else f"{flat.size:,} × 2^{things:,}"
+            raise Error(
+                f"Each key and coin doubles the states. With {things:,} of them on {flat.size:,} cells there would be "
+                f"{count}, and the limit is {MOST_STATES:,}."
+            )
+        called = {cells[0]: label for label, cells in labelled.items() if len(cells) == 1}
+        held = {name: sorted(keys[name]) for name in sorted(keys)}
+        return Cells(*self.shape, held, sorted(coins), called, self.pay == "leave")
 
     def _bad_target(self, row: int, column: int) -> str:
         if not (0 <= row < self.shape[0] and 0 <= column < self.shape[1]):
             return f"outside the {self.shape[0]}×{self.shape[1]} grid"
-        return "a wall" if self.name_at(row, column) == WALL else "a cliff" if self.tile_at(row, column).restart else ""
+        tile = self.tile_at(row, column)
+        return (
+            "a wall" if self.name_at(row, column) == WALL else "a cliff" if tile.restart else "a door" * bool(tile.door)
+        )
 
     def _checked_layer(self, layer: str) -> np.ndarray | None:
         if getattr(self, layer) is None:
@@ -267,7 +310,7 @@ class World(Problem):
                 getattr(self, key) == getattr(other, key)
                 for key in ("name", "names", "tiles", "mixes", *RULES, *EPSILONS)
             )
-            and all(np.array_equal(getattr(self, key), getattr(other, key)) for key in ("cells", *LAYERS))
+            and all(np.array_equal(getattr(self, key), getattr(other, key)) for key in TABLES)
         )
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -295,11 +338,3 @@ def _checked_actions(actions: Any) -> tuple[str, ...]:
         if name in names[:place]:
             raise Error(f"actions lists {quote(name)} twice.")
     return names
-
-
-def _initial(tile: Tile) -> str:
-    """The letters that suit a new tile best."""
-    reward = tile.reward or 0
-    if tile.terminal:
-        return "G+" if reward > 0 else "X-" if reward < 0 else "T"
-    return "C" if tile.restart else "J" if tile.jump else "wW" if any(tile.wind) else "p" if reward > 0 else "n"
