@@ -43,7 +43,8 @@ def save(world: Source, path: disk.FilePath) -> None:
 def to_arrays(world: Source, sparse: bool = False) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray]:
     """P, R, start and available, as `MDP.from_arrays` takes them. R holds each action's mean reward.
 
-    A grid's cells come first, row by row. If a move can end the episode by itself, the end is one more state.
+    A grid's cells come first, row by row, and again for each further layer. If a move can end the episode by itself,
+    the end is one more state.
     """
     mdp = load(world).compile()
     return write_arrays(mdp.lines(), mdp.start, len(mdp.actions), sparse)
@@ -139,7 +140,7 @@ class Stepper(Pictured):
     def position(self, unit: str = "") -> int:
         return self._run.position(unit or self._run.units[1])
 
-    def explain(self, cell: tuple[int, int] | int | None = None) -> Explanation:
+    def explain(self, cell: tuple[int, ...] | int | str | None = None) -> Explanation:
         """The latest update, or the latest of one cell. Print it."""
         if cell is None:
             return explain(self._run)

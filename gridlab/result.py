@@ -81,7 +81,7 @@ class Result(Pictured):
 
     def value(self, state: Any) -> float:
         layer, place = divmod(self.mdp.space.find(state), self.mdp.space.layer_size)
-        named = self.all_values is not None and isinstance(state, tuple | list) and len(state) == 3
+        named = layer or (self.all_values is not None and isinstance(state, tuple | list) and len(state) == 3)
         return float((self.layer(layer) if named else self).values.flat[place])
 
     @property
@@ -96,8 +96,8 @@ class Result(Pictured):
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         return {
             "values": lambda: tables.value_rows(self.mdp, self.values, dialect),
-            "q": lambda: tables.action_rows(self.mdp, self.q, dialect),
-            "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect),
+            "q": lambda: tables.action_rows(self.mdp, self.q, dialect, self.shown_layer),
+            "policy": lambda: tables.action_rows(self.mdp, self.policy, dialect, self.shown_layer),
         }
 
     def rows(self, table: str, dialect: tables.Dialect) -> Iterator[str]:
@@ -122,9 +122,9 @@ class Result(Pictured):
 
     def _repr_html_(self) -> str | None:
         """For a notebook, where there is no picture: the first states, with their values and actions."""
-        mdp, policy = self.mdp, self.policy.reshape(self.mdp.states, -1)
         if self.world.view not in ("table", "puzzle"):
             return None
+        mdp, policy = self.mdp, self.policy.reshape(self.mdp.states, -1)
         rows = [("State", "Value", "Policy")]
         for state in range(min(mdp.states, _MOST_LISTED)):
             taken = [mdp.actions[action] for action in np.flatnonzero(policy[state])] * bool(mdp.deciding[state])

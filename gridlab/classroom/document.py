@@ -71,6 +71,13 @@ class Bullets:
 class Square(NamedTuple):
     text: str
     fill: str = ""
+    label: str = ""
+    walled: tuple[str, ...] = ()
+    """The sides that have a thin wall: 'top', 'right', 'bottom' or 'left'."""
+
+    def markdown(self) -> str:
+        marks = "▁" * ("bottom" in self.walled) + "┃" * ("right" in self.walled)
+        return _md(f"{self.label}{':' * bool(self.label)} {self.text} {marks}")
 
 
 class Grid(NamedTuple):
@@ -78,6 +85,13 @@ class Grid(NamedTuple):
     squares: list[list[Square]]
     names: tuple[str, ...] = ()
     """Of its rows, if it is one column of states."""
+    layers: tuple[str, ...] = ()
+    """What is held in each, if its rows are several layers, each below the last."""
+
+    def apart(self) -> list["Grid"]:
+        rows = len(self.squares) // max(len(self.layers), 1)
+        parts = enumerate(self.layers)
+        return [Grid(f"{self.title}, with {held}", self.squares[k * rows :][:rows]) for k, held in parts] or [self]
 
 
 @dataclass(frozen=True)
@@ -99,18 +113,20 @@ class Grids:
         if tables := self._tables():
             return "\n\n".join(table.markdown() for table in tables)
         parts = []
-        for title, squares, _ in self.grids:
-            rows = [[f"**{place}**", *(_md(square.text) for square in row)] for place, row in enumerate(squares)]
+        for title, squares, *_ in (part for grid in self.grids for part in grid.apart()):
+            rows = [[f"**{place}**", *map(Square.markdown, row)] for place, row in enumerate(squares)]
             parts += [f"**{_md(title)}**", _md_table([["", *map(str, range(len(squares[0])))], *rows], ":-:")]
         return "\n\n".join(parts)
 
     def html(self) -> str:
         if tables := self._tables():
             return "".join(f'<p style="margin: 0; font-size: 5pt">&nbsp;</p>{table.html()}' for table in tables)
-        columns = len(self.grids[0].squares[0])
-        side = min(46 if len(self.grids[0].squares) < 8 else 38, (_WIDTH - 40) // columns - 1)
+        grids = [part for grid in self.grids for part in grid.apart()]
+        columns, layers = len(grids[0].squares[0]), len(self.grids[0].layers)
+        side = min(46 if len(grids[0].squares) < 8 else 38, (_WIDTH - 40) // columns - 1)
         abreast = max(_WIDTH // (side * columns + 30), 1)
-        lines = (self.grids[first : first + abreast] for first in range(0, len(self.grids), abreast))
+        abreast -= abreast % layers if 0 < layers < abreast else 0  # a table's layers stay in one line
+        lines = (grids[first : first + abreast] for first in range(0, len(grids), abreast))
         return "".join(
             '<table cellspacing="0" style="margin-top: 8px"><tr>'
             + "".join(f'<td style="padding-right: 10px">{_grid(grid, side)}</td>' for grid in line)
@@ -121,7 +137,7 @@ class Grids:
 
 def _grid(grid: Grid, side: int) -> str:
     """Qt has no height for a cell, so padding makes it about square."""
-    longest = max(len(square.text) for row in grid.squares for square in row)
+    longest = max(len(square.label + square.text) for row in grid.squares for square in row)
     size = min(10, max(side * 1.08 / max(longest, 1), 4))
     padding = max((side * 0.85 - size * 1.55) / 2, 2)
     label = f'align="center" valign="middle" style="font-size: 7pt; color: {_QUIET}"'
@@ -133,9 +149,12 @@ def _grid(grid: Grid, side: int) -> str:
     style = f"border: 1px solid {_QUIET}; padding: {padding:.0f}px 0; font-size: {size:.1f}pt; white-space: nowrap"
     for place, row in enumerate(grid.squares):
         squares = (
-            f'<td align="center" valign="middle" bgcolor="{_FILLS[fill]}" style="{style}">'
-            f"{_html('' if fill == 'wall' else text)}</td>"
-            for text, fill in row
+            f'<td align="center" valign="middle" bgcolor="{_FILLS[fill]}" style="{style}'
+            + "".join(f"; border-{edge}: 4px solid black" for edge in walled)
+            + '">'
+            + f'<sup style="color: {_INK}">{_html(name)}</sup>&nbsp;' * bool(name)
+            + f"{_html('' if fill == 'wall' else text)}</td>"
+            for text, fill, name, walled in row
         )
         rows.append(f"<td {label}>{place}</td>{''.join(squares)}")
     return f'<table cellspacing="0" style="border-collapse: collapse"><tr>{"</tr><tr>".join(rows)}</tr></table>'

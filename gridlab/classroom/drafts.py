@@ -41,7 +41,7 @@ def start_values(run: Run) -> np.ndarray:
     digits = np.array([np.resize(random.permutation(top - 1) + 1, columns) for _ in range(mdp.states)])
     values = digits / (top if np.abs(truth).max(initial=0) <= 2 else top // 10) * (-1 if np.median(truth) < 0 else 1)
     values[~mdp.deciding] = 0
-    return (values[:, 0] if columns == 1 else values).reshape(mdp.shape + (columns,) * (columns > 1))
+    return mdp.as_setting(values[:, 0] if columns == 1 else values)
 
 
 class Draft(NamedTuple):

@@ -27,14 +27,16 @@ MOST_CELLS = 2500
 def check_table(path_or_text: disk.FilePath, world: Source, algorithm: str | None = None, **settings: Any) -> Verdict:
     """Mark values, action values or arrows against what a built-in algorithm reaches with these settings.
 
-    Without an algorithm, against the exact values: the optimum, or those of the setting `policy`.
+    Without an algorithm, against the exact values: the optimum, or those of the setting `policy`. With keys or coins
+    a table holds one `layer`, which is by default the first.
     """
     task = Task(load(world), settings.pop("gamma", None))
-    mdp = task.mdp
+    mdp, layer = task.mdp, settings.pop("layer", None) or 0
+    layer = mdp.space.read_layer(layer) if isinstance(layer, str) else mdp.space.find_layer(layer)
     if mdp.states > MOST_CELLS:
         raise Error(f"A table can be marked only on a problem of up to {MOST_CELLS:,} {mdp.space.noun}s.")
-    right = Reference(task, algorithm, {name: value for name, value in settings.items() if value is not None})
-    text = _text(path_or_text)
+    right = Reference(task, algorithm, {name: value for name, value in settings.items() if value is not None}, layer)
+    mdp, text = right.mdp, _text(path_or_text)
     if len(text) > 20_000 + 200 * mdp.states * len(mdp.actions):  # room for notes, and for working beside each number
         raise Error("This is far too long for a table that was worked out by hand.")
     if typed := read_action_values(text, mdp):
@@ -75,7 +77,9 @@ def _mark_by_action(typed: Typed, right: Reference) -> Verdict:
     table, deciding = np.nan_to_num(typed.values), right.mdp.deciding
     if (table[deciding] < 0).any() or not np.allclose(table[deciding].sum(1), 1, atol=0.021):
         return _Numbers(typed, right).verdict()
-    if right.predicts and np.allclose(table[deciding], right.task.policy(right.settings["policy"])[deciding]):
+    if right.predicts and np.allclose(
+        table[deciding], right.task.policy(right.settings["policy"])[right.states][deciding]
+    ):
         return Verdict(True, "Passed: these are the chances of the policy that is evaluated.")
     as_values = _Numbers(typed, right)
     return as_values.verdict() if len(right.mdp.actions) == 1 or as_values.fits() else mark_arrows(table > 0, right)
@@ -90,6 +94,7 @@ class _Numbers:
         self.expected = right.action_values() if self.by_action else right.values[:, None]
         self.expected = np.where(mdp.live[:, None], self.expected, 0)
         self.asked = mdp.deciding[:, None] & ~np.isnan(self.expected)
+        self.asked &= ~(right.optional[:, None] & np.isnan(self.values))
         if self.by_action and right.start and right.start[1] is not None:
             # What a learner never updated may be left out.
             self.values = np.where(np.isnan(self.values) & self.asked, right.start[1], self.values)

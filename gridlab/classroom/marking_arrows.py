@@ -20,6 +20,7 @@ def mark_arrows(chosen: np.ndarray, right: Reference) -> Verdict:
     mdp, best = right.mdp, right.best()
     only = mdp.available.sum(1) == 1
     chosen = np.where((~chosen.any(1) & only)[:, None] | ~mdp.deciding[:, None], mdp.available, chosen)
+    chosen = np.where((~chosen.any(1) & right.optional)[:, None], best, chosen)
     wrong = _wrong(chosen, best, right)
 
     def names(mask: np.ndarray) -> str:
@@ -38,7 +39,7 @@ def mark_arrows(chosen: np.ndarray, right: Reference) -> Verdict:
             f"Passed: in all {counted(int(mdp.deciding.sum()), mdp.space.noun)} the actions are best by {right.name}.",
         )
     if right.grid:
-        words = arrow_words(right.grid, chosen)
+        words = arrow_words(right.grid, chosen, mdp.deciding)
         for row, column in np.argwhere(wrong.reshape(mdp.shape)):
             words[row][column] = f"[{words[row][column]}]"
     else:
@@ -54,16 +55,18 @@ def _wrong(chosen: np.ndarray, best: np.ndarray, right: Reference) -> np.ndarray
 
 def _stalling(chosen: np.ndarray, right: Reference) -> np.ndarray:
     """The states where best actions do not earn the optimum. Several arrows in a cell share its chances."""
-    mdp, limit = right.mdp, right.limit
+    mdp, limit = right.task.mdp, right.limit
     if mdp.gamma < 1 or limit is None or limit.evaluated is not None:
-        return np.zeros(mdp.states, bool)
-    chosen = chosen | ~mdp.live[:, None]
+        return np.zeros(len(chosen), bool)
+    whole = limit.policy > 0 if mdp.space.items else chosen.copy()  # in the other layers it acts at its best
+    whole[right.states] = chosen
+    chosen = whole | ~mdp.live[:, None]
     try:
         earned = exact.evaluate(mdp, mdp.chosen(exact.evenly(chosen))).values
     except Error:  # a loop whose rewards cancel
-        return mdp.deciding & ~exact.can_finish(mdp, chosen)[: mdp.states]
+        return (mdp.deciding & ~exact.can_finish(mdp, chosen))[right.states]
     scale = np.abs(limit.values[np.isfinite(limit.values)]).max(initial=0)
-    return mdp.deciding & (earned < limit.values - 1e-3 * scale - 1e-6)
+    return (mdp.deciding & (earned < limit.values - 1e-3 * scale - 1e-6))[right.states]
 
 
 def _cause(chosen: np.ndarray, best: np.ndarray, wrong: np.ndarray, right: Reference) -> str:

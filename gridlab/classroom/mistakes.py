@@ -123,7 +123,11 @@ def under(**rules: Any) -> Callable[[Task], MDP]:
 
     def remodel(task: Task) -> MDP:
         world = task.problem
-        return world.replace(gamma=task.mdp.gamma, **rules).compile() if isinstance(world, World) else task.mdp
+        if not isinstance(world, World):
+            return task.mdp
+        own = {name: tile for name, tile in world.tiles.items() if "slip" in rules and tile.slip is not None}
+        tiles = world.tiles | {name: dataclasses.replace(tile, slip=None) for name, tile in own.items()}
+        return world.replace(gamma=task.mdp.gamma, tiles=tiles, **rules).compile()
 
     return remodel
 

@@ -7,12 +7,14 @@ from gridlab.classroom.document import Bullets, Grid, Grids, Part, Square, Table
 from gridlab.engine.task import Task
 from gridlab.errors import Error, listing
 from gridlab.formats.mdps.transition_table import number_text
+from gridlab.problems.grid.thin_walls import DOWN, LEFT, RIGHT, UP
 from gridlab.problems.grid.tile import FLOOR
 from gridlab.problems.grid.world import World
 from gridlab.wording import exactly, figure
 
-MOST_CELLS, LONGEST_SIDE = 200, 21
+MOST_CELLS, LONGEST_SIDE, MOST_LAYERS = 200, 21, 4
 MOST_STATES, MOST_OUTCOMES = 30, 150
+_EDGES = {"top": UP, "right": RIGHT, "bottom": DOWN, "left": LEFT}
 
 
 class Paper:
@@ -75,30 +77,48 @@ class GridPaper(Paper):
         if world.cells.size > MOST_CELLS or max(world.shape) > LONGEST_SIDE:
             limit = f"{MOST_CELLS} cells, and {LONGEST_SIDE} on a side"
             raise Error(f"A {world.shape[0]:,}×{world.shape[1]:,} world is too large to print. The limit is {limit}.")
+        if (layers := world.space.layers) > MOST_LAYERS or self.mdp.states > MOST_CELLS:
+            raise Error(
+                f"Its keys and coins make {layers:,} layers of {world.cells.size} cells, which is too much to print. "
+                f"The limit is {MOST_LAYERS} layers, and {MOST_CELLS} cells in all."
+            )
+        if layers > 1:
+            self.order = "take the grids in their order, go row by row from the top left"
         if not task.mdp.deciding.any():
             raise Error("There is nothing to work out: all cells are walls, cliffs or terminals.")
 
     def values(self, title: str, values: np.ndarray, changed: np.ndarray | None = None) -> Grid:
-        world = self._world
-        words, absent = np.reshape(list(map(figure, values)), world.shape), world.walls | world.where("restart")
-        return self._grid(title, np.where(absent, description.map_words(world), words).tolist(), changed)
+        return self._grid(title, description.on_map(self._world, list(map(figure, values)), self.mdp.present), changed)
 
     def policy(self, title: str, policy: np.ndarray, changed: np.ndarray | None = None) -> Grid:
-        return self._grid(title, description.arrow_words(self._world, policy), changed)
+        return self._grid(title, description.arrow_words(self._world, policy, self.mdp.deciding), changed)
 
     def _grid(self, title: str, words: list[list[str]], changed: np.ndarray | None = None) -> Grid:
-        world = self._world
-        special = world.where("terminal") | world.where("restart")
-        shaded = np.zeros(world.shape, bool) if changed is None else changed.reshape(world.shape)
-        fills = np.select([world.walls, special, shaded], ["wall", "special", "changed"], "")
-        texts = np.where(np.array(words) == FLOOR, "", words)
-        return Grid(title, [list(map(Square, *row)) for row in zip(texts.tolist(), fills.tolist(), strict=True)])
+        """Of one layer, as the map is, or of all."""
+        world, space, special = self._world, self._world.space, self.mdp.terminal | ~self.mdp.present
+
+        def square(state: int, text: str) -> Square:
+            cell = state % space.layer_size
+            shaded = "changed" * bool(changed is not None and changed[state])
+            fill = "wall" if world.walls.flat[cell] else "special" if special[state] else shaded
+            label, walls = space.called.get(cell, ""), 0 if world.thin_walls is None else world.thin_walls.flat[cell]
+            edges = tuple(edge for edge, bit in _EDGES.items() if walls & bit)
+            return Square(text * (text != FLOOR), fill, label * (label != text), edges)
+
+        squares = [[square(*one) for one in enumerate(row, k * len(row))] for k, row in enumerate(words)]
+        layers = range(space.layers if len(words) > world.shape[0] else 0)
+        return Grid(title, squares, layers=tuple(map(space.layer_name, layers)))
 
     def setting(self, policies: dict[str, np.ndarray], remarks: list[str]) -> list[Part]:
         world, mdp = self._world, self.mdp
         grids = [self._grid("Map", description.map_words(world)), *(self.policy(*item) for item in policies.items())]
         tiles = "; ".join(f"“{name}” {what}" for name, what in description.legend(world) if what != "wall")
         sentences = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
+        sentences[0] += " One with a label goes by that." * bool(world.space.called)
+        if world.thin_walls is not None:
+            sentences.append(
+                "A heavy line, or ┃ on a cell's right and ▁ below it, is a thin wall. It stops a move too."
+            )
         sentences += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, mdp.gamma) + remarks
         uneven = {title: one for title, one in policies.items() if not _even(one[mdp.deciding])}
         if not uneven and any(((one > 0).sum(1)[mdp.deciding] > 1).any() for one in policies.values()):

@@ -99,7 +99,7 @@ class _Plan:
         self.program, self.predicts = examiner.program, examiner.program.predicts
         self._examiner, self.attempt = examiner, examiner.attempt(trial)
         self.policy = trial.scene(examiner.convention).policy if self.predicts else None
-        self._given = PolicyTable(self.mdp.laid_out(self.policy), "policy") if self.policy is not None else None
+        self._given = PolicyTable(self.mdp.as_setting(self.policy), "policy") if self.policy is not None else None
         solution = trial.task.truth(self._given)
         self.truth = Tables(solution.values, solution.q)
         self.tables = sorted(
@@ -222,11 +222,13 @@ class _Plan:
         if isinstance(world, World) and mdp.states <= 200:
             lines = [f"{name}: {what}." for name, what in description.legend(world)]
             parts += [aligned(f"The world “{world.name}”", description.map_words(world))]
-            parts += ["\n".join(lines + description.rules(world, world.gamma))]
-            parts += (
-                [aligned("The policy", description.arrow_words(world, self.policy))] if self.policy is not None else []
-            )
+            parts += ["\n".join(lines + description.rules(world, world.gamma) + description.thin_walls(world))]
+            layer = state // mdp.space.layer_size
+            own, held = mdp.layer(layer), f" with {mdp.space.layer_name(layer)}" * bool(mdp.space.items)
+            if self.policy is not None:
+                arrows = description.arrow_words(world, self.policy[own], mdp.deciding[own])
+                parts.append(aligned(f"The policy{held}", arrows))
             for title, shown in (("True values", self.truth.V), ("Yours", values)):
-                parts.append(aligned(title, numbers(mdp.laid_out(shown), wrong.reshape(mdp.shape))))
+                parts.append(aligned(title + held, numbers(mdp.laid_out(shown, layer), wrong[own].reshape(mdp.shape))))
         headline = f"on “{world.name}”, {where} is worth {figure(expected)}, but {self.program.title} {gives}."
         return Failed(headline, cause, topic, self.trial, "\n\n".join(filter(None, parts)), state, expected, actual)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.classroom.document import Bullets, Grid, Grids, Heading, Paragraph, Part, Square, Table
+from gridlab.classroom.document import Bullets, Grid, Grids, Heading, Paragraph, Part, Table
 from gridlab.classroom.drafts import MOST_MOVES, Draft, moves, recorded
 from gridlab.classroom.fine_print import fine_print
 from gridlab.classroom.papers import Paper
@@ -52,12 +52,12 @@ def _emptied(answer: Grid, asked: np.ndarray, earlier: np.ndarray) -> Grid:
     marks = np.select([asked, earlier], ["", "="], "keep").reshape(len(answer.squares), -1).tolist()
     squares = [
         [
-            Square(text if mark == "keep" else mark, fill.replace("changed", ""))
-            for (text, fill), mark in zip(*row, strict=True)
+            one._replace(text=one.text if mark == "keep" else mark, fill=one.fill.replace("changed", ""))
+            for one, mark in zip(*row, strict=True)
         ]
         for row in zip(answer.squares, marks, strict=True)
     ]
-    return Grid(answer.title, squares, answer.names)
+    return answer._replace(squares=squares)
 
 
 def check_count(count: int | None, most: int, noun: str) -> None:

@@ -1,5 +1,6 @@
 """What a table is marked against, and what each known mistake would have given instead."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,9 @@ from gridlab.classroom.mistakes import Mistake
 from gridlab.engine.planner import Improving
 from gridlab.engine.task import Task
 from gridlab.errors import Error, counted, unknown
+from gridlab.mdp.dynamics import real, statuses
+from gridlab.mdp.model import MDP
+from gridlab.problems.grid.space import Cells
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 
@@ -27,36 +31,52 @@ def _paid(pay: str, right: str) -> Mistake:
     return Mistake(cause, remodel=mistakes.under(pay=pay))
 
 
-class Reference:
-    """A built-in algorithm's tables or, without one, the exact ones."""
+def _one_layer(mdp: MDP, states: slice) -> MDP:
+    """Its states and their actions, to read a table by. Its outcomes must not be followed."""
+    if not mdp.space.items:
+        return mdp
+    d = mdp.dynamics._replace(mix=mdp.dynamics.mix[states], status=statuses(real(mdp.dynamics.status)[states]))
+    space = Cells(*mdp.space.sides, called=mdp.space.called)
+    return dataclasses.replace(mdp, dynamics=d, space=space, terminal=mdp.terminal[states])
 
-    def __init__(self, task: Task, algorithm: str | None, settings: dict[str, Any]) -> None:
-        self.task, self.mdp = task, task.mdp
+
+class Reference:
+    """One layer of a built-in algorithm's tables or, without one, of the exact ones."""
+
+    def __init__(self, task: Task, algorithm: str | None, settings: dict[str, Any], layer: int = 0) -> None:
+        whole = task.mdp
+        self.states = own = whole.layer(layer)
+        self.task, self.mdp = task, _one_layer(whole, own)
+        self.optional = ~exact.reachable(whole, None, whole.starts.states)[own] & bool(whole.space.items)
+        """The cells that no episode comes to in this layer, such as that of a key which is not held."""
+        held = f" (with {whole.space.layer_name(layer)} collected)" * bool(whole.space.items)
         self.grid = task.problem if isinstance(task.problem, World) else None
         self.run = run = None if algorithm is None else Run(task, find(algorithm), settings, rewindable=False)
         self.start: tuple[np.ndarray, np.ndarray | None] | None = None
         """A learner's first V and Q."""
         self.q: np.ndarray | None
+        """Of all layers."""
         if run is None:
             for name in settings.keys() - {"policy"}:
                 raise Error(unknown("setting", name, ["gamma", "policy"]) + " Other settings need an algorithm.")
             policy = settings.get("policy", "optimal")
             self.settings, self.predicts = settings, policy != "optimal"
-            self.values, self.q = task.truth(policy).values, self.mdp.shown(task.truth(policy).q)
-            self.name = f"the exact values of the {policy} policy"
+            self.values, self.q = task.truth(policy).values[own], whole.shown(task.truth(policy).q)
+            self.name = f"the exact values of the {policy} policy{held}"
             return
         if run.algorithm.learns:
-            self.start = run.process.values.copy(), run.process.action_values()
+            q = run.process.action_values()
+            self.start = run.process.values[own].copy(), None if q is None else q[own]
         run.finish()
         self.settings, self.predicts = dict(run.settings), run.algorithm.predicts
         changed = (one.name for one in run.algorithm.settings if self.settings[one.name] != one.default)
-        self.values, self.q = run.process.values, run.process.action_values()
-        self.name = run.algorithm.label(self.settings, changed)
+        self.values, self.q = run.process.values[own], run.process.action_values()
+        self.name = run.algorithm.label(self.settings, changed) + held
 
     def action_values(self) -> np.ndarray:
         if self.q is None:
             raise Error(f"{self.name} learns only the values of states, so it has no action values or arrows to mark.")
-        return self.q
+        return self.q[self.states]
 
     @cached_property
     def limit(self) -> exact.Solution | None:
@@ -72,13 +92,16 @@ class Reference:
 
     def best(self) -> np.ndarray:
         """A mask [state, action] of the actions that are right."""
-        best = exact.greedy(self.mdp, self.action_values())[0]
+        best = self._greedy(self.action_values())
         if self.limit:  # stopping at θ must not break a tie
-            return best | exact.greedy(self.mdp, self.limit.q)[0]
+            return best | self._greedy(self.limit.q[self.states])
         if self.run and isinstance(self.run.algorithm, Improving) and self.run.now.round:
-            held = self.run.process.choices(None)[0]
+            held = self.run.process.choices(None)[0][self.states]
             return held | (best & (held & best).any(1, keepdims=True))
         return best
+
+    def _greedy(self, q: np.ndarray) -> np.ndarray:
+        return exact.greedy(self.task.mdp, np.tile(q, (self.task.mdp.space.layers, 1)))[0][self.states]
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -100,7 +123,7 @@ class Reference:
             if believed.mdp.actions != self.mdp.actions and self.run and "policy" in self.settings:
                 continue  # a given policy has no chance for an action that the mistake adds
             if tables := one.tables(self.task, believed, algorithm, self.settings):
-                yield one.cause, tables.V, tables.Q
+                yield one.cause, tables.V[self.states], tables.Q[self.states]
 
     def _mistakes(self, algorithm: str | None) -> Iterator[Mistake]:
         settings = self.settings

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from gridlab.classroom.typed_lists import lines_of, state_and_rest
+from gridlab.classroom.typed_lists import lines_of, names_labels, state_and_rest
 from gridlab.errors import Error, quote
 from gridlab.formats.typed_tables import read_typed
 from gridlab.mdp.model import MDP
@@ -67,6 +67,10 @@ def read_policy(text: str, mdp: MDP) -> np.ndarray | None:
     """A mask [state, action] of what is chosen, or None if the text is no policy."""
     if not may_name_actions(text, mdp):
         return None
+    if names_labels(text, mdp):  # in a list, D and E are cells, and no arrows
+        chosen = _from_lines(text, mdp)
+        if chosen is not None or re.search(r"\d[./,]\d|[=:]\s*[-−]?\d", text):
+            return chosen
     chosen = _from_grid(_plain(text), mdp) if mdp.space.view == "grid" and not _listed(text) else None
     return _from_lines(text, mdp) if chosen is None else chosen
 

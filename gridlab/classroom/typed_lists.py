@@ -27,14 +27,30 @@ def read_values(text: str, mdp: MDP) -> Typed:
     """By state."""
     if mdp.space.view != "grid" or len(_CELL_AND_VALUE.findall(text)) > 1 or re.search(r"\brow\W+col\w*\W+v", text):
         return _read_list(text, mdp)
+    if labelled := names_labels(text, mdp):
+        with contextlib.suppress(Error):
+            if not np.isnan((typed := _read_list(text, mdp)).values[mdp.deciding]).any():
+                return typed
     try:
         typed = read_typed(text, ~mdp.present.reshape(mdp.shape))
     except Error as problem:
         try:
             typed = read_typed(text, ~mdp.deciding.reshape(mdp.shape))
         except Error:
+            if labelled:
+                return _read_list(text, mdp)
             raise problem from None
     return Typed(typed.values.ravel(), typed.decimals.ravel())
+
+
+def names_labels(text: str, mdp: MDP) -> bool:
+    """Whether it calls cells by their labels. One that could be a number or an arrow counts only in brackets."""
+
+    def named(label: str) -> bool:
+        plain = not is_number(label) and label.lower() not in [*"udlrneswv"]
+        return f"({label})" in text or (plain and bool(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text)))
+
+    return any(named(label) for cell, label in mdp.space.called.items() if mdp.deciding[cell])
 
 
 def state_and_rest(line: str, mdp: MDP) -> Iterator[tuple[int, str]]:
@@ -93,7 +109,7 @@ def _readings(line: str, mdp: MDP) -> Iterator[tuple[int, str]]:
 
 
 def _below_their_names(lines: list[str], mdp: MDP) -> Iterator[tuple[int, str]]:
-    for above, below in itertools.pairwise(lines if mdp.space.named and len(lines) <= 4 else ()):
+    for above, below in itertools.pairwise(lines if (mdp.space.named or mdp.space.called) and len(lines) <= 4 else ()):
         for separator in separators([above, below]):
             names, words = ([cell.strip() for cell in split(line, separator)] for line in (above, below))
             skip = len(names) > 1 and state_in(names[0], mdp) is None  # a heading for each of the two rows

@@ -21,7 +21,7 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
     mdp, episode, cells = trial.task.mdp, wrong.episode, examiner.convention.env == GRIDLAB
 
     def state(s: int) -> str:
-        return str(mdp.space.coordinates(s) if cells else s) if s < mdp.states else "the end"
+        return str(mdp.space.key(s) if cells else s) if s < mdp.states else "the end"
 
     def action(a: int) -> str:
         return mdp.actions[a] if cells else str(a)

@@ -32,6 +32,7 @@ from gridlab.wording import exactly
 @click.option("--seconds", type=float, default=SECONDS, show_default=True, help="The time limit on each world.")
 @click.option("--world", metavar="WORLD", help="The world of a table.")
 @terminal.legend_option
+@terminal.layer_option
 @terminal.excel_option
 @setting_options
 def command(files: tuple[str, ...], **options: Any) -> None:
@@ -53,7 +54,7 @@ def command(files: tuple[str, ...], **options: Any) -> None:
     assignment = Assignment.of(options["assignment"], algorithm, options["function"], options["seconds"])
     inputs = [*paths, options["world"], options["replay"], options["assignment"]]
     outputs = Outputs([(options["csv"], Kind.MARKS)], inputs)
-    world = terminal.open_world(options["world"], options["legend"]) if options["world"] else None
+    world = terminal.open_world(options["world"], options["legend"], options["layer"]) if options["world"] else None
 
     def table(path: str) -> Verdict:
         if world is None:
@@ -61,7 +62,7 @@ def command(files: tuple[str, ...], **options: Any) -> None:
             if not os.path.exists(path):
                 raise Error(f"There is no file or folder {name}.")
             raise Error(f"{name} is no Python file or notebook. To mark it as a table, name its world with --world.")
-        return check_table(Path(path), world, options["algorithm"], **settings)
+        return check_table(Path(path), world, options["algorithm"], layer=options["layer"], **settings)
 
     def by_hand(submission: Submission) -> Check | None:
         return None if any(_is_program(file.path) for file in submission.files) else table

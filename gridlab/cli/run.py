@@ -65,7 +65,7 @@ def command(world: str, algorithm: str, **options: Any) -> None:
         raise Error(f"{declared.name} makes no moves, so it has no transitions.")
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
-    source = terminal.open_world(world, options["legend"])
+    source = terminal.open_world(world, options["legend"], options["layer"])
     with terminal.progress_bar(declared.title) as show:
         result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)
     if options["plot"] or options["gif"]:

@@ -20,7 +20,7 @@ def command(world: str, gamma: Any, policy: str, **options: Any) -> None:
 
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, policy])
-    source = terminal.open_world(world, options["legend"])
+    source = terminal.open_world(world, options["legend"], options["layer"])
     with terminal.progress_bar("Solving"):
         result = api.evaluate(source, policy, gamma)
     terminal.report(result, options, outputs)

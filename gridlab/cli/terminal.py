@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gridlab.cli.outputs import Outputs
-from gridlab.errors import printable
+from gridlab.errors import listing, printable
 from gridlab.kinds import Kind
 from gridlab.runs.snapshot import NO_Q, VIEWS
 
@@ -20,6 +20,7 @@ TABLES = ("values", "q", "policy_table", "curves", "transitions")
 _PICTURES = ("picture", "plot", "gif")
 legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
+layer_option = click.option("--layer", metavar="KEY,...", help='The keys and coins that are held, like "red,(0,2)".')
 
 
 def say(text: str) -> None:
@@ -34,6 +35,7 @@ def result_options(command: Any) -> Any:
     for option in (
         legend_option,
         excel_option,
+        layer_option,
         click.option("--view", type=click.Choice(list(VIEWS)), default="values", help="What the picture shows."),
         file_option("--picture", "Draw the problem: .png, .svg or .pdf."),
         file_option("--policy-table", "Write the policy's chances as CSV."),
@@ -44,13 +46,14 @@ def result_options(command: Any) -> Any:
     return command
 
 
-def open_world(source: str, legend: str | None) -> Any:
+def open_world(source: str, legend: str | None, layer: str | None = None) -> Any:
     """A world, after saying how it was read if it is another tool's file."""
     from gridlab.formats.sources import finished, look_up
 
     world = finished(found := look_up(source, legend), source)
     if notes := getattr(found, "notes", ()):
         say(" ".join(notes))
+    world.space.read_layer(layer or "")  # a wrong one is refused before the work
     return world
 
 
@@ -92,6 +95,8 @@ def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
     """Write the files that were asked for, then print the values and the summary."""
     from gridlab.formats import tables
 
+    space = result.mdp.space
+    result = result.layer(space.read_layer(options["layer"] or ""))
     for table in filter(options.get, TABLES):
         outputs.write(
             options[table], partial(result.to_csv, table=table.removesuffix("_table"), excel=options["excel"])
@@ -106,6 +111,8 @@ def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
         sys.stdout.writelines(result.rows("values", tables.PLAIN))
     sys.stdout.flush()
     say(result.summary)
+    if space.items and options["layer"] is None:
+        say(f"These are the values with nothing collected. --layer shows those with {listing(space.items)}.")
     if options["q"] and result.snapshot.q is None:
         say(f"{NO_Q} Its table of them is empty.")
 

@@ -46,7 +46,10 @@ _FORMS: dict[str, tuple[Any, str]] = {
     "log_x": (bool, "true or false"),
     "log_y": (bool, "true or false"),
     "at": (Annotated[tuple[_Count, ...], msgspec.Meta(max_length=12)], "up to 12 whole numbers, like [0, 1, 10]"),
-    "cell": (tuple[_Count, _Count] | str | None, "two whole numbers from 0, [row, column], or the name of a state"),
+    "cell": (
+        tuple[_Count, _Count] | str | None,
+        "two whole numbers from 0, [row, column], or a label or the name of a state",
+    ),
     "first_actions": (tuple[str, ...], 'a list of actions, like ["left"]'),
 }
 _WORDS = {
@@ -142,9 +145,14 @@ class Setup:
     def with_world(self, world: Any) -> "Setup":
         """On an edited world. A cell that was cut off moves to the edge, and actions that are gone are not counted."""
         cell = self.cell
+        if isinstance(cell, str) and isinstance(world, World):
+            try:
+                world.space.find(cell)
+            except Error:  # its label is gone
+                cell = self.world.space.coordinates(self.world.space.find(cell))
         if isinstance(cell, tuple) and isinstance(world, World):
             cell = min(cell[0], world.shape[0] - 1), min(cell[1], world.shape[1] - 1)
-        elif isinstance(cell, str) and cell not in map(str, world.space.states):
+        elif isinstance(cell, str) and not isinstance(world, World) and cell not in map(str, world.space.states):
             cell = world.space.name(0)
         actions = tuple(action for action in self.first_actions if action in world.actions)
         gone = "" if actions else "first_action"

@@ -38,9 +38,8 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
         if state is None and len(moves):
             return explain_waiting(run, moves[0], earlier=len(updates) > 0)
         nothing = "Step or play to see an update here." if state is None else _untouched(run, state)
-        return Explanation(
-            "" if state is None else process.mdp.space.title(state).capitalize(), run.algorithm.rule, remarks=[nothing]
-        )
+        title = "" if state is None else process.mdp.space.title(state)
+        return Explanation(title[:1].upper() + title[1:], run.algorithm.rule, remarks=[nothing])
     shown = min(max(place + shift, 0), len(updates) - 1)
     update = updates[shown]
     explanation = explain_update(run, update)
@@ -89,6 +88,8 @@ def _newer(run: Run, explanation: Explanation) -> str:
 
 def _untouched(run: Run, state: int) -> str:
     mdp = run.task.mdp
+    if not mdp.present[state] and mdp.present[state % mdp.space.layer_size - mdp.space.layer_size]:
+        return "This door is locked until its key is picked up, so no move begins here."
     if not mdp.live[state]:
         return "A terminal is worth 0: nothing follows it." if mdp.terminal[state] else "No move begins here."
     if not np.isfinite(run.process.values[state]):

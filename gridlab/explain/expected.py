@@ -8,6 +8,7 @@ from gridlab.engine.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, MOS
 from gridlab.errors import counted
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
+from gridlab.explain.happenings import collecting
 from gridlab.mdp.dynamics import ENDED
 from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
@@ -46,6 +47,7 @@ def _on_world(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray)
     for total, wins in zip(totals, best, strict=True):
         own = terms[terms["action"] == total["action"]]
         outcomes, rest = own[own["state"] >= 0], own[own["state"] == REST]
+        outcomes = _joined(outcomes) if len(set(mdp.directions)) < len(mdp.directions) else outcomes
         outcomes = outcomes if len(rest) else _merged(outcomes)
         sums.append(_sum(outcomes, u["gamma"], *rest))
         for one in rest:
@@ -56,7 +58,10 @@ def _on_world(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray)
             Node("action", arrow, "", _leaves(mdp, outcomes), chosen=wins or form == EVALUATION)
         )
     if (terms["state"] == REST).any():
-        explanation.remarks.append(f"Past an action's {MOST_TERMS} likeliest outcomes, one last term sums the others.")
+        which = f"first {MOST_TERMS}" if mdp.directions else f"{MOST_TERMS} likeliest"
+        explanation.remarks.append(f"Past an action's {which} outcomes, one last term sums the others.")
+    ways = (way for action in totals["action"].tolist() if mdp.space.items for way in mdp.branches(state, action))
+    explanation.remarks += dict.fromkeys(rule for _, to, _, k in ways for _, rule in collecting(mdp, state, k, to))
     if form == IMPROVEMENT:
         arrows = " or ".join(mdp.action_name(state, action) for action in totals["action"][totals["chance"] > 0])
         explanation.steps = [Step(f"π({mdp.space.argument(state)})", Omitted(arrows), None, assigns=True)]
@@ -91,6 +96,15 @@ def _on_estimates(explanation: Explanation, run: Run, u: np.void, terms: np.ndar
     explanation.diagram = Node("state" if action < 0 else "action", label, children=_leaves(mdp, terms))
 
 
+def _joined(outcomes: np.ndarray) -> np.ndarray:
+    """Gusts triple the outcomes, and many of them end alike. Those are shown as one."""
+    places: dict[tuple[int, float], int] = {}
+    firsts = [places.setdefault(key, place) for place, key in enumerate(outcomes[["state", "reward"]].tolist())]
+    joined = outcomes[list(places.values())]
+    joined["chance"] = np.bincount(firsts, outcomes["chance"])[list(places.values())]
+    return joined
+
+
 def _merged(outcomes: np.ndarray) -> np.ndarray:
     """Slip changes nothing on a jump or a terminal, so show one outcome there."""
     if len({(term["state"], term["reward"]) for term in outcomes}) > 1:
@@ -108,7 +122,7 @@ def _sum(outcomes: np.ndarray, gamma: float, *rest: np.void) -> Formula:
         )
         for term in outcomes[:MOST_TERMS]
     ]
-    if len(outcomes) == 1:
+    if len(outcomes) == 1 and not rest:
         return parts[0]
     weighed = (times(Number(chance, "chance"), part) for chance, part in zip(outcomes["chance"], parts, strict=False))
     return plus(

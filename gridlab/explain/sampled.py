@@ -8,6 +8,7 @@ from gridlab.engine import tape
 from gridlab.engine.learner import Learner
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
+from gridlab.explain.happenings import by_chance, collecting
 from gridlab.mdp.dynamics import CUT, ENDED
 from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
@@ -71,12 +72,10 @@ def describe_move(mdp: MDP, move: np.void) -> str:
     )
     words = [f"{verbs.get(move['chooser'], 'Chose')} {action}"]
     if mdp.directions and outcome >= 0:
-        ahead = mdp.dynamics.next[slice(*mdp.dynamics.first[state : state + 2])]
-        differs = len(set(ahead.tolist())) > 1  # on a jump or a terminal, direction means nothing
-        if differs and mdp.directions[outcome] != action:
-            words.append(f"slipped {mdp.directions[outcome]}")
+        words += by_chance(mdp, state, action, outcome)
         if mdp.landing is not None and mdp.landed(state, outcome) != move["next"] != mdp.end:
             words.append("fell off the cliff")
+    words += (story for story, _ in collecting(mdp, int(state), int(outcome), int(move["next"])))
     where = "left the grid" if move["next"] == mdp.end and mdp.directions else "finished"
     if move["next"] != mdp.end:
         where = f"{'ended up again in' if move['next'] == state else 'reached'} {mdp.label(move['next'])}"

@@ -11,7 +11,7 @@ from gridlab.formats.columns import Header, find_header
 from gridlab.formats.separators import separators, split, split_lines
 from gridlab.formats.typed_tables import read_typed
 from gridlab.mdp.model import MDP
-from gridlab.numbers import decimal_mark, read_number
+from gridlab.numbers import decimal_mark, number_in, read_number
 
 _MOST_TYPED = 20_000
 """Characters. A longer grid of numbers was written by a program."""
@@ -41,7 +41,7 @@ def read_dict(given: Mapping[Any, Any], mdp: MDP, policy: bool) -> Entries:
             raise Error(f"in {mdp.label(state)}: {problem}") from None
         except (TypeError, ValueError):
             raise Error(f"{mdp.label(state)} has {quote(entry)}, which is not a number for each action.") from None
-    return _said(values, table)
+    return _said(mdp, values, table)
 
 
 def read_text(text: str, mdp: MDP, policy: bool) -> Entries:
@@ -49,15 +49,20 @@ def read_text(text: str, mdp: MDP, policy: bool) -> Entries:
     lines = text.removeprefix("\ufeff").splitlines()
     if header := find_header(lines, lambda names: len(names) > 1 and ("state" in names or {"row", "col"} <= names)):
         return _read_lines(lines, header, mdp, policy)
-    if mdp.space.named:
+    if mdp.space.named or mdp.space.called:
         first = [line for line in lines[:100] if line.strip()] or [""]
         mark = next((one for one in separators(first) if all(len(split(line, one)) == 2 for line in first)), "")
-        if mark:
+        if mark and (mdp.space.named or _is_label(split(first[0], mark)[0], mdp)):
             return _read_lines(lines, Header(-1, mark, ["state", "action" if policy else "value"]), mdp, policy)
     if policy or mdp.space.named:
         columns = ["state" if mdp.space.named else "row,col", *(mdp.actions[:9] if policy else ["value"])]
         raise Error(f"the header is missing. It reads {','.join(columns)}.")
-    return Entries(_read_grid(text, lines, mdp).ravel())
+    return Entries(np.tile(_read_grid(text, lines, mdp).ravel(), mdp.space.layers))
+
+
+def _is_label(word: str, mdp: MDP) -> bool:
+    """One that is a number may be the first value of a grid."""
+    return word.strip().lower() in map(str.lower, mdp.space.called.values()) and number_in(word) is None
 
 
 def _read_grid(text: str, lines: list[str], mdp: MDP) -> np.ndarray:
@@ -67,9 +72,9 @@ def _read_grid(text: str, lines: list[str], mdp: MDP) -> np.ndarray:
             number = _reader(mark, [cell for line in lines[:100] for cell in split(line, mark)])
             return np.array([[number(cell) for cell in split(line, mark)] for line in lines])
     try:
-        return read_typed(text, ~mdp.present.reshape(rows, columns)).values
+        return read_typed(text, ~mdp.present.reshape(-1, rows, columns)[0]).values
     except Error:
-        return read_typed(text, ~mdp.deciding.reshape(rows, columns)).values  # terminals may be left out too
+        return read_typed(text, ~mdp.deciding.reshape(-1, rows, columns)[0]).values  # terminals may be left out too
 
 
 def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Entries:
@@ -90,7 +95,7 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
     numeric = others if policy or single is None else [single, *others]
     number = _reader(header.separator, [cells[place] for _, cells in rows[:1000] for place in numeric])
     values, table = np.full(mdp.states, np.nan), np.full((mdp.states, len(mdp.actions)), np.nan)
-    seen = np.zeros(mdp.states, bool)
+    seen, deciding = np.zeros(mdp.states, bool), mdp.deciding[-mdp.space.layer_size :]  # with every door open
     for line, cells in rows:
         where = f"line {line}"
         try:
@@ -101,14 +106,14 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
             seen[state] = True
             if single is not None and not policy:
                 values[state] = number(cells[single])
-            elif single is not None and mdp.deciding[state]:
+            elif single is not None and deciding[state % len(deciding)]:
                 table[state, mdp.action_number(cells[single])] = 1
             for place, action in zip(others, actions, strict=True):
                 where = f"{about}, action {mdp.actions[action]}"
                 table[state, action] = number(cells[place])
         except Error as problem:
             raise Error(f"{where}: {problem}") from None
-    return _said(values, table)
+    return _said(mdp, values, table)
 
 
 def _reader(separator: str, sample: Sequence[str]) -> Callable[[str], float]:
@@ -125,5 +130,9 @@ def _reader(separator: str, sample: Sequence[str]) -> Callable[[str], float]:
     return number
 
 
-def _said(*tables: np.ndarray) -> Entries:
+def _said(mdp: MDP, *tables: np.ndarray) -> Entries:
+    """What is said of a cell holds in each layer that has no entry of its own for it."""
+    for table in tables if mdp.space.items else ():
+        layers = table.reshape(mdp.space.layers, mdp.space.layer_size, -1)
+        np.copyto(layers, layers[0].copy(), where=np.isnan(layers).all(2, keepdims=True))
     return Entries(*(None if np.isnan(table).all() else table for table in tables))

@@ -45,7 +45,7 @@ class StateTable:
         self.setting, self.path, self.text = setting, "", ""
         self._held: Any = None
         self._labels: tuple[Any, ...] = ()
-        """Of a result: its shape, its actions, and its states if they have names."""
+        """Of a result: its shape, its actions, its states if they have names, and its keys and coins."""
         shot = getattr(source, "snapshot", source)
         if is_path(source):
             self.path, data = os.fspath(source), disk.read_bytes(source)
@@ -56,8 +56,8 @@ class StateTable:
             self._held = copy.deepcopy(dict(source))
         elif mdp := getattr(shot, "mdp", None):
             parts = (None, shot.policy) if self.policy else (shot.values, shot.q)
-            self._held = Entries(*(part if part is None else _flat(mdp, mdp.laid_out(part)) for part in parts))
-            self._labels = mdp.shape, mdp.actions, getattr(mdp.space, "names", ())
+            self._held = Entries(*(part if part is None else _where_present(mdp, part) for part in parts))
+            self._labels = mdp.shape, mdp.actions, getattr(mdp.space, "names", ()), mdp.space.items
             name = name or getattr(source, "algorithm", "result")
         else:
             self._held = numbers(setting, source).copy()
@@ -96,11 +96,13 @@ class StateTable:
             raise self._misfit(str(problem)) from None
 
     def _shaped(self, mdp: MDP) -> Entries:
-        table, count = self._held, len(mdp.actions)
-        if table.shape in (mdp.shape, (mdp.states,), mdp.space.sides) and table.shape != (*mdp.shape, count):
-            return Entries(table.ravel())
-        if table.shape in ((*mdp.shape, count), (mdp.states, count)):
-            return Entries(None, table.reshape(mdp.states, count))
+        """An array of one layer holds for all."""
+        table, count, flat = self._held, len(mdp.actions), [(mdp.states,), (mdp.space.layer_size,)]
+        stacked = [(mdp.space.layers, *mdp.shape)] * bool(mdp.space.items)
+        if table.shape in (mdp.shape, *flat, *stacked, mdp.space.sides) and table.shape != (*mdp.shape, count):
+            return Entries(np.resize(table, mdp.states))
+        if table.shape in [(*shape, count) for shape in (mdp.shape, *flat, *stacked)]:
+            return Entries(None, np.resize(table, (mdp.states, count)))
         one = "an action's number" if self.policy else "a value"
         raise Error(
             f"its shape is {table.shape}. It should be {mdp.shape}, {one} for each {mdp.space.noun}, "
@@ -108,12 +110,19 @@ class StateTable:
         )
 
     def _matched(self, mdp: MDP) -> Entries:
-        """A result may come from a problem that lists the same states and actions in another order."""
-        (shape, actions, names), (values, table) = self._labels, self._held
+        """A result may come from a problem that lists the same states and actions in another order.
+
+        Each layer takes the result's layer that has the same of the keys and coins that both problems know.
+        """
+        (shape, actions, names, items), (values, table) = self._labels, self._held
         by_name = bool(names) and mdp.space.named and names != getattr(mdp.space, "names", ())
         if not by_name and shape != mdp.shape:
             raise Error(f"it comes from a problem of shape {shape}, and this one has {mdp.shape}.")
         rows = np.array([*map(mdp.space.find_text, names)]) if by_name else np.arange(mdp.states)
+        if items != mdp.space.items and not by_name:
+            held, size = map(mdp.space.held, range(mdp.space.layers)), mdp.space.layer_size
+            layers = np.array([sum(1 << items.index(item) for item in some if item in items) for some in held])
+            values, table = (it if it is None else it[layers[rows // size] * size + rows % size] for it in self._held)
         found = Entries(np.full(mdp.states, np.nan), np.full((mdp.states, len(mdp.actions)), np.nan))
         if values is not None:
             found.by_state[rows] = values  # type: ignore[index]
@@ -129,11 +138,12 @@ class StateTable:
         if self._held is None:
             return self.text.removesuffix("\n") + "\n"
         values, table = self.entries(mdp)
-        if table is None:
-            return "".join(tables.value_rows(mdp, mdp.laid_out(np.zeros(mdp.states) if values is None else values)))
-        if values is None:
-            return "".join(tables.action_rows(mdp, table))
-        return "".join(tables.state_rows(mdp, ["value", *mdp.actions], np.column_stack([values, table]), tables.PLAIN))
+        values = np.zeros(mdp.states) if values is None and table is None else values
+        if values is not None and table is None and not mdp.space.items:
+            return "".join(tables.value_rows(mdp, mdp.laid_out(values)))
+        columns = ["value"] * (values is not None) + [*mdp.actions] * (table is not None)
+        whole = np.column_stack([part for part in (values, table) if part is not None])
+        return "".join(tables.state_rows(mdp, columns, whole, tables.PLAIN, None if mdp.space.items else 0))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and other._digest == self._digest
@@ -197,8 +207,10 @@ class ValueTable(StateTable):
 
     def _checked(self, mdp: MDP, table: np.ndarray, has: np.ndarray, columns: Any) -> np.ndarray:
         given, live = ~np.isnan(table), mdp.live[:, None] & has
+        # A door may go unsaid, as it does in a table of the first layer.
+        asked = mdp.deciding & np.tile(mdp.present[mdp.layer(0)], mdp.space.layers)
         faults = {
-            "{0} has no number{2}.": mdp.deciding[:, None] & has & ~given,
+            "{0} has no number{2}.": asked[:, None] & has & ~given,
             "{0} has {1:g}{2}, and a start value must be finite.": live & np.isinf(table),
             "{0} has {1:g}{2}, but it is a terminal, whose value is always 0.": (
                 (mdp.present & ~mdp.live)[:, None] & given & (table != 0)
@@ -210,8 +222,8 @@ class ValueTable(StateTable):
         return np.where(live & given, table, 0)
 
 
-def _flat(mdp: MDP, table: np.ndarray) -> np.ndarray:
-    return table.reshape(mdp.states, *table.shape[len(mdp.shape) :])
+def _where_present(mdp: MDP, table: np.ndarray) -> np.ndarray:
+    return np.where(mdp.present, table.T, np.nan).T
 
 
 def decoded(data: bytes) -> str:

@@ -78,17 +78,15 @@ def text_row(cells: Iterable[Any], dialect: Dialect = PLAIN) -> str:
     return dialect.separator.join(map(written, cells)) + "\n"
 
 
-def state_columns(mdp: MDP, prefix: str = "") -> list[str]:
-    return [prefix + name for name in (("state",) if mdp.space.named else ("row", "col"))]
-
-
 def state_cells(mdp: MDP, states: np.ndarray, dialect: Dialect) -> tuple[np.ndarray, ...]:
-    """What stands in those columns."""
-    if not mdp.space.named:
-        return mdp.space.coordinates(states)
+    """A column of names, or two of coordinates."""
+    return (_names(mdp, states, dialect),) if mdp.space.named else mdp.space.coordinates(states)
+
+
+def _names(mdp: MDP, states: np.ndarray, dialect: Dialect) -> np.ndarray:
     distinct, places = np.unique(states, return_inverse=True)
     names = [text_row([mdp.space.name(state)], dialect)[:-1] for state in distinct.tolist()]
-    return (np.array(names, object)[places],)
+    return np.array(names, object)[places]
 
 
 def value_rows(mdp: MDP, values: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
@@ -98,19 +96,23 @@ def value_rows(mdp: MDP, values: np.ndarray, dialect: Dialect = PLAIN) -> Iterat
     return number_rows(values.reshape(len(values), -1), dialect)
 
 
-def action_rows(mdp: MDP, table: np.ndarray, dialect: Dialect = PLAIN) -> Iterator[str]:
-    """The state, then a column for each action. Walls and cliffs have no line."""
-    return state_rows(mdp, mdp.actions, table, dialect)
+def action_rows(mdp: MDP, table: np.ndarray, dialect: Dialect = PLAIN, layer: int = 0) -> Iterator[str]:
+    """The state, then a column for each action. Walls, cliffs and locked doors have no line."""
+    return state_rows(mdp, mdp.actions, table, dialect, layer)
 
 
-def state_rows(mdp: MDP, columns: Sequence[str], table: np.ndarray, dialect: Dialect) -> Iterator[str]:
-    states = np.flatnonzero(mdp.present)
-    yield text_row([*state_columns(mdp), *columns], dialect)
-    table, cells = table.reshape(mdp.states, -1)[states], state_cells(mdp, states, dialect)
-    if not mdp.space.named:
-        yield from number_rows(table, dialect, cells)
+def state_rows(
+    mdp: MDP, columns: Sequence[str], table: np.ndarray, dialect: Dialect, layer: int | None = 0
+) -> Iterator[str]:
+    """`table` holds one layer or, with None, all of them. Then the states are named, as in '0,1 with red key'."""
+    present, named = mdp.present if layer is None else mdp.present[mdp.layer(layer)], mdp.space.named or layer is None
+    states = np.flatnonzero(present)
+    yield text_row([*(("state",) if named else ("row", "col")), *columns], dialect)
+    table = table.reshape(len(present), len(columns))[states]
+    if not named:
+        yield from number_rows(table, dialect, mdp.space.coordinates(states))
         return
-    names = iter(cells[0])
+    names = iter(_names(mdp, states, dialect))
     for text in number_rows(table, dialect):
         yield "".join(f"{next(names)}{dialect.separator}{line}\n" for line in text.replace('""', "").splitlines())
 

@@ -12,10 +12,13 @@ from typing import Any
 
 from gridlab.errors import Error, quote, unknown
 from gridlab.kinds import TOML_TEXT
+from gridlab.problems.grid import slip, thin_walls
 
 _PARTS = re.compile(rf"""({TOML_TEXT})|'[^'\n]*+'|"(?:[^"\\\n]++|\\.)*+"|(#.*)""")
 _LAYOUTS = ("map", "policy", "behaviour", "thin_walls")
 _NAMED = {"tiles": 1, "points": 1, "start": 1, "layout": 1, "policy": 2, "behaviour": 2}
+_MEANINGS: dict[str, Any] = {"slip": slip.checked_slip, "thin_walls": thin_walls.places}
+"""Of the keys whose value can be spelled in several ways."""
 _LONG = 20_000
 _MOST_REVISED = 200_000
 """Characters outside long strings. Nobody has typed more, and tomlkit would take many seconds."""
@@ -125,8 +128,12 @@ class _Revision:
             value, within = new.get(key, defaults.get(key)), names - 1 if names else _NAMED.get(key, 0)
             if value is None:
                 del old[typed]
+            elif key in _MEANINGS and not names and _mean_the_same(key, old[typed], value):
+                continue
             elif isinstance(value, dict) and isinstance(old[typed], dict):
-                self.update(old[typed], new.get(key, {}), defaults.get(key, {}), within)
+                self.update(old[typed], new.get(key, {}), defaults.get(key) or {}, within)
+            elif key in _MEANINGS and not names and not isinstance(old[typed], dict | str):
+                old[typed] = value
             elif isinstance(value, dict):
                 del old[typed]  # a section cannot stand where a key did
                 old[key] = value
@@ -167,6 +174,13 @@ class _Revision:
             return new
         words = (word.ljust(len(slot)) if slot.endswith(" ") else word for slot, word in slots)
         return tomlkit.value("'''\n" + re.sub(r"\S+ *", lambda _: next(words), old) + "'''")
+
+
+def _mean_the_same(key: str, one: Any, other: Any) -> bool:
+    try:
+        return bool(_MEANINGS[key](one) == _MEANINGS[key](other))
+    except (Error, TypeError, ValueError):
+        return False
 
 
 def _plain(value: Any) -> Any:

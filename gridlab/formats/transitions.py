@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab import disk
-from gridlab.errors import Error, quote, unknown
-from gridlab.formats.columns import ends, find_header
+from gridlab.errors import Error, counted, quote, unknown
+from gridlab.formats.columns import Header, ends, find_header
+from gridlab.formats.separators import separators, split
 from gridlab.formats.tables import PLAIN, Dialect, state_cells, text_row
 from gridlab.jit import record_type
 from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, GOING
@@ -26,7 +27,9 @@ _ENDS = {"": GOING, "terminal": FINISHED, "cut": CUT}
 
 
 def transition_header(problem: Problem, dialect: Dialect = PLAIN) -> str:
-    return text_row(_NAMED_COLUMNS if problem.space.named else COLUMNS, dialect)
+    """The layer follows from an episode's path, but not where episodes may start anywhere. So it is written too."""
+    layer = ["layer"] * bool(problem.space.items)
+    return text_row([*(_NAMED_COLUMNS if problem.space.named else COLUMNS), *layer], dialect)
 
 
 def arrivals(mdp: MDP, moves: np.ndarray) -> np.ndarray:
@@ -49,6 +52,7 @@ def transition_rows(mdp: MDP, moves: np.ndarray, dialect: Dialect = PLAIN) -> st
         moves["reward"] if dialect.decimal == "." else np.char.replace(moves["reward"].astype(str), ".", ","),
         *state_cells(mdp, arrivals(mdp, moves), dialect),
         np.array(list(_ENDS), object)[moves["end"]],
+        *[moves["state"] // mdp.space.layer_size] * bool(mdp.space.items),
     )
     line = dialect.separator.join(["%s"] * len(columns)) + "\n"
     return "".join(line % row for row in zip(*(column.tolist() for column in columns), strict=True))
@@ -97,9 +101,9 @@ def _script(text: str, mdp: MDP) -> np.ndarray:
 
     for number, row in _rows(text, mdp):
         try:
-            move = _move(row, mdp)
             before, last_step = episode, step
             episode = _number(row, "episode") if row.get("episode") else episode
+            move = _move(row, mdp, moves[-1][2] if moves and moves[-1][3] == GOING and episode == before else None)
             step = _number(row, "step") if row.get("step") else None
             if moves and (episode != before or moves[-1][2] != move[0]):
                 leave()
@@ -124,20 +128,36 @@ def _rows(text: str, mdp: MDP) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows below the header, by column, each with its DECIMAL mark. Titles and empty rows do not matter."""
     lines, usual = text.splitlines(keepends=True), _NAMED_COLUMNS if mdp.space.named else COLUMNS
     header = find_header(lines, lambda names: "action" in names and len(names & {*COLUMNS, *_NAMED_COLUMNS}) > 2)
-    if header is None:
+    if (header := header or _unheaded(lines, mdp)) is None:
         raise Error(f"the header is missing. It reads {','.join(usual)}.")
     columns = _NAMED_COLUMNS if mdp.space.named or ("state" in header.names and "row" not in header.names) else COLUMNS
     header.check(columns[2:-1], ("episode", "step", "end"), usual)
+    kept = (*columns, *["layer"] * bool(mdp.space.items))
     names, decimal = (
-        [*(name if name in columns else "" for name in header.names), "DECIMAL"],
+        [*(name if name in kept else "" for name in header.names), "DECIMAL"],
         decimal_mark(header.separator),
     )
     for number, cells in header.rows(lines):
         yield number, dict(zip(names, (*cells, decimal), strict=True))
 
 
-def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
-    state, end = _state(row, "", mdp), ends(row.get("end", ""))
+def _unheaded(lines: list[str], mdp: MDP) -> Header | None:
+    """Moves between labelled cells, such as A,right,0,B, need no header."""
+    first, labels = next(filter(str.strip, lines), "")[:1000].strip(), [*map(str.lower, mdp.space.called.values())]
+    for mark in separators([first]) if labels else ():
+        if len(cells := split(first, mark)) in (4, 5) and cells[0].strip().lower() in labels:
+            return Header(-1, mark, list(_NAMED_COLUMNS[2:]))
+    return None
+
+
+def _move(row: dict[str, str], mdp: MDP, last: int | None) -> tuple[int, int, int, int, float]:
+    """`last` is where the episode has got to, with all that it has collected."""
+    state, end, size = _state(row, "", mdp), ends(row.get("end", "")), mdp.space.layer_size
+    if row.get("layer"):
+        state = state % size + mdp.space.read_layer(row["layer"]) * size
+    elif last is not None and last % size == state:
+        state = last
+    _check_present(state, mdp)
     if not mdp.live[state]:
         raise Error(f"no move begins in {mdp.label(state)}, which is a terminal.")
     action = mdp.action(row.get("action", ""), state)
@@ -145,7 +165,10 @@ def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
         raise Error(unknown("end", end, ("terminal", "cut")))
     if mdp.exits[state]:  # it leads nowhere, whatever is written
         return state, action, mdp.end, FINISHED, _number(row, "reward")
-    following = _state(row, "next_", mdp)
+    if (following := _said_to_end(row.get("next_state", ""), state, action, mdp)) is None:
+        following = _state(row, "next_", mdp)
+        following = mdp.space.reached(state, following) if following < size else following
+        _check_present(following, mdp)
     if mdp.dynamics.status.item(following) == ENDED:
         end = "terminal"
     elif end == "terminal":
@@ -156,12 +179,26 @@ def _move(row: dict[str, str], mdp: MDP) -> tuple[int, int, int, int, float]:
 def _state(row: dict[str, str], prefix: str, mdp: MDP) -> int:
     if "row" in row:
         down, across = _number(row, prefix + "row"), _number(row, prefix + "col")
-        state = mdp.space.find((down if down % 1 else int(down), across if across % 1 else int(across)))
-    else:
-        state = mdp.space.find_text(row[prefix + "state"])
-    if not mdp.present[state]:
-        raise Error(f"{mdp.label(state)} is a wall or a cliff. After a cliff, give the start that the agent is put on.")
-    return state
+        return mdp.space.find((down if down % 1 else int(down), across if across % 1 else int(across)))
+    return mdp.space.find_text(row[prefix + "state"])
+
+
+def _said_to_end(word: str, state: int, action: int, mdp: MDP) -> int | None:
+    """On a grid, 'terminal' stands for the one that the move can reach, since few of them have a label."""
+    if word.lower() not in ("terminal", "end") or not mdp.directions or word in mdp.space.called.values():
+        return None
+    found = {ahead for _, ahead, _ in mdp.outcomes(state, action) if mdp.terminal[ahead]}
+    if len(found) != 1:
+        raise Error(f"this move can reach {counted(len(found), 'terminal')}, so name the cell where it ends.")
+    return found.pop()
+
+
+def _check_present(state: int, mdp: MDP) -> None:
+    if mdp.present[state]:
+        return
+    if mdp.present[state % mdp.space.layer_size - mdp.space.layer_size]:
+        raise Error(f"{mdp.label(state)} is a locked door: the episode has not been on its key.")
+    raise Error(f"{mdp.label(state)} is a wall or a cliff. After a cliff, give the start that the agent is put on.")
 
 
 def _number(row: dict[str, str], column: str) -> float:

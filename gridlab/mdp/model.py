@@ -297,5 +297,9 @@ class MDP(Problem):
         table[~self.present[self.layer(layer)]] = np.nan
         return table.reshape(self.shape + table.shape[1:])
 
+    def as_setting(self, table: np.ndarray) -> np.ndarray:
+        """A table by state, in a shape that `policy` and `init` take with all its layers."""
+        return table if self.space.items else self.laid_out(table)
+
     def __repr__(self) -> str:
         return f"<MDP {self.name!r}, {self.states:,} states, γ {self.gamma:.15g}>"

@@ -3,7 +3,7 @@
 import copy
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -31,6 +31,8 @@ class Space:
     """If its states have coordinates. The first two are drawn, down and across, and the others are layers."""
     items: tuple[str, ...] = ()
     """What can be collected. Each set of them is a layer of states, and a table of values shows the first layer."""
+    called: Mapping[int, str] = {}
+    """The labels of the places that have one beside their coordinates."""
 
     def __init__(self, *shape: int, axes: tuple[Axis, ...] = (), layout: Layout | None = None) -> None:
         self.shape = shape
@@ -71,8 +73,15 @@ class Space:
         for item in held:
             if (plain := re.sub(r"^coin | key$|[()\[\]\s]", "", str(item).strip().lower())) not in known:
                 raise Error(unknown("key or coin", item, self.items))
-            layer |= 1 << known[plain]
+            layer |= 1 << (self.items.index(item) if str(item) in self.items else known[plain])
         return layer
+
+    def read_layer(self, text: str) -> int:
+        """The same from text, such as 'red,(0,2)', a layer's number or what `layer_name` gives."""
+        if (text := text.strip()).lower() in ("", "nothing") or re.fullmatch(r"[0-9]{1,9}", text):
+            return self.find_layer(int(text) if text.isdigit() else 0)
+        item = "|".join([*map(re.escape, self.items), r"(?:coin )?\(?\d+ ?, ?\d+\)?", ".+?"])
+        return self.find_layer(*re.findall(rf"({item})(?:\s*[,+]\s*(?:and )?| and |$)", text[:2000]))
 
     def reached(self, state: int, place: int) -> int:
         """The state that a move from `state` leads to, if it ends where the state `place` is drawn."""

@@ -1,7 +1,9 @@
 """Reading the dicts, arrays and tuples that another person's code gives into tables by state."""
 
 import contextlib
+import functools
 import numbers
+import operator
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -43,7 +45,10 @@ class Reader:
     def __init__(self, env: Face, swap: bool = False) -> None:
         self._env, self._mdp, self._cells, self._swap = env, env._stage.mdp, isinstance(env, Env), swap
         self.shape = self._mdp.states, len(self._mdp.actions)
-        self._index = {key[::-1]: state for key, state in env._index.items()} if swap else env._index
+        self._index = {_swapped(key): state for key, state in env._index.items()} if swap else env._index
+        (rows, columns), layers = self._mdp.space.sides, self._mdp.space.layers
+        self._sides = (rows, columns, layers) if self._cells and layers > 1 else (layers * rows, columns)
+        """Of an array that is laid out like the grid."""
         self.stray = ""
         """A message about the first key that lies outside the world."""
 
@@ -120,7 +125,7 @@ class Reader:
 
     def _by_label(self, thing: Any) -> Any:
         """The rows of a pandas table may be in the order in which the states were met."""
-        if is_pandas(thing) and thing.shape[1:] in ((), self.shape[1:]) and thing.shape != self._mdp.space.sides:
+        if is_pandas(thing) and thing.shape[1:] in ((), self.shape[1:]) and thing.shape != self._sides:
             return dict(zip(thing.index.tolist(), thing.to_numpy().tolist(), strict=True))
         return thing
 
@@ -153,9 +158,9 @@ class Reader:
             return self._of_mapping(dict(zip(self._env._keys.values(), thing, strict=False)), "")
         try:
             table = np.asarray(thing)
-            whole, sides = table.dtype.kind in "iu", self._mdp.space.sides
+            whole, sides = table.dtype.kind in "iu", self._sides
             if table.shape in (sides, (*sides, count)) and not (table.shape == self.shape and count > 1):
-                table = table.reshape(states, *table.shape[2:])
+                table = (np.moveaxis(table, 2, 0) if sides[2:] else table).reshape(states, *table.shape[len(sides) :])
             if table.dtype.kind == "U" and table.shape == (states,):
                 return self._of_mapping({key: str(table[s]) for key, s in self._index.items() if s < states}, "")
             if table.ndim and len(table) >= states and table.shape[1:] in ((), (count,)):
@@ -219,22 +224,22 @@ class Reader:
 
     def _pair(self, key: Any) -> tuple[int, int]:
         """The state and action or -1 of a key that is no plain state. The state is -1 if there is none such."""
-        if isinstance(key, tuple) and len(key) in (2, 3):
-            cell = key[0] if len(key) == 2 else key[:2]
+        parts = len(self._sides)
+        if isinstance(key, tuple) and len(key) in (2, parts + 1):
+            cell = key[0] if len(key) == 2 else key[:parts]
             if (state := self._index.get(cell)) is not None:
                 return state, self._action(key[-1])
             key = cell if not self._cells or isinstance(cell, tuple) else key
         if isinstance(key, str) and (state := {str(it): s for it, s in self._index.items()}.get(key)) is not None:
             return state, -1
-        rows, columns = self._mdp.space.sides
+        (rows, columns), form = self._mdp.space.sides, self._env._form if self._cells else "(a number)"
         if not self._cells and isinstance(key, int | np.integer):
             return -1, -1  # a table with room to spare
-        if not (self._cells and isinstance(key, tuple) and len(key) == 2 and all(map(_is_number, key))):
-            kind = "(row, col)" if self._cells else "(a number)"
-            raise Unreadable(f"The key {reprlib.repr(key)} is neither a state {kind} nor (state, action). {_FORMS}")
-        row, column = key[::-1] if self._swap else key
+        if not (self._cells and isinstance(key, tuple) and len(key) == parts and all(map(_is_number, key))):
+            raise Unreadable(f"The key {reprlib.repr(key)} is neither a state {form} nor (state, action). {_FORMS}")
+        row, column, *_ = _swapped(key) if self._swap else key
         if not (0 <= row < rows and 0 <= column < columns) and key != END:
-            self.stray = self.stray or f"The key {key} is outside the {rows}×{columns} grid. A state is (row, col)."
+            self.stray = self.stray or f"The key {key} is outside the {rows}×{columns} grid. A state is {form}."
         return -1, -1
 
     def _action(self, name: Any) -> int:
@@ -247,7 +252,7 @@ class Reader:
         """One state's entries in a table that has been read before, each as its action or -1, and its number."""
         key, thing = self._env._keys[state], self._by_label(thing)
         if not isinstance(thing, Mapping):
-            found = np.asarray(thing[key[0]][key[1]] if self._cells else thing[key]).tolist()
+            found = np.asarray(functools.reduce(operator.getitem, key, thing) if self._cells else thing[key]).tolist()
             return list(enumerate(found)) if isinstance(found, list) else [(-1, found)]
         part = {one: thing[one] for one in (key, *((key, action) for action in self._env._names)) if one in thing}
         return [(action, _float(number)) for _, action, number in self._entries(part)]
@@ -262,6 +267,10 @@ class Reader:
                     (thing, key) if action is None else (thing, (key, action)) if flat else (thing[key], action)
                 )
                 row[entry] += 1 + (7 * state + 3 * place) % 10 / 8
+
+
+def _swapped(key: tuple[Any, ...]) -> tuple[Any, ...]:
+    return key[1], key[0], *key[2:]
 
 
 def is_pandas(thing: Any) -> bool:

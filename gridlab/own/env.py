@@ -13,7 +13,7 @@ from gridlab.mdp.dynamics import CUT, FINISHED, GOING, Starts, at_origin
 from gridlab.mdp.model import MDP
 from gridlab.mdp.sampling import draw_move, draw_start, from_generator
 
-Cell = tuple[int, int]
+Cell = tuple[int, ...]
 END = (-1, -1)
 """The terminal of a problem whose episodes can end in no particular state."""
 PATIENCE = 1_000_000
@@ -141,7 +141,7 @@ class Face:
 
 
 class Env(Face):
-    """GridLab's own convention: a state is (row, col), and an action its name."""
+    """GridLab's own: a state is (row, col) or, with keys or coins, (row, col, layer). An action is its name."""
 
     _GUIDE = ("states", "actions", "gamma", "is_terminal(s)", "outcomes(s, a)", "policy(s)", "reset()", "step(a)")
 
@@ -150,6 +150,7 @@ class Env(Face):
         keys = {state: mdp.space.key(state) for state in np.flatnonzero(mdp.present).tolist()}
         super().__init__(stage, keys | ({mdp.end: END} if stage.has_end else {}), list(mdp.actions))
         self.states, self.actions = list(self._index), list(mdp.actions)
+        self._form = "(row, col, layer)" if mdp.space.items else "(row, col)"
 
     def is_terminal(self, s: Cell) -> bool:
         return self._stage.over[self._state_of(s)]
@@ -173,7 +174,7 @@ class Env(Face):
         try:
             return self._index[s]
         except (KeyError, TypeError):
-            raise Error(f"{quote(s)} is not in env.states. A state is a tuple (row, col), and no wall.") from None
+            raise Error(f"{quote(s)} is not in env.states. A state is a tuple {self._form}, and no wall.") from None
 
     def _action_of(self, a: Any) -> int:
         try:

@@ -42,7 +42,8 @@ class GymnasiumEnv(Face):
         self.observation_space, self.action_space = Discrete(self.nS), Discrete(self.nA, scene.seed)
         self.unwrapped = self.env = self
         self._mask = np.ones(self.nA, np.int8)  # as Taxi gives one
-        self.nrow, self.ncol = self.shape = mdp.space.sides
+        rows, columns = mdp.space.sides
+        self.nrow, self.ncol = self.shape = rows * mdp.space.layers, columns  # each layer below the last
         self.np_random = np.random.default_rng([scene.seed, 1])
         self.spec = types.SimpleNamespace(id=mdp.name, max_episode_steps=scene.max_episode_steps)
 

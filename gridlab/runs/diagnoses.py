@@ -15,6 +15,7 @@ from gridlab.formats.state_tables import Misfit, PolicyTable, ValueTable
 from gridlab.mdp.dynamics import GOING
 from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
+from gridlab.runs.barriers import barriers
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause
 from gridlab.runs.run import Run
 from gridlab.runs.verdict import resting_wrong, sweeps_ahead
@@ -28,7 +29,7 @@ def of_refusal(problem: Error, world: Problem) -> Diagnosis:
     if isinstance(problem, NotCovered) and not problem.painted:
         return Diagnosis(str(problem), problem.mask, Cure("Act evenly", {"behaviour": "uniform"}))
     if isinstance(problem, NotCovered) and isinstance(world, World) and world.behaviour is not None:
-        mended = np.where(problem.mask.reshape(world.shape), 0, world.behaviour)
+        mended = np.where(problem.mask.reshape(-1, *world.shape).any(0), 0, world.behaviour)
         return Diagnosis(str(problem), problem.mask, Cure("Act evenly there", rules={"behaviour": mended}))
     return Diagnosis(str(problem))
 
@@ -47,6 +48,10 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     learns = isinstance(process, Learner)
     off_policy = isinstance(process, Learner) and process.off_policy
     among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth))
+    if isinstance(world := run.task.problem, World):
+        yield from run.task.once("barriers", lambda: list(barriers(world, mdp)))
+    if mdp.space.items and not learns:  # nobody gets behind a door without its key
+        among &= exact.reachable(mdp, None, mdp.starts.states)
     cut_off = among & ~exact.can_finish(mdp, None)
     cut = " Episodes there go on until they are cut." if learns else ""
     grid = isinstance(run.task.problem, World)

@@ -104,7 +104,13 @@ class Row(NamedTuple):
     def of(cls, space: Space, states: np.ndarray) -> "Row":
         if not space.axes:
             rows, columns = space.coordinates(states)
-            return cls(columns, "column" + (f" in row {rows[0]}" if len(rows) else ""))
+            if not len(states):
+                return cls(columns, "column")
+            layer, (_, width) = int(states[0]) // space.layer_size, space.sides
+            where = f" in row {rows[0]}" + f", with {space.layer_name(layer)}" * bool(layer)
+            called = {cell % width: label for cell, label in space.called.items() if cell // width == rows[0]}
+            words = tuple(called.get(column, str(column)) for column in range(width * bool(called)))
+            return cls(columns, ("cell" if called else "column") + where, words)
         axes, places, across = space.axes, space.places[states], min(len(space.axes) - 1, 1)
         fixed = [f"{axis.name}: {axis.labels[k[0]]}" for axis, k in zip(axes, places.T, strict=True) if len(k)]
         rest = ", ".join(fixed[:across] + fixed[across + 1 :])

@@ -197,7 +197,9 @@ class Run:
     def edit(self, task: Task) -> None:
         """Go on in a changed world, with the values learned so far. The future that was rewound is forgotten."""
         if not self.fits(task):
-            raise Error("A run cannot go on in a world of another size or with other actions. Start a new one.")
+            raise Error(
+                "A run cannot go on in a world of another size or with other actions, keys or coins. Start a new one."
+            )
         task = task.discounted(self.settings[GAMMA])
         if self.now.step == 0:
             previous = self.process

@@ -8,28 +8,30 @@ import numpy as np
 from gridlab.errors import Error, quote
 from gridlab.problems.grid.layout import check_size
 from gridlab.problems.grid.regions import flood
+from gridlab.problems.grid.thin_walls import DOWN, RIGHT
 from gridlab.problems.grid.tile import GOAL, HOLE, START, WALL, Tile
 from gridlab.problems.grid.world import World
 
 
 def maze(rows: int, columns: int, seed: int) -> World:
     """One way between any two cells: a spanning tree of the cells in even rows and columns."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
     random = _random(rows, columns, seed)
     nodes = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[::2, ::2]
-    one = np.concatenate([nodes[:, :-1].ravel(), nodes[:-1].ravel()])
-    other = np.concatenate([nodes[:, 1:].ravel(), nodes[1:].ravel()])
-    links = coo_array((1 + random.random(len(one)), (one, other)), shape=(rows * columns,) * 2)
-    tree = minimum_spanning_tree(links).tocoo()
+    across, down = _spanning_tree(*nodes.shape, random)
     walls = np.ones((rows, columns), bool)
-    walls.flat[nodes] = walls.flat[(tree.row + tree.col) // 2] = False
+    walls.flat[nodes] = walls.flat[nodes[:, :-1][across] + 1] = walls.flat[nodes[:-1][down] + columns] = False
     # An even size leaves a last row or column without nodes. It gets dead ends.
     walls[-1, ::2] = walls[::2, -1] = walls[-1, -1] = False
     if rows % 2 == columns % 2 == 0:
         walls[-2, -1] = True
     return _world(f"Maze {seed}", walls, WALL)
+
+
+def thin_maze(rows: int, columns: int, seed: int) -> World:
+    """One way between any two cells, and every cell is floor: its walls are thin."""
+    across, down = _spanning_tree(rows, columns, _random(rows, columns, seed))
+    walls = np.pad(~across, ((0, 0), (0, 1))) * RIGHT + np.pad(~down, ((0, 1), (0, 0))) * DOWN
+    return _world(f"Thin maze {seed}", np.zeros((rows, columns), bool), WALL).replace(thin_walls=walls)
 
 
 def rooms(rows: int, columns: int, seed: int) -> World:
@@ -57,6 +59,7 @@ def frozen_lake(rows: int, columns: int, seed: int) -> World:
 
 GENERATORS: dict[str, Callable[[int, int, int], World]] = {
     "maze": maze,
+    "thin maze": thin_maze,
     "rooms": rooms,
     "scattered walls": scattered_walls,
     "frozen lake": frozen_lake,
@@ -70,6 +73,31 @@ def _random(rows: int, columns: int, seed: int) -> np.random.Generator:
     if not isinstance(seed, numbers.Integral) or seed < 0:
         raise Error(f"seed must be a whole number from 0, not {quote(seed)}.")
     return np.random.default_rng(seed)
+
+
+def _spanning_tree(rows: int, columns: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the nodes that are linked to the next one across, and to the one below.
+
+    By Borůvka's method: each part takes its lightest link. The links that are left shrink by a factor in each round.
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    parts, nodes = rows * columns, np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
+    one, other = np.append(nodes[:, :-1], nodes[:-1]), np.append(nodes[:, 1:], nodes[1:])
+    links, weights, linked = np.arange(len(one)), random.random(len(one)), np.zeros(len(one), bool)
+    while len(links):
+        lightest = np.ones(parts)
+        for end in (one, other):
+            np.minimum.at(lightest, end, weights)
+        taken = (weights == lightest[one]) | (weights == lightest[other])
+        linked[links[taken]] = True
+        graph = coo_array((np.ones(taken.sum()), (one[taken], other[taken])), shape=(parts, parts))
+        parts, part = connected_components(graph, directed=False)
+        left = part[one] != part[other]
+        one, other, links, weights = part[one[left]], part[other[left]], links[left], weights[left]
+    across, down = np.split(linked, [rows * (columns - 1)])
+    return across.reshape(rows, columns - 1), down.reshape(rows - 1, columns)
 
 
 def _partitions(size: int, random: np.random.Generator) -> np.ndarray:

@@ -4,6 +4,8 @@ import pytest
 from scipy.ndimage import label
 
 from gridlab.errors import Error
+from gridlab.exact import can_finish
+from gridlab.problems.grid.thin_walls import listed
 from gridlab.worlds.generators import GENERATORS
 
 SIZES = [size for size in itertools.product([1, 2, 3, 4, 5, 6, 11, 30], repeat=2) if size != (1, 1)]
@@ -27,7 +29,7 @@ def test_the_start_reaches_the_goal(kind):
 def test_one_seed_one_world(kind):
     generate = GENERATORS[kind]
     assert generate(20, 25, 1) == generate(20, 25, 1)
-    assert (generate(20, 25, 1).cells != generate(20, 25, 2).cells).any()
+    assert generate(20, 25, 1).replace(name="") != generate(20, 25, 2).replace(name="")
 
 
 @pytest.mark.parametrize("size", SIZES[::5])
@@ -43,3 +45,11 @@ def test_a_maze_has_no_loop(size):
 def test_refusals(kind, arguments, message):
     with pytest.raises(Error, match=message):
         GENERATORS[kind](*arguments)
+
+
+@pytest.mark.parametrize("size", SIZES[::5])
+def test_a_thin_maze_has_one_way_between_any_two_cells(size):
+    (rows, columns), world = size, GENERATORS["thin maze"](*size, 3)
+    gaps = rows * (columns - 1) + (rows - 1) * columns - len(listed(world.thin_walls))
+    assert gaps == rows * columns - 1
+    assert can_finish(world.compile()).all()

@@ -123,7 +123,7 @@ class Footage:
         table = np.where(deciding, np.nan_to_num(start.T, posinf=0, neginf=0), paid).T
         if len(same := np.unique(table[self.mdp.live])) == 1:
             return {"init": float(same[0])}
-        return {"init": ValueTable(self.mdp.laid_out(table), "init", "yours")}
+        return {"init": ValueTable(self.mdp.as_setting(table), "init", "yours")}
 
     def mirror(self, own: dict[str, Any], headline: str, *remarks: str, at: Difference | None = None) -> Mirror:
         """`own` are the built-in's settings, beyond those of the task."""

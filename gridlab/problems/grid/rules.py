@@ -199,19 +199,17 @@ def _fill_outcomes(
             for column in range(columns):
                 cell, here = row * columns + column, tiles[cells[row, column]]
                 s, held = layer * cells.size + cell, layer | _found(ground, cell, True)
+                own = (step_reward, 0.0) if _spent(ground, cell, layer) else (here.reward, here.noise)
+                own = own if status[s] == LIVE else (0.0, 0.0)
+                moves, jump = status[s] == LIVE and not here.terminal, here.jump
+                wind, gust = (here.down, here.right), (_sign(here.down) * here.gusty, _sign(here.right) * here.gusty)
                 for k in range(len(steps)):
-                    lands, reward, noise = cell, here.reward, here.noise
-                    if _spent(ground, cell, layer):
-                        reward, noise = step_reward, 0.0
-                    to = end
-                    if status[s] != LIVE:
-                        reward, noise = 0.0, 0.0
-                    elif not here.terminal and here.jump >= 0:
-                        to = lands = here.jump
-                    elif not here.terminal:
-                        gust = steps[k, 2] * here.gusty
-                        down = steps[k, 0] + here.down + gust * _sign(here.down)
-                        right = steps[k, 1] + here.right + gust * _sign(here.right)
+                    to, lands, (reward, noise) = end, cell, own
+                    if moves and jump >= 0:
+                        to = lands = jump
+                    elif moves:
+                        down = steps[k, 0] + wind[0] + steps[k, 2] * gust[0]
+                        right = steps[k, 1] + wind[1] + steps[k, 2] * gust[1]
                         place = _walk(ground, held, row, column, down, right)
                         to = lands = place[0] * columns + place[1]
                         there = tiles[cells[place]]
@@ -222,12 +220,13 @@ def _fill_outcomes(
                         elif not leave:
                             as_floor = (there.jump >= 0 and not there.terminal) or _spent(ground, lands, held)
                             reward, noise = (step_reward, 0.0) if as_floor else (there.reward, there.noise)
-                    arrives = lands + (held | _found(ground, lands, not leave)) * cells.size
-                    if to < cells.size and len(ground.keys):
-                        to += (held | _found(ground, to, not leave)) * cells.size
+                    if len(ground.keys):
+                        lands += (held | _found(ground, lands, not leave)) * cells.size
+                        if to < cells.size:
+                            to += (held | _found(ground, to, not leave)) * cells.size
                     outcome = s * len(steps) + k
                     ahead[outcome], rewards[outcome] = to, reward
                     if len(noises):
                         noises[outcome] = noise
                     if len(landing):
-                        landing[outcome] = arrives if to != end else s
+                        landing[outcome] = lands if to != end else s

@@ -43,7 +43,7 @@ class Cells(Directed):
         super().__init__(rows, columns)
         self.keys, self.coins, self.called = dict(keys), tuple(coins), dict(called)
         """The cells of each key, those of the coins, and the label of each cell that has one to itself."""
-        self._paid_on_leaving = paid_on_leaving and bool(coins)
+        self.paid_on_leaving = paid_on_leaving and bool(coins)
         self.items = (*(f"{name} key" for name in keys), *(f"coin {self._cell_label(cell)}" for cell in coins))
 
     @property
@@ -71,8 +71,11 @@ class Cells(Directed):
     def argument(self, state: int) -> str:
         """Short, since it stands in a formula. The heading says what has been collected."""
         layer, cell = divmod(state, self.layer_size)
-        signs = [*self.keys, *(f"c{place + 1}" for place in range(len(self.coins)))]
-        return self.name(cell) + "".join(f"+{sign}" for place, sign in enumerate(signs) if layer >> place & 1)
+        return self.name(cell) + "".join(f"+{sign}" for place, sign in enumerate(self._signs) if layer >> place & 1)
+
+    @property
+    def _signs(self) -> list[str]:
+        return [*self.keys, *(f"c{place + 1}" for place in range(len(self.coins)))]
 
     def label(self, state: int) -> str:
         layer, cell = divmod(state, self.layer_size)
@@ -85,19 +88,26 @@ class Cells(Directed):
         return np.arange(self.shape[1]) + state // self.shape[1] * self.shape[1]
 
     def find(self, key: Any) -> int:
-        """By (row, col), by its label, or by (row, col, layer)."""
-        if isinstance(key, str) and self.called:
-            for typed in (lambda label: label == key.strip(), lambda label: label.lower() == key.strip().lower()):
-                if len(found := [cell for cell, label in self.called.items() if typed(label)]) == 1:
-                    return found[0]
-            raise Error(unknown("label", key, self.called.values()))
+        """By (row, col), by text as `find_text` reads it, or by (row, col, layer)."""
+        if isinstance(key, str):
+            return self.find_text(key)
         if self.items and isinstance(key, tuple | list) and len(key) == 3:
             return self.find_layer(key[2]) * self.layer_size + super().find(key[:2])
         return super().find(key)
 
     def find_text(self, text: str) -> int:
-        coordinates = re.fullmatch(r"[-\d\s.,;()\[\]]*", text) and text.strip() not in self.called.values()
-        return super().find_text(text) if coordinates or not self.called else self.find(text)
+        """Coordinates or a label. What has been collected may follow, as in 'A with red key' or '0,1+red'."""
+        text = text.strip()
+        for typed in (str, str.lower):
+            if len(found := [cell for cell, label in self.called.items() if typed(label) == typed(text)]) == 1:
+                return found[0]
+        if self.items and (parts := re.fullmatch(r"(.+) with (.+)", text) or re.fullmatch(r"(.+?)\+(.+)", text)):
+            items = dict(zip(self._signs, self.items, strict=True))
+            held = "+".join(items.get(sign, sign) for sign in parts[2].split("+"))
+            return self.read_layer(held) * self.layer_size + self.find_text(parts[1]) % self.layer_size
+        if self.called and not re.fullmatch(r"[-\d\s.,;()\[\]]*", text):
+            raise Error(unknown("label", text, self.called.values()))
+        return super().find_text(text)
 
     def stray(self, key: Any) -> str:
         return f"{key} is not within the {self.shape[0]}×{self.shape[1]} grid. Rows and columns count from 0."
@@ -123,5 +133,5 @@ class Cells(Directed):
         for name, cells in self.keys.items():
             layer |= self.bit_of_key(name) * (cell in cells or place in cells)
         for bit, coin in enumerate(self.coins, len(self.keys)):
-            layer |= (coin == cell or (coin == place and not self._paid_on_leaving)) << bit
+            layer |= (coin == cell or (coin == place and not self.paid_on_leaving)) << bit
         return layer * self.layer_size + place

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.problems.grid.directions import BITS, OTHER_NAMES
+from gridlab.problems.grid.directions import BITS, OTHER_NAMES, STEPS
 from gridlab.problems.grid.layout import read_layout, write_layout
 from gridlab.problems.grid.numbers import pair
 
@@ -80,6 +80,14 @@ def listed(table: np.ndarray | None) -> list[list[Any]]:
         return []
     found = np.argwhere(np.stack([table & RIGHT, table & DOWN], -1)).tolist()
     return [[row, column, ("right", "down")[side]] for row, column, side in found]
+
+
+def places(walls: Any) -> set[tuple[int, int]]:
+    """Where the walls of a list or a layout stand, in half cells, however they are spelled."""
+    if isinstance(walls, str):
+        walls = listed(checked_walls(walls, read_layout("thin_walls", walls, _code).shape))
+    steps = {BITS[side]: STEPS[side] for side in SIDES}
+    return {(2 * row + steps[side_bit(side)][0], 2 * column + steps[side_bit(side)][1]) for row, column, side in walls}
 
 
 def written(table: np.ndarray) -> list[list[Any]] | str:

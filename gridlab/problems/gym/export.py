@@ -56,7 +56,7 @@ def _registered(world: Problem, limit: int | None) -> gymnasium.envs.registratio
 
 
 class GridLabEnv(gymnasium.Env):
-    """An observation is the state, row × columns + column. An action is its place in the world's actions."""
+    """An observation is the state, layer × cells + row × columns + column. An action is its place in `actions`."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
 
@@ -113,7 +113,7 @@ class GridLabEnv(gymnasium.Env):
         return {"action_mask": self.mdp.available[self._state()].astype(np.int8)} if self._masked else {}
 
     def render(self) -> Any:
-        return self._frames.with_agent(*self.mdp.space.coordinates(self._state())) if self.render_mode else None
+        return self._frames.with_agent(self._state()) if self.render_mode else None
 
     @cached_property
     def _frames(self) -> Frames:
