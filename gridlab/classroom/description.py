@@ -71,7 +71,7 @@ def rules(world: World, gamma: float) -> list[str]:
         sentences.append(f"A move {_slipping(world.slip)}.")
     for name in _used(world):
         if (slip := world.tiles[name].slip) is not None:
-            sentences.append(f"A move that begins on “{name}” {_slipping(slip)}{' instead' * bool(world.slip)}.")
+            sentences.append(f"A move that begins on “{name}” {'instead ' * bool(world.slip)}{_slipping(slip)}.")
     if any(any(tile.wind) for tile in tiles):
         sentences.append("Wind is added to each move that begins in its cell.")
     for gust in sorted({tile.gust for tile in tiles} - {0}):
@@ -93,6 +93,7 @@ def rules(world: World, gamma: float) -> list[str]:
         last = (space.layers - 1) * space.layer_size + int(world.walls.argmin())
         example = f"{space.argument(last)} is short for {space.label(last)}"
         sentences.append(f"A state is a cell and what has been collected in this episode: {example}.")
+        sentences.append("A move that begins on a key or a coin leads to a state that has it.")
     return sentences
 
 

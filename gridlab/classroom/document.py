@@ -125,7 +125,7 @@ class Grids:
         columns, layers = len(grids[0].squares[0]), len(self.grids[0].layers)
         side = min(46 if len(grids[0].squares) < 8 else 38, (_WIDTH - 40) // columns - 1)
         abreast = max(_WIDTH // (side * columns + 30), 1)
-        abreast -= abreast % layers if 0 < layers < abreast else 0  # a table's layers stay in one line
+        abreast = 1 << abreast.bit_length() - 1 if layers else abreast  # so that no line ends amid a table's layers
         lines = (grids[first : first + abreast] for first in range(0, len(grids), abreast))
         return "".join(
             '<table cellspacing="0" style="margin-top: 8px"><tr>'

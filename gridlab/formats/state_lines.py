@@ -52,7 +52,7 @@ def read_text(text: str, mdp: MDP, policy: bool) -> Entries:
     if mdp.space.named or mdp.space.called:
         first = [line for line in lines[:100] if line.strip()] or [""]
         mark = next((one for one in separators(first) if all(len(split(line, one)) == 2 for line in first)), "")
-        if mark and (mdp.space.named or _is_label(split(first[0], mark)[0], mdp)):
+        if mark and (mdp.space.named or all(_is_label(split(line, mark)[0], mdp) for line in first)):
             return _read_lines(lines, Header(-1, mark, ["state", "action" if policy else "value"]), mdp, policy)
     if policy or mdp.space.named:
         columns = ["state" if mdp.space.named else "row,col", *(mdp.actions[:9] if policy else ["value"])]

@@ -68,7 +68,7 @@ def test_a_worksheet_tells_every_rule(algorithm):
     made = sheet(RICH, algorithm)
     for words in (
         "as chosen with probability 0.7, and to its left with 0.1",
-        "begins on “ice” goes as chosen with probability 0.5, and backward with 0.5",
+        "begins on “ice” instead goes as chosen with probability 0.5, and backward with 0.5",
         "one cell stronger with probability 0.25",
         "A door is a wall until",
         "is a coin",

@@ -13,7 +13,7 @@ from gridlab.mdp.model import MDP
 from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.slip import Slip
 from gridlab.problems.grid.thin_walls import DOWN, LEFT, RIGHT, UP
-from gridlab.problems.grid.tile import WALL_CODE, Tile
+from gridlab.problems.grid.tile import BASIC_TILES, FLOOR, WALL_CODE, Tile
 
 _TILE = np.dtype(
     [(name, "f8") for name in ("reward", "noise")]
@@ -26,7 +26,8 @@ _NEVER_HELD = 1 << 40
 
 
 class _Ground(NamedTuple):
-    cells: np.ndarray
+    shape: tuple[int, int]
+    cells: np.ndarray  # flat
     tiles: np.ndarray
     edges: np.ndarray  # the thin walls; no rows if there are none
     keys: np.ndarray  # by cell, the bit of its key; empty if there is nothing to collect
@@ -46,8 +47,10 @@ class _Way(NamedTuple):
 def compile_world(world: Any) -> MDP:
     """For `World.compile`. A state's number is its layer × the cells + its cell."""
     space, cells, leave = world.space, world.cells, world.pay == "leave"
-    used = np.bincount(cells.ravel(), minlength=len(world.tiles)) > 0 if len(world.tiles) > 3 else np.ones(3, bool)
-    kinds = [tile if there else Tile() for tile, there in zip(world.tiles.values(), used.tolist(), strict=True)]
+    kinds = list(world.tiles.values())
+    if space.items or any(tile.gust or tile.slip is not None for tile in kinds):  # unused tiles must add no outcomes
+        used = np.bincount(cells.ravel(), minlength=len(kinds)).tolist()
+        kinds = [tile if there else BASIC_TILES[FLOOR] for tile, there in zip(kinds, used, strict=True)]
     tiles, layers = _tile_table(world, kinds), np.arange(space.layers)[:, None]
 
     status_of = np.where(tiles["cliff"], ABSENT, np.where(tiles["terminal"] & (not leave), ENDED, LIVE))
@@ -61,7 +64,8 @@ def compile_world(world: Any) -> MDP:
 
     # The shared outcome "back to a start" leads to the first layer, but a fall takes nothing away.
     spelled = len(starts) if space.layers > 1 and tiles["cliff"].any() else 1
-    chances = [(Slip.of(world.slip if tile.slip is None else tile.slip), tile.gust) for tile in kinds]
+    usual = Slip.of(world.slip)
+    chances = [(usual if tile.slip is None else Slip.of(tile.slip), tile.gust) for tile in kinds]
     mixes = {mix: place for place, mix in enumerate(dict.fromkeys(chances))}
     ways = _ways(world.actions, list(mixes), max(spelled, 1))
     if spelled > 1 and len(terminal) * len(ways) > MOST_LINES:
@@ -74,7 +78,7 @@ def compile_world(world: Any) -> MDP:
     steps = np.array([(*STEPS[way.direction], way.gust, way.start) for way in ways])
     restarts = starts if len(starts) == spelled else np.array([len(terminal) + 1])
     bump = np.nan if world.bump_reward is None else world.bump_reward
-    ground = _Ground(cells, tiles, edges.copy(), *space.collected())
+    ground = _Ground(world.shape, cells.ravel().view(np.uint32), tiles, edges.copy(), *space.collected())
     _fill_outcomes(*outcomes, landing, status, ground, steps, restarts, leave, world.step_reward, bump)
 
     mix = np.zeros(len(terminal), np.int32)
@@ -151,6 +155,12 @@ def _sign(number: int) -> int:
 
 
 @inline
+def _tile(ground: _Ground, cell: int) -> Any:
+    """Numba indexes faster with numbers that cannot be negative."""
+    return ground.tiles[ground.cells[np.uint32(cell)]]
+
+
+@inline
 def _fenced(edges: np.ndarray, row: int, column: int, down: int, right: int) -> bool:
     """Whether thin walls bar a step. A diagonal one is barred only if both ways round the corner are."""
     upright, level = (DOWN if down > 0 else UP) * (down != 0), (RIGHT if right > 0 else LEFT) * (right != 0)
@@ -162,12 +172,11 @@ def _fenced(edges: np.ndarray, row: int, column: int, down: int, right: int) -> 
 @inline
 def _walk(ground: _Ground, held: int, row: int, column: int, down: int, right: int) -> tuple[int, int]:
     """Head for a cell within the grid, diagonally while both coordinates differ, and stop before a wall."""
-    cells = ground.cells
-    to_row = min(max(row + down, 0), cells.shape[0] - 1)
-    to_column = min(max(column + right, 0), cells.shape[1] - 1)
+    rows, columns = ground.shape
+    to_row, to_column = min(max(row + down, 0), rows - 1), min(max(column + right, 0), columns - 1)
     while True:
         down, right = _sign(to_row - row), _sign(to_column - column)
-        blocked = ground.tiles[cells[row + down, column + right]].lock & ~held != 0
+        blocked = _tile(ground, (row + down) * columns + column + right).lock & ~held != 0
         if len(ground.edges):
             blocked |= _fenced(ground.edges, row, column, down, right)
         row, column = (row if blocked else row + down), (column if blocked else column + right)
@@ -192,12 +201,12 @@ def _fill_outcomes(
     leave: bool, step_reward: float, bump: float,
 ) -> None:  # fmt: skip
     """A coin is gone once it has paid: on arriving or, where a move is paid on leaving, only then."""
-    cells, tiles = ground.cells, ground.tiles
-    (rows, columns), end = cells.shape, len(status) - 2
+    cells, (rows, columns), end = ground.cells, ground.shape, len(status) - 2
     for layer in range(end // cells.size):
         for row in range(rows):
             for column in range(columns):
-                cell, here = row * columns + column, tiles[cells[row, column]]
+                cell = row * columns + column
+                here = _tile(ground, cell)
                 s, held = layer * cells.size + cell, layer | _found(ground, cell, True)
                 own = (step_reward, 0.0) if _spent(ground, cell, layer) else (here.reward, here.noise)
                 own = own if status[s] == LIVE else (0.0, 0.0)
@@ -212,7 +221,7 @@ def _fill_outcomes(
                         right = steps[k, 1] + wind[1] + steps[k, 2] * gust[1]
                         place = _walk(ground, held, row, column, down, right)
                         to = lands = place[0] * columns + place[1]
-                        there = tiles[cells[place]]
+                        there = _tile(ground, lands)
                         if there.cliff:
                             to, reward, noise = restarts[steps[k, 3]], there.reward, there.noise
                         elif not np.isnan(bump) and lands == cell and (steps[k, 0] or steps[k, 1]):
@@ -224,7 +233,7 @@ def _fill_outcomes(
                         lands += (held | _found(ground, lands, not leave)) * cells.size
                         if to < cells.size:
                             to += (held | _found(ground, to, not leave)) * cells.size
-                    outcome = s * len(steps) + k
+                    outcome = np.uint32(s * len(steps) + k)
                     ahead[outcome], rewards[outcome] = to, reward
                     if len(noises):
                         noises[outcome] = noise

@@ -1,7 +1,5 @@
 """What a cell can be."""
 
-import copy
-import itertools
 import string
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -72,8 +70,8 @@ class Tile:
 
     def with_reward(self, reward: float) -> "Tile":
         """Without checking the rest again, since an array can ask for a million."""
-        other = copy.copy(self)
-        vars(other)["reward"] = reward
+        other = object.__new__(Tile)
+        vars(other).update(vars(self), reward=reward)
         return other
 
     def describe(self) -> str:
@@ -119,11 +117,14 @@ class Tiles(dict[str, Tile]):
                 raise Error(f"A tile's name must be one word, not {quote(name)}.")
             if (name in (FLOOR, WALL) and tile != BASIC_TILES[name]) or (name == START and not tile.start):
                 raise Error(f"Tile {quote(name)} is built in (. floor, # wall, S start). Give yours another name.")
-            if tile.jump or tile.key or tile.once or tile.label:
-                self.special[len(self)] = tile
-            if name != WALL:
-                self.named.setdefault(tile, name)
-            self[name] = tile
+            self._put(name, tile)
+
+    def _put(self, name: str, tile: Tile) -> None:
+        if tile.jump or tile.key or tile.once or tile.label:
+            self.special[len(self)] = tile
+        if name != WALL:
+            self.named.setdefault(tile, name)
+        self[name] = tile
 
     def including(self, tiles: list[Tile]) -> tuple["Tiles", list[str]]:
         """With those that it lacks added, and the name of each."""
@@ -136,12 +137,18 @@ class Tiles(dict[str, Tile]):
                     more = Tiles.__new__(Tiles)
                     more.update(self)
                     more.named, more.special = self.named.copy(), self.special.copy()
-                letters = _initial(tile) + string.ascii_letters * (len(more) < 100)
-                numbered = (f"t{n}" for n in itertools.count(max(len(more) - 55, 1)))
-                name = next(name for name in itertools.chain(letters, numbered) if name not in more)
-                more._add({name: tile})
+                more._put(name := more._free_name(tile), tile)
             names.append(name)
         return more, names
+
+    def _free_name(self, tile: Tile) -> str:
+        for letter in _initial(tile) + string.ascii_letters if len(self) < 100 else "":
+            if letter not in self:
+                return letter
+        number = max(len(self) - 55, 1)
+        while f"t{number}" in self:
+            number += 1
+        return f"t{number}"
 
 
 def _initial(tile: Tile) -> str:

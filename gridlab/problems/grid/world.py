@@ -177,7 +177,8 @@ class World(Problem):
         world, name = (self, tile) if isinstance(tile, str) else self.including(tile)
         if name not in world.tiles:
             raise Error(unknown("tile", name, world.tiles))
-        return world.replace(cells=self._filled(self.cells, where, world.names.index(name)))
+        code = world.names.index(name) if world is self else len(self.tiles)
+        return world.replace(cells=self._filled(self.cells, where, code))
 
     def paint_rewards(self, rewards: Any) -> Self:
         """Give each cell its reward from an array of the grid's shape. Walls, and cells with NaN, stay as they are."""
