@@ -1,5 +1,7 @@
 """The richer rules of a grid, through tables, Explain, diagnoses, comparisons and Gymnasium."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -30,6 +32,14 @@ def test_explain_tells_of_doors_keys_and_coins():
     assert "The red door is locked" in str(sweeps.explain((0, 1)))
     assert sweeps.explain("0,1+red").working == ["V(0,1+red) ← 0 + 0.9·1 = 0.9"]
     assert "locked until" in str(sweeps.explain((0, 2)))
+
+
+@pytest.mark.parametrize("name", gridlab.algorithm_names())
+def test_every_algorithm_explains_itself_on_a_world_with_every_rule(name):
+    run = gridlab.start(Path(__file__).parent / "formats" / "format1" / "richer.toml", name).step(count=3)
+    assert run.explain().heading
+    assert run.result().layer("red", "A").values.shape == (2, 4)
+    assert "After" in run.result().summary or "Stopped" in run.result().summary
 
 
 def test_explain_tells_slips_from_gusts():

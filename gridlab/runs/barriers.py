@@ -34,4 +34,4 @@ def barriers(world: World, mdp: MDP) -> Iterator[Diagnosis]:
 
 def _visited(mdp: MDP) -> np.ndarray:
     """A mask of the cells that an episode can come to, in any layer."""
-    return exact.reachable(mdp, None, mdp.starts.states).reshape(mdp.space.layers, -1).any(0)
+    return np.logical_or.reduce(exact.reachable(mdp, None, mdp.starts.states).reshape(mdp.space.layers, -1))

@@ -17,7 +17,7 @@ def maze(rows: int, columns: int, seed: int) -> World:
     """One way between any two cells: a spanning tree of the cells in even rows and columns."""
     random = _random(rows, columns, seed)
     nodes = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[::2, ::2]
-    across, down = _spanning_tree(*nodes.shape, random)
+    across, down = _spanning_tree(len(nodes), len(nodes[0]), random)
     walls = np.ones((rows, columns), bool)
     walls.flat[nodes] = walls.flat[nodes[:, :-1][across] + 1] = walls.flat[nodes[:-1][down] + columns] = False
     # An even size leaves a last row or column without nodes. It gets dead ends.

@@ -21,7 +21,8 @@ def table(text, opening):
 
 def grid(text, title):
     rows = table(text, f"**{title}**")[1]
-    return {f"{r},{c}": cell for r, row in enumerate(rows) for c, cell in enumerate(row[1:])}
+    cells = {f"{r},{c}": cell.rpartition(":") for r, row in enumerate(rows) for c, cell in enumerate(row[1:])}
+    return {label or place: text.strip() for place, (label, _, text) in cells.items()}
 
 
 def said(text, label):

@@ -40,9 +40,9 @@ def test_an_improvement_is_drawn_as_arrows():
 
 def test_a_learners_sheet_lists_its_episodes():
     sheet = worksheet(run_of("random-walk", "td0", replay=EPISODE, init=0.5))
-    assert "| 3 | 1 | (0, 5) | right | 1 | (0, 6) | terminal |" in sheet.markdown(key=False)
+    assert "| 3 | 1 | E | right | 1 | (0, 6) | terminal |" in sheet.markdown(key=False)
     assert "0.55" not in sheet.markdown(key=False)
-    assert "V(0,5) ← 0.5 + 0.1·[1 + 1·0 − 0.5] = 0.55" in sheet.markdown(key=True)
+    assert "V(E) ← 0.5 + 0.1·[1 + 1·0 − 0.5] = 0.55" in sheet.markdown(key=True)
 
 
 def test_an_exercise_in_which_nothing_changes_comes_with_advice():

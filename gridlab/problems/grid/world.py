@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -57,6 +57,8 @@ class World(Problem):
     """None, or a table as `thin_walls` describes it. It may be given as a list like [[0, 1, "down"]]."""
 
     editable = True
+    if TYPE_CHECKING:
+        space: Cells = field(init=False)
 
     @classmethod
     def empty(cls, rows: int, columns: int, **rules: Any) -> Self:
