@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -57,6 +57,8 @@ class World(Problem):
     """None, or a table as `thin_walls` describes it. It may be given as a list like [[0, 1, "down"]]."""
 
     editable = True
+    if TYPE_CHECKING:
+        space: Cells = field(init=False)
 
     @classmethod
     def empty(cls, rows: int, columns: int, **rules: Any) -> Self:
@@ -177,7 +179,8 @@ class World(Problem):
         world, name = (self, tile) if isinstance(tile, str) else self.including(tile)
         if name not in world.tiles:
             raise Error(unknown("tile", name, world.tiles))
-        return world.replace(cells=self._filled(self.cells, where, world.names.index(name)))
+        code = world.names.index(name) if world is self else len(self.tiles)
+        return world.replace(cells=self._filled(self.cells, where, code))
 
     def paint_rewards(self, rewards: Any) -> Self:
         """Give each cell its reward from an array of the grid's shape. Walls, and cells with NaN, stay as they are."""
