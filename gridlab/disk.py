@@ -1,21 +1,25 @@
 """Reading and writing files, so that a failure has a message and leaves the old file whole."""
 
 import hashlib
+import logging
 import os
 import shutil
 import stat
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from gridlab import kinds
-from gridlab.errors import Error, quote
+from gridlab.errors import Error, printable, quote
 from gridlab.kinds import Kind
 
 FilePath = str | os.PathLike[str]
 MAX_BYTES = 64 * 2**20
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp949", "gb18030", "big5hkscs"]
+_ENCODINGS += [f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256)]
+"""What Excel and Notepad save. With more to choose from, short files are misread."""
 
 
 class WriteError(Error):
@@ -39,11 +43,27 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
+def decode(data: bytes, name: FilePath) -> tuple[str, tuple[str, ...]]:
+    """The text, and a note that names its encoding unless that is UTF-8."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    if found is None:
+        raise Error(f"{name} is not text, nor any other kind of file that GridLab reads.")
+    notes = () if found.lower().startswith(("utf-8", "ascii")) else (f"The text is read as {found}.",)
+    return data.decode(found, "replace"), notes
+
+
 def read_text(path: FilePath) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Error(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+    text, notes = decode(read_bytes(path), path)
+    mention(path, notes)
+    return text
+
+
+def mention(path: FilePath, notes: Iterable[str]) -> None:
+    """Say how a file was read. Unless logging is set up otherwise, it goes to standard error."""
+    for note in notes:
+        logging.getLogger("gridlab").warning("%s: %s", printable(os.path.basename(path)), note)
 
 
 def fingerprint(path: FilePath) -> bytes | None:
@@ -58,8 +78,10 @@ def fingerprint(path: FilePath) -> bytes | None:
 def kind_of(path: FilePath) -> Kind | None:
     try:
         with open(located(path), "rb") as file:
-            if Path(path).suffix.lower() == ".toml" and (kind := kinds.toml_kind(file.read(MAX_BYTES))):
-                return kind
+            if Path(path).suffix.lower() == ".toml":
+                with suppress(Error):
+                    if kind := kinds.toml_kind(decode(file.read(MAX_BYTES), path)[0].encode()):
+                        return kind
             file.seek(0)
             return kinds.kind_of(file.read(kinds.HEAD))
     except (OSError, ValueError):

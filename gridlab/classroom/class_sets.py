@@ -15,9 +15,9 @@ from gridlab.engine.process import Algorithm
 from gridlab.engine.settings import MOST
 from gridlab.engine.task import Task
 from gridlab.errors import Error, counted, quote
+from gridlab.formats.contents import table_text
 from gridlab.formats.separators import separators, split
 from gridlab.formats.sources import Source, load
-from gridlab.formats.state_tables import decoded
 from gridlab.runs.run import Run
 
 MOST_STUDENTS, _MOST_ALIKE = 500, 50
@@ -81,9 +81,7 @@ def _names(students: int | disk.FilePath | Iterable[str]) -> list[str]:
 
 def _read_names(path: disk.FilePath) -> list[str]:
     """One a line. Of a table with a header, only the columns of names are taken."""
-    text = decoded(disk.read_bytes(path))
-    if "\0" in text:
-        raise Error(f"{path} is not text. Save the names as CSV, or one a line.")
+    text = table_text(path)
     lines = [line for line in text.splitlines() if line.strip(" \t,;") and not line.startswith("sep=")]
     mark = next(one for one in separators(lines[:100]) if one != " ")
     titles = split(lines[0], mark) if lines else []

@@ -16,8 +16,8 @@ from gridlab.classroom.typed_lists import read_values
 from gridlab.classroom.verdict import Verdict, aligned, numbers
 from gridlab.engine.task import Task
 from gridlab.errors import Error, counted
+from gridlab.formats.contents import table_text
 from gridlab.formats.sources import Source, load
-from gridlab.formats.state_tables import decoded
 from gridlab.formats.typed_tables import Typed, read_typed
 from gridlab.wording import figure
 
@@ -58,7 +58,7 @@ def _text(source: disk.FilePath) -> str:
         stem, suffix = os.path.splitext(source)
         if "\n" in source or not source.strip() or not (suffix[1:].isalpha() or stem.isalpha()):
             return source
-    return decoded(disk.read_bytes(source))
+    return table_text(source)
 
 
 def _read_turned(text: str, right: Reference) -> Typed | None:

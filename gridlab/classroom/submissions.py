@@ -11,7 +11,7 @@ from gridlab import disk
 from gridlab.errors import Error
 from gridlab.kinds import Kind
 
-PROGRAMS, TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".txt")
+PROGRAMS, TABLES = (".py", ".ipynb"), (".csv", ".tsv", ".txt", ".xlsx")
 MOST_FILES = 100
 """Of one student. More are a library that came along, and would hold up the class."""
 ARCHIVES = (".zip", ".rar", ".7z", ".gz", ".tar")
@@ -65,7 +65,7 @@ def gather(paths: Sequence[disk.FilePath], endings: tuple[str, ...] = PROGRAMS) 
 def text_of(path: str | Path) -> str:
     """Enough of a program or a notebook to search it for a name."""
     try:
-        return disk.read_bytes(path).decode(errors="replace")
+        return disk.decode(disk.read_bytes(path), path)[0]
     except Error:
         return ""
 

@@ -10,7 +10,7 @@ from gridlab.kinds import Kind
 @click.argument("out", metavar="OUT.toml")
 @terminal.legend_option
 def command(file: str, out: str, legend: str | None) -> None:
-    """Turn another tool's map, or a transition table, into a world file."""
+    """Turn another tool's map, a picture of a maze or a transition table into a world file."""
     from gridlab import api
 
     Outputs([(out, Kind.WORLD)], [file])

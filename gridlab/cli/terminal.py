@@ -18,12 +18,23 @@ if TYPE_CHECKING:
 
 TABLES = ("values", "q", "policy_table", "curves", "transitions")
 _PICTURES = ("picture", "plot", "gif")
-legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
 
 
 def say(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def legend_option(command: Any) -> Any:
+    """With --grid, which goes straight to `open_world`."""
+    legend = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
+    grid = click.option(
+        "--grid",
+        expose_value=False,
+        callback=lambda context, _, value: context.meta.update(grid=value),
+        help='The rows and columns in a picture of a maze, like "21x21" or "10x15 thin", or "pixels".',
+    )
+    return legend(grid(command))
 
 
 def file_option(name: str, help: str) -> Callable[[Any], Any]:
@@ -48,7 +59,7 @@ def open_world(source: str, legend: str | None) -> Any:
     """A world, after saying how it was read if it is another tool's file."""
     from gridlab.formats.sources import finished, look_up
 
-    world = finished(found := look_up(source, legend), source)
+    world = finished(found := look_up(source, legend, click.get_current_context().meta.get("grid")), source)
     if notes := getattr(found, "notes", ()):
         say(" ".join(notes))
     return world

@@ -8,8 +8,9 @@ from typing import Any
 
 from gridlab import disk
 from gridlab.errors import Error, quote, unknown
-from gridlab.formats.maps import Reading, parse_legend, read_map
-from gridlab.formats.mdps import read_mdp
+from gridlab.formats.contents import read_content
+from gridlab.formats.maps import Reading, map_of, parse_legend
+from gridlab.formats.mdps import has_header, read_mdp
 from gridlab.formats.world_file import BUILT_IN, built_in_names, read_world
 from gridlab.mdp.model import Problem
 from gridlab.problems import built_in_problems
@@ -43,11 +44,18 @@ def by_name(text: str, parameters: Mapping[str, Any] = {}) -> Problem:
     return built_in_problems()[name].made(name, dict(word.partition("=")[::2] for word in words) | dict(parameters))
 
 
-def look_up(source: Any, legend: Legend = None) -> Problem | Reading:
+def look_up(source: Any, legend: Legend = None, grid: Any = None) -> Problem | Reading:
     """Another tool's map comes back as a reading, which says how it was read and what is in doubt.
 
     The file of an MDP comes back as a `Table`, which may be unfinished.
     """
+    found = _look_up(source, legend, grid)
+    if grid is not None and not getattr(found, "picture", None):
+        raise Error("Only a picture of a maze takes a grid.")
+    return found
+
+
+def _look_up(source: Any, legend: Legend, grid: Any) -> Problem | Reading:
     if isinstance(source, Problem):
         return source
     if hasattr(source, "unwrapped"):
@@ -69,8 +77,8 @@ def look_up(source: Any, legend: Legend = None) -> Problem | Reading:
             raise Error(_missing(text, path))
     if path.suffix.lower() == ".toml":
         return read_world(path)
-    table = read_mdp(path) if path.is_file() else None  # a pipe can be read only once
-    return table or read_map(path, parse_legend(legend) if isinstance(legend, str) else legend)
+    content = read_content(path, has_header)
+    return read_mdp(content) or map_of(content, parse_legend(legend) if isinstance(legend, str) else legend, grid)
 
 
 def finished(found: Problem | Reading, source: Any) -> Problem:
@@ -82,14 +90,15 @@ def finished(found: Problem | Reading, source: Any) -> Problem:
         raise Error(str(problem) if source is found else f"{Path(source).name}: {problem}") from None
 
 
-def load(source: Any, legend: Legend = None, **parameters: Any) -> Any:
+def load(source: Any, legend: Legend = None, grid: Any = None, **parameters: Any) -> Any:
     """A `World` or an `MDP`, from a built-in name, a path, "gym:ID", a Gymnasium environment or its table `P`.
 
-    `legend` says what the symbols of another tool's map mean. `parameters` are those of a problem that has a name.
+    `legend` says what the symbols of another tool's map mean, and `grid`, such as "21x21", corrects the one that is
+    found in a picture. `parameters` are those of a problem that has a name.
     """
     if parameters and not (isinstance(source, str) and is_name(source)):
         raise Error(f"Only a built-in problem has parameters, such as {quote(next(iter(parameters)))}.")
-    return by_name(source, parameters) if parameters else finished(look_up(source, legend), source)
+    return by_name(source, parameters) if parameters else finished(look_up(source, legend, grid), source)
 
 
 def _missing(text: str, path: Path) -> str:

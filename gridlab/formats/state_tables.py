@@ -10,9 +10,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from gridlab import disk
 from gridlab.errors import Error, quote
 from gridlab.formats import tables
+from gridlab.formats.contents import table_text
 from gridlab.formats.state_lines import Entries, read_dict, read_text
 from gridlab.mdp.arrays import numbers
 from gridlab.mdp.lines import SLACK
@@ -48,8 +48,8 @@ class StateTable:
         """Of a result: its shape, its actions, and its states if they have names."""
         shot = getattr(source, "snapshot", source)
         if is_path(source):
-            self.path, data = os.fspath(source), disk.read_bytes(source)
-            self.text, name = decoded(data), name or os.path.basename(self.path)
+            self.path = os.fspath(source)
+            self.text, name = table_text(source), name or os.path.basename(self.path)
         elif isinstance(source, str):
             self.text = source
         elif isinstance(source, Mapping):
@@ -212,11 +212,3 @@ class ValueTable(StateTable):
 
 def _flat(mdp: MDP, table: np.ndarray) -> np.ndarray:
     return table.reshape(mdp.states, *table.shape[len(mdp.shape) :])
-
-
-def decoded(data: bytes) -> str:
-    """In any of the encodings that spreadsheets save."""
-    try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")

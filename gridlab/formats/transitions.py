@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab import disk
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.columns import ends, find_header
+from gridlab.formats.contents import table_text
 from gridlab.formats.tables import PLAIN, Dialect, state_cells, text_row
 from gridlab.jit import record_type
 from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, GOING
@@ -73,7 +73,7 @@ class Replay(NamedTuple):
         return (
             cls(source)
             if isinstance(source, str) and "\n" in source
-            else cls(disk.read_text(source), os.path.basename(source))
+            else cls(table_text(source), os.path.basename(source))
         )
 
     def moves(self, mdp: MDP) -> np.ndarray:

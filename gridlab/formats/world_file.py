@@ -55,7 +55,7 @@ def write_world(world: Problem, path: disk.FilePath) -> None:
 
 def earlier_text(path: disk.FilePath) -> str:
     """Of the file that a save is about to replace."""
-    return disk.read_bytes(path).decode("utf-8-sig", "replace") if disk.located(path).is_file() else ""
+    return disk.decode(disk.read_bytes(path), path)[0] if disk.located(path).is_file() else ""
 
 
 def world_defaults(world: Problem, name: str = "Untitled") -> dict[str, Any]:

@@ -72,12 +72,6 @@ def test_a_wrong_source_is_named(tmp_path, name):
         disk.read_text(tmp_path / name)
 
 
-def test_other_encodings_are_refused_with_the_cure(old):
-    old.write_text("Übung", encoding="utf-16")
-    with pytest.raises(Error, match="Save it as UTF-8"):
-        disk.read_text(old)
-
-
 def test_the_limit_on_bytes(old):
     os.truncate(old, 64 * 2**20 + 1)
     with pytest.raises(Error, match="limit of 64 MiB"):

@@ -111,9 +111,7 @@ def test_kinds_of_map(text, expected):
         ("#SS.\n#SG.", "S"),
         ("GGG#\nGGGS", "G"),
         ("#S.@\n#G.#", "@"),
-        ("%%%%%\n%P .%", "P ."),
-        ("%%%%%%\n%GP .%", "G P ."),
-        ("# 6 #\n-50 _ -50\n-50 _ -50\n-50 S -50", "6 -50"),
+        ("%%%%%%\n%GP .%", "G"),
         ("-----\n|S G|\n-----", "- |"),
         ("XXXW\nXS.G", "X W"),
         ("S,1,0\n0,1,0\n0,1,G", "1 0"),
@@ -223,10 +221,6 @@ def test_a_wrong_legend_is_named(text, message):
         ("Dear all,\nthe room has changed\n...\nuntil Monday", "Most of this is not a map: 3 lines"),
         ("Some long story. " * 20 + "\n###", "Most of this is not a map"),
         ("S.G\ntype octile\nheight 1\nwidth 2\nmap\n..", "above the Moving AI header"),
-        ("o---o---o\n| S     |\no---o   o\n| G     |\no---o---o", "thin walls"),
-        ("+---+---+\n| S     |\n+---+   +\n| G     |\n+---+---+", "thin walls"),
-        ("+--+\n|S |\n+  +\n|G |\n+--+", "thin walls"),
-        ("┌───┬───┐\n│ S   G │\n└───┴───┘", "thin walls"),
         ('{"gamma": 0.5,\n "P": {"fresh": {"rest": [[1.0, "fresh", 1]]}}}', "JSON"),
         pytest.param(",".join(map(str, range(2000))), "1,000 different symbols", id="many symbols"),
         pytest.param(("." * 2100 + "\n") * 2100, "limit of 4,194,304 cells", id="large"),
@@ -236,12 +230,6 @@ def test_a_wrong_legend_is_named(text, message):
 def test_refusals(text, message):
     with pytest.raises(Error, match=message):
         read_map_text(text)
-
-
-def test_a_workbook_is_named(tmp_path):
-    (tmp_path / "sheet.xlsx").write_bytes(b"PK\x03\x04\xff")
-    with pytest.raises(Error, match="is a workbook"):
-        read_map(tmp_path / "sheet.xlsx")
 
 
 PIECES = [*"\n\n\n,,;\t  |\"'[]#.SGFHX01-+*²٣\r\x0c", "2,5", "1e999", "Title", "3 2\n", "type a\nheight 1\nmap\n"]

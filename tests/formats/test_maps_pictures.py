@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import gridlab
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map
+from tests.formats.mazes import drawn, has_walls, maze
 
 WALLS = np.array([[1, 0, 1], [0, 0, 1]], bool)
 
@@ -42,11 +44,93 @@ def test_colours_and_greys_are_in_doubt(path):
     assert [world.name_at(0, column) for column in range(4)] == ["S", ".", "G", "#"]
 
 
-@pytest.mark.parametrize(("side", "margin"), [(2, 0), (16, 0), (8, 11)])
-def test_an_enlarged_picture_is_refused(path, side, margin):
-    Image.fromarray(~np.pad(WALLS.repeat(side, 0).repeat(side, 1), margin)).save(path)
-    with pytest.raises(Error, match=f"about {side} pixels wide"):
-        read_map(path)
+@pytest.mark.parametrize("side", [2, 3, 16])
+def test_an_enlarged_picture_keeps_its_outer_floor(path, side):
+    walls = np.pad(WALLS, 1)
+    Image.fromarray(~walls.repeat(side, 0).repeat(side, 1)).save(path)
+    assert read_map(path).world().walls.tolist() == walls.tolist()
+
+
+def test_large_pictures_of_a_pixel_a_cell_stay_so(path):
+    rooms, noise = np.zeros((101, 101), bool), np.random.default_rng(0).random((90, 120)) < 0.3
+    rooms[::50], rooms[:, ::50] = True, True
+    rooms[50, 20:23] = rooms[70:73, 50] = False
+    for walls in (maze(50, 40, 0), rooms, noise, noise.repeat(3, 0).repeat(3, 1) ^ np.eye(270, 360, dtype=bool)):
+        Image.fromarray(~walls).save(path)
+        world = read_map(path).world()
+        assert np.array_equal(world.walls, walls)
+        assert not world.where("start").any()
+
+
+CLEAR = (0, 0, 0, 0)
+LOOKS = {
+    "plain": {},
+    "no margin": {"margin": 0},
+    "scaled up": {"scale": 1.37},
+    "scaled down": {"scale": 0.71},
+    "JPEG": {"jpeg": 50, "scale": 1.1},
+    "blurred": {"blur": 1, "scale": 1.5},
+    "transparent": {"paper": CLEAR},
+    "white on transparent": {"paper": CLEAR, "ink": "white"},
+    "dark": {"paper": "#181c24", "ink": "#e0e0e0", "scale": 1.2},
+    "blue": {"paper": "ivory", "ink": "#1040c0", "jpeg": 80},
+    "screenshot": {"window": "#909090", "scale": 1.25},
+    "on a page": {"window": "white"},
+    "solved": {"solved": True},
+    "solved JPEG": {"solved": True, "jpeg": 75},
+}
+
+
+def has_maze(world, blocks, thin):
+    return has_walls(world, blocks) if thin else np.array_equal(world.walls, blocks)
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize(("cell", "wall"), [(14, 2), (19, 1), (20, 8), (11, 11)])
+def test_a_drawn_maze_has_its_walls_its_entrance_and_its_exit(path, cell, wall, look):
+    for seed, shape in enumerate([(10, 10), (5, 8)]):
+        path.write_bytes(drawn(blocks := maze(*shape, seed), cell, wall, **LOOKS[look]))
+        world, thin = read_map(path).world(), wall < cell
+        assert has_maze(world, blocks, thin)
+        assert (world.name_at(0, 1 - thin), world.name_at(-1, thin - 2)) == ("S", "G")
+
+
+@pytest.mark.parametrize("wall", [2, 24])
+@pytest.mark.parametrize("look", ["plain", "JPEG"])
+def test_coloured_dots_and_letters_are_asked_for(path, wall, look):
+    blocks = maze(5, 6, 0, gaps=False)
+    path.write_bytes(drawn(blocks, 24, wall, dots=("green", "red"), **LOOKS[look]))
+    assert read_map(path).doubts == ("green", "red")
+    world = gridlab.load(path, "green=start,red=goal")
+    assert has_maze(world, blocks, wall == 2)
+    assert (world.where("start").sum(), world.where("terminal").sum()) == (1, 1)
+    path.write_bytes(drawn(blocks, 24, wall, dots="SG", **LOOKS[look]))
+    assert read_map(path).cells_in_doubt.sum() == 2
+
+
+def test_light_blocks_on_dark_are_asked_for(path):
+    path.write_bytes(drawn(maze(5, 5, 0, gaps=False), 12, 12, 30, "white", "black"))
+    assert read_map(path).doubts == ("dark", "light")
+
+
+def test_the_grid_can_be_corrected(path):
+    path.write_bytes(drawn(blocks := maze(4, 6, 0), 12, 12))
+    assert has_walls(gridlab.load(path, grid="4×6 thin"), blocks)
+    assert np.array_equal(gridlab.load(path, grid=(9, 13)).walls, blocks)
+    assert np.array_equal(gridlab.load(path, grid="in 5,5,170,125").walls, blocks)
+    assert gridlab.load(path, grid="pixels").shape == (128, 176)
+    for grid, message in {"4 by 6": "reads like", "0x3": "at least 1", "999x9": "too few", "in 0,0,999,9": "within"}.items():
+        with pytest.raises(Error, match=message):
+            gridlab.load(path, grid=grid)
+    with pytest.raises(Error, match="Only a picture"):
+        gridlab.load("lecture", grid="3x4")
+
+
+def test_a_picture_without_a_grid_is_not_read_as_pixels(path):
+    path.write_bytes(drawn(maze(8, 8, 0)))
+    Image.open(path).convert("RGB").rotate(20, Image.Resampling.BICUBIC, fillcolor="white").save(path)
+    with pytest.raises(Error, match=r"No grid.*--grid"):
+        gridlab.load(path)
 
 
 def test_a_huge_picture_is_refused_by_its_header(path):
@@ -54,7 +138,7 @@ def test_a_huge_picture_is_refused_by_its_header(path):
     data[16:24] = struct.pack(">II", 60_000, 50_000)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     path.write_bytes(data)
-    with pytest.raises(Error, match="50,000×60,000 is past the limit"):
+    with pytest.raises(Error, match="past the limit of 25,000,000 pixels"):
         read_map(path)
 
 

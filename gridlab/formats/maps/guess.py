@@ -1,6 +1,7 @@
 """A legend from the whole set of symbols. One symbol alone says little: 1 is a wall, a floor, a code or a reward."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gridlab.formats.maps.legend import MEANINGS, Meaning
 from gridlab.formats.maps.table import EMPTY, Table
@@ -17,28 +18,22 @@ _USUAL: dict[str, str] = {
     **{meaning: meaning for meaning in MEANINGS},
 }
 _LAKE = {"s": "start", "f": "floor", "h": "hole", "g": "goal"}
-_MOVING_AI = {**dict.fromkeys(".gs", "floor"), **dict.fromkeys("@otw", "wall")}
 
 WORDS = frozenset(word for word in _USUAL if len(word) > 1) | {"grey", "green", "red", "pit", "lava", "fire"}
 """Words that are cells, and so no sign of a title."""
 
 
-def is_lake(table: Table) -> bool:
+def guessed(table: Table) -> Table:
+    """With the meanings that are beyond doubt. Any other symbol is left out."""
     letters = {symbol.lower() for symbol in table.symbols}
-    return table.kind != "moving-ai" and {"f"} < letters <= set(_LAKE) and letters != {"s", "f"}
-
-
-def evident_legend(table: Table) -> Legend:
-    """The meanings that are beyond doubt. Any other symbol is left out."""
-    known = _MOVING_AI if table.kind == "moving-ai" else _LAKE if is_lake(table) else _USUAL
-    legend: Legend = {symbol: known[symbol.lower()] for symbol in table.symbols if symbol.lower() in known}
-    if known is _USUAL and table.kind != "picture":
-        drawn = _drawn_walls(table)
-        walled = bool(drawn or _having(legend, "wall"))
-        legend = _without(legend, *drawn)
-        legend = _without(legend, *_rivals(table, legend), *_misfits(table, legend)) | drawn
-        legend = _numbers(table, legend | _paired_goal(table, legend), walled)
-    return _without(legend, *table.suspects)
+    if {"f"} < letters <= set(_LAKE) and letters != {"s", "f"}:
+        return replace(table, slip=2 / 3).meaning({symbol: _LAKE[symbol.lower()] for symbol in table.symbols})
+    legend: Legend = {symbol: _USUAL[symbol.lower()] for symbol in table.symbols if symbol.lower() in _USUAL}
+    drawn = _drawn_walls(table)
+    walled = bool(drawn or _having(legend, "wall"))
+    legend = _without(legend, *drawn)
+    legend = _without(legend, *_rivals(table, legend), *_misfits(table, legend)) | drawn
+    return table.meaning(_numbers(table, legend | _paired_goal(table, legend), walled))
 
 
 def _having(legend: Legend, meaning: str) -> list[str]:
@@ -71,7 +66,7 @@ def _misfits(table: Table, legend: Legend) -> Iterator[str]:
     starts, goals = _having(legend, "start"), _having(legend, "goal")
     yield from (symbol for symbol in starts if counts.get(symbol, 0) > 1)  # S for swamp
     yield from (symbol for symbol in goals if _covers(table, counts.get(symbol, 0), 1 / 4))  # G for ground
-    if {"%", "P"} <= {*counts}:  # G for Pacman's ghost
+    if {"%", "P"} <= {*counts}:  # a ghost, in a layout of Pacman's that is not quite one
         yield "G"
     if "|" in counts:  # beside bars, these may be walls too
         yield from "-_"
@@ -95,8 +90,7 @@ def _numbers(table: Table, legend: Legend, walled: bool) -> Legend:
         if "0" not in table.symbols or (_joined(table, legend, "1") and not _joined(table, legend, "0")):
             return _without(legend, "0")
         return legend | {"1": "wall"}
-    if _covers(table, sum(table.counts[symbol] for symbol in numbers), 1 / 2):
-        return legend
+    crowded = _covers(table, sum(table.counts[symbol] for symbol in numbers), 1 / 2)
     digits = [symbol for symbol in numbers if len(symbol) == 1]
     if walled:
         coded = table.kind == "characters" or {"1", "2"} <= {*digits}
@@ -106,7 +100,13 @@ def _numbers(table: Table, legend: Legend, walled: bool) -> Legend:
     def in_doubt(symbol: str) -> bool:
         count = table.counts[symbol]
         like_wall = not walled and (count > 2 or (symbol == "-1" and count > 1))
-        return (coded and symbol in digits) or like_wall or _covers(table, count, 1 / 4)
+        # Where the floor has a sign of its own, as on a ledge between cliffs, a large number is no cost of a step.
+        stands_out = {"_", "."} & {*_having(legend, "floor")} and (
+            numbers[symbol] < -1 or (walled and numbers[symbol] > 1)
+        )
+        return (coded and symbol in digits) or (
+            not stands_out and (crowded or like_wall or _covers(table, count, 1 / 4))
+        )
 
     return legend | {symbol: value for symbol, value in numbers.items() if not in_doubt(symbol)}
 

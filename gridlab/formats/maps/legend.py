@@ -9,7 +9,7 @@ from gridlab.formats.maps.table import EMPTY, symbol_of
 from gridlab.numbers import read_number
 from gridlab.problems.grid.numbers import number
 
-MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole")
+MEANINGS = ("wall", "floor", "start", "goal", "trap", "hole", "coin")
 Meaning = str | float
 """One of `MEANINGS`, or the reward of a terminal."""
 UNCHOSEN = "?"

@@ -12,7 +12,6 @@ from gridlab.formats.separators import split
 from gridlab.numbers import number_in
 from gridlab.problems.grid.layout import MAX_CELLS
 
-_MOVING_AI = re.compile(r"""^(?:[ \t"]*(?:type|height|width)\b.{0,80}\n\s*){2,3}[ \t"]*map[ \t",;]*\n""", re.I | re.M)
 _SIZE = re.compile(r"""[ \t"]*([1-9]\d{0,6})(?:[ \t"]*[,;|x×\t\n ][ \t"]*([1-9]\d{0,6}))?[ \t",;|]*""", re.I)
 _CODE = re.compile(r"\s*+(?:\w++\s*+=\s*+)?(?:[\w.]*array)?(?=[\[({])")
 _INNERMOST = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
@@ -21,18 +20,6 @@ _RULE = re.compile(
     r"(?:\b(?:gamma|γ|discount|noise|slip|\w*reward|cost|start|goal|end|terminal|wall|wind)s?\W*|=[\s(\[+−.-]*)\d", re.I
 )
 """Such as 'discount 0.9', 'start: (2, 0)' or 'G = +10'."""
-
-
-def without_moving_ai_header(text: str) -> tuple[str, tuple[int, ...]] | None:
-    """The body of a Moving AI map and the size that its header states, if the text is one."""
-    header = _MOVING_AI.search(text[:2000])
-    if not header:
-        return None
-    if (before := text[: header.start()].strip()) and not all(map(is_prose, before.split("\n"))):
-        raise Error(f"{quote(before)} stands above the Moving AI header. Remove it, or keep one map in each file.")
-    _check_skipped(before.splitlines(), text[header.end() :].splitlines())
-    sizes = [re.search(rf"{key}\W+(\d+)", header[0], re.I) for key in ("height", "width")]
-    return text[header.end() :], tuple(int(size[1]) for size in sizes if size)
 
 
 def without_brackets(text: str) -> str:
@@ -99,7 +86,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, notes: l
 
     first = next((place for place, line in enumerate(lines) if not outside(line)), len(lines))
     past = next((place for place in range(len(lines), first, -1) if not outside(lines[place - 1])), first)
-    skipped = [line for line in lines[:first] + lines[past:] if not is_blank(line, separator)]
+    around = [line for line in lines[:first] + lines[past:] if not is_blank(line, separator)]
 
     def like_a_row(line: str) -> bool:
         cells = [cell.strip() for cell in cells_of(line, separator)]
@@ -108,7 +95,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, notes: l
         return bool(separator) and words and (separator != " " or len(set(cells)) < len(cells))
 
     if first < past:
-        _check_skipped(skipped, lines[first:past], like_a_row)
+        check_skipped(around, lines[first:past], like_a_row)
     for where, margin in (("above", lines[:first]), ("below", lines[past:])):
         if prose := [line.strip(' \t"' + separator) for line in margin if not is_blank(line, separator)]:
             notes.append(f"The text {where} the map is skipped: {quote(' / '.join(prose))}.")
@@ -117,7 +104,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, notes: l
     return lines[first:past]
 
 
-def _check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str], bool] = lambda line: False) -> None:
+def check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str], bool] = lambda line: False) -> None:
     """Only a few lines of prose may be left out: anything more could change what the file means."""
     for line in skipped:
         numeric = [number_in(word) is not None for word in re.findall(r"[^\s,;|:()\[\]]+", line[:300])]
@@ -131,6 +118,12 @@ def _check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[st
             f"Most of this is not a map: {counted(len(skipped), 'line')} of other text, "
             f"such as {quote(skipped[0].strip())}. If there is a map in it, remove the rest."
         )
+
+
+def skipped(around: list[str], kept: list[str]) -> list[str]:
+    """The note on text around a map, if it may be left out."""
+    check_skipped(around, kept)
+    return [f"The text around the map is skipped: {quote(' / '.join(map(str.strip, around)))}."] * bool(around)
 
 
 def without_size(lines: list[str], separator: str) -> tuple[list[str], tuple[int, ...]]:

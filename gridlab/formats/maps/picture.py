@@ -1,50 +1,225 @@
-"""A PNG picture as a table of colours' names, a pixel a cell."""
+"""A picture as a table of colours' names: a pixel a cell, or the cells of a maze that is drawn at any scale."""
 
 import io
+import re
+import warnings
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.errors import Error
+from gridlab.errors import Error, quote
+from gridlab.formats.maps.edges import with_edges, with_gaps
+from gridlab.formats.maps.lattice import Box, Lattice, Walls, busiest
 from gridlab.formats.maps.table import Table, compact
-from gridlab.problems.grid.layout import check_size
+from gridlab.problems.grid.layout import MAX_CELLS, check_size
 
-_COLOURS = ("dark", "blue", "green", "cyan", "red", "magenta", "yellow", "light", "grey")
+MOST_PIXELS = 25_000_000
+_NAMES = ("dark", "blue", "green", "cyan", "red", "magenta", "yellow", "light", "grey", "mark", "floor", "wall")
+_DARK, _LIGHT, _MARK, _FLOOR, _WALL = map(_NAMES.index, ("dark", "light", "mark", "floor", "wall"))
+_USUAL = {"dark": "wall", "light": "floor"}
+_SMALL = 64
+"""Up to this many pixels a side, a picture that is not plainly enlarged has a pixel a cell."""
+_GRID = re.compile(r"(?:(\d{1,7}) ?[x×,] ?(\d{1,7}))? ?(thin|thick|pixels)? ?(?:in ((?:\d{1,7}, ?){3}\d{1,7}))?")
 
 
-def picture_table(data: bytes) -> Table:
-    red, green, blue = _channels(data)
+class Grid(NamedTuple):
+    """What a person says of a picture's grid. The rest is found."""
+
+    shape: tuple[int, ...] = ()
+    walls: str = ""
+    area: tuple[int, ...] = ()
+    """Left, top, right and bottom, in pixels."""
+
+    @classmethod
+    def of(cls, given: Any) -> "Grid":
+        if given is None or isinstance(given, Grid):
+            return given or cls()
+        text = "x".join(map(str, given)) if isinstance(given, tuple | list) else " ".join(str(given).lower().split())
+        if not (found := _GRID.fullmatch(text)):
+            examples = '"21x21", "10x15 thin", "21x21 thick", "pixels" or "in 40,60,500,520"'
+            raise Error(f"A grid reads like {examples}, not {quote(given)}.")
+        area = tuple(map(int, found[4].split(","))) if found[4] else ()
+        return cls((int(found[1]), int(found[2])) if found[1] else (), found[3] or "", area)
+
+
+class Picture:
+    def __init__(self, data: bytes) -> None:
+        self.pixels = _pixels(data)
+        self._last: tuple[tuple[int, ...], _Drawing] = (), _Drawing(self.pixels)
+
+    def table(self, given: Any = None) -> Table:
+        grid, (height, width, _) = Grid.of(given), self.pixels.shape
+        left, top, right, bottom = grid.area or (0, 0, width, height)
+        if not (left < right <= width and top < bottom <= height):
+            raise Error(f"The area is left, top, right and bottom, within {width} by {height} pixels.")
+        if self._last[0] != grid.area:
+            self._last = grid.area, _Drawing(self.pixels[top:bottom, left:right])
+        table, lattice = self._last[1].read(grid)
+        return table.placed(lattice and lattice._replace(rows=lattice.rows + top, columns=lattice.columns + left))
+
+
+class _Drawing:
+    def __init__(self, pixels: np.ndarray) -> None:
+        self.pixels, self.size = pixels, pixels.shape[:2]
+        self.whole = slice(0, self.size[0]), slice(0, self.size[1])
+
+    def read(self, grid: Grid) -> tuple[Table, Lattice | None]:
+        if grid.shape and grid.walls != "pixels" and (grid.shape != self.size or grid.walls == "thin"):
+            check_size(*grid.shape)
+            if grid.shape[0] > self.size[0] or grid.shape[1] > self.size[1]:
+                raise Error(f"The picture has too few pixels for {grid.shape[0]}×{grid.shape[1]} cells.")
+            return self._read(*self._given(grid))
+        names = _named(self.pixels)
+        if grid.walls != "pixels" and not grid.shape:
+            side = _block_side(names)
+            drawn = side > 1 or (max(self.size) > _SMALL and self._soft) or names.size > MAX_CELLS or bool(grid.walls)
+            if (drawn or max(self.size) > _SMALL) and (found := self._find(grid.walls, side, drawn)):
+                return self._read(*found)
+            if drawn:
+                return Table(np.zeros((1, 1), np.int32), ("floor",), "picture", (), legend={"floor": "floor"}), None
+        check_size(*self.size)
+        table = Table(*compact(names, _NAMES), "picture", ("Each pixel is a cell.",))
+        return table.meaning(_USUAL), Lattice.even(self.whole, self.size)
+
+    @cached_property
+    def _soft(self) -> bool:
+        """Whether there are the many shades that smoothing and JPEG leave."""
+        return int(np.count_nonzero(np.bincount(self.pixels[..., 1].ravel()))) > 16
+
+    @cached_property
+    def _inks(self) -> tuple[list[Walls], np.ndarray]:
+        """The two main colours, each taken for the walls, the darker first; and where other colours are."""
+        core = busiest(self.pixels[..., 1])
+        paper, ink = _main_colours(self.pixels[core])
+        span = max(float(np.linalg.norm(ink - paper)), 1)
+        level, off = np.empty(self.size, np.float32), np.empty(self.size, np.float32)
+        for top in range(0, self.size[0], 256):  # in bands, to spare memory
+            away, band = self.pixels[top : top + 256] - paper, slice(top, top + 256)
+            level[band] = away @ (ink - paper) / span**2
+            off[band] = np.einsum("ijk,ijk->ij", away, away) - (level[band] * span) ** 2
+        # A thin line that falls between two pixels is only half as strong in each.
+        masks = [(level > 0.4) & (off < 70**2), (level <= 0.4) & (off < 70**2)]
+        return [Walls(mask, core) for mask in masks[:: 1 if ink.sum() < paper.sum() else -1]], off > 40**2
+
+    def _find(self, kind: str, side: int, drawn: bool) -> tuple[Walls, Lattice] | None:
+        inks, slack = self._inks[0], 0.2 if self._soft else 0.01
+        exact = Lattice.even(self.whole, (self.size[0] // side, self.size[1] // side)) if side > 1 else None
+        if exact and (self.size[0] % side or self.size[1] % side or not self._even(exact)):
+            exact = None
+        for thin in {"thin": [True], "thick": [False]}.get(kind, [True, False]):
+            for walls in inks:
+                if walls.frame and (lattice := walls.find(walls.frame, thin, slack)):
+                    if exact and not thin and not self._alone(walls.frame):
+                        return inks[0], exact
+                    return walls, lattice
+        whole = None if kind == "thin" or not drawn else exact or inks[0].find(self.whole, False, slack)
+        return whole and (inks[0], whole)
+
+    def _even(self, lattice: Lattice) -> bool:
+        """Whether each cell is of one colour."""
+        names, side = _named(self.pixels), int(lattice.pitch[0])
+        return bool((names[::side, ::side].repeat(side, 0).repeat(side, 1) == names).all())
+
+    def _alone(self, box: Box) -> bool:
+        """Whether there is only a margin around it."""
+        outside = np.ones(self.size, bool)
+        outside[box] = False
+        return len(np.unique(_named(self.pixels)[outside])) <= 1
+
+    def _given(self, grid: Grid) -> tuple[Walls, Lattice]:
+        thin = {"thin": True, "thick": False}.get(grid.walls)
+        framed = [walls for walls in self._inks[0] if walls.frame] or self._inks[0][:1]
+        if found := self._find("", 1, True):
+            framed = [found[0]]
+        walls = framed[0]
+        return walls, walls.given(walls.frame or self.whole, (grid.shape[0], grid.shape[1]), thin)
+
+    def _read(self, walls: Walls, lattice: Lattice) -> tuple[Table, Lattice]:
+        coloured, share = self._inks[1] & ~walls.mask, lattice.means(walls.mask)
+        tinted, mixed = lattice.means(coloured), (share > 0.05) & (share < 0.9)
+        tints = lattice.means(self.pixels * coloured[..., None]) / np.maximum(tinted, 1e-6)[..., None]
+        names = _named(lattice.means(self.pixels).round().astype(np.uint8))
+        if lattice.wall:
+            names = np.where(share > 0.5, _WALL, _FLOOR)
+        names = np.where(tinted > 0.04, _named(tints.round().astype(np.uint8), 0), np.where(mixed, _MARK, names))
+        note = f"A cell is about {sum(lattice.pitch) / 2:.0f} pixels wide."
+        table = Table(*compact(names, _NAMES), "picture", (note,))
+        if lattice.wall:
+            flat, upright = (drawn > 0.6 for drawn in lattice.edges(walls.mask))
+            return with_edges(table.meaning({"floor": "floor", "wall": "wall"}), flat, upright), lattice
+        return self._blocks(table, names, share > 0.5, walls is self._inks[0][0]), lattice
+
+    def _blocks(self, table: Table, names: np.ndarray, solid: np.ndarray, dark: bool) -> Table:
+        """Dark is wall, unless the picture shows otherwise."""
+        gaps = ~solid
+        gaps[1:-1, 1:-1] = False
+        if gaps.sum() == 2 and solid[::2, ::2].all() and not solid[1::2, 1::2].any():  # a maze, in any colours
+            plain = ~solid & (names != _MARK)
+            if (clear := plain & np.isin(names, (_DARK, _LIGHT))).any():
+                plain = clear
+            wall, floor = (_NAMES[np.bincount(names[it]).argmax()] for it in (solid, plain if plain.any() else ~solid))
+            return with_gaps(table.meaning({floor: "floor", wall: "wall"}), gaps)
+        if not dark:
+            return table.meaning({}, dict.fromkeys(_USUAL, "The border is light, so the walls may be."))
+        return with_gaps(table.meaning(_USUAL), gaps)
+
+
+def _named(pixels: np.ndarray, vivid: int = 80) -> np.ndarray:
+    red, green, blue = np.moveaxis(pixels, -1, 0)
     low, high = np.minimum(np.minimum(red, green), blue), np.maximum(np.maximum(red, green), blue)
     middle = low // 2 + high // 2
     hue = np.uint8(4) * (red > middle) + np.uint8(2) * (green > middle) + (blue > middle)
-    shades = np.repeat([_COLOURS.index(name) for name in ("dark", "grey", "light")], [96, 64, 96]).astype(np.uint8)
-    codes, symbols = compact(np.where(high - low > 80, hue, shades[middle]), _COLOURS)
-    if (side := _block_side(codes)) > 1:
-        raise Error(f"This picture is enlarged: its cells are about {side} pixels wide. Scale it to a pixel a cell.")
-    return Table(codes, symbols, "picture", ("Each pixel is a cell.",))
+    shades = np.repeat([_NAMES.index(name) for name in ("dark", "grey", "light")], [96, 64, 96]).astype(np.uint8)
+    return np.where(high - low > vivid, hue, shades[middle])
 
 
-def _block_side(codes: np.ndarray) -> int:
+def _main_colours(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The commonest colour, and the purest shade of what is drawn on it. Black, white and grey go before colours."""
+    sample = pixels.reshape(-1, 3)[:: 1 if pixels.size < 10**6 else 7]
+    bins = (sample >> 5) @ np.array([64, 8, 1])
+    paper = np.median(sample[bins == np.bincount(bins).argmax()], 0).astype(np.float32)
+    far = np.abs(sample - paper).max(1)
+    if not (far > 60).any():
+        return paper, 255 - paper
+    sample, far = sample[far > 60], far[far > 60]
+    hues = np.where(np.ptp(sample, axis=1) > 60, _named(sample, 0), _DARK)
+    own = hues == (np.bincount(hues, minlength=8)[:8] * np.r_[5, np.ones(7)]).argmax()
+    return paper, np.median(sample[own & (far >= np.percentile(far[own], 75))], 0).astype(np.float32)
+
+
+def _block_side(names: np.ndarray) -> int:
     """The pixels to a cell, from the bands of equal rows and of equal columns. Margins make the bands uneven."""
-    edges = (np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(1), True]) for table in (codes, codes.T))
+    edges = (np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(1), True]) for table in (names, names.T))
     bands = np.concatenate([np.diff(places) for places in edges])
     if len(bands) == 2:  # all of one colour
         return 1
     return int(bands.min() if bands.min() >= 4 else np.gcd.reduce(bands))
 
 
-def _channels(data: bytes) -> list[np.ndarray]:
-    """Red, green and blue, as the picture looks on white paper."""
-    from PIL import Image, PngImagePlugin
+def _pixels(data: bytes) -> np.ndarray:
+    """Red, green and blue, as the picture looks on white paper; or on black, if all of it is white."""
+    from PIL import Image, ImageOps
 
+    too_large = Error(f"The picture is past the limit of {MOST_PIXELS:,} pixels. Scale it down.")
     try:
-        # Not Image.open, whose own limit on size would speak before ours.
-        with PngImagePlugin.PngImageFile(io.BytesIO(data)) as picture:
-            check_size(picture.height, picture.width)
+        formats = ["PNG", "JPEG", "GIF", "BMP", "WEBP"]
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=formats) as picture:
+            if picture.width * picture.height > MOST_PIXELS:
+                raise too_large
             if picture.mode.startswith("I"):  # converting 16 bits would clip them
-                return [(np.asarray(picture) >> 8).astype(np.uint8)] * 3
-            flat = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+                return np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
+            drawn = ImageOps.exif_transpose(picture).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
     except (Error, MemoryError):
         raise
     except Exception:  # Pillow reports damage in many types
-        raise Error("This is not a PNG picture, or it is damaged.") from None
-    return [np.asarray(channel) for channel in flat.split()[:3]]
+        raise Error("This is not a PNG, JPEG, GIF, BMP or WebP picture, or it is damaged.") from None
+    seen = np.asarray(drawn.getchannel("A")) > 127
+    white = (
+        max(drawn.size) > _SMALL and 0 < seen.mean() < 1 and (np.asarray(drawn.convert("L"))[seen] > 200).mean() > 0.8
+    )
+    return np.asarray(Image.alpha_composite(Image.new("RGBA", drawn.size, "black" if white else "white"), drawn))[
+        ..., :3
+    ]

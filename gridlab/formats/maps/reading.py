@@ -3,31 +3,40 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from gridlab.errors import Error, listing, quote
-from gridlab.formats.maps.guess import is_lake
+from gridlab.formats.maps.lattice import Lattice
 from gridlab.formats.maps.legend import MEANINGS, UNCHOSEN, Meaning, checked_meaning, symbols_named
+from gridlab.formats.maps.picture import Picture
 from gridlab.formats.maps.table import EMPTY, Table, spelled
 from gridlab.problems.grid.tile import BASIC_TILES, FLOOR, GOAL, HOLE, START, TRAP, WALL, Tile
 from gridlab.problems.grid.world import World
 
 _NAMES: dict[Meaning, str] = {"wall": WALL, "floor": FLOOR, "start": START, "goal": "G", "trap": "X", "hole": "H"}
-_TILES = {**BASIC_TILES, "G": GOAL, "X": TRAP, "H": HOLE}
+_NAMES["coin"] = "c"
+_TILES = {**BASIC_TILES, "G": GOAL, "X": TRAP, "H": HOLE, "c": Tile(reward=1, once=True)}
+NO_GRID = "No grid of cells is found in the picture."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reading:
     name: str
     _table: Table
-    _evident: Mapping[str, Meaning]
+    picture: Picture | None = None
     _given: Mapping[str, Meaning] = field(default_factory=dict)
     _absent: tuple[str, ...] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
         return self._table.codes.shape[0], self._table.codes.shape[1]
+
+    @property
+    def lattice(self) -> Lattice | None:
+        """Where the cells lie in `picture`. None if they were not found, and then there is no world."""
+        return self._table.lattice
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -41,7 +50,7 @@ class Reading:
     @property
     def legend(self) -> dict[str, Meaning]:
         """The meanings that are given or evident. A symbol in doubt has none."""
-        legend = {**self._evident, **self._given}
+        legend = {**self._table.legend, **self._given}
         if {legend.get("0"), legend.get("1")} in ({"wall"}, {"floor"}):  # the other is probably meant to swap too
             legend = {symbol: it for symbol, it in legend.items() if symbol in self._given or symbol not in ("0", "1")}
         return {symbol: legend[symbol] for symbol in self.symbols if symbol in legend}
@@ -50,6 +59,11 @@ class Reading:
     def doubts(self) -> tuple[str, ...]:
         legend = self.legend
         return tuple(symbol for symbol in self.symbols if symbol not in legend)
+
+    @property
+    def hints(self) -> list[str]:
+        """What is known of the symbols in doubt."""
+        return list(dict.fromkeys(filter(None, map(self._table.hints.get, self.doubts))))
 
     @property
     def cells_in_doubt(self) -> np.ndarray:
@@ -69,7 +83,7 @@ class Reading:
             notes.append(f"The legend names {listing([quote(key) for key in self._absent])}, which the map lacks.")
         if not doubts and "start" not in settled.values():
             notes.append("There is no start: paint one, or episodes begin anywhere.")
-        if not doubts and set(settled.values()) <= {"wall", "floor", "start", "trap", "hole"}:
+        if not doubts and set(settled.values()) <= {*MEANINGS} - {"goal"}:
             notes.append("There is no goal: paint one.")
         return tuple(notes)
 
@@ -86,6 +100,11 @@ class Reading:
                 absent.append(str(key))
         return dataclasses.replace(self, _given=given, _absent=tuple(absent))
 
+    def with_grid(self, grid: Any) -> "Reading":
+        """The same picture, cut into cells anew. Its legend begins afresh."""
+        assert self.picture
+        return Reading(self.name, self.picture.table(grid), self.picture)
+
     def preview(self) -> World:
         """The world so far, in which the cells in doubt are left blank."""
         tiles, names = dict(BASIC_TILES), []
@@ -97,16 +116,26 @@ class Reading:
             tiles[name] = tile
             names.append(name)
         codes = np.array(list(map(list(tiles).index, names)), np.int32)
-        return World(codes[self._table.codes], tiles, self.name, slip=self._slip)
+        return World(codes[self._table.codes], tiles, self.name, slip=self._slip, thin_walls=self._table.thin_walls)
 
     def world(self) -> World:
         """The world, once nothing is in doubt."""
+        if self.picture and not self.lattice:
+            raise Error(
+                f'{self.name}: {NO_GRID} Give its rows and columns: --grid "21x21" (grid="…" in Python), '
+                'or "pixels" if each pixel is a cell.'
+            )
         if doubts := self.doubts:
             blanks = ",".join(f"{symbol if len(symbol) <= 20 else '…'}={UNCHOSEN}" for symbol in doubts[:8])
-            layout = self._table.notes if self._table.suspects.intersection(doubts) else ()
+            layout = (
+                self.notes[: 1 + len(self._table.notes)]
+                if self._table.suspects.intersection(doubts) or self.picture or self._drawn
+                else ()
+            )
             sentences = (
                 f"Cannot tell what is meant by {listing([quote(symbol) for symbol in doubts])} in {quote(self.name)}.",
                 *layout,
+                *self.hints,
                 f'Give a legend: --legend "{blanks}" (legend="…" in Python).',
                 f"Replace each {UNCHOSEN} by {', '.join(MEANINGS)}, or a number for a terminal with that reward.",
             )
@@ -114,9 +143,14 @@ class Reading:
         return self.preview()
 
     @property
+    def _drawn(self) -> bool:
+        """Whether a symbol in doubt is GridLab's own name for something, which the notes explain."""
+        return any(symbol.startswith(("▒", "entrance", "exit")) for symbol in self.doubts)
+
+    @property
     def _slip(self) -> float:
         legend = self.legend
-        return 2 / 3 if is_lake(self._table) and legend.get("F", legend.get("f")) == "floor" else 0
+        return self._table.slip if legend.get("F", legend.get("f")) == "floor" else 0
 
     def __repr__(self) -> str:
         return f"<Reading {self.name!r}, {self.shape[0]}×{self.shape[1]}, {len(self.doubts)} in doubt>"

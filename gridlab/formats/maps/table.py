@@ -1,16 +1,18 @@
 """A table of symbols: what every kind of map file comes down to."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from gridlab.formats.maps.lattice import Lattice
 from gridlab.numbers import may_be_thousands, number_in
 
 EMPTY = "empty"
 """The symbol of a space, or of a cell with nothing in it."""
+MAX_SYMBOLS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +20,28 @@ class Table:
     codes: np.ndarray
     """Each cell's place in `symbols`."""
     symbols: tuple[str, ...]
-    kind: Literal["characters", "sheet", "picture", "moving-ai"]
+    kind: Literal["characters", "sheet", "picture"]
     notes: tuple[str, ...]
     suspects: frozenset[str] = frozenset()
     """Symbols that the layout leaves in doubt, whatever they mean."""
+    legend: Mapping[str, str | float] = field(default_factory=dict)
+    """The meanings that are beyond doubt."""
+    hints: Mapping[str, str] = field(default_factory=dict)
+    """What is known of a symbol that is in doubt."""
+    slip: float = 0
+    thin_walls: np.ndarray | None = None
+    lattice: Lattice | None = None
+    """Where the cells lie in a picture, if they were found."""
+
+    def meaning(self, legend: Mapping[str, str | float], hints: Mapping[str, str] = {}) -> "Table":
+        sure = {symbol: it for symbol, it in legend.items() if symbol in self.counts and symbol not in self.suspects}
+        return replace(self, legend=sure, hints=hints)
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def placed(self, lattice: Lattice | None) -> "Table":
+        return replace(self, lattice=lattice)
 
     @cached_property
     def counts(self) -> dict[str, int]:

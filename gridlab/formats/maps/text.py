@@ -9,41 +9,31 @@ import numpy as np
 
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps import margins
-from gridlab.formats.maps.table import EMPTY, Table, compact, symbol_of
+from gridlab.formats.maps.table import EMPTY, MAX_SYMBOLS, Table, compact, symbol_of
 from gridlab.formats.separators import NAMES, separators, without_markup
 from gridlab.numbers import may_be_thousands, number_in
 from gridlab.problems.grid.layout import MAX_CELLS, check_size
 
-MAX_SYMBOLS = 1000
-
 _FLOORS = frozenset("._-0")
-_POST = "[+o┌-╋╒-╰╴-╷]"
-_POSTS = re.compile(rf"{_POST}(?:(?:[-─━═]++| ++){_POST})++")
 _NO_MAP = "There is no map in this text."
 _TOO_LARGE = f"The map is past the limit of {MAX_CELLS:,} cells (2048×2048)."
 
 
-def text_table(text: str) -> Table:
+def text_table(text: str, known: str = "") -> Table:
+    """`known` is the separator, if there is no need to find it."""
     notes: list[str] = []
-    text = _plain(text)
-    moving_ai = margins.without_moving_ai_header(text)
-    text, stated = moving_ai or (text, ())
     lines = margins.without_underline(margins.without_brackets(text).split("\n"))
-    if not (sample := _sample(lines)):
-        raise Error(_NO_MAP)
-    separator = _separator(sample)
-    notes.append(f"Cells are separated by {NAMES[separator]}." if separator else "Each character is a cell.")
-    if moving_ai:
-        notes.append("It has a Moving AI header.")
-        lines = [line for line in lines if not margins.is_blank(line, separator)]
-    else:
-        lines = margins.without_titles(lines, sample, separator, notes)
-        lines, stated = margins.without_size(lines, separator)
+    separator = known or separator_of(lines)
+    if not known:
+        notes.append(f"Cells are separated by {NAMES[separator]}." if separator else "Each character is a cell.")
+    lines, stated = margins.without_size(margins.without_titles(lines, _sample(lines), separator, notes), separator)
+    return rows_table(lines, separator, notes, stated)
+
+
+def rows_table(lines: list[str], separator: str, notes: list[str], stated: tuple[int, ...] = ()) -> Table:
+    """From lines that are all rows. `stated` is the size that a header gives."""
     if not lines:
         raise Error(_NO_MAP)
-    if _has_thin_walls(lines):
-        raise Error("This maze has thin walls between its cells, which cannot be read. Draw each wall as a cell.")
-
     lines, separator, unsure = _unpadded(lines, separator, notes)
     codes, symbols, widths, unclear = _coded(lines, separator)
     codes, unsure_rows = _squared(codes, symbols, widths, lines, separator, notes)
@@ -56,10 +46,10 @@ def text_table(text: str) -> Table:
     codes, used = compact(codes, symbols)
     notes += [f"{quote(symbol)} could be thousands or decimals." for symbol in used if symbol in unclear][:1]
     suspects = frozenset(used) & (unclear | {EMPTY} if unsure or unsure_rows else unclear)
-    return Table(codes, used, "moving-ai" if moving_ai else "sheet" if separator else "characters", (*notes,), suspects)
+    return Table(codes, used, "sheet" if separator else "characters", (*notes,), suspects)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """One kind of line end and of space, and nothing invisible."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ").rstrip("\x1a\n")
     text = re.sub("[\ufeff\ufe0f\u200b]", "", text)
@@ -67,30 +57,21 @@ def _plain(text: str) -> str:
         raise Error(_TOO_LARGE)
     if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
         raise Error(f"This is not a text map: it has the control character {quote(control[0])}.")
-    if re.match(r"version \S+\n\d+\s+\S+\.map\s", text):
-        raise Error("This is a Moving AI scenario, a list of routes. Open the .map file that it names.")
-    if re.match(r'[\s\[]*+\{\s*+"[^"\n]*+"\s*+:', text):
-        raise Error("This is JSON with named fields, not a map.")
     return without_markup(text)
-
-
-def _has_thin_walls(lines: list[str]) -> bool:
-    """Whether every other line reads like +---+   +. One frame around a map does not count."""
-    rules = [line.strip() for line in lines if line.strip()][::2]
-    if len(rules) < 2 or not (all(map(_POSTS.fullmatch, rules)) and re.search("[-─━═]", rules[0])):
-        return False
-    return len(rules) > 2 or len(re.findall(_POST, rules[0])) > 2
 
 
 def _sample(lines: list[str]) -> list[str]:
     """Some lines that are surely rows, to learn the layout from."""
     filled = list(itertools.islice((line[:20_000] for line in lines if line.strip(' \t",;')), 100))
+    if not filled:
+        raise Error(_NO_MAP)
     rows = [line for line in filled if not margins.is_prose(line)] or filled
     return rows[1:] if len(rows) > 1 and margins.is_size(rows[0]) else rows
 
 
-def _separator(sample: list[str]) -> str:
+def separator_of(lines: list[str]) -> str:
     """What stands between the cells; '' if each character is one."""
+    sample = _sample(lines)
     if (mark := separators(sample)[0]) != " ":
         return mark
     rows = [line.split() for line in sample]

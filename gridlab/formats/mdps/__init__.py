@@ -3,26 +3,32 @@
 import csv
 import re
 
-from gridlab import disk
 from gridlab.errors import Error
+from gridlab.formats.columns import Header
+from gridlab.formats.contents import Content
 from gridlab.formats.mdps.listings import read_json, read_listing
-from gridlab.formats.mdps.transition_table import header_of, read_table, sheet_text
+from gridlab.formats.mdps.transition_table import header_of, read_table
 from gridlab.kinds import HEAD
 from gridlab.problems.table import Table
 
 
-def read_mdp(path: disk.FilePath) -> Table | None:
+def has_header(text: str) -> Header | None:
+    return header_of(text[:HEAD].splitlines())
+
+
+_FORMATS = (
+    (re.compile(r"(?im)^[ \t]*numStates\b").search, read_listing),
+    (re.compile(r'\s*\{\s*"[^"\n]*"\s*:').match, read_json),
+    (has_header, read_table),
+)
+
+
+def read_mdp(content: Content) -> Table | None:
     """A transition table, a listing or JSON. None if the file is something else, such as a map."""
-    file = disk.located(path)
-    data, ending = disk.read_bytes(path), file.suffix.lower()
     try:
-        head = sheet_text(data) if ending == ".xlsx" else data[:HEAD].decode("utf-8-sig", "replace")
-        if re.search(r"(?im)^\s*numStates\b", head):
-            return read_listing(disk.read_text(path), file.stem)
-        if ending == ".json" and head.lstrip().startswith("{"):
-            return read_json(disk.read_text(path), file.stem)
-        if ending != ".png" and header_of(head[:HEAD].splitlines()):
-            return read_table(head if ending == ".xlsx" else disk.read_text(path), file.stem)
+        for fits, read in _FORMATS:
+            if fits(content.text[:HEAD]) and (table := read(content.text, content.path.stem)):
+                return table.replace(notes=(*content.notes, *table.notes))
     except (Error, csv.Error) as problem:
-        raise Error(f"{file.name}: {problem}") from None
+        raise Error(f"{content.path.name}: {problem}") from None
     return None

@@ -64,13 +64,19 @@ def _whole(what: str, column: Any, low: int, past: int) -> np.ndarray:
     return column.astype(int)
 
 
-def read_json(text: str, name: str) -> Table:
-    """`P` as Gymnasium has it, or arrays `P` and `R`, with `gamma` and the other arguments of `from_arrays`."""
+def read_json(text: str, name: str) -> Table | None:
+    """`P` as Gymnasium has it, or arrays `P` and `R`, with `gamma` and the other arguments of `from_arrays`.
+
+    None for JSON of another shape.
+    """
     try:
         given = json.loads(text, object_pairs_hook=_once_each)
     except (ValueError, RecursionError) as problem:
         raise Error(f"Not valid JSON: {str(problem)[:200]}.") from None
     if not any(_KEYS.get(key.lower()) == "P" for key in given):
+        rows = [row for row in given.values() if row]
+        if not (rows and all(map(_has_outcomes, rows))):
+            return None
         given = {"P": given}
     for key in given:
         if key.lower() not in _KEYS:
@@ -96,6 +102,12 @@ def read_json(text: str, name: str) -> Table:
     if isinstance(actions, list) and mdp.actions == tuple(map(str, range(len(actions)))):
         found = found.replace(actions=checked_names("action", actions))
     return found.replace(start=start_chances(start, found.space), notes=notes)
+
+
+def _has_outcomes(row: Any) -> bool:
+    """Whether it holds, for some action, a list of outcomes."""
+    actions = row.values() if isinstance(row, Mapping) else row if isinstance(row, list) else ()
+    return any(isinstance(ways, list) and ways and isinstance(ways[0], list) and len(ways[0]) > 2 for ways in actions)
 
 
 def _numbered(row: Any) -> Any:

@@ -5,13 +5,11 @@ import io
 import itertools
 import re
 import unicodedata
-import warnings
 from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from gridlab import disk
 from gridlab.errors import Error, counted, listing, quote, unknown
 from gridlab.formats.columns import Header, ends, find_header
 from gridlab.formats.separators import NAMES
@@ -29,31 +27,6 @@ _OPTIONAL = ("noise", "end")
 
 def header_of(lines: Sequence[str]) -> Header | None:
     return find_header(lines, lambda names: len(names.intersection(COLUMNS)) >= 4)
-
-
-def sheet_text(data: bytes) -> str:
-    """The first sheet of a workbook that has such a table, as CSV; or nothing."""
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()
-                text, rows = io.StringIO(), sheet.iter_rows(values_only=True, max_col=64)
-                csv.writer(text).writerows(itertools.islice(rows, 100))
-                if header_of(text.getvalue().splitlines()):
-                    while text.tell() < 2 * disk.MAX_BYTES and (more := list(itertools.islice(rows, 1000))):
-                        csv.writer(text).writerows(more)
-                    break
-            else:
-                return ""
-    except MemoryError:
-        raise
-    except Exception:  # the library lets through whatever its ZIP and XML readers raise
-        raise Error("This workbook is damaged, or is none. Save the sheet as CSV in UTF-8.") from None
-    if text.tell() >= 2 * disk.MAX_BYTES:
-        raise Error("The sheet is larger than the limit of 128 MiB.")
-    return text.getvalue()
 
 
 def read_table(text: str, name: str, space: Space | None = None, actions: Sequence[str] | None = None) -> Table:

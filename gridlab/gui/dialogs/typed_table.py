@@ -5,12 +5,11 @@ from collections.abc import Callable
 from PySide6.QtGui import QFontDatabase, QTextCursor
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from gridlab import disk
 from gridlab.errors import Error
-from gridlab.formats.state_tables import decoded
+from gridlab.formats.contents import read_table
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
-from gridlab.gui.widgets import named
+from gridlab.gui.widgets import label, named
 
 _MOST_SHOWN = 300_000
 """Characters. A longer file is used without being shown."""
@@ -30,7 +29,9 @@ class TypedTable(Form):
     ) -> None:
         super().__init__(parent, title, verb, lambda: use((self._long or self.editor.toPlainText()) + "\n"), about)
         self.editor, self._long = plain_editor(title), ""
+        self._notes = label(role="help", wrap=True)
         self.fields.addRow(self.editor)
+        self.fields.addRow(self._notes)
         self.buttons.addButton("Open…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._open)
         self._show(text)
         self.resize(640, 420)
@@ -38,8 +39,11 @@ class TypedTable(Form):
 
     def _open(self) -> None:
         try:
-            if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt)"):
-                self._show(decoded(disk.read_bytes(path)))
+            if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt *.xlsx)"):
+                content = read_table(path)
+                self._show(content.text)
+                self._notes.setText(" ".join(content.notes))
+                self.fault.clear()
         except Error as problem:
             self.fault.setText(str(problem))
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QDialogButtonBox, QMenu, QWidget
 
 from gridlab import disk
 from gridlab.experiments import Setup, write_setup
+from gridlab.formats.contents import PICTURES, WORKBOOKS
 from gridlab.formats.maps import Reading
 from gridlab.formats.world_file import read_world, write_world
 from gridlab.gui.dialogs import paths, worlds
@@ -29,7 +30,8 @@ from gridlab.problems.grid.world import World
 from gridlab.problems.table_edits import blank
 
 Key = QKeySequence.StandardKey
-_OPENS = "Worlds, MDPs, set-ups and maps (*.toml *.txt *.csv *.tsv *.xlsx *.json *.map *.png)"
+_ENDINGS = (".toml", ".txt", ".csv", ".tsv", ".json", ".map", ".lay", *WORKBOOKS, *PICTURES)
+_OPENS = f"Worlds, MDPs, set-ups and maps (*{' *'.join(_ENDINGS)})"
 _MOST_RECENT = 8
 
 

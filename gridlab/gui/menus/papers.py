@@ -91,7 +91,7 @@ class Papers(Commands):
                     self._workspace.say("Wrote {} and {}.".format(*names))
 
         def pick_names() -> None:
-            if path := paths.to_open(form, "Students' Names", "Names (*.txt *.csv *.tsv)"):
+            if path := paths.to_open(form, "Students' Names", "Names (*.txt *.csv *.tsv *.xlsx)"):
                 students.setText(str(path))
 
         self._workspace.controller.send(Lab.pause)

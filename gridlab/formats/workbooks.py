@@ -1,0 +1,103 @@
+"""A sheet of a workbook as the text that copying it would give: cells between tabs."""
+
+import csv
+import io
+import itertools
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from gridlab.errors import Error, listing, quote
+
+_MOST_CELLS = 2**24
+_BLACK, _WHITE = {"000000", "theme1", "indexed0", "indexed8"}, {"FFFFFF", "theme0", "indexed1", "indexed9"}
+
+
+def read_sheet(data: bytes, wanted: Callable[[str], object] | None = None) -> tuple[str, tuple[str, ...]]:
+    """The text and the notes of a sheet that begins as `wanted`, or else of the one that was open on saving."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _Book(data).read(wanted)
+    except (Error, MemoryError):
+        raise
+    except Exception:  # the library lets through whatever its ZIP and XML readers raise
+        raise Error("This workbook is damaged, or is none. Save it again as .xlsx or CSV.") from None
+
+
+class _Book:
+    def __init__(self, data: bytes) -> None:
+        self._data, self._ruled = data, False
+        self._fills: dict[str, str] = {}
+
+    def read(self, wanted: Callable[[str], object] | None) -> tuple[str, tuple[str, ...]]:
+        book = self._open(results=False)
+        shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        shown.sort(key=lambda sheet: sheet is not book.active)
+        heads = {sheet: _text(list(itertools.islice(self._rows(sheet, bool(wanted)), 100))) for sheet in shown}
+        filled = [sheet for sheet in shown if heads[sheet].strip()] or shown[:1]
+        table = next((sheet for sheet in filled if wanted and wanted(heads[sheet])), None)
+        sheet, self._fills, self._ruled = table or filled[0], {}, False
+        text = _text(list(self._rows(sheet, bool(wanted) and not table, whole=True)))
+        notes = []
+        if others := [quote(other.title) for other in filled if other is not sheet]:
+            notes.append(f"The sheet {quote(sheet.title)} is read, and not {listing(others)}.")
+        if self._fills:
+            notes.append(f"Empty cells that are filled with a colour are called {listing([*self._fills.values()])}.")
+        if self._ruled:
+            notes.append("The cells' borders are not read as walls.")
+        return text, tuple(notes)
+
+    def _open(self, results: bool) -> Any:
+        import openpyxl
+
+        book = openpyxl.load_workbook(io.BytesIO(self._data), read_only=True, data_only=results)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs state them wrongly
+        return book
+
+    def _rows(self, sheet: Any, drawn: bool, whole: bool = False) -> Iterator[list[str]]:
+        results, room = None, _MOST_CELLS
+        for number, cells in enumerate(sheet.iter_rows()):
+            if (room := room - len(cells) - 1) < 0:
+                raise Error(f"The sheet is larger than the limit of {_MOST_CELLS:,} cells.")
+            formulas = [place for place, cell in enumerate(cells) if whole and cell.data_type == "f"]
+            if formulas and results is None:  # the library gives formulas or their results, but not both
+                results = itertools.islice(self._open(results=True)[sheet.title].iter_rows(), number, None)
+            cells = cells if results is None else next(results)
+            for cell in map(cells.__getitem__, formulas):
+                if cell.value is None and cell.data_type == "n":
+                    raise Error(
+                        f"The formula in {cell.coordinate} has no result. Open the workbook, and save it again."
+                    )
+            row = [self._cell(cell, drawn) for cell in cells]
+            while row and not row[-1]:
+                row.pop()
+            yield row
+
+    def _cell(self, cell: Any, drawn: bool) -> str:
+        styled = drawn and getattr(cell, "has_style", False)
+        if styled and not self._ruled:
+            self._ruled = any(side and side.style for side in (cell.border.right, cell.border.bottom))
+        if cell.value is not None:  # Excel shows 15 digits
+            return f"{cell.value:.15g}" if isinstance(cell.value, float) else " ".join(str(cell.value).splitlines())
+        if not (styled and getattr(cell.fill, "patternType", None)):
+            return ""
+        colour = cell.fill.fgColor
+        name = colour.value[-6:].upper() if colour.type == "rgb" else f"{colour.type}{colour.value}"
+        name += f"{colour.tint:+.2f}" * bool(colour.tint)
+        if name in _WHITE:
+            return ""
+        return self._fills.setdefault(name, "█" if name in _BLACK else f"▒{len(self._fills) + 1}")
+
+
+def _text(rows: list[list[str]]) -> str:
+    """Empty columns beside the table go. Empty rows above it stay, so that a line's number is the row's."""
+    while rows and not rows[-1]:
+        rows.pop()
+    left = min((next(place for place, cell in enumerate(row) if cell) for row in rows if row), default=0)
+    width, text = max(map(len, rows), default=0), io.StringIO()
+    if width * len(rows) > _MOST_CELLS:
+        raise Error(f"The sheet is larger than the limit of {_MOST_CELLS:,} cells.")
+    squared = ((row + [""] * (width - len(row)))[left:] if row or width > left + 1 else [] for row in rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(squared)
+    return text.getvalue()
