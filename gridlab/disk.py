@@ -17,7 +17,18 @@ from gridlab.kinds import Kind
 
 FilePath = str | os.PathLike[str]
 MAX_BYTES = 64 * 2**20
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp949", "gb18030", "big5hkscs"]
+_ENCODINGS = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp932",
+    "cp949",
+    "gb18030",
+    "big5hkscs",
+]
 _ENCODINGS += [f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256)]
 """What Excel and Notepad save. With more to choose from, short files are misread."""
 
@@ -47,7 +58,7 @@ def decode(data: bytes, name: FilePath) -> tuple[str, tuple[str, ...]]:
     """The text, and a note that names its encoding unless that is UTF-8."""
     import chardet
 
-    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise Error(f"{name} is not text, nor any other kind of file that GridLab reads.")
     notes = () if found.lower().startswith(("utf-8", "ascii")) else (f"The text is read as {found}.",)

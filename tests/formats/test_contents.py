@@ -8,6 +8,7 @@ from openpyxl.styles import PatternFill
 
 import gridlab
 from gridlab import disk
+from gridlab.classroom.marking import check_table
 from gridlab.errors import Error
 from gridlab.formats.sources import look_up
 
@@ -43,14 +44,19 @@ def text(separator, encoding):
 
 @pytest.mark.parametrize(
     "save",
-    [lambda rows, name="t": workbook(rows, f"{name}.xlsx"), text(";", "cp1252"), text("\t", "utf-16"), text(",", "utf-8-sig")],
+    [
+        lambda rows, name="t": workbook(rows, f"{name}.xlsx"),
+        text(";", "cp1252"),
+        text("\t", "utf-16"),
+        text(",", "utf-8-sig"),
+    ],
     ids=["workbook", "western", "unicode", "BOM"],
 )
 def test_every_table_as_excel_saves_it(save):
     world = gridlab.load(save(MAP))
     assert gridlab.solve(world).values[0, 0] == pytest.approx(0.9**5)
     values = [[0.59, 0.66, 0.73], ["#", "#", 0.81], [0, 1, 0.9]]
-    assert gridlab.check_table(save(values), world).passed
+    assert check_table(save(values), world).passed
     car = gridlab.load(save(CAR))
     assert gridlab.solve(car).value("kühl") == pytest.approx(1 / 0.55)
     policy = save([["state", "action"], ["kühl", "ruhen"]])

@@ -13,7 +13,9 @@ STYLES = {
     "+-+": lambda blocks: typed(blocks, flat="-"),
     "o---o": lambda blocks: typed(blocks, "o", "---"),
     "*===*": lambda blocks: typed(blocks, "*", "==="),
-    "tall": lambda blocks: "\n".join(it for y, line in enumerate(typed(blocks).split("\n")) for it in [line] * (1 + y % 2)),
+    "tall": lambda blocks: "\n".join(
+        it for y, line in enumerate(typed(blocks).split("\n")) for it in [line] * (1 + y % 2)
+    ),
     "box": boxed,
     "short box": lambda blocks: boxed(blocks, 1, short=True),
     "_|": underscored,

@@ -119,7 +119,12 @@ def test_the_grid_can_be_corrected(path):
     assert np.array_equal(gridlab.load(path, grid=(9, 13)).walls, blocks)
     assert np.array_equal(gridlab.load(path, grid="in 5,5,170,125").walls, blocks)
     assert gridlab.load(path, grid="pixels").shape == (128, 176)
-    for grid, message in {"4 by 6": "reads like", "0x3": "at least 1", "999x9": "too few", "in 0,0,999,9": "within"}.items():
+    for grid, message in {
+        "4 by 6": "reads like",
+        "0x3": "at least 1",
+        "999x9": "too few",
+        "in 0,0,999,9": "within",
+    }.items():
         with pytest.raises(Error, match=message):
             gridlab.load(path, grid=grid)
     with pytest.raises(Error, match="Only a picture"):

@@ -14,7 +14,11 @@ from gridlab.formats.maps.table import EMPTY, MAX_SYMBOLS, Table, symbol_of
 from gridlab.problems.grid.layout import check_size
 
 _FLAT, _UPRIGHT, _POST = "-=–—─━═", "|│┃║", "+o*.:·•#O┌-╋╒-╰╴-╿"
-_RULE = re.compile(rf"\s*[{_POST}](?=.*[{_FLAT}])[{_FLAT}{_UPRIGHT}{_POST} ]*+(?:\w[{_FLAT}{_POST} ]++){{0,2}}")
+_CORNER, _LINES = "+┌-╋╒-╰╴-╿", f"[{_FLAT}{_UPRIGHT}{_POST} ]"
+_RULE = re.compile(
+    rf"\s*+(?:[{_POST}](?=.*[{_FLAT}]){_LINES}*+(?:\S{_LINES}++){{0,2}}|(?=.*[{_CORNER}][{_FLAT}])[{_UPRIGHT}]{_LINES}++)"
+)
+"""A line of corners and edges, with room for a mark or two in its gaps."""
 _ROOF = re.compile(r"(?=.*_.*_)[ _.,]+")
 _TAXI = re.compile(r" *\|(?:.[:|])++")
 _STRAY = re.compile(rf"[{_UPRIGHT}─-╿]|[-=]{{2}}")
@@ -80,7 +84,8 @@ def _from_underscores(lines: list[str]) -> list[str]:
 def _read(lines: list[str]) -> tuple[Table, np.ndarray, np.ndarray, list[str]] | None:
     """The cells, the flat and the upright edges, and the text beside them. None if the lines form no lattice."""
     rules = [place for place, line in enumerate(lines) if _RULE.fullmatch(line) or re.fullmatch(r"[ +]*\+", line)]
-    posts = {it.start() for place in rules for it in re.finditer(f"[{_POST}]", lines[place])}
+    signs = "".join(re.escape(lines[place].lstrip()[0]) for place in rules)
+    posts = {it.start() for place in rules for it in re.finditer(f"[{_CORNER}{signs}]", lines[place])}
     columns = sorted(posts | {it.start() for line in lines for it in re.finditer(f"[{_UPRIGHT}]", line)})
     if len(rules) < 2 or len(columns) < 2:
         return None
@@ -98,7 +103,7 @@ def _read(lines: list[str]) -> tuple[Table, np.ndarray, np.ndarray, list[str]] |
             raise Error("The corners and bars of this maze do not line up. Was it typed in a font of fixed width?")
         return _cells(lines, rows, columns)
     except Error:
-        if down == 2:
+        if down == 2 and (across > 1 or rules == rows):
             raise
         return None  # rooms, whose walls are cells
 

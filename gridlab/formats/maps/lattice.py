@@ -60,12 +60,23 @@ def _means(pixels: np.ndarray, lines: np.ndarray, wall: float, rim: float = 0.2)
     return np.array([pixels[low:high].mean(0, dtype=np.float32) for low, high in zip(lows, highs, strict=True)])
 
 
+def gaps_of(solid: np.ndarray) -> np.ndarray:
+    gaps = ~solid
+    gaps[1:-1, 1:-1] = False
+    return gaps
+
+
+def is_maze(solid: np.ndarray) -> bool:
+    """Whether the blocks alternate as those of a generated maze do, within a border that has two gaps."""
+    return bool(gaps_of(solid).sum() == 2 and solid[::2, ::2].all() and not solid[1::2, 1::2].any())
+
+
 def busiest(shade: np.ndarray) -> Box:
     """The middle of where the picture changes most. It lies in the maze, whatever is around that."""
     sides = []
     for table in (shade, shade.T):
         changes = (np.abs(np.diff(table.astype(np.int16), axis=1, prepend=table[:, :1])) > 12).sum(1).cumsum()
-        low, high = np.searchsorted(changes, np.array([0.2, 0.8]) * changes[-1]) if changes[-1] else (0, len(table))
+        low, high = np.searchsorted(changes, np.array([0.3, 0.7]) * changes[-1]) if changes[-1] else (0, len(table))
         sides.append(slice(int(low), int(high) + 1))
     return sides[0], sides[1]
 
@@ -73,17 +84,23 @@ def busiest(shade: np.ndarray) -> Box:
 class Walls:
     """The pixels of one colour, taken for walls. Letters and other small marks have no say in the lattice."""
 
-    def __init__(self, mask: np.ndarray, core: Box) -> None:
-        from scipy.ndimage import find_objects, label
+    def __init__(self, mask: np.ndarray) -> None:
+        from scipy.ndimage import binary_erosion, find_objects, label
 
         self.mask, self.frame, self._long = mask, None, mask
         parts, count = label(mask, np.ones((3, 3)))
-        if not (count and len(seeds := np.setdiff1d(parts[core], [0]) - 1)):
+        if not count:
             return
         boxes = np.array([[down.start, across.start, down.stop, across.stop] for down, across in find_objects(parts)])
         lows, highs = boxes[:, :2], boxes[:, 2:]
-        long = (highs - lows).max(1) >= (highs - lows)[seeds].max() / 3
-        seeds = seeds[long[seeds]]
+        # The maze has the longest outline, unless a desktop or a page around it has a longer one.
+        outlines = np.bincount(parts[mask & ~binary_erosion(mask, border_value=1)], minlength=count + 1)[1:]
+        large = np.flatnonzero(outlines >= outlines.max() / 6)
+        for part in large[((lows[large] == 0) | (highs[large] == mask.shape)).all(1)]:
+            outlines[part] *= not ((lows[large] > lows[part]) & (highs[large] < highs[part])).all(1).any()
+        long = (highs - lows).max(1) >= (highs - lows)[outlines.argmax()].max() / 3
+        winding = outlines > 3 * (highs - lows).max(1)  # unlike a toolbar
+        seeds = (outlines == outlines.max()) | (long & winding & (outlines >= outlines.max() / 2))
         low, high = lows[seeds].min(0), highs[seeds].max(0)
         # A maze with two gaps falls into two parts. What encloses it all is a window's frame.
         kept = long & ((lows < high) & (highs > low)).all(1) & ~((lows < low) & (highs > high)).all(1)
@@ -126,7 +143,7 @@ class Walls:
         cells = lattice.means(self.mask)
         marked = ((cells > 0.05) & (cells < 0.9)).sum()
         if not lattice.wall:
-            return bool(marked <= min(4, cells.size / 8) + cells.size / 100)
+            return bool(marked <= min(4, cells.size / 8) + cells.size / 100 and np.ptp(cells) > 0.5)
         flat, upright = lattice.edges(self.mask)
         inner = np.r_[flat[1:-1].ravel(), upright[:, 1:-1].ravel()]
         return bool(marked <= max(2, cells.size / 3) and not ((inner > slack) & (inner < 1 - slack)).any())

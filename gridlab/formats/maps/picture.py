@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlab.errors import Error, quote
 from gridlab.formats.maps.edges import with_edges, with_gaps
-from gridlab.formats.maps.lattice import Box, Lattice, Walls, busiest
+from gridlab.formats.maps.lattice import Box, Lattice, Walls, busiest, gaps_of, is_maze
 from gridlab.formats.maps.table import Table, compact
 from gridlab.problems.grid.layout import MAX_CELLS, check_size
 
@@ -100,7 +100,7 @@ class _Drawing:
             off[band] = np.einsum("ijk,ijk->ij", away, away) - (level[band] * span) ** 2
         # A thin line that falls between two pixels is only half as strong in each.
         masks = [(level > 0.4) & (off < 70**2), (level <= 0.4) & (off < 70**2)]
-        return [Walls(mask, core) for mask in masks[:: 1 if ink.sum() < paper.sum() else -1]], off > 40**2
+        return [Walls(mask) for mask in masks[:: 1 if ink.sum() < paper.sum() else -1]], off > 40**2
 
     def _find(self, kind: str, side: int, drawn: bool) -> tuple[Walls, Lattice] | None:
         inks, slack = self._inks[0], 0.2 if self._soft else 0.01
@@ -108,11 +108,13 @@ class _Drawing:
         if exact and (self.size[0] % side or self.size[1] % side or not self._even(exact)):
             exact = None
         for thin in {"thin": [True], "thick": [False]}.get(kind, [True, False]):
-            for walls in inks:
-                if walls.frame and (lattice := walls.find(walls.frame, thin, slack)):
-                    if exact and not thin and not self._alone(walls.frame):
-                        return inks[0], exact
-                    return walls, lattice
+            fits = [(walls, it) for walls in inks if walls.frame and (it := walls.find(walls.frame, thin, slack))]
+            if fits and thin:
+                return fits[0]
+            if fits:
+                fits.sort(key=lambda fit: (fit[0].frame == self.whole and fit[0] is inks[1], -np.prod(fit[1].shape)))
+                walls, lattice = max(fits, key=lambda fit: _likeness(fit[1].means(fit[0].mask) > 0.5))
+                return (inks[0], exact) if exact and not self._alone(walls.frame or self.whole) else (walls, lattice)
         whole = None if kind == "thin" or not drawn else exact or inks[0].find(self.whole, False, slack)
         return whole and (inks[0], whole)
 
@@ -148,21 +150,27 @@ class _Drawing:
         if lattice.wall:
             flat, upright = (drawn > 0.6 for drawn in lattice.edges(walls.mask))
             return with_edges(table.meaning({"floor": "floor", "wall": "wall"}), flat, upright), lattice
-        return self._blocks(table, names, share > 0.5, walls is self._inks[0][0]), lattice
+        return self._blocks(table, names, share > 0.5, walls is self._inks[0][0] or walls.frame == self.whole), lattice
 
     def _blocks(self, table: Table, names: np.ndarray, solid: np.ndarray, dark: bool) -> Table:
         """Dark is wall, unless the picture shows otherwise."""
-        gaps = ~solid
-        gaps[1:-1, 1:-1] = False
-        if gaps.sum() == 2 and solid[::2, ::2].all() and not solid[1::2, 1::2].any():  # a maze, in any colours
+        if is_maze(solid):  # in any colours
             plain = ~solid & (names != _MARK)
             if (clear := plain & np.isin(names, (_DARK, _LIGHT))).any():
                 plain = clear
             wall, floor = (_NAMES[np.bincount(names[it]).argmax()] for it in (solid, plain if plain.any() else ~solid))
-            return with_gaps(table.meaning({floor: "floor", wall: "wall"}), gaps)
+            return with_gaps(table.meaning({floor: "floor", wall: "wall"}), gaps_of(solid))
         if not dark:
             return table.meaning({}, dict.fromkeys(_USUAL, "The border is light, so the walls may be."))
-        return with_gaps(table.meaning(_USUAL), gaps)
+        return with_gaps(table.meaning(_USUAL), gaps_of(names == _DARK))
+
+
+def _likeness(solid: np.ndarray) -> int:
+    """Where either colour could be the walls: a whole maze counts for one, and a border like a margin against it."""
+    gaps = gaps_of(solid)
+    through = (gaps[0].any() and gaps[-1].any()) or (gaps[:, 0].any() and gaps[:, -1].any())
+    margin = not gaps.any() and not gaps_of(solid[1:-1, 1:-1]).any()
+    return bool(is_maze(solid) and through and min(solid.shape) >= 7) - margin
 
 
 def _named(pixels: np.ndarray, vivid: int = 80) -> np.ndarray:
