@@ -80,6 +80,7 @@ def test_words_at_a_gap_leave_the_way_in_doubt():
         (SMALL.replace("| G     |", "| G    |"), "do not line up"),
         (SMALL.replace("o   o", "o ~ o"), "'~' stands between two cells"),
         (SMALL + "\n|       |", "outside the maze's border"),
+        (f"{SMALL}\n\n{SMALL}", "one maze in each file"),
         (SMALL + "\ndiscount 0.5", "looks like data"),
     ],
 )

@@ -71,7 +71,8 @@ def _with_rules(lines: list[str]) -> list[str]:
 def _from_underscores(lines: list[str]) -> list[str]:
     """The same maze with corners and edges. An underscore is the wall below its cell."""
     bars = sorted({found.start() for line in lines for found in re.finditer(r"\|", line)})
-    pitch, made = int(np.gcd.reduce(np.diff(bars))), []
+    pitch = int(np.gcd.reduce(np.diff(bars)))
+    made: list[str] = []
     if pitch < 2 or len(bars) < 3:
         return []
     for line in lines:
@@ -111,6 +112,8 @@ def _read(lines: list[str]) -> tuple[Table, np.ndarray, np.ndarray, list[str]] |
 def _cells(lines: list[str], rows: list[int], columns: list[int]) -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
     height, width = len(rows) - 1, len(columns) - 1
     check_size(height, width)
+    if any(lines[at + 1].isspace() for at in rows[:-1]):
+        raise Error("An empty line parts this maze. Remove it, or keep one maze in each file.")
     spans, bands = ([slice(low + 1, high) for low, high in itertools.pairwise(it)] for it in (columns, rows))
     cells = [[" ".join(line[span] for line in lines[band]) for span in spans] for band in bands]
     between: set[str] = set()

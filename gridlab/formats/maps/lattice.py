@@ -42,7 +42,8 @@ class Lattice(NamedTuple):
 
         def along(mask: np.ndarray, lines: np.ndarray, others: np.ndarray) -> np.ndarray:
             reach = self.wall / 2 + 0.05 * (lines[1] - lines[0])
-            strips = [mask[max(int(at - reach), 0) : int(at + reach) + 1].any(0) for at in lines]
+            first, past = round(lines[0] - self.wall / 2), round(lines[-1] + self.wall / 2)
+            strips = [mask[max(int(at - reach), first) : min(int(at + reach) + 1, past)].any(0) for at in lines]
             return _means(np.array(strips).T, others, self.wall, 0.1).T
 
         return along(walls, self.rows, self.columns), along(walls.T, self.columns, self.rows).T

@@ -77,8 +77,8 @@ class Reading:
         if self._slip:
             notes.append("These are FrozenLake's letters, so slip is 2/3.")
         if settled:
-            phrases = [_phrase(symbol, meaning) for symbol, meaning in settled.items()]
-            notes.append(f"Read {listing(phrases, most=12)}.")
+            phrases = [_phrase(symbol, meaning) for symbol, meaning in settled.items() if symbol != meaning]
+            notes += [f"Read {listing(phrases, most=12)}."] if phrases else []
         if self._absent:
             notes.append(f"The legend names {listing([quote(key) for key in self._absent])}, which the map lacks.")
         if not doubts and "start" not in settled.values():

@@ -38,6 +38,7 @@ class ImportDialog(Form):
             self.grid.corrected.connect(self._regrid)
         self.ok.setDefault(True)  # or, while it is disabled, Enter would go to Cancel
         self._list(reading, {})
+        self.setMinimumWidth(self.minimumSizeHint().width())
 
     def _list(self, reading: Reading, chosen: dict[str, str]) -> None:
         """A picker for each symbol. What was `chosen` for an earlier grid stays."""
