@@ -169,6 +169,8 @@ class RunResult(Result):
             done.get(unit, 0) for unit in ("sweep", "backup", "episode", "move")
         )
         self.cuts = run.process.cuts
+        self.weights: np.ndarray | None = getattr(run.process, "weights", None)
+        """With features: [feature], or for a control method [feature, action]."""
         self.stopped = run.stopped
         self.error = run.process.error()[0]
         self.curve_index, self.curves = run.curves.table(now.iteration)

@@ -8,6 +8,8 @@ A cut episode starts G from the last state's estimate.
 from gridlab.engine.acting import choose, go_on, here, moves, running, take
 from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, first_visit, recall, remember
+from gridlab.engine.features.kinds import FEATURE_SETTINGS
+from gridlab.engine.features.learner import with_features
 from gridlab.engine.learner import CONTROL, Learning, Prediction
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, VISITS
 from gridlab.engine.updates import expected_q, learn, value
@@ -55,8 +57,9 @@ ALGORITHMS = [
         place=1,
         help="Plays whole episodes and averages the returns that followed each state.",
         rule="V(S) ← V(S) + α·[G − V(S)]",
-        settings=(POLICY, VISITS, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
+        settings=(POLICY, VISITS, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE, *FEATURE_SETTINGS),
         kernel=mc_prediction,
+        learner=with_features,
         tables={"episode": WHOLE_EPISODE},
         returns=True,
     ),

@@ -6,6 +6,8 @@ G = R₁ + γ·R₂ + … + γⁿ⁻¹·Rₙ + γⁿ·V(Sₙ)        (n-step SAR
 from gridlab.engine.acting import choose, choose_next, go_on, here, moves, running, take
 from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.episode import LAST_N_MOVES, Episode, recall, remember
+from gridlab.engine.features.kinds import FEATURE_SETTINGS
+from gridlab.engine.features.learner import with_features
 from gridlab.engine.learner import CONTROL, Learning, Prediction
 from gridlab.engine.settings import PREDICTION
 from gridlab.engine.updates import learn, q, value
@@ -59,8 +61,9 @@ ALGORITHMS = [
         place=3,
         help="Waits n moves before it updates: between TD(0) and Monte Carlo.",
         rule="V(S) ← V(S) + α·[R₁ + γ·R₂ + … + γⁿ·V(Sₙ) − V(S)]",
-        settings=(N, *PREDICTION),
+        settings=(N, *PREDICTION, *FEATURE_SETTINGS),
         kernel=n_step_td,
+        learner=with_features,
         tables={"episode": LAST_N_MOVES},
         waits=_WAITS,
         updates=lambda settings, states: 1 + min(settings[N], 1000) / 4,

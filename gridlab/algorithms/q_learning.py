@@ -2,6 +2,8 @@
 
 from gridlab.engine.acting import choose, go_on, here, running, take
 from gridlab.engine.agent import Agent
+from gridlab.engine.features.kinds import FEATURE_SETTINGS
+from gridlab.engine.features.learner import with_features
 from gridlab.engine.learner import CONTROL, Learning
 from gridlab.engine.updates import learn, max_q
 from gridlab.jit import kernel
@@ -24,7 +26,8 @@ ALGORITHMS = [
         place=7,
         help="Explores, but learns the values of always taking the best action.",
         rule="Q(S, A) ← Q(S, A) + α·[R + γ·maxₐ Q(S′, a) − Q(S, A)]",
-        settings=CONTROL,
+        settings=(*CONTROL, *FEATURE_SETTINGS),
         kernel=q_learning,
+        learner=with_features,
     ),
 ]

@@ -6,6 +6,8 @@ Expected SARSA   the same, with Σ π(a | S′)·Q(S′, a) in place of Q(S′, 
 
 from gridlab.engine.acting import choose, choose_next, go_on, here, running, take
 from gridlab.engine.agent import Agent
+from gridlab.engine.features.kinds import FEATURE_SETTINGS
+from gridlab.engine.features.learner import with_features
 from gridlab.engine.learner import CONTROL, Learning
 from gridlab.engine.updates import expected_q, learn, q
 from gridlab.jit import kernel
@@ -39,8 +41,9 @@ ALGORITHMS = [
         place=3,
         help="Learns the values of its own exploring policy, from the action that it really takes next.",
         rule="Q(S, A) ← Q(S, A) + α·[R + γ·Q(S′, A′) − Q(S, A)]",
-        settings=CONTROL,
+        settings=(*CONTROL, *FEATURE_SETTINGS),
         kernel=sarsa,
+        learner=with_features,
         on_policy=True,
         chooses_ahead=True,
     ),

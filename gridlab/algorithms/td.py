@@ -6,6 +6,8 @@ off-policy TD   V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]   or   V(S)
 
 from gridlab.engine.acting import choose, go_on, here, running, take
 from gridlab.engine.agent import STATE, Agent
+from gridlab.engine.features.kinds import FEATURE_SETTINGS
+from gridlab.engine.features.learner import with_features
 from gridlab.engine.learner import Prediction
 from gridlab.engine.settings import ALPHA, ALPHA_DECAY, BEHAVIOUR, EXPERIENCE, POLICY, PREDICTION
 from gridlab.engine.tape import ON_STEP, ON_TARGET
@@ -56,8 +58,9 @@ ALGORITHMS = [
         place=2,
         help="After each move, pulls the state's value toward the reward plus the next state's value.",
         rule="V(S) ← V(S) + α·[R + γ·V(S′) − V(S)]",
-        settings=PREDICTION,
+        settings=(*PREDICTION, *FEATURE_SETTINGS),
         kernel=td0,
+        learner=with_features,
     ),
     Prediction(
         name="off-policy-td",
@@ -66,8 +69,9 @@ ALGORITHMS = [
         help="Follows the behaviour policy and learns the target policy's values, weighting each move by ρ = π/b.",
         rule="V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]",
         variant=lambda update: "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]" if update["weighing"] == ON_STEP else None,
-        settings=(FORM, POLICY, BEHAVIOUR, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
+        settings=(FORM, POLICY, BEHAVIOUR, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE, *FEATURE_SETTINGS),
         kernel=off_policy_td,
+        learner=with_features,
         off_policy=lambda settings: True,
     ),
 ]

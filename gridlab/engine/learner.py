@@ -32,7 +32,7 @@ from gridlab.engine.tape import BY_HAND, NEVER
 from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error
 from gridlab.formats.transitions import SCRIPT
-from gridlab.jit import record_type
+from gridlab.jit import Hooks, record_type
 from gridlab.mdp.dynamics import ENDED, extended, has, real
 from gridlab.setting import Settings
 
@@ -68,9 +68,11 @@ class Learning(Algorithm):
     """Why a move may bring no update. Settings stand in braces."""
     updates: Callable[[Settings, int], float] = lambda settings, states: 1
     """About how many one move brings, among so many states."""
+    learner: Callable[["Learning", Task, Settings], "Learner"] | None = None
+    """What makes its process, if that may be more than a `Learner`."""
 
     def begin(self, task: Task, settings: Settings) -> "Learner":
-        return Learner(self, task, settings)
+        return (self.learner or Learner)(self, task, settings)
 
     def effort(self, settings: Settings, states: int) -> float:
         return self.updates(settings, states)
@@ -105,6 +107,7 @@ class NotCovered(Error):
 
 class Learner(Process):
     algorithm: Learning
+    more_hooks: Hooks = ()
 
     def __init__(self, algorithm: Learning, task: Task, settings: Settings) -> None:
         replay = settings.maybe(REPLAY)
@@ -114,6 +117,7 @@ class Learner(Process):
         self._exploration = explorations()[settings.get("exploration", DEFAULT)]
         self._explores = "values" not in algorithm.estimates
         self._hooks = self._exploration.hooks if self._explores else ()
+        self._hooks += self.more_hooks
         self._kernel = algorithm.kernel.using(self._hooks)
         given = (name for name in algorithm.parameters if name not in algorithm.tables)
         self._given = {name: settings[name] if name in settings else name in settings.values() for name in given}

@@ -11,6 +11,7 @@ import numpy as np
 from gridlab.errors import Error, quote, unknown
 from gridlab.mdp.arrays import numbers, read_arrays
 from gridlab.mdp.dynamics import ABSENT, LIVE, Dynamics, Starts, available, real, span, widths
+from gridlab.mdp.features import OwnFeatures
 from gridlab.mdp.lines import SLACK, compiled, listed
 from gridlab.mdp.names import Named, checked_names
 from gridlab.mdp.search import Outcomes, search
@@ -80,6 +81,7 @@ class MDP(Problem):
     """The actions as they were given, if not all were text."""
     gusts: tuple[int, ...] = ()
     """For each of `directions`, by how many cells a gust makes the wind stronger."""
+    features: OwnFeatures | None = None
 
     @classmethod
     def from_arrays(
@@ -146,6 +148,10 @@ class MDP(Problem):
         terminal, keys = real(d.status) != LIVE, () if all(isinstance(key, str) for key in actions) else tuple(actions)
         mdp = cls(str(name), d, gamma, names, space, terminal, landing=landing, given_start=start, action_keys=keys)
         return replace(mdp, policies={which: mdp.checked_policy(which, table) for which, table in policies.items()})
+
+    def with_features(self, features: Any, weights: Any = None) -> "MDP":
+        """The same with features [state, feature] of its own, which learners then use, and weights to start from."""
+        return replace(self, features=OwnFeatures.checked(features, weights, self.states), origin="")
 
     def compile(self) -> "MDP":
         return self

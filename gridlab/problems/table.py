@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from gridlab.errors import Error
+from gridlab.mdp.features import OwnFeatures
 from gridlab.mdp.lines import Fault, faults
 from gridlab.mdp.model import MDP, Problem
 from gridlab.mdp.space import Space
@@ -30,6 +31,7 @@ class Table(Problem):
     """What was taken for granted in reading it."""
     origin: str = ""
     action_keys: tuple[Any, ...] = ()
+    features: OwnFeatures | None = None
 
     editable = True
 
@@ -54,6 +56,7 @@ class Table(Problem):
             (),
             mdp.origin,
             mdp.action_keys,
+            mdp.features,
         )
 
     def replace(self, **changes: Any) -> Self:
@@ -78,9 +81,10 @@ class Table(Problem):
 
     @cached_property
     def _compiled(self) -> MDP:
-        return MDP.from_lines(
+        mdp = MDP.from_lines(
             self.lines, self.space, self.given_actions, self.gamma, self.start, self.name, self.policies
         )
+        return dataclasses.replace(mdp, features=self.features)
 
     def own_policy(self, name: str) -> np.ndarray | None:
         return self.compile().own_policy(name)
@@ -93,6 +97,8 @@ class Table(Problem):
             and np.array_equal(self.start, other.start)  # type: ignore[arg-type]
             and self.policies.keys() == other.policies.keys()
             and all(np.array_equal(table, other.policies[name]) for name, table in self.policies.items())
+            and (self.features is None) == (other.features is None)
+            and all(map(np.array_equal, self.features or (), other.features or ()))
         )
 
     def __repr__(self) -> str:

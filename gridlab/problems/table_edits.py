@@ -52,6 +52,7 @@ def add_state(table: Table, place: tuple[float, float] | None = None, name: str 
         space=Named([*names, name or _fresh("s", names)], layout=(*layout, place)),
         start=None if table.start is None else np.append(table.start, 0),
         policies={which: np.pad(chances, ((0, 1), (0, 0))) for which, chances in table.policies.items()},
+        features=table.features and table.features._replace(matrix=np.pad(table.features.matrix, ((0, 1), (0, 0)))),
     )
 
 
@@ -86,6 +87,7 @@ def remove_state(table: Table, state: int) -> Table:
         lines=lines,
         start=_shares(start) if start is not None and start.any() else None,
         policies={which: np.delete(chances, state, 0) for which, chances in table.policies.items()},
+        features=table.features and table.features._replace(matrix=np.delete(table.features.matrix, state, 0)),
     )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.mdps.transition_table import number_text, read_table, table_text
 from gridlab.formats.toml_text import check_format, entry, known_keys
+from gridlab.mdp.features import OwnFeatures, check_features
 from gridlab.mdp.lines import LINE, MOST_LINES, check_size
 from gridlab.mdp.model import DISCOUNT
 from gridlab.mdp.names import Named, checked_names
@@ -21,7 +22,20 @@ from gridlab.problems.table import Table
 
 FORMAT = 1
 _POLICIES = ("policy", "behaviour")
-_KEYS = ("format", "name", "gamma", "states", "axes", "actions", "transitions", "packed", "start", *_POLICIES, "layout")
+_KEYS: tuple[str, ...] = (
+    "format",
+    "name",
+    "gamma",
+    "states",
+    "axes",
+    "actions",
+    "transitions",
+    "packed",
+    "start",
+    *_POLICIES,
+    "layout",
+)
+_KEYS += ("features", "weights")
 _MOST_IN_WORDS = 100_000
 """More lines, or names that a table cannot hold, are packed: `LINE`'s columns in turn, by zlib and Base64."""
 
@@ -60,6 +74,7 @@ def table_from_keys(given: dict[str, Any], name: str = "Untitled") -> Table:
         space = space.placed(tuple(by_state.get(state) or next(spare) for state in range(space.shape[0])))
     policies = {which: _policy(which, keys[which], table) for which in _POLICIES if which in keys}
     start = start_chances(keys.get("start"), space)
+    table = table.replace(features=_features(keys, space))
     return table.replace(gamma=DISCOUNT.check(keys.get("gamma")), space=space, start=start, policies=policies)
 
 
@@ -98,6 +113,21 @@ def _policy(which: str, given: Any, table: Table) -> np.ndarray:
     return chances
 
 
+def _features(keys: dict[str, Any], space: Space) -> OwnFeatures | None:
+    """A state that is not listed has none."""
+    rows = _typed(keys, "features", dict[str, list[float]], "a section with lines like cool = [1, 0]", {})
+    if not rows:
+        if "weights" in keys:
+            raise Error("weights need a section [features], with lines like cool = [1, 0].")
+        return None
+    if len(widths := set(map(len, rows.values()))) > 1:
+        raise Error(f"features must be equally many for each state, not {min(widths)} and {max(widths)}.")
+    check_features(max(widths), max(widths) * space.shape[0])
+    matrix = np.zeros((space.shape[0], max(widths)))
+    matrix[list(map(space.find_text, rows))] = list(rows.values())
+    return OwnFeatures.checked(matrix, _typed(keys, "weights", list[float], "a list of numbers", None), len(matrix))
+
+
 def _unpacked(text: str, space: Space, actions: int) -> np.ndarray:
     try:
         stream = zlib.decompressobj()
@@ -130,6 +160,9 @@ def file_text(table: Table, section: str = "") -> str:
     for which, policy in table.policies.items():
         rows = ((name, _chances(table.actions, row)) for name, row in zip(names, policy, strict=True))
         sections[which] = ((name, next(iter(row)) if [*row.values()] == [1] else row) for name, row in rows if row)
+    if table.features:
+        sections["features"] = zip(names, table.features.matrix.tolist(), strict=True)
+        keys |= {"weights": table.features.weights.tolist()} if table.features.weights.any() else {}
     if space.layout:
         sections["layout"] = zip(names, space.layout, strict=True)
     lines = [f"[{section}]"] * bool(section) + [entry(*item) for item in keys.items()]

@@ -1,0 +1,51 @@
+"""What a kernel with features is handed: all that `Agent` has, and `linear`. Tabular kernels never see it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.engine.agent import Agent, actions, can, rank
+from gridlab.jit import Record, inline, record_type
+from gridlab.mdp.features import Features, dot
+
+TALLY = record_type("updates measured tabulated")
+"""The updates so far, and how many there were when the error, and the whole tables, were last worked out."""
+
+
+class Yardstick(NamedTuple):
+    """What measures the error without a pass over all states. Errors are in the judge's units."""
+
+    # States with the same features and actions have the same estimate, so one stands for each such group.
+    member: np.ndarray
+    members: np.ndarray  # how many it has
+    truth: np.ndarray  # their mean
+    within: float  # the squares about those means
+    # For state values the squared error is w·G·w − 2·b·w + c.
+    G: Features
+    b: np.ndarray
+
+
+class Linear(NamedTuple):
+    x: Features
+    w: np.ndarray  # [feature, action], or one column for V
+    seen: np.ndarray  # like `w`: the sum of x² over its updates; no rows if α is a number
+    tally: Record
+    updated: np.ndarray  # a ring of the states of the latest updates; its length is a power of two
+    measured: np.ndarray  # [feature]: the weights of V when the error was last worked out
+    yardstick: Yardstick
+
+
+LinearAgent: Any = NamedTuple("LinearAgent", [*Agent.__annotations__.items(), ("linear", Linear)])  # type: ignore[misc]
+
+
+@inline
+def refresh(agent: LinearAgent, s: int) -> None:
+    """`V` and `Q` are only a cache. Bring a state's entries up to date with the weights."""
+    x, w = agent.linear.x, agent.linear.w
+    if len(agent.Q):
+        for a in range(actions(agent)):
+            if can(agent, s, a):
+                agent.Q[s, a] = dot(x, w, s, a)
+        rank(agent, s)
+    else:
+        agent.V[s] = dot(x, w, s, 0)
