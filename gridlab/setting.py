@@ -42,6 +42,12 @@ class Setting(Generic[T]):
     """For one that may also be a table: what makes that from what is given and the setting's name, or gives None."""
     free: bool = False
     """Whether it takes any value. Text that spells one of Python's numbers, tuples or truth values stands for that."""
+    when: tuple[str, ...] = ()
+    """Another setting's name and then its values, if this one has a use only with those."""
+
+    def applies(self, settings: Mapping[str, Any]) -> bool:
+        """`settings` are all of an algorithm's."""
+        return not self.when or settings[self.when[0]] in self.when[1:]
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)

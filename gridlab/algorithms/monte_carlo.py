@@ -9,7 +9,7 @@ from gridlab.engine.acting import choose, go_on, here, moves, running, take
 from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, first_visit, recall, remember
 from gridlab.engine.learner import CONTROL, Learning, Prediction
-from gridlab.engine.settings import ALPHA, ALPHA_DECAY, EXPERIENCE, POLICY, VISITS
+from gridlab.engine.settings import ALPHA, ALPHA_DECAY, ALPHA_POWER, EXPERIENCE, POLICY, VISITS
 from gridlab.engine.updates import expected_q, learn, value
 from gridlab.jit import kernel
 
@@ -55,7 +55,7 @@ ALGORITHMS = [
         place=1,
         help="Plays whole episodes and averages the returns that followed each state.",
         rule="V(S) ← V(S) + α·[G − V(S)]",
-        settings=(POLICY, VISITS, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE),
+        settings=(POLICY, VISITS, ALPHA.but(default="1/n"), ALPHA_DECAY, ALPHA_POWER, *EXPERIENCE),
         kernel=mc_prediction,
         tables={"episode": WHOLE_EPISODE},
         returns=True,
@@ -64,7 +64,7 @@ ALGORITHMS = [
         name="mc-control",
         title="Monte Carlo control",
         place=1,
-        help="Plays ε-greedy episodes and moves each action's value toward the return that followed it.",
+        help="Plays exploring episodes and moves each action's value toward the return that followed it.",
         rule="Q(S, A) ← Q(S, A) + α·[G − Q(S, A)]",
         settings=(VISITS, *CONTROL),
         kernel=mc_control,

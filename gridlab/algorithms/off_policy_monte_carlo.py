@@ -10,7 +10,17 @@ from gridlab.engine.acting import choose, go_on, here, moves, running, take
 from gridlab.engine.agent import STATE, Agent, greedy_chance
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, first_visit, ratio, recall, remember, remember_ratio
 from gridlab.engine.learner import CONTROL, Learning, Prediction
-from gridlab.engine.settings import ALPHA, ALPHA_DECAY, BEHAVIOUR, EXPERIENCE, GREEDY_AMONG, POLICY, VISITS, WEIGHTING
+from gridlab.engine.settings import (
+    ALPHA,
+    ALPHA_DECAY,
+    ALPHA_POWER,
+    BEHAVIOUR,
+    EXPERIENCE,
+    GREEDY_AMONG,
+    POLICY,
+    VISITS,
+    WEIGHTING,
+)
 from gridlab.engine.tape import ON_TARGET, WEIGHTED_MEAN
 from gridlab.engine.updates import (
     drop_start_values,
@@ -94,7 +104,7 @@ def _variant(update: Record) -> str:
 
 
 EXPLORING_BEHAVIOUR = BEHAVIOUR.but(
-    help="The policy to act by. With no behaviour arrows painted at all, painted acts ε-greedily.",
+    help="The policy to act by. With no behaviour arrows painted at all, painted explores, as epsilon-greedy does.",
     words=(*BEHAVIOUR.words, "epsilon-greedy"),
     basic=True,
 )
@@ -113,6 +123,7 @@ ALGORITHMS = [
             VISITS.but(basic=False),
             ALPHA.but(default="1/n"),
             ALPHA_DECAY,
+            ALPHA_POWER,
             *EXPERIENCE,
         ),
         estimates=("values", "q"),

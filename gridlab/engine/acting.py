@@ -13,8 +13,8 @@ A kernel cannot tell whether its moves are drawn, replayed from a table or steer
 import math
 
 from gridlab.engine.agent import Agent, can, rank
-from gridlab.engine.exploration import after_episode, explore
-from gridlab.engine.tape import BY_POLICY, BY_TABLE
+from gridlab.engine.exploration import after_episode, explore, note_options
+from gridlab.engine.tape import BY_POLICY, BY_TABLE, new_choice
 from gridlab.jit import inline, kernel
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING, LIVE, index
 from gridlab.mdp.sampling import draw_move, draw_start, pick, uniform
@@ -72,7 +72,12 @@ def _decide(agent: Agent, s: int) -> int:
         c.chooser = BY_TABLE
         return script[c.step].action if can(agent, s, script[c.step].action) else 0  # it has become an exit
     c.chooser = BY_POLICY
-    return pick(agent.behaviour[s], uniform(agent.env.random)) if len(agent.behaviour) else explore(agent, s)
+    if len(agent.behaviour):
+        return pick(agent.behaviour[s], uniform(agent.env.random))
+    if c.step + 1 >= agent.tape.head.since:
+        new_choice(agent.tape)
+        note_options(agent, s)
+    return explore(agent, s)
 
 
 @inline
@@ -108,6 +113,10 @@ def _move(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
     c.t += 1
     c.earned += c.discount * r
     c.discount = c.discount * agent.gamma if c.discount > 1e-290 else 0.0  # subnormal numbers are slow
+    c.paid += r
+    if len(agent.judge.gaps):
+        gap = agent.judge.gaps[index(s), index(a)]
+        c.regret, c.best_moves = c.regret + gap, c.best_moves + (gap == 0)
     agent.visits[s] += 1
     if len(agent.tries):
         agent.tries[s, a] += 1
@@ -125,6 +134,9 @@ def go_on(agent: Agent, s2: int, end: int) -> None:
             _sum_squares(agent)
         point = agent.judge.points[c.points]
         point[0], point[1], point[2], point[3] = c.step, c.scale * math.sqrt(c.squares / c.counted), c.earned, c.t
+        point[4], point[5] = c.paid, c.paid_before + c.paid
+        if len(agent.judge.gaps):
+            point[6], point[7] = c.regret, c.best_moves / c.t
         c.points += 1
         c.episode += 1
         c.cuts += end == CUT
@@ -137,6 +149,7 @@ def go_on(agent: Agent, s2: int, end: int) -> None:
 def _begin_episode(agent: Agent) -> None:
     c, env = agent.clock, agent.env
     c.t, c.action, c.waiting, c.earned, c.discount = 0, -1, 0, 0.0, 1.0
+    c.paid_before, c.paid, c.best_moves = c.paid_before + c.paid, 0.0, 0
     c.state = (
         env.script[min(c.step, len(env.script) - 1)].state if len(env.script) else draw_start(env.starts, env.random)
     )

@@ -18,11 +18,13 @@ CLOCK = record_type(
     # `action` is one that was chosen ahead, or -1. The rest is about a steered move whose update waits for it.
     "action chooser steered waiting waiting_state waiting_action waiting_next waiting_end following "
     # For the record: what the target read last, and how many moves `back` it began; -1 if it is simulated.
-    "read read_state read_action back weighing inheriting",
+    "read read_state read_action back weighing inheriting best_moves",
     # `alpha` 0 stands for 1/n. `squares` is the sum of squared errors in units of `scale`, and `peak` its highest
     # since it was summed afresh.
     "alpha alpha_decay earned discount squares peak scale counted waiting_reward read_value reward bonus weight "
-    "inherited",
+    "inherited "
+    # `paid` sums this episode's rewards, and `paid_before` those of all earlier ones. `power` is the w of 1/nʷ.
+    "paid paid_before regret power",
 )
 
 
@@ -43,6 +45,7 @@ class Judge(NamedTuple):
     weight: np.ndarray  # 1 / scale where it counts, else 0
     points: np.ndarray
     inherited: np.ndarray  # like `counts`: the error that each estimate owes to cut episodes
+    gaps: np.ndarray  # [state, action] V*(s) − Q*(s, a); no rows in prediction
 
 
 class Agent(NamedTuple):

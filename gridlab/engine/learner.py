@@ -16,6 +16,7 @@ from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_cloc
 from gridlab.engine.settings import (
     ALPHA,
     ALPHA_DECAY,
+    ALPHA_POWER,
     BEHAVIOUR,
     DEFAULT_EPISODES,
     EPISODES,
@@ -36,7 +37,7 @@ from gridlab.jit import record_type
 from gridlab.mdp.dynamics import ENDED, extended, has, real
 from gridlab.setting import Settings
 
-CONTROL = (ALPHA, *exploration_settings(), ALPHA_DECAY, *EXPERIENCE)
+CONTROL = (ALPHA, *exploration_settings(), ALPHA_DECAY, ALPHA_POWER, *EXPERIENCE)
 """The settings of a control method that explores."""
 PATIENCE = 20_000_000
 """The moves that an episode which can end is given, unless the first one needs more."""
@@ -159,7 +160,7 @@ class Learner(Process):
         clock["longest"] = limit or max(1000, 10 * self.mdp.states)
         clock["patience"] = PATIENCE if (algorithm.predicts or algorithm.patient) and not limit else 0
         clock["alpha"] = 0 if settings.get("alpha", "1/n") == "1/n" else settings[ALPHA]
-        clock["alpha_decay"] = settings.get("alpha_decay", 1)
+        clock["alpha_decay"], clock["power"] = settings.get("alpha_decay", 1), settings.get("alpha_power", 1)
         names = [setting.name for setting in self._exploration.settings]
         streams = np.random.SeedSequence(settings[SEED]).generate_state(2, np.uint64)  # far apart for close seeds
         memory = {
@@ -218,7 +219,8 @@ class Learner(Process):
         own = m["V"], m["Q"], m.get("policy", self._policy), self.mdp.gamma, m.get("policy", self._behaviour)
         kept = m["exploring"][0], m["tries"], m["visits"], m["counts"], m["greedy"], m["runner_up"], m["own random"]
         env = Environment(self.mdp.dynamics, self.starts, self._can_end, self.script, m["episodes' random"])
-        return Agent(*own, *kept, self.clock, env, Judge(truth, weight, self._points, m["inherited"]), self.tape)
+        judge = Judge(truth, weight, self._points, m["inherited"], self.gaps)
+        return Agent(*own, *kept, self.clock, env, judge, self.tape)
 
     def advance(self, goal: Moment) -> np.ndarray:
         clock, last = self.clock, self.last

@@ -21,6 +21,8 @@ from gridlab.mdp.dynamics import Starts, extended, real
 from gridlab.setting import Setting, Settings, setting_name, written
 
 KINDS = ("planning", "prediction", "control")
+RUNNING_SUMS = ("total_reward", "regret")
+"""The curves that sum over all moves so far."""
 Memory = dict[str, Any]
 """Arrays, and named tuples of arrays."""
 
@@ -87,7 +89,10 @@ class Algorithm(ABC):
     @property
     def curves(self) -> tuple[str, ...]:
         """What is measured after each iteration."""
-        return "step", "rms_error", *(("return", "length") if self.learns else ("delta",))
+        if not self.learns:
+            return "step", "rms_error", "delta"
+        judged = () if self.predicts else ("regret", "optimal_actions")
+        return "step", "rms_error", "return", "length", "undiscounted_return", "total_reward", *judged
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -158,6 +163,10 @@ class Process(ABC):
         self.truth = self.solution.values if self.solution else np.full(self.mdp.states, np.nan)
         self.counted = self.mdp.deciding & np.isfinite(self.truth)
         """The states whose error counts."""
+        self.gaps = np.empty((0, len(self.mdp.actions)))
+        """[state, action]: the regret of a move, if it learns to control."""
+        if self.algorithm.kind == "control":
+            self.gaps = task.once("gaps", lambda: exact.gaps(self.mdp, self.truth))
 
     @abstractmethod
     def remember(self) -> Memory:
@@ -298,6 +307,13 @@ class Process(ABC):
         if not self.has_policy:
             return np.nan
         return exact.earned(self.mdp, self.choices(self.action_values())[1], self.starts, self.task.check)
+
+    def running_sums(self) -> dict[str, float]:
+        """Those of its curves, as they stand after the latest move."""
+        if not self.algorithm.learns:
+            return {}
+        sums = {"total_reward": float(self.clock["paid_before"] + self.clock["paid"])}
+        return sums if self.algorithm.predicts else sums | {"regret": float(self.clock["regret"])}
 
     def error(self) -> tuple[float, float, int]:
         """The RMS error, the largest error and its state; NaN where no state counts."""

@@ -52,6 +52,16 @@ ALPHA = Setting[float | str](
 ALPHA_DECAY = Setting[float](
     "alpha_decay", "α decay", "α is multiplied by this after each episode.", 1.0, float, 0, 1, True
 )
+ALPHA_POWER = Setting[float](
+    "alpha_power",
+    "Power w in 1/nʷ",
+    "Below 1, steps shrink more slowly, so that early targets are forgotten sooner. Above 0.5 it still converges.",
+    1.0,
+    float,
+    0,
+    1,
+    when=("alpha", "1/n"),
+)
 EPISODES = Setting[int | None](
     "episodes", "Episodes", "Stop after this many.", None, int, 0, MOST, unset=str(DEFAULT_EPISODES), basic=True
 )
@@ -125,6 +135,6 @@ GREEDY_AMONG = Setting[str](
 
 PLANNING = (ORDER, THETA, SWEEPS, INIT, GAMMA, SEED)
 EXPERIENCE = (EPISODES, STEPS, MAX_EPISODE_STEPS, STARTS, INIT, GAMMA, SEED, REPLAY)
-PREDICTION = (POLICY, ALPHA, ALPHA_DECAY, *EXPERIENCE)
+PREDICTION = (POLICY, ALPHA, ALPHA_DECAY, ALPHA_POWER, *EXPERIENCE)
 LIMITS = ("episodes", "steps", "sweeps")
 """The settings that say only when to stop, so that a run can go on when they change."""

@@ -29,21 +29,25 @@ TOTAL, REST, MOST_TERMS = -1, -2, 8
 """In place of a term's state: an action's total, with its chance under the policy; and the sum of its outcomes past the
 first few, with their number."""
 MOVE = record_type("step episode t state action outcome next end chooser", "reward")
-_HEAD = record_type("since watch updates terms")
+OPTION = record_type("step first action", "value chance bonus tries setting")
+"""An action as it stood when that of move `step` was chosen. `setting` is ε, τ or c, and `first` names the choice."""
+_HEAD = record_type("since watch updates terms options choice")
 
 
 class Tape(NamedTuple):
-    """Three rings. From step `head.since` on all is recorded; before it, only the updates of state `head.watch`."""
+    """Four rings. From step `head.since` on all is recorded; before it, only the updates of state `head.watch`."""
 
     head: Record
     updates: np.ndarray
     terms: np.ndarray
     moves: np.ndarray
+    options: np.ndarray
 
 
 def blank_tape(size: int) -> Tape:
-    head = np.array([(NEVER, -1, 0, 0)], _HEAD)[0]
-    return Tape(head, np.zeros(size, UPDATE), np.zeros(min(size * 16, 65_536), TERM), np.zeros(size, MOVE))
+    head = np.array([(NEVER, -1, 0, 0, 0, 0)], _HEAD)[0]
+    terms, options = np.zeros(min(size * 16, 65_536), TERM), np.zeros(min(size * 4, 16_384), OPTION)
+    return Tape(head, np.zeros(size, UPDATE), terms, np.zeros(size, MOVE), options)
 
 
 def erase_updates(tape: Tape) -> None:
@@ -52,7 +56,7 @@ def erase_updates(tape: Tape) -> None:
 
 def erase(tape: Tape) -> None:
     erase_updates(tape)
-    tape.moves["step"] = 0
+    tape.moves["step"] = tape.options["step"] = 0
 
 
 def latest_updates(tape: Tape, after: int = 0) -> np.ndarray:
@@ -73,6 +77,19 @@ def moves_between(tape: Tape, after: int, until: int) -> np.ndarray:
     steps = np.arange(max(after, until - len(tape.moves), 0), until) + 1
     moves = tape.moves[steps % len(tape.moves)]
     return moves[moves["step"] == steps]
+
+
+def options_at(tape: Tape, step: int) -> np.ndarray:
+    """What the action of a move was chosen from, or nothing if that is not whole on the tape."""
+    found = tape.options[tape.options["step"] == step]
+    first = found["first"].max(initial=0)  # after an edit it may have chosen again
+    found = found[(found["first"] == first) & (tape.head["options"] - first <= len(tape.options))]
+    return found[found["action"].argsort()]
+
+
+@inline
+def new_choice(tape: Tape) -> None:
+    tape.head.choice = tape.head.options
 
 
 @inline

@@ -4,6 +4,8 @@ Each look-up leaves a note of what it read, so that Explain can show the very nu
 best action and the squared error up to date, so that neither costs a pass over all states.
 """
 
+import math
+
 import numpy as np
 
 from gridlab.engine.agent import STATE, Agent, actions, can, greedy_chance, pause, rank
@@ -71,8 +73,15 @@ def estimate(agent: Agent, s: int, a: int) -> float:
 
 @inline
 def behaviour_chance(agent: Agent, s: int, a: int) -> float:
-    """b(a | s)"""
-    return agent.behaviour[s, a] if len(agent.behaviour) else chance_of(agent, s, a)
+    """b(a | s) of the move that was just made."""
+    if len(agent.behaviour):
+        return agent.behaviour[s, a]
+    if not len(agent.tries):
+        return chance_of(agent, s, a)
+    agent.visits[s], agent.tries[s, a] = agent.visits[s] - 1, agent.tries[s, a] - 1  # as they stood at the choice
+    chance = chance_of(agent, s, a)
+    agent.visits[s], agent.tries[s, a] = agent.visits[s] + 1, agent.tries[s, a] + 1
+    return chance
 
 
 @inline
@@ -105,7 +114,7 @@ def counted_step(agent: Agent, counts: np.ndarray, s: int, a: int) -> float:
     if agent.clock.alpha:
         return agent.clock.alpha
     counts[s, a] += 1
-    return 1 / counts[s, a]
+    return 1 / (counts[s, a] if agent.clock.power == 1 else math.pow(counts[s, a], agent.clock.power))
 
 
 @inline

@@ -8,6 +8,7 @@ from gridlab.exact.expectations import by_state, evenly, expected, having, highe
 from gridlab.exact.gains import closer
 from gridlab.exact.graph import FAR, distances, moves, reverse
 from gridlab.exact.loops import dead_ends, staying
+from gridlab.mdp.bellman import look_ahead
 from gridlab.mdp.dynamics import ENDED
 from gridlab.mdp.model import MDP
 
@@ -40,6 +41,27 @@ def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     The chances are even, except where a pick among best actions could stall for ever while another gets somewhere.
     """
+    live, (best, top, reward) = mdp.live[:, None], _best(mdp, q)
+    kept = best & live
+    if mdp.gamma == 1:
+        kept = _earning(mdp, top, reward, kept)
+    if np.count_nonzero(kept) > np.count_nonzero(live):
+        kept = _moving_on(mdp, kept)
+    return best, evenly(kept | ~live)
+
+
+def gaps(mdp: MDP, values: np.ndarray) -> np.ndarray:
+    """V*(s) − Q*(s, a), the regret of a move, from the optimal values. It is exactly 0 for each best action."""
+    if np.isnan(values).any():
+        return np.full((mdp.states, len(mdp.actions)), np.nan)
+    q = look_ahead(mdp, values)
+    best, top, _ = _best(mdp, q)
+    with np.errstate(invalid="ignore"):
+        return np.where(best, 0.0, top - q)
+
+
+def _best(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The best actions, their value, and each action's mean reward."""
     d, live = mdp.dynamics, mdp.live[:, None]
     q = np.where(mdp.available, _ranked(q), -np.inf) if len(d.choices) else _ranked(q)
     top, reward = highest(q), expected(d, d.reward)
@@ -47,12 +69,7 @@ def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     best = _tied(q, top, highest(np.abs(reward) * (q == top)), tie_limit(mdp, top)) | ~live
     if len(d.choices):
         best &= mdp.available | ~live
-    kept = best & live
-    if mdp.gamma == 1:
-        kept = _earning(mdp, top, reward, kept)
-    if np.count_nonzero(kept) > np.count_nonzero(live):
-        kept = _moving_on(mdp, kept)
-    return best, evenly(kept | ~live)
+    return best, top, reward
 
 
 def _ranked(q: np.ndarray) -> np.ndarray:

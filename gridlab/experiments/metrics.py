@@ -4,6 +4,10 @@ METRICS = {
     "rms_error": "RMS error",
     "return": "Return",
     "length": "Moves in an episode",
+    "undiscounted_return": "Undiscounted return",
+    "total_reward": "Total reward",
+    "regret": "Regret",
+    "optimal_actions": "Share of optimal actions",
     "delta": "Largest change",
     "policy_value": "True value of the policy",
     "greedy_value": "True value of the greedy policy",
@@ -11,7 +15,7 @@ METRICS = {
     "squared_error": "Squared error",
     "first_action": "Share of first moves",
 }
-HIGHER_IS_BETTER = ("return", "policy_value", "greedy_value")
+HIGHER_IS_BETTER = ("return", "undiscounted_return", "total_reward", "optimal_actions", "policy_value", "greedy_value")
 EARNED = ("policy_value", "greedy_value")
 """The metrics that take an exact evaluation."""
 AT_CELL = ("estimate", "squared_error")

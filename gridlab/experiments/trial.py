@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.learner import Learner
-from gridlab.engine.process import Moment, Process
+from gridlab.engine.process import RUNNING_SUMS, Moment, Process
 from gridlab.engine.tape import NEVER, blank_tape, moves_between
 from gridlab.experiments.metrics import EARNED
 from gridlab.experiments.plan import Plan
@@ -42,7 +42,9 @@ class Trial:
     def __init__(self, plan: Plan, run: Run, check: Callable[[], None]) -> None:
         self._plan, self._run, self._process, self._check = plan, run, run.process, check
         run.process.prepare(plan.limit, check)
-        self._start = [0.0, run.process.error()[0]] + [np.nan] * (len(plan.curves) - 2)
+        self._start = [0.0, run.process.error()[0]] + [
+            0.0 if name in RUNNING_SUMS else np.nan for name in plan.curves[2:]
+        ]
         stride = NEVER // 2**20 if plan.unit == "step" else plan.stride  # by step, only the totals are needed
         run.curves, run.batch = Curves(run.algorithm.curves, self._start[:2], stride), plan.batch or run.batch
         self._openings = [Curves(("first_action",), [], stride)] * ("first_action" in plan.curves)
@@ -109,8 +111,14 @@ class Trial:
         means = ((totals - self._totals) / ended).tolist() if ended else self._columns[-1][2:]
         # On a large world a pass over all states would cost more than the moves.
         quick = isinstance(process, Learner) and not over and self._plan.states > 10_000
-        self._columns.append([now.step, process.running_error if quick else process.error()[0], *means])  # type: ignore[attr-defined]
+        error = process.running_error if quick else process.error()[0]  # type: ignore[attr-defined]
+        self._columns.append([now.step, error, *self._summed(means)])
         self._totals, self._ended = totals, now.iteration
+
+    def _summed(self, means: list[float]) -> list[float]:
+        """The curves after the error, with the running sums as they stand now."""
+        sums = self._process.running_sums()
+        return [sums.get(name, mean) for name, mean in zip(self._plan.curves[2:], means, strict=True)]
 
     def _table(self) -> np.ndarray:
         plan, now = self._plan, self._process.now
@@ -123,7 +131,7 @@ class Trial:
         if (
             now.iteration < plan.limit and not plan.own
         ):  # it stopped within an episode, and that is the error it is left with
-            return np.column_stack([table, [now.step, self._process.error()[0], *self._start[2:]]])
+            return np.column_stack([table, [now.step, self._process.error()[0], *self._summed(self._start[2:])]])
         return table
 
     def _look(self, name: str) -> np.ndarray:

@@ -28,8 +28,10 @@ from gridlab.own.scenes import digest_of, scene_of
 from gridlab.own.translation import action_values_of, chances_of, spelled_out, values_of
 from gridlab.setting import Settings
 
-_CLOCK = record_type("step pictures began into episode t state cuts", "earned discount")
+_CLOCK = record_type("step pictures began into episode t state cuts", "earned discount paid_before paid regret")
 """`began` is the picture at which the function was last started. `into` counts the moves made of the next one."""
+Sums = tuple[float, float]
+"""The total reward and the regret."""
 _PATIENCE, _SLICE = 0.03, 0.004
 """Seconds that one call may wait for its first iteration, and go on with further ones."""
 
@@ -133,6 +135,7 @@ class StudentProcess(Process):
     def _go_over(self, recording: Recording, end: int, last_step: int) -> list[list[float]]:
         """Whole pictures, for a slice of time. Only the last is shown, and their moves are counted in one go."""
         pictures, points, values, step = list[Picture](), list[list[float]](), self.values, int(self.clock["step"])
+        sums = self._sums
         deadline, exits = time.perf_counter() + _SLICE, self.mdp.exits.any()
         for place in range(self._place, end):
             picture = recording[place]
@@ -141,7 +144,8 @@ class StudentProcess(Process):
                 break
             before, values = values, self._values_in(picture.tables)
             pictures.append(picture)
-            points.append(self._point(step, moves, values, before))
+            sums = self._summed(sums, moves)
+            points.append(self._point(step, moves, values, before, sums))
             if time.perf_counter() > deadline or not len(moves):
                 break
         if pictures:
@@ -164,7 +168,7 @@ class StudentProcess(Process):
             return []
         before = self.values
         self._complete([picture])
-        return [self._point(int(clock["step"]), moves, self.values, before)]
+        return [self._point(int(clock["step"]), moves, self.values, before, self._sums)]
 
     def _complete(self, pictures: list[Picture]) -> None:
         clock, last = self.clock, pictures[-1]
@@ -175,13 +179,30 @@ class StudentProcess(Process):
         if last.note:
             self._disowned = last.note, int(clock["began"]), int(clock["pictures"])
 
-    def _point(self, step: int, moves: np.ndarray, values: np.ndarray, before: np.ndarray) -> list[float]:
+    def _point(self, step: int, moves: np.ndarray, values: np.ndarray, before: np.ndarray, sums: Sums) -> list[float]:
         error = self._error_of(values)
         if not self.algorithm.learns:
             return [step, error, np.abs(values - before)[values != before].max(initial=0)]
+        point = [step, error, math.nan, math.nan, math.nan, *sums, math.nan]
+        if len(moves):
+            rewards = moves["reward"]
+            point[2:5] = float((rewards * self.mdp.gamma ** moves["t"]).sum()), len(moves), float(rewards.sum())
+            point[-1] = np.count_nonzero(self._regrets(moves) == 0) / len(moves)
+        return point[: len(self.algorithm.curves)]
+
+    @property
+    def _sums(self) -> Sums:
+        return float(self.clock["paid"]), float(self.clock["regret"])
+
+    def _regrets(self, moves: np.ndarray) -> np.ndarray:
+        return self.gaps[moves["state"], moves["action"]] if len(self.gaps) else np.zeros(0)
+
+    def _summed(self, sums: Sums, moves: np.ndarray) -> Sums:
+        """Move by move, so that the last bits do not depend on how many come at once."""
         if not len(moves):
-            return [step, error, math.nan, math.nan]
-        return [step, error, float((moves["reward"] * self.mdp.gamma ** moves["t"]).sum()), len(moves)]
+            return sums
+        paid, regret = np.append(sums[0], moves["reward"]), np.append(sums[1], self._regrets(moves))
+        return paid.cumsum()[-1], regret.cumsum()[-1]
 
     def _error_of(self, values: np.ndarray) -> float:
         gaps = (values - self.truth)[self.counted]
@@ -210,6 +231,7 @@ class StudentProcess(Process):
         clock["step"], clock["episode"], clock["t"] = last["step"], last["episode"], (last["t"] + 1) * (not last["end"])
         clock["state"] = last["next"] if last["next"] < self.mdp.states else last["state"]
         clock["cuts"] += np.count_nonzero(moves["end"] == CUT)
+        clock["paid"], clock["regret"] = self._summed(self._sums, moves)
         np.add.at(self.memory["visits"], moves["state"], 1)
 
     def _change(self, changes: np.ndarray) -> None:

@@ -2,18 +2,23 @@
 
 import numpy as np
 
+from gridlab.engine.process import RUNNING_SUMS
 from gridlab.jit import kernel
 
 MOST_POINTS = 2**20
 
 
 class Curves:
-    """Point 0 is the start. After it, each point is the mean of `stride` iterations; the last may have fewer."""
+    """Point 0 is the start. After it, each point is the mean of `stride` iterations; the last may have fewer.
+
+    A running sum is not averaged: its point is what it has come to by the last of them.
+    """
 
     def __init__(self, names: tuple[str, ...], start: list[float], stride: int = 1) -> None:
         self.names = names
         self.iterations, self.stride = 0, stride
-        self._start = np.array(start + [np.nan] * (len(names) - len(start)))
+        self._running = np.array([name in RUNNING_SUMS for name in names])
+        self._start = np.append(start, np.where(self._running, 0, np.nan)[len(start) :])
         self._sums = np.empty((128, len(names)))
 
     def extend(self, points: np.ndarray, until: int) -> None:
@@ -26,13 +31,13 @@ class Curves:
             filled, self._sums = self._filled(), np.empty((min(32 * room, MOST_POINTS), len(self.names)))
             self._sums[: len(filled)] = filled
         while until > MOST_POINTS * self.stride:
-            pairs = _summed(self._filled(), 2)
+            pairs = _summed(self._filled(), 2, self._running)
             self._sums[: len(pairs)] = pairs
             self.stride *= 2
         if self.stride == 1:
             self._sums[self.iterations : until] = points
         else:
-            _add_up(np.ascontiguousarray(points), self._sums, self.iterations, self.stride)
+            _add_up(np.ascontiguousarray(points), self._sums, self.iterations, self.stride, self._running)
         self.iterations = until
 
     def start_with(self, name: str, value: float) -> None:
@@ -47,20 +52,20 @@ class Curves:
         if iterations < self.iterations:
             whole, part = divmod(iterations, self.stride)
             if part:
-                self._sums[whole] *= part / min(self.stride, self.iterations - whole * self.stride)
+                self._sums[whole, ~self._running] *= part / min(self.stride, self.iterations - whole * self.stride)
             self.iterations = iterations
 
     def table(self, iterations: int, most: int = MOST_POINTS) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """The curves up to an iteration, in at most `most` points after the start, and where each point ends."""
         bins = self._bins(iterations)
         merged = -(-bins // most) or 1
-        sums, width = _summed(self._sums[:bins], merged), self.stride * merged
+        sums, width = _summed(self._sums[:bins], merged, self._running), self.stride * merged
         ends = np.arange(0, (len(sums) + 1) * width, width)
         ends[-1] = min(bins * self.stride, self.iterations)
         columns = np.empty((len(self.names), len(ends)))
         columns[:, 0], columns[:, 1:] = self._start, sums.T
         if width > 1:
-            columns[:, 1:] /= np.diff(ends)
+            columns[~self._running, 1:] /= np.diff(ends)
         return ends, dict(zip(self.names, columns, strict=True))
 
     def totals(self) -> np.ndarray:
@@ -74,16 +79,19 @@ class Curves:
 
 
 @kernel
-def _add_up(points: np.ndarray, sums: np.ndarray, done: int, stride: int) -> None:
+def _add_up(points: np.ndarray, sums: np.ndarray, done: int, stride: int, running: np.ndarray) -> None:
     """One at a time, so that the last bits do not depend on how the points came in."""
     row, place = divmod(done, stride)
     for point in range(len(points)):
         for column in range(points.shape[1]):
-            sums[row, column] = points[point, column] + (sums[row, column] if place else 0.0)
+            sums[row, column] = points[point, column] + (sums[row, column] if place and not running[column] else 0.0)
         row, place = (row + 1, 0) if place + 1 == stride else (row, place + 1)
 
 
 @np.errstate(all="ignore")
-def _summed(rows: np.ndarray, size: int) -> np.ndarray:
-    """Sums of `size` rows each."""
-    return rows if size == 1 or not len(rows) else np.add.reduceat(rows, np.arange(0, len(rows), size))
+def _summed(rows: np.ndarray, size: int, running: np.ndarray) -> np.ndarray:
+    """Sums of `size` rows each, or in the `running` columns their last."""
+    if size == 1 or not len(rows):
+        return rows
+    firsts = np.arange(0, len(rows), size)
+    return np.where(running, rows[np.minimum(firsts + size, len(rows)) - 1], np.add.reduceat(rows, firsts))

@@ -14,7 +14,16 @@ from gridlab.runs.retrace import CellStory
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 
-LABELS = {"delta": "largest change", "rms_error": "RMS error", "return": "return", "length": "episode length"}
+LABELS = {
+    "delta": "largest change",
+    "rms_error": "RMS error",
+    "return": "return",
+    "length": "episode length",
+    "undiscounted_return": "undiscounted return",
+    "total_reward": "total reward",
+    "regret": "regret",
+    "optimal_actions": "share of optimal actions",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,6 +23,29 @@ def _weighted_mean(agent: Agent, s: int) -> float:
 
 
 @inline
+def option(agent: Agent, s: int, a: int, chance: float, bonus: float, setting: float) -> None:
+    """Put an action on the tape, as it stands before the choice."""
+    tape = agent.tape
+    o = tape.options[tape.head.options % len(tape.options)]
+    tape.head.options += 1
+    o.step, o.first, o.action, o.value = agent.clock.step + 1, tape.head.choice, a, agent.Q[s, a]
+    o.chance, o.bonus, o.tries, o.setting = chance, bonus, agent.tries[s, a] if len(agent.tries) else 0.0, setting
+
+
+@inline
+def prospect(agent: Agent, s: int, a: int) -> float:
+    """Q(s, a) of an action that the state has. One whose start value was dropped counts as a best one."""
+    return agent.V[s] if math.isnan(agent.Q[s, a]) else agent.Q[s, a]
+
+
+@inline
+def _note_chances(agent: Agent, s: int) -> None:
+    for a in range(actions(agent)):
+        if can(agent, s, a):
+            option(agent, s, a, chance_of(agent, s, a), 0.0, 0.0)
+
+
+@inline
 def _nothing(agent: Agent) -> None:
     pass
 
@@ -39,15 +63,18 @@ class Exploration:
     mean_q: Callable[[Agent, int], float] = _weighted_mean
     """Σ π(a | s)·Q(s, a), where it knows a quicker way."""
     after_episode: Callable[[Agent], None] = _nothing
+    note_options: Callable[[Agent, int], None] = _note_chances
+    """Calls `option` for each of a state's actions, so that Explain can show what the choice went by."""
     counts: bool = False
     """Whether it reads `agent.tries`."""
 
     @property
     def hooks(self) -> tuple[tuple[Callable, Callable], ...]:
-        return tuple((hook, vars(self)[hook.__name__]) for hook in (explore, chance_of, mean_q, after_episode))
+        called = explore, chance_of, mean_q, after_episode, note_options
+        return tuple((hook, vars(self)[hook.__name__]) for hook in called)
 
 
-# Kernels call these four, and get those of the way that is chosen. One that follows a given policy reaches none.
+# Kernels call these five, and get those of the way that is chosen. One that follows a given policy reaches none.
 
 
 @inline
@@ -70,6 +97,11 @@ def after_episode(agent: Agent) -> None:
     pass
 
 
+@inline
+def note_options(agent: Agent, s: int) -> None:
+    pass
+
+
 @functools.cache
 def explorations() -> dict[str, Exploration]:
     modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
@@ -78,8 +110,7 @@ def explorations() -> dict[str, Exploration]:
 
 
 def exploration_settings() -> tuple[Setting, ...]:
-    """Those of every way and, once there are several, the choice among them."""
+    """The choice among the ways, and the settings of each, which apply only while it is chosen."""
     ways = explorations()
-    choice = Setting[str]("exploration", "Exploration", "How it tries other actions.", DEFAULT, words=tuple(ways))
-    own = {setting.name: setting for way in ways.values() for setting in way.settings}
-    return (*[choice] * (len(ways) > 1), *own.values())
+    choice = Setting[str]("exploration", "Explore by", "How it tries other actions.", DEFAULT, words=tuple(ways))
+    return choice, *(one.but(when=(choice.name, way.name)) for way in ways.values() for one in way.settings)
