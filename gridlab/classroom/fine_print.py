@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.learner import Learner
 from gridlab.runs.run import Run
+from gridlab.setting import Settings
 from gridlab.wording import exactly
 
 
@@ -15,6 +16,20 @@ def acts_by_behaviour(run: Run) -> bool:
     return isinstance(process, Learner) and process.off_policy and given
 
 
+def _exploring(settings: Settings, policy: str, noun: str) -> Iterator[str]:
+    way = settings.get("exploration")
+    if way == DEFAULT:
+        share = f"the actions of a {noun} share ε = {exactly(settings['epsilon'])} evenly"
+        yield f"{policy} is ε-greedy: {share}, and the best ones share the rest."
+    elif way == "softmax":
+        yield f"{policy} is softmax: an action's chance is in proportion to exp(Q / {exactly(settings['temperature'])})."
+    elif way == "ucb":
+        yield f"{policy} is even over the actions with the highest Q + {exactly(settings['c'])}·√(ln t / N)."
+        yield f"N counts that action's moves so far, and t is 1 more than all from that {noun}. N = 0 beats any other."
+    if way != DEFAULT and settings.get("greedy_among") == "learned" and settings["weighting"] == "weighted":
+        yield f"For {policy}, a value that is struck out counts as the best of its {noun}."
+
+
 def fine_print(run: Run, cut: bool) -> Iterator[str]:
     settings, algorithm, noun = run.settings, run.process.algorithm, run.task.mdp.space.noun
     name, weighted = algorithm.name, settings.get("weighting") == "weighted"
@@ -22,6 +37,8 @@ def fine_print(run: Run, cut: bool) -> Iterator[str]:
         yield "G is the discounted sum of the rewards from that move to the end of its episode."
     if settings.get("alpha") == "1/n" and not weighted:
         yield "In 1/n, n counts the updates of that estimate: this one, and any that changed nothing, too."
+        if (power := settings.get("alpha_power", 1)) != 1:
+            yield f"The step size is 1/n raised to the power {exactly(power)}."
     if "trace" in settings:
         visit = "set to 1" if settings["trace"] == "replacing" else "raised by 1"
         yield "The traces e are 0 when an episode begins."
@@ -46,11 +63,8 @@ def fine_print(run: Run, cut: bool) -> Iterator[str]:
             yield f"After an update, strike out the start values of that {noun} that are above all that it has learned."
     averages = name == "expected-sarsa" or (cut and algorithm.on_policy)
     explores = "weighting" in settings and not acts_by_behaviour(run)
-    if (averages or explores) and settings.get("exploration", DEFAULT) == "epsilon-greedy":
-        yield (
-            f"{'b' if explores else 'π'} is ε-greedy: the actions of a {noun} share ε = {exactly(settings['epsilon'])} "
-            "evenly, and the best ones share the rest."
-        )
+    if averages or explores:
+        yield from _exploring(settings, "b" if explores else "π", noun)
     if cut and name != "model-based":
         tail = "V(S′)" if algorithm.predicts else "Σ π(a | S′)·Q(S′, a)" if averages else "the next estimate"
         tail = "maxₐ Q(S′, a)" if algorithm.returns and not (algorithm.predicts or averages) else tail

@@ -37,7 +37,10 @@ def _metavar(setting: Setting) -> str:
 
 
 def _algorithms() -> str:
-    rows = (f"{one.name:22} {' '.join(_flag(s) for s in one.settings if s.basic)}" for one in catalogue().values())
+    rows = []
+    for one in catalogue().values():
+        main = (setting for setting in one.settings if setting.basic and setting.applies(one.resolve({})))
+        rows.append(f"{one.name:22} {' '.join(map(_flag, main))}")
     return "\b\nAlgorithms, with their main settings:\n  " + "\n  ".join(rows)
 
 

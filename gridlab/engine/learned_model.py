@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.engine.agent import STATE, Agent, actions, can, pause
 from gridlab.engine.tables import Table, doubled
-from gridlab.engine.tape import ESTIMATED, add_term, new_update
+from gridlab.engine.tape import ESTIMATED, HOPED, SOLVED, add_term, new_update
 from gridlab.engine.updates import estimate, step_size, store, watched
 from gridlab.jit import Record, inline, record_type
 from gridlab.mdp.dynamics import ENDED
@@ -140,6 +140,23 @@ def conclude(agent: Agent, model: Model, before: np.ndarray) -> None:
         if watched(agent, s):
             _record(agent, model, s, STATE, before[s], new, new)
         store(agent, s, STATE, new)
+
+
+@inline
+def record_solved(agent: Agent, model: Model, s: int, a: int, before: np.ndarray) -> None:
+    """Record the whole change that planning has made to Q(s, a) since `before`, and bring that up to date."""
+    if watched(agent, s):
+        _record(agent, model, s, a, before[s, a], agent.Q[s, a], agent.Q[s, a]).table = SOLVED
+    before[s, a] = agent.Q[s, a]
+
+
+@inline
+def suppose(agent: Agent, model: Model, s: int, a: int, reward: float, horizon: float) -> None:
+    """Take an action to pay this reward for so many moves, whatever the model says."""
+    if watched(agent, s):
+        u = _record(agent, model, s, a, agent.Q[s, a], reward * horizon, reward * horizon)
+        u.table, u.reward, u.alpha = HOPED, reward, horizon
+    store(agent, s, a, reward * horizon)
 
 
 @inline

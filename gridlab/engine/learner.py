@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.acting import settle_in, walk
+from gridlab.engine.acting import acting_chances, settle_in, walk
 from gridlab.engine.agent import CLOCK, STATE, Agent, Environment, Judge
 from gridlab.engine.exploration import DEFAULT, exploration_settings, explorations
 from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_clock
@@ -65,6 +65,8 @@ class Learning(Algorithm):
     """Whether it waits for an episode's end although it explores, as one that follows a given policy does."""
     drops: bool = False
     """Whether Q may be NaN for an action that it has not learned about yet."""
+    counts_tries: bool = False
+    """Whether its kernel reads `agent.tries`, whatever the way to explore."""
     waits: str = "Nothing is updated until the episode ends."
     """Why a move may bring no update. Settings stand in braces."""
     updates: Callable[[Settings, int], float] = lambda settings, states: 1
@@ -170,7 +172,7 @@ class Learner(Process):
             "exploring": np.array(
                 [(0, *(settings.get(name, 0) for name in names))], record_type("none", " ".join(names))
             ),
-            "tries": np.zeros((n * self._exploration.counts, actions)),
+            "tries": np.zeros((n * (self._exploration.counts or algorithm.counts_tries), actions)),
             "visits": np.zeros(n, np.int64),
             "counts": np.zeros((n * self.counting, actions + 1)),
             "inherited": np.zeros((n * algorithm.returns, actions + 1)),
@@ -306,6 +308,15 @@ class Learner(Process):
         """The chance of a random action now, if that is how it explores."""
         exploring = self.memory["exploring"]
         return float(exploring["epsilon"][0]) if "epsilon" in exploring.dtype.names else 0.0
+
+    def explores_by(self, way: str) -> bool:
+        return self.settings.get("exploration") == way and not len(self._behaviour)
+
+    def exploring_policy(self) -> np.ndarray:
+        """[state, action]: the chances that its way to explore gives now."""
+        chances = np.zeros_like(self.memory["Q"])
+        acting_chances.using(self._hooks)(self._agent(), chances)  # type: ignore[attr-defined]
+        return self.mdp.shown(real(chances), chances=True)
 
     @property
     def updates(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from gridlab.formats.state_tables import StateTable, ValueTable
 from gridlab.jit import Record
 from gridlab.mdp.bellman import state_q
 from gridlab.mdp.dynamics import Starts, extended, real
+from gridlab.mdp.model import MDP
 from gridlab.setting import Setting, Settings, setting_name, written
 
 KINDS = ("planning", "prediction", "control")
@@ -103,6 +104,10 @@ class Algorithm(ABC):
         """About how many updates one step brings."""
         return 1
 
+    def init(self, settings: Settings, mdp: MDP) -> float | str | ValueTable:
+        """What its values start from."""
+        return settings[INIT]
+
     def takes(self, setting: Setting) -> bool:
         return any(own.name == setting.name for own in self.settings)
 
@@ -116,6 +121,18 @@ class Algorithm(ABC):
         """Every setting, checked, with defaults for those that are not given."""
         checked = {(setting := self.setting(name)).name: setting.check(value) for name, value in given.items()}
         return Settings({setting.name: setting.default for setting in self.settings} | checked)
+
+    def in_use(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Checked settings, less those that the others leave no use for, such as ε beside softmax."""
+        held = {setting.name: setting.default for setting in self.settings} | dict(given)
+        idle = {setting.name for setting in self.settings if not setting.applies(held)}
+        return {name: value for name, value in given.items() if name not in idle}
+
+    def refuse_idle(self, given: Mapping[str, Any], used: Container[str]) -> None:
+        """A checked setting that is not used may be given only at its default."""
+        for name, value in given.items():
+            if name not in used and value != (setting := self.setting(name)).default:
+                raise Error(f"{name} applies only with {setting.when[0]}={' or '.join(setting.when[1:])}.")
 
     def label(self, given: Mapping[str, Any], named: Iterable[str], lead: str | None = None) -> str:
         """Like 'td0 alpha=0.05', which a comparison reads back: its name or another lead, then some settings."""
@@ -183,7 +200,7 @@ class Process(ABC):
         """Be told that this is to go over another's past again."""
 
     def start_values(self, *more_axes: int) -> np.ndarray:
-        shape, init = (self.mdp.states, *more_axes), self.settings[INIT]
+        shape, init = (self.mdp.states, *more_axes), self.algorithm.init(self.settings, self.mdp)
         if isinstance(init, ValueTable):  # it speaks of the world at the start, whatever was painted since
             first, policy = self._first_task, self.settings[POLICY] if self.algorithm.predicts else None
             table = first.once(

@@ -14,6 +14,8 @@ EVALUATION, MAXIMUM, IMPROVEMENT, ESTIMATED, SAMPLED, TRACED = range(6)
 STATE_VALUE, ACTION_VALUE, BEST_ACTION, MEAN_ACTION, OTHER_TABLE = range(5)
 # Where an importance weight acts: nowhere, on the target, on the step, or through a weighted mean
 UNWEIGHTED, ON_TARGET, ON_STEP, WEIGHTED_MEAN = range(4)
+# The `table` of an update on an estimated model: a step toward the target, a solved value, or an unknown action's
+STEPPED, SOLVED, HOPED = range(3)
 # Who chose an action
 BY_POLICY, BY_CHANCE, BY_HAND, BY_TABLE = range(4)
 
@@ -29,8 +31,9 @@ TOTAL, REST, MOST_TERMS = -1, -2, 8
 """In place of a term's state: an action's total, with its chance under the policy; and the sum of its outcomes past the
 first few, with their number."""
 MOVE = record_type("step episode t state action outcome next end chooser", "reward")
-OPTION = record_type("step first action", "value chance bonus tries setting")
-"""An action as it stood when that of move `step` was chosen. `setting` is ε, τ or c, and `first` names the choice."""
+OPTION = record_type("step first action", "value chance term tries setting")
+"""An action as it stood when that of move `step` was chosen. `first` names the choice. `setting` is ε, τ or c, and `term`
+what led to the chance: its greedy share, its weight or its bonus."""
 _HEAD = record_type("since watch updates terms options choice")
 
 

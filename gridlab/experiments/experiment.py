@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import threading
 import time
@@ -109,10 +110,16 @@ class Experiment:
                 attend()
             return future.result()
 
+        @functools.lru_cache(4)
+        def drawn(seed: int) -> Task:
+            """All variants meet the same problem for a seed."""
+            return Task(self.setup.world_for(seed), check=check)
+
         def begin(place: int, seed: int) -> Callable[[], Sample]:
             """What gives the seed's sample. A light one waits for its turn on this thread."""
             plan = self._plans[place]
-            job = plan, self._algorithms[id(plan.variant.algorithm)], tasks[place], seed
+            task = drawn(plan.settings[SEED] + seed) if self.setup.redraw else tasks[place]
+            job = plan, self._algorithms[id(plan.variant.algorithm)], task, seed
             if self._records[place].light:
                 return partial(_sample, *job, attend)
             return partial(awaited, pool.submit(_sample, *job, check))

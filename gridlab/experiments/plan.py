@@ -44,7 +44,7 @@ class Plan:
         self.plans = not variant.algorithm.learns
         self.own = not variant.algorithm.recorded
         """Whether it is one's own code, which runs in child processes and does not count its backups."""
-        self.certain = self.plans and not self.own and settings[INIT] != "random"
+        self.certain = self.plans and not self.own and settings[INIT] != "random" and not setup.redraw
         """Whether all seeds give the same, so that one stands for all."""
         self.seeds = 1 if self.certain else setup.seeds
         SEED.check(settings[SEED] + self.seeds - 1)

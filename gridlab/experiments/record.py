@@ -29,12 +29,19 @@ class Record:
         self.shortest, self.light, self.note = plan.limit, False, ""
         self.fault, self.predicts = process.fault, process.algorithm.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
-        self.worth = process.starts.mean(process.truth)
-        """The true value of the starts."""
-        self.mean_return = process.starts.mean_return(process.truth)
-        self.truth = process.truth
+        self._starts, self.truth = process.starts, process.truth
+        """The true values, or their mean if each seed has a problem of its own."""
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
         self._statistics: dict[str, RunningStatistics] = {}
+
+    @property
+    def worth(self) -> float:
+        """The true value of the starts."""
+        return self._starts.mean(self.truth)
+
+    @property
+    def mean_return(self) -> float:
+        return self._starts.mean_return(self.truth)
 
     def add(self, sample: Sample) -> None:
         for name, table in sample.tables.items():
@@ -43,6 +50,8 @@ class Record:
                 self._statistics[name] = RunningStatistics(held=2 if name == "curves" else len(table))
             self._statistics[name].add(table)
         self.seeds += 1
+        if self.plan.setup.redraw:
+            self.truth = self.truth + (sample.truth - self.truth) / self.seeds
         self.light, self.note = sample.light, self.note or sample.note
         self.cuts += sample.cuts
         self.overflows += sample.overflowed

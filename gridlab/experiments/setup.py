@@ -22,7 +22,7 @@ from gridlab.experiments.named_tables import NamedTables
 from gridlab.experiments.own_runs import check_is_data
 from gridlab.experiments.terms import Terms, as_data, read_terms, section_text
 from gridlab.experiments.variants import Variant, expand
-from gridlab.experiments.written_worlds import nameable, world_of
+from gridlab.experiments.written_worlds import drawn, nameable, redrawn, world_of
 from gridlab.formats import world_file
 from gridlab.formats.sources import load
 from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
@@ -43,6 +43,7 @@ _FORMS: dict[str, tuple[Any, str]] = {
     "also": (tuple[str, ...], 'a list of metrics or plots, like ["greedy_value"]'),
     "y_range": (tuple[_Finite, _Finite] | None, "two numbers, [low, high]"),
     "levels": (dict[str, _Finite], "labels with numbers, like { shortest = 14 }"),
+    "redraw": (bool, "true or false"),
     "log_x": (bool, "true or false"),
     "log_y": (bool, "true or false"),
     "at": (Annotated[tuple[_Count, ...], msgspec.Meta(max_length=12)], "up to 12 whole numbers, like [0, 1, 10]"),
@@ -68,6 +69,8 @@ class Setup:
     settings: dict[str, Any] = field(default_factory=dict)
     """Shared by all runs whose algorithm has them."""
     seeds: int = DEFAULT_SEEDS
+    redraw: bool = False
+    """Whether each seed gets a problem of its own: its number is added to the parameter `draw`."""
     plot: str = "curves"
     metric: str = ""
     """By default the return in control, and the error otherwise."""
@@ -114,6 +117,8 @@ class Setup:
         if not self.runs:
             raise Error('runs is empty. Name at least one algorithm, like "td0 alpha=0.05,0.1".')
         clean["world"] = load(self.world)
+        if self.redraw and not drawn(self.world):
+            raise Error("redraw needs a built-in problem that has the parameter draw, such as bandit.")
         named = NamedTables(self.tables, self.world.shape)
         clean["runs"] = tuple(named.run(str(run), getattr(run, "tables", {})) for run in runs)
         clean["settings"], clean["tables"] = _shared(self.settings, named), named.used
@@ -132,6 +137,10 @@ class Setup:
     def variants(self) -> list[Variant]:
         return expand(self.runs, self.settings, self.tables, self.own)
 
+    def world_for(self, seed: int) -> Any:
+        """The problem that the run with this seed meets."""
+        return redrawn(self.world, seed) if self.redraw else self.world
+
     def terms(self) -> Terms:
         """What it asks for as an assignment."""
         return read_terms(self.assignment or {}, [one.algorithm.name for one in self.variants()], self.world)
@@ -149,7 +158,9 @@ class Setup:
         actions = tuple(action for action in self.first_actions if action in world.actions)
         gone = "" if actions else "first_action"
         metric, also = "" if self.metric == gone else self.metric, tuple(name for name in self.also if name != gone)
-        return self.replace(world=world, cell=cell, first_actions=actions, metric=metric, also=also)
+        return self.replace(
+            world=world, cell=cell, first_actions=actions, metric=metric, also=also, redraw=self.redraw and drawn(world)
+        )
 
     def with_runs(self, runs: tuple[str, ...], settings: dict[str, Any]) -> "Setup":
         """The words stay. A plot that was chosen for other runs may not suit these, so it does not."""

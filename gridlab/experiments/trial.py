@@ -28,6 +28,7 @@ class Sample(NamedTuple):
     light: bool
     """Whether it was mostly Python and little kernel, so that threads would only queue for the GIL."""
     note: str
+    truth: np.ndarray
 
 
 def row_of(process: Process, cell: tuple[int, int] | None) -> np.ndarray:
@@ -78,7 +79,7 @@ class Trial:
         for name in tables.keys() - {"values", "row"}:
             tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached), not plan.own)
         light = plan.light(now.step, self._calls)
-        return Sample(tables, reached, process.cuts, bool(process.overflowed), light, process.note)
+        return Sample(tables, reached, process.cuts, bool(process.overflowed), light, process.note, process.truth)
 
     def _advance(self, goal: Moment) -> None:
         run, arrived = self._run, False

@@ -54,6 +54,7 @@ def expand(
     parsed = [_parse(run, tables, mine) for run in runs]
     _check_shared(shared, [algorithm for algorithm, _ in parsed])
     variants: dict[str, Variant] = {}
+    idle: list[tuple[Algorithm, dict[str, Any]]] = []
     for algorithm, own in parsed:
         given = {setting.name: value for name, value in shared.items() if (setting := _taken(algorithm, name))}
         common = {s.name: _values(s, given[s.name], tables) for s in algorithm.settings if s.name in given.keys() - own}
@@ -61,9 +62,20 @@ def expand(
         named = (*own, *(name for name, values in common.items() if len(values) > 1))
         if len(variants) + math.prod(map(len, lists.values())) > MOST_VARIANTS:
             raise Error(f"The lists multiply out to more than {MOST_VARIANTS:,} variants. Make them shorter.")
+        used: set[str] = set()
         for values in itertools.product(*lists.values()):
-            variant = Variant(algorithm, dict(zip(lists, values, strict=True)), named)
+            settings = algorithm.in_use(dict(zip(lists, values, strict=True)))
+            variant = Variant(algorithm, settings, tuple(name for name in named if name in settings))
             variants.setdefault(variant.label, variant)
+            used.update(settings)
+        for name in lists.keys() - used:
+            for value in lists[name]:
+                if name in own:
+                    algorithm.refuse_idle({name: value}, used)
+                idle.append((algorithm, {name: value}))
+    used = {name for variant in variants.values() for name in variant.settings}
+    for algorithm, one in idle:  # a shared setting needs only one variant that has a use for it
+        algorithm.refuse_idle(one, used)
     return list(variants.values())
 
 

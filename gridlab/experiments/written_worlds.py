@@ -6,6 +6,7 @@ from typing import Any
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats import world_file
 from gridlab.formats.sources import by_name, names
+from gridlab.problems import built_in_problems
 
 
 def world_of(entry: Any, section: str = "[world]") -> Any:
@@ -17,6 +18,17 @@ def world_of(entry: Any, section: str = "[world]") -> Any:
         known = unknown("world", entry, names())
         raise Error(f"{known} A set-up names no file or module: put any other world in a section {section}.")
     return by_name(entry)
+
+
+def drawn(world: Any) -> bool:
+    """Whether it is a built-in problem that is drawn at random, as the bandit's arms are."""
+    built_in = built_in_problems().get(world.origin.partition(" ")[0])
+    return built_in is not None and any(one.name == "draw" for one in built_in.parameters)
+
+
+def redrawn(world: Any, seed: int) -> Any:
+    draw = re.search(r" draw=(\d+)", world.origin)
+    return by_name(world.origin, {"draw": (int(draw[1] if draw else 0) + seed) % 2**32})
 
 
 def nameable(source: str) -> bool:

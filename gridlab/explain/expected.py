@@ -4,9 +4,22 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.planner import Improving
-from gridlab.engine.tape import ESTIMATED, EVALUATION, IMPROVEMENT, MAXIMUM, MOST_TERMS, REST, TOTAL, terms_of
+from gridlab.engine.tape import (
+    ESTIMATED,
+    EVALUATION,
+    HOPED,
+    IMPROVEMENT,
+    MAXIMUM,
+    MOST_TERMS,
+    REST,
+    SOLVED,
+    TOTAL,
+    moves_between,
+    terms_of,
+)
 from gridlab.errors import counted
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
+from gridlab.explain.choosing import add_choice
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.mdp.dynamics import ENDED
 from gridlab.mdp.model import MDP
@@ -20,7 +33,7 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
     rule = (
         run.algorithm.evaluation_rule
         if form == EVALUATION and isinstance(run.algorithm, Improving)
-        else run.algorithm.rule
+        else run.algorithm.variant(u) or run.algorithm.rule
     )
     when = f"Move {u['step']:,}" if form == ESTIMATED else f"Sweep {u['iteration'] + 1:,}"
     explanation = Explanation(f"{when} · {mdp.space.title(state)}", rule, state=state)
@@ -77,7 +90,11 @@ def _on_estimates(explanation: Explanation, run: Run, u: np.void, terms: np.ndar
     mdp, state, action, right = run.task.mdp, int(u["state"]), int(u["action"]), _sum(terms, u["gamma"])
     explanation.action = action if action >= 0 else None
     left, new = name(mdp, state, action), Number(u["new"], "result", state)
-    if action < 0:
+    if u["table"] == HOPED:
+        return _on_hope(explanation, left, u)
+    if action >= 0 and (moves_between(run.process.tape, u["step"] - 1, u["step"])["action"] == action).any():
+        add_choice(explanation, run, u["step"], state)
+    if action < 0 or u["table"] == SOLVED:
         explanation.steps = [Step(left, right, new, assigns=True)]
         explanation.remarks.append(
             f"The equations of all visited {mdp.space.noun}s are solved together, so the values read are new too."
@@ -89,6 +106,17 @@ def _on_estimates(explanation: Explanation, run: Run, u: np.void, terms: np.ndar
     explanation.remarks.append(f"The chances and rewards are estimated from {counted(int(u['weight']), 'move')}.")
     label = mdp.label(state) if action < 0 else f"{mdp.label(state)} {sign(mdp, state, action)}"
     explanation.diagram = Node("state" if action < 0 else "action", label, children=_leaves(mdp, terms))
+
+
+def _on_hope(explanation: Explanation, left: str, u: np.void) -> None:
+    right, moves = times(Number(u["reward"], "reward"), Number(u["alpha"], "weight")), figure(u["alpha"])
+    explanation.steps, explanation.read = [Step(left, right, Number(u["new"], "result", int(u["state"])), True)], []
+    lasting = f"1 / (1 − γ) = {moves} moves" if u["gamma"] < 1 else f"{moves} moves, one for each state, since γ is 1"
+    explanation.remarks += [
+        f"After {counted(int(u['weight']), 'move')} this action is unknown, so it is taken to pay Rmax for "
+        f"{lasting if u['reward'] >= 0 else 'one move, since that is a cost'}.",
+        "Either a reward has just beaten the guess of Rmax, or the action has done something new since an edit.",
+    ]
 
 
 def _merged(outcomes: np.ndarray) -> np.ndarray:

@@ -38,6 +38,24 @@ class Option:
         return str(self.step) + ("" if self.chance is None else f", chance {figure(self.chance)}")
 
 
+@dataclass(frozen=True)
+class Choice:
+    """What an action was chosen by: a rule, and a row for each action."""
+
+    lead: str
+    rule: str
+    head: list[str]
+    rows: list[list[str]]
+    taken: int
+    """The row of the action that was taken."""
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.head, *self.rows, strict=True)]
+        lines = ["  " + "  ".join(map(str.rjust, row, widths)) for row in (self.head, *self.rows)]
+        lines[1 + self.taken] += "  ◀ taken"
+        return "\n".join([f"{self.lead} {self.rule}".strip(), *lines])
+
+
 @dataclass
 class Explanation:
     heading: str
@@ -61,6 +79,7 @@ class Explanation:
     """Its record on the tape."""
     beside: list[tuple[str, list[Step | str]]] = field(default_factory=list)
     """By run, what those side by side make of the same move."""
+    choice: Choice | None = None
 
     @property
     def working(self) -> list[str]:
@@ -72,7 +91,8 @@ class Explanation:
     def __str__(self) -> str:
         options = [f"  {option.action}  {option.working}{'  ◀ best' * option.winner}" for option in self.options]
         facts = " · ".join(f"{name} {value}" for name, value in self.facts)
-        return "\n".join(filter(None, [self.heading, self.rule, *options, *self.working, facts, *self.remarks]))
+        lines = [self.heading, self.rule, *options, *self.working, facts, *self.remarks, str(self.choice or "")]
+        return "\n".join(filter(None, lines))
 
 
 def sign(mdp: MDP, state: int, action: int) -> str:

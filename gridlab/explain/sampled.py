@@ -7,6 +7,7 @@ import numpy as np
 from gridlab.engine import tape
 from gridlab.engine.learner import Learner
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
+from gridlab.explain.choosing import add_choice
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.mdp.dynamics import CUT, ENDED
 from gridlab.mdp.model import MDP
@@ -60,7 +61,10 @@ def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
         "The update waits for your next action." if process.waiting else process.algorithm.waits.format(**run.settings)
     )
     heading = f"Episode {move['episode'] + 1:,}, move {move['t'] + 1:,} · {mdp.space.title(move['state'])}"
-    return Explanation(heading, run.algorithm.rule, remarks=[describe_move(mdp, move), why], earlier=earlier)
+    explanation = Explanation(heading, run.algorithm.rule, remarks=[describe_move(mdp, move)], earlier=earlier)
+    add_choice(explanation, run, move["step"], move["state"])
+    explanation.remarks.append(why)
+    return explanation
 
 
 def describe_move(mdp: MDP, move: np.void) -> str:
@@ -157,6 +161,7 @@ def _remark(explanation: Explanation, run: Run, u: np.void, moves: np.ndarray) -
         say(f"Simulated from the model: {action} led to {ahead} and paid {figure(u['reward'])}.")
     elif len(moves):
         say(describe_move(mdp, moves[0]))
+        add_choice(explanation, run, moves[0]["step"], u["state"])
     if u["form"] == tape.TRACED and u["table"]:
         say("That move was made elsewhere. This estimate shares its error through its trace.")
     if u["depth"] > 1:

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from gridlab.explain.arithmetic import Number, Step
-from gridlab.explain.explanation import Explanation
+from gridlab.explain.explanation import Choice, Explanation
 from gridlab.gui.theme import Theme
 
 _LOWERED = str.maketrans({low: f"<sub>{plain}</sub>" for low, plain in zip("ₐₙ₁₂", "an12", strict=True)})
@@ -75,6 +75,7 @@ class _Setter:
         )
         details = [_block(" · ".join(facts)), self._options(told), self._beside(told)]
         details.append(_block(html.escape(" ".join(told.remarks)), f"color: {theme.soft}; font-size: {self._small}px"))
+        details.append(self._choice(told.choice) if told.choice else "")
         return Page("".join(top), "".join(details), self._numbers)
 
     def _rule(self, rule: str) -> str:
@@ -130,6 +131,17 @@ class _Setter:
                 f"<td><b>{'best' * one.winner}</b></td></tr>"
             )
         return self._table(rows)
+
+    def _choice(self, choice: Choice) -> str:
+        soft, rows = self._theme.soft, []
+        for place, cells in enumerate([choice.head, *choice.rows], -1):
+            taken = place == choice.taken
+            numbers = "".join(f"<td align='right'>{html.escape(cell)}</td>" for cell in cells[1:])
+            style = f"color: {self._theme.ink}; font-weight: 600" if taken else f"color: {soft}"
+            name, mark = html.escape(cells[0]), "&nbsp;taken" * taken
+            rows.append(f'<tr style="{style}"><td><b>{name}</b></td>{numbers}<td align="right">{mark}</td></tr>')
+        lead = f"<b>{html.escape(choice.lead)}</b><br>{formula(choice.rule)}"
+        return _block(lead, f"font-size: {self._small}px") + self._table(rows)
 
     def _beside(self, told: Explanation) -> str:
         rows = []

@@ -114,12 +114,14 @@ class Workspace(QObject):
         self._change(lambda choice: carried(algorithm, choice))
 
     def set(self, settings: dict[str, Any], everywhere: bool = False) -> None:
-        """Those that an algorithm lacks are passed over. None stands for the default."""
+        """Those that an algorithm lacks, or now has no use for, are passed over. None stands for the default."""
 
         def changed(choice: Choice) -> Choice:
             algorithm, given = choice
             known = {one.name: one.check(settings[one.name]) for one in algorithm.settings if one.name in settings}
-            return Choice(algorithm, {name: it for name, it in (given | known).items() if it is not None})
+            return Choice(
+                algorithm, algorithm.in_use({name: it for name, it in (given | known).items() if it is not None})
+            )
 
         self._change(changed, everywhere)
 

@@ -12,7 +12,7 @@ from gridlab.engine.process import Moment
 from gridlab.engine.settings import ALPHA, REPLAY, SEED, STARTS
 from gridlab.errors import Error, counted
 from gridlab.mdp.bellman import look_ahead
-from gridlab.mdp.dynamics import Dynamics, widths
+from gridlab.mdp.dynamics import Dynamics, real, widths
 from gridlab.runs.run import Run
 from gridlab.wording import exactly, figure, percent
 
@@ -66,7 +66,17 @@ def _main_cause(run: Run) -> Diagnosis | None:
         return None
     gap = np.where(process.counted, process.values - process.truth, 0) / error
     shares = gap**2 / (gap**2).sum()
-    for measure in (_cuts, _exploration, _seldom_visited, _off_the_route, _on_their_way, _noise, _overshooting):
+    for measure in (
+        _cuts,
+        _exploration,
+        _softness,
+        _optimism,
+        _seldom_visited,
+        _off_the_route,
+        _on_their_way,
+        _noise,
+        _overshooting,
+    ):
         if cause := measure(run, process, shares):
             return cause
     return None
@@ -109,7 +119,36 @@ def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | 
     if not part > rest:
         return None
     text = f"It learns the values of its own exploring policy: ε = {exactly(epsilon)} leaves a lasting"
-    return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, Cure("Let ε fade", {"epsilon_decay": 0.99}))
+    cure = Cure("Let ε fade", {"epsilon_decay": 0.99} | ({"epsilon_min": 0} if run.settings["epsilon_min"] else {}))
+    return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, cure)
+
+
+def _softness(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """The same for softmax, whose chances follow the values: how much of the error the policy's true values explain."""
+    if not (process.algorithm.on_policy and process.explores_by("softmax")):
+        return None
+    mdp, temperature = process.mdp, run.settings["temperature"]
+    try:
+        goal = np.fmax.reduce(exact.evaluate(mdp, process.exploring_policy(), run.task.check).q, 1)
+    except Error:
+        return None
+    part, rest = (size_of((goal - other)[process.counted]) for other in (process.truth, process.values))
+    if not part > 2 * rest:
+        return None
+    text = f"It learns the values of its own exploring policy: at τ = {exactly(temperature)} those are {figure(part)}"
+    cure = Cure("Use a lower τ", {"temperature": float(f"{temperature / 4:.2g}") or temperature})
+    return Diagnosis(f"{text} from the optimum.", None, cure)
+
+
+def _optimism(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """R-max overrates an action on purpose until it is known."""
+    if "m" not in run.settings:
+        return None
+    unknown = process.counted & (process.mdp.available & (real(process.memory["tries"]) < run.settings["m"])).any(1)
+    if shares[unknown & (process.values > process.truth)].sum() < 0.5:
+        return None
+    text = f"Most of the error is optimism, where an action has not had its {counted(run.settings['m'], 'try', 'tries')} yet."
+    return Diagnosis(text, unknown, _more(run))
 
 
 def _seldom_visited(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
@@ -150,7 +189,7 @@ def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
     share = percent(come[behind].mean())
     text = f"Most of the error is left from the start values: the estimates have come {share} of the way"
     if run.settings.maybe(ALPHA) == "1/n" and not process.algorithm.returns:
-        most = int(process.updates.max())
+        most = round(process.updates.max() ** run.settings.get("alpha_power", 1))
         return Diagnosis(f"{text}, in steps that shrink, to 1/{most:,}.", None, Cure("Use α = 0.1", {"alpha": 0.1}))
     return Diagnosis(f"{text} in {counted(run.now.iteration, 'episode')}.", None, _more(run))
 

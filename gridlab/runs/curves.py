@@ -11,13 +11,13 @@ MOST_POINTS = 2**20
 class Curves:
     """Point 0 is the start. After it, each point is the mean of `stride` iterations; the last may have fewer.
 
-    A running sum is not averaged: its point is what it has come to by the last of them.
+    A running sum, or the step, is not averaged: its point is what it has come to by the last of them.
     """
 
     def __init__(self, names: tuple[str, ...], start: list[float], stride: int = 1) -> None:
         self.names = names
         self.iterations, self.stride = 0, stride
-        self._running = np.array([name in RUNNING_SUMS for name in names])
+        self._running = np.array([name in ("step", *RUNNING_SUMS) for name in names])
         self._start = np.append(start, np.where(self._running, 0, np.nan)[len(start) :])
         self._sums = np.empty((128, len(names)))
 

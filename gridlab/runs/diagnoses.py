@@ -9,7 +9,7 @@ import numpy as np
 from gridlab import exact
 from gridlab.engine.learner import Learner, NotCovered
 from gridlab.engine.planner import Planner
-from gridlab.engine.settings import ALPHA, EVALUATION_SWEEPS, GREEDY_AMONG, INIT, POLICY, STARTS, THETA, WEIGHTING
+from gridlab.engine.settings import ALPHA, EVALUATION_SWEEPS, GREEDY_AMONG, POLICY, STARTS, THETA, WEIGHTING
 from gridlab.errors import Error, counted
 from gridlab.formats.state_tables import Misfit, PolicyTable, ValueTable
 from gridlab.mdp.dynamics import GOING
@@ -44,6 +44,9 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
 
     if isinstance(process, Learner) and len(process.script):
         return
+    if isinstance(process, Learner) and WEIGHTING.name in run.settings and process.explores_by("ucb"):
+        text = "UCB gives most actions no chance at all, so importance weights cannot make up for the returns it skips."
+        yield Diagnosis(text, None, Cure("Explore by softmax", {"exploration": "softmax"}))
     learns = isinstance(process, Learner)
     off_policy = isinstance(process, Learner) and process.off_policy
     among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth))
@@ -173,7 +176,7 @@ def _natural_size(run: Run) -> float:
 
 def _start(run: Run) -> Any:
     """The start value, or each state's if a table gives them."""
-    init = run.settings[INIT]
+    init = run.algorithm.init(run.settings, run.task.mdp)
     return run.process.start_values() if isinstance(init, ValueTable) else _plain(init)
 
 

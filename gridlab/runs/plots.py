@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,9 @@ LABELS = {
     "optimal_actions": "share of optimal actions",
 }
 
+SMOOTHED = ("return", "length", "undiscounted_return", "optimal_actions")
+"""The curves of single episodes, which are noisy."""
+
 
 @dataclass(frozen=True, eq=False)
 class Track:
@@ -39,6 +42,8 @@ class Track:
     curves: dict[str, np.ndarray]
     expected: tuple[str, float] | None
     """The true value of the starts, with its name: what a return can be compared with."""
+    latest: dict[str, float] = field(default_factory=dict)
+    """The step and the running sums now, which may be within an episode."""
 
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
@@ -54,23 +59,25 @@ class Track:
             if algorithm.learns and math.isfinite(mean)
             else None
         )
-        return cls(
-            label, algorithm.kind, algorithm.recorded, run.units, *run.curves.table(run.now.iteration, most), expected
-        )
+        table, latest = run.curves.table(run.now.iteration, most), {"step": run.now.step, **run.process.running_sums()}
+        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest)
 
 
-def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Chart:
+def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_move: bool = False) -> Chart:
     """One metric of each run that has it. Planners side by side are placed by the backups that they spent."""
     units = {track.units[:2] for track in tracks}
     planners = tracks[0].kind == "planning"
     # A student's code counts no backups, so beside it all are placed by their sweeps or episodes.
     by_steps = len(tracks) > 1 and (planners or len(units) > 1) and all(track.counts_steps for track in tracks)
+    by_steps |= by_move and all(track.kind != "planning" for track in tracks)
     series: list[Series] = []
     for look, track in enumerate(tracks):
         if metric in track.curves:
             x, y = track.curves["step"] if by_steps else track.iterations, track.curves[metric]
             window = round(smoothing * (len(x) - 1) / max(track.iterations[-1], 1))
-            if window > 1 and metric in ("return", "length"):
+            if by_steps and metric in track.latest and track.latest["step"] > x[-1]:
+                x, y = np.append(x, track.latest["step"]), np.append(y, track.latest[metric])
+            if window > 1 and metric in SMOOTHED:
                 series += [Series("", x, y, kind="faint", look=look)] * (len(tracks) == 1)
                 y = _smoothed(y, window)
             series.append(Series(track.label, x, y, look=look))

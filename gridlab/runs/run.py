@@ -31,6 +31,8 @@ class Run:
     ) -> None:
         self.algorithm = find(algorithm)
         checked = settings if isinstance(settings, Settings) else self.algorithm.resolve(settings)
+        if checked is not settings:
+            self.algorithm.refuse_idle(checked, self.algorithm.in_use(checked))
         self.rewindable = rewindable
         self._begin(task.discounted(checked[GAMMA]), checked)
 

@@ -23,13 +23,13 @@ def _weighted_mean(agent: Agent, s: int) -> float:
 
 
 @inline
-def option(agent: Agent, s: int, a: int, chance: float, bonus: float, setting: float) -> None:
+def option(agent: Agent, s: int, a: int, chance: float, term: float, setting: float) -> None:
     """Put an action on the tape, as it stands before the choice."""
     tape = agent.tape
     o = tape.options[tape.head.options % len(tape.options)]
     tape.head.options += 1
     o.step, o.first, o.action, o.value = agent.clock.step + 1, tape.head.choice, a, agent.Q[s, a]
-    o.chance, o.bonus, o.tries, o.setting = chance, bonus, agent.tries[s, a] if len(agent.tries) else 0.0, setting
+    o.chance, o.term, o.tries, o.setting = chance, term, agent.tries[s, a] if len(agent.tries) else 0.0, setting
 
 
 @inline

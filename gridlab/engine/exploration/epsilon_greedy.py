@@ -54,7 +54,7 @@ def note(agent: Agent, s: int) -> None:
     count = _count(agent, s)
     for a in range(actions(agent)):
         if can(agent, s, a):
-            option(agent, s, a, _chance_among(agent, s, a, count), 0.0, agent.exploring.epsilon)
+            option(agent, s, a, _chance_among(agent, s, a, count), greedy_chance(agent, s, a), agent.exploring.epsilon)
 
 
 @inline

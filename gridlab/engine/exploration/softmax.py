@@ -66,7 +66,8 @@ def note(agent: Agent, s: int) -> None:
     total = _total(agent, s)
     for a in range(actions(agent)):
         if can(agent, s, a):
-            option(agent, s, a, _weight(agent, s, a) / total, 0.0, agent.exploring.temperature)
+            weight = _weight(agent, s, a)
+            option(agent, s, a, weight / total, weight, agent.exploring.temperature)
 
 
 EXPLORATION = Exploration("softmax", (TEMPERATURE,), softmax, chance, mean, note_options=note)

@@ -52,6 +52,7 @@ class Experiments(Commands):
         view = setup.view if setup.view in self._workspace.views else self._workspace.look.view
         self._workspace.set_look(exact=False, view=view, level=_LEVELS.get(setup.unit, 1))
         self._plots.turn_to("curves")
+        self._plots.pick(setup.metric, by_move="steps" in setup.settings)
         if setup.cell and self._document.world:
             self._editor.select(Block(*setup.cell))
         elif setup.cell is not None and self._document.diagram:
@@ -102,7 +103,8 @@ class Experiments(Commands):
         self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
-        if self._document.original == setup.world or self._files.replace(setup.world):
+        world = setup.world_for(variant.seeded(seed)["seed"])
+        if self._document.original == world or self._files.replace(world):
             self._workspace.choose([Choice(variant.algorithm, variant.seeded(seed))])
             self._workspace.reset()
             self._left = self._state()

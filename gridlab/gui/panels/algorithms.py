@@ -144,7 +144,9 @@ class AlgorithmPanel(QWidget):
     def _build(self, algorithm: Algorithm) -> None:
         emptied(self._form)
         self._built, self._rows, self.fields = algorithm, [], {}
-        for place, setting in enumerate(sorted(algorithm.settings, key=lambda setting: not setting.basic)):
+        leading = {one.when[0] for one in algorithm.settings if one.when and one.basic}  # above what they bring
+        ordered = sorted(algorithm.settings, key=lambda one: not (one.basic or one.name in leading))
+        for place, setting in enumerate(ordered):
             name, field, about = label(setting.label), self._field(setting), label(setting.help, "help", wrap=True)
             about.setContentsMargins(0, 0, 0, 5)
             self.fields[setting.name] = field
@@ -191,10 +193,11 @@ class AlgorithmPanel(QWidget):
             self.fault.show()
 
     def _unfold(self) -> None:
-        """A setting that is not at its default stays in sight."""
-        opened, given = self.fold.link.isChecked(), self._workspace.choice.settings
+        """A setting that is not at its default stays in sight, and one that has no use now stays out of it."""
+        opened, (algorithm, given) = self.fold.link.isChecked(), self._workspace.choice
+        held = {one.name: one.default for one in algorithm.settings} | given
         for setting, name, field, about in self._rows:
-            shown = opened or setting.basic or given.get(setting.name, setting.default) != setting.default
+            shown = setting.applies(held) and (opened or setting.basic or held[setting.name] != setting.default)
             name.setVisible(shown)
             field.setVisible(shown)
-            about.setVisible(opened)
+            about.setVisible(opened and shown)

@@ -11,10 +11,11 @@ from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
-from gridlab.runs.plots import curve_chart, row_chart, story_charts
+from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_charts
 from gridlab.wording import figure
 
 _SMOOTHING = {1: "raw", 10: "mean of 10", 100: "mean of 100", 1000: "mean of 1,000"}
+_FURTHER = ("regret", "total_reward", "undiscounted_return", "optimal_actions")
 _PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
 
 
@@ -34,6 +35,11 @@ class Plots(QWidget):
         self.smoothing = Picker("Smoothing", _SMOOTHING)
         self.smoothing.setCurrentIndex(1)
         self.smoothing.activated.connect(self._redraw)
+        self.metric = Picker("Curve", {"": "usual curves"} | {name: LABELS[name] for name in _FURTHER})
+        self.axis = Picker("Time axis", {False: "by episode", True: "by move"})
+        for picker in (self.metric, self.axis):
+            picker.activated.connect(self._redraw)
+            picker.hide()
         self.remark = label(role="help")
         self.remark.setMinimumWidth(1)
         self.views: list[ChartView] = []
@@ -43,7 +49,7 @@ class Plots(QWidget):
         area.setMinimumHeight(90)
         area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.smoothing.hide()
-        head = row(*self.tabs.values(), 8, self.remark, None, self.smoothing, spacing=2)
+        head = row(*self.tabs.values(), 8, self.remark, None, self.metric, self.axis, self.smoothing, spacing=2)
         self.setLayout(column(head, area, spacing=0, margin=4))
 
     @property
@@ -58,6 +64,12 @@ class Plots(QWidget):
     def turn_to(self, page: str) -> None:
         self.page = page
         self.tabs[page].setChecked(True)
+        self._redraw()
+
+    def pick(self, metric: str, by_move: bool) -> None:
+        """A metric that is not on the list stands for the usual curves."""
+        self.metric.setCurrentIndex(max(self.metric.findData(metric), 0))
+        self.axis.setCurrentIndex(by_move)
         self._redraw()
 
     def show_frame(self, frame: Frame) -> None:
@@ -77,9 +89,11 @@ class Plots(QWidget):
             return
         charts, remark = {"curves": self._curves, "row": self._row, "cell": self._cell}[self.page](self._frame)
         self.remark.setText(remark)
-        self.smoothing.setVisible(
-            self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
-        )
+        learners = self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
+        picked = self.metric.currentData()
+        self.metric.setVisible(learners)
+        self.axis.setVisible(learners and bool(picked))
+        self.smoothing.setVisible(learners and picked in ("", *SMOOTHED))
         while len(self.views) < len(charts):
             self.views.append(ChartView(*self._style, dashed=False))
             self._row_of_views.addWidget(self.views[-1])
@@ -100,6 +114,12 @@ class Plots(QWidget):
         smoothing = self.smoothing.currentData()
         binned = max((int(track.iterations[1]) for track in frame.tracks if len(track.iterations) > 1), default=1)
         remark = f"Each point is a mean of {binned:,}." * (binned > smoothing and "return" in known)
+        if (picked := self.metric.currentData()) in known:
+            return [curve_chart(frame.tracks, picked, smoothing, self.axis.currentData())], remark * (
+                picked in SMOOTHED
+            )
+        if picked and "return" in known:
+            remark = "Only a control method has that curve."
         return [curve_chart(frame.tracks, metric, smoothing) for metric in metrics], remark
 
     def _row(self, frame: Frame) -> tuple[list[Chart], str]:

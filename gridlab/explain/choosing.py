@@ -1,0 +1,64 @@
+"""Why an action was taken: the values, chances and bonuses that the kernel noted as it chose."""
+
+import numpy as np
+
+from gridlab.engine import tape
+from gridlab.engine.exploration import DEFAULT
+from gridlab.explain.explanation import Choice, Explanation, sign
+from gridlab.runs.run import Run
+from gridlab.wording import exactly, figure
+
+_MOST_ROWS = 10
+
+
+def add_choice(told: Explanation, run: Run, step: int, state: int) -> None:
+    """Of that move, if it began in that state and the learner chose it by exploring."""
+    moves, options = tape.moves_between(run.process.tape, step - 1, step), tape.options_at(run.process.tape, step)
+    if not len(moves) or len(options) < 2 or moves[0]["state"] != state:
+        return
+    taken = options["action"] == moves[0]["action"]
+    if moves[0]["chooser"] not in (tape.BY_POLICY, tape.BY_CHANCE) or not taken.any():
+        return
+    if run.settings.get("exploration") == DEFAULT:  # the usual way needs no table
+        told.remarks.append(_epsilon_greedy(run, state, options, options[taken][0]))
+        return
+    rule, columns, rank = _laid_out(run, options)
+    rows = np.sort(np.lexsort((-rank, ~taken))[:_MOST_ROWS])
+    cells = [
+        [sign(run.task.mdp, state, options["action"][row]), *(_cell(it[row]) for it in columns.values())]
+        for row in rows
+    ]
+    lead = f"How it chose in {run.task.mdp.label(state)}"
+    lead += f", with {len(rows)} of its {len(options):,} actions" * (len(rows) < len(options))
+    told.choice = Choice(f"{lead}:", rule, ["", *columns], cells, int(taken[rows].argmax()))
+
+
+def _laid_out(run: Run, options: np.ndarray) -> tuple[str, dict[str, np.ndarray], np.ndarray]:
+    """The rule with its setting, the columns, and what to rank the actions by if there are too many."""
+    way, setting = run.settings.get("exploration"), exactly(options["setting"][0])
+    value, term, tries, chance = (options[name] for name in ("value", "term", "tries", "chance"))
+    if way == "softmax":
+        rule = f"weight = exp((Q − max Q) / τ),  chance = weight / Σ weights,  τ = {setting}"
+        return rule, {"Q": value, "weight": term, "chance": chance}, chance
+    if way == "ucb":
+        rule = f"bonus = c·√(ln t / N),  c = {setting},  t = {int(tries.sum()) + 1:,}"
+        bound = np.where(np.isnan(value), np.nanmax(value), value) + term
+        return rule, {"N": tries.astype(int), "Q": value, "bonus": term, "Q + bonus": bound}, bound
+    if "m" in run.settings:
+        rule = f"The highest Q. An action with N < {run.settings['m']:,} is unknown, and worth the most there could be."
+        return rule, {"N": tries.astype(int), "Q": value, "chance": chance}, value
+    return "", {"Q": value, "chance": chance}, chance
+
+
+def _cell(number: float) -> str:
+    return f"{number:,}" if isinstance(number, np.integer) else "–" if np.isnan(number) else figure(number)
+
+
+def _epsilon_greedy(run: Run, state: int, options: np.ndarray, taken: np.void) -> str:
+    epsilon, count = float(taken["setting"]), len(options)
+    written, best = exactly(epsilon) if float(f"{epsilon:.6g}") == epsilon else figure(epsilon), options["term"] > 0
+    working = f"{written}/{count:,}"
+    if taken["term"]:
+        working += f" + (1 − {written})" + f"/{best.sum():,}" * bool(best.sum() > 1)
+    action = run.task.mdp.action_name(state, taken["action"])
+    return f"The chance of {action} was {working} = {figure(taken['chance'])}."
