@@ -9,7 +9,7 @@ from gridlab.engine.agent import STATE, Agent
 from gridlab.engine.features.kinds import FEATURE_SETTINGS
 from gridlab.engine.features.learner import with_features
 from gridlab.engine.learner import Prediction
-from gridlab.engine.settings import ALPHA, ALPHA_DECAY, BEHAVIOUR, EXPERIENCE, POLICY, PREDICTION
+from gridlab.engine.settings import ALPHA, ALPHA_DECAY, ALPHA_POWER, BEHAVIOUR, EXPERIENCE, POLICY, PREDICTION
 from gridlab.engine.tape import ON_STEP, ON_TARGET
 from gridlab.engine.updates import behaviour_chance, importance, learn, learn_by, matched, step_size, value, weighted
 from gridlab.jit import kernel
@@ -69,7 +69,16 @@ ALGORITHMS = [
         help="Follows the behaviour policy and learns the target policy's values, weighting each move by ρ = π/b.",
         rule="V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]",
         variant=lambda update: "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]" if update["weighing"] == ON_STEP else None,
-        settings=(FORM, POLICY, BEHAVIOUR, ALPHA.but(default="1/n"), ALPHA_DECAY, *EXPERIENCE, *FEATURE_SETTINGS),
+        settings=(
+            FORM,
+            POLICY,
+            BEHAVIOUR,
+            ALPHA.but(default="1/n"),
+            ALPHA_DECAY,
+            ALPHA_POWER,
+            *EXPERIENCE,
+            *FEATURE_SETTINGS,
+        ),
         kernel=off_policy_td,
         learner=with_features,
         off_policy=lambda settings: True,
