@@ -14,7 +14,8 @@ class Series:
     high: np.ndarray | None = None
     """With `low`, a band around the line."""
     kind: str = "line"
-    """'line', 'faint', 'points' (a line with markers), 'truth' (the same in black), or 'bars' between edges x."""
+    """'line', 'faint', 'points' (a line with markers), 'truth' (the same in black), 'exact' (a black line), 'fit'
+    (a thin dashed one), or 'bars' between edges x."""
     look: int | None = None
     """Which colour, dash and marker it gets. By default, the next."""
 

@@ -3,15 +3,17 @@
 import html
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error, counted, listing, printable, unknown
 from gridlab.formats import tables
+from gridlab.mdp.features import check_features
 from gridlab.mdp.model import MDP
 from gridlab.notebook import Pictured
 from gridlab.runs import diagnoses, retrace, snapshot
@@ -29,6 +31,19 @@ class ShownChart(Chart, Pictured):
 
     def __repr__(self) -> str:
         return f"<Chart of {self.y_label!r} against {self.x_label!r}: {listing([one.label for one in self.series])}>"
+
+
+class ExactFits(NamedTuple):
+    """Tables are shaped like `values` or, in control, like `q`. The fits are NaN where `distribution` is 0."""
+
+    distribution: np.ndarray
+    best_fit: np.ndarray
+    fixed_point: np.ndarray | None
+    diverges: bool
+    error: float
+    """Weighted by `distribution`, as are its two parts."""
+    beyond_features: float
+    not_learned: float
 
 
 class Result(Pictured):
@@ -69,7 +84,9 @@ class Result(Pictured):
     def layer(self, *held: Any) -> Self:
         """The same result where these are collected: keys by name, and coins by cell. Or a place in `layers`."""
         other = object.__new__(type(self))
-        vars(other).update({name: it for name, it in vars(self).items() if name not in ("q", "policy")})
+        vars(other).update(
+            {name: it for name, it in vars(self).items() if name not in ("q", "policy", "features", "fits")}
+        )
         other.shown_layer = self.mdp.space.find_layer(*held)
         other.values = self.values if self.all_values is None else self.mdp.laid_out(self.all_values, other.shown_layer)
         return other
@@ -185,6 +202,28 @@ class RunResult(Result):
     @cached_property
     def policy_value(self) -> float:
         return self._run.policy_value()
+
+    @cached_property
+    def features(self) -> np.ndarray:
+        """Shaped like `values` with one more axis, so that `features @ weights` gives the estimates."""
+        x = self._linear.basis.x
+        check_features(x.total, x.total * self.mdp.states)
+        return self.mdp.laid_out(x.matrix().toarray(), self.shown_layer)
+
+    @cached_property
+    def fits(self) -> ExactFits:
+        """What its features allow at best, and where TD heads with them."""
+        if isinstance(fits := self._linear.fits_or_why, str):
+            raise Error(fits)
+        tables = fits.distribution, fits.best, fits.fixed_point
+        laid: Any = (table if table is None else self.mdp.laid_out(table, self.shown_layer) for table in tables)
+        return ExactFits(*(*laid, fits.diverges, *(self._linear.split() or ())))
+
+    @property
+    def _linear(self) -> LinearLearner:
+        if not isinstance(process := getattr(getattr(self, "_run", None), "process", None), LinearLearner):
+            raise Error("Only a run with features has them and their fits, in the process that made it.")
+        return process
 
     def chart(self, metric: str = "rms_error") -> Chart:
         """One of its curves, for `gridlab.picture`."""

@@ -32,3 +32,8 @@ def percent(share: float) -> str:
 
 def _typeset(text: str) -> str:
     return text.replace("e+", "e").replace("e-0", "e-").replace("e0", "e").replace("-", "−")
+
+
+def lowered(number: int) -> str:
+    """As a subscript."""
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))

@@ -75,6 +75,16 @@ def terms_of(tape: Tape, update: Record) -> np.ndarray | None:
     return tape.terms[(update["first_term"] + np.arange(update["terms"])) % len(tape.terms)]
 
 
+def weight_terms(tape: Tape, update: Record, count: int) -> np.ndarray | None:
+    """With features, a term for each weight follows an update's own.
+
+    In these, `action` is the feature, `chance` its size, and the weight goes from `reward` to `value`.
+    """
+    if terms_of(tape, update) is None:
+        return None
+    return tape.terms[(update["first_term"] + update["terms"] + np.arange(count)) % len(tape.terms)]
+
+
 def moves_between(tape: Tape, after: int, until: int) -> np.ndarray:
     """The moves that are still on the tape, of those numbered from `after` + 1 to `until`."""
     steps = np.arange(max(after, until - len(tape.moves), 0), until) + 1

@@ -94,6 +94,9 @@ class Comparison(Pictured):
                 curves |= record.split()
             if "row" in plan.halts:
                 curves |= _by_column(record)
+            if "weights" in plan.halts:
+                curves |= {f"weight_{k}": curve for k, curve in enumerate(record.weights().values(), 1)}
+                curves |= {f"expected_weight_{k}": one for k, one in enumerate(record.expected_weights().values(), 1)}
             for metric, curve in curves.items():
                 if plan.plans and stepwise and not plan.own:  # beside runs that count moves, a planner counts backups
                     yield (
@@ -145,6 +148,8 @@ class Comparison(Pictured):
         cuts = counted(sum(record.cuts for record in self._records), "episode")
         remarks = {
             f"{cuts} had to be cut in {{}}.": lambda record: record.cuts,
+            "The weights of {} diverge, however small α is: the deadly triad of shared features, bootstrapping and "
+            "off-policy updates.": lambda record: record.diverges,
             "The estimates overflowed in some seeds of {}.": lambda record: record.overflows,
             "Seeds of {} stopped at different times. One that has stopped keeps its error; other curves end with it.": (
                 lambda record: record.shortest < record.longest

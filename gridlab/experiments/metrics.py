@@ -26,4 +26,5 @@ PLOTS = {
     "study": "Parameter study",
     "bias-variance": "Bias² and variance",
     "estimates": "Estimates along a row",
+    "weights": "Weights",
 }

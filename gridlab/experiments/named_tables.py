@@ -1,4 +1,4 @@
-"""The tables of a set-up's policies and start values. Its runs and settings call them by name."""
+"""The tables of a set-up's policies, start values and features. Its runs and settings call them by name."""
 
 import itertools
 import os
@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.engine.features.kinds import FEATURES
 from gridlab.engine.settings import BEHAVIOUR, INIT, POLICY
 from gridlab.errors import Error, quote
 from gridlab.formats.state_tables import StateTable, is_path
 from gridlab.setting import Setting
 
-TAKING_TABLES: dict[str, Setting] = {setting.name: setting for setting in (POLICY, BEHAVIOUR, INIT)}
+TAKING_TABLES: dict[str, Setting] = {setting.name: setting for setting in (POLICY, BEHAVIOUR, INIT, FEATURES)}
 _IN_A_RUN = re.compile(rf"(?<=\s)({'|'.join(TAKING_TABLES)})\s*=\s*((?:[^\s,]+\s*,\s*)*[^\s,]+)", re.IGNORECASE)
 
 

@@ -23,6 +23,8 @@ from gridlab.experiments.variants import Variant
 
 MOST_POINTS = 2**17
 """On one curve. Beyond that, a point is the mean of several episodes."""
+MOST_WEIGHTS = 32
+"""In a plot of the weights."""
 MOST_BYTES = 2**30
 _ALL_POINTS = 2**20
 _STEP_POINTS = 100
@@ -97,6 +99,8 @@ class Plan:
             halts["cell"] = self._spread(_LOOKS)
         if "bias-variance" in asked:
             halts["values"] = self._spread(_LOOKS if self.states <= 10_000 else 10)
+        if "weights" in asked:
+            halts["weights"] = self._spread(_LOOKS)
         if "estimates" in asked:
             tens = [0, *(10**k for k in range(4) if 10**k < self.limit), self.limit]
             halts["row"] = np.unique(np.minimum(self.setup.at or tens, self.limit))
@@ -115,7 +119,7 @@ class Plan:
     @property
     def bytes(self) -> int:
         """The size of one seed's measurements."""
-        widths = {"values": self.states, "row": self.setup.world.shape[-1]}
+        widths = {"values": self.states, "row": self.setup.world.shape[-1], "weights": MOST_WEIGHTS}
         looks = sum(len(halts) * widths.get(name, 2) for name, halts in self.halts.items())
         return 8 * (len(self.curves) * len(self.index) + looks)
 

@@ -11,6 +11,7 @@ from gridlab.experiments.metrics import AT_CELL, EARNED, METRICS, PLOTS
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
+from gridlab.runs.plots import FITS
 
 _MOST_POINTS = 2000
 _SYMBOLS = {"lam": "λ", "alpha": "α", "epsilon": "ε", "gamma": "γ"}
@@ -23,7 +24,9 @@ def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
     if against := _against(setup, plans):
         symbol = _SYMBOLS.get(against, against)
         found += [("study", name, f"{title} against {symbol}") for _, name, title in found]
-    return found + [(name, "", PLOTS[name]) for name in ("bias-variance", "estimates") if name in setup.asked]
+    return found + [
+        (name, "", PLOTS[name]) for name in ("bias-variance", "estimates", "weights") if name in setup.asked
+    ]
 
 
 def check_plot(
@@ -97,20 +100,48 @@ def _bias_variance(setup: Setup, records: Sequence[Record], metric: str) -> Char
 
 
 def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
-    series, truths = [], {}
+    series, truths, fits = [], {}, {}
+    few = len(records[0].row) <= 60
     for record in records:
         name = f"{record.variant.label} " if len(records) > 1 else ""
         for iteration, curve in record.estimates().items():
-            series.append(_series(f"{name}after {counted(iteration, record.plan.unit)}", curve, "points"))
+            series.append(
+                _series(f"{name}after {counted(iteration, record.plan.unit)}", curve, "points" if few else "line")
+            )
         truth = record.truth[record.row]
-        truths[truth.tobytes()] = Series(f"{name}truth", record.axis.x, truth, kind="truth")
+        truths[truth.tobytes()] = Series(f"{name}truth", record.axis.x, truth, kind="truth" if few else "exact")
+        for view, table in record.fits.views().items() if record.fits else ():
+            if view == "best-fit" or not record.variant.algorithm.returns:  # type: ignore[attr-defined]
+                fits[table.tobytes()] = name, Series(FITS[view], record.axis.x, table[record.row], kind="fit")
+    for name, fit in fits.values():
+        series.append(
+            replace(fit, label=name * (sum(one.label == fit.label for _, one in fits.values()) > 1) + fit.label)
+        )
     if len(truths) == 1:
         truths = {key: replace(one, label="true values") for key, one in truths.items()}
     _, label, words = records[0].axis
     return Chart("", label[:1].upper() + label[1:], "Estimate", (*series, *truths.values()), x_words=words)
 
 
-_DRAWN = {"curves": _curves, "study": _study, "bias-variance": _bias_variance, "estimates": _estimates}
+def _weights(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
+    series: list[Series] = []
+    for record in records:
+        run, expected, first = f"{record.variant.label}: " * (len(records) > 1), record.expected_weights(), len(series)
+        series += [_series(run + name, _timed(records, record, curve)) for name, curve in record.weights().items()]
+        series += [
+            _series("expected updates" * (place == 0), curve, "fit", first + place)
+            for place, curve in enumerate(expected.values())
+        ]
+    return Chart("", _time_label(records), "Weight", tuple(series))
+
+
+_DRAWN = {
+    "curves": _curves,
+    "study": _study,
+    "bias-variance": _bias_variance,
+    "estimates": _estimates,
+    "weights": _weights,
+}
 
 
 def _against(setup: Setup, plans: Sequence[Plan]) -> str:

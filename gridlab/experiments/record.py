@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Process
-from gridlab.experiments.plan import Plan
+from gridlab.errors import Error
+from gridlab.experiments.plan import MOST_WEIGHTS, Plan
 from gridlab.experiments.running_statistics import RunningStatistics
 from gridlab.experiments.trial import Sample, row_of
-from gridlab.runs.plots import Row
+from gridlab.runs.plots import Row, weight_names
+
+_ONE_STEP = ("td0", "off-policy-td")
 
 
 class Curve(NamedTuple):
@@ -33,6 +37,15 @@ class Record:
         """The true values, or their mean if each seed has a problem of its own."""
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
         self._statistics: dict[str, RunningStatistics] = {}
+        linear = process if isinstance(process, LinearLearner) else None
+        self.fits = linear.fits if linear and ({"row", "weights"} & plan.halts.keys() or linear.off_policy) else None
+        self.diverges = bool(self.fits and self.fits.diverges and not process.algorithm.returns)
+        if "weights" in plan.halts:
+            if not linear or linear.weights.size > MOST_WEIGHTS:
+                raise Error(
+                    f"The plot weights needs features with up to {MOST_WEIGHTS} weights, unlike {self.variant.label}."
+                )
+            self._first_weights = linear.weights
 
     @property
     def worth(self) -> float:
@@ -94,6 +107,20 @@ class Record:
         index, columns = self.plan.points("row", self.longest), self.axis.x
         tables = self._bounded("row", slice(None))
         return {int(iteration): Curve(columns, *(table[:, k] for table in tables)) for k, iteration in enumerate(index)}
+
+    def weights(self) -> dict[str, Curve]:
+        names = weight_names(self._first_weights, self.plan.setup.world)
+        return {name: self._curve("weights", row) for row, name in enumerate(names)}
+
+    def expected_weights(self) -> dict[str, Curve]:
+        """What as many expected updates would make of the weights, where each move brings one with the same α."""
+        settings, update = self.plan.settings, self.fits and self.fits.update
+        steady = settings["alpha"] != "1/n" and settings["alpha_decay"] == 1 and settings["init"] != "random"
+        if not (update and steady and self.plan.unit == "step") or self.variant.algorithm.name not in _ONE_STEP:
+            return {}
+        index = self.plan.points("weights", self.longest)
+        course = update.course(self._first_weights, settings["alpha"], index)
+        return {name: Curve(index, row, row, row) for name, row in zip(self.weights(), course, strict=True)}
 
     def _curve(self, name: str, row: int) -> Curve:
         index = self.plan.points(name, self.longest)

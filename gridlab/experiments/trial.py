@@ -76,7 +76,7 @@ class Trial:
         reached = now.step if plan.unit == "step" else now.iteration
         for name in looks if process.disowned else ():
             tables[name][:, : len(plan.points(name, reached)) - 1] = np.nan
-        for name in tables.keys() - {"values", "row"}:
+        for name in tables.keys() - {"values", "row", "weights"}:
             tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached), not plan.own)
         light = plan.light(now.step, self._calls)
         return Sample(tables, reached, process.cuts, bool(process.overflowed), light, process.note, process.truth)
@@ -139,6 +139,8 @@ class Trial:
         process, cell = self._process, self._plan.setup.cell
         if name in EARNED:
             return np.array([self._earned(name)])
+        if name == "weights":
+            return process.memory["weights"].flatten()
         if name == "row":
             return process.values[row_of(process, cell)]
         if name == "values":

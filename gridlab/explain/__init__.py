@@ -16,6 +16,7 @@ from gridlab.engine.tape import (
 from gridlab.errors import counted, listing
 from gridlab.explain.expected import explain_expected
 from gridlab.explain.explanation import Explanation
+from gridlab.explain.linear import rule_of
 from gridlab.explain.sampled import explain_sampled, explain_waiting
 from gridlab.runs.run import Run
 from gridlab.wording import figure
@@ -39,7 +40,7 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
             return explain_waiting(run, moves[0], earlier=len(updates) > 0)
         nothing = "Step or play to see an update here." if state is None else _untouched(run, state)
         return Explanation(
-            "" if state is None else process.mdp.space.title(state).capitalize(), run.algorithm.rule, remarks=[nothing]
+            "" if state is None else process.mdp.space.title(state).capitalize(), rule_of(run), remarks=[nothing]
         )
     shown = min(max(place + shift, 0), len(updates) - 1)
     update = updates[shown]

@@ -143,7 +143,7 @@ class Pen:
         return not abs(self._read(formula) - printed) > digit
 
 
-_FACTORS = ("discount", "chance", "step size", "weight", "trace")
+_FACTORS = ("discount", "chance", "step size", "weight", "feature", "trace")
 _GIVEN = ("reward", "chance", "step size")
 """The roles of numbers that a person may have typed."""
 

@@ -75,6 +75,8 @@ class Explanation:
     """Whether the tape holds updates before it, and after it."""
     learned: bool = False
     """Whether it is of moves, and not of a sweep."""
+    spread: Any = field(default=None, compare=False)
+    """With features, by how much it moved each state's estimate."""
     update: Any = field(default=None, compare=False)
     """Its record on the tape."""
     beside: list[tuple[str, list[Step | str]]] = field(default_factory=list)

@@ -5,10 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from gridlab.engine import tape
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.choosing import add_choice
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
+from gridlab.explain.linear import rule_of, work_out_weights
 from gridlab.mdp.dynamics import CUT, ENDED
 from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
@@ -26,9 +28,7 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
         moves = moves[:0]
     when = f"Episode {u['iteration'] + 1:,}, " + (f"move {moves[0]['t'] + 1:,}" if len(moves) else "earlier")
     heading = f"Planning after move {u['step']:,}" if simulated else when
-    explanation = Explanation(
-        f"{heading} · {mdp.space.title(state)}", run.algorithm.variant(u) or run.algorithm.rule, state=state
-    )
+    explanation = Explanation(f"{heading} · {mdp.space.title(state)}", rule_of(run, u), state=state)
     explanation.action = action if action >= 0 else None
     explanation.read = [int(cell) for cell in (*moves["next"][-200:], u["next"]) if cell < mdp.states]
 
@@ -39,9 +39,9 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
         value = Step(name(mdp, ahead, term["action"], _table(u)), Number(term["value"], "next value", ahead), None)
         wins, chance = bool(not mean and term["chance"] > 0), float(term["chance"]) if mean else None
         explanation.options.append(Option(sign(mdp, ahead, term["action"]), value, wins, chance))
-    _work_out(explanation, mdp, u, moves, run.process.algorithm.returns)
-    explanation.diagram = _diagram(mdp, u, moves, explanation.options)
     _remark(explanation, run, u, moves)
+    _work_out(explanation, run, u, moves)
+    explanation.diagram = _diagram(mdp, u, moves, explanation.options)
     return explanation
 
 
@@ -61,7 +61,7 @@ def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
         "The update waits for your next action." if process.waiting else process.algorithm.waits.format(**run.settings)
     )
     heading = f"Episode {move['episode'] + 1:,}, move {move['t'] + 1:,} · {mdp.space.title(move['state'])}"
-    explanation = Explanation(heading, run.algorithm.rule, remarks=[describe_move(mdp, move)], earlier=earlier)
+    explanation = Explanation(heading, rule_of(run), remarks=[describe_move(mdp, move)], earlier=earlier)
     add_choice(explanation, run, move["step"], move["state"])
     explanation.remarks.append(why)
     return explanation
@@ -96,8 +96,8 @@ def _table(u: np.void, other: bool = False) -> str:
     return ("Q₁", "Q₂")[bool(u["table"] == 2) != other] if u["look"] == tape.OTHER_TABLE else "Q"
 
 
-def _work_out(explanation: Explanation, mdp: MDP, u: np.void, moves: np.ndarray, returns: bool) -> None:
-    state = int(u["state"])
+def _work_out(explanation: Explanation, run: Run, u: np.void, moves: np.ndarray) -> None:
+    mdp, state, returns = run.task.mdp, int(u["state"]), run.process.algorithm.returns
     left, old, new = (
         name(mdp, state, u["action"], _table(u)),
         Number(u["old"], "estimate", state),
@@ -124,7 +124,10 @@ def _work_out(explanation: Explanation, mdp: MDP, u: np.void, moves: np.ndarray,
     size: list[Formula] = [alpha]
     if u["weighing"] == tape.ON_STEP:
         size = [Number(u["alpha"] / u["weight"], "step size") if u["weight"] else Omitted("α"), weight]
-    explanation.steps.append(Step(left, plus(old, times(*size, plus(target, less=old))), new, assigns=True))
+    if isinstance(run.process, LinearLearner):
+        work_out_weights(explanation, run.process, u, plus(target, less=old), size)
+    else:
+        explanation.steps.append(Step(left, plus(old, times(*size, plus(target, less=old))), new, assigns=True))
     explanation.facts = [("target", figure(u["target"])), ("error" if returns else "TD error", error)]
     if u["weighing"]:
         explanation.facts.append(("importance weight", figure(u["weight"])))

@@ -64,7 +64,7 @@ def _read_grid(text: str, lines: list[str], mdp: MDP) -> np.ndarray:
     rows, columns = mdp.space.sides
     for mark in "\t;," if len(text) > _MOST_TYPED and len(lines) == rows else "":
         if all(line.count(mark) == columns - 1 for line in lines):
-            number = _reader(mark, [cell for line in lines[:100] for cell in split(line, mark)])
+            number = number_reader(mark, [cell for line in lines[:100] for cell in split(line, mark)])
             return np.array([[number(cell) for cell in split(line, mark)] for line in lines])
     try:
         return read_typed(text, ~mdp.present.reshape(rows, columns)).values
@@ -88,7 +88,7 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
             raise Error(f"the column {quote(mdp.actions[action])} stands twice.")
     rows = list(header._replace(names=titles).rows(lines))
     numeric = others if policy or single is None else [single, *others]
-    number = _reader(header.separator, [cells[place] for _, cells in rows[:1000] for place in numeric])
+    number = number_reader(header.separator, [cells[place] for _, cells in rows[:1000] for place in numeric])
     values, table = np.full(mdp.states, np.nan), np.full((mdp.states, len(mdp.actions)), np.nan)
     seen = np.zeros(mdp.states, bool)
     for line, cells in rows:
@@ -111,7 +111,7 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
     return _said(values, table)
 
 
-def _reader(separator: str, sample: Sequence[str]) -> Callable[[str], float]:
+def number_reader(separator: str, sample: Sequence[str]) -> Callable[[str], float]:
     decimal = decimal_mark(separator, (cell.removesuffix("%") for cell in sample))
 
     def number(cell: str) -> float:

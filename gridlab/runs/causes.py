@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
 from gridlab.engine.settings import ALPHA, REPLAY, SEED, STARTS
@@ -66,7 +67,7 @@ def _main_cause(run: Run) -> Diagnosis | None:
         return None
     gap = np.where(process.counted, process.values - process.truth, 0) / error
     shares = gap**2 / (gap**2).sum()
-    for measure in (
+    measures = [
         _cuts,
         _exploration,
         _softness,
@@ -76,10 +77,22 @@ def _main_cause(run: Run) -> Diagnosis | None:
         _on_their_way,
         _noise,
         _overshooting,
-    ):
+    ]
+    if isinstance(process, LinearLearner):  # the others go by each state's own start value and updates
+        measures = [_features, _cuts, _off_the_route, _noise] * (not (process.fits and process.fits.diverges))
+    for measure in measures:
         if cause := measure(run, process, shares):
             return cause
     return None
+
+
+def _features(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    assert isinstance(process, LinearLearner)
+    if not (split := process.split()) or not split.features > split.unlearned:
+        return None
+    share = percent((split.features / split.error) ** 2)
+    text = f"Of the squared error, {share} is what these features cannot say. No more learning will remove that."
+    return Diagnosis(text, None, Cure("Use a table", {"features": "table"}))
 
 
 def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:

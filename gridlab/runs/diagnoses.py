@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner, NotCovered
 from gridlab.engine.planner import Planner
 from gridlab.engine.settings import ALPHA, EVALUATION_SWEEPS, GREEDY_AMONG, POLICY, STARTS, THETA, WEIGHTING
@@ -16,6 +17,7 @@ from gridlab.mdp.dynamics import GOING
 from gridlab.mdp.model import Problem
 from gridlab.problems.grid.world import World
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause
+from gridlab.runs.features import expected_divergence, growing
 from gridlab.runs.run import Run
 from gridlab.runs.verdict import resting_wrong, sweeps_ahead
 from gridlab.wording import figure, percent
@@ -47,6 +49,8 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     if isinstance(process, Learner) and WEIGHTING.name in run.settings and process.explores_by("ucb"):
         text = "UCB gives most actions no chance at all, so importance weights cannot make up for the returns it skips."
         yield Diagnosis(text, None, Cure("Explore by softmax", {"exploration": "softmax"}))
+    if isinstance(process, LinearLearner) and (triad := expected_divergence(process)):
+        yield triad
     learns = isinstance(process, Learner)
     off_policy = isinstance(process, Learner) and process.off_policy
     among = mdp.deciding & (process.counted if learns else np.isfinite(process.truth))
@@ -84,7 +88,10 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
     if not isinstance(process, Learner):
         return
     mdp, sampled = process.mdp, not len(process.script)
-    if process.overflowed or process.error()[1] > 1e6 * _natural_size(run):
+    grown = process.overflowed or process.error()[1] > 1e6 * _natural_size(run)
+    if grown and isinstance(process, LinearLearner):
+        yield from filter(None, [growing(process)])
+    elif grown:
         alpha = _plain(settings.maybe(ALPHA))
         cure = Cure("Use a smaller α", {"alpha": alpha / 10}) if alpha else None
         if settings.maybe(WEIGHTING) == "ordinary":
@@ -106,7 +113,7 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
     if run.stopped and not sampled and process.script[-1]["end"] == GOING:
         yield Diagnosis("The table's last episode has no end. Write terminal or cut in its last line to close it.")
     unseen = process.counted & (process.extras()["visits"] == 0)
-    if run.stopped and unseen.any():
+    if run.stopped and unseen.any() and not isinstance(process, LinearLearner):
         cure = Cure("Start anywhere", {"starts": "anywhere"}) if sampled and settings[STARTS] == "painted" else None
         yield Diagnosis(f"Never visited, so still at their start values: {mdp.labels(unseen)}.", unseen, cure)
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.charts import Chart, Series
+from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.numbers import number_in
 from gridlab.runs.retrace import CellStory
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
+from gridlab.wording import lowered
 
 LABELS = {
     "delta": "largest change",
@@ -24,6 +26,7 @@ LABELS = {
     "regret": "regret",
     "optimal_actions": "share of optimal actions",
 }
+FITS = {"best-fit": "best fit", "fixed-point": "TD's fixed point"}
 
 SMOOTHED = ("return", "length", "undiscounted_return", "optimal_actions")
 """The curves of single episodes, which are noisy."""
@@ -147,6 +150,12 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], space: Space, st
         if look == len(shots) - 1:
             series.append(Series("true", row.x, truth, kind="truth" if few else "line", look=7))
     return Chart("", row.label, "value", tuple(series), x_words=row.words)
+
+
+def weight_names(weights: np.ndarray, problem: Problem) -> list[str]:
+    """In the order of `weights.flat`."""
+    actions = [f"({problem.space.sign(action)})" for action in problem.actions] if weights.ndim > 1 else [""]
+    return [f"w{lowered(feature + 1)}{action}" for feature in range(len(weights)) for action in actions]
 
 
 def story_charts(story: CellStory, beside: Mapping[str, CellStory], cell: str, unit: str) -> tuple[Chart, Chart]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import IMPROVEMENT, TRACED, blank_tape, latest_updates, moves_between
 from gridlab.errors import Error
@@ -39,6 +40,8 @@ def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
 
 def origin(run: Run, state: int, value: float, before: np.void) -> int | None:
     """The step of the update that gave a state the value which a later update read. None if none has changed it."""
+    if isinstance(run.process, LinearLearner):
+        return _latest_sharing(run, run.process, state, before)
     twin = run.twin()
     tape = twin.process.tape = blank_tape(_STRETCH)
     tape.head["watch"] = state
@@ -54,6 +57,23 @@ def origin(run: Run, state: int, value: float, before: np.void) -> int | None:
     at_start = not len(exact) and (updates["old"] == value).any()
     found = exact if len(exact) or at_start else earlier
     return int(found["step"][-1]) if len(found) else None
+
+
+def _latest_sharing(run: Run, process: LinearLearner, state: int, before: np.void) -> int | None:
+    """With features, a state's value was last changed by an update of any state that shares one."""
+    X, twin, found, until = abs(process.basis.x.matrix()), run.twin(), None, int(before["step"]) - 1
+    sharing = X @ X[[state]].toarray()[0] > 0
+    action = before["next_action"] if state == before["next"] else before["action"]
+    tape = twin.process.tape = blank_tape(4 * _STRETCH)
+    tape.head["since"] = 0
+    while twin.now.step < until and not twin.stopped:
+        run.task.check()
+        seen = int(tape.head["updates"])
+        twin.advance(Moment(step=min(twin.now.step + _STRETCH, until)))
+        made = latest_updates(tape, seen)
+        made = made[sharing[made["state"]] & (made["new"] != made["old"]) & ((made["action"] == action) | (action < 0))]
+        found = int(made["step"][-1]) if len(made) else found
+    return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from gridlab.engine.settings import INIT, THETA
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import extended
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause, size_of
+from gridlab.runs.features import split_error
 from gridlab.runs.run import Run
 from gridlab.wording import figure, percent
 
@@ -20,7 +21,11 @@ def verdict(run: Run) -> list[str]:
     done = counted(now.iteration, run.units[1])
     if run.algorithm.learns:
         done += f" and {counted(now.step, 'move')}"
-    sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.", _distance(run)]
+    sentences = [
+        f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.",
+        _distance(run),
+        split_error(run),
+    ]
     if isinstance(process, Planner) and process.rest == IMPROVED and process.changes:
         sentences.append("The values are still those of the policy before that pass.")
     if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.engine.agent import Agent, actions, can, rank
+from gridlab.engine.features.counting import Counting
 from gridlab.jit import Record, inline, record_type
 from gridlab.mdp.features import Features, dot
 
@@ -28,11 +29,13 @@ class Yardstick(NamedTuple):
 class Linear(NamedTuple):
     x: Features
     w: np.ndarray  # [feature, action], or one column for V
-    seen: np.ndarray  # like `w`: the sum of x² over its updates; no rows if α is a number
+    seen: np.ndarray  # like `w`: the n of each family of features; no rows if α is a number
+    inherited: np.ndarray  # like `w`: the part that it owes to the errors at cuts; no rows unless targets are returns
     tally: Record
     updated: np.ndarray  # a ring of the states of the latest updates; its length is a power of two
     measured: np.ndarray  # [feature]: the weights of V when the error was last worked out
     yardstick: Yardstick
+    counting: Counting
 
 
 LinearAgent: Any = NamedTuple("LinearAgent", [*Agent.__annotations__.items(), ("linear", Linear)])  # type: ignore[misc]

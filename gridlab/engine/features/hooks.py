@@ -7,10 +7,11 @@ from gridlab.engine import acting, updates
 from gridlab.engine.acting import _decide
 from gridlab.engine.agent import STATE, pause
 from gridlab.engine.features.agent import LinearAgent, refresh
+from gridlab.engine.features.counting import counted_step
 from gridlab.engine.features.measuring import go_on_with_q, go_on_with_v, sum_squares
 from gridlab.engine.tape import SAMPLED, add_term
 from gridlab.engine.updates import expected_q, max_q, q, record, value, watched
-from gridlab.jit import Hooks, inline
+from gridlab.jit import Hooks, Record, inline
 from gridlab.mdp.features import active, add, dot
 
 LARGEST = 1e100
@@ -55,22 +56,8 @@ def linear_estimate(agent: LinearAgent, s: int, a: int) -> float:
 
 @inline
 def linear_step_size(agent: LinearAgent, s: int, a: int) -> float:
-    """With 1/n each weight has a step size of its own, which `_rate` gives."""
-    return agent.clock.alpha or 1.0
-
-
-@inline
-def _rate(agent: LinearAgent, i: int, column: int, length: float) -> float:
-    """1/n for a weight, where n sums x² over its updates. n is at least x·x, so that no update overshoots."""
-    return 1 / max(agent.linear.seen[i, column], length)
-
-
-@inline
-def _length(agent: LinearAgent, s: int) -> float:
-    x, length = agent.linear.x, 0.0
-    for j in active(x, s):
-        length += x.size[j] * x.size[j]
-    return length
+    c, linear = agent.clock, agent.linear
+    return c.alpha or counted_step(linear.counting, linear.seen, s, 0 if a == STATE else a, c.power)
 
 
 @inline
@@ -80,8 +67,11 @@ def linear_learn_by(agent: LinearAgent, s: int, a: int, target: float, alpha: fl
         agent.clock.overflowed = 1
         pause(agent)
         return
-    if len(linear.seen) or watched(agent, s):
-        _step_each(agent, s, a, old, target, alpha)
+    if agent.clock.inheriting:
+        owed = agent.clock.inherited - dot(linear.x, linear.inherited, s, column)
+        add(linear.x, linear.inherited, s, column, alpha * owed)
+    if watched(agent, s):
+        _step_on_tape(agent, record(agent, SAMPLED, s, a, old, old, target, alpha), s, column, alpha * (target - old))
     else:
         add(linear.x, linear.w, s, column, alpha * (target - old))
     linear.updated[linear.tally.updates & (len(linear.updated) - 1)] = s
@@ -89,23 +79,14 @@ def linear_learn_by(agent: LinearAgent, s: int, a: int, target: float, alpha: fl
 
 
 @inline
-def _step_each(agent: LinearAgent, s: int, a: int, old: float, target: float, alpha: float) -> None:
-    """The same step, weight by weight. On the tape, a term for each follows those of the update itself."""
-    x, w, seen, column = agent.linear.x, agent.linear.w, agent.linear.seen, 0 if a == STATE else a
-    length, noting = _length(agent, s), watched(agent, s)
-    u = record(agent, SAMPLED, s, a, old, old, target, alpha) if noting else agent.tape.updates[0]
+def _step_on_tape(agent: LinearAgent, u: Record, s: int, column: int, step: float) -> None:
+    """The same step, with a term for each weight after those of the update itself."""
+    x, w, terms = agent.linear.x, agent.linear.w, u.terms
     for j in active(x, s):
-        i, own = x.which[j], alpha
-        if len(seen):
-            seen[i, column] += x.size[j] * x.size[j]
-            own *= _rate(agent, i, column, length)
-        before = w[i, column]
-        w[i, column] += own * (target - old) * x.size[j]
-        if noting:
-            add_term(agent.tape, u, i, s, own, before, w[i, column])
-            u.terms -= 1
-    if noting:
-        u.new = dot(x, w, s, column)
+        before = w[x.which[j], column]
+        w[x.which[j], column] += step * x.size[j]
+        add_term(agent.tape, u, x.which[j], s, x.size[j], before, w[x.which[j], column])
+    u.new, u.terms = dot(x, w, s, column), terms
 
 
 _BOTH: Hooks = (

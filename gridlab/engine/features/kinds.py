@@ -20,16 +20,18 @@ FEATURES = Setting[str | FeatureTable | None](
     "A table has a value for each state. With other features a value is w·x(s), and states share what they learn.",
     None,
     words=("table", "blocks", "tiles", "polynomial", "fourier"),
-    unset="the problem's own, or a table",
+    unset="its own",
     table=FeatureTable.of,
 )
 BLOCKS = Setting[int | None](
     "blocks", "Blocks a side", "How many blocks or tiles span each axis.", None, int, 1, 4096, unset="to suit"
+).but(basic=True, when=("features", "blocks", "tiles"))
+TILINGS = Setting[int]("tilings", "Tilings", "How many shifted copies of the tiles overlap.", 8, int, 1, 256).but(
+    basic=True, when=("features", "tiles")
 )
-TILINGS = Setting[int]("tilings", "Tilings", "How many shifted copies of the tiles overlap.", 8, int, 1, 256)
 DEGREE = Setting[int | None](
     "degree", "Degree", "The highest power or frequency along each axis.", None, int, 0, 255, unset="to suit"
-)
+).but(basic=True, when=("features", "polynomial", "fourier"))
 FEATURE_SETTINGS = (FEATURES, BLOCKS, TILINGS, DEGREE)
 
 

@@ -6,14 +6,16 @@ import numpy as np
 
 from gridlab.engine.features import hooks
 from gridlab.engine.features.agent import TALLY, Linear, LinearAgent
+from gridlab.engine.features.counting import NO_COUNTING, counting
+from gridlab.engine.features.fits import Course, Fits, Split, of_control, of_prediction
 from gridlab.engine.features.kinds import Basis, basis_of, key_of
 from gridlab.engine.features.measuring import tabulate, yardstick
 from gridlab.engine.learner import Learner, Learning
 from gridlab.engine.process import Memory
-from gridlab.engine.settings import INIT, POLICY, STARTS
+from gridlab.engine.settings import ALPHA, INIT, MAX_EPISODE_STEPS, POLICY, STARTS
 from gridlab.engine.task import Task
 from gridlab.errors import Error
-from gridlab.exact.fits import least_squares
+from gridlab.exact.fits import nearest_weights
 from gridlab.mdp.dynamics import real
 from gridlab.setting import Settings
 
@@ -37,16 +39,20 @@ class LinearLearner(Learner):
         super().attach(task)
         self.basis, (truth, _, scale) = basis, self._judged
         acting = self.task.behaviour if self.off_policy else None
+        self._key = key_of(settings), self.of_v, settings[STARTS], settings.maybe(POLICY), acting
         self._yardstick = task.once(
-            (key_of(settings), self.of_v, settings[STARTS], settings.maybe(POLICY), acting),
+            self._key,
             lambda: yardstick(self.mdp, basis.x, self.counted, truth, scale, self.of_v),
         )
+        by_count = settings[ALPHA] == "1/n"
+        self._counting = task.once((key_of(settings), "1/n"), lambda: counting(basis.x)) if by_count else NO_COUNTING
 
     def remember(self) -> Memory:
         memory, w = super().remember(), self._first_weights()
         return memory | {
             "weights": w,
             "seen": np.zeros_like(w[: len(w) * (not memory["clock"]["alpha"][0])]),
+            "inherited weights": np.zeros_like(w[: len(w) * self.algorithm.returns]),
             "tally": np.zeros(1, TALLY),
             "updated": np.zeros(2 ** (len(w) // 16).bit_length(), np.uint32),
             "measured": np.zeros(len(w) * self.of_v),
@@ -58,10 +64,11 @@ class LinearLearner(Learner):
         if self.settings[INIT] == 0:
             own = np.zeros(x.total) if self.basis.weights is None else self.basis.weights
             return np.repeat(own[:, None], columns, 1)
+        X = x.matrix()
         if self.of_v:
-            return least_squares(x.matrix(), mdp.live * 1.0, self.start_values())[:, None].copy()
-        has, table = mdp.available & mdp.live[:, None], self.start_values(columns)
-        return np.column_stack([least_squares(x.matrix(), has[:, a] * 1.0, table[:, a]) for a in range(columns)])
+            return nearest_weights(X, self.start_values())[:, None].copy()
+        has, table = mdp.available, self.start_values(columns)
+        return np.column_stack([nearest_weights(X[has[:, a]], table[has[:, a], a]) for a in range(columns)])
 
     def adapt(self) -> None:
         super().adapt()
@@ -69,9 +76,8 @@ class LinearLearner(Learner):
 
     def _agent(self) -> Any:
         m = self.memory
-        linear = Linear(
-            self.basis.x, m["weights"], m["seen"], m["tally"][0], m["updated"], m["measured"], self._yardstick
-        )
+        kept = m["weights"], m["seen"], m["inherited weights"], m["tally"][0], m["updated"], m["measured"]
+        linear = Linear(self.basis.x, *kept, self._yardstick, self._counting)
         return LinearAgent(*super()._agent(), linear)
 
     # Looking
@@ -103,5 +109,42 @@ class LinearLearner(Learner):
     def running_error(self) -> float:
         return self.error()[0]
 
-    def moved_by_cuts(self) -> None:
-        """A cut reaches every state that shares a feature, so its share in each is not known."""
+    def moved_by_cuts(self) -> np.ndarray | None:
+        return self.basis.x.matrix() @ self.memory["inherited weights"][:, 0] if self.algorithm.returns else None
+
+    # Judging
+
+    @property
+    def fits(self) -> Fits | None:
+        return found if isinstance(found := self.fits_or_why, Fits) else None
+
+    @property
+    def fits_or_why(self) -> Fits | str:
+        """They are worked out when they are first asked for."""
+        settings = self.settings
+        own = (
+            *(settings.get(name) for name in ("max_episode_steps", "n")),
+            settings[ALPHA] == "1/n",
+            bool(len(self.script)),
+        )
+        return self.task.once(("fits", self._key, own), self._fitted)
+
+    def _fitted(self) -> Fits | str:
+        task, settings, x = self.task, self.settings, self.basis.x
+        if not self.solution or self.of_v != self.algorithm.predicts:
+            return self.fault or "An actor's policy keeps changing, and with it the values that there are to fit."
+        try:
+            if not self.of_v:
+                return of_control(task, x, self.solution.q, self.counted)
+            if len(self.script):
+                return "The visits of a replayed table follow no policy, so there is no exact fit to them."
+            target = task.policy(settings[POLICY])
+            acting = task.policy("behaviour") if self.off_policy else target
+            own = settings[MAX_EPISODE_STEPS], settings.get("n", 1), settings[ALPHA] == "1/n"
+            return of_prediction(task, x, self.truth, Course(target, acting, self.starts, *own))
+        except Error as problem:
+            return str(problem)
+
+    def split(self) -> Split | None:
+        estimates = self.values if self.of_v else self.action_values()
+        return self.fits.split(estimates) if self.fits and estimates is not None else None

@@ -199,7 +199,7 @@ class ChartView(pg.PlotWidget):
     def _add(self, series: Series, place: int) -> tuple[Any, Any]:
         look = place if series.look is None else series.look
         colour = QColor(
-            self._theme.ink if series.kind == "truth" else self._theme.series[look % len(self._theme.series)]
+            self._theme.ink if series.kind in ("truth", "exact") else self._theme.series[look % len(self._theme.series)]
         )
         band = None
         if series.low is not None:
@@ -210,8 +210,10 @@ class ChartView(pg.PlotWidget):
         if series.kind == "bars":
             curve = pg.BarGraphItem(x0=[], x1=[], height=[], brush=glyphs.faded(colour, 0.7), pen=pg.mkPen(None))
         else:
-            dash = _DASHES[look % len(_DASHES)] if self._dashed and series.kind != "truth" else ()
+            dash = _DASHES[look % len(_DASHES)] if self._dashed and series.kind in ("line", "points") else ()
             pen = pg.mkPen(colour, width=self._text / 7 if self._dashed else 2, dash=list(dash) or None)
+            if series.kind in ("exact", "fit"):
+                pen = pg.mkPen(colour, width=1.2, dash=[3, 2] if series.kind == "fit" else None)
             curve = pg.PlotDataItem(
                 pen=pg.mkPen(glyphs.faded(colour, 0.25)) if series.kind == "faint" else pen,
                 antialias=self._dashed,

@@ -1,12 +1,14 @@
 """The problems without a grid that courses teach with."""
 
 from gridlab.problems.textbook import (
+    baird,
     bandit,
     blackjack,
     car_rental,
     forest,
     gambler,
     left_or_right,
+    long_walk,
     racing_car,
     recycling_robot,
     river_swim,
@@ -24,4 +26,6 @@ PROBLEMS = {
     "gambler": gambler.PROBLEM,
     "car-rental": car_rental.PROBLEM,
     "blackjack": blackjack.PROBLEM,
+    "random-walk-1000": long_walk.PROBLEM,
+    "baird": baird.PROBLEM,
 }
