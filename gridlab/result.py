@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
+from gridlab.engine.process import RUNNING_SUMS
 from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error, counted, listing, printable, unknown
 from gridlab.formats import tables
@@ -108,7 +109,7 @@ class Result(Pictured):
         return known[table]()
 
     def to_csv(self, path: disk.FilePath, table: str = "values", excel: bool = False) -> None:
-        """Write 'values', 'q', 'policy' or, of a run, 'curves' or 'transitions'.
+        """Write 'values', 'q', 'policy' or, of a run, 'curves', 'curves_by_move' or 'transitions'.
 
         With `excel`: semicolons and decimal commas.
         """
@@ -173,6 +174,8 @@ class RunResult(Result):
         self.error = run.process.error()[0]
         self.curve_index, self.curves = run.curves.table(now.iteration)
         del self.curves["step"]
+        sums = run.process.running_sums()
+        self.total_reward, self.regret = sums.get("total_reward"), sums.get("regret")
 
     @cached_property
     def summary(self) -> str:
@@ -183,6 +186,13 @@ class RunResult(Result):
     @cached_property
     def policy_value(self) -> float:
         return self._run.policy_value()
+
+    @cached_property
+    def curves_by_move(self) -> dict[str, np.ndarray]:
+        """Entry k is after move k. The run goes over its past again for these."""
+        names = retrace.names_by_move(self._run)
+        start = [[0.0 if name in RUNNING_SUMS else np.nan for name in names]]
+        return dict(zip(names, np.vstack([start, *retrace.curves_by_move(self._run)]).T, strict=True))
 
     def chart(self, metric: str = "rms_error") -> Chart:
         """One of its curves, for `gridlab.picture`."""
@@ -203,4 +213,5 @@ class RunResult(Result):
         }
         if hasattr(self, "_run"):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)
+            known["curves_by_move"] = lambda: retrace.rows_by_move(self._run, dialect)
         return known

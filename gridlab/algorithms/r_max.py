@@ -25,7 +25,7 @@ from gridlab.mdp.dynamics import LIVE
 from gridlab.mdp.model import MDP
 from gridlab.setting import Setting, Settings
 
-SETTLED = 1e-10
+SETTLED = 1e-13
 """Planning stops when no value changes by more than this share of itself."""
 MOST_BACKUPS = 200_000
 """Or after about this many backups, and goes on when it next plans or the episode ends."""

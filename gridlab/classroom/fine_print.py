@@ -22,7 +22,7 @@ def _exploring(settings: Settings, policy: str, noun: str) -> Iterator[str]:
         share = f"the actions of a {noun} share ε = {exactly(settings['epsilon'])} evenly"
         yield f"{policy} is ε-greedy: {share}, and the best ones share the rest."
     elif way == "softmax":
-        yield f"{policy} is softmax: an action's chance is in proportion to exp(Q / {exactly(settings['temperature'])})."
+        yield f"{policy} is softmax: its chances are in proportion to exp(Q / {exactly(settings['temperature'])})."
     elif way == "ucb":
         yield f"{policy} is even over the actions with the highest Q + {exactly(settings['c'])}·√(ln t / N)."
         yield f"N counts that action's moves so far, and t is 1 more than all from that {noun}. N = 0 beats any other."

@@ -103,6 +103,8 @@ def worksheet(run: Run, count: int | None = None, keep_start: bool = False, stud
     algorithm, settings = run.algorithm, run.settings
     if not algorithm.recorded:
         raise Error("A worksheet needs a built-in algorithm, since a student's updates are not recorded.")
+    if "init" not in settings:
+        raise Error(f"{algorithm.title} solves its whole model at once, which is too much for a worksheet.")
     paper = paper_for(run.task)
     # Steered moves belong on the sheet. Edits do not, as it shows one world.
     steered = bool(run.history.events) and not any(event.packed for event in run.history.events)

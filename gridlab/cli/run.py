@@ -49,6 +49,7 @@ def _algorithms() -> str:
 @click.argument("algorithm")
 @terminal.result_options
 @terminal.file_option("--curves", "Write the curves as CSV, a line for each sweep or episode.")
+@terminal.file_option("--curves-by-move", "Write the reward, the total reward and the regret after each move as CSV.")
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
 @terminal.file_option("--plot", "Draw the error curve: .png, .svg or .pdf.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
@@ -64,8 +65,8 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     declared, settings = api.choose(algorithm), given_settings(options)
     given = {declared.setting(name).name for name in settings}
     settings = {name: value for name, value in declared.resolve(settings).items() if name in given}
-    if options["transitions"] and not declared.learns:
-        raise Error(f"{declared.name} makes no moves, so it has no transitions.")
+    if (options["transitions"] or options["curves_by_move"]) and not declared.learns:
+        raise Error(f"{declared.name} makes no moves, so it has no transitions and no curves by move.")
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
     source = terminal.open_world(world, options["legend"])

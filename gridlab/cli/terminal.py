@@ -16,7 +16,7 @@ from gridlab.runs.snapshot import NO_Q, VIEWS
 if TYPE_CHECKING:
     from gridlab.result import Result
 
-TABLES = ("values", "q", "policy_table", "curves", "transitions")
+TABLES = ("values", "q", "policy_table", "curves", "curves_by_move", "transitions")
 _PICTURES = ("picture", "plot", "gif")
 legend_option = click.option("--legend", help='What the symbols of another tool\'s map mean, like "1=wall,F=goal".')
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")

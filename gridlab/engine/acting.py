@@ -108,17 +108,15 @@ def _move(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
             if c.t + 1 >= c.patience and not c.episode:  # episodes are too long to wait for
                 c.patience = 0
     c.step += 1
+    gap = agent.judge.gaps[index(s), index(a)] if len(agent.judge.gaps) else 0.0
     if c.step >= agent.tape.head.since:
         m = agent.tape.moves[c.step % len(agent.tape.moves)]
         m.step, m.episode, m.t, m.state, m.action, m.chooser = c.step, c.episode, c.t, s, a, c.chooser
-        m.outcome, m.reward, m.next, m.end = k, r, s2, end
+        m.outcome, m.reward, m.next, m.end, m.regret = k, r, s2, end, gap
     c.t += 1
     c.earned += c.discount * r
     c.discount = c.discount * agent.gamma if c.discount > 1e-290 else 0.0  # subnormal numbers are slow
-    c.paid += r
-    if len(agent.judge.gaps):
-        gap = agent.judge.gaps[index(s), index(a)]
-        c.regret, c.best_moves = c.regret + gap, c.best_moves + (gap == 0)
+    c.paid, c.regret, c.best_moves = c.paid + r, c.regret + gap, c.best_moves + (gap == 0)
     agent.visits[s] += 1
     if len(agent.tries):
         agent.tries[s, a] += 1

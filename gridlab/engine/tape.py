@@ -30,10 +30,10 @@ TERM = record_type("action state", "chance reward value")
 TOTAL, REST, MOST_TERMS = -1, -2, 8
 """In place of a term's state: an action's total, with its chance under the policy; and the sum of its outcomes past the
 first few, with their number."""
-MOVE = record_type("step episode t state action outcome next end chooser", "reward")
+MOVE = record_type("step episode t state action outcome next end chooser", "reward regret")
 OPTION = record_type("step first action", "value chance term tries setting")
-"""An action as it stood when that of move `step` was chosen. `first` names the choice. `setting` is ε, τ or c, and `term`
-what led to the chance: its greedy share, its weight or its bonus."""
+"""An action as it stood when that of move `step` was chosen. `first` names the choice. `setting` is ε, τ or c, and
+`term` what led to the chance: its greedy share, its weight or its bonus."""
 _HEAD = record_type("since watch updates terms options choice")
 
 

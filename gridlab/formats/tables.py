@@ -19,6 +19,7 @@ KINDS = {
     "q": Kind.ACTIONS,
     "policy": Kind.ACTIONS,
     "curves": Kind.CURVES,
+    "curves_by_move": Kind.CURVES,
     "transitions": Kind.TRANSITIONS,
 }
 _CHUNK = 20_000

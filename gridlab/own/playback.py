@@ -195,7 +195,7 @@ class StudentProcess(Process):
         return float(self.clock["paid"]), float(self.clock["regret"])
 
     def _regrets(self, moves: np.ndarray) -> np.ndarray:
-        return self.gaps[moves["state"], moves["action"]] if len(self.gaps) else np.zeros(0)
+        return self.gaps[moves["state"], moves["action"]] if len(self.gaps) else np.zeros(len(moves))
 
     def _summed(self, sums: Sums, moves: np.ndarray) -> Sums:
         """Move by move, so that the last bits do not depend on how many come at once."""
@@ -223,7 +223,7 @@ class StudentProcess(Process):
         clock, last, firsts = self.clock, moves[-1], moves["t"] == 0
         moves["step"] = clock["step"] + 1 + np.arange(len(moves))
         moves["episode"] = clock["episode"] + firsts.cumsum()
-        ring = self.tape.moves
+        moves["regret"], ring = self._regrets(moves), self.tape.moves
         ring[moves["step"][-len(ring) :] % len(ring)] = moves[-len(ring) :]
         latest = moves[-1 - min(last["t"], len(moves) - 1) :]
         earned = float(latest["reward"] @ self.mdp.gamma ** latest["t"])

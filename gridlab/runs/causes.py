@@ -147,7 +147,7 @@ def _optimism(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     unknown = process.counted & (process.mdp.available & (real(process.memory["tries"]) < run.settings["m"])).any(1)
     if shares[unknown & (process.values > process.truth)].sum() < 0.5:
         return None
-    text = f"Most of the error is optimism, where an action has not had its {counted(run.settings['m'], 'try', 'tries')} yet."
+    text = f"Most of the error is optimism, where an action is not yet known: that takes m = {run.settings['m']:,}."
     return Diagnosis(text, unknown, _more(run))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import IMPROVEMENT, TRACED, blank_tape, latest_updates, moves_between
 from gridlab.errors import Error
-from gridlab.formats.tables import PLAIN, Dialect
+from gridlab.formats.tables import PLAIN, Dialect, number_rows, text_row
 from gridlab.formats.transitions import transition_header, transition_rows
 from gridlab.runs.run import Run
 
@@ -22,7 +22,7 @@ _MOST_TARGETS = 50_000
 def moves_of(run: Run) -> Iterator[np.ndarray]:
     """All moves up to the run's current moment, a stretch at a time."""
     if not run.algorithm.learns:
-        raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions.")
+        raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions and no curves by move.")
     twin, until = run.twin(), run.now.step
     tape = twin.process.tape = blank_tape(_STRETCH)
     while (after := twin.now.step) < until and not twin.stopped:
@@ -35,6 +35,26 @@ def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
     yield transition_header(run.task.mdp, dialect)
     for moves in moves_of(run):
         yield transition_rows(run.task.mdp, moves, dialect)
+
+
+def names_by_move(run: Run) -> tuple[str, ...]:
+    return "reward", "total_reward", *(() if run.algorithm.predicts else ("regret", "optimal_actions"))
+
+
+def curves_by_move(run: Run) -> Iterator[np.ndarray]:
+    """[move, curve], a stretch at a time."""
+    sums = np.zeros((1, 2))
+    for moves in moves_of(run):
+        sums = np.vstack([sums[-1:], np.column_stack([moves["reward"], moves["regret"]])]).cumsum(0)
+        yield np.column_stack([moves["reward"], sums[1:], moves["regret"] == 0])[:, : len(names_by_move(run))]
+
+
+def rows_by_move(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
+    yield text_row(["move", *names_by_move(run)], dialect)
+    done = 0
+    for table in curves_by_move(run):
+        yield from number_rows(table, dialect, [done + 1 + np.arange(len(table))])
+        done += len(table)
 
 
 def origin(run: Run, state: int, value: float, before: np.void) -> int | None:

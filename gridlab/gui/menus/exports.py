@@ -28,6 +28,7 @@ _TABLES = {
     "q": "Action Values",
     "policy": "Policy",
     "curves": "Curves",
+    "curves_by_move": "Curves by Move",
     "transitions": "Transitions",
 }
 _MOST_COPIED = 250_000
@@ -127,7 +128,7 @@ def _begun_run(lab: Lab) -> Run:
 
 
 def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> Iterator[str]:
-    if table in ("transitions", "curves"):
+    if table in ("transitions", "curves", "curves_by_move"):
         return RunResult(_begun_run(lab)).rows(table, dialect)
     _check_shown(lab)
     shots = reporter.shots(actions=table != "values")
