@@ -38,7 +38,7 @@ _PDF = r"%PDF-.{0,2000}?/Creator \("
 _OPENINGS = {
     Kind.TRANSITIONS: r"(episode[,;]step[,;])?row[,;]col[,;]action[,;]|episode[,;]step[,;]state[,;]action[,;]",
     Kind.ACTIONS: r"row[,;]col[,;](?!value)",
-    Kind.CURVES: r"(sweep|episode)[,;]rms_error\b",
+    Kind.CURVES: r"(sweep|episode)[,;]rms_error\b|move[,;]reward[,;]total_reward\b",
     Kind.COMPARISON: r"run[,;]metric[,;]unit[,;]",
     Kind.MARKS: r"file[,;]verdict[,;]|\xff\xfe" + r"\x00".join("student\talgorithm\tverdict\t"),
     Kind.KEY: r"# [^\n]*\s+Answer key\. |%PDF-.{0,2000}?\0 \0\xb7\0 \0k\0e\0y\)\n/Creator \(\xfe\xff\0G\0r\0i\0d\0L",
