@@ -157,6 +157,38 @@ class ExactResult(Result):
         return " ".join([f"Exact to within {self.bound:.1e}.", *self.notes])
 
 
+class _Curves(dict[str, np.ndarray]):
+    """It lists the usual ones. The further ones, such as regret, are worked out when one is first asked for."""
+
+    def __init__(self, usual: dict[str, np.ndarray], run: Run) -> None:
+        super().__init__(usual)
+        self._run, self.further = run, run.algorithm.further_curves
+
+    @cached_property
+    def measured(self) -> Run:
+        return retrace.measured_further(self._run)
+
+    @cached_property
+    def whole(self) -> dict[str, np.ndarray]:
+        table = self.measured.curves.table(self._run.now.iteration)[1]
+        return {**self, **{name: table[name] for name in self.further}}
+
+    def __missing__(self, name: str) -> np.ndarray:
+        if name not in self.further:
+            raise KeyError(name)
+        return self.whole[name]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self.further
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets those that have been worked out."""
+        return dict, (self.whole if "measured" in vars(self) or self._run.further else {**self},)
+
+
 class RunResult(Result):
     """Entry k of a curve is after sweep or episode `curve_index[k]`, which is k unless there were over a million."""
 
@@ -172,10 +204,8 @@ class RunResult(Result):
         self.cuts = run.process.cuts
         self.stopped = run.stopped
         self.error = run.process.error()[0]
-        self.curve_index, self.curves = run.curves.table(now.iteration)
-        del self.curves["step"]
-        sums = run.process.running_sums()
-        self.total_reward, self.regret = sums.get("total_reward"), sums.get("regret")
+        self.curve_index, curves = run.curves.table(now.iteration)
+        self.curves = _Curves({name: curves[name] for name in run.algorithm.curves[1:]}, run)
 
     @cached_property
     def summary(self) -> str:
@@ -187,6 +217,16 @@ class RunResult(Result):
     def policy_value(self) -> float:
         return self._run.policy_value()
 
+    @property
+    def total_reward(self) -> float | None:
+        """Over all moves, those of an unfinished episode too. None for a planner."""
+        return self.curves.measured.process.running_sums().get("total_reward")
+
+    @property
+    def regret(self) -> float | None:
+        """The sum of V*(S) − Q*(S, A) over all moves. None unless it learns to control."""
+        return self.curves.measured.process.running_sums().get("regret")
+
     @cached_property
     def curves_by_move(self) -> dict[str, np.ndarray]:
         """Entry k is after move k. The run goes over its past again for these."""
@@ -197,8 +237,9 @@ class RunResult(Result):
     def chart(self, metric: str = "rms_error") -> Chart:
         """One of its curves, for `gridlab.picture`."""
         if metric not in self.curves:
-            raise Error(unknown("curve", metric, self.curves))
-        return ShownChart(**vars(curve_chart([self.track], metric)))
+            raise Error(unknown("curve", metric, [*self.curves, *getattr(self.curves, "further", ())]))
+        track = self.track if metric in self.track.curves else Track.of(self.curves.measured)
+        return ShownChart(**vars(curve_chart([track], metric)))
 
     @cached_property
     def track(self) -> Track:
@@ -209,7 +250,9 @@ class RunResult(Result):
 
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         known = super()._tables(dialect) | {
-            "curves": lambda: tables.curve_rows(self.track.units[1], self.curve_index, self.curves, dialect)
+            "curves": lambda: tables.curve_rows(
+                self.track.units[1], self.curve_index, getattr(self.curves, "whole", self.curves), dialect
+            )
         }
         if hasattr(self, "_run"):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)

@@ -108,19 +108,33 @@ def _move(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
             if c.t + 1 >= c.patience and not c.episode:  # episodes are too long to wait for
                 c.patience = 0
     c.step += 1
-    gap = agent.judge.gaps[index(s), index(a)] if len(agent.judge.gaps) else 0.0
     if c.step >= agent.tape.head.since:
         m = agent.tape.moves[c.step % len(agent.tape.moves)]
         m.step, m.episode, m.t, m.state, m.action, m.chooser = c.step, c.episode, c.t, s, a, c.chooser
-        m.outcome, m.reward, m.next, m.end, m.regret = k, r, s2, end, gap
+        m.outcome, m.reward, m.next, m.end = k, r, s2, end
     c.t += 1
     c.earned += c.discount * r
     c.discount = c.discount * agent.gamma if c.discount > 1e-290 else 0.0  # subnormal numbers are slow
-    c.paid, c.regret, c.best_moves = c.paid + r, c.regret + gap, c.best_moves + (gap == 0)
+    if _accounting(agent):
+        _account(agent, s, a, r)
     agent.visits[s] += 1
     if len(agent.tries):
         agent.tries[s, a] += 1
     return r, s2, end
+
+
+@inline
+def _accounting(agent: Agent) -> bool:
+    """Whether the further curves are asked for. They cost a tenth of a move."""
+    return agent.judge.points.shape[1] > 4
+
+
+@inline
+def _account(agent: Agent, s: int, a: int, r: float) -> None:
+    c, gap = agent.clock, agent.judge.gaps[s, a] if len(agent.judge.gaps) else 0.0
+    c.paid, c.regret, c.best_moves = c.paid + r, c.regret + gap, c.best_moves + (gap == 0)
+    if c.step >= agent.tape.head.since:
+        agent.tape.moves[c.step % len(agent.tape.moves)].regret = gap
 
 
 @inline
@@ -134,9 +148,10 @@ def go_on(agent: Agent, s2: int, end: int) -> None:
             _sum_squares(agent)
         point = agent.judge.points[c.points]
         point[0], point[1], point[2], point[3] = c.step, c.scale * math.sqrt(c.squares / c.counted), c.earned, c.t
-        point[4], point[5] = c.paid, c.paid_before + c.paid
-        if len(agent.judge.gaps):
-            point[6], point[7] = c.regret, c.best_moves / c.t
+        if _accounting(agent):
+            point[4], point[5] = c.paid, c.paid_before + c.paid
+            if len(agent.judge.gaps):
+                point[6], point[7] = c.regret, c.best_moves / c.t
         c.points += 1
         c.episode += 1
         c.cuts += end == CUT
@@ -149,7 +164,8 @@ def go_on(agent: Agent, s2: int, end: int) -> None:
 def _begin_episode(agent: Agent) -> None:
     c, env = agent.clock, agent.env
     c.t, c.action, c.waiting, c.earned, c.discount = 0, -1, 0, 0.0, 1.0
-    c.paid_before, c.paid, c.best_moves = c.paid_before + c.paid, 0.0, 0
+    if _accounting(agent):
+        c.paid_before, c.paid, c.best_moves = c.paid_before + c.paid, 0.0, 0
     c.state = (
         env.script[min(c.step, len(env.script) - 1)].state if len(env.script) else draw_start(env.starts, env.random)
     )

@@ -45,7 +45,7 @@ class Judge(NamedTuple):
     weight: np.ndarray  # 1 / scale where it counts, else 0
     points: np.ndarray
     inherited: np.ndarray  # like `counts`: the error that each estimate owes to cut episodes
-    gaps: np.ndarray  # [state, action] V*(s) − Q*(s, a); no rows in prediction
+    gaps: np.ndarray  # [state, action] V*(s) − Q*(s, a); no rows unless regret is measured
 
 
 class Agent(NamedTuple):

@@ -142,6 +142,10 @@ class Learner(Process):
         self._policy, self._behaviour = policy, behaviour
         self.counted, *self._judged, self._can_end = task.once(("measure", starts, target, acting), self._measure)
 
+    def measure_further(self) -> None:
+        super().measure_further()
+        self._points = np.empty((_POINTS, len(self.curves)))
+
     def _measure(self) -> tuple[Any, ...]:
         """The states whose error counts; the truth, weights and scale that kernels measure it by; where it can end."""
         allowed = self._behaviour > 0 if len(self._behaviour) else None

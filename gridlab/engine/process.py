@@ -22,8 +22,10 @@ from gridlab.mdp.model import MDP
 from gridlab.setting import Setting, Settings, setting_name, written
 
 KINDS = ("planning", "prediction", "control")
+FURTHER = ("undiscounted_return", "total_reward", "regret", "optimal_actions")
 RUNNING_SUMS = ("total_reward", "regret")
 """The curves that sum over all moves so far."""
+_NO_GAPS = np.empty((0, 0))
 Memory = dict[str, Any]
 """Arrays, and named tuples of arrays."""
 
@@ -90,10 +92,12 @@ class Algorithm(ABC):
     @property
     def curves(self) -> tuple[str, ...]:
         """What is measured after each iteration."""
-        if not self.learns:
-            return "step", "rms_error", "delta"
-        judged = () if self.predicts else ("regret", "optimal_actions")
-        return "step", "rms_error", "return", "length", "undiscounted_return", "total_reward", *judged
+        return "step", "rms_error", *(("return", "length") if self.learns else ("delta",))
+
+    @property
+    def further_curves(self) -> tuple[str, ...]:
+        """What is measured too in a run that asks for it."""
+        return FURTHER[: 0 if not self.learns else 2 if self.predicts else None]
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -160,6 +164,7 @@ class Process(ABC):
 
     def __init__(self, algorithm: Any, task: Task, settings: Settings) -> None:
         self.algorithm, self.settings, self.tape = algorithm, settings, blank_tape(1)
+        self.curves: tuple[str, ...] = algorithm.curves
         self.attach(task)
         self._first_task = self.task
         self.memory = self.remember()
@@ -180,10 +185,17 @@ class Process(ABC):
         self.truth = self.solution.values if self.solution else np.full(self.mdp.states, np.nan)
         self.counted = self.mdp.deciding & np.isfinite(self.truth)
         """The states whose error counts."""
-        self.gaps = np.empty((0, len(self.mdp.actions)))
-        """[state, action]: the regret of a move, if it learns to control."""
-        if self.algorithm.kind == "control":
-            self.gaps = task.once("gaps", lambda: exact.gaps(self.mdp, self.truth))
+
+    def measure_further(self) -> None:
+        """Call it before the first step."""
+        self.curves = self.algorithm.curves + self.algorithm.further_curves
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """[state, action]: the regret of a move. No rows unless that is measured."""
+        if "regret" not in self.curves:
+            return _NO_GAPS
+        return self.task.once("gaps", lambda: exact.gaps(self.mdp, self.truth))
 
     @abstractmethod
     def remember(self) -> Memory:
@@ -327,10 +339,10 @@ class Process(ABC):
 
     def running_sums(self) -> dict[str, float]:
         """Those of its curves, as they stand after the latest move."""
-        if not self.algorithm.learns:
+        if "total_reward" not in self.curves:
             return {}
         sums = {"total_reward": float(self.clock["paid_before"] + self.clock["paid"])}
-        return sums if self.algorithm.predicts else sums | {"regret": float(self.clock["regret"])}
+        return sums | {"regret": float(self.clock["regret"])} if "regret" in self.curves else sums
 
     def error(self) -> tuple[float, float, int]:
         """The RMS error, the largest error and its state; NaN where no state counts."""

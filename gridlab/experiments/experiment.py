@@ -162,7 +162,7 @@ class Experiment:
 @np.errstate(all="ignore")
 def _sample(plan: Plan, algorithm: Algorithm, task: Task, seed: int, check: Callable[[], None]) -> Sample:
     settings = plan.settings.but(seed=plan.settings[SEED] + seed)
-    run = Run(task, algorithm, settings, rewindable=False)
+    run = Run(task, algorithm, settings, rewindable=False, further=plan.further)
     try:
         return Trial(plan, run, check).run()
     except Error as problem:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gridlab.engine.process import FURTHER
 from gridlab.engine.settings import (
     DEFAULT_EPISODES,
     EPISODES,
@@ -58,7 +59,8 @@ class Plan:
             self.index = np.union1d(np.arange(min(self.limit, 4096)), _widening(self.limit, 1.01))
         else:
             self.index = self._spread(_STEP_POINTS)
-        self.curves = list(variant.algorithm.curves)
+        self.further = not setup.asked.isdisjoint(FURTHER)
+        self.curves = [*variant.algorithm.curves, *variant.algorithm.further_curves * self.further]
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
         self.effort = _PYTHON_EFFORT if self.own else variant.algorithm.effort(settings, self.states)

@@ -42,7 +42,7 @@ def check_plot(
         return plot, metric
     if plot == "study" and ("curves", metric) in measured:
         raise Error('A study needs a setting with several numbers, like "td0 alpha=0.1,0.2,0.4".')
-    if metric in set(METRICS).difference(EARNED, AT_CELL, ["first_action"]) | setup.asked - {""}:
+    if metric in ("return", "length", "delta") or metric in setup.asked - {""}:
         raise Error(f"These algorithms have no {metric}. They have {listing(plans[0].metrics)}.")
     raise Error(f'{metric or plot} was not measured. Ask for it beforehand, with also=["{metric or plot}"].')
 

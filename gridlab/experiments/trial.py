@@ -47,7 +47,7 @@ class Trial:
             0.0 if name in RUNNING_SUMS else np.nan for name in plan.curves[2:]
         ]
         stride = NEVER // 2**20 if plan.unit == "step" else plan.stride  # by step, only the totals are needed
-        run.curves, run.batch = Curves(run.algorithm.curves, self._start[:2], stride), plan.batch or run.batch
+        run.curves, run.batch = Curves(run.process.curves, self._start[:2], stride), plan.batch or run.batch
         self._openings = [Curves(("first_action",), [], stride)] * ("first_action" in plan.curves)
         self._opened: list[bool] = []
         self._columns, self._totals, self._ended, self._calls = [self._start], np.zeros(1), 0, 0

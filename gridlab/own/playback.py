@@ -130,7 +130,7 @@ class StudentProcess(Process):
                 points = self._go_into(recording, int(goal.step - clock["step"]))
         if self._unattended and self.failure:
             raise (OwnFault if recording.ended and recording.ended.ours else Error)(self.failure)
-        return np.reshape(points, (-1, len(self.algorithm.curves)))
+        return np.reshape(points, (-1, len(self.curves)))
 
     def _go_over(self, recording: Recording, end: int, last_step: int) -> list[list[float]]:
         """Whole pictures, for a slice of time. Only the last is shown, and their moves are counted in one go."""
@@ -188,7 +188,7 @@ class StudentProcess(Process):
             rewards = moves["reward"]
             point[2:5] = float((rewards * self.mdp.gamma ** moves["t"]).sum()), len(moves), float(rewards.sum())
             point[-1] = np.count_nonzero(self._regrets(moves) == 0) / len(moves)
-        return point[: len(self.algorithm.curves)]
+        return point[: len(self.curves)]
 
     @property
     def _sums(self) -> Sums:

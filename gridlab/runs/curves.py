@@ -93,5 +93,7 @@ def _summed(rows: np.ndarray, size: int, running: np.ndarray) -> np.ndarray:
     """Sums of `size` rows each, or in the `running` columns their last."""
     if size == 1 or not len(rows):
         return rows
-    firsts = np.arange(0, len(rows), size)
-    return np.where(running, rows[np.minimum(firsts + size, len(rows)) - 1], np.add.reduceat(rows, firsts))
+    sums = np.add.reduceat(rows, np.arange(0, len(rows), size))
+    for column in np.flatnonzero(running):
+        sums[:-1, column], sums[-1, column] = rows[size - 1 : -1 : size, column], rows[-1, column]
+    return sums

@@ -37,6 +37,16 @@ def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
         yield transition_rows(run.task.mdp, moves, dialect)
 
 
+def measured_further(run: Run) -> Run:
+    """The run itself if it has measured its further curves, or else a twin that has, up to the same moment."""
+    if run.further or not run.algorithm.learns:
+        return run
+    twin = run.twin()
+    twin.advance(Moment(step=run.now.step + bool(run.stopped)))  # a student's code may end on a picture without moves
+    twin.process.close()
+    return twin
+
+
 def names_by_move(run: Run) -> tuple[str, ...]:
     return "reward", "total_reward", *(() if run.algorithm.predicts else ("regret", "optimal_actions"))
 

@@ -24,21 +24,31 @@ _SLICE = 0.005
 
 
 class Run:
-    """With `rewindable` off it keeps no checkpoints and records nothing, which suits a run straight to its end."""
+    """With `rewindable` off it keeps no checkpoints and records nothing, which suits a run straight to its end.
+
+    Nor does it then measure the `further` curves, such as regret, unless it is asked to.
+    """
 
     def __init__(
-        self, task: Task, algorithm: str | Algorithm, settings: Mapping[str, Any] = {}, rewindable: bool = True
+        self,
+        task: Task,
+        algorithm: str | Algorithm,
+        settings: Mapping[str, Any] = {},
+        rewindable: bool = True,
+        further: bool = False,
     ) -> None:
         self.algorithm = find(algorithm)
         checked = settings if isinstance(settings, Settings) else self.algorithm.resolve(settings)
         if checked is not settings:
             self.algorithm.refuse_idle(checked, self.algorithm.in_use(checked))
-        self.rewindable = rewindable
+        self.rewindable, self.further = rewindable, rewindable or further
         self._begin(task.discounted(checked[GAMMA]), checked)
 
     def _begin(self, task: Task, settings: Settings) -> None:
         self.process = self.algorithm.begin(task, settings)
-        self.curves = Curves(self.algorithm.curves, [0, self.process.error()[0]])
+        if self.further:
+            self.process.measure_further()
+        self.curves = Curves(self.process.curves, [0, self.process.error()[0]])
         self.history = History()
         self.horizon = self.now
         """The furthest moment so far."""
@@ -241,7 +251,7 @@ class Run:
 
     def twin(self) -> "Run":
         """The same run at its start, to be led along behind this one: it meets the same edits and steered moves."""
-        twin = Run(self.first_task, self.algorithm, self.settings, rewindable=False)
+        twin = Run(self.first_task, self.algorithm, self.settings, rewindable=False, further=True)
         twin.process.follow(self.process)
         twin.history.events, twin.horizon = self.history.events, Moment()
         return twin

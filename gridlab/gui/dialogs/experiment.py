@@ -27,6 +27,7 @@ from gridlab.setting import written
 
 _EXTRAS = {
     "greedy_value": "True value of the greedy policy",
+    "regret": "Regret and total reward",
     "bias-variance": "Bias² and variance",
     "estimates": "Estimates along a row",
 }

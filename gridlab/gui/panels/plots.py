@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
 from gridlab.charts import Chart
+from gridlab.engine.process import FURTHER
 from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.engine.frame import Frame
@@ -15,7 +16,6 @@ from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_c
 from gridlab.wording import figure
 
 _SMOOTHING = {1: "raw", 10: "mean of 10", 100: "mean of 100", 1000: "mean of 1,000"}
-_FURTHER = ("regret", "total_reward", "undiscounted_return", "optimal_actions")
 _PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
 
 
@@ -35,7 +35,7 @@ class Plots(QWidget):
         self.smoothing = Picker("Smoothing", _SMOOTHING)
         self.smoothing.setCurrentIndex(1)
         self.smoothing.activated.connect(self._redraw)
-        self.metric = Picker("Curve", {"": "usual curves"} | {name: LABELS[name] for name in _FURTHER})
+        self.metric = Picker("Curve", {"": "usual curves"} | {name: LABELS[name] for name in FURTHER})
         self.axis = Picker("Time axis", {False: "by episode", True: "by move"})
         for picker in (self.metric, self.axis):
             picker.activated.connect(self._redraw)
