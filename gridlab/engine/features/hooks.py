@@ -3,6 +3,8 @@
 Each look-up refreshes its state and then reads as a table's would, so `value` and `estimate` are always current.
 """
 
+import math
+
 from gridlab.engine import acting, updates
 from gridlab.engine.acting import _decide
 from gridlab.engine.agent import STATE, pause
@@ -62,7 +64,8 @@ def linear_step_size(agent: LinearAgent, s: int, a: int) -> float:
 @inline
 def _rate(agent: LinearAgent, i: int, column: int, length: float) -> float:
     """1/n for a weight, where n sums x² over its updates. n is at least x·x, so that no update overshoots."""
-    return 1 / max(agent.linear.seen[i, column], length)
+    n, power = agent.linear.seen[i, column], agent.clock.power
+    return 1 / max(n if power == 1 else math.pow(n, power), length)
 
 
 @inline
