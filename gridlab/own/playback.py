@@ -130,7 +130,7 @@ class StudentProcess(Process):
                 points = self._go_into(recording, int(goal.step - clock["step"]))
         if self._unattended and self.failure:
             raise (OwnFault if recording.ended and recording.ended.ours else Error)(self.failure)
-        return np.reshape(points, (-1, len(self.algorithm.curves)))
+        return np.reshape(points, (-1, len(self.curves)))
 
     def _go_over(self, recording: Recording, end: int, last_step: int) -> list[list[float]]:
         """Whole pictures, for a slice of time. Only the last is shown, and their moves are counted in one go."""
@@ -188,14 +188,14 @@ class StudentProcess(Process):
             rewards = moves["reward"]
             point[2:5] = float((rewards * self.mdp.gamma ** moves["t"]).sum()), len(moves), float(rewards.sum())
             point[-1] = np.count_nonzero(self._regrets(moves) == 0) / len(moves)
-        return point[: len(self.algorithm.curves)]
+        return point[: len(self.curves)]
 
     @property
     def _sums(self) -> Sums:
         return float(self.clock["paid"]), float(self.clock["regret"])
 
     def _regrets(self, moves: np.ndarray) -> np.ndarray:
-        return self.gaps[moves["state"], moves["action"]] if len(self.gaps) else np.zeros(0)
+        return self.gaps[moves["state"], moves["action"]] if len(self.gaps) else np.zeros(len(moves))
 
     def _summed(self, sums: Sums, moves: np.ndarray) -> Sums:
         """Move by move, so that the last bits do not depend on how many come at once."""
@@ -223,7 +223,7 @@ class StudentProcess(Process):
         clock, last, firsts = self.clock, moves[-1], moves["t"] == 0
         moves["step"] = clock["step"] + 1 + np.arange(len(moves))
         moves["episode"] = clock["episode"] + firsts.cumsum()
-        ring = self.tape.moves
+        moves["regret"], ring = self._regrets(moves), self.tape.moves
         ring[moves["step"][-len(ring) :] % len(ring)] = moves[-len(ring) :]
         latest = moves[-1 - min(last["t"], len(moves) - 1) :]
         earned = float(latest["reward"] @ self.mdp.gamma ** latest["t"])

@@ -11,7 +11,7 @@ from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import IMPROVEMENT, TRACED, blank_tape, latest_updates, moves_between
 from gridlab.errors import Error
-from gridlab.formats.tables import PLAIN, Dialect
+from gridlab.formats.tables import PLAIN, Dialect, number_rows, text_row
 from gridlab.formats.transitions import transition_header, transition_rows
 from gridlab.runs.run import Run
 
@@ -23,7 +23,7 @@ _MOST_TARGETS = 50_000
 def moves_of(run: Run) -> Iterator[np.ndarray]:
     """All moves up to the run's current moment, a stretch at a time."""
     if not run.algorithm.learns:
-        raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions.")
+        raise Error(f"{run.algorithm.name} makes no moves, so it has no transitions and no curves by move.")
     twin, until = run.twin(), run.now.step
     tape = twin.process.tape = blank_tape(_STRETCH)
     while (after := twin.now.step) < until and not twin.stopped:
@@ -36,6 +36,36 @@ def transitions(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
     yield transition_header(run.task.mdp, dialect)
     for moves in moves_of(run):
         yield transition_rows(run.task.mdp, moves, dialect)
+
+
+def measured_further(run: Run) -> Run:
+    """The run itself if it has measured its further curves, or else a twin that has, up to the same moment."""
+    if run.further or not run.algorithm.learns:
+        return run
+    twin = run.twin()
+    twin.advance(Moment(step=run.now.step + bool(run.stopped)))  # a student's code may end on a picture without moves
+    twin.process.close()
+    return twin
+
+
+def names_by_move(run: Run) -> tuple[str, ...]:
+    return "reward", "total_reward", *(() if run.algorithm.predicts else ("regret", "optimal_actions"))
+
+
+def curves_by_move(run: Run) -> Iterator[np.ndarray]:
+    """[move, curve], a stretch at a time."""
+    sums = np.zeros((1, 2))
+    for moves in moves_of(run):
+        sums = np.vstack([sums[-1:], np.column_stack([moves["reward"], moves["regret"]])]).cumsum(0)
+        yield np.column_stack([moves["reward"], sums[1:], moves["regret"] == 0])[:, : len(names_by_move(run))]
+
+
+def rows_by_move(run: Run, dialect: Dialect = PLAIN) -> Iterator[str]:
+    yield text_row(["move", *names_by_move(run)], dialect)
+    done = 0
+    for table in curves_by_move(run):
+        yield from number_rows(table, dialect, [done + 1 + np.arange(len(table))])
+        done += len(table)
 
 
 def origin(run: Run, state: int, value: float, before: np.void) -> int | None:
