@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.charts import Chart, Series
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.numbers import number_in
@@ -63,6 +64,11 @@ class Track:
             else None
         )
         table, latest = run.curves.table(run.now.iteration, most), {"step": run.now.step, **run.process.running_sums()}
+        if isinstance(run.process, LinearLearner) and run.process.gappy:  # means over the gaps would all be unknown
+            index, curves = run.curves.table(run.now.iteration)
+            known = np.flatnonzero(~np.isnan(curves["rms_error"]))
+            known = known[:: len(known) // most + 1]
+            table = index[known], {name: curve[known] for name, curve in curves.items()}
         return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest)
 
 

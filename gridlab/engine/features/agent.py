@@ -21,9 +21,10 @@ class Yardstick(NamedTuple):
     members: np.ndarray  # how many it has
     truth: np.ndarray  # their mean
     within: float  # the squares about those means
-    # For state values the squared error is w·G·w − 2·b·w + c.
+    # For state values the squared error is w·G·w − 2·b·w + c. For action values, G lists each feature's groups.
     G: Features
     b: np.ndarray
+    widest: int  # the most groups in one of those lists
 
 
 class Linear(NamedTuple):
@@ -33,7 +34,8 @@ class Linear(NamedTuple):
     inherited: np.ndarray  # like `w`: the part that it owes to the errors at cuts; no rows unless targets are returns
     tally: Record
     updated: np.ndarray  # a ring of the states of the latest updates; its length is a power of two
-    measured: np.ndarray  # [feature]: the weights of V when the error was last worked out
+    measured: np.ndarray  # when the error was last worked out: the weights of V or, for Q, each group's squares
+    marks: np.ndarray  # for Q, by feature and then by group: the number of updates at its last measuring
     yardstick: Yardstick
     counting: Counting
 

@@ -9,7 +9,7 @@ from gridlab.engine.features.agent import TALLY, Linear, LinearAgent
 from gridlab.engine.features.counting import NO_COUNTING, counting
 from gridlab.engine.features.fits import Course, Fits, Split, of_control, of_prediction
 from gridlab.engine.features.kinds import Basis, basis_of, key_of
-from gridlab.engine.features.measuring import tabulate, yardstick
+from gridlab.engine.features.measuring import GROUPS_A_MOVE, MOST_GROUPS, tabulate, yardstick
 from gridlab.engine.learner import Learner, Learning
 from gridlab.engine.process import Memory
 from gridlab.engine.settings import ALPHA, INIT, MAX_EPISODE_STEPS, POLICY, STARTS
@@ -44,6 +44,11 @@ class LinearLearner(Learner):
             self._key,
             lambda: yardstick(self.mdp, basis.x, self.counted, truth, scale, self.of_v),
         )
+        self.gappy = self._yardstick.widest > MOST_GROUPS
+        every = f"after episodes that are at least {self._yardstick.widest // GROUPS_A_MOVE:,} moves apart"
+        self.note = (
+            f"Each update moves so many {self.mdp.space.noun}s that the error is measured only {every}." * self.gappy
+        )
         by_count = settings[ALPHA] == "1/n"
         self._counting = task.once((key_of(settings), "1/n"), lambda: counting(basis.x)) if by_count else NO_COUNTING
 
@@ -54,8 +59,7 @@ class LinearLearner(Learner):
             "seen": np.zeros_like(w[: len(w) * (not memory["clock"]["alpha"][0])]),
             "inherited weights": np.zeros_like(w[: len(w) * self.algorithm.returns]),
             "tally": np.zeros(1, TALLY),
-            "updated": np.zeros(2 ** (len(w) // 16).bit_length(), np.uint32),
-            "measured": np.zeros(len(w) * self.of_v),
+            "updated": np.zeros(2 ** max(len(w) // 16, 1000).bit_length(), np.uint32),
         }
 
     def _first_weights(self) -> np.ndarray:
@@ -71,13 +75,16 @@ class LinearLearner(Learner):
         return np.column_stack([nearest_weights(X[has[:, a]], table[has[:, a], a]) for a in range(columns)])
 
     def adapt(self) -> None:
+        features, groups = self.basis.x.total, len(self._yardstick.member)
+        self.memory["measured"] = np.zeros(features if self.of_v else groups)
+        self.memory["marks"] = np.zeros(0 if self.of_v else features + groups, np.int64)
         super().adapt()
         tabulate(self._agent(), True)
 
     def _agent(self) -> Any:
         m = self.memory
         kept = m["weights"], m["seen"], m["inherited weights"], m["tally"][0], m["updated"], m["measured"]
-        linear = Linear(self.basis.x, *kept, self._yardstick, self._counting)
+        linear = Linear(self.basis.x, *kept, m["marks"], self._yardstick, self._counting)
         return LinearAgent(*super()._agent(), linear)
 
     # Looking

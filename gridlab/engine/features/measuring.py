@@ -8,8 +8,9 @@ from gridlab.jit import inline, kernel
 from gridlab.mdp.features import Features, active
 from gridlab.mdp.model import MDP
 
-MOST_GROUPS = 2**14
-"""A control method's error needs a pass over the groups. With more, it waits until the moves have paid for one."""
+MOST_GROUPS, GROUPS_A_MOVE = 4096, 8
+"""A max is not linear, so a control method measures again each group that an update has reached. Where one feature
+reaches more than this many, it waits until its moves have paid for them, and its curve has gaps."""
 
 
 def yardstick(mdp: MDP, x: Features, counted: np.ndarray, truth: np.ndarray, scale: float, of_v: bool) -> Yardstick:
@@ -24,10 +25,19 @@ def yardstick(mdp: MDP, x: Features, counted: np.ndarray, truth: np.ndarray, sca
     means = np.bincount(group, truth) / members
     X = X[first]
     weighted = X.T.multiply(members / scale).tocsr()
-    G = (weighted @ X / scale).tocsr() if of_v else weighted[:0]
+    G = (weighted @ X / scale).tocsr() if of_v else weighted
     rows = Features(G.indptr.astype(np.uint32), G.indices.astype(np.uint32), G.data.astype(float), x.total)
     within = float(((truth - means[group]) ** 2).sum())
-    return Yardstick(states[first], members.astype(float), means, within, rows, weighted @ means)
+    widest = 0 if of_v else int(np.diff(G.indptr).max())
+    return Yardstick(states[first], members.astype(float), means, within, rows, weighted @ means, widest)
+
+
+@inline
+def _squares(agent: LinearAgent, group: int) -> float:
+    stick = agent.linear.yardstick
+    refresh(agent, stick.member[group])
+    gap = agent.V[stick.member[group]] / agent.clock.scale - stick.truth[group]
+    return stick.members[group] * gap * gap
 
 
 @inline
@@ -35,10 +45,11 @@ def sum_squares(agent: LinearAgent) -> None:
     c, linear = agent.clock, agent.linear
     stick, squares = linear.yardstick, linear.yardstick.within
     for group in range(len(stick.member)):
-        refresh(agent, stick.member[group])
-        gap = agent.V[stick.member[group]] / c.scale - stick.truth[group]
-        squares += stick.members[group] * gap * gap
-    for i in range(len(linear.measured)):
+        own = _squares(agent, group)
+        squares += own
+        if len(agent.Q):
+            linear.measured[group] = own
+    for i in range(0 if len(agent.Q) else len(linear.w)):
         linear.measured[i] = linear.w[i, 0]
     c.squares, c.peak, c.summed_at, linear.tally.measured = squares, squares, c.step, linear.tally.updates
 
@@ -73,13 +84,39 @@ def go_on_with_v(agent: LinearAgent, s2: int, end: int) -> None:
 
 
 @inline
+def _follow_groups(agent: LinearAgent, i: int) -> None:
+    """Measure again each group that has this feature, unless that was done since the latest update."""
+    c, linear, stick = agent.clock, agent.linear, agent.linear.yardstick
+    if linear.marks[i] != linear.tally.updates:
+        linear.marks[i] = linear.tally.updates
+        for j in active(stick.G, i):
+            group = stick.G.which[j]
+            if linear.marks[len(linear.w) + group] != linear.tally.updates:
+                linear.marks[len(linear.w) + group], before = linear.tally.updates, linear.measured[group]
+                linear.measured[group] = _squares(agent, group)
+                c.squares += linear.measured[group] - before
+                c.peak = c.squares if c.squares > c.peak else c.peak
+
+
+@inline
 def go_on_with_q(agent: LinearAgent, s2: int, end: int) -> None:
-    c, groups = agent.clock, len(agent.linear.yardstick.member)
-    if end and (groups <= MOST_GROUPS or 16 * (c.step - c.summed_at) >= groups):
-        sum_squares(agent)
+    linear, tally = agent.linear, agent.linear.tally
+    if end and _due(agent):
+        if tally.updates - tally.measured > len(linear.updated):
+            sum_squares(agent)
+        for update in range(tally.measured, tally.updates):
+            for j in active(linear.x, linear.updated[update & (len(linear.updated) - 1)]):
+                _follow_groups(agent, linear.x.which[j])
+        tally.measured = tally.updates
     go_on(agent, s2, end)
-    if end and c.summed_at != c.step:
-        agent.judge.points[c.points - 1, 1] = np.nan
+    if end and tally.measured != tally.updates:
+        agent.judge.points[agent.clock.points - 1, 1] = np.nan
+
+
+@inline
+def _due(agent: LinearAgent) -> bool:
+    widest, tally = agent.linear.yardstick.widest, agent.linear.tally
+    return widest <= MOST_GROUPS or GROUPS_A_MOVE * (tally.updates - tally.measured) >= widest
 
 
 @kernel
