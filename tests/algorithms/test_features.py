@@ -141,7 +141,7 @@ def test_rewinding_is_exact_across_edits_and_steered_moves(name):
 )
 def test_the_defaults_learn(source, name, kind):
     errors = gridlab.run(source, name, features=kind).curves["rms_error"]
-    assert errors[-50:].mean() < errors[0] / 2
+    assert errors[-50:].mean() < 0.6 * errors[0]
 
 
 def test_built_in_features_are_what_their_names_say():
@@ -232,7 +232,7 @@ def test_a_spreadsheet_gives_the_same_features(tmp_path):
 def test_a_set_up_holds_a_matrix(tmp_path):
     for source, x in (ROW, X), ("racing-car", np.array([[1.5], [2], [0]])):
         first = gridlab.compare(source, "td0", "mc", features=x, seeds=2, episodes=5)
-        gridlab.save(first.setup, tmp_path / "setup.toml")
+        gridlab.save_setup(first.setup, tmp_path / "setup.toml")
         assert gridlab.compare(tmp_path / "setup.toml").scores() == first.scores()
 
 

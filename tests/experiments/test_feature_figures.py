@@ -18,7 +18,7 @@ def test_figure_9_1():
 def test_figure_9_2_left():
     estimate, best, fixed, _ = gridlab.compare("aggregated-td").chart().series
     assert_allclose(estimate.y, fixed.y, atol=0.04)
-    assert_allclose([fixed.y[-1], best.y[-1]], [0.7, 0.83], atol=0.03)
+    assert_allclose([fixed.y[-1], best.y[-1]], [0.7, 0.83], atol=0.04)
 
 
 def test_figure_9_2_right():

@@ -129,6 +129,7 @@ class Footage:
         """`own` are the built-in's settings, beyond those of the task."""
         theirs, algorithm = self.process.settings, self.built_in
         shared = {name: theirs[name] for name in ("gamma", "policy", "starts") if name in theirs}
+        shared |= {"features": "table"} if self.mdp.features else {}  # as the student's code has
         known = {one.name: one for one in algorithm.settings}
         given = {name: it for name, it in (shared | own).items() if name in known and it != known[name].default}
         return Mirror(Choice(algorithm, given), self.process, headline, remarks, at)
