@@ -250,7 +250,7 @@ class RunResult(Result):
             raise Error(fits)
         tables = fits.distribution, fits.best, fits.fixed_point
         laid: Any = (table if table is None else self.mdp.laid_out(table, self.shown_layer) for table in tables)
-        return ExactFits(*(*laid, fits.diverges, *(self._linear.split() or ())))
+        return ExactFits._make((*laid, fits.diverges, *(self._linear.split() or ())))
 
     @property
     def _linear(self) -> LinearLearner:

@@ -55,7 +55,7 @@ def work_out_weights(
         change = np.bincount(which, after - before, process.basis.x.total)
         told.spread = process.basis.x.matrix() @ change
         told.spread[abs(told.spread) <= 1e-12 * abs(told.spread[state])] = 0
-        if others := np.count_nonzero(told.spread) - bool(told.spread[state]):
+        if others := int(np.count_nonzero(told.spread)) - bool(told.spread[state]):
             most = np.delete(told.spread, state)
             by = f"{'by' if np.ptp(most[most != 0]) == 0 else 'by up to'} {figure(most[abs(most).argmax()])}"
             told.remarks.append(

@@ -1,6 +1,6 @@
 """What a kernel with features is handed: all that `Agent` has, and `linear`. Tabular kernels never see it."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -40,7 +40,10 @@ class Linear(NamedTuple):
     counting: Counting
 
 
-LinearAgent: Any = NamedTuple("LinearAgent", [*Agent.__annotations__.items(), ("linear", Linear)])  # type: ignore[misc]
+if TYPE_CHECKING:
+    LinearAgent: TypeAlias = Any
+else:
+    LinearAgent = NamedTuple("LinearAgent", [*Agent.__annotations__.items(), ("linear", Linear)])
 
 
 @inline
