@@ -3,15 +3,18 @@
 import html
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
+from gridlab.engine.features.learner import LinearLearner
+from gridlab.engine.process import RUNNING_SUMS
 from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error, counted, listing, printable, unknown
 from gridlab.formats import tables
+from gridlab.mdp.features import check_features
 from gridlab.mdp.model import MDP
 from gridlab.notebook import Pictured
 from gridlab.runs import diagnoses, retrace, snapshot
@@ -29,6 +32,19 @@ class ShownChart(Chart, Pictured):
 
     def __repr__(self) -> str:
         return f"<Chart of {self.y_label!r} against {self.x_label!r}: {listing([one.label for one in self.series])}>"
+
+
+class ExactFits(NamedTuple):
+    """Tables are shaped like `values` or, in control, like `q`. The fits are NaN where `distribution` is 0."""
+
+    distribution: np.ndarray
+    best_fit: np.ndarray
+    fixed_point: np.ndarray | None
+    diverges: bool
+    error: float
+    """Weighted by `distribution`, as are its two parts."""
+    beyond_features: float
+    not_learned: float
 
 
 class Result(Pictured):
@@ -69,7 +85,9 @@ class Result(Pictured):
     def layer(self, *held: Any) -> Self:
         """The same result where these are collected: keys by name, and coins by cell. Or a place in `layers`."""
         other = object.__new__(type(self))
-        vars(other).update({name: it for name, it in vars(self).items() if name not in ("q", "policy")})
+        vars(other).update(
+            {name: it for name, it in vars(self).items() if name not in ("q", "policy", "features", "fits")}
+        )
         other.shown_layer = self.mdp.space.find_layer(*held)
         other.values = self.values if self.all_values is None else self.mdp.laid_out(self.all_values, other.shown_layer)
         return other
@@ -108,7 +126,7 @@ class Result(Pictured):
         return known[table]()
 
     def to_csv(self, path: disk.FilePath, table: str = "values", excel: bool = False) -> None:
-        """Write 'values', 'q', 'policy' or, of a run, 'curves' or 'transitions'.
+        """Write 'values', 'q', 'policy' or, of a run, 'curves', 'curves_by_move' or 'transitions'.
 
         With `excel`: semicolons and decimal commas.
         """
@@ -156,6 +174,38 @@ class ExactResult(Result):
         return " ".join([f"Exact to within {self.bound:.1e}.", *self.notes])
 
 
+class _Curves(dict[str, np.ndarray]):
+    """It lists the usual ones. The further ones, such as regret, are worked out when one is first asked for."""
+
+    def __init__(self, usual: dict[str, np.ndarray], run: Run) -> None:
+        super().__init__(usual)
+        self._run, self.further = run, run.algorithm.further_curves
+
+    @cached_property
+    def measured(self) -> Run:
+        return retrace.measured_further(self._run)
+
+    @cached_property
+    def whole(self) -> dict[str, np.ndarray]:
+        table = self.measured.curves.table(self._run.now.iteration)[1]
+        return {**self, **{name: table[name] for name in self.further}}
+
+    def __missing__(self, name: str) -> np.ndarray:
+        if name not in self.further:
+            raise KeyError(name)
+        return self.whole[name]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self.further
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets those that have been worked out."""
+        return dict, (self.whole if "measured" in vars(self) or self._run.further else {**self},)
+
+
 class RunResult(Result):
     """Entry k of a curve is after sweep or episode `curve_index[k]`, which is k unless there were over a million."""
 
@@ -169,10 +219,12 @@ class RunResult(Result):
             done.get(unit, 0) for unit in ("sweep", "backup", "episode", "move")
         )
         self.cuts = run.process.cuts
+        self.weights: np.ndarray | None = getattr(run.process, "weights", None)
+        """With features: [feature], or for a control method [feature, action]."""
         self.stopped = run.stopped
         self.error = run.process.error()[0]
-        self.curve_index, self.curves = run.curves.table(now.iteration)
-        del self.curves["step"]
+        self.curve_index, curves = run.curves.table(now.iteration)
+        self.curves = _Curves({name: curves[name] for name in run.algorithm.curves[1:]}, run)
 
     @cached_property
     def summary(self) -> str:
@@ -184,11 +236,51 @@ class RunResult(Result):
     def policy_value(self) -> float:
         return self._run.policy_value()
 
+    @cached_property
+    def features(self) -> np.ndarray:
+        """Shaped like `values` with one more axis, so that `features @ weights` gives the estimates."""
+        x = self._linear.basis.x
+        check_features(x.total, x.total * self.mdp.states)
+        return self.mdp.laid_out(x.matrix().toarray(), self.shown_layer)
+
+    @cached_property
+    def fits(self) -> ExactFits:
+        """What its features allow at best, and where TD heads with them."""
+        if isinstance(fits := self._linear.fits_or_why, str):
+            raise Error(fits)
+        tables = fits.distribution, fits.best, fits.fixed_point
+        laid: Any = (table if table is None else self.mdp.laid_out(table, self.shown_layer) for table in tables)
+        return ExactFits._make((*laid, fits.diverges, *(self._linear.split() or ())))
+
+    @property
+    def _linear(self) -> LinearLearner:
+        if not isinstance(process := getattr(getattr(self, "_run", None), "process", None), LinearLearner):
+            raise Error("Only a run with features has them and their fits, in the process that made it.")
+        return process
+
+    @property
+    def total_reward(self) -> float | None:
+        """Over all moves, those of an unfinished episode too. None for a planner."""
+        return self.curves.measured.process.running_sums().get("total_reward")
+
+    @property
+    def regret(self) -> float | None:
+        """The sum of V*(S) − Q*(S, A) over all moves. None unless it learns to control."""
+        return self.curves.measured.process.running_sums().get("regret")
+
+    @cached_property
+    def curves_by_move(self) -> dict[str, np.ndarray]:
+        """Entry k is after move k. The run goes over its past again for these."""
+        names = retrace.names_by_move(self._run)
+        start = [[0.0 if name in RUNNING_SUMS else np.nan for name in names]]
+        return dict(zip(names, np.vstack([start, *retrace.curves_by_move(self._run)]).T, strict=True))
+
     def chart(self, metric: str = "rms_error") -> Chart:
         """One of its curves, for `gridlab.picture`."""
         if metric not in self.curves:
-            raise Error(unknown("curve", metric, self.curves))
-        return ShownChart(**vars(curve_chart([self.track], metric)))
+            raise Error(unknown("curve", metric, [*self.curves, *getattr(self.curves, "further", ())]))
+        track = self.track if metric in self.track.curves else Track.of(self.curves.measured)
+        return ShownChart(**vars(curve_chart([track], metric)))
 
     @cached_property
     def track(self) -> Track:
@@ -199,8 +291,11 @@ class RunResult(Result):
 
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         known = super()._tables(dialect) | {
-            "curves": lambda: tables.curve_rows(self.track.units[1], self.curve_index, self.curves, dialect)
+            "curves": lambda: tables.curve_rows(
+                self.track.units[1], self.curve_index, getattr(self.curves, "whole", self.curves), dialect
+            )
         }
         if hasattr(self, "_run"):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)
+            known["curves_by_move"] = lambda: retrace.rows_by_move(self._run, dialect)
         return known

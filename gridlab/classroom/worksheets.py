@@ -9,6 +9,7 @@ from gridlab.classroom import drafts, questions
 from gridlab.classroom.document import Grids, Heading, Paragraph, Part
 from gridlab.classroom.fine_print import acts_by_behaviour
 from gridlab.classroom.papers import Paper, paper_for
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.planner import Improving
 from gridlab.errors import Error
 from gridlab.formats.state_tables import StateTable
@@ -103,6 +104,10 @@ def worksheet(run: Run, count: int | None = None, keep_start: bool = False, stud
     algorithm, settings = run.algorithm, run.settings
     if not algorithm.recorded:
         raise Error("A worksheet needs a built-in algorithm, since a student's updates are not recorded.")
+    if "init" not in settings:
+        raise Error(f"{algorithm.title} solves its whole model at once, which is too much for a worksheet.")
+    if isinstance(run.process, LinearLearner):
+        raise Error("A worksheet is about a table of values. Set features to table, or use practice mode for weights.")
     paper = paper_for(run.task)
     # Steered moves belong on the sheet. Edits do not, as it shows one world.
     steered = bool(run.history.events) and not any(event.packed for event in run.history.events)
@@ -146,7 +151,7 @@ def _method(run: Run, paper: Paper, rules: list[str]) -> list[Part]:
     said = [
         f"{setting.label}: {settings[setting.name]}."
         for setting in run.algorithm.settings
-        if setting.name not in _UNSAID and settings[setting.name] is not None
+        if setting.name not in _UNSAID and settings[setting.name] is not None and setting.applies(settings)
         if setting.basic
         or settings[setting.name] != setting.default
         or (setting.name == "theta" and "round" in run.units)

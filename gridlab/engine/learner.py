@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.acting import settle_in, walk
+from gridlab.engine.acting import acting_chances, settle_in, walk
 from gridlab.engine.agent import CLOCK, STATE, Agent, Environment, Judge
 from gridlab.engine.exploration import DEFAULT, exploration_settings, explorations
 from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_clock
 from gridlab.engine.settings import (
     ALPHA,
     ALPHA_DECAY,
+    ALPHA_POWER,
     BEHAVIOUR,
     DEFAULT_EPISODES,
     EPISODES,
@@ -32,11 +33,11 @@ from gridlab.engine.tape import BY_HAND, NEVER
 from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error
 from gridlab.formats.transitions import SCRIPT
-from gridlab.jit import record_type
+from gridlab.jit import Hooks, record_type
 from gridlab.mdp.dynamics import ENDED, extended, has, real
 from gridlab.setting import Settings
 
-CONTROL = (ALPHA, *exploration_settings(), ALPHA_DECAY, *EXPERIENCE)
+CONTROL = (ALPHA, *exploration_settings(), ALPHA_DECAY, ALPHA_POWER, *EXPERIENCE)
 """The settings of a control method that explores."""
 PATIENCE = 20_000_000
 """The moves that an episode which can end is given, unless the first one needs more."""
@@ -64,13 +65,17 @@ class Learning(Algorithm):
     """Whether it waits for an episode's end although it explores, as one that follows a given policy does."""
     drops: bool = False
     """Whether Q may be NaN for an action that it has not learned about yet."""
+    counts_tries: bool = False
+    """Whether its kernel reads `agent.tries`, whatever the way to explore."""
     waits: str = "Nothing is updated until the episode ends."
     """Why a move may bring no update. Settings stand in braces."""
     updates: Callable[[Settings, int], float] = lambda settings, states: 1
     """About how many one move brings, among so many states."""
+    learner: Callable[["Learning", Task, Settings], "Learner"] | None = None
+    """What makes its process, if that may be more than a `Learner`."""
 
     def begin(self, task: Task, settings: Settings) -> "Learner":
-        return Learner(self, task, settings)
+        return (self.learner or Learner)(self, task, settings)
 
     def effort(self, settings: Settings, states: int) -> float:
         return self.updates(settings, states)
@@ -105,6 +110,7 @@ class NotCovered(Error):
 
 class Learner(Process):
     algorithm: Learning
+    more_hooks: Hooks = ()
 
     def __init__(self, algorithm: Learning, task: Task, settings: Settings) -> None:
         replay = settings.maybe(REPLAY)
@@ -114,6 +120,7 @@ class Learner(Process):
         self._exploration = explorations()[settings.get("exploration", DEFAULT)]
         self._explores = "values" not in algorithm.estimates
         self._hooks = self._exploration.hooks if self._explores else ()
+        self._hooks += self.more_hooks
         self._kernel = algorithm.kernel.using(self._hooks)
         given = (name for name in algorithm.parameters if name not in algorithm.tables)
         self._given = {name: settings[name] if name in settings else name in settings.values() for name in given}
@@ -139,6 +146,10 @@ class Learner(Process):
         self._policy, self._behaviour = policy, behaviour
         self.counted, *self._judged, self._can_end = task.once(("measure", starts, target, acting), self._measure)
 
+    def measure_further(self) -> None:
+        super().measure_further()
+        self._points = np.empty((_POINTS, len(self.curves)))
+
     def _measure(self) -> tuple[Any, ...]:
         """The states whose error counts; the truth, weights and scale that kernels measure it by; where it can end."""
         allowed = self._behaviour > 0 if len(self._behaviour) else None
@@ -159,7 +170,7 @@ class Learner(Process):
         clock["longest"] = limit or max(1000, 10 * self.mdp.states)
         clock["patience"] = PATIENCE if (algorithm.predicts or algorithm.patient) and not limit else 0
         clock["alpha"] = 0 if settings.get("alpha", "1/n") == "1/n" else settings[ALPHA]
-        clock["alpha_decay"] = settings.get("alpha_decay", 1)
+        clock["alpha_decay"], clock["power"] = settings.get("alpha_decay", 1), settings.get("alpha_power", 1)
         names = [setting.name for setting in self._exploration.settings]
         streams = np.random.SeedSequence(settings[SEED]).generate_state(2, np.uint64)  # far apart for close seeds
         memory = {
@@ -169,7 +180,7 @@ class Learner(Process):
             "exploring": np.array(
                 [(0, *(settings.get(name, 0) for name in names))], record_type("none", " ".join(names))
             ),
-            "tries": np.zeros((n * self._exploration.counts, actions)),
+            "tries": np.zeros((n * (self._exploration.counts or algorithm.counts_tries), actions)),
             "visits": np.zeros(n, np.int64),
             "counts": np.zeros((n * self.counting, actions + 1)),
             "inherited": np.zeros((n * algorithm.returns, actions + 1)),
@@ -218,7 +229,8 @@ class Learner(Process):
         own = m["V"], m["Q"], m.get("policy", self._policy), self.mdp.gamma, m.get("policy", self._behaviour)
         kept = m["exploring"][0], m["tries"], m["visits"], m["counts"], m["greedy"], m["runner_up"], m["own random"]
         env = Environment(self.mdp.dynamics, self.starts, self._can_end, self.script, m["episodes' random"])
-        return Agent(*own, *kept, self.clock, env, Judge(truth, weight, self._points, m["inherited"]), self.tape)
+        judge = Judge(truth, weight, self._points, m["inherited"], self.gaps)
+        return Agent(*own, *kept, self.clock, env, judge, self.tape)
 
     def advance(self, goal: Moment) -> np.ndarray:
         clock, last = self.clock, self.last
@@ -304,6 +316,15 @@ class Learner(Process):
         """The chance of a random action now, if that is how it explores."""
         exploring = self.memory["exploring"]
         return float(exploring["epsilon"][0]) if "epsilon" in exploring.dtype.names else 0.0
+
+    def explores_by(self, way: str) -> bool:
+        return self.settings.get("exploration") == way and not len(self._behaviour)
+
+    def exploring_policy(self) -> np.ndarray:
+        """[state, action]: the chances that its way to explore gives now."""
+        chances = np.zeros_like(self.memory["Q"])
+        acting_chances.using(self._hooks)(self._agent(), chances)  # type: ignore[attr-defined]
+        return self.mdp.shown(real(chances), chances=True)
 
     @property
     def updates(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,9 +18,14 @@ from gridlab.formats.state_tables import StateTable, ValueTable
 from gridlab.jit import Record
 from gridlab.mdp.bellman import state_q
 from gridlab.mdp.dynamics import Starts, extended, real
+from gridlab.mdp.model import MDP
 from gridlab.setting import Setting, Settings, setting_name, written
 
 KINDS = ("planning", "prediction", "control")
+FURTHER = ("undiscounted_return", "total_reward", "regret", "optimal_actions")
+RUNNING_SUMS = ("total_reward", "regret")
+"""The curves that sum over all moves so far."""
+_NO_GAPS = np.empty((0, 0))
 Memory = dict[str, Any]
 """Arrays, and named tuples of arrays."""
 
@@ -90,6 +95,11 @@ class Algorithm(ABC):
         return "step", "rms_error", *(("return", "length") if self.learns else ("delta",))
 
     @property
+    def further_curves(self) -> tuple[str, ...]:
+        """What is measured too in a run that asks for it."""
+        return FURTHER[: 0 if not self.learns else 2 if self.predicts else None]
+
+    @property
     def views(self) -> tuple[str, ...]:
         """The names of its extras."""
         return ()
@@ -97,6 +107,10 @@ class Algorithm(ABC):
     def effort(self, settings: Settings, states: int) -> float:
         """About how many updates one step brings."""
         return 1
+
+    def init(self, settings: Settings, mdp: MDP) -> float | str | ValueTable:
+        """What its values start from."""
+        return settings[INIT]
 
     def takes(self, setting: Setting) -> bool:
         return any(own.name == setting.name for own in self.settings)
@@ -111,6 +125,18 @@ class Algorithm(ABC):
         """Every setting, checked, with defaults for those that are not given."""
         checked = {(setting := self.setting(name)).name: setting.check(value) for name, value in given.items()}
         return Settings({setting.name: setting.default for setting in self.settings} | checked)
+
+    def in_use(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Checked settings, less those that the others leave no use for, such as ε beside softmax."""
+        held = {setting.name: setting.default for setting in self.settings} | dict(given)
+        idle = {setting.name for setting in self.settings if not setting.applies(held)}
+        return {name: value for name, value in given.items() if name not in idle}
+
+    def refuse_idle(self, given: Mapping[str, Any], used: Container[str]) -> None:
+        """A checked setting that is not used may be given only at its default."""
+        for name, value in given.items():
+            if name not in used and value != (setting := self.setting(name)).default:
+                raise Error(f"{name} applies only with {setting.when[0]}={' or '.join(setting.when[1:])}.")
 
     def label(self, given: Mapping[str, Any], named: Iterable[str], lead: str | None = None) -> str:
         """Like 'td0 alpha=0.05', which a comparison reads back: its name or another lead, then some settings."""
@@ -138,6 +164,7 @@ class Process(ABC):
 
     def __init__(self, algorithm: Any, task: Task, settings: Settings) -> None:
         self.algorithm, self.settings, self.tape = algorithm, settings, blank_tape(1)
+        self.curves: tuple[str, ...] = algorithm.curves
         self.attach(task)
         self._first_task = self.task
         self.memory = self.remember()
@@ -159,6 +186,17 @@ class Process(ABC):
         self.counted = self.mdp.deciding & np.isfinite(self.truth)
         """The states whose error counts."""
 
+    def measure_further(self) -> None:
+        """Call it before the first step."""
+        self.curves = self.algorithm.curves + self.algorithm.further_curves
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """[state, action]: the regret of a move. No rows unless that is measured."""
+        if "regret" not in self.curves:
+            return _NO_GAPS
+        return self.task.once("gaps", lambda: exact.gaps(self.mdp, self.truth))
+
     @abstractmethod
     def remember(self) -> Memory:
         """The memory at the start. It holds at least `clock`, one record, and `V`."""
@@ -174,7 +212,7 @@ class Process(ABC):
         """Be told that this is to go over another's past again."""
 
     def start_values(self, *more_axes: int) -> np.ndarray:
-        shape, init = (self.mdp.states, *more_axes), self.settings[INIT]
+        shape, init = (self.mdp.states, *more_axes), self.algorithm.init(self.settings, self.mdp)
         if isinstance(init, ValueTable):  # it speaks of the world at the start, whatever was painted since
             first, policy = self._first_task, self.settings[POLICY] if self.algorithm.predicts else None
             table = first.once(
@@ -298,6 +336,13 @@ class Process(ABC):
         if not self.has_policy:
             return np.nan
         return exact.earned(self.mdp, self.choices(self.action_values())[1], self.starts, self.task.check)
+
+    def running_sums(self) -> dict[str, float]:
+        """Those of its curves, as they stand after the latest move."""
+        if "total_reward" not in self.curves:
+            return {}
+        sums = {"total_reward": float(self.clock["paid_before"] + self.clock["paid"])}
+        return sums | {"regret": float(self.clock["regret"])} if "regret" in self.curves else sums
 
     def error(self) -> tuple[float, float, int]:
         """The RMS error, the largest error and its state; NaN where no state counts."""

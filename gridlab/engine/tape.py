@@ -14,6 +14,8 @@ EVALUATION, MAXIMUM, IMPROVEMENT, ESTIMATED, SAMPLED, TRACED = range(6)
 STATE_VALUE, ACTION_VALUE, BEST_ACTION, MEAN_ACTION, OTHER_TABLE = range(5)
 # Where an importance weight acts: nowhere, on the target, on the step, or through a weighted mean
 UNWEIGHTED, ON_TARGET, ON_STEP, WEIGHTED_MEAN = range(4)
+# The `table` of an update on an estimated model: a step toward the target, a solved value, or an unknown action's
+STEPPED, SOLVED, HOPED = range(3)
 # Who chose an action
 BY_POLICY, BY_CHANCE, BY_HAND, BY_TABLE = range(4)
 
@@ -28,22 +30,27 @@ TERM = record_type("action state", "chance reward value")
 TOTAL, REST, MOST_TERMS = -1, -2, 8
 """In place of a term's state: an action's total, with its chance under the policy; and the sum of its outcomes past the
 first few, with their number."""
-MOVE = record_type("step episode t state action outcome next end chooser", "reward")
-_HEAD = record_type("since watch updates terms")
+MOVE = record_type("step episode t state action outcome next end chooser", "reward regret")
+OPTION = record_type("step first action", "value chance term tries setting")
+"""An action as it stood when that of move `step` was chosen. `first` names the choice. `setting` is ε, τ or c, and
+`term` what led to the chance: its greedy share, its weight or its bonus."""
+_HEAD = record_type("since watch updates terms options choice")
 
 
 class Tape(NamedTuple):
-    """Three rings. From step `head.since` on all is recorded; before it, only the updates of state `head.watch`."""
+    """Four rings. From step `head.since` on all is recorded; before it, only the updates of state `head.watch`."""
 
     head: Record
     updates: np.ndarray
     terms: np.ndarray
     moves: np.ndarray
+    options: np.ndarray
 
 
 def blank_tape(size: int) -> Tape:
-    head = np.array([(NEVER, -1, 0, 0)], _HEAD)[0]
-    return Tape(head, np.zeros(size, UPDATE), np.zeros(min(size * 16, 65_536), TERM), np.zeros(size, MOVE))
+    head = np.array([(NEVER, -1, 0, 0, 0, 0)], _HEAD)[0]
+    terms, options = np.zeros(min(size * 16, 65_536), TERM), np.zeros(min(size * 4, 16_384), OPTION)
+    return Tape(head, np.zeros(size, UPDATE), terms, np.zeros(size, MOVE), options)
 
 
 def erase_updates(tape: Tape) -> None:
@@ -52,7 +59,7 @@ def erase_updates(tape: Tape) -> None:
 
 def erase(tape: Tape) -> None:
     erase_updates(tape)
-    tape.moves["step"] = 0
+    tape.moves["step"] = tape.options["step"] = 0
 
 
 def latest_updates(tape: Tape, after: int = 0) -> np.ndarray:
@@ -68,11 +75,34 @@ def terms_of(tape: Tape, update: Record) -> np.ndarray | None:
     return tape.terms[(update["first_term"] + np.arange(update["terms"])) % len(tape.terms)]
 
 
+def weight_terms(tape: Tape, update: Record, count: int) -> np.ndarray | None:
+    """With features, a term for each weight follows an update's own.
+
+    In these, `action` is the feature, `chance` its size, and the weight goes from `reward` to `value`.
+    """
+    if terms_of(tape, update) is None:
+        return None
+    return tape.terms[(update["first_term"] + update["terms"] + np.arange(count)) % len(tape.terms)]
+
+
 def moves_between(tape: Tape, after: int, until: int) -> np.ndarray:
     """The moves that are still on the tape, of those numbered from `after` + 1 to `until`."""
     steps = np.arange(max(after, until - len(tape.moves), 0), until) + 1
     moves = tape.moves[steps % len(tape.moves)]
     return moves[moves["step"] == steps]
+
+
+def options_at(tape: Tape, step: int) -> np.ndarray:
+    """What the action of a move was chosen from, or nothing if that is not whole on the tape."""
+    found = tape.options[tape.options["step"] == step]
+    first = found["first"].max(initial=0)  # after an edit it may have chosen again
+    found = found[(found["first"] == first) & (tape.head["options"] - first <= len(tape.options))]
+    return found[found["action"].argsort()]
+
+
+@inline
+def new_choice(tape: Tape) -> None:
+    tape.head.choice = tape.head.options
 
 
 @inline

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gridlab.engine.process import FURTHER
 from gridlab.engine.settings import (
     DEFAULT_EPISODES,
     EPISODES,
@@ -23,6 +24,8 @@ from gridlab.experiments.variants import Variant
 
 MOST_POINTS = 2**17
 """On one curve. Beyond that, a point is the mean of several episodes."""
+MOST_WEIGHTS = 32
+"""In a plot of the weights."""
 MOST_BYTES = 2**30
 _ALL_POINTS = 2**20
 _STEP_POINTS = 100
@@ -44,7 +47,7 @@ class Plan:
         self.plans = not variant.algorithm.learns
         self.own = not variant.algorithm.recorded
         """Whether it is one's own code, which runs in child processes and does not count its backups."""
-        self.certain = self.plans and not self.own and settings[INIT] != "random"
+        self.certain = self.plans and not self.own and settings[INIT] != "random" and not setup.redraw
         """Whether all seeds give the same, so that one stands for all."""
         self.seeds = 1 if self.certain else setup.seeds
         SEED.check(settings[SEED] + self.seeds - 1)
@@ -58,7 +61,8 @@ class Plan:
             self.index = np.union1d(np.arange(min(self.limit, 4096)), _widening(self.limit, 1.01))
         else:
             self.index = self._spread(_STEP_POINTS)
-        self.curves = list(variant.algorithm.curves)
+        self.further = not setup.asked.isdisjoint(FURTHER)
+        self.curves = [*variant.algorithm.curves, *variant.algorithm.further_curves * self.further]
         if setup.first_actions and not self.plans:
             self.curves.append("first_action")
         self.effort = _PYTHON_EFFORT if self.own else variant.algorithm.effort(settings, self.states)
@@ -97,6 +101,8 @@ class Plan:
             halts["cell"] = self._spread(_LOOKS)
         if "bias-variance" in asked:
             halts["values"] = self._spread(_LOOKS if self.states <= 10_000 else 10)
+        if "weights" in asked:
+            halts["weights"] = self._spread(_LOOKS)
         if "estimates" in asked:
             tens = [0, *(10**k for k in range(4) if 10**k < self.limit), self.limit]
             halts["row"] = np.unique(np.minimum(self.setup.at or tens, self.limit))
@@ -115,7 +121,7 @@ class Plan:
     @property
     def bytes(self) -> int:
         """The size of one seed's measurements."""
-        widths = {"values": self.states, "row": self.setup.world.shape[-1]}
+        widths = {"values": self.states, "row": self.setup.world.shape[-1], "weights": MOST_WEIGHTS}
         looks = sum(len(halts) * widths.get(name, 2) for name, halts in self.halts.items())
         return 8 * (len(self.curves) * len(self.index) + looks)
 

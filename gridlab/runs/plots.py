@@ -2,19 +2,35 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.charts import Chart, Series
+from gridlab.engine.features.learner import LinearLearner
+from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.numbers import number_in
 from gridlab.runs.retrace import CellStory
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
+from gridlab.wording import lowered
 
-LABELS = {"delta": "largest change", "rms_error": "RMS error", "return": "return", "length": "episode length"}
+LABELS = {
+    "delta": "largest change",
+    "rms_error": "RMS error",
+    "return": "return",
+    "length": "episode length",
+    "undiscounted_return": "undiscounted return",
+    "total_reward": "total reward",
+    "regret": "regret",
+    "optimal_actions": "share of optimal actions",
+}
+FITS = {"best-fit": "best fit", "fixed-point": "TD's fixed point"}
+
+SMOOTHED = ("return", "length", "undiscounted_return", "optimal_actions")
+"""The curves of single episodes, which are noisy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +46,8 @@ class Track:
     curves: dict[str, np.ndarray]
     expected: tuple[str, float] | None
     """The true value of the starts, with its name: what a return can be compared with."""
+    latest: dict[str, float] = field(default_factory=dict)
+    """The step and the running sums now, which may be within an episode."""
 
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
@@ -45,23 +63,30 @@ class Track:
             if algorithm.learns and math.isfinite(mean)
             else None
         )
-        return cls(
-            label, algorithm.kind, algorithm.recorded, run.units, *run.curves.table(run.now.iteration, most), expected
-        )
+        table, latest = run.curves.table(run.now.iteration, most), {"step": run.now.step, **run.process.running_sums()}
+        if isinstance(run.process, LinearLearner) and run.process.gappy:  # means over the gaps would all be unknown
+            index, curves = run.curves.table(run.now.iteration)
+            known = np.flatnonzero(~np.isnan(curves["rms_error"]))
+            known = known[:: len(known) // most + 1]
+            table = index[known], {name: curve[known] for name, curve in curves.items()}
+        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest)
 
 
-def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1) -> Chart:
+def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_move: bool = False) -> Chart:
     """One metric of each run that has it. Planners side by side are placed by the backups that they spent."""
     units = {track.units[:2] for track in tracks}
     planners = tracks[0].kind == "planning"
     # A student's code counts no backups, so beside it all are placed by their sweeps or episodes.
     by_steps = len(tracks) > 1 and (planners or len(units) > 1) and all(track.counts_steps for track in tracks)
+    by_steps |= by_move and all(track.kind != "planning" for track in tracks)
     series: list[Series] = []
     for look, track in enumerate(tracks):
         if metric in track.curves:
             x, y = track.curves["step"] if by_steps else track.iterations, track.curves[metric]
             window = round(smoothing * (len(x) - 1) / max(track.iterations[-1], 1))
-            if window > 1 and metric in ("return", "length"):
+            if by_steps and metric in track.latest and track.latest["step"] > x[-1]:
+                x, y = np.append(x, track.latest["step"]), np.append(y, track.latest[metric])
+            if window > 1 and metric in SMOOTHED:
                 series += [Series("", x, y, kind="faint", look=look)] * (len(tracks) == 1)
                 y = _smoothed(y, window)
             series.append(Series(track.label, x, y, look=look))
@@ -137,6 +162,12 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], space: Space, st
         if look == len(shots) - 1:
             series.append(Series("true", row.x, truth, kind="truth" if few else "line", look=7))
     return Chart("", row.label, "value", tuple(series), x_words=row.words)
+
+
+def weight_names(weights: np.ndarray, problem: Problem) -> list[str]:
+    """In the order of `weights.flat`."""
+    actions = [f"({problem.space.sign(action)})" for action in problem.actions] if weights.ndim > 1 else [""]
+    return [f"w{lowered(feature + 1)}{action}" for feature in range(len(weights)) for action in actions]
 
 
 def story_charts(story: CellStory, beside: Mapping[str, CellStory], cell: str, unit: str) -> tuple[Chart, Chart]:

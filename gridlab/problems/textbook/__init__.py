@@ -1,11 +1,14 @@
 """The problems without a grid that courses teach with."""
 
 from gridlab.problems.textbook import (
+    baird,
     bandit,
     blackjack,
     car_rental,
     forest,
     gambler,
+    left_or_right,
+    long_walk,
     racing_car,
     recycling_robot,
     river_swim,
@@ -19,7 +22,10 @@ PROBLEMS = {
     "forest": forest.PROBLEM,
     "river-swim": river_swim.PROBLEM,
     "bandit": bandit.PROBLEM,
+    "left-or-right": left_or_right.PROBLEM,
     "gambler": gambler.PROBLEM,
     "car-rental": car_rental.PROBLEM,
     "blackjack": blackjack.PROBLEM,
+    "random-walk-1000": long_walk.PROBLEM,
+    "baird": baird.PROBLEM,
 }
