@@ -32,6 +32,12 @@ VARIANTS = [
     ("double-q", {"alpha": "1/n"}),
     ("dyna-q", {"kappa": 0.01}),
     ("model-based", {"gamma": 1}),
+    ("expected-sarsa", {"exploration": "softmax", "alpha": "1/n", "alpha_power": 0.7}),
+    ("sarsa", {"exploration": "ucb", "c": 0.5}),
+    ("off-policy-mc-control", {"exploration": "ucb", "init": 2}),
+    ("mc-control", {"epsilon": 0.8, "epsilon_decay": 0.7, "epsilon_min": 0.2}),
+    ("r-max", {"m": 2}),
+    ("r-max", {"m": 1, "r_max": 2, "gamma": 1}),
 ]
 every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=str)
 
@@ -162,6 +168,7 @@ def _truth(predicts):
 def test_it_nears_the_truth_on_a_world_with_slip(name):
     small = world(". . G / . . .", slip=0.2, step_reward=-0.1, gamma=0.8, policy="↑→ ↑→ . / ↑→ ↑→ ↑→")
     wanted = {"episodes": 40_000, "alpha_decay": 0.99985, "epsilon": 0.5, "epsilon_decay": 0.9999, "theta": 1e-7}
+    wanted["m"] = 2000
     if name == "off-policy-mc-control":
         wanted |= {"epsilon_decay": 1}
     declared = catalogue()[name]

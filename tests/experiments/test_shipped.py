@@ -11,7 +11,6 @@ from gridlab.formats.world_file import built_in_names
 
 def test_names_do_not_clash():
     names = [*shipped_setups(), *lessons(), *built_in_names()]
-    assert len(shipped_setups()) == 7
     assert len(set(names)) == len(names)
 
 
@@ -61,8 +60,26 @@ def test_importance_sampling():
     assert weighted.y[-1] < 0.005
 
 
+def test_ten_armed_testbed():
+    found = gridlab.compare("ten-armed-testbed", seeds=500)
+    assert found.chart().levels == (("optimum", pytest.approx(1.54, abs=0.06)),)  # the mean best of ten normal draws
+    rewards, shares = (
+        [one.y[951:].mean() for one in found.chart(metric=name).series] for name in ("return", "optimal_actions")
+    )
+    assert_allclose(rewards, [1.0, 1.3, 1.4], atol=0.08)
+    assert_allclose(shares, [0.35, 0.6, 0.8], atol=0.05)
+
+
+def test_ucb_testbed():
+    ucb, dithering = (series.y for series in gridlab.compare("ucb-testbed", seeds=500).chart().series)
+    assert ucb[1:11].mean() == pytest.approx(0, abs=0.06)
+    assert ucb[11] > ucb[13:17].mean() + 0.2  # the spike, once every arm has had its turn
+    assert_allclose([ucb[951:].mean(), dithering[951:].mean()], [1.48, 1.38], atol=0.06)
+
+
 def test_double_learning():
-    single, double = gridlab.compare("double-learning", seeds=400).chart().series
+    single, double = gridlab.compare("double-learning", seeds=1000).chart().series
+    assert single.y[90:111].mean() == pytest.approx(0.48, abs=0.05)
     assert_allclose([single.y[1], double.y[1]], 0.5, atol=0.08)
     assert np.nanmax(single.y) > 0.85 > 0.65 > np.nanmax(double.y)
     assert 0.05 < double.y[250:].mean() < 0.08 < single.y[250:].mean()
