@@ -195,11 +195,12 @@ class StudentProcess(Process):
         return float(self.clock["paid"]), float(self.clock["regret"])
 
     def _regrets(self, moves: np.ndarray) -> np.ndarray:
-        return self.gaps[moves["state"], moves["action"]] if len(self.gaps) else np.zeros(len(moves))
+        gaps = self.gaps
+        return gaps[moves["state"].astype(int), moves["action"].astype(int)] if len(gaps) else np.zeros(len(moves))
 
     def _summed(self, sums: Sums, moves: np.ndarray) -> Sums:
         """Move by move, so that the last bits do not depend on how many come at once."""
-        if not len(moves):
+        if not len(moves) or "total_reward" not in self.curves:
             return sums
         paid, regret = np.append(sums[0], moves["reward"]), np.append(sums[1], self._regrets(moves))
         return paid.cumsum()[-1], regret.cumsum()[-1]

@@ -55,6 +55,8 @@ def short(name, iterations=12, **settings):
     """Settings for a brief run in which some episodes are cut."""
     if name in PLANNERS:
         return {"sweeps": iterations, "theta": 0.01, "init": "random", "seed": 3, **settings}
+    if name == "r-max":  # it has no start values, and would know nothing yet
+        settings = {"m": 2} | {key: value for key, value in settings.items() if key != "init"}
     return {"episodes": iterations, "max_episode_steps": 14, "seed": 3, **settings}
 
 

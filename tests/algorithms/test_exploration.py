@@ -123,7 +123,7 @@ def test_r_max_ends_on_the_optimum_of_a_sure_world(gamma):
     """At γ = 1, bumping into a wall is a free loop that must not keep its optimism."""
     sure = world("S . # / . . G", gamma=gamma, slip=0)
     result = gridlab.run(sure, "r-max", m=1, episodes=40)
-    assert_allclose(result.values, gamma ** np.array([[2, 1, np.nan], [1, 0, 0]]) * [[1, 1, 1], [1, 1, 0]])
+    assert_allclose(result.values, [[gamma**2, gamma, np.nan], [gamma, 1, 0]])
 
 
 def test_r_max_learns_an_action_anew_that_an_edit_has_changed():
