@@ -46,6 +46,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--at", metavar="N,N,...", callback=_numbers, help="The episodes after which estimates are shown.")
 @click.option("--cell", metavar="ROW,COL", callback=_numbers, help="The cell of estimate and squared_error.")
 @click.option("--first-actions", metavar="A,A,...", callback=_names, help="The actions that first_action counts.")
+@click.option("--redraw", is_flag=True, default=None, help="Give each seed a bandit with arms of its own.")
 @click.option("--also", metavar="NAME,...", callback=_names, help="Costly metrics or charts to add to the table.")
 @terminal.excel_option
 @terminal.legend_option
@@ -60,7 +61,8 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     terminal.check_pictures(options)
     files = [(options["csv"], Kind.COMPARISON), (options["plot"], Kind.PICTURE), (options["save"], Kind.SETUP)]
     read = None if is_setup(world) else world  # a set-up may be saved over itself
-    keys = {key: options[key] for key in ("seeds", "metric", "against", "score", "at", "cell", "first_actions", "also")}
+    names = "seeds", "redraw", "metric", "against", "score", "at", "cell", "first_actions", "also"
+    keys = {key: options[key] for key in names}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
     setup = setup_for(found or world, runs, keys | {"plot": options["chart"]} | given_settings(options))
     outputs = Outputs(files, [read, options["replay"], *(table.path for table in setup.tables.values())])

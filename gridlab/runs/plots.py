@@ -22,7 +22,7 @@ LABELS = {
     "undiscounted_return": "undiscounted return",
     "total_reward": "total reward",
     "regret": "regret",
-    "optimal_actions": "share of optimal actions",
+    "optimal_actions": "optimal actions",
 }
 
 SMOOTHED = ("return", "length", "undiscounted_return", "optimal_actions")

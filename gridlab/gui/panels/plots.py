@@ -35,9 +35,9 @@ class Plots(QWidget):
         self.smoothing = Picker("Smoothing", _SMOOTHING)
         self.smoothing.setCurrentIndex(1)
         self.smoothing.activated.connect(self._redraw)
-        self.metric = Picker("Curve", {"": "usual curves"} | {name: LABELS[name] for name in FURTHER})
+        self.curve = Picker("Curve", {"": "usual curves"} | {name: LABELS[name] for name in FURTHER})
         self.axis = Picker("Time axis", {False: "by episode", True: "by move"})
-        for picker in (self.metric, self.axis):
+        for picker in (self.curve, self.axis):
             picker.activated.connect(self._redraw)
             picker.hide()
         self.remark = label(role="help")
@@ -49,7 +49,7 @@ class Plots(QWidget):
         area.setMinimumHeight(90)
         area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.smoothing.hide()
-        head = row(*self.tabs.values(), 8, self.remark, None, self.metric, self.axis, self.smoothing, spacing=2)
+        head = row(*self.tabs.values(), 8, self.remark, None, self.curve, self.axis, self.smoothing, spacing=2)
         self.setLayout(column(head, area, spacing=0, margin=4))
 
     @property
@@ -68,7 +68,7 @@ class Plots(QWidget):
 
     def pick(self, metric: str, by_move: bool) -> None:
         """A metric that is not on the list stands for the usual curves."""
-        self.metric.setCurrentIndex(max(self.metric.findData(metric), 0))
+        self.curve.setCurrentIndex(max(self.curve.findData(metric), 0))
         self.axis.setCurrentIndex(by_move)
         self._redraw()
 
@@ -90,8 +90,8 @@ class Plots(QWidget):
         charts, remark = {"curves": self._curves, "row": self._row, "cell": self._cell}[self.page](self._frame)
         self.remark.setText(remark)
         learners = self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
-        picked = self.metric.currentData()
-        self.metric.setVisible(learners)
+        picked = self.curve.currentData()
+        self.curve.setVisible(learners)
         self.axis.setVisible(learners and bool(picked))
         self.smoothing.setVisible(learners and picked in ("", *SMOOTHED))
         while len(self.views) < len(charts):
@@ -114,7 +114,7 @@ class Plots(QWidget):
         smoothing = self.smoothing.currentData()
         binned = max((int(track.iterations[1]) for track in frame.tracks if len(track.iterations) > 1), default=1)
         remark = f"Each point is a mean of {binned:,}." * (binned > smoothing and "return" in known)
-        if (picked := self.metric.currentData()) in known:
+        if (picked := self.curve.currentData()) in known:
             return [curve_chart(frame.tracks, picked, smoothing, self.axis.currentData())], remark * (
                 picked in SMOOTHED
             )
