@@ -1,14 +1,12 @@
 import numpy as np
 import pytest
 
-from tests.gui.test_teaching import words
-
 
 def test_only_the_chosen_ways_settings_are_in_the_form(user):
     user.pick("q-learning")
     panel = user.window.algorithms
     assert not panel.fields["exploration"].isVisible()
-    user.set(epsilon=0.3).press("More settings", panel)
+    user.set(epsilon=0.3).press(panel.fold.link.text(), panel)
     assert not any(panel.fields[name].isVisible() for name in ("temperature", "c", "alpha_power"))
     user.choose(panel.fields["exploration"], "softmax").settle()
     assert panel.fields["temperature"].isVisible()
@@ -16,7 +14,7 @@ def test_only_the_chosen_ways_settings_are_in_the_form(user):
     assert user.window.workspace.choice.settings == {"exploration": "softmax"}
     user.menu("Step").settle()
     assert user.frame.explanation.choice.head == ["", "Q", "weight", "chance"]
-    assert "How it chose" in words(user)
+    assert "How it chose" in user.window.explain.details.text()
 
 
 def test_the_plot_turns_to_regret_by_move(start):
