@@ -25,7 +25,7 @@ LABELS = {
     "undiscounted_return": "undiscounted return",
     "total_reward": "total reward",
     "regret": "regret",
-    "optimal_actions": "share of optimal actions",
+    "optimal_actions": "optimal actions",
 }
 FITS = {"best-fit": "best fit", "fixed-point": "TD's fixed point"}
 
