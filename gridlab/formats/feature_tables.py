@@ -56,7 +56,7 @@ def feature_text(mdp: MDP, x: Features) -> str:
     if ((layers != table).any(2) & live).any():
         raise Error("Features that differ between the layers of a grid cannot be written as a table.")
     states = np.flatnonzero(live.any(0))
-    header = tables.text_row([*tables.state_columns(mdp), *(f"x{k + 1}" for k in range(x.total))])
+    header = tables.text_row([*tables.state_columns(mdp.space.named), *(f"x{k + 1}" for k in range(x.total))])
     rows = "".join(tables.number_rows(table[states])).splitlines()
     cells = zip(*(column.tolist() for column in tables.state_cells(mdp, states, tables.PLAIN)), rows, strict=True)
     return header + "".join(",".join(map(str, line)) + "\n" for line in cells)
@@ -67,7 +67,9 @@ def _read(text: str, mdp: MDP) -> np.ndarray:
     lines = text.removeprefix("\ufeff").splitlines()
     header = find_header(lines, lambda names: "state" in names or {"row", "col"} <= names)
     if not header:
-        raise Error(f"the header is missing. It reads {','.join(tables.state_columns(mdp))},x1,x2 and so on.")
+        raise Error(
+            f"the header is missing. It reads {','.join(tables.state_columns(mdp.space.named))},x1,x2 and so on."
+        )
     titles = next(split_lines([lines[header.top]], header.separator))  # `header` has only the start of a long line
     keys = [header.names.index(name) for name in (("state",) if "state" in header.names else ("row", "col"))]
     columns = [place for place, title in enumerate(titles) if title.strip() and place not in keys]

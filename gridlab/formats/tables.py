@@ -79,6 +79,10 @@ def text_row(cells: Iterable[Any], dialect: Dialect = PLAIN) -> str:
     return dialect.separator.join(map(written, cells)) + "\n"
 
 
+def state_columns(named: bool) -> tuple[str, ...]:
+    return ("state",) if named else ("row", "col")
+
+
 def state_cells(mdp: MDP, states: np.ndarray, dialect: Dialect) -> tuple[np.ndarray, ...]:
     """A column of names, or two of coordinates."""
     return (_names(mdp, states, dialect),) if mdp.space.named else mdp.space.coordinates(states)
@@ -108,7 +112,7 @@ def state_rows(
     """`table` holds one layer or, with None, all of them. Then the states are named, as in '0,1 with red key'."""
     present, named = mdp.present if layer is None else mdp.present[mdp.layer(layer)], mdp.space.named or layer is None
     states = np.flatnonzero(present)
-    yield text_row([*(("state",) if named else ("row", "col")), *columns], dialect)
+    yield text_row([*state_columns(named), *columns], dialect)
     table = table.reshape(len(present), len(columns))[states]
     if not named:
         yield from number_rows(table, dialect, mdp.space.coordinates(states))

@@ -150,10 +150,10 @@ def test_a_living_windows_work_is_not_offered(user):
 
 def test_the_theme_and_the_layout_are_remembered(start):
     user = start().menu("Dark Theme")
-    user.window.bottom.hide()
+    user.window.panels.bottom.hide()
     user.window.close()
     again = start()
-    assert (again.pixel(0, 0).max() < 90, again.window.bottom.isHidden()) == (True, True)
+    assert (again.pixel(0, 0).max() < 90, again.window.panels.bottom.isHidden()) == (True, True)
 
 
 def test_an_unexpected_error_keeps_the_work(user, capsys):

@@ -140,6 +140,8 @@ class User:
         return self
 
     def press(self, text, within=None):
+        for _ in range(6):  # a button that has just come has no size until the layouts around it have followed
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         buttons = (within or self.window).findChildren(QAbstractButton)
         QTest.mouseClick(next(one for one in buttons if one.text().replace("&", "") == text and one.isVisible()), LEFT)
         return self

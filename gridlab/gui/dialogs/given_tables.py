@@ -1,6 +1,7 @@
 """Policies and start values that are tables: typed, opened, or taken from the run on the screen."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -108,11 +109,15 @@ def _draft(setting: Setting, held: object, task: Task, by_action: bool) -> str:
     if setting.name != INIT.name:
         word = held if held in POLICY.words else "uniform"
         name = "behaviour" if (setting.name, word) == (BEHAVIOUR.name, "painted") else str(word)
-        return "".join(tables.action_rows(mdp, np.where(mdp.available, task.policy(name), 0)))
+        return _by_state(mdp, mdp.actions, np.where(mdp.available, task.policy(name), 0))
     values = np.where(mdp.deciding, held if isinstance(held, float) else 0.0, 0)
     if by_action:
-        return "".join(tables.action_rows(mdp, np.where(mdp.available, values[:, None], np.nan)))
-    if mdp.space.named:
-        return "".join(tables.value_rows(mdp, values))
+        return _by_state(mdp, mdp.actions, np.where(mdp.available, values[:, None], np.nan))
+    if mdp.space.named or mdp.space.layers > 1:
+        return _by_state(mdp, ["value"], values)
     words = np.where(mdp.present, list(map(written, values.tolist())), "#")
     return "".join("  ".join(word.rjust(4) for word in row) + "\n" for row in words.reshape(mdp.space.sides).tolist())
+
+
+def _by_state(mdp: MDP, columns: Sequence[str], table: np.ndarray) -> str:
+    return "".join(tables.state_rows(mdp, columns, table, tables.PLAIN, None if mdp.space.layers > 1 else 0))

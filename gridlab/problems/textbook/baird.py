@@ -14,7 +14,10 @@ from gridlab.problems.textbook.listing import listed
 
 def baird() -> MDP:
     states = range(1, 8)
-    actions = {"dashed": [(1 / 6, upper, 0) for upper in states[:6]], "solid": [(1, 7, 0)]}
+    actions: dict[str, list[tuple[float, int, float]]] = {
+        "dashed": [(1 / 6, upper, 0) for upper in states[:6]],
+        "solid": [(1, 7, 0)],
+    }
     policies = {"policy": [(0, 1)] * 7, "behaviour": [(6 / 7, 1 / 7)] * 7}
     layout = (*((x, 0) for x in range(6)), (2.5, 1.6))
     mdp = listed(dict.fromkeys(states, actions), dict.fromkeys(states, 1 / 7), 0.99, layout, policies=policies)
