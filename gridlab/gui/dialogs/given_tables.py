@@ -16,6 +16,7 @@ from gridlab.formats.state_tables import PolicyTable, StateTable, ValueTable
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.workspace import Workspace, carried
+from gridlab.mdp.model import MDP
 from gridlab.runs.choice import Choice
 from gridlab.runs.snapshot import of_run
 from gridlab.setting import Setting, written
