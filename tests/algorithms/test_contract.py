@@ -53,7 +53,7 @@ def test_the_catalogue_holds_the_promised_names():
 @every_variant
 def test_stepping_playing_and_the_command_line_agree(name, settings, tmp_path, capsys):
     settings, rng = short(name, 30, **settings), random.Random(0)
-    played = Run(Task(SLIPPERY), name, settings, rewindable=False)
+    played = Run(Task(SLIPPERY), name, settings, rewindable=False, further=True)
     played.finish()
 
     stepped = begin(SLIPPERY, name, **settings)
