@@ -57,7 +57,7 @@ def test_an_algorithm_is_added_with_one_file(extended):
     words = "-m gridlab run random-walk simple-actor --beta 0.25 --alpha 0.5 --replay moves.csv --explain"
     done = extended(*words.split())
     assert done.stdout == "0.0,0.0,2.0,1.0,0.0,0.0,0.0\n"
-    assert "V(0,3) ← 0 + 0.5·[0 + 1·2 − 0] = 1" in done.stderr
+    assert "V(C) ← 0 + 0.5·[0 + 1·2 − 0] = 1" in done.stderr
     run = "gridlab.run('random-walk', 'simple-actor', beta=0.25, replay='moves.csv')"
     assert float(extended("-c", f"import gridlab; print({run}.policy[0, 2].max())").stdout) == pytest.approx(
         math.e / (1 + math.e)

@@ -12,6 +12,7 @@ from gridlab.algorithms import catalogue
 from gridlab.classroom import check_table
 from gridlab.cli import main
 from gridlab.runs.choice import Choice, captions
+from tests.algorithms.cases import taken
 
 RACING = {
     "cool": {"slow": [(1, "cool", 1)], "fast": [(0.5, "cool", 2), (0.5, "warm", 2)]},
@@ -141,7 +142,7 @@ def test_a_table_runs_as_the_same_painted_policy_and_number(name):
     names = {setting.name for setting in catalogue()[name].settings}
     short = {"episodes": 4} if "episodes" in names else {}
     given = gridlab.run(LINE, name, **short, **{key: table for key, table in tables.items() if key in names})
-    expected = gridlab.run(painted, name, init=2, **short)
+    expected = gridlab.run(painted, name, **taken(name, init=2), **short)
     np.testing.assert_array_equal(given.values, expected.values)
     assert pickle.loads(pickle.dumps(given)).settings == given.settings
 

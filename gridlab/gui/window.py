@@ -131,6 +131,7 @@ class Window(QMainWindow):
         self.notes.cured.connect(workspace.cure)
         self.files.setup_opened.connect(self.exports.follow_setup)
         self.course.player.stepped.connect(self._bring_into_sight)
+        self.course.player.stepped.connect(lambda _: self.exports.follow_setup(self.course.player.lesson))
         self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))
         self.viewing.backward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(-1)))
         self.viewing.dark.toggled.connect(self._restyle)

@@ -13,9 +13,12 @@ _PHRASES = {
     "visits": "{}-visit",
     "trace": "{} traces",
     "weighting": "{}",
+    "exploration": "{}",
+    "features": "{}",
     "policy": "policy: {}",
     "behaviour": "behaviour: {}",
 }
+_WORDS = {"epsilon-greedy": "ε-greedy", "ucb": "UCB", "fourier": "Fourier"}
 
 
 class Choice(NamedTuple):
@@ -39,7 +42,7 @@ def caption(algorithm: Algorithm, given: Mapping[str, Any], named: Iterable[str]
             written(value).replace("e-0", "e-").replace("-", "−") if isinstance(value, int | float) else written(value)
         )
         if algorithm.recorded and setting.name in _PHRASES:
-            parts.append(_PHRASES[setting.name].format(text))
+            parts.append(_PHRASES[setting.name].format(_WORDS.get(text, text)))
         else:
             parts.append(f"{symbol(setting)} = {text}")
     return ", ".join(filter(None, parts))

@@ -51,6 +51,11 @@ def grid(text):
     return np.array([row.replace("#", "nan").split() for row in text.split("/")], float)
 
 
+def taken(name, **settings):
+    """Those of the settings that this algorithm has."""
+    return {one.name: settings[one.name] for one in catalogue()[name].settings if one.name in settings}
+
+
 def short(name, iterations=12, **settings):
     """Settings for a brief run in which some episodes are cut."""
     if name in PLANNERS:

@@ -19,7 +19,19 @@ from gridlab.problems.grid.directions import STEPS
 from gridlab.runs import history
 from gridlab.runs.causes import main_cause
 from gridlab.runs.run import Run
-from tests.algorithms.cases import ALL, LEARNERS, PLANNERS, SLIPPERY, begin, finished, seek, short, state_of, world
+from tests.algorithms.cases import (
+    ALL,
+    LEARNERS,
+    PLANNERS,
+    SLIPPERY,
+    begin,
+    finished,
+    seek,
+    short,
+    state_of,
+    taken,
+    world,
+)
 
 VARIANTS = [
     *((name, {}) for name in ALL),
@@ -288,7 +300,7 @@ def test_an_untrained_learner_is_worth_what_acting_at_random_is(name):
 @pytest.mark.parametrize("name", [name for name in LEARNERS if catalogue()[name].kind == "control"])
 def test_the_policy_shown_is_the_one_that_it_acts_by(name):
     """From one moment, with many random numbers, it makes the moves of the policy that it shows, apart from ε."""
-    run = begin(world("X S G", actions=["left", "right"], slip=0), name, episodes=3000, seed=1)
+    run = begin(world("X S G", actions=["left", "right"], slip=0), name, **taken(name, episodes=3000, seed=1, m=1))
     seek(run, "episode", 3)
     shown, took = run.process.estimates().policy[1], []
     before = process.copied(run.process.memory)

@@ -202,7 +202,7 @@ def test_labels_and_worksheets_name_only_the_settings_in_use():
     ways = ["epsilon-greedy", "ucb c=1", "ucb c=2"]
     assert [variant.label for variant in setup.variants()] == [f"sarsa exploration={way}" for way in ways]
     pair = [Choice(variant.algorithm, variant.settings) for variant in setup.variants()[::2]]
-    assert captions(pair, short=True) == ["exploration=epsilon-greedy", "exploration=ucb"]
+    assert captions(pair, short=True) == ["ε-greedy", "UCB"]
     sheet = repr(vars(worksheet(begin(LINE, "expected-sarsa", exploration="softmax", temperature=0.5))))
     assert "exp(Q / 0.5)" in sheet
     assert "ε" not in sheet

@@ -8,7 +8,7 @@ import gridlab
 from gridlab.engine.task import Task
 from gridlab.runs.run import Run
 from tests.algorithms import textbook
-from tests.algorithms.cases import LEARNERS, SLIPPERY, begin, finished, table, world
+from tests.algorithms.cases import LEARNERS, SLIPPERY, begin, finished, table, taken, world
 
 LINE = world(". . . T", gamma=0.5)
 RIGHTWARD = world(". . . T", gamma=1, policy="→ → → .")
@@ -171,7 +171,7 @@ def test_a_terminal_pays_once(name, pay, expected):
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_cut_episode_is_not_a_finished_one(name):
     endless = world(". .", step_reward=1, gamma=0.99)
-    settings = {} if name == "model-based" else {"alpha": 0.1}
+    settings = taken(name, alpha=0.1)
     result = gridlab.run(endless, name, max_episode_steps=5, episodes=30_000, **settings)
     assert result.values[0] == approx([100, 100], abs=3)
     assert result.cuts == 30_000

@@ -16,6 +16,7 @@ from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.explain.explanation import Explanation
 from gridlab.runs.run import Run
+from tests.algorithms.cases import taken
 
 
 def next_question(quiz):
@@ -104,7 +105,7 @@ CASES = [(name, {}) for name in catalogue()] + [
 def test_what_is_shown_leads_to_the_update(world, algorithm, settings):
     problem = slippery() if world == "grid" else gridlab.load(world)
     if catalogue()[algorithm].learns:
-        settings = settings | ({"init": "random"} if world == "grid" else {})
+        settings = settings | (taken(algorithm, init="random", m=2) if world == "grid" else {})
     asked = list(questions(problem, algorithm, 10, **settings))
     assert asked
     for question in asked:

@@ -47,8 +47,8 @@ def test_run_writes_curves_and_transitions_that_can_be_replayed(command, tmp_pat
     assert "Stopped after 7 episodes" in err
     assert_array_equal(numbers(out), result.values)
     header, _, rows = (tmp_path / "c.csv").read_text().partition("\n")
-    assert header == "episode,rms_error,return,length"
-    assert_array_equal(numbers(rows).T, [range(8), *result.curves.values()])
+    assert header == "episode,rms_error,return,length,undiscounted_return,total_reward,regret,optimal_actions"
+    assert_array_equal(numbers(rows).T, [range(8), *(result.curves[name] for name in header.split(",")[1:])])
     assert command("run cliff sarsa --alpha 0.5 --replay t.csv")[1] == out
 
 

@@ -8,6 +8,7 @@ from scipy import stats
 
 import gridlab
 from gridlab.experiments import Experiment, Setup
+from tests.algorithms.cases import taken
 
 COIN = gridlab.World.from_map(
     "T S G",
@@ -23,8 +24,7 @@ def singly(world, algorithm, seeds, **settings):
 
 @pytest.mark.parametrize("algorithm", gridlab.algorithm_names())
 def test_one_seed_is_that_of_run(algorithm):
-    plans = "policy" in algorithm.split("-") or algorithm == "value-iteration"
-    settings = {"init": "random", "gamma": 0.8} | ({} if plans else {"episodes": 20})
+    settings = taken(algorithm, init="random", gamma=0.8, episodes=20)
     comparison = gridlab.compare("random-walk", algorithm, seeds=1, seed=5, **settings)
     for metric, expected in gridlab.run("random-walk", algorithm, seed=5, **settings).curves.items():
         curve = comparison.curve(algorithm, metric)

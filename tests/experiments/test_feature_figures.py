@@ -24,7 +24,7 @@ def test_figure_9_2_left():
 def test_figure_9_2_right():
     lines = {series.label: series for series in gridlab.compare("aggregated-n-step-study", seeds=30).chart().series}
     for n, error, alpha in (1, 0.35, 0.8), (2, 0.3, 0.6), (4, 0.29, 0.4), (8, 0.3, 0.25):
-        line = lines[f"n-step-td n={n}"]
+        line = lines[f"n-step TD, n = {n}"]
         assert line.y.min() == pytest.approx(error, abs=0.025)
         assert line.x[line.y.argmin()] == pytest.approx(alpha, abs=0.11)
 

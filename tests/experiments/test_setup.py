@@ -30,6 +30,7 @@ def test_format_1_opens_and_runs():
         "assignment",
         "own",
         "lesson",
+        "redraw",
         "tables",
     }
     assert (setup.cell, setup.y_range, setup.view, setup.unit) == ((0, 1), (0.1, 2), "error", "move")

@@ -13,6 +13,7 @@ from gridlab.algorithms import catalogue
 from gridlab.experiments import lessons
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.typeset import typeset
+from tests.algorithms.cases import taken
 from tests.gui.user import LEFT, pause
 
 
@@ -39,7 +40,7 @@ def point_at(user, role):
 
 @pytest.mark.parametrize("name", catalogue())
 def test_colours_change_no_word_of_an_explanation(name):
-    told = gridlab.start("four-by-three", name, init=-0.5).step(count=2).explain()
+    told = gridlab.start("four-by-three", name, **taken(name, init=-0.5, m=1)).step(count=2).explain()
     page = typeset(told, LIGHT, 12)
     assert all(line.translate(str.maketrans("₁₂", "12")) in plain(page.top) for line in told.working)
     coloured = re.findall(r'color: (#\w+)">(.*?)</span>', page.top)

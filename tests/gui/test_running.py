@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QWidget
 
 import gridlab
+from tests.algorithms.cases import taken
 from tests.gui.user import LEFT
 
 LECTURE = [[0.9**5, 0.9**4, 0.729, 0.81], [0.9**4, 0.729, 0, 0.9], [0.729, 0.81, 0.9, 1], [0.81, 0.9, 1, 0]]
@@ -77,7 +78,7 @@ def test_the_exact_solution_follows_the_brush_and_the_sliders(user):
 @pytest.mark.parametrize("name", gridlab.algorithm_names())
 def test_the_window_gives_the_same_result_as_the_api(start, name):
     user = start("four-by-three").pick(name)
-    settings = {"episodes": 30} if "episodes" in user.window.algorithms.fields else {}
+    settings = taken(name, episodes=30, m=1)
     user.set(**settings).keys("Right", "Right", "Left").settle()
     assert user.window.explain.explanation.working
     user.menu("Run to End")

@@ -56,9 +56,9 @@ class Exports(Commands):
         menu.addSeparator()
         add(menu, "Quit", parent.close, "Ctrl+Q")
 
-    def follow_setup(self, setup: Setup) -> None:
+    def follow_setup(self, setup: Setup | None) -> None:
         """A page is named after the lesson that is open."""
-        self._title = setup.title or None
+        self._title = setup.title if setup and setup.title else None
 
     def _follow_world(self, opened: bool) -> None:
         self._title = None if opened else self._title
