@@ -102,6 +102,8 @@ def of_backup(before: Run, after: Run, u: np.void, digits: Digits, told: Explana
     others = {} if estimated else _other_sweep(before, u, digits)
     if any(not older for place, (_, older) in others.items() if place in told.read):
         story.append("This sweep is synchronous: it reads the last sweep's values, as they are given here.")
+    if not estimated and all(len(line) == 1 for line in it.lines.values()):
+        story.append(_in_words(it))
     variants = [*_variants(it, terms, others)]
     rows, hint = [*_rows(mdp, state, it, digits, symbol)], _hint(mdp, state, it, digits, symbol, form)
     if form != tape.IMPROVEMENT:
@@ -118,6 +120,14 @@ def of_backup(before: Run, after: Run, u: np.void, digits: Digits, told: Explana
     choices = {mdp.action_name(state, action): action for action in it.lines}
     symbol = f"π({mdp.space.argument(state)})"
     return Question(symbol, math.nan, it.new(), mistakes, hint, given, story, rows, choices, best)
+
+
+def _in_words(it: _Backup) -> str:
+    """The rule where every move is sure, for someone who cannot read its symbols yet."""
+    worth = "An action is worth its reward r, plus γ times the value V(s′) of where it leads."
+    if len(it.lines) == 1:
+        return worth
+    return f"{worth} " + ("Weigh each by its chance π." if it.policy else "Take the best.")
 
 
 def _tops(q: Mapping[int, float]) -> set[int]:

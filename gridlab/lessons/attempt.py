@@ -55,10 +55,12 @@ class Attempt:
         step, answer = self.step, ""
         if step.choices or step.number is not None:
             answer = step.choices[step.right - 1] if step.choices else exactly(step.number or 0)
-            answer = f"The answer: {answer.rstrip('.')}." if self.gave_up else f"✓ {answer.rstrip('.')}."
+            lead = "The answer:" if self.gave_up else "✓" if step.choices else "✓ Right:"
+            answer = f"{lead} {answer.rstrip('.')}."
         elif step.waits and not self.gave_up:
             answer = "✓" if step.then else "✓ Done."
-        return f"{answer} {step.then}".strip()
+        gap = " " if step.number is None else "\n\n"  # or the number would run into the sum that follows it
+        return f"{answer}{gap}{step.then}".strip()
 
     def give_up(self) -> None:
         self.done = self.gave_up = True

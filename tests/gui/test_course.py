@@ -16,7 +16,7 @@ from tests.gui.user import LEFT
 # For each step that asks something: a number, the start of a choice, a cell or state, the keys to drive with,
 # or each update to predict.
 ANSWERS = {
-    "rewards": [["Right"] * 3, ["Down", *["Right"] * 3, "Up"], -1 - 0.5 + 10 * 0.5**2, ["Right"] * 3],
+    "rewards": [["Right"] * 3, ["Down", *["Right"] * 3, "Up"], -1 - 0.5 + 10 / 4, 10 / 16, ["Right"] * 3],
     "slip": [["Right"], 0.8 * 1 + 0.1 * -1, "Down"],
     "mdp": ["warm", ["fast"], 0.5 * 0.5, 1 / (1 - 0.5)],
     "bellman-equation": [(1, 3), 0.9**2],
@@ -101,6 +101,8 @@ def test_a_lesson_can_be_taken_by_its_own_steps(start, name):
         assert not step.then or step.then not in panel.reply.words
         if step.number is not None and step.number % 1 and step.cell is not None:
             assert frame.active_shot.values[frame.look.state] != pytest.approx(step.number)
+        if step.choices:
+            assert panel.height() <= panel.heightForWidth(panel.width()) + 50, "the choices stretch the step"
         do(user, step, answers)
         assert (user.settle().window.course.player.attempt.done, player.attempt.gave_up) == (True, False), step.text
         assert panel.heightForWidth(panel.width()) <= 340, step.text

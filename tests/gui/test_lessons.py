@@ -29,7 +29,7 @@ def test_the_invitation_comes_once_and_progress_is_remembered(start):
     assert (course.player.name, course.player.place) == ("rewards", 1)
     later.keys("Right", "Right", "Right").settle()
     assert "That return was 8" in later.window.lesson.reply.words
-    at(later, 3)
+    at(later, 4)
     later.press("Skip")
     course.show_progress()
     assert [action.isChecked() for action in course._entries.values()][:2] == [True, False]
@@ -68,6 +68,38 @@ def test_wrong_answers_hints_and_giving_up(start):
     assert user.press("Hint").window.lesson.hint_text.isVisible()
     assert user.press("Show me").values[0, 3] == pytest.approx(0.81)
     assert (user.press("Back").values[1, 3], player.place, user.questions) == (0, 1, [])
+
+
+@pytest.mark.parametrize("way_out", ["Show me", "✕"])
+def test_the_truth_is_off_the_screen_while_a_question_is_open(start, way_out):
+    user = start("policy-improvement")
+    window = user.window
+    at(user, 1)  # the answer, 0.9, is also the selected cell's optimal value
+    assert "true" not in window.status.cell.text() + window.plots.remark.text()
+    assert user.frame.active_shot.route is None
+    user.press(way_out, window.lesson).settle()
+    assert "true 0.9" in window.status.cell.text()
+    assert "true value 0.9" in window.plots.remark.text()
+
+
+def test_the_verdict_waits_for_the_answer(start):
+    user = start("policy-iteration")
+    at(user, 3)
+    assert (user.frame.stopped, user.window.notes.texts) == (True, [])
+    assert "optimum" in user.press("Show me").settle().window.notes.texts[0]
+
+
+def test_the_keys_alone_lead_from_the_invitation_to_a_predicted_update(start):
+    user = start().press("New to this? Start the course").settle()
+    player = user.window.course.player
+    assert user.keys("Return").window.course.player.place == 0
+    for keys in (["Right"] * 3, ["Down", *["Right"] * 3, "Up"]):
+        user.keys(*keys).settle().keys("Return").settle()
+    assert answer(user, "1").window.lesson.reply.words.startswith("✓ Right: 1.\n\n")
+    user.keys("Return").until(lambda: user.window.practice.question)
+    assert "its reward r, plus γ times" in user.window.practice.given.text()
+    assert answer(user, 10 * 0.5**4).window.practice.right == 1
+    assert (player.place, player.attempt.done) == (3, True)
 
 
 def test_a_clicker_walks_through_a_lesson(start):
@@ -124,3 +156,6 @@ def test_a_step_with_a_diagram_and_an_experiment_can_be_tried(start):
     step = user.press("Try this step", writer).settle().window.course.player.attempt.step
     assert (step.cell, step.experiment["seeds"], user.frame.look.state) == ("warm", 2, 1)
     assert user.window.experiments.shown.seeds == 2
+    assert not writer.isVisible(), "it would cover the step"
+    user.press("Back to writing", user.window.lesson)
+    assert (writer.isVisible(), writer.fields["text"].toPlainText()) == (True, "Look.")

@@ -26,6 +26,8 @@ class PracticeLab(Lab):
         self.question: Question | None = None
         self.selected: int | None = None
         """What was selected when the answer came. Only a newer selection takes Explain away from the answer."""
+        self.lesson_asks = ""
+        """What a lesson's open question waits for, if there is one."""
         self._quiz: Quiz | None = None
         self._search: Generator[int | None, None, Question | None] | None = None
 
@@ -35,6 +37,9 @@ class PracticeLab(Lab):
             self.pause()
         self._quiz = self._quiz if on else None
         self._enter("seeking" if on else "")
+
+    def ask_in_lesson(self, kind: str) -> None:
+        self.lesson_asks, self.changed = kind, True
 
     def reveal(self, question: Question) -> None:
         if self.phase == "asking" and question is self.question and self._quiz:
@@ -94,16 +99,23 @@ class PracticeReporter(Reporter):
         frame.practice, frame.question, frame.why_idle = lab.phase, lab.question, lab.why_idle
         if lab.phase in HIDING and lab.active:
             frame.explanation = lab.question.posed() if lab.question else Explanation("", lab.active.algorithm.rule)
-            frame.selected_q, frame.verdict, frame.diagnoses = None, "", [lab.refusal] if lab.refusal else []
-            frame.tracks = [replace(track, expected=None) for track in frame.tracks]
-            story = frame.story and replace(frame.story, truth=math.nan)
-            frame.story, frame.stories = (
-                story,
-                {n: story for n, it in frame.stories.items() if story and it is frame.story},
-            )
+            frame.selected_q, frame.stories = None, {n: it for n, it in frame.stories.items() if it is frame.story}
+            self._hide_the_truth(frame)
         elif lab.question and lab.look.state in (None, lab.question.state, lab.selected):
             frame.explanation = lab.question.worked
+        # A lesson's question may be about these two views, so they stay whole.
+        if lab.lesson_asks and not lab.look.exact and lab.look.view != "error":
+            self._hide_the_truth(frame)
+            frame.shots = [_without_truth(shot, lab.lesson_asks == "number") for shot in frame.shots]
         return frame
+
+    def _hide_the_truth(self, frame: Frame) -> None:
+        """In the notes and the plots."""
+        frame.verdict, frame.diagnoses = "", [self._lab.refusal] if self._lab.refusal else []
+        frame.tracks = [replace(track, expected=None) for track in frame.tracks]
+        active = next((name for name, story in frame.stories.items() if story is frame.story), "")
+        frame.stories = {name: replace(story, truth=math.nan) for name, story in frame.stories.items()}
+        frame.story = frame.stories.get(active)
 
     def _current_shots(self) -> list[Snapshot]:
         """The truth, or another run, may well hold the very number that is asked for."""
@@ -114,9 +126,14 @@ class PracticeReporter(Reporter):
         return [_veiled(shot, run, lab.question) if shot is own else Snapshot(shot.problem, shot.mdp) for shot in shots]
 
 
+def _without_truth(shot: Snapshot, or_route: bool = True) -> Snapshot:
+    """A route tells what it truly earns."""
+    return replace(shot, truth=None, route=None, found=False) if or_route else replace(shot, truth=None)
+
+
 def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
     """A planner's action values look one step ahead, and so do its arrows unless it holds a policy."""
-    shot = replace(shot, truth=None, route=None, found=False)  # a route tells what it truly earns
+    shot = _without_truth(shot)
     if run.algorithm.learns and run.process.algorithm.returns:
         return replace(shot, trail=None)  # its rewards are shown added up
     if run.algorithm.learns or question is None:

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 
 from gridlab.experiments import Setup
 from gridlab.experiments.scenes import scene_of
 from gridlab.experiments.steps import Step
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab, alike
+from gridlab.gui.engine.practice import PracticeLab
 from gridlab.gui.lessons import progress
 from gridlab.gui.lessons.scenery import Scenery
 from gridlab.gui.panels.lesson import LessonPanel
@@ -23,6 +25,7 @@ class Player(QObject):
     """The step that has come on the screen."""
     ended = Signal(str)
     """The name of a lesson whose last button was pressed."""
+    left = Signal()
 
     def __init__(self, scenery: Scenery, panel: LessonPanel) -> None:
         super().__init__(panel)
@@ -46,6 +49,7 @@ class Player(QObject):
         scenery.practice.answered.connect(lambda right: self._tell(lambda attempt: attempt.predicted(right)))
         for page in (scenery.stage.grid, scenery.stage.diagram, scenery.stage.puzzle):
             page.installEventFilter(panel)
+            page.installEventFilter(self)
         self._workspace.framed.connect(self._see)
         document.changed.connect(lambda opened: self.leave() if opened and not self._setting else None)
         document.undo.indexChanged.connect(self._forgive, Qt.ConnectionType.QueuedConnection)
@@ -63,9 +67,11 @@ class Player(QObject):
         if self.lesson:
             self._forgive()
             self.lesson = self.attempt = None
+            self._hide_the_answer(None)
             self._panel.hide()
             self._scenery.plots.put_figures_away()
             self._workspace.set_careful("lesson", False)
+            self.left.emit()
 
     def onward(self) -> None:
         if self.lesson and self.place + 1 < len(steps_of(self.lesson)):
@@ -93,14 +99,20 @@ class Player(QObject):
     def _set(self, lesson: Setup, step: Step) -> bool:
         if not lesson.lesson:
             if lesson is not self.lesson:
+                self._hide_the_answer(None)
                 self._workspace.set_careful("lesson", True)
             return True
         self._forgive()
         earlier, self.attempt, self._setting = self.attempt, None, True
+        self._hide_the_answer(step)  # before the scene, so that no frame of it gives the answer away
+        shown = False
         try:
-            return self._scenery.show(scene_of(lesson, step), step)
+            shown = self._scenery.show(scene_of(lesson, step), step)
         finally:
             self.attempt, self._setting = earlier, False
+            if not shown:
+                self._hide_the_answer(earlier.step if earlier and not earlier.done else None)
+        return shown
 
     def _show(self, place: int) -> None:
         assert self.lesson is not None
@@ -113,6 +125,11 @@ class Player(QObject):
         self.stepped.emit(step)
         if step.experiment is not None:
             self._scenery.show_experiment(step, self._panel)
+
+    def _hide_the_answer(self, step: Step | None) -> None:
+        """To this step, if it asks a question. None lets the truth be seen again."""
+        asks = (kind for kind in (step.waits if step else ()) if kind in ("number", "choices", "select"))
+        self._workspace.controller.send(PracticeLab.ask_in_lesson, next(asks, ""))
 
     def _remember(self) -> None:
         if self.name and self.lesson and self.attempt:
@@ -154,10 +171,22 @@ class Player(QObject):
         if not attempt.done:
             return
         self._remember()
+        self._hide_the_answer(None)
         if step.then_at is not None:
             self._scenery.go_to(step.then_at)
         elif isinstance(step.reach, int) and past:
             self._scenery.go_to(step.reach)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """After a deed the stage still has the keys. Enter goes on there too, unless it paints or practises."""
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress or event.isAutoRepeat():
+            return False
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        free = self._workspace.editor.careful and not self._scenery.practice.switch.isChecked()
+        if goes := bool(free and self.attempt and self.attempt.done):
+            self._panel.next.click()
+        return goes
 
     def click(self, by: int) -> None:
         """A clicker's buttons. They step the run while that is what is waited for, and otherwise the lesson."""

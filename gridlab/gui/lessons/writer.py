@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QTextEdit, QWidget
 
@@ -26,19 +26,19 @@ from gridlab.lessons.drafts import ALWAYS, KINDS, Draft, describe, drafts_of, le
 from gridlab.lessons.words import spoken
 
 _FIELDS = {
-    "paint": ("Cell to paint", "(2, 3)", 1),
+    "paint": ("Cell to paint", "like (2, 3)", 1),
     "brush": ("Brush", ", ".join(PAINTS), 1),
-    "set": ("To set", "slip = 0.2", 1),
+    "set": ("To set", "like slip = 0.2", 1),
     "reach": ("Moment to reach", "3, or end", 1),
     "select": ("Right cells", "(0, 3); (1, 2), or a state's name", 1),
     "arrive": ("Terminal", "(0, 3), or a state's name", 1),
     "earn": ("Least return", "any", 1),
-    "predict": ("How many", "2", 1),
-    "number": ("Right number", "0.81", 1),
+    "predict": ("How many", "like 2", 1),
+    "number": ("Right number", "like 0.81", 1),
     "within": ("Give or take", "only rounding", 1),
     "choices": ("Choices", "One on each line", 3),
     "right": ("Right choice", "Its line: 1, 2…", 1),
-    "wrong": ("If wrong", "0.9: Count the moves again.", 2),
+    "wrong": ("If wrong", "like 0.9: Count the moves again.", 2),
     "hint": ("Hint", "", 2),
     "then": ("Afterwards", "What is said once the step is done", 2),
     "then_at": ("Run goes on to", "stays; or 3, or end", 1),
@@ -60,6 +60,8 @@ class Writer(QDialog):
         self._fingerprint: bytes | None = None
         self._removed: list[tuple[int, Draft]] = []
         self._saved: object = None
+        self._aside: QRect | None = None
+        """Where it stood before it made way for a step that is tried."""
         self.title, self.steps = named(QLineEdit(placeholderText="The lesson's title"), "Title"), QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -72,6 +74,7 @@ class Writer(QDialog):
         for key, (name, example, lines) in _FIELDS.items():
             self._form.addRow(name, self._field(key, name, example, lines))
         self._arrange(text)
+        player.left.connect(self._come_back)
         self.kind.activated.connect(self._change_kind)
         self.steps.currentRowChanged.connect(self._show_draft)
         self.title.textEdited.connect(self._show_title)
@@ -199,8 +202,18 @@ class Writer(QDialog):
 
     def _try(self) -> None:
         """Only this step has to be finished."""
-        self._player.begin(lesson_of(self.title.text(), [self._draft], self._opened, self.steps.currentRow() + 1))
-        self._scenery.stage.activateWindow()
+        lesson = lesson_of(self.title.text(), [self._draft], self._opened, self.steps.currentRow() + 1)
+        self._player.begin(lesson, last_words="Back to writing")
+        if self._player.lesson is lesson:
+            self._aside = self.geometry()
+            self.hide()
+            self._scenery.stage.activateWindow()
+
+    def _come_back(self) -> None:
+        if self._aside and self.isHidden():
+            self.setGeometry(self._aside)
+            self.show()
+        self._aside = None
 
     # The file
 

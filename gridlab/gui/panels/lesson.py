@@ -42,6 +42,10 @@ class _Choice(Button):
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()
 
+    def minimumSizeHint(self) -> QSize:
+        """One line. Wrapped words guess at a narrow column, which would stretch the whole step."""
+        return QSize(0, self.fontMetrics().height() + 8)
+
 
 class LessonPanel(QFrame):
     typed = Signal(str)

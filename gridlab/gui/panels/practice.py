@@ -76,7 +76,7 @@ class Practice(QFrame):
         self._choices = QGridLayout()
         self._typing = holding(row(self.entry, Button("Check", self._enter, "primary")))
         self._hint, self._give_up = Button("Hint", self._show_hint, "link"), Button("Show me", self._reveal, "link")
-        self._next = Button("Next (Enter)", self._enter, "primary")
+        self._next = Button("Next update (Enter)", self._enter, "primary")
         self._again = Button("Start over", self._workspace.reset, "primary")
         links = row(self._hint, self._give_up, self._next, self._again, None, self.score, spacing=12)
         self.setLayout(column(self.prompt, self._typing, self._choices, self.reply, links, spacing=5, margin=8))
