@@ -102,6 +102,12 @@ def test_the_keys_alone_lead_from_the_invitation_to_a_predicted_update(start):
     assert (player.place, player.attempt.done) == (3, True)
 
 
+def test_enter_in_a_field_on_the_stage_stays_on_the_step(start):
+    user = start("eight-puzzle").press("Show me").settle()
+    user.type(user.window.stage.puzzle.entry, "102 345 678")
+    assert user.window.course.player.place == 0
+
+
 def test_a_clicker_walks_through_a_lesson(start):
     user = start("bellman-equation").keys("F5").settle()
     user.focus()

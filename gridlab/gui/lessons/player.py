@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit
 
 from gridlab.experiments import Setup
 from gridlab.experiments.scenes import scene_of
@@ -181,7 +182,8 @@ class Player(QObject):
         """After a deed the stage still has the keys. Enter goes on there too, unless it paints or practises."""
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress or event.isAutoRepeat():
             return False
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        typing = isinstance(self._panel.window().focusWidget(), QLineEdit)  # a field passes its Enter on to the stage
+        if typing or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             return False
         free = self._workspace.editor.careful and not self._scenery.practice.switch.isChecked()
         if goes := bool(free and self.attempt and self.attempt.done):

@@ -238,7 +238,8 @@ class Practice(QFrame):
         if question and found and not question.choices:
             needed = self.cell.fontMetrics().horizontalAdvance(self.cell.text()) + 20
             width = min(max(min(found[1].width() - 14, 110), 64, needed), 360)
-            lay_over(self.cell, *found, QSize(width, self.cell.sizeHint().height()))
+            height = max(self.cell.sizeHint().height(), min(found[1].height() // 3, 64))  # covers the old number
+            lay_over(self.cell, *found, QSize(width, height))
         else:
             if self.cell.hasFocus():
                 self.entry.setFocus()
