@@ -103,7 +103,7 @@ CASES = [(name, {}) for name in catalogue()] + [
 @pytest.mark.parametrize(("algorithm", "settings"), CASES)
 def test_what_is_shown_leads_to_the_update(world, algorithm, settings):
     problem = slippery() if world == "grid" else gridlab.load(world)
-    if catalogue()[algorithm].learns:
+    if catalogue()[algorithm].learns and algorithm != "r-max":  # which takes no start values
         settings = settings | ({"init": "random"} if world == "grid" else {})
     asked = list(questions(problem, algorithm, 10, **settings))
     assert asked
