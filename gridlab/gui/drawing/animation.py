@@ -23,7 +23,7 @@ def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: in
     pictures: list[Image.Image] = []
     for index, twins in zip(moments, retraced(runs.values(), level, moments), strict=True):
         shots = {f"{name}, {unit} {index:,}": of_run(twin) for name, unit, twin in zip(runs, units, twins, strict=True)}
-        drawn = titled(*drawing(shots, view, scale, side=640), style.title)
+        drawn = titled(*drawing(shots, view, scale, side=640, steady=True), style.title)
         image = sized_image(*drawn, style.size, density=1)
         picture = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
         if pictures and picture.size != pictures[0].size:  # an edit has changed a diagram's outline

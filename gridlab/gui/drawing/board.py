@@ -37,9 +37,11 @@ class Board:
     """'policy' or 'behaviour', to show those painted arrows instead of the snapshot's."""
 
 
-def draw_board(painter: QPainter, at: Geometry, board: Board) -> None:
+def draw_board(painter: QPainter, at: Geometry, board: Board) -> list[QRectF]:
+    """It returns where it has written."""
+    written: list[QRectF] = []
     if at.shown.isEmpty():
-        return
+        return written
     painter.save()
     painter.setClipRect(at.area)
     numbers = field(board.shot, board.view)
@@ -47,7 +49,8 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> None:
         numbers = numbers.reshape(at.shape)
     if at.size >= MARKS_FROM:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _cells(painter, at, board, numbers)
+        with glyphs.noting() as written:
+            _cells(painter, at, board, numbers)
     else:
         _pixels(painter, at, board, numbers)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -62,6 +65,7 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> None:
     if not board.layer:
         draw_route(painter, at, board.shot, board.theme, in_the_middle(at.size, board.view))
     painter.restore()
+    return written
 
 
 def in_the_middle(size: float, view: str) -> str:

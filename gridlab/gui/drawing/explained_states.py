@@ -23,6 +23,8 @@ class Explained:
 
     told: Explanation
     states: Sequence[int]
+    by_move: bool = False
+    """Whether an episode is followed, whose trail then stands in for the greedy route."""
     boxes: dict[int, QRectF] = field(default_factory=dict)
 
 

@@ -1,7 +1,10 @@
 """The marks within a cell. Each tells its tile by shape, so that none depends on colour."""
 
+import contextlib
 import functools
 import math
+from collections.abc import Iterator
+from contextvars import ContextVar
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTransform
@@ -16,6 +19,7 @@ CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 CHANCES_FROM = 56
 """The size of a cell, in pixels, from which a policy's chances are written in it."""
+_NOTED: ContextVar[list[QRectF] | None] = ContextVar("noted", default=None)
 
 
 @functools.lru_cache(256)
@@ -35,9 +39,31 @@ def fitting_font(text: str, pixels: int, width: int, bold: bool = False) -> QFon
 def write(painter: QPainter, box: QRectF, text: str, pixels: float, ink: QColor | str, bold: bool = False) -> None:
     """Centred, and smaller if it would not fit."""
     text = printable(text)
-    painter.setFont(fitting_font(text, int(pixels), int(box.width()), bold))
+    fitting = text, int(pixels), int(box.width()), bold
+    painter.setFont(fitting_font(*fitting))
     painter.setPen(QColor(ink))
     painter.drawText(box, CENTRED, text)
+    if (noted := _NOTED.get()) is not None:
+        noted.append(_inked(*fitting).translated(box.center()))
+
+
+@functools.lru_cache(4096)
+def _inked(text: str, pixels: int, width: int, bold: bool) -> QRectF:
+    """Around the origin, with a little air."""
+    used = fitting_font(text, pixels, width, bold)
+    across, down = QFontMetricsF(used).horizontalAdvance(text) + 3, used.pixelSize() + 2
+    return QRectF(-across / 2, -down / 2, across, down)
+
+
+@contextlib.contextmanager
+def noting() -> Iterator[list[QRectF]]:
+    """The boxes of all that is written meanwhile."""
+    boxes: list[QRectF] = []
+    token = _NOTED.set(boxes)
+    try:
+        yield boxes
+    finally:
+        _NOTED.reset(token)
 
 
 def pen(colour: QColor | str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:

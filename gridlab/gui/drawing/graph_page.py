@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from gridlab.gui.drawing import glyphs, margins
 from gridlab.gui.drawing.explained_states import Explained, draw_on_graph
+from gridlab.gui.drawing.footnotes import draw_footnote
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, fitted
 from gridlab.gui.drawing.graph_plan import plan_of, spot, unit_for
 from gridlab.gui.drawing.scale import Scale
@@ -19,7 +20,13 @@ _TEXT, _ZOOM = 15, 1.4
 
 
 def graph_drawing(
-    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
+    shots: Mapping[str, Snapshot],
+    view: str,
+    scale: Scale,
+    side: float,
+    across: int,
+    explained: Explained | None,
+    noted: bool,
 ) -> tuple[QSize, Callable[[QPainter], None]]:
     """Under their captions, `across` in a row. With 0: in a column if they are wide, and else in one row."""
     graphs, theme = [], LIGHT
@@ -29,7 +36,7 @@ def graph_drawing(
         graphs.append(Graph(table, plan_of(table, unit_for(table, QSizeF(1100, 800))), shot, view, scale, theme))
     whole = graphs[0].plan.bounds.size()
     whole *= min(_ZOOM, 1.4 * side / max(whole.width(), whole.height()))
-    caption, foot = 2 * _TEXT * any(shots), 2 * _TEXT * any(shot.route for shot in shots.values())
+    caption, foot = 2 * _TEXT * any(shots), 2 * _TEXT * noted
     bar = 7 * _TEXT * (graphs[0].shot.values is not None)
     panel = QSizeF(max(whole.width(), 320 * any(shots), 480 * bool(foot)), whole.height() + caption + foot)
     across = across or (1 if whole.width() > 1.5 * whole.height() else len(shots))
@@ -52,8 +59,10 @@ def graph_drawing(
             draw_agent(painter, graph)
             draw_graph(painter, graph)
             painter.restore()
-            if route := graph.shot.route:
-                glyphs.write(painter, QRectF(x, area.bottom(), panel.width(), foot), route.words, _TEXT, theme.ink)
+            by_move = bool(explained and explained.by_move)
+            if graph.shot.route or by_move:
+                below = QRectF(x, area.bottom(), panel.width(), foot)
+                draw_footnote(painter, below, graph.shot, view, _TEXT, theme, by_move)
         if bar:
             shown = QRectF(0, 0, size.width() - bar, size.height())
             margins.draw_bar_beside(painter, shown, size.height() - _TEXT, scale, _TEXT, theme)

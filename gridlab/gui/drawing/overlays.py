@@ -3,13 +3,14 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.board import MARKS_FROM, in_the_middle
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import link
+from gridlab.gui.drawing.tags import Room
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import STEPS
 from gridlab.runs.snapshot import Snapshot
@@ -44,16 +45,16 @@ def draw_trail(
     at: Geometry,
     shot: Snapshot,
     theme: Theme,
+    room: Room,
     glide: float = 1.0,
     dot: bool = False,
-    paid: float = 0,
-) -> None:
+) -> QPointF | None:
     """The episode's path, unless the greedy route is shown, and the agent a share `glide` through its last move.
 
-    `paid` is the size of type for that move's reward, if it is to be shown.
+    It returns where that move has landed, if it paid a reward or was a fall.
     """
     if shot.agent is None or shot.trail is None or shot.mdp is None:
-        return
+        return None
     mdp, moves, columns = shot.mdp, shot.trail[-1 if shot.route else -400 :], at.shape[1]
     arrived = np.where(moves["next"] == mdp.end, moves["state"], moves["next"])
     landed = arrived.copy()
@@ -70,7 +71,8 @@ def draw_trail(
         if one != other and (one, other) not in crossed:
             crossed.add((one, other))
             painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.3 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
-            painter.drawLines(link(at, one, other, around, other != back))
+            painter.drawLines(lines := link(at, one, other, around, other != back))
+            room.spare(lines, painter.pen().widthF() + 2)
     if legs:
         start, end, back = (at.centre(*cell) for cell in legs[-1])
         centre, last = start + (end - start) * glide, moves[-1]
@@ -82,13 +84,19 @@ def draw_trail(
             down, right = STEPS[mdp.directions[last["outcome"]]]
             centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
-    if legs and paid and (last["reward"] or end != back):
-        spot = end + QPointF(max(at.size * 0.28, paid), -max(at.size * 0.36, paid) - paid * 0.4 * (glide - 1))
-        spot.setX(min(spot.x(), at.area.right() - 1.5 * paid))
-        spot.setY(max(spot.y(), at.area.top() + 0.6 * paid))
-        if at.area.contains(end):
-            glyphs.tag(painter, spot, float(last["reward"]), paid, theme)
     painter.restore()
+    rest = at.centre(*divmod(shot.agent, columns))  # not where it glides, or tags would dodge it
+    room.spare([QLineF(rest, rest)], min(at.size * 0.25, 25) if dot else at.size * 0.66)
+    return end if legs and (last["reward"] or end != back) else None
+
+
+def draw_paid(
+    painter: QPainter, at: Geometry, landed: QPointF, reward: float, text: float, theme: Theme, room: Room
+) -> None:
+    """A badge with the last move's reward."""
+    if at.area.contains(landed):
+        spot = landed + QPointF(max(at.size * 0.28, text), -max(at.size * 0.36, text))
+        room.tag(painter, [glyphs.signed(reward)], spot, text, theme.agent, theme, filled=True)
 
 
 def _fall(painter: QPainter, cliff: QRectF, start: QRectF, theme: Theme) -> None:

@@ -20,7 +20,7 @@ from gridlab.gui.drawing.footnotes import LINE, draw_footnote
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.graph_page import graph_drawing
 from gridlab.gui.drawing.moments import Strip
-from gridlab.gui.drawing.overlays import draw_trail
+from gridlab.gui.drawing.on_top import draw_on_top
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import LIGHT
 from gridlab.mdp.model import Problem
@@ -94,17 +94,30 @@ def drawing(
     side: float = 1100,
     across: int = 0,
     explained: Explained | None = None,
+    steady: bool = False,
 ) -> tuple[QSize, Drawing]:
-    """Snapshots of one problem, in the way that it is shown, `across` in a row unless that is 0."""
+    """Snapshots of one problem, in the way that it is shown, `across` in a row unless that is 0.
+
+    A `steady` drawing keeps room for a footnote, so that all moments of a run have one size.
+    """
     problem = next(iter(shots.values())).problem
     assert problem is not None
-    if not isinstance(shots, Strip):
+    if explained and explained.by_move:
+        shots = {title: replace(shot, route=None) for title, shot in shots.items()}
+    elif not isinstance(shots, Strip):
         shots = {title: shot.routed() for title, shot in shots.items()}
-    return _DRAWINGS[problem.view](shots, view, scale, side, across, explained)
+    noted = steady or any(shot.route for shot in shots.values())
+    return _DRAWINGS[problem.view](shots, view, scale, side, across, explained, noted)
 
 
 def _axes_drawing(
-    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
+    shots: Mapping[str, Snapshot],
+    view: str,
+    scale: Scale,
+    side: float,
+    across: int,
+    explained: Explained | None,
+    noted: bool,
 ) -> tuple[QSize, Drawing]:
     """Runs stand one below the other, since layers stand side by side."""
     text, caption, across = _TEXT * min(side / 900, 1), 2 * _TEXT * any(shots), across or 1
@@ -125,7 +138,13 @@ def _axes_drawing(
 
 
 def _grid_drawing(
-    shots: Mapping[str, Snapshot], view: str, scale: Scale, side: float, across: int, explained: Explained | None
+    shots: Mapping[str, Snapshot],
+    view: str,
+    scale: Scale,
+    side: float,
+    across: int,
+    explained: Explained | None,
+    noted: bool,
 ) -> tuple[QSize, Drawing]:
     """Grids under their captions, with one colour bar. One alone is at most `side` wide or high."""
     largest = 120 if view == "action-values" else 68 if across else 96  # a strip's captions must not be dwarfed
@@ -139,7 +158,8 @@ def _grid_drawing(
     cells = QSizeF(shape[1] * cell + 1, max(shape[0] * cell + 1, _TEXT * 8 * bar))
     spare = margins.grid_area(QRectF(0, 0, 0, 0), shape, _TEXT, False)
     panel = QSizeF(max(cells.width() - spare.width(), 220 * any(shots)), cells.height() - spare.height())
-    foot = int(LINE * _TEXT) * any(shot.route for shot in shots.values())
+    foot = int(LINE * _TEXT) * noted
+    told, by_move = (explained.told, explained.by_move) if explained else (None, False)
     size = QSize(int(panel.width() * across + 6.4 * _TEXT * bar), int((panel.height() + caption + foot) * down))
 
     def draw(painter: QPainter) -> None:
@@ -150,14 +170,15 @@ def _grid_drawing(
             at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
             glyphs.write(painter, QRectF(at.area.x(), top + 4, at.area.width(), caption), title, _TEXT * 1.1, theme.ink)
             painted = "policy" * (shot.mdp is None and shot.world.policy is not None)
-            draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
+            written = draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
             if explained:
                 draw_explained(painter, at, explained.told, theme)
                 explained.boxes = {state: at.rect(*divmod(state, shape[1])) for state in explained.states}
-            draw_trail(painter, at, shot, theme, dot=view == "action-values")
+            draw_on_top(painter, at, shot, view, theme, written, told, _TEXT * by_move)
             margins.draw_axes(painter, at, _TEXT, theme)
-            if shot.route:
-                draw_footnote(painter, QRectF(box.x(), box.bottom() - 6, box.width(), foot), shot, view, _TEXT, theme)
+            if shot.route or by_move:
+                below = QRectF(box.x(), box.bottom() - 6, box.width(), foot)
+                draw_footnote(painter, below, shot, view, _TEXT, theme, by_move)
             if bar and place == across - 1:
                 margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
 

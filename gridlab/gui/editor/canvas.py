@@ -14,7 +14,8 @@ from gridlab.gui.drawing.board import ARROWS_FROM, Board, draw_board, in_the_mid
 from gridlab.gui.drawing.explained import TAGS_FROM, draw_explained
 from gridlab.gui.drawing.footnotes import LINE, draw_footnote, left_out
 from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
-from gridlab.gui.drawing.overlays import draw_marks, draw_trail
+from gridlab.gui.drawing.on_top import draw_on_top
+from gridlab.gui.drawing.overlays import draw_marks
 from gridlab.gui.drawing.paths import draw_route
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.editor.editor import Editor
@@ -43,6 +44,7 @@ class Canvas(QWidget):
         """A cell's size, and the place of the grid that is in the middle. None fits the whole grid."""
         self._shape = (0, 0)
         self._image: QImage | None = None
+        self._written: dict[int, list[QRectF]] = {}
         self._moved_at, self._step, self._seconds = 0.0, 0, _GLIDE
         self._glider = QTimer(self, interval=16)
         self._glider.timeout.connect(self._glide_on)
@@ -198,9 +200,9 @@ class Canvas(QWidget):
                     draw_explained(painter, at, told, self.theme, self.term)
                     if at.size < TAGS_FROM and in_the_middle(at.size, look.view) == "number":
                         draw_route(painter, at, shot, self.theme, "number")  # or the frames would hide short arrows
-                if self.frame.begun or look.by_move:
-                    paid = look.by_move and not (explained and self._explain_tags(at, shot))
-                    draw_trail(painter, at, shot, self.theme, glide, look.view == "action-values", self.text * paid)
+                shot = shot if self.frame.begun or look.by_move else replace(shot, agent=None)
+                own, paid = told if explained else None, self.text * look.by_move
+                draw_on_top(painter, at, shot, look.view, self.theme, self._written.get(place, ()), own, paid, glide)
 
     @property
     def layer(self) -> str:
@@ -212,14 +214,6 @@ class Canvas(QWidget):
         walking = self.frame.look.by_move and shot.agent is not None
         return replace(shot, route=None) if walking or self.editor.preview or self.layer else shot
 
-    def _explain_tags(self, at: Geometry, shot: Snapshot) -> bool:
-        """Whether Explain has written the last move's reward on the grid already."""
-        told, trail = self.frame.explanation, shot.trail
-        if told is None or trail is None or not len(trail) or at.size < TAGS_FROM or told.state != trail["state"][-1]:
-            return False
-        terms = (number for step in told.steps for number in step.numbers())
-        return any(one.role == "reward" and one.state is not None and one.value == trail["reward"][-1] for one in terms)
-
     def _drawn(self, world: World | None, panels: list[Geometry], shots: list[Snapshot]) -> QImage:
         density, frame, theme = self.devicePixelRatioF(), self.frame, self.theme
         image = QImage(self.size() * density, QImage.Format.Format_RGB32)
@@ -230,7 +224,7 @@ class Canvas(QWidget):
         layer, view, text, notes = self.layer, frame.look.view, self.text, []
         with QPainter(image) as painter:
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
-                draw_board(
+                self._written[place] = draw_board(
                     painter, at, Board(self._world_of(shot) or world, shot, frame.look.view, frame.scale, theme, layer)
                 )
                 margins.draw_axes(painter, at, self.text, theme)

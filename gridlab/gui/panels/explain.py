@@ -8,8 +8,27 @@ from gridlab.explain.arithmetic import Number
 from gridlab.explain.explanation import Explanation, Node
 from gridlab.gui.drawing.diagram import draw_diagram, fits
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.gui.typeset import LABELS, typeset
+from gridlab.gui.typeset import LABELS, colour_of, typeset
 from gridlab.gui.widgets import Button, column, label, row, scrolling
+
+_GUIDE = (
+    ("reward", "What a move pays."),
+    ("discount", "How much less it counts to get something one move later."),
+    ("next value", "What the state that the move leads to is thought to be worth."),
+)
+
+
+def _guide(theme: Theme, rule: str) -> str:
+    """What fills the panel before the first update: the colours that this rule has, and what can be done here."""
+    terms = "".join(
+        f'<p style="margin: 10px 0"><b style="color: {colour_of(role, theme)}">■&nbsp;{LABELS[role]}</b><br>{words}</p>'
+        for role, words in _GUIDE
+        if f"color: {colour_of(role, theme)}" in rule
+    )
+    return (
+        f'{terms}<p style="margin: 14px 0; color: {theme.soft}">Each update fills the rule with its own numbers. '
+        "Point at one to light its state, or click an estimate to go back to the update that made it.</p>"
+    )
 
 
 class _Diagram(QWidget):
@@ -97,6 +116,8 @@ class ExplainPanel(QWidget):
         top, details, self._numbers = (
             typeset(explanation, self._diagram.theme, round(self._diagram.text)) if explanation else ("", "", [])
         )
+        if explanation and explanation.remarks and not (explanation.heading or explanation.steps):
+            details += _guide(self._diagram.theme, top)
         self.page.show_text(top, same)
         self.details.show_text(details, same)
         self.pointed.emit(None)

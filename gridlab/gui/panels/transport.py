@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
@@ -30,6 +30,7 @@ class Transport(QWidget):
         reset, back, step, end = map(Button.of, (self.reset, self.back, self.step, self.end))
         self.unit = Picker("Unit of a step", {1: "by sweep"})
         self.unit.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.unit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unit.activated.connect(lambda level: workspace.set_look(level=level))
         self.speed = named(QSlider(Qt.Orientation.Horizontal), "Speed")

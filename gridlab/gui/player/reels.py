@@ -116,7 +116,9 @@ def _stills(
             own[:] = [replace(own[-1], remarks=[f"This run stopped after {counted(done, twin.unit_at(level))}."])]
     count = max(map(len, told))
     for k in range(count):
-        panes = [_pane(twin, own[min(k, len(own) - 1)], view, scale) for twin, own in zip(twins, told, strict=True)]
+        panes = [
+            _pane(twin, own[min(k, len(own) - 1)], view, scale, level) for twin, own in zip(twins, told, strict=True)
+        ]
         yield Still(index, last_index(twins, 0), label + f", update {k + 1} of {count}" * (count > 1), panes)
 
 
@@ -136,11 +138,13 @@ def _same(one: np.void, other: np.void) -> bool:
     return repr(one.tolist()) == repr(other.tolist())  # NaN equals NaN here
 
 
-def _pane(run: Run, told: Explanation, view: str, scale: Scale | None) -> Pane:
+def _pane(run: Run, told: Explanation, view: str, scale: Scale | None, level: int) -> Pane:
     top, details, numbers = typeset(told, LIGHT, 14)
     states = {number.state for number in numbers if number.state is not None and number.state < run.task.mdp.states}
-    explained = Explained(told, sorted(states))
-    picture = vectors(*drawing({"": of_run(run)}, view, scale, 900, explained=explained)) if scale else None
+    explained = Explained(told, sorted(states), by_move=level == 0 and run.algorithm.learns)
+    picture = (
+        vectors(*drawing({"": of_run(run)}, view, scale, 900, explained=explained, steady=True)) if scale else None
+    )
 
     def term(link: re.Match[str]) -> str:
         """In the window a term is a link. Here it says where its state is."""

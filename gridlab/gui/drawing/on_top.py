@@ -1,0 +1,42 @@
+"""The agent, its trail and the tags, in the order that keeps the tags legible."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from gridlab.explain.explanation import Explanation
+from gridlab.gui.drawing.board import in_the_middle
+from gridlab.gui.drawing.explained import draw_tags
+from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.overlays import draw_paid, draw_trail
+from gridlab.gui.drawing.paths import link
+from gridlab.gui.drawing.tags import Room
+from gridlab.gui.theme import Theme
+from gridlab.runs.snapshot import Snapshot
+
+
+def draw_on_top(
+    painter: QPainter,
+    at: Geometry,
+    shot: Snapshot,
+    view: str,
+    theme: Theme,
+    written: Iterable[QRectF],
+    told: Explanation | None = None,
+    paid: float = 0,
+    glide: float = 1.0,
+) -> None:
+    """`written` is where the numbers stand. `paid` is the size of type for the last reward, if it is to be shown."""
+    room = Room(at, written)
+    landed = draw_trail(painter, at, shot, theme, room, glide, view == "action-values")
+    if told and told.state is not None and shot.route:
+        for move in (move for way in shot.route.ways for move in way.moves if move.state in (told.state, *told.read)):
+            one, other = (divmod(state, at.shape[1]) for state in (move.state, move.landed))
+            if one != other and other[0] < at.shape[0]:
+                room.spare(link(at, one, other, in_the_middle(at.size, view)), min(at.size * 0.24, 18))
+    tagged = draw_tags(painter, at, told, theme, room)
+    if paid and landed is not None and shot.trail is not None:
+        last = shot.trail[-1]
+        if not (told and told.state == last["state"] and any(one.value == last["reward"] for one in tagged)):
+            draw_paid(painter, at, landed, float(last["reward"]), paid, theme, room)

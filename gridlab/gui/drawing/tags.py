@@ -1,0 +1,73 @@
+"""Small labels on top of the cells. Each goes to the nearest place where it hides no number."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.theme import Theme
+
+_SMALLEST_TYPE = 9
+_SHIFTS = np.stack(np.meshgrid(*[np.linspace(-1, 1, 41)] * 2), -1).reshape(-1, 2)
+
+
+class Room:
+    """What is left free on one grid, whose numbers stand in the boxes `written`."""
+
+    def __init__(self, at: Geometry, written: Iterable[QRectF]) -> None:
+        self._at, self._taken = at, list(written)
+        self._marks: list[QRectF] = []
+
+    def spare(self, lines: Iterable[QLineF], width: float) -> None:
+        """Tags cover these only for want of a better place."""
+        self._marks += [glyphs.inset(QRectF(line.p1(), line.p2()).normalized(), -width / 2) for line in lines]
+
+    def claim(self, size: QSizeF, wanted: QPointF, reach: float, within: QRectF | None = None) -> QRectF | None:
+        """A free box whose centre is at most `reach` across and down from the wanted one, and lies `within`."""
+        half, shifts = np.array([size.width(), size.height()]) / 2, _SHIFTS * reach
+        centres = np.add(shifts, (wanted.x(), wanted.y()))
+        around = glyphs.inset(QRectF(wanted, wanted), -reach - half.max())
+
+        def covered(boxes: list[QRectF]) -> np.ndarray:
+            edges = np.array([box.getCoords() for box in boxes if box.intersects(around)]).reshape(-1, 1, 4)
+            common = np.minimum(centres + half, edges[..., 2:]) - np.maximum(centres - half, edges[..., :2])
+            return common.clip(0).prod(-1).sum(0)
+
+        def inside(box: QRectF, margin: np.ndarray | float) -> np.ndarray:
+            edges = np.array(box.getCoords())
+            return np.all((centres - margin >= edges[:2]) & (centres + margin <= edges[2:]), axis=1)
+
+        free = (covered(self._taken) == 0) & inside(glyphs.inset(self._at.area, -2), half) & inside(within or around, 0)
+        if not free.any():
+            return None
+        cost = np.hypot(*shifts.T) + np.sqrt(covered(self._marks)) * 3
+        box = QRectF(QPointF(*centres[np.where(free, cost, np.inf).argmin()] - half), size)
+        self._taken.append(glyphs.inset(box, -1))
+        return box
+
+    def tag(
+        self,
+        painter: QPainter,
+        wordings: Sequence[str],
+        wanted: QPointF,
+        text: float,
+        colour: str,
+        theme: Theme,
+        within: QRectF | None = None,
+        filled: bool = False,
+    ) -> bool:
+        """The first wording that finds room, in smaller type if need be. Whether any did."""
+        reach = max(self._at.size * 0.42, text)
+        for words in wordings:
+            for pixels in (int(text), max(int(text * 0.8), _SMALLEST_TYPE)):
+                width = QFontMetricsF(glyphs.font(pixels, True)).horizontalAdvance(words) + pixels * 0.6
+                if box := self.claim(QSizeF(width, pixels * 1.35), wanted, reach, within):
+                    painter.setPen(glyphs.pen(theme.paper if filled else colour, 1.2))
+                    painter.setBrush(QColor(colour if filled else theme.paper))
+                    painter.drawRoundedRect(box, pixels * 0.4, pixels * 0.4)
+                    glyphs.write(painter, box, words, pixels, theme.paper if filled else colour, True)
+                    return True
+        return False
