@@ -160,6 +160,6 @@ def _sum(outcomes: np.ndarray, gamma: float, *rest: np.void) -> Formula:
 
 def _leaves(mdp: MDP, outcomes: np.ndarray) -> list[Node]:
     return [
-        Node("end" if mdp.dynamics.status[term["state"]] == ENDED else "state", figure(term["value"]))
-        for term in outcomes[:MOST_TERMS]
+        Node("end" if mdp.dynamics.status[state] == ENDED else "state", figure(value), figure(reward))
+        for state, value, reward in outcomes[["state", "value", "reward"]][:MOST_TERMS].tolist()
     ]

@@ -83,6 +83,12 @@ class Layout:
         window.resizeDocks([self.left, self.right], widths, Qt.Orientation.Horizontal)
         window.resizeDocks([self.bottom], [int(window.height() * 0.24)], Qt.Orientation.Vertical)
 
+    @property
+    def enlargement(self) -> float:
+        """Of the type in a presentation. A wall is as large whatever its projector's pixels."""
+        screen = self._window.screen().size()
+        return 1.4 * min(max(min(screen.width() / 1440, screen.height() / 810), 1), 2)
+
     def present(self, on: bool) -> None:
         """The whole screen for the grid, Explain and a lesson's step."""
         window = self._window

@@ -147,7 +147,7 @@ class _Setter:
         rows = []
         for name, lines in told.beside:
             working = "<br>".join(html.escape(it) if isinstance(it, str) else self._step(it, True) for it in lines)
-            rows.append(f"<tr><td><b>{html.escape(name)}</b></td><td width='100%'>{working}</td></tr>")
+            rows.append(f"<tr><td width='30%'><b>{html.escape(name)}</b></td><td width='70%'>{working}</td></tr>")
         lead = "The same move, by each rule:" if told.learned else "In the same sweep:"
         return (
             _block(lead, f"color: {self._theme.soft}; font-size: {self._small}px") + self._table(rows) if rows else ""

@@ -140,7 +140,8 @@ class Window(QMainWindow):
 
     def _restyle(self) -> None:
         colours = self.workspace.theme = theme.DARK if self.viewing.dark.isChecked() else theme.LIGHT
-        points = max(QApplication.font().pointSizeF(), 9) * (1.4 if self.viewing.presentation.isChecked() else 1)
+        points = max(QApplication.font().pointSizeF(), 9)
+        points *= self.panels.enlargement if self.viewing.presentation.isChecked() else 1
         text = points * self.logicalDpiY() / 72
         theme.apply(self, colours, points)
         self.setWindowIcon(tile_thumbnail(GOAL, theme.LIGHT))
@@ -155,8 +156,11 @@ class Window(QMainWindow):
 
     def _present(self, on: bool) -> None:
         """Large type, without the brushes and the plots. Their keys still work, and the View menu has them."""
+        if on:  # first, or the widths to come back to would be those of the large type
+            self.panels.present(True)
         self._restyle()
-        self.panels.present(on)
+        if not on:
+            self.panels.present(False)
 
     # What several panels follow
 

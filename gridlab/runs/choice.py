@@ -47,7 +47,8 @@ def caption(algorithm: Algorithm, given: Mapping[str, Any], named: Iterable[str]
 
 def described(algorithm: Algorithm, settings: Mapping[str, Any]) -> str:
     """Of a run alone: its title, and the settings that a reader needs to follow its numbers."""
-    shown = (one for one in algorithm.settings if one.basic or settings.get(one.name, one.default) != one.default)
+    held = {one.name: settings.get(one.name, one.default) for one in algorithm.settings}
+    shown = (one for one in algorithm.settings if one.applies(held) and (one.basic or held[one.name] != one.default))
     named = (one.name for one in shown if one.name not in (*LIMITS, "gamma") and not one.read)
     return caption(algorithm, settings, named, algorithm.title)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from PIL import Image
 
 import gridlab
 from gridlab.cli import main
@@ -163,6 +164,16 @@ def test_own_settings_are_options(file, capsys):
     assert "7" in capsys.readouterr().out.replace("\n", ",").replace("7.0", "7").split(",")
     assert command("run", "lecture", file, "--cc", "7") == 2
     assert "--c'" in capsys.readouterr().err.replace("--c?", "--c'").replace("--c,", "--c'")
+
+
+def test_a_parameter_named_like_a_figures_option_has_a_flag_of_its_own(file, capsys):
+    Path("sized.py").write_text("def fill(env, size=1):\n    return [size] * env.observation_space.n\n")
+    assert command("run", "lecture", "sized.py", "--size", "700", "--picture", "a.png") == 2
+    assert "--own-size" in capsys.readouterr().err
+    assert not Path("a.png").exists()
+    assert command("run", "lecture", "sized.py", "--own-size", "7", "--size", "300", "--picture", "a.png") == 0
+    assert "7" in capsys.readouterr().out.replace("\n", ",").replace("7.0", "7").split(",")
+    assert Image.open("a.png").width == 300
 
 
 @pytest.mark.parametrize("world", ["cliff", "lecture"])

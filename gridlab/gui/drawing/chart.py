@@ -240,14 +240,14 @@ class ChartView(pg.PlotWidget):
         return curve, band
 
     def _place_legend(self) -> None:
-        """Beside the plot or in rows below it, whichever takes less room, and a third at most."""
+        """Beside the plot or in rows below it, whichever takes less room, and a third at most. Height is dearer."""
         legend, text, listed = self._legend, self._text, self._listed
         metrics, line = QFontMetricsF(glyphs.font(int(text * 0.95))), max(text * 1.55, 16)
         width, height, sample = max(self.width(), 100), max(self.height(), 60), 46
         widest = max((metrics.horizontalAdvance(label) for _, label in listed), default=0) + sample
         columns = max(min(int((width - 30) / widest), len(listed)), 1)
         rows, most = math.ceil(len(listed) / columns), max(int(height / 3 / line), 1)
-        beside = widest / width < min(rows * line / height, 1 / 3) or rows > most
+        beside = widest / width < min(1.5 * rows * line / height, 1 / 3) or rows > most
         if rows > most and widest > width / 3 and len(listed) <= 2 * most:  # below, names are cut less short
             beside, columns = False, 2
         if beside and len(listed) > (fit := max(int(height / line) - 1, 4)):

@@ -16,7 +16,7 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
     inner = (
         box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3)
         if chain
-        else box.adjusted(0, text, 0, -text * 2.8)
+        else box.adjusted(text * 0.8, text, -text * 0.8, -text * 2.8)
     )
 
     def draw(node: Node, level: int, first: int, chosen: bool, parent: QPointF | None) -> None:
@@ -28,7 +28,13 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
         if parent is not None:
             painter.setPen(glyphs.pen(ink, text / (8 if chosen else 12)))
             painter.drawLine(parent, at)
-            label(node.edge, (parent + at) / 2 + QPointF(0, -text * 0.9), theme.reward, text * 3.4)
+            if chain:
+                label(node.edge, (parent + at) / 2 + QPointF(0, -text * 0.9), theme.reward, text * 3.4)
+            elif inner.width() / leaves >= text * 4.6:
+                slant = (at.x() - parent.x()) / (at.y() - parent.y())
+                aside = text * (0.6 + 0.25 * len(node.edge) + 0.5 * abs(slant)) * (-1 if slant < 0 else 1)
+                colour = glyphs.faded(theme.reward, 1 if chosen else 0.6)
+                label(node.edge, parent * 0.4 + at * 0.6 + QPointF(aside, 0), colour, text * 3)
         for child in node.children:
             draw(child, level + 1, first, chosen, at)
             first += _leaves(child)
@@ -42,7 +48,8 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             word = len(node.label) > 1 and level > 0  # an action's name, where a grid has an arrow
             room = min(text * 4, inner.width() * _leaves(node) / leaves - text) if word and not chain else text * 4
             aside = 2.9 * text if not level else min(0.6 + 0.27 * len(node.label), room / text / 2 + 0.5) * text
-            place = at + QPointF(max(aside, 1.1 * text), -text * (0 if chain or level else 0.4))
+            outward = -1 if not chain and not word and parent is not None and at.x() < parent.x() - 1 else 1
+            place = at + QPointF(max(aside, 1.1 * text) * outward, -text * (0 if chain or level else 0.4))
             label(node.label.removeprefix("state "), place, ink, room, 1.1 if level and not word else 0.9)
         else:
             room = inner.width() / (max(depth / 2, 1) if chain else leaves)
@@ -50,7 +57,7 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             below = text * (1.2 + 0.95 * (staggered and (first - 1) % 2 == 0))
             label(
                 node.label.removeprefix("state "),
-                at + QPointF(0, below),
+                at + QPointF(-text * 1.2 * (len(node.children) > 1), below),  # clear of a fan
                 ink,
                 min(room * (1 + staggered) - 4, text * 5),
                 0.8 if staggered else 0.9,

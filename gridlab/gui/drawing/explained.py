@@ -48,9 +48,12 @@ def draw_tags(painter: QPainter, at: Geometry, told: Explanation | None, theme: 
     """Each reward by the edge that its move crosses, and γ in the cells of next values. It returns the rewards."""
     if told is None or told.state is None or told.state >= at.shape[0] * at.shape[1] or at.size < TAGS_FROM:
         return []
-    if len(rewards := _placed(at, told, "reward")) > _MOST_TAGS:
+    rewards = _placed(at, told, "reward")
+    if not told.learned:  # slips that end alike share a tag
+        rewards = list(dict.fromkeys(rewards))
+    if len(rewards) > _MOST_TAGS:
         return []
-    text, tagged = min(max(at.size * 0.14, 10), 17), []
+    text, tagged = min(max(at.size * 0.11, 10), 24), []
     before: int | None = told.state
     for number in rewards:
         one, other = _box(at, before), _box(at, number.state)

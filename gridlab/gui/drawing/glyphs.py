@@ -166,22 +166,35 @@ def wall(painter: QPainter, box: QRectF, theme: Theme) -> None:
 def tile(painter: QPainter, box: QRectF, kind: Tile, ink: QColor, theme: Theme, crowded: bool = False) -> None:
     """With `crowded`, the middle of the cell is in use even on a terminal."""
     side = box.width()
-    reward = "" if kind.reward is None else signed(kind.reward)
-    reward += f" ±{kind.noise:g}" if kind.noise else ""
-    colour = QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0])
     if kind.restart:
         teeth = [QPointF(box.x() + side * k / 6, box.y() + side * (0.4 if k % 2 else 0.16)) for k in range(7)]
         painter.setPen(NO_PEN)
         painter.setBrush(QColor(theme.ramp[0]).darker(150))
         painter.drawPolygon([*teeth, box.bottomRight(), box.bottomLeft()])
         if side >= 24:
-            write(painter, part(box, 0.04, 0.42, 0.92, 0.54), reward or "cliff", side * 0.26, "#ffffff", True)
+            write(painter, part(box, 0.04, 0.42, 0.92, 0.54), _pay(kind) or "cliff", side * 0.26, "#ffffff", True)
         return
     if kind.terminal:
         painter.setBrush(NO_BRUSH)
         painter.setPen(pen(ink, max(side * 0.022, 1)))
         for margin in (0.04, 0.095):
             painter.drawRoundedRect(inset(box, side * margin), side * 0.04, side * 0.04)
+    badge(painter, box, kind, theme, crowded)
+    if kind.start:
+        disc = part(box, 0.05, 0.69, 0.26, 0.26) if side >= 32 else inset(box, side * 0.17)
+        _pill(painter, disc, "S", ink)
+    if any(kind.wind):
+        _wind(painter, part(box, 0.68, 0.68, 0.28, 0.28) if side >= 32 else inset(box, side * 0.2), kind.wind, ink)
+
+
+def _pay(kind: Tile) -> str:
+    return ("" if kind.reward is None else signed(kind.reward)) + (f" ±{kind.noise:g}" if kind.noise else "")
+
+
+def badge(painter: QPainter, box: QRectF, kind: Tile, theme: Theme, crowded: bool = False) -> None:
+    """What a tile pays."""
+    side, reward = box.width(), _pay(kind)
+    colour = QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0])
     if kind.terminal and not crowded:
         _pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= 32 else 0.64), reward or "end", colour)
     elif reward:
@@ -189,11 +202,6 @@ def tile(painter: QPainter, box: QRectF, kind: Tile, ink: QColor, theme: Theme, 
         _pill(
             painter, part(box, 0.03, 0.04, wide, 0.24) if side >= 32 else part(box, 0.1, 0.1, 0.8, 0.5), reward, colour
         )
-    if kind.start:
-        disc = part(box, 0.05, 0.69, 0.26, 0.26) if side >= 32 else inset(box, side * 0.17)
-        _pill(painter, disc, "S", ink)
-    if any(kind.wind):
-        _wind(painter, part(box, 0.68, 0.68, 0.28, 0.28) if side >= 32 else inset(box, side * 0.2), kind.wind, ink)
 
 
 def _pill(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:

@@ -36,8 +36,9 @@ def graph_drawing(
         graphs.append(Graph(table, plan_of(table, unit_for(table, QSizeF(1100, 800))), shot, view, scale, theme))
     whole = graphs[0].plan.bounds.size()
     whole *= min(_ZOOM, 1.4 * side / max(whole.width(), whole.height()))
-    caption, foot = 2 * _TEXT * any(shots), 2 * _TEXT * noted
-    bar = 7 * _TEXT * (graphs[0].shot.values is not None)
+    text = _TEXT * (1.4 if len(shots) > 1 else 1)  # several are shown smaller
+    caption, foot = 2 * text * any(shots), 2 * text * noted
+    bar = 7 * text * (graphs[0].shot.values is not None)
     panel = QSizeF(max(whole.width(), 320 * any(shots), 480 * bool(foot)), whole.height() + caption + foot)
     across = across or (1 if whole.width() > 1.5 * whole.height() else len(shots))
     size = QSize(int(panel.width() * across + bar), int(panel.height() * math.ceil(len(shots) / across)))
@@ -45,7 +46,7 @@ def graph_drawing(
     def draw(painter: QPainter) -> None:
         for place, (title, graph) in enumerate(zip(shots, graphs, strict=True)):
             x, y = place % across * panel.width(), place // across * panel.height()
-            glyphs.write(painter, QRectF(x, y + 4, panel.width(), caption), title, _TEXT * 1.1, theme.ink)
+            glyphs.write(painter, QRectF(x, y + 4, panel.width(), caption), title, text * 1.1, theme.ink)
             painter.save()
             area = QRectF(x, y + caption, panel.width(), whole.height())
             painter.setTransform(fitted(graph.plan.bounds, area, _ZOOM), True)
@@ -62,9 +63,9 @@ def graph_drawing(
             by_move = bool(explained and explained.by_move)
             if graph.shot.route or by_move:
                 below = QRectF(x, area.bottom(), panel.width(), foot)
-                draw_footnote(painter, below, graph.shot, view, _TEXT, theme, by_move)
+                draw_footnote(painter, below, graph.shot, view, text, theme, by_move)
         if bar:
             shown = QRectF(0, 0, size.width() - bar, size.height())
-            margins.draw_bar_beside(painter, shown, size.height() - _TEXT, scale, _TEXT, theme)
+            margins.draw_bar_beside(painter, shown, size.height() - text, scale, text, theme)
 
     return size, draw

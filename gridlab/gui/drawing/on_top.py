@@ -38,5 +38,6 @@ def draw_on_top(
     tagged = draw_tags(painter, at, told, theme, room)
     if paid and landed is not None and shot.trail is not None:
         last = shot.trail[-1]
-        if not (told and told.state == last["state"] and any(one.value == last["reward"] for one in tagged)):
+        same = told is not None and told.state == last["state"]
+        if not any(one.value == last["reward"] and (same or one.state == last["next"]) for one in tagged):
             draw_paid(painter, at, landed, float(last["reward"]), paid, theme, room)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.board import MARKS_FROM, in_the_middle
+from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, in_the_middle
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import link
 from gridlab.gui.drawing.tags import Room
@@ -83,9 +83,14 @@ def draw_trail(
         elif start == end and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump
             down, right = STEPS[mdp.directions[last["outcome"]]]
             centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
+    cell = legs[-1][2] if legs else divmod(shot.agent, columns)
+    kind = shot.world.tile_at(*cell) if shot.world else None
+    dot &= not (kind and kind.terminal)  # which has no wedges, and a number in its middle
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
+    if kind and not kind.restart and at.size >= NUMBERS_FROM:  # or the ring would cross its digits
+        glyphs.badge(painter, glyphs.inset(at.rect(*cell), 1), kind, theme)
     painter.restore()
-    rest = at.centre(*divmod(shot.agent, columns))  # not where it glides, or tags would dodge it
+    rest = at.centre(*cell)  # not where it glides, or tags would dodge it
     room.spare([QLineF(rest, rest)], min(at.size * 0.25, 25) if dot else at.size * 0.66)
     return end if legs and (last["reward"] or end != back) else None
 

@@ -89,11 +89,15 @@ class Toast(QWidget):
         self.hide()
 
     def say(self, text: str) -> None:
-        stage = self.parentWidget()
-        assert stage is not None
         self.words.setText(text)
-        width = min(self.fontMetrics().horizontalAdvance(text) + 40, stage.width() - 40)
-        self.setGeometry((stage.width() - width) // 2, 4, width, self.words.heightForWidth(width))
+        self.place()
         self.show()
         self.raise_()
         self._timer.start(2000 + 45 * len(text))
+
+    def place(self) -> None:
+        """Below the tabs of the views."""
+        stage, metrics = self.parentWidget(), self.words.fontMetrics()
+        assert stage is not None
+        width = min(metrics.horizontalAdvance(self.words.text()) + 40, stage.width() - 40)
+        self.setGeometry((stage.width() - width) // 2, metrics.height() + 26, width, self.words.heightForWidth(width))

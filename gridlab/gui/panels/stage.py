@@ -1,7 +1,7 @@
 """The middle of the window: the views' tabs, the grid or what stands in for it, and the transport."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gridlab.explain.arithmetic import Number
@@ -78,6 +78,9 @@ class Stage(QWidget):
     def canvas(self) -> Grid | DiagramPage:
         """What zooms."""
         return self.diagram if self._document.diagram else self.grid
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.toast.place()
 
     def light(self, term: Number | None) -> None:
         """Mark the state of a term that is pointed at in Explain."""
