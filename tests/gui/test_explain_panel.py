@@ -39,7 +39,8 @@ def point_at(user, role):
 
 @pytest.mark.parametrize("name", catalogue())
 def test_colours_change_no_word_of_an_explanation(name):
-    told = gridlab.start("four-by-three", name, init=-0.5).step(count=2).explain()
+    start = {"init": -0.5} if any(one.name == "init" for one in catalogue()[name].settings) else {}
+    told = gridlab.start("four-by-three", name, **start).step(count=2).explain()
     page = typeset(told, LIGHT, 12)
     assert all(line.translate(str.maketrans("₁₂", "12")) in plain(page.top) for line in told.working)
     coloured = re.findall(r'color: (#\w+)">(.*?)</span>', page.top)
