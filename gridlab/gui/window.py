@@ -130,7 +130,9 @@ class Window(QMainWindow):
         self.practice.switch.toggled.connect(lambda on: self.panels.right.show() if on else None)
         self.notes.cured.connect(workspace.cure)
         self.files.setup_opened.connect(self.exports.follow_setup)
-        self.course.player.stepped.connect(self._bring_into_sight)
+        player = self.course.player
+        player.stepped.connect(lambda _: self.exports.follow_setup(player.lesson) if player.lesson else None)
+        player.stepped.connect(self._bring_into_sight)
         self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))
         self.viewing.backward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(-1)))
         self.viewing.dark.toggled.connect(self._restyle)

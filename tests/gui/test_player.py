@@ -103,7 +103,9 @@ def test_monte_carlo_has_a_step_for_each_update():
 def test_a_page_ends_where_the_run_stands():
     moves, episodes = reels(gridlab.animate(gridlab.start(corridor(), "td0").step("move", 3)).html)
     assert labels(episodes) == ["At the start", "After episode 1", "During episode 2"]
-    assert moves["stills"][-1]["panes"] == episodes["stills"][-1]["panes"]
+    (by_move,), (by_episode,) = (reel["stills"][-1]["panes"] for reel in (moves, episodes))
+    assert by_move[1:] == by_episode[1:]
+    assert by_move[0][:2] == by_episode[0][:2]  # the sizes: by move, the picture has the return so far too
 
 
 def test_a_long_run_says_what_is_left_out(monkeypatch):

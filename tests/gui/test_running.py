@@ -79,7 +79,8 @@ def test_the_window_gives_the_same_result_as_the_api(start, name):
     user = start("four-by-three").pick(name)
     settings = {"episodes": 30} if "episodes" in user.window.algorithms.fields else {}
     user.set(**settings).keys("Right", "Right", "Left").settle()
-    assert user.window.explain.explanation.working
+    told = user.window.explain.explanation
+    assert "is counted" in told.remarks[-1] if name == "r-max" else told.working  # which has not yet planned
     user.menu("Run to End")
     assert np.array_equal(user.values, gridlab.run("four-by-three", name, **settings).values, equal_nan=True)
     for key in "123456":
