@@ -12,6 +12,8 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import draw_route, routed_arrows
 from gridlab.gui.drawing.scale import Scale, field, ink_on
+from gridlab.gui.drawing.thin_walls import draw_thin_walls
+from gridlab.gui.drawing.tiles import draw_jump, draw_tile, draw_wall
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import BITS, STEPS
 from gridlab.problems.grid.tile import Tile
@@ -51,17 +53,19 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> list[QRectF]:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         with glyphs.noting() as written:
             _cells(painter, at, board, numbers)
+        draw_thin_walls(painter, at, board.world.thin_walls, board.theme)
     else:
         _pixels(painter, at, board, numbers)
+        draw_thin_walls(painter, at, board.world.thin_walls, board.theme)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if at.size >= ARROWS_FROM and (board.view == "policy" or board.layer):
             _darts(painter, at, board, numbers)
         side = max(at.size, 13)
         for row, column in _special_cells(_Same(board.world))[0]:
             box = glyphs.inset(at.rect(row, column), (at.size - side) / 2)
-            glyphs.tile(painter, box, board.world.tile_at(row, column), QColor(board.theme.ink), board.theme)
+            draw_tile(painter, box, board.world.tile_at(row, column), QColor(board.theme.ink), board.theme)
     for origin, target in _special_cells(_Same(board.world))[1]:
-        glyphs.jump(painter, at.rect(*origin), at.rect(*target), board.theme)
+        draw_jump(painter, at.rect(*origin), at.rect(*target), board.theme)
     if not board.layer:
         draw_route(painter, at, board.shot, board.theme, in_the_middle(at.size, board.view))
     painter.restore()
@@ -163,7 +167,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
         painter.fillRect(box, QColor(colour))
         if code == WALL_CODE:
             if size >= NUMBERS_FROM:
-                glyphs.wall(painter, box, theme)
+                draw_wall(painter, box, theme)
             continue
         ink, decides = ink_on(colour), not (kind.terminal or kind.restart)
         if wedges and decides:
@@ -177,7 +181,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
                     path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
                     painter.fillPath(path, glyphs.faded(ink, strength))
         if kind is not plain:
-            glyphs.tile(painter, box, kind, ink, theme)
+            draw_tile(painter, box, kind, ink, theme, crowded=bool(bits))
         if with_numbers and kind.terminal:
             glyphs.write(
                 painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink
@@ -291,11 +295,11 @@ def _special_cells(same: _Same) -> tuple[list[tuple[int, int]], list[tuple[tuple
         return places[np.array(wanted)[codes]]
 
     tiles = world.tiles.values()
-    marked = among(
-        [bool(kind.terminal or kind.start or kind.reward or any(kind.wind)) and not kind.restart for kind in tiles]
-    )
+    marked = among([kind != world.tiles["."] and not kind.restart for kind in tiles])
     if len(marked) > _MOST_MARKERS:
-        marked = among([kind.start or (kind.terminal and (kind.reward or 0) > 0) for kind in tiles])
+        marked = among(
+            [bool(kind.start or kind.key or kind.door or (kind.terminal and (kind.reward or 0) > 0)) for kind in tiles]
+        )
     jumps = among([bool(kind.jump) and not kind.terminal for kind in tiles])[:_MOST_MARKERS]
     cells = [
         [divmod(place, world.shape[1]) for place in group.tolist()] for group in (marked[: _MOST_MARKERS + 1], jumps)

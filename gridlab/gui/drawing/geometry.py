@@ -31,10 +31,15 @@ class Geometry:
     def centre(self, row: float, column: float) -> QPointF:
         return self.origin + QPointF(column + 0.5, row + 0.5) * self.size
 
+    def place_at(self, point: QPointF) -> tuple[float, float]:
+        """Rows and columns from the grid's top left corner."""
+        offset = (point - self.origin) / self.size
+        return offset.y(), offset.x()
+
     def cell_at(self, point: QPointF) -> Cell:
         """It may lie outside the grid."""
-        offset = (point - self.origin) / self.size
-        return math.floor(offset.y()), math.floor(offset.x())
+        row, column = self.place_at(point)
+        return math.floor(row), math.floor(column)
 
     def holds(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]

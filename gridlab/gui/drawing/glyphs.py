@@ -1,4 +1,4 @@
-"""The marks within a cell. Each tells its tile by shape, so that none depends on colour."""
+"""What pictures are made of: text that fits, pens, arrows, tags and the agent."""
 
 import contextlib
 import functools
@@ -6,14 +6,13 @@ import math
 from collections.abc import Iterator
 from contextvars import ContextVar
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from gridlab.errors import printable
 from gridlab.gui.drawing.scale import ink_on
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import STEPS
-from gridlab.problems.grid.tile import Tile
 
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
@@ -150,61 +149,10 @@ def tag(painter: QPainter, centre: QPointF, reward: float, text: float, theme: T
     words = signed(reward)
     box = QRectF(0, 0, QFontMetricsF(font(int(text), True)).horizontalAdvance(words) + text, text * 1.4)
     box.moveCenter(centre)
-    _pill(painter, box, words, QColor(theme.agent))
+    pill(painter, box, words, QColor(theme.agent))
 
 
-def wall(painter: QPainter, box: QRectF, theme: Theme) -> None:
-    """Brickwork."""
-    x, y, side = box.x(), box.y(), box.width()
-    lines = [QLineF(x, y + side * k / 3, x + side, y + side * k / 3) for k in (1, 2)]
-    for row, joints in enumerate(((0.5,), (0.25, 0.75), (0.5,))):
-        lines += [QLineF(x + side * at, y + side * row / 3, x + side * at, y + side * (row + 1) / 3) for at in joints]
-    painter.setPen(QPen(faded(theme.paper, 0.22), max(side / 60, 1)))
-    painter.drawLines(lines)
-
-
-def tile(painter: QPainter, box: QRectF, kind: Tile, ink: QColor, theme: Theme, crowded: bool = False) -> None:
-    """With `crowded`, the middle of the cell is in use even on a terminal."""
-    side = box.width()
-    if kind.restart:
-        teeth = [QPointF(box.x() + side * k / 6, box.y() + side * (0.4 if k % 2 else 0.16)) for k in range(7)]
-        painter.setPen(NO_PEN)
-        painter.setBrush(QColor(theme.ramp[0]).darker(150))
-        painter.drawPolygon([*teeth, box.bottomRight(), box.bottomLeft()])
-        if side >= 24:
-            write(painter, part(box, 0.04, 0.42, 0.92, 0.54), _pay(kind) or "cliff", side * 0.26, "#ffffff", True)
-        return
-    if kind.terminal:
-        painter.setBrush(NO_BRUSH)
-        painter.setPen(pen(ink, max(side * 0.022, 1)))
-        for margin in (0.04, 0.095):
-            painter.drawRoundedRect(inset(box, side * margin), side * 0.04, side * 0.04)
-    badge(painter, box, kind, theme, crowded)
-    if kind.start:
-        disc = part(box, 0.05, 0.69, 0.26, 0.26) if side >= 32 else inset(box, side * 0.17)
-        _pill(painter, disc, "S", ink)
-    if any(kind.wind):
-        _wind(painter, part(box, 0.68, 0.68, 0.28, 0.28) if side >= 32 else inset(box, side * 0.2), kind.wind, ink)
-
-
-def _pay(kind: Tile) -> str:
-    return ("" if kind.reward is None else signed(kind.reward)) + (f" ±{kind.noise:g}" if kind.noise else "")
-
-
-def badge(painter: QPainter, box: QRectF, kind: Tile, theme: Theme, crowded: bool = False) -> None:
-    """What a tile pays."""
-    side, reward = box.width(), _pay(kind)
-    colour = QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0])
-    if kind.terminal and not crowded:
-        _pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= 32 else 0.64), reward or "end", colour)
-    elif reward:
-        wide = 0.4 if len(reward) < 5 else 0.62
-        _pill(
-            painter, part(box, 0.03, 0.04, wide, 0.24) if side >= 32 else part(box, 0.1, 0.1, 0.8, 0.5), reward, colour
-        )
-
-
-def _pill(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:
+def pill(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:
     ink = ink_on(colour.rgb())
     painter.setPen(QPen(faded(ink, 0.8), box.height() / 22))
     painter.setBrush(colour)
@@ -213,38 +161,6 @@ def _pill(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:
     if box.height() >= 8:
         margin = box.width() * 0.08
         write(painter, box.adjusted(margin, 0, -margin, 0), text, box.height() * 0.72, ink, True)
-
-
-def _wind(painter: QPainter, box: QRectF, wind: tuple[int, int], ink: QColor) -> None:
-    """A chevron for each cell of push, up to three."""
-    count, side = min(max(map(abs, wind)), 3), box.width()
-    turn = QTransform().translate(box.center().x(), box.center().y()).rotateRadians(math.atan2(*wind)).scale(side, side)
-    painter.setPen(pen(faded(ink, 0.75), max(side * 0.1, 1)))
-    for place in range(count):
-        x = (place - (count - 1) / 2) * 0.3
-        painter.drawPolyline(
-            turn.map(QPolygonF([QPointF(x - 0.12, -0.3), QPointF(x + 0.14, 0), QPointF(x - 0.12, 0.3)]))
-        )
-
-
-def jump(painter: QPainter, origin: QRectF, target: QRectF, theme: Theme) -> None:
-    """A dashed arc from a ring to an arrowhead, clear of the cells' numbers."""
-    side = origin.width()
-    start, end = (QPointF(box.x() + side * 0.84, box.y() + side * 0.18) for box in (origin, target))
-    across = QLineF(start, end).normalVector()
-    across.setLength(side * 0.35)
-    bend = (start + end) / 2 + (QPointF(across.dx(), across.dy()) if start != end else QPointF(side * 0.3, 0))
-    arc = QPainterPath(start)
-    arc.quadTo(bend, end)
-    width = max(side * 0.025, 1.2)
-    painter.strokePath(arc, pen(faded(theme.paper, 0.7), width * 2.2))
-    painter.strokePath(arc, pen(theme.agent, width, Qt.PenStyle.DashLine))
-    painter.setPen(pen(theme.agent, width))
-    painter.setBrush(QColor(theme.paper))
-    painter.drawEllipse(start, width * 2.4, width * 2.4)
-    turn = QTransform().translate(end.x(), end.y()).rotate(-QLineF(bend, end).angle()).scale(width, width)
-    painter.setBrush(QColor(theme.agent))
-    painter.drawPolygon(turn.map(QPolygonF([QPointF(1, 0), QPointF(-4, 2.2), QPointF(-4, -2.2)])))
 
 
 def agent(painter: QPainter, centre: QPointF, size: float, theme: Theme) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing import glyphs, tiles
 from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, in_the_middle
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import link
@@ -88,7 +88,7 @@ def draw_trail(
     dot &= not (kind and kind.terminal)  # which has no wedges, and a number in its middle
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
     if kind and not kind.restart and at.size >= NUMBERS_FROM:  # or the ring would cross its digits
-        glyphs.badge(painter, glyphs.inset(at.rect(*cell), 1), kind, theme)
+        tiles.badge(painter, glyphs.inset(at.rect(*cell), 1), kind, theme)
     painter.restore()
     rest = at.centre(*cell)  # not where it glides, or tags would dodge it
     room.spare([QLineF(rest, rest)], min(at.size * 0.25, 25) if dot else at.size * 0.66)

@@ -13,6 +13,7 @@ from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.graph import diagram_thumbnail
 from gridlab.gui.drawing.pages import to_image
 from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.drawing.tiles import draw_tile, draw_wall
 from gridlab.gui.theme import Theme
 from gridlab.mdp.model import MDP
 from gridlab.problems.grid.tile import Tile
@@ -39,10 +40,10 @@ def tile_thumbnail(tile: Tile | None, theme: Theme, side: int = 26) -> QPixmap:
         box = QRectF(0, 0, side, side)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if tile is None:
-            return glyphs.wall(painter, box, theme)
+            return draw_wall(painter, box, theme)
         painter.setPen(QColor(theme.line))
         painter.drawRect(box)
-        glyphs.tile(painter, box, tile, QColor(theme.ink), theme)
+        draw_tile(painter, box, tile, QColor(theme.ink), theme)
 
     return QPixmap.fromImage(to_image(QSize(side, side), draw, 3, theme.wall if tile is None else theme.paper))
 

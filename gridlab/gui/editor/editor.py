@@ -43,6 +43,7 @@ class Editor(QObject):
         self.clip: Clip | None = None
         self.stroke: Stroke | None = None
         self._last: Cell = (0, 0)
+        self._place: tuple[float, float] | None = None
         self._drafting = False
         document.changed.connect(self._follow)
 
@@ -93,6 +94,10 @@ class Editor(QObject):
             self.take_tile(world.name_at(*cell))
 
     # Strokes
+
+    def aim(self, place: tuple[float, float] | None) -> None:
+        """Where the pointer is, in rows and columns. None when the keyboard leads."""
+        self._place = place
 
     def press(self, cell: Cell, erase: bool = False, select: bool = False) -> None:
         self.cancel()

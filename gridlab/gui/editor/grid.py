@@ -57,6 +57,7 @@ class Grid(Canvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = self.panel_at(event.position())
         cell = at.cell_at(event.position())
+        self.editor.aim(at.place_at(event.position()))
         if event.button() == Button.LeftButton and len(self.frame.shots) > 1:
             self.activated.emit(self.panels().index(at))
         if event.button() == Button.MiddleButton or not (at.holds(cell) and at.area.contains(event.position())):
@@ -76,6 +77,7 @@ class Grid(Canvas):
             return
         at = self._panel or self.panel_at(event.position())
         cell = at.cell_at(event.position())
+        self.editor.aim(at.place_at(event.position()))
         if self._panel:
             self.editor.drag(at.nearest(cell))
         self._point_at(cell if at.holds(cell) and at.area.contains(event.position()) else None)
@@ -112,6 +114,8 @@ class Grid(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editor, key = self.editor, event.key()
+        if key in (*DIRECTIONS, Key.Key_Return, Key.Key_Enter):
+            editor.aim(None)
         if self._steers(event):
             self.driven.emit(DIRECTIONS[key])
         elif key in DIRECTIONS and event.modifiers() & Modifier.ShiftModifier:

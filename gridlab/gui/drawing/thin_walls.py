@@ -1,0 +1,61 @@
+"""Thin walls: as lines while they can be told apart, and as an image once they are many and small."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.theme import Theme
+from gridlab.problems.grid.thin_walls import DOWN, RIGHT
+
+_LINES_FROM, _FEW = 8, 3000
+"""Lines are drawn from this size of a cell, in pixels, or for up to so many walls in sight."""
+
+
+def draw_thin_walls(painter: QPainter, at: Geometry, table: np.ndarray | None, theme: Theme) -> None:
+    if table is None:
+        return
+    rows, columns = (slice(max(span.start - 1, 0), span.stop) for span in at.visible)
+    right, below = (table[rows, columns] & side > 0 for side in (RIGHT, DOWN))
+    box = at.rect(rows.start, columns.start, *right.shape)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    if at.size >= _LINES_FROM or np.count_nonzero(right) + np.count_nonzero(below) <= _FEW:
+        _lines(painter, box, at.size, right, below, theme)
+    else:
+        _image(painter, box, at.size * painter.device().devicePixelRatioF(), right, below, theme)
+    painter.restore()
+
+
+def wall_width(size: float) -> int:
+    return min(max(round(size * 0.075), 1 + (size >= 12)), 9)
+
+
+def _runs(walls: np.ndarray) -> list[list[int]]:
+    """For each unbroken run along a row: the grid line after that row, and where it begins and ends."""
+    row, place = np.nonzero(np.diff(walls, axis=1, prepend=False, append=False))
+    return np.stack([row[::2] + 1, place[::2], place[1::2]], 1).tolist()
+
+
+def _lines(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below: np.ndarray, theme: Theme) -> None:
+    x, y = box.x(), box.y()
+    lines = [QLineF(x + a * size, y + k * size, x + b * size, y + k * size) for k, a, b in _runs(below)]
+    lines += [QLineF(x + k * size, y + a * size, x + k * size, y + b * size) for k, a, b in _runs(right.T)]
+    painter.setPen(QPen(QColor(theme.ink), wall_width(size), Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
+    painter.drawLines(lines)
+
+
+def _image(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below: np.ndarray, theme: Theme) -> None:
+    """`size` is in the device's pixels. A wall takes its cell's last pixel or, if that leaves no floor, shades it."""
+    down, across = (np.arange(max(round(count * size), 1)) for count in right.shape)
+    rows, columns = down * right.shape[0] // len(down), across * right.shape[1] // len(across)
+    if size >= 2:
+        last_row, last_column = (np.diff(cells, append=-1) != 0 for cells in (rows, columns))
+        upright, level = (walls[rows].take(columns, 1) for walls in (right, below))
+        opacity = (upright & last_column | level & last_row[:, None]) * np.uint8(min(60 * size, 255))
+    else:
+        count = np.add.reduceat(np.add.reduceat(right.astype(np.float32) + below, rows, 0), columns, 1)
+        # A lone wall is dark, and a maze is light enough for the values to show through.
+        opacity = (count * min(200 * min(size, 1), 60 / count.mean())).clip(0, 255)
+    pixels = np.ascontiguousarray(opacity.astype(np.uint32) << 24 | QColor(theme.ink).rgb() & 0xFFFFFF)
+    painter.drawImage(box, QImage(pixels.data, len(across), len(down), QImage.Format.Format_ARGB32).copy())
