@@ -123,6 +123,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QToolButton[role="link"] {{ color: {t.accent}; background: transparent; padding: 2px 0; }}
     QToolButton[role="link"]:disabled {{ color: #8c929d; }}
     QToolButton[role="chip"] {{ background: {t.warning_tint}; border-color: {t.flag}; padding: 2px 6px; }}
+    QToolButton[role="brush"] {{ padding: 1px 0 0 0; font-size: {points - 1.5}pt; }}
     QToolButton[role="tab"] {{ padding: 4px 7px; }}
     QToolButton[role="primary"] {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 4px 8px; }}
     QToolButton[role="primary"]:disabled {{ background: {t.line}; color: {t.soft}; }}

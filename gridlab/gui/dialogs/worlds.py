@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
@@ -16,6 +17,7 @@ from gridlab.gui.dialogs.form import Form
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.thumbnails import problem_thumbnail, puzzle_thumbnail, thumbnail
 from gridlab.gui.editor.document import Document
+from gridlab.gui.panels.slip_pad import SlipPad
 from gridlab.gui.theme import Theme
 from gridlab.gui.widgets import named
 from gridlab.problems import built_in_problems
@@ -60,29 +62,40 @@ def resize_world(parent: QWidget, document: Document, world: World) -> Form:
 
 def edit_tile(parent: QWidget, document: Document, world: World, name: str) -> Form:
     def define() -> None:
-        reward, noise = (Setting(key, key, "", None, float).check(one.value() or None) for key, one in numbers.items())
-        flags = {key: box.isChecked() for key, box in boxes.items()}
-        changed = Tile(
-            reward,
-            noise or 0,
-            jump=_pair("Jump", jump.text()),
-            wind=_pair("Wind", wind.text()) or (0, 0),
-            **flags,  # type: ignore[arg-type]
-        )
+        keys: dict[str, Any] = {key: box.isChecked() for key, box in boxes.items()}
+        keys |= {key: entry.text() for key, entry in words.items()}
+        for key, entry in numbers.items():
+            if entry.value().strip():
+                keys[key] = Setting(entry.accessibleName(), entry.accessibleName(), "", None, float).check(
+                    entry.value()
+                )
+        keys |= {"jump": _pair("Jump", jump.text()), "wind": _pair("Wind", wind.text()) or (0, 0)}
+        changed = Tile(**keys, slip=slip.value() if slippery.isChecked() else None)
         document.commit("Change Tile", world.define(name, changed))
 
     tile = world.tiles[name]
     form = Form(parent, f"Tile {name}", "Change", define, "Every cell of this tile changes with it.")
     numbers = {
-        "Reward": form.entry("Reward", tile.reward, "the step reward"),
-        "Noise": form.entry("Noise", tile.noise or None, "standard deviation of the reward"),
+        "reward": form.entry("Reward", tile.reward, "the step reward"),
+        "noise": form.entry("Noise", tile.noise or None, "standard deviation of the reward"),
     }
     wind = form.entry("Wind", "{}, {}".format(*tile.wind) * any(tile.wind), "rows down, columns right")
+    numbers["gust"] = form.entry("Gusts", tile.gust or None, "chance that the wind varies")
     jump = form.entry("Jump to", "{}, {}".format(*tile.jump) if tile.jump else None, "row, column")
-    boxes = {"terminal": QCheckBox("Ends the episode"), "start": QCheckBox("A start"), "restart": QCheckBox("A cliff")}
+    hints = {"key": "a name, such as red", "door": "the name of its key", "label": "the cell's name"}
+    words = {key: form.entry(key.capitalize(), getattr(tile, key), hint) for key, hint in hints.items()}
+    flags = {"terminal": "Ends the episode", "start": "A start", "restart": "A cliff", "once": "A coin: it pays once"}
+    boxes = {key: QCheckBox(title) for key, title in flags.items()}
     for key, box in boxes.items():
         box.setChecked(getattr(tile, key))
         form.fields.addRow("", box)
+    slippery, slip = QCheckBox("A slip of its own"), SlipPad()
+    form.fields.addRow("", slippery)
+    form.fields.addRow("", slip)
+    slip.show_slip(world.slip if tile.slip is None else tile.slip)
+    slippery.setChecked(tile.slip is not None)
+    slip.setVisible(slippery.isChecked())
+    slippery.toggled.connect(slip.setVisible)
     return form
 
 

@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing import glyphs
+from gridlab.gui.drawing.geometry import Cell, Geometry
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.thin_walls import DOWN, RIGHT
 
@@ -27,7 +28,13 @@ def draw_thin_walls(painter: QPainter, at: Geometry, table: np.ndarray | None, t
     painter.restore()
 
 
-def wall_width(size: float) -> int:
+def draw_aimed_edge(painter: QPainter, at: Geometry, corners: tuple[Cell, Cell], theme: Theme) -> None:
+    """See-through, so that it shows whether a wall is there."""
+    painter.setPen(glyphs.pen(glyphs.faded(theme.flag, 0.7), _width(at.size) + 4))
+    painter.drawLine(*(at.rect(*corner).topLeft() for corner in corners))
+
+
+def _width(size: float) -> int:
     return min(max(round(size * 0.075), 1 + (size >= 12)), 9)
 
 
@@ -41,7 +48,7 @@ def _lines(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below
     x, y = box.x(), box.y()
     lines = [QLineF(x + a * size, y + k * size, x + b * size, y + k * size) for k, a, b in _runs(below)]
     lines += [QLineF(x + k * size, y + a * size, x + k * size, y + b * size) for k, a, b in _runs(right.T)]
-    painter.setPen(QPen(QColor(theme.ink), wall_width(size), Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
+    painter.setPen(QPen(QColor(theme.ink), _width(size), Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
     painter.drawLines(lines)
 
 

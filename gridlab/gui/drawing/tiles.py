@@ -16,19 +16,11 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.glyphs import NO_BRUSH, NO_PEN, faded, inset, part, pen, pill, signed
 from gridlab.gui.drawing.scale import ink_on
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.problems.grid.tile import Tile
+from gridlab.problems.grid.tile import KEY_COLOURS, Tile
 
 _ROOMY = 32
 """The side of a cell, in pixels, from which it has a number."""
 _TOP_LEFT, _TOP_RIGHT, _BOTTOM_LEFT, _BOTTOM_RIGHT = _CORNERS = (0, 0), (0, 1), (1, 0), (1, 1)
-KEY_COLOURS = {
-    "red": "#d7362d",
-    "blue": "#2f6fde",
-    "green": "#12915f",
-    "yellow": "#f2cf2f",
-    "purple": "#8b4fc9",
-    "orange": "#f08a1d",
-}
 _ICE = "#35b6d9"
 
 
@@ -54,6 +46,8 @@ def draw_tile(
         painter.drawRoundedRect(inset(box, max(side * 0.02, 0.6)), side * 0.03, side * 0.03)
     if kind.door:
         _door_frame(painter, box, kind.door, ink, spent)
+    if side < _ROOMY and not crowded and kind == Tile(kind.reward, once=True):
+        return _coin(painter, inset(box, side * 0.1), _pay(kind), theme, spent)
     badge(painter, box, kind, theme, spent)
 
     marks: list[tuple[object, tuple[int, int], Callable[[QRectF], None]]] = [
@@ -116,7 +110,7 @@ def badge(painter: QPainter, box: QRectF, kind: Tile, theme: Theme, spent: bool 
     if kind.terminal:
         pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= _ROOMY else 0.64), reward or "end", colour)
     elif kind.once:
-        spot = part(box, 0.03, 0.03, 0.33, 0.33) if side >= _ROOMY else part(box, 0.02, 0.02, 0.56, 0.56)
+        spot = part(box, 0.03, 0.03, 0.33, 0.33) if side >= _ROOMY else _square(_corner(box, *_TOP_LEFT))
         _coin(painter, spot, reward, theme, spent)
     elif reward and not kind.restart:
         wide = 0.4 if len(reward) < 5 else 0.62
@@ -208,11 +202,12 @@ def _door_frame(painter: QPainter, box: QRectF, name: str, ink: QColor, opened: 
 
 def _label(painter: QPainter, box: QRectF, text: str, ink: QColor, plate: Theme | None) -> None:
     """A long one gets smaller, and is then cut short. Over a terminal's or a cliff's lines it has a plate."""
-    if box.height() < 7:
+    if box.height() < 6:
         return
     pixels = min(box.height() * 0.85, 30)
-    least = QFontMetricsF(glyphs.font(int(max(pixels * 0.5, min(pixels, 8))), True))
-    text = text if len(text) < 4 else least.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    least = QFontMetricsF(glyphs.font(int(max(pixels * 0.42, min(pixels, 8))), True))
+    if len(text) > 3:
+        text = max(least.elidedText(text, Qt.TextElideMode.ElideRight, box.width()), text[0] + "…", key=len)
     box = _square(box) if len(text) == 1 else box
     if plate:
         box, pixels, ink = box.adjusted(0, -box.height() * 0.1, 0, -box.height() * 0.3), pixels * 0.8, QColor(plate.ink)

@@ -3,9 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from gridlab.errors import Error
+from gridlab.gui.editor import edges, labels
 from gridlab.problems.grid.directions import ARROWS, STEPS
 from gridlab.problems.grid.regions import Cell
+from gridlab.problems.grid.slip import Slip
 from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
 from gridlab.problems.grid.world import LAYERS, World
 
@@ -25,6 +29,12 @@ class Brush:
     target: Cell = (0, 0)
     chances: tuple[tuple[str, str], ...] = ()
     """Of some of its directions, as typed. The others share what is left."""
+    gust: float = 0.0
+    slip: float | Slip = 0.5
+    word: str = ""
+    """The name of a key or of a door's key, or the label to count from."""
+    removes: bool = False
+    """Whether it takes thin walls or labels away."""
 
     @property
     def arrows(self) -> str:
@@ -39,13 +49,17 @@ class Brush:
     def tile(self) -> Tile | str:
         if self.kind == "wind":
             down, right = STEPS[(self.directions or ("up",))[0]]
-            return Tile(wind=(down * int(self.amount or 0), right * int(self.amount or 0)))
+            return Tile(wind=(down * int(self.amount or 0), right * int(self.amount or 0)), gust=self.gust)
+        if self.kind in ("key", "door", "label"):
+            return Tile(**{self.kind: self.word})  # type: ignore[arg-type]
         made: dict[str, Tile | str] = {
             "goal": Tile(reward=self.amount, terminal=True),
             "trap": Tile(reward=self.amount, terminal=True),
             "reward": Tile(reward=self.amount),
             "cliff": Tile(reward=self.amount, restart=True),
             "jump": Tile(reward=self.amount, jump=self.target),
+            "ice": Tile(slip=self.slip),
+            "coin": Tile(reward=self.amount, once=True),
             "wall": WALL,
             "start": START,
             "tile": self.name,
@@ -53,14 +67,25 @@ class Brush:
         return made.get(self.kind, FLOOR)
 
     def paint(self, world: World, where: Any) -> World:
+        """Thin walls go around the cells. The eraser takes away those between them."""
+        if self.kind == "thin wall":
+            rule = np.logical_or if self.removes else np.logical_xor
+            return edges.walled(world, edges.table_by(world, where, rule), not self.removes)
+        if self.kind == "label":
+            return labels.labelled(world, where, "" if self.removes else self.word)
+        if self.kind == "eraser" and world.thin_walls is not None:
+            world = edges.walled(world, edges.table_by(world, where, np.logical_and), False)
         if not self.layer:
-            return world.paint(where, self.tile())
+            tile = Tile(start=True) if self.kind == "start" and world.space.called else self.tile()
+            return labels.painted_under(world, where, tile) if isinstance(tile, Tile) else world.paint(where, tile)
         if missing := [action for action in self.directions or () if action not in world.actions]:
             raise Error(f"This world has no action {missing[0]}. Add it under More rules.")
         return world.paint_arrows(where, self.arrows, self.layer)
 
     def erasing(self) -> "Brush":
         """What the right button paints."""
+        if self.kind in ("thin wall", "label"):
+            return replace(self, removes=True)
         return replace(self, directions=()) if self.layer else BRUSHES["eraser"]
 
 
@@ -74,9 +99,15 @@ BRUSHES = {
         Brush("trap", "Trap", "T", f"A terminal with a penalty. {_BLANK}", -1.0),
         Brush("reward", "Reward", "N", "Pays its reward each time, and the episode goes on.", -0.5),
         Brush("start", "Start", "S", "Episodes begin here. Without one, they begin anywhere."),
+        Brush("thin wall", "Thin wall", "Shift+W", "Click between two cells, or drag along the grid's lines."),
         Brush("cliff", "Cliff", "C", "Pays its reward and puts the agent back on a start.", -100.0),
         Brush("wind", "Wind", "D", "Pushes each move that begins here.", 1.0, ("up",)),
+        Brush("ice", "Ice", "Shift+I", "Moves that begin here have a slip of their own. With none, it is firm ground."),
+        Brush("key", "Key", "K", "Opens the doors of its name. Each name doubles the states.", word="red"),
+        Brush("door", "Door", "Shift+K", "A wall, until the agent has been on its key.", word="red"),
+        Brush("coin", "Coin", "O", "Pays once in an episode. Each coin doubles the states.", 1.0),
         Brush("jump", "Jump", "J", "Drag from a cell to where it leads. Every action there makes the jump.", 5.0),
+        Brush("label", "Label", "A", "Names cells, counting on: A, B, C or 1, 2, 3.", word="A"),
         Brush(
             "policy", "Policy", "P", "The arrows that evaluation and prediction follow. Drag a path.", None, ("right",)
         ),

@@ -18,6 +18,7 @@ from gridlab.gui.drawing.on_top import draw_on_top
 from gridlab.gui.drawing.overlays import draw_marks
 from gridlab.gui.drawing.paths import draw_route
 from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.drawing.thin_walls import draw_aimed_edge
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.theme import LIGHT, Theme
@@ -53,6 +54,7 @@ class Canvas(QWidget):
         editor.document.changed.connect(self._follow)
         editor.changed.connect(self.redraw)
         editor.selected.connect(self.update)
+        editor.aimed.connect(self.update)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(240, 160)
@@ -253,7 +255,9 @@ class Canvas(QWidget):
 
     def _draw_hands(self, painter: QPainter, at: Geometry) -> None:
         painter.setBrush(glyphs.NO_BRUSH)
-        if self.editor.hovered:
+        if edge := self.editor.edge:
+            draw_aimed_edge(painter, at, edge, self.theme)
+        elif self.editor.hovered:
             painter.setPen(glyphs.pen(glyphs.faded(self.theme.ink, 0.55), 1.5))
             painter.drawRect(at.rect(*self.editor.hovered))
         if block := self.editor.selection:

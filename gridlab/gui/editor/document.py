@@ -12,7 +12,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gridlab.experiments import Setup
 from gridlab.mdp.model import Problem
-from gridlab.problems.grid.world import LAYERS, World
+from gridlab.problems.grid.world import TABLES, World
 from gridlab.problems.table import Table
 
 MOST_UNDOS, MOST_UNDO_BYTES = 500, 128 * 2**20
@@ -133,7 +133,7 @@ class _Step:
         self._fields: dict[str, list[Any]] = {}
         for name in (item.name for item in dataclasses.fields(World)):
             old, new, mask = getattr(before, name), getattr(after, name), None
-            if old is new or (name not in ("cells", *LAYERS) and old == new):
+            if old is new or (name not in TABLES and old == new):
                 continue
             if isinstance(old, np.ndarray) and isinstance(new, np.ndarray) and old.shape == new.shape:
                 changed = old != new

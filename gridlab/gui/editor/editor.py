@@ -9,13 +9,15 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from gridlab.errors import Error
+from gridlab.gui.editor import edges
 from gridlab.gui.editor.brushes import BRUSHES, Brush
 from gridlab.gui.editor.document import Document
-from gridlab.gui.editor.tools import TOOLS, Block, Jump, Pick, Select, Stamp, Stroke
+from gridlab.gui.editor.tools import TOOLS, Block, Jump, OnEdges, Pencil, Pick, Select, Stamp, Stroke, stroke_with
 from gridlab.problems.grid import regions
 from gridlab.problems.grid.arrows import EVEN
 from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.regions import Cell, Clip
+from gridlab.problems.grid.slip import Slip
 from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
 from gridlab.problems.grid.world import World
 
@@ -24,6 +26,8 @@ class Editor(QObject):
     changed = Signal()
     """The tool, the brush or the preview."""
     selected = Signal()
+    aimed = Signal()
+    """The pointer has come to another edge."""
     refused = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -43,7 +47,7 @@ class Editor(QObject):
         self.clip: Clip | None = None
         self.stroke: Stroke | None = None
         self._last: Cell = (0, 0)
-        self._place: tuple[float, float] | None = None
+        self._place: edges.Place | None = None
         self._drafting = False
         document.changed.connect(self._follow)
 
@@ -73,6 +77,8 @@ class Editor(QObject):
         self.cancel()
         self.brush = self.brushes[brush] if isinstance(brush, str) else brush
         self.brushes[self.brush.kind], self.careful = self.brush, False
+        for kind in ("key", "door") if self.brush.kind in ("key", "door") else ():  # they are painted in pairs
+            self.brushes[kind] = dataclasses.replace(self.brushes[kind], word=self.brush.word)
         if not TOOLS[self.tool].stroke.paints:
             self.tool = "pencil"
         self.changed.emit()
@@ -90,24 +96,54 @@ class Editor(QObject):
             chances = {name: str(weight) for name, weight in weights if weight}
             uneven = tuple(chances.items()) if code >= EVEN else ()
             self.take_brush(dataclasses.replace(self.brush, directions=tuple(chances), chances=uneven))
+        elif self._wall_pointed_at():
+            self.take_brush("thin wall")
+        elif self.brush.kind == "label" and (word := world.tile_at(*cell).label):
+            self.take_brush(dataclasses.replace(self.brush, word=word))
         else:
             self.take_tile(world.name_at(*cell))
 
     # Strokes
 
-    def aim(self, place: tuple[float, float] | None) -> None:
+    def aim(self, place: edges.Place | None) -> None:
         """Where the pointer is, in rows and columns. None when the keyboard leads."""
-        self._place = place
+        before, world = self.edge, self.document.world
+        self._place = None
+        if place and world:
+            row, column = (min(max(part, 0), side - 1e-6) for part, side in zip(place, world.shape, strict=True))
+            self._place = row, column
+            if isinstance(self.stroke, OnEdges):
+                self._extend(self._last)
+        if self.edge != before:
+            self.aimed.emit()
+
+    @property
+    def edge(self) -> edges.Edge | None:
+        """The edge that a click would paint, erase or pick, in place of a cell."""
+        world = self.document.world
+        if not (world and self._place and self.hovered) or self.stroke or self.careful:
+            return None
+        if self.brush.kind == "thin wall" and self.tool in ("pencil", "line"):
+            return edge if edges.inner(edge := edges.nearest(self._place), world) else None
+        takes = self.tool == "pick" or (self.tool, self.brush.kind) == ("pencil", "eraser")
+        return self._wall_pointed_at() if takes else None
+
+    def _wall_pointed_at(self) -> edges.Edge | None:
+        return self._place and edges.wall_at(self._world(), self._place)
+
+    def _place_in(self, cell: Cell) -> edges.Place:
+        """The keyboard points to a cell's right side."""
+        return self._place or (cell[0] + 0.5, cell[1] + 0.7)
 
     def press(self, cell: Cell, erase: bool = False, select: bool = False) -> None:
         self.cancel()
         brush, kind = self.brush.erasing() if erase else self.brush, Select if select else TOOLS[self.tool].stroke
         if erase and not kind.paints:
-            kind = TOOLS["pencil"].stroke
-        if brush.kind == "jump" and kind.paints:
-            kind = Jump
-        kind, movable = (Select, None) if self.careful else (kind, self.selection)
-        self.stroke = kind(self._world(), brush, cell, movable, self.clip)
+            kind = Pencil
+        if brush.kind == "eraser" and kind is Pencil and self._wall_pointed_at():
+            brush = BRUSHES["thin wall"].erasing()
+        kind, movable = (Select, None) if self.careful else (stroke_with(brush, kind), self.selection)
+        self.stroke = kind(self._world(), brush, cell, movable, self.clip, self._place_in(cell))
         self._extend(cell)
 
     def drag(self, cell: Cell) -> None:
@@ -150,7 +186,7 @@ class Editor(QObject):
 
     def _extend(self, cell: Cell) -> None:
         assert self.stroke is not None
-        self._last = cell
+        self._last, self.stroke.place = cell, self._place_in(cell)
         try:
             result = self.stroke.result(cell)
         except Error as problem:
@@ -218,8 +254,8 @@ class Editor(QObject):
         block = self._block()
         self.change("Delete", lambda world: regions.clear(world, *block))
 
-    def turn(self, text: str, how: Callable[[Clip], Clip]) -> None:
-        """Flip or rotate what is about to be pasted, or else the selection."""
+    def turn(self, text: str, how: Callable[[Clip], Clip], mirrors: bool = False) -> None:
+        """Flip or rotate what is about to be pasted, or else the selection. A whole world's slip mirrors too."""
         if self.tool == "stamp" and self.clip:
             self.clip = how(self.clip)
             return self._show(None)
@@ -230,7 +266,9 @@ class Editor(QObject):
         )
         if top < 0 or left < 0:
             raise Error("The turned block would not fit in the grid.")
-        if self.change(text, lambda world: regions.paste(regions.clear(world, *block), clip, top, left)):
+        if mirrors and clip.shape == world.shape and isinstance(world.slip, Slip):
+            world = world.replace(slip=world.slip.mirrored())
+        if self.change(text, lambda _: regions.paste(regions.clear(world, *block), clip, top, left)):
             self.select(Block(top, left, *clip.shape))
 
     def set_reward(self, reward: float | None) -> None:

@@ -1,4 +1,4 @@
-"""Tools receive cells, not pixels, so the mouse and the keyboard drive the same ones."""
+"""Tools receive cells and places on the grid, not pixels, so the mouse and the keyboard drive the same ones."""
 
 import itertools
 from dataclasses import dataclass, replace
@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab.gui.editor import edges
 from gridlab.gui.editor.brushes import Brush
+from gridlab.gui.editor.edges import Edge, Place
 from gridlab.problems.grid import regions
 from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.regions import Cell, Clip
@@ -43,6 +45,8 @@ class Stroke:
     first: Cell
     selection: Block | None
     clip: Clip | None
+    place: Place = (0, 0)
+    """Where the pointer is, for a stroke that goes by more than its cell."""
 
     live = False
     """Whether runs see it before it is released."""
@@ -52,6 +56,9 @@ class Stroke:
     """Whether it uses the brush."""
     text = ""
     """The name of its step in the undo history, unless it paints."""
+
+    def __post_init__(self) -> None:
+        pass
 
     def result(self, cell: Cell) -> World:
         return self.brush.paint(self.world, self.cells(cell))
@@ -92,6 +99,19 @@ class Pencil(Stroke):
         return self.world
 
 
+class Labelling(Stroke):
+    """The pencil with labels. A cell that it comes by again keeps its place in the count."""
+
+    live, drags = True, False
+
+    def __post_init__(self) -> None:
+        self._path = np.transpose([self.first])
+
+    def cells(self, cell: Cell) -> Any:
+        self._path = np.hstack([self._path, regions.line(tuple(self._path[:, -1]), cell)])
+        return tuple(self._path)
+
+
 class Line(Stroke):
     def cells(self, cell: Cell) -> Any:
         return regions.line(self.first, cell)
@@ -110,11 +130,59 @@ class Fill(Stroke):
         if self.brush.layer:  # arrows spread over equal arrows, up to the walls
             painted = getattr(self.world, self.brush.layer)
             table = self.world.walls * 2**16 + (0 if painted is None else painted)
-        return regions.flood(table, cell)
+        return regions.flood(table, cell, self.world.thin_walls)
 
     def hover(self) -> World | None:
         small = self.world.cells.size <= _PREVIEW_CELLS and self.brush.kind != "jump"
         return self.result(self.first) if small else None
+
+
+class OnEdges(Stroke):
+    """A stroke of thin walls. It hears of every move of the pointer, and paints again only if its edges change."""
+
+    def __post_init__(self) -> None:
+        self.start = self.place
+        self._chosen: Any = None
+        self._result = self.world
+
+    def result(self, cell: Cell) -> World:
+        if (chosen := self.chosen()) != self._chosen:
+            self._chosen, self._result = chosen, self._painted(chosen)
+        return self._result
+
+    def chosen(self) -> set[Edge] | tuple[slice, slice]:
+        """Edges, or a block of cells."""
+        raise NotImplementedError
+
+    def _painted(self, chosen: set[Edge] | tuple[slice, slice]) -> World:
+        if isinstance(chosen, set):
+            return edges.walled(self.world, edges.table_of(self.world, chosen), not self.brush.removes)
+        return self.brush.paint(self.world, chosen)
+
+
+class EdgePencil(OnEdges):
+    live, drags = True, False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._trace, self._before = edges.Trace(self.place), self.place
+
+    def chosen(self) -> set[Edge]:
+        if not self.brush.removes:
+            return self._trace.to(self.place)
+        before, self._before = self._before, self.place
+        return (self._chosen or {edges.nearest(self.start)}) | edges.rubbed(before, self.place)
+
+
+class EdgeLine(OnEdges):
+    def chosen(self) -> set[Edge]:
+        return edges.line(self.start, self.place)
+
+
+class EdgeRectangle(OnEdges):
+    def chosen(self) -> set[Edge] | tuple[slice, slice]:
+        block = edges.block(self.start, self.place)
+        return block if all(span.stop > span.start for span in block) else edges.line(self.start, self.place)
 
 
 class Jump(Stroke):
@@ -180,3 +248,12 @@ TOOLS = {
     "select": Tool(Select, "Select", "M"),
     "stamp": Tool(Stamp),
 }
+_SPECIAL: dict[str, dict[type[Stroke], type[Stroke]]] = {
+    "thin wall": {Pencil: EdgePencil, Line: EdgeLine, Rectangle: EdgeRectangle},
+    "label": {Pencil: Labelling},
+}
+
+
+def stroke_with(brush: Brush, kind: type[Stroke]) -> type[Stroke]:
+    """What a tool's stroke becomes with this brush."""
+    return Jump if brush.kind == "jump" and kind.paints else _SPECIAL.get(brush.kind, {}).get(kind, kind)

@@ -45,8 +45,8 @@ class Editing(Commands):
         )
         menu.addSeparator()
         turns = [
-            add(menu, "Flip Left to Right", lambda: editor.turn("Flip", lambda clip: clip.flipped(True)), "X"),
-            add(menu, "Flip Top to Bottom", lambda: editor.turn("Flip", lambda clip: clip.flipped(False)), "Y"),
+            add(menu, "Flip Left to Right", lambda: editor.turn("Flip", lambda clip: clip.flipped(True), True), "X"),
+            add(menu, "Flip Top to Bottom", lambda: editor.turn("Flip", lambda clip: clip.flipped(False), True), "Y"),
             add(menu, "Rotate", lambda: editor.turn("Rotate", Clip.rotated), "Z"),
         ]
         _only_on_grids(self._document, [cut, everything, *turns])
@@ -119,4 +119,4 @@ def _world(document: Document) -> World:
 
 
 def _cleared(world: World) -> World:
-    return world.replace(cells=world.cells * 0, policy=None, behaviour=None)
+    return world.replace(cells=world.cells * 0, policy=None, behaviour=None, thin_walls=None)

@@ -13,6 +13,7 @@ from gridlab.gui.editor.brushes import BASIC, BRUSHES, Brush
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.grid import REWARD
 from gridlab.gui.editor.tools import TOOLS
+from gridlab.gui.panels.brush_fields import BrushFields
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import ArrowPad, Button, Command, Entry, Fold, column, holding, label, named, row, tip
 from gridlab.problems.grid.directions import ARROWS
@@ -20,8 +21,10 @@ from gridlab.problems.grid.tile import FLOOR, WALL, Tile
 from gridlab.problems.grid.world import LAYERS
 from gridlab.setting import Setting
 
-_ICONS = ("eraser", "jump", "policy", "behaviour")
+_ICONS = ("eraser", "thin wall", "jump", "policy", "behaviour")
 """The brushes that have no tile to show."""
+_ACROSS = 4
+"""Of the further brushes, a row is the ground, a row things, and a row what is written on the cells."""
 _MOST_TILES = 200
 _CHANCE = Setting("A chance", "", "", None, float, 0, 1)
 _EPSILON = Setting(
@@ -45,16 +48,24 @@ class Toolbox(QWidget):
             button.setIconSize(QSize(26, 26))
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self.brushes[brush.kind].setToolTip(tip(f"{brush.title} ({brush.key}). {brush.help}"))
-            grid = basic if place < BASIC else further
-            grid.setSpacing(2)
-            grid.addWidget(button, *divmod(place % BASIC, 2))
+            if place < BASIC:
+                basic.addWidget(button, *divmod(place, 2))
+                continue
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setProperty("role", "brush")
+            button.setIconSize(QSize(24, 24))
+            further.addWidget(button, *divmod(place - BASIC, _ACROSS))
+        basic.setSpacing(2)
+        further.setSpacing(0)
+        further.setContentsMargins(0, 0, 0, 0)
 
         self.amount, self._amount_label = Entry("Amount of the brush", "step"), label()
         self.amount.entered.connect(self._set_amount)
         self._amount_row = holding(row(self._amount_label, self.amount))
         pad = ArrowPad(self._turn, spacing=0)
         self.arrows, self._pad_help = pad.buttons, label(role="help", wrap=True)
-        self._pad = holding(row(pad, self._pad_help))
+        self.fields = BrushFields(editor)
+        self._pad = holding(row(pad, column(self._pad_help, self.fields.gust_row)))
         self.chances = {name: Entry(f"Chance of {name}", "even") for name in ARROWS}
         self._chance_rows = {
             name: holding(row(label(f"Chance of {ARROWS[name]}"), entry)) for name, entry in self.chances.items()
@@ -74,8 +85,10 @@ class Toolbox(QWidget):
         self.tiles.itemClicked.connect(lambda item: editor.take_tile(_name(item)))
         self.tiles.itemActivated.connect(lambda item: self.tile_wanted.emit(_name(item)))
         self.change = Button("Change…", lambda: self.tile_wanted.emit(editor.brush.name), "link")
-        more = column(further, row(label("TILES", "heading"), None, self.change), self.tiles, spacing=4)
-        self.fold = Fold("brushes", holding(more))
+        palette = holding(column(row(label("TILES", "heading"), None, self.change), self.tiles, spacing=4))
+        palette.hide()
+        self.fold = Fold("brushes", holding(further))
+        self.fold.toggled.connect(palette.setVisible)
         tools = row(*map(Button.of, self.tools.values()), spacing=0)
         self.painted = {
             layer: Button(f"Painted {layer}", functools.partial(editor.take_brush, layer), "link") for layer in LAYERS
@@ -83,13 +96,15 @@ class Toolbox(QWidget):
         for layer, link in self.painted.items():
             link.setToolTip(tip(f"This world has a {layer} of its own. Show its arrows, and take their brush."))
         head = row(label("PAINT", "heading"), None, *self.painted.values())
-        self.setLayout(column(head, tools, basic, self.fold, self._amount_row, self._pad, self._odds, spacing=4))
+        options = self._amount_row, self.fields, self._pad, self._odds
+        self.setLayout(column(head, tools, basic, self.fold, *options, palette, spacing=4))
         editor.changed.connect(self._refresh)
         editor.document.changed.connect(self._list_tiles)
         editor.document.changed.connect(self._show_chances)
 
     def restyle(self, theme: Theme) -> None:
         self._theme, self._listed, self._drawn = theme, None, {}
+        self.fields.restyle(theme)
         self._refresh()
         self._list_tiles()
 
@@ -113,6 +128,7 @@ class Toolbox(QWidget):
         self._amount_label.setText("Strength" if brush.kind == "wind" else f"{brush.title} pays")
         if not self.amount.isModified():
             self.amount.show_value(brush.amount)
+        self.fields.show_brush(brush)
         self._pad.setVisible(brush.directions is not None)
         self._pad_help.setText(
             "One arrow follows your drag. Pick several to choose among, or none for all."

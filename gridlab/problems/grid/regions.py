@@ -10,7 +10,7 @@ from gridlab.errors import Error
 from gridlab.problems.grid.arrows import Mix, Palette, among
 from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.slip import Slip
-from gridlab.problems.grid.thin_walls import SIDES, paired
+from gridlab.problems.grid.thin_walls import DOWN, RIGHT, SIDES, paired
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import LAYERS, TABLES, World
 
@@ -28,11 +28,15 @@ def line(a: Cell, b: Cell) -> Cells:
     return a[0] + np.sign(down) * rows, a[1] + np.sign(right) * columns
 
 
-def flood(table: np.ndarray, cell: Cell) -> np.ndarray:
-    """A mask of the entries that equal the one at `cell` and are joined to it by their sides."""
+def flood(table: np.ndarray, cell: Cell, thin_walls: np.ndarray | None = None) -> np.ndarray:
+    """A mask of the entries that equal the one at `cell` and are joined to it by sides without a thin wall."""
     from scipy.ndimage import label
 
-    regions, _ = label(table == table[cell])
+    same, spread = table == table[cell], 1
+    if thin_walls is not None:  # each side gets an entry of its own, between those of its cells
+        cells, same, spread = same, np.zeros((2 * table.shape[0], 2 * table.shape[1]), bool), 2
+        same[::2, ::2], same[::2, 1::2], same[1::2, ::2] = cells, thin_walls & RIGHT == 0, thin_walls & DOWN == 0
+    regions = label(same)[0][::spread, ::spread]
     return regions == regions[cell]
 
 

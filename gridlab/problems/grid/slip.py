@@ -34,6 +34,10 @@ class Slip(NamedTuple):
     def mirrored(self) -> "Slip":
         return self._replace(left=self.right, right=self.left)
 
+    def scaled(self, total: float) -> "Slip":
+        """In the same proportions, with this chance in all."""
+        return Slip(*(round(chance / sum(self) * total, 13) for chance in self))
+
     def describe(self) -> str:
         words = {"left": "to its left", "right": "to its right", "back": "backward", "stay": "nowhere"}
         return listing([f"{words[way]} with {exactly(round(it, 10))}" for way, it in self._asdict().items() if it])

@@ -13,6 +13,15 @@ from gridlab.problems.grid.slip import Slip, checked_slip
 FLOOR, WALL, START = ".", "#", "S"
 WALL_CODE = 1
 _LONGEST_NAME = 24
+KEY_COLOURS = {
+    "red": "#d7362d",
+    "blue": "#2f6fde",
+    "green": "#12915f",
+    "yellow": "#f2cf2f",
+    "purple": "#8b4fc9",
+    "orange": "#f08a1d",
+}
+"""Of the keys and doors with these names, in every picture."""
 _CLASHES = {
     "terminal": ("start", "restart"),
     "restart": ("start", "jump", "key", "door", "once"),

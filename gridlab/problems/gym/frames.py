@@ -5,12 +5,12 @@ import itertools
 import numpy as np
 
 from gridlab.problems.grid.thin_walls import DOWN, LEFT, RIGHT, UP
-from gridlab.problems.grid.tile import WALL, Tile
+from gridlab.problems.grid.tile import KEY_COLOURS, WALL, Tile
 from gridlab.problems.grid.world import World
 
 _LINE, _AGENT = (200, 200, 200), (0, 0, 0)
 _WALL, _FLOOR = (90, 90, 90), (250, 250, 250)
-_COIN, _LOCKS = (240, 200, 40), ((200, 40, 40), (40, 90, 200), (30, 140, 60), (140, 70, 170), (120, 80, 40))
+_COIN, _OTHER_LOCKS = (240, 200, 40), ((120, 80, 40), (0, 150, 160), (220, 110, 180), (130, 140, 30))
 
 
 class Frames:
@@ -18,29 +18,36 @@ class Frames:
 
     def __init__(self, world: World) -> None:
         # Video encoders want even sizes.
-        self._size = size = max(1, min(32, 1024 // max(world.shape) // 2 * 2))
+        self._size = size = max(1 + (world.thin_walls is not None), min(32, 1024 // max(world.shape) // 2 * 2))
         colours = np.array([_WALL if name == WALL else _colour(tile) for name, tile in world.tiles.items()], np.uint8)
         self._world, self._colours, self._layer = world, colours, 0
         offsets = np.arange(size) - (size - 1) / 2
-        self._disc = np.hypot(offsets[:, None], offsets) <= size * 0.36
+        down, across = np.meshgrid(offsets / size, offsets / size, indexing="ij")
+        self._disc, self._coin = np.hypot(down, across) <= 0.36, np.hypot(down, across) <= 0.25
+        blade = (abs(down) < 0.06) & (abs(across) < 0.38) | (abs(down - 0.1) < 0.1) & (abs(across - 0.28) < 0.1)
+        self._key = (np.hypot(down, across + 0.2) <= 0.2) | blade
+        if size < 8:
+            self._key = self._coin = np.ones_like(self._disc)
         self._ground = self._painted(0)
 
     def _painted(self, layer: int) -> np.ndarray:
         world, space, size, colours = self._world, self._world.space, self._size, self._colours.copy()
-        locks = dict(zip(space.keys, itertools.cycle(_LOCKS)))
+        locks = {
+            name: tuple(bytes.fromhex(KEY_COLOURS[name][1:])) if name in KEY_COLOURS else other
+            for name, other in zip(space.keys, itertools.cycle(_OTHER_LOCKS))
+        }
         for code, tile in enumerate(world.tiles.values()):
             if tile.door and not layer & space.bit_of_key(tile.door):
                 colours[code] = locks.get(tile.door, _WALL)
         ground = colours[world.cells].repeat(size, 0).repeat(size, 1)
         cells = ground.reshape(world.shape[0], size, world.shape[1], size, 3).swapaxes(1, 2)
-        things = [*zip(space.keys.values(), locks.values(), strict=True), *(([coin], _COIN) for coin in space.coins)]
-        middle = slice(size // 4, size - size // 4)
-        for bit, (places, colour) in enumerate(things):
-            if not layer >> bit & 1:
-                cells[*np.divmod(places, world.shape[1]), middle, middle] = colour
+        keys = [(places, locks[name], self._key) for name, places in space.keys.items()]
+        for bit, (places, colour, shape) in enumerate([*keys, *(([coin], _COIN, self._coin) for coin in space.coins)]):
+            for place in () if layer >> bit & 1 else places:
+                cells[divmod(place, world.shape[1])][shape] = colour
         if size >= 8:
             ground[::size] = ground[:, ::size] = _LINE
-        if world.thin_walls is not None and size > 1:
+        if world.thin_walls is not None:
             near, far, along = slice(size // 16), slice(-max(size // 16, 1), None), slice(None)
             for side, edge in {UP: (near, along), DOWN: (far, along), LEFT: (along, near), RIGHT: (along, far)}.items():
                 cells[world.thin_walls & side > 0, *edge] = _WALL
@@ -65,7 +72,9 @@ def _colour(tile: Tile) -> tuple[int, int, int]:
         (tile.jump, (204, 121, 167)),
         (reward > 0 and not tile.once, (160, 205, 240)),
         (reward < 0 and not tile.once, (245, 200, 140)),
+        (tile.gust, (175, 215, 205)),
         (any(tile.wind), (215, 235, 230)),
-        (tile.slip is not None, (215, 235, 250)),
+        (tile.slip, (215, 235, 250)),
+        (tile.slip is not None, (230, 222, 205)),
     )
     return next((colour for applies, colour in kinds if applies), _FLOOR)
