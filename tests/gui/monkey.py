@@ -54,7 +54,7 @@ class Monkey:
 
     def act(self):
         weights = {"key": 50, "paint": 24, "rule": 4, "pick": 4, "setting": 3, "seek": 4, "look": 4, "press": 3}
-        weights |= {"world": 1.5, "resize": 1, "export": 1, "check": 2, "reopen": 0.1, "draw": 24}
+        weights |= {"world": 1.5, "resize": 1, "export": 1, "check": 2, "reopen": 0.1, "draw": 24, "brush": 4}
         name = self.random.choices(list(weights), list(weights.values()))[0]
         getattr(self, name)(self.user, self.user.window, self.random.choice)
         self.done[name] += 1
@@ -71,7 +71,16 @@ class Monkey:
     def paint(self, user, window, choice):
         if user.world:
             cells = [tuple(map(self.random.randrange, user.world.shape)) for _ in range(choice([1, 1, 2, 3]))]
+            cells = [tuple(part + choice([0, self.random.uniform(-0.5, 0.5)]) for part in cell) for cell in cells]
             user.drag(*cells, button=choice([LEFT, LEFT, RIGHT]), modifier=choice([PLAIN] * 5 + [CONTROL]))
+
+    def brush(self, user, window, choice):
+        if user.world:
+            fields = window.toolbox.fields
+            user.keys(BRUSHES[choice(["thin wall", "ice", "wind", "key", "door", "coin", "label"])].key)
+            entries = [fields.word, fields.gust, *fields.slip.entries.values(), *window.rules.slip.entries.values()]
+            user.type(choice(entries), choice(["", "0.2", "1/3", "1", "blue", "Z", "<b>", "x" * 24]))
+            self.paint(user, window, choice)
 
     def draw(self, user, window, choice):
         if not (table := window.document.diagram):

@@ -1,8 +1,10 @@
-"""Frames for `render()`, in NumPy alone: agents train on servers that lack Qt's system libraries."""
+"""Frames for `render()`, without Qt: agents train on servers that lack Qt's system libraries."""
 
+import functools
 import itertools
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from gridlab.problems.grid.thin_walls import DOWN, LEFT, RIGHT, UP
 from gridlab.problems.grid.tile import KEY_COLOURS, WALL, Tile
@@ -47,6 +49,8 @@ class Frames:
                 cells[divmod(place, world.shape[1])][shape] = colour
         if size >= 8:
             ground[::size] = ground[:, ::size] = _LINE
+        for cell, text in space.called.items() if size >= 16 else ():
+            cells[divmod(cell, world.shape[1])][_lettering(text, size)] = _AGENT
         if world.thin_walls is not None:
             near, far, along = slice(size // 16), slice(-max(size // 16, 1), None), slice(None)
             for side, edge in {UP: (near, along), DOWN: (far, along), LEFT: (along, near), RIGHT: (along, far)}.items():
@@ -60,6 +64,14 @@ class Frames:
         frame, size = self._ground.copy(), self._size
         frame[row * size : (row + 1) * size, column * size : (column + 1) * size][self._disc] = _AGENT
         return frame
+
+
+@functools.lru_cache(1024)
+def _lettering(text: str, size: int) -> np.ndarray:
+    """A mask of a cell, with the text in its top left corner."""
+    picture = Image.new("1", (size, size))
+    ImageDraw.Draw(picture).text((2, 0), text, 1)
+    return np.asarray(picture)
 
 
 def _colour(tile: Tile) -> tuple[int, int, int]:
