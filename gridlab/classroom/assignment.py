@@ -4,20 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from gridlab.algorithms import find
 from gridlab.classroom.checking import CHECKED, SECONDS, check_file
+from gridlab.classroom.fairness import require_fair
 from gridlab.classroom.verdict import Verdict
-from gridlab.engine.task import Task
 from gridlab.errors import Error, listing
-from gridlab.exact.expectations import every_action
-from gridlab.exact.loops import staying
 from gridlab.experiments.setup import Setup, read_setup
 from gridlab.experiments.terms import Terms
-from gridlab.runs.run import Run
-
-MOST_STATES, _MOST_UPDATES = 2500, 250_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ class Assignment:
             if name not in CHECKED:
                 raise Error(f"There is no check for {name}, only for {listing(CHECKED, most=20)}.")
         for world in terms.worlds:
-            _require_fair(world, [*terms.points])
+            require_fair(world, [*terms.points])
         if function and len(terms.points) > 1:
             raise Error("One function cannot be several algorithms. Leave out its name, or ask for one algorithm.")
         return cls(terms, function, seconds)
@@ -78,35 +71,6 @@ class Assignment:
     def _right(self, part: Verdict) -> tuple[bool, ...]:
         """A function that could not be tried has no result on any world."""
         return part.worlds or (False,) * len(self.terms.worlds)
-
-
-def _require_fair(world: Any, algorithms: list[str]) -> None:
-    """A world that is too large, or has no answer, would fail the whole class."""
-    try:
-        if (task := Task(world)).mdp.states > MOST_STATES:
-            raise Error(f"Students' code is tried on at most {MOST_STATES:,} {task.mdp.space.noun}s.")
-        for algorithm in map(find, algorithms):
-            truth = task.truth("painted" if algorithm.predicts else None).values
-            if not algorithm.learns:
-                _require_settling(task, algorithm.name, truth)
-    except Error as problem:
-        raise Error(f"The world “{world.name}” cannot be part of an assignment. {problem}") from None
-
-
-def _require_settling(task: Task, name: str, truth: np.ndarray) -> None:
-    """The textbook's loops must end on it, and soon enough for plain Python."""
-    mdp = task.mdp
-    if name == "policy-iteration" and mdp.gamma == 1 and staying(mdp.dynamics, every_action(mdp.dynamics)).any():
-        raise Error("Policy iteration may start from a policy that never finishes. Give the world a γ below 1.")
-    if not np.isfinite(truth).all():
-        raise Error("Some of its values are infinite. Give it a γ below 1.")
-    sweeps = _MOST_UPDATES // mdp.states
-    run = Run(
-        task, find(name if name == "policy-evaluation" else "value-iteration"), {"sweeps": sweeps}, rewindable=False
-    )
-    run.finish()
-    if np.abs(run.process.values - truth).max() > 0.01 * np.abs(truth).max() + 1e-6:
-        raise Error(f"Even right code for {name} needs more than {sweeps:,} sweeps on it. Give it a smaller γ.")
 
 
 def added(points: list[float]) -> float:

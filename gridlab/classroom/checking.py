@@ -8,6 +8,7 @@ from contextlib import closing
 from gridlab import disk
 from gridlab.algorithms import find
 from gridlab.classroom.examiner import Cancelled, Examiner, Failed
+from gridlab.classroom.fairness import require_fair
 from gridlab.classroom.learners import Learning
 from gridlab.classroom.planners import Planning
 from gridlab.classroom.trials import Trial
@@ -37,7 +38,8 @@ def check_file(
     """Try each function that is named after an algorithm, for at most `seconds` on each world.
 
     `algorithm` says what the code should be, and `function` which one is meant. It must be right on `worlds` too, and
-    with `cuts` on episodes that are cut short. A file that cannot be loaded raises `Error`.
+    with `cuts` on episodes that are cut short. A file that cannot be loaded raises `Error`, and so does a world on
+    which right code could fail.
     """
     if not seconds > 0:
         raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
@@ -60,6 +62,8 @@ def check_file(
         )
     checked = [one for one in found if one.algorithm in CHECKED]
     _require_checks([] if checked else [one.algorithm for one in found])
+    for trial in added:
+        require_fair(trial.world, [*dict.fromkeys(one.algorithm for one in checked if isinstance(one, Program))])
     with closing(Examiner(seconds, cancel or threading.Event())) as examiner:
         try:
             parts = [one if isinstance(one, Verdict) else _check(examiner, one, added, cuts) for one in checked]

@@ -171,10 +171,11 @@ class _Pass:
     def _wrong_in(self, episode: Episode) -> Iterator[Wrong]:
         film, planned, self._now = self._film, self._planned(episode), {}
         left = Counter(entry for _, entry in planned)
-        for row, column in sorted(episode.changed - left.keys()):
-            if left[row + film.rows, column] > 1:  # its updates went to both tables, in an order that is not known
-                self._now[row, column] = self._now[row + film.rows, column] = (math.nan, math.nan)
-            elif row % film.rows != episode.states[-1] or not episode.finished:  # a terminal may be set to anything
+        for row, column in (entry for entry, count in left.items() if count > 1 and film.tables > 1):
+            for either in (row % film.rows, row % film.rows + film.rows):  # which update went to which is not known
+                self._now[either, column] = (math.nan, math.nan)
+        for row, column in sorted(episode.changed - left.keys() - self._now.keys()):
+            if row % film.rows != episode.states[-1] or not episode.finished:  # a terminal may be set to anything
                 yield Wrong("stray", episode, 0, (row, column), episode.before[row][column], episode.after[row][column])
         for t, entry in planned:
             left[entry] -= 1
@@ -182,6 +183,7 @@ class _Pass:
             target, most_target = self._target(episode, t, entry[0] >= film.rows)
             ends = episode.finished and t + self._rule.n >= len(episode.actions)
             judged = self._only in (None, ends) and film.judged in (None, entry[0] // film.rows)
+            judged = judged and not self._idle_in_second(episode, t, entry)
             if math.isnan(old + most_old + target + most_target + new) or not judged:
                 self._now[entry] = (math.nan, math.nan) if left[entry] else (new, new)
                 continue
@@ -209,6 +211,13 @@ class _Pass:
                     yield wrong._replace(kind="size")
                 self._ceilings[entry] = min(share + doubt, self._ceilings.get(entry, 1))
                 self._fit.steps[episode.number, t] = entry, share - doubt, share + doubt
+
+    def _idle_in_second(self, episode: Episode, t: int, entry: Entry) -> bool:
+        """Whether an update that left no mark may have gone to the second table, which was at its target."""
+        if self._film.tables == 1 or entry in episode.changed:
+            return False
+        old, (low, high) = episode.before[entry[0] + self._film.rows][entry[1]], self._target(episode, t, True)
+        return not (old < low - 0.01 or old > high + 0.01)
 
     def _read(self, episode: Episode, entry: Entry) -> Range:
         return self._now.get(entry) or (episode.before[entry[0]][entry[1]],) * 2

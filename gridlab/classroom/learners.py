@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from gridlab.classroom.trials import Trial, learning_trials
 from gridlab.classroom.wrong_updates import reported, unknown_mistake
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import CUT
+from gridlab.own.env import LONG_CUT
 from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
 from gridlab.wording import figure
 
@@ -33,6 +35,18 @@ class _Reading(NamedTuple):
     film: Film
     rule: Rule
     fit: Fit
+
+
+def _counts_by_state(reading: _Reading) -> bool:
+    """Whether every step is 1/N(s), where a mean needs 1/N(s, a)."""
+    visits, fits = Counter[int](), []
+    for episode in reading.film.episodes:
+        pairs = [*zip(episode.states, episode.actions, strict=False)]
+        visits.update(s for s, _ in (set(pairs) if reading.rule.visits == "first" else pairs))
+        for t, (s, _) in enumerate(pairs):
+            if (step := reading.fit.steps.get((episode.number, t))) and episode.states.count(s) == 1:
+                fits.append(step[1] <= 1 / visits[s] <= step[2])
+    return len(fits) >= _ENOUGH and all(fits)
 
 
 class Learning:
@@ -64,7 +78,13 @@ class Learning:
 
     def examine_on(self, trial: Trial) -> None:
         """On a world with loops, only a constant step size lets every update be tested."""
-        take = takes.watched(self._examiner, trial._replace(cut=None), 30)
+        try:
+            take = takes.watched(self._examiner, trial._replace(cut=None), 30)
+        except Failed as failure:
+            if LONG_CUT not in failure.headline or self._cuts or not self._right:
+                raise
+            self.remarks.append(f"On “{trial.world.name}” it could not be tried: an episode there ends only by a cut.")
+            return
         subjects = [self._right.subject] if self._right else list(take.subjects(self._program.predicts, self._pairs))
         if not subjects:
             raise self._unseen()
@@ -231,6 +251,9 @@ class Learning:
                 )
                 headline = f"{title} takes steps of {figure(constant)}, although α is {figure(alpha)}."
                 raise Failed(headline, cause, "step", right.take.trial)
+        if self._program.algorithm == "mc-control" and _counts_by_state(right):
+            cause = "The visits are counted by state. Count them for each state and action: N(s, a)."
+            raise Failed(f"{title} does not average the returns of each action.", cause, "step", right.take.trial)
         seconds = sum(entry[0] >= right.film.rows for entry, _, _ in fit.steps.values()) / max(len(fit.steps), 1)
         if self._pairs and not 0.2 < seconds < 0.8:
             cause = "One table gets nearly all the updates. A fair coin should choose between them."

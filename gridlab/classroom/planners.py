@@ -164,7 +164,17 @@ class _Plan:
         both = self.program.algorithm == "policy-iteration" and policy is not self.tables[0]
         if policy and both and np.allclose(self.values(policy), values, atol=self.tolerance):
             return "The values are right for its policy, but the policy is not improved until it stays the same."
+        if policy and both and self._is_one_round_ahead(policy, values):
+            cause = "The values are those of the policy before its last improvement, so the rounds stop too soon."
+            return f"{cause} Go on until the policy stays the same, and compare it with a copy of the old one."
         return ""
+
+    @np.errstate(all="ignore")
+    def _is_one_round_ahead(self, policy: Table, values: np.ndarray) -> bool:
+        """Whether the values are some policy's, and this one is greedy in them."""
+        Q = look_ahead(self.mdp, values)
+        valued = (np.abs(Q - values[:, None]) <= 0.05).any(1)[self.mdp.deciding].all()
+        return bool(valued and not self.differs(policy, Tables(values, Q)).any())
 
     @np.errstate(all="ignore")
     def by_its_numbers(self, passed: int) -> tuple[str, str]:
@@ -177,7 +187,11 @@ class _Plan:
             return "The first state is never updated. Does the loop over the states begin at 0?", "entry"
         if passed and not self.predicts and not values[wrong].any() and (self.truth.V[wrong] < 0).all():
             return "Values that should be below 0 are 0. Does the max start at 0? Start it at minus infinity.", "target"
-        near = np.abs(look_ahead(self.mdp, values) - values[:, None]) <= 0.05
+        ahead = look_ahead(self.mdp, values)
+        backup = np.fmax.reduce(ahead, 1) if self.policy is None else np.nansum(self.policy * ahead, 1)
+        if passed and not (values[deciding] % 1).any() and 0.05 < np.abs(backup - values)[deciding].max() < 1:
+            return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
+        near = np.abs(ahead - values[:, None]) <= 0.05
         if not self.predicts and near.any(1)[deciding].all():
             cause = "Each value is that of some action, but not everywhere of the best one. Take the max over them all."
             return cause, "policy" if self.program.algorithm == "policy-iteration" else "target"

@@ -58,6 +58,7 @@ LOOKS: dict[str, Callable[[Sequence[float], float], float]] = {
     "argmax": lambda row, epsilon: row.index(max(row)),
     "expected": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * sum(row) / len(row),
     "among others": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * (sum(row) - max(row)) / (len(row) - 1),
+    "short": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * (sum(row) - max(row)) / len(row),
     "softmax": _softmax,
 }
 _LOOKS_OF = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected", "double-q": "other"}
@@ -165,6 +166,9 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
         for epsilon in (0.1, 0.2, 0.3, 0.05):
             cause = f"This is Expected SARSA: the target averages over the next actions. {should}"
             yield right.but(cause, look="expected", chances=[epsilon])
+    if right.look in ("expected", "among others"):
+        cause = "The chances of the next actions add up to less than 1. The best one has 1 − ε and its share of ε too."
+        yield right.but(cause, look="short")
     yield right.but("The target reads the state that the move left. It should read the next state.", reads=-1)
     yield right.but(
         "The target reads the state that the move left. It should read the next state.",

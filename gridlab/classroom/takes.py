@@ -25,7 +25,7 @@ class Subject(NamedTuple):
     form: str
     names: tuple[str, ...]
     blank: float = 0.0
-    """What an entry is that the table does not have yet. NaN passes over what depends on one."""
+    """0 takes an entry that the table does not have yet at its default. NaN passes over what depends on one."""
 
     def tables(self, held: list[Table]) -> list[Table | None]:
         if not self.names:
@@ -48,7 +48,7 @@ class Take(NamedTuple):
             for place, table in enumerate(tables):
                 if table:  # a NaN of its own is no blank
                     known = np.where(np.isnan(table.numbers), np.inf, table.numbers)
-                    frame[place] = np.where(table.given, known, subject.blank).reshape(-1, width)
+                    frame[place] = np.where(table.given, known, known + subject.blank).reshape(-1, width)
         if not subject.names:  # it went on learning there
             frames[:, :, PARKING] = np.nan
         return Film(frames, self.attempt.moves, mdp.gamma, self.policy)
@@ -104,6 +104,7 @@ def misreported(answer: list[Table], learned: list[Table | None], policy: np.nda
         else:
             if table.form == VALUES and own[0].ndim == 2:
                 same = [it.max(1) if policy is None else (it * policy[:PARKING]).sum(1) for it in own]
+                same = [np.where(seen.any(1) | table.given[:PARKING], it, given) for it in same]
             else:
                 same = [np.where(seen, it, given) for it in own]
             fits = any(np.allclose(given, it, atol=0.006, equal_nan=True) for it in same)

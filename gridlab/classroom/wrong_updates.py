@@ -62,6 +62,8 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
     """Where no known mistake fits: in which part of the update it must lie, and that part's topic."""
     frames, wrong = film.frames[:, film.judged or 0], follow(film, rule).wrong
     if wrong and wrong.kind == "stray":
+        if (frames == frames[:, :1]).all() and film.width > 1:
+            return "All states share one row, as after [row] * n or dict.fromkeys. Make a new row for each.", "entry"
         opening = film.width > 1 and wrong.entry[1] == wrong.episode.actions[0]
         hint = " Is the first state the one that env.reset() gives?" * opening
         return f"An entry changes that none of the episode's moves belongs to.{hint}", "entry"

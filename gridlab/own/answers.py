@@ -5,12 +5,14 @@ import functools
 import numbers
 import operator
 import reprlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlab.errors import Error, unknown
+from gridlab.own.defaults import default_of
 from gridlab.own.env import END, Env, Face
 from gridlab.own.names import ACTION_VALUES, OTHER, POLICY, VALUES, table_named
 from gridlab.own.stand_ins import StandIn
@@ -26,7 +28,7 @@ class Table(NamedTuple):
     name: str
     form: str
     numbers: np.ndarray
-    """[state] for VALUES, and otherwise [state, action]; a POLICY holds chances. Whatever was not given is 0."""
+    """[state] for VALUES, else [state, action]; a POLICY holds chances. What was not given is its default, or 0."""
     given: np.ndarray
     """A mask of the entries that were given."""
 
@@ -56,18 +58,24 @@ class Reader:
         """All tables in what a function gave. `names` are those of its results."""
         if result is None:
             raise Unreadable(f"The function gave nothing. Is a return or a yield missing, or empty? {_FORMS}")
-        parts = list(self._parts(result, names))
-        tables, problems = [], []
+        parts = [inner for pair in self._parts(result, names) for inner in _tables_of(pair[1]) or [pair]]
+        tables: list[Table] = []
+        problems, refused = [], {}
         for name, part in parts:
             kind = table_named(name)
             if kind == OTHER and len(parts) > 1:
                 continue
             try:
-                tables += self.tables(part, name, among=len(parts) > 1)
+                found = self.tables(part, name, among=len(parts) > 1)
             except Unreadable as problem:
                 if kind and not _is_number(part) and not isinstance(part, StandIn):
-                    raise
+                    refused.setdefault(kind, problem)
                 problems.append(problem)
+            else:  # beside values, rows of values are their history, even where there are as many states as actions
+                past = kind == VALUES and found[0].form == ACTION_VALUES and first(tables, VALUES)
+                tables += [] if past and self.shape[0] == self.shape[1] else found
+        for kind in refused.keys() - {table_named(table.name) for table in tables}:  # or else it is a history
+            raise refused[kind]
         if not tables:
             raise problems[0] if problems else Unreadable(f"None of the {len(parts)} results is a table. {_FORMS}")
         named = {table.form for table in tables if table_named(table.name)}
@@ -82,8 +90,6 @@ class Reader:
             yield from (("", part) for part in result)
         elif isinstance(result, Mapping) and any(isinstance(key, str) and table_named(key) for key in result):
             yield from ((str(key), part) for key, part in result.items())
-        elif held := [pair for pair in attributes_of(result) if table_named(pair[0]) not in ("", OTHER)]:
-            yield from ((name, part) for name, part in held if isinstance(part, Mapping | np.ndarray | list))
         else:
             yield names[0] if len(names) == 1 else "", result
 
@@ -181,6 +187,8 @@ class Reader:
         by_action = any(entry[1] >= 0 for entry in entries) or (not entries and kind in (ACTION_VALUES, POLICY))
         found = np.zeros(self.shape if by_action else self.shape[0])
         given = np.zeros(found.shape, bool)
+        if kind != POLICY and not names:
+            self._fill_defaults(found, thing)
         for state, action, number in entries:
             if (action >= 0) != by_action:
                 if self._mdp.deciding[state]:
@@ -190,6 +198,20 @@ class Reader:
             found[place], given[place] = 1 if number is None else _float(number), True
         whole = bool(entries) and all(isinstance(entry[2], int | np.integer) for entry in entries)
         return found, given, None if names else whole
+
+    def _fill_defaults(self, found: np.ndarray, thing: Mapping[Any, Any]) -> None:
+        """With what a defaultdict would give. A terminal that it does not hold stays 0."""
+        rows = [(self._mdp.deciding, default_of(thing))]
+        rows += [(self._index.get(key), row) for key, row in thing.items() if isinstance(row, defaultdict)]
+        for states, row in rows:
+            if states is None or row is None or (isinstance(states, int) and self._env._stage.over[states]):
+                continue
+            with contextlib.suppress(Unreadable, OverflowError):
+                if _is_number(default := row if _is_number(row) else default_of(row)):
+                    found[states] = default
+                elif found.ndim == 2:
+                    for action, number in self._row("", row):
+                        found[states, action] = number or 0
 
     def _entries(self, thing: Mapping[Any, Any]) -> Iterator[tuple[int, int, Any]]:
         """State, action or -1, and the number, which is None where an action is only named."""
@@ -281,6 +303,11 @@ def attributes_of(thing: Any) -> list[tuple[str, Any]]:
     """Those of an object of the student's own class, such as an agent."""
     own = type(thing).__module__.partition(".")[0] not in ("builtins", "numpy", "gridlab", "collections", "pandas")
     return list(getattr(thing, "__dict__", {}).items()) if own else []
+
+
+def _tables_of(agent: Any) -> list[tuple[str, Any]]:
+    named = (pair for pair in attributes_of(agent) if table_named(pair[0]) not in ("", OTHER))
+    return [(name, part) for name, part in named if isinstance(part, Mapping | np.ndarray | list)]
 
 
 def _float(number: Any) -> float:

@@ -43,7 +43,7 @@ _TRIMMINGS = re.compile(
 )
 _TABLES = {
     OTHER: "rewards?|returns?|lengths?|stats|history|hist|deltas?|errors?|steps|counts?|counter|n|visits?|sums?|"
-    "totals?|scores?|episodes?|logs?|trace|snapshots|iterations?|iters?|wins|c|p|r|t|epsilons?|alphas?|seen|model",
+    "totals?|scores?|episodes?|logs?|trace|track|snapshots|iterations?|iters?|wins|c|p|r|t|epsilons?|alphas?|seen|model",
     POLICY: "policy|policies|pi|π|pol|actions?|greedy",
     ACTION_VALUES: "q[12ab]?|q(table|values?|s|sa|func)",
     VALUES: "v|vs|u|values?|vals?|utility|utilities|vf|j|estimates?|table",
