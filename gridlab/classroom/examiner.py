@@ -107,7 +107,7 @@ class Examiner:
         return self._ask(Try(job, **how), trial, min(seconds or self.seconds, self.seconds))
 
     def _ask(self, order: object, trial: Trial | None, seconds: float) -> Any:
-        child, began = self._child, time.monotonic()
+        child, waited, looked = self._child, 0.0, time.monotonic()
         assert child
         child.send(order)
         spent = child.seconds if child.ready else None
@@ -116,8 +116,9 @@ class Examiner:
                 reply = self._replies.get(timeout=0.02)
             except queue.Empty:
                 if spent is None and child.ready:
-                    spent, began = child.seconds, time.monotonic()
-                waited = time.monotonic() - began
+                    spent, waited = child.seconds, 0.0
+                # A long gap between two looks is the machine's: it was asleep, or swapping.
+                waited, looked = waited + min(time.monotonic() - looked, 0.1), time.monotonic()
                 if spent is None and waited > _STARTING:
                     raise OwnFault(f"GridLab could not start Python to run {self.program.source.name}.") from None
                 # Time on the processor counts, so that a busy machine fails nobody.

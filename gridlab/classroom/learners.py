@@ -19,12 +19,13 @@ from gridlab.classroom.trials import Trial, learning_trials
 from gridlab.classroom.wrong_updates import reported, unknown_mistake
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import CUT
-from gridlab.own.env import LONG_CUT
 from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
 from gridlab.wording import figure
 
 _ENOUGH = 20
 """Updates that could have been found wrong."""
+_MOST_MOVES = 15_000
+"""On a lecturer's world, where right code may wander for a long time, or for ever if it waits for a terminal."""
 
 
 class _Reading(NamedTuple):
@@ -78,13 +79,7 @@ class Learning:
 
     def examine_on(self, trial: Trial) -> None:
         """On a world with loops, only a constant step size lets every update be tested."""
-        try:
-            take = takes.watched(self._examiner, trial._replace(cut=None), 30)
-        except Failed as failure:
-            if LONG_CUT not in failure.headline or self._cuts or not self._right:
-                raise
-            self.remarks.append(f"On “{trial.world.name}” it could not be tried: an episode there ends only by a cut.")
-            return
+        take = takes.watched(self._examiner, trial._replace(cut=None), 30, most_moves=_MOST_MOVES)
         subjects = [self._right.subject] if self._right else list(take.subjects(self._program.predicts, self._pairs))
         if not subjects:
             raise self._unseen()

@@ -20,7 +20,6 @@ PATIENCE = 1_000_000
 FIELDS = ("t", "state", "action", "outcome", "next", "end", "reward", "exit")
 MOVE = np.dtype([(name, float) for name in FIELDS])
 """`t` counts from 0 in each episode. `exit` is what the terminal that it led to pays on leaving."""
-LONG_CUT = "The episode was cut (truncated) long ago, and may never end. Leave it when it is cut."
 _END = FIELDS.index("end") - len(FIELDS)
 _draw_move, _draw_start = from_generator(draw_move), from_generator(draw_start)
 
@@ -105,7 +104,7 @@ class Stage:
             self._patient = not truncated
         self._past_cut += truncated
         if self._past_cut > PATIENCE:
-            self._halted = LONG_CUT
+            self._halted = "The episode was cut (truncated) long ago, and may never end. Leave it when it is cut."
         end = FINISHED * terminated + CUT * truncated
         self.moves.extend((self.age - 1, state, action, outcome, ahead, end, reward, last))
         return self.state, float(reward + self.mdp.gamma * last), terminated, truncated

@@ -204,7 +204,7 @@ def attempt(call: Call, order: Try) -> Attempt:
                 film.append(frame())
             if over:
                 moves.append(stage.take_moves())
-        if moves and order.parking is None:
+        if (moves and order.parking is None) or len(stage.moves) >= order.most_moves * len(FIELDS):
             raise Enough
         if moves:
             del stage.moves[:]

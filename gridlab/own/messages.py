@@ -1,5 +1,6 @@
 """What GridLab and the child process say to each other."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ class Try(NamedTuple):
     filmed: bool = False
     stirred: bool = False
     """Whether to add to its start values, so that an update which keeps 0 at 0 shows."""
+    most_moves: int = sys.maxsize
+    """After so many, a learner is stopped amid its episode, which then counts as cut."""
 
 
 class Picture(NamedTuple):
