@@ -60,7 +60,7 @@ class Reader:
             raise Unreadable(f"The function gave nothing. Is a return or a yield missing, or empty? {_FORMS}")
         parts = [inner for pair in self._parts(result, names) for inner in _tables_of(pair[1]) or [pair]]
         tables: list[Table] = []
-        problems, refused = [], {}
+        problems, refused = [], dict[str, Unreadable]()
         for name, part in parts:
             kind = table_named(name)
             if kind == OTHER and len(parts) > 1:
@@ -201,7 +201,7 @@ class Reader:
 
     def _fill_defaults(self, found: np.ndarray, thing: Mapping[Any, Any]) -> None:
         """With what a defaultdict would give. A terminal that it does not hold stays 0."""
-        rows = [(self._mdp.deciding, default_of(thing))]
+        rows: list[tuple[Any, Any]] = [(self._mdp.deciding, default_of(thing))]
         rows += [(self._index.get(key), row) for key, row in thing.items() if isinstance(row, defaultdict)]
         for states, row in rows:
             if states is None or row is None or (isinstance(states, int) and self._env._stage.over[states]):
