@@ -43,6 +43,7 @@ class Film:
     judged: int | None = None
     """Of two tables, the only one whose updates are looked at."""
 
+    @np.errstate(invalid="ignore")
     def __init__(self, frames: np.ndarray, moves: np.ndarray, gamma: float, policy: np.ndarray) -> None:
         self.tables, self.rows, self.width = frames.shape[1], frames.shape[2] + 1, frames.shape[3]
         self.gamma, self.policy, self.frames = gamma, policy.tolist(), frames

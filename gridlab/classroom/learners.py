@@ -232,8 +232,9 @@ class Learning:
         wrong = wrong._replace(step=alpha) if alpha else wrong
         return reported(wrong, reading.film, reading.take.trial, self._examiner, cause, topic)
 
-    def _require_sound_steps(self, right: _Reading) -> None:
-        fit, title, alpha = right.fit, self._title, self._examiner.given("alpha")
+    def _require_sound_size(self, right: _Reading, table: int) -> None:
+        title, alpha = self._title, self._examiner.given("alpha")
+        fit = Fit(steps={key: step for key, step in right.fit.steps.items() if step[0][0] // right.film.rows == table})
         constant = fit.constant if len(fit.steps) > 2 * len({entry for entry, _, _ in fit.steps.values()}) else None
         if constant and constant > 0.999:
             cause = "There is no step size: each target replaces the estimate."
@@ -246,6 +247,11 @@ class Learning:
                 )
                 headline = f"{title} takes steps of {figure(constant)}, although α is {figure(alpha)}."
                 raise Failed(headline, cause, "step", right.take.trial)
+
+    def _require_sound_steps(self, right: _Reading) -> None:
+        fit, title = right.fit, self._title
+        for table in range(right.film.tables):  # only one of two may have the mistake
+            self._require_sound_size(right, table)
         if self._program.algorithm == "mc-control" and _counts_by_state(right):
             cause = "The visits are counted by state. Count them for each state and action: N(s, a)."
             raise Failed(f"{title} does not average the returns of each action.", cause, "step", right.take.trial)

@@ -1,5 +1,6 @@
 """What a defaultdict gives for a missing key, found without changing the course of the code that owns it."""
 
+import builtins
 import contextlib
 import dis
 import functools
@@ -31,7 +32,7 @@ def default_of(thing: Any) -> Any:
 def _is_plain(factory: Any) -> bool:
     if not isinstance(factory, FunctionType) or (names := _names_in(factory.__code__)) is None:
         return False
-    space = factory.__builtins__ | factory.__globals__
+    space = vars(builtins) | factory.__globals__
     with contextlib.suppress(ValueError):  # a variable that has no value yet
         cells = (cell.cell_contents for cell in factory.__closure__ or ())
         used = itertools.chain(map(space.get, names), cells, factory.__defaults__ or ())

@@ -106,3 +106,10 @@ def test_a_defaultdict_shows_its_default_and_no_draw_is_used_up(tmp_path, defaul
     run = gridlab.run("lecture", saved(tmp_path, ONE_MOVE.format(default=default, entry=entry)), seed=3)
     assert np.ravel(run.values)[[1, 2, 15]].tolist() == [shown, shown, 0]
     assert random.Random(3).random() in np.asarray(run.q)
+
+
+def test_double_q_learning_needs_a_step_size_for_each_table(tmp_path):
+    right = (STYLES.parent / "samples" / "double-q--gymnasium-two-tables.py").read_text()
+    verdict = check_file(saved(tmp_path, right.replace("alpha * (target - Q1[s, a])", "target - Q1[s, a]")))
+    assert not verdict.passed
+    assert "no step size" in verdict.cause
