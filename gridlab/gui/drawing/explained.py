@@ -49,8 +49,8 @@ def draw_tags(painter: QPainter, at: Geometry, told: Explanation | None, theme: 
     if told is None or told.state is None or told.state >= at.shape[0] * at.shape[1] or at.size < TAGS_FROM:
         return []
     rewards = _placed(at, told, "reward")
-    if not told.learned:  # slips that end alike share a tag
-        rewards = list(dict.fromkeys(rewards))
+    if not told.learned:  # outcomes that pay alike share a tag
+        rewards = [next(one for one in rewards if one.value == pay) for pay in dict.fromkeys(r.value for r in rewards)]
     if len(rewards) > _MOST_TAGS:
         return []
     text, tagged = min(max(at.size * 0.11, 10), 24), []
