@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from gridlab.wording import figure
 
 _ENOUGH = 20
 """Updates that could have been found wrong."""
+_MOST_MOVES = 15_000
+"""On a lecturer's world, where right code may wander for a long time, or for ever if it waits for a terminal."""
 
 
 class _Reading(NamedTuple):
@@ -33,6 +36,18 @@ class _Reading(NamedTuple):
     film: Film
     rule: Rule
     fit: Fit
+
+
+def _counts_by_state(reading: _Reading) -> bool:
+    """Whether every step is 1/N(s), where a mean needs 1/N(s, a)."""
+    visits, fits = Counter[int](), []
+    for episode in reading.film.episodes:
+        pairs = [*zip(episode.states, episode.actions, strict=False)]
+        visits.update(s for s, _ in (set(pairs) if reading.rule.visits == "first" else pairs))
+        for t, (s, _) in enumerate(pairs):
+            if (step := reading.fit.steps.get((episode.number, t))) and episode.states.count(s) == 1:
+                fits.append(step[1] <= 1 / visits[s] <= step[2])
+    return len(fits) >= _ENOUGH and all(fits)
 
 
 class Learning:
@@ -64,7 +79,7 @@ class Learning:
 
     def examine_on(self, trial: Trial) -> None:
         """On a world with loops, only a constant step size lets every update be tested."""
-        take = takes.watched(self._examiner, trial._replace(cut=None), 30)
+        take = takes.watched(self._examiner, trial._replace(cut=None), 30, most_moves=_MOST_MOVES)
         subjects = [self._right.subject] if self._right else list(take.subjects(self._program.predicts, self._pairs))
         if not subjects:
             raise self._unseen()
@@ -217,8 +232,9 @@ class Learning:
         wrong = wrong._replace(step=alpha) if alpha else wrong
         return reported(wrong, reading.film, reading.take.trial, self._examiner, cause, topic)
 
-    def _require_sound_steps(self, right: _Reading) -> None:
-        fit, title, alpha = right.fit, self._title, self._examiner.given("alpha")
+    def _require_sound_size(self, right: _Reading, table: int) -> None:
+        title, alpha = self._title, self._examiner.given("alpha")
+        fit = Fit(steps={key: step for key, step in right.fit.steps.items() if step[0][0] // right.film.rows == table})
         constant = fit.constant if len(fit.steps) > 2 * len({entry for entry, _, _ in fit.steps.values()}) else None
         if constant and constant > 0.999:
             cause = "There is no step size: each target replaces the estimate."
@@ -231,6 +247,14 @@ class Learning:
                 )
                 headline = f"{title} takes steps of {figure(constant)}, although α is {figure(alpha)}."
                 raise Failed(headline, cause, "step", right.take.trial)
+
+    def _require_sound_steps(self, right: _Reading) -> None:
+        fit, title = right.fit, self._title
+        for table in range(right.film.tables):  # only one of two may have the mistake
+            self._require_sound_size(right, table)
+        if self._program.algorithm == "mc-control" and _counts_by_state(right):
+            cause = "The visits are counted by state. Count them for each state and action: N(s, a)."
+            raise Failed(f"{title} does not average the returns of each action.", cause, "step", right.take.trial)
         seconds = sum(entry[0] >= right.film.rows for entry, _, _ in fit.steps.values()) / max(len(fit.steps), 1)
         if self._pairs and not 0.2 < seconds < 0.8:
             cause = "One table gets nearly all the updates. A fair coin should choose between them."
