@@ -92,6 +92,11 @@ class Result(Pictured):
         other.values = self.values if self.all_values is None else self.mdp.laid_out(self.all_values, other.shown_layer)
         return other
 
+    @property
+    def pictured_layers(self) -> tuple[int, ...]:
+        """The one that `layer` has picked. Otherwise a picture chooses."""
+        return (self.shown_layer,) if "shown_layer" in vars(self) else ()
+
     @cached_property
     def states(self) -> tuple[Any, ...]:
         """Each state's name, cell or number, in the order of `values`."""

@@ -83,8 +83,9 @@ def command(world: str, algorithm: str, **options: Any) -> None:
             outputs.write(options["plot"], lambda path: figures.picture(result.chart(), path, **style))
         if options["backup"]:
             outputs.write(options["backup"], lambda path: figures.picture(result, path, "backup", **style))
+        shown = terminal.in_layer(result, options)
         for name in filter(options.get, ("gif", "html")):
-            outputs.write(options[name], lambda path: figures.animate(result, path, options["view"], **style))
+            outputs.write(options[name], lambda path: figures.animate(shown, path, options["view"], **style))
     terminal.report(result, options, outputs)
     if options["explain"]:
         terminal.say(str(api.start(source, declared, **settings).finish().explain()))

@@ -122,12 +122,16 @@ def destinations(options: dict[str, Any]) -> list[tuple[str | None, Kind]]:
     return [(options.get(name), kind) for name, kind in (kinds | {"html": Kind.PAGE}).items()]
 
 
+def in_layer(result: Any, options: dict[str, Any]) -> Any:
+    return result if options["layer"] is None else result.layer(result.mdp.space.read_layer(options["layer"]))
+
+
 def report(result: "Result", options: dict[str, Any], outputs: Outputs) -> None:
     """Write the files that were asked for, then print the values and the summary."""
     from gridlab.formats import tables
 
     space = result.mdp.space
-    result = result.layer(space.read_layer(options["layer"] or ""))
+    result = in_layer(result, options)
     for table in filter(options.get, TABLES):
         outputs.write(
             options[table], partial(result.to_csv, table=table.removesuffix("_table"), excel=options["excel"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -78,17 +79,18 @@ def picture(
     if any(table is not None for table in (values, q, policy)):
         view = view or ("action-values" if q is not None else "values" if values is not None else "policy")
         task = Task(load(subject.world if hasattr(subject, "snapshot") else subject))
-        subject = {"": of_tables(task, values, q, policy, judged=view == "error")}
+        subject = {"": replace(of_tables(task, values, q, policy, judged=view == "error"), layers=_layers(subject))}
     view = view or "values"
     if strip is not None and strip is not False:
         runs = _runs(subject, "drawn as a strip")
         _shots({name: of_run(run, actions=False) for name, run in runs.items()}, view)
-        subject = moments.strip_of(runs, _level(runs, unit), strip)
+        subject = moments.strip_of(runs, _level(runs, unit), strip, _layers(subject))
     elif view == "backup" and not isinstance(subject, Explanation):
         run = next(iter(_runs([subject], "drawn as a backup diagram").values()))
         (subject,) = (explain(twin) for (twin,) in moments.retraced([run], 0, [run.now.step]))
     elif isinstance(subject, list | tuple) and any(hasattr(one, "_run") for one in subject):
-        subject = {name: of_run(run) for name, run in _runs(subject, "drawn side by side").items()}
+        named = zip(_runs(subject, "drawn side by side").items(), subject, strict=False)
+        subject = {name: replace(of_run(run), layers=_layers(one)) for (name, run), one in named}
     elif hasattr(subject, "plots"):
         subject = subject.chart()
     if isinstance(subject, Explanation):
@@ -124,7 +126,7 @@ def animate(
     notebook to show. `frames` is the most sweeps or episodes to draw. `size` is a GIF's: a page fits its screen.
     """
     runs = _runs(subject, "animated")
-    return animate_runs(runs, path, view, _level(runs, unit), frames, title, size, digits)
+    return animate_runs(runs, path, view, _level(runs, unit), frames, title, size, digits, _layers(subject))
 
 
 def animate_runs(
@@ -136,6 +138,7 @@ def animate_runs(
     title: str | None = None,
     size: Any = None,
     digits: int | None = None,
+    layers: tuple[int, ...] = (),
 ) -> Player | None:
     gif = path is not None and check_ending(path, (".gif", *PAGE_ENDINGS)) == ".gif"
     if path is not None:
@@ -145,14 +148,14 @@ def animate_runs(
     from gridlab.gui.drawing.pages import Style, drawable
     from gridlab.gui.player.page import web_page
 
-    style = Style(None if title is None else str(title), check_size(size), check_digits(digits))
+    style = Style(None if title is None else str(title), check_size(size), check_digits(digits), layers)
     frames = None if frames is None else max(_FRAMES.check(frames), 2)
     # Without a picture, a page still has its explanations.
     _shots({name: of_run(run, False) for name, run in runs.items() if gif or drawable(run.task.problem)}, view)
     if path is not None and gif:
         write_gif(runs, path, view, level, frames or 60, style)
         return None
-    page = web_page(runs, view, level, style.title, style.digits, frames)
+    page = web_page(runs, view, level, style, frames)
     if path is None:
         return Player(page)
     with disk.replacing(path) as file:
@@ -174,6 +177,18 @@ def _runs(subject: Any, purpose: str) -> dict[str, Run]:
     return dict(zip(names, runs, strict=True))
 
 
+def _layers(subject: Any) -> tuple[int, ...]:
+    """Those that `Result.layer` has picked, in a result or in a list or a dict of them."""
+    given = (
+        subject.values()
+        if isinstance(subject, Mapping)
+        else subject
+        if isinstance(subject, list | tuple)
+        else [subject]
+    )
+    return tuple(sorted({layer for one in given for layer in getattr(one, "pictured_layers", ())}))
+
+
 def _level(runs: dict[str, Run], unit: str) -> int:
     run = next((run for run in runs.values() if unit in run.units), next(iter(runs.values())))
     return run.goal(unit or run.units[1], 0).index(0)
@@ -188,11 +203,11 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
     if isinstance(subject, dict) and all(isinstance(one, Snapshot) for one in subject.values()):
         shots = subject
     elif isinstance(subject, dict) and all(hasattr(one, "snapshot") for one in subject.values()):
-        shots = {str(caption): one.snapshot for caption, one in subject.items()}
+        shots = {str(caption): replace(one.snapshot, layers=_layers(one)) for caption, one in subject.items()}
         if len({(shot.problem.view, shot.problem.shape) for shot in shots.values()}) > 1:
             raise Error(_UNLIKE)
     elif hasattr(subject, "snapshot"):
-        shots = {"": subject.snapshot}
+        shots = {"": replace(subject.snapshot, layers=_layers(subject))}
     else:
         shots = {"": Snapshot(load(subject))}
     for shot in shots.values():

@@ -1,6 +1,5 @@
 """The main window. It only builds the parts and connects them."""
 
-import math
 import sys
 import traceback
 from functools import partial
@@ -59,7 +58,7 @@ class Window(QMainWindow):
         self.algorithms, self.lesson, self.notes = AlgorithmPanel(workspace), LessonPanel(), Notes()
         self.explain, self.plots, self.status = (
             ExplainPanel(),
-            Plots(self.editor),
+            Plots(self.editor, workspace.layers),
             Status(self.stage.grid, self.controller),
         )
         self.practice = Practice(workspace, self.stage, self.explain)
@@ -209,7 +208,7 @@ class Window(QMainWindow):
             lambda lab, _: lab.active and origin(lab.active, state, number.value, told.update),
         )
         if step is None:
-            where = source.space.label(state) if state < math.prod(source.shape) else "the end of an episode"
+            where = source.space.label(state) if state < source.space.size else "the end of an episode"
             return self.workspace.say(f"No update made that number. It is the start value of {where}.")
         self.workspace.move(Lab.go_to_step, step)
         self.stage.select(state)

@@ -19,6 +19,7 @@ from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.layers import Layers
 from gridlab.gui.engine.reporter import Reporter
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.waiting import wait_for
@@ -48,6 +49,7 @@ class Workspace(QObject):
         super().__init__(parent)
         self.document, self.controller = Document(self), Controller(self)
         self.editor, self.diagram = Editor(self.document), DiagramEditor(self.document)
+        self.layers = Layers(self.editor)
         self.theme, self.look = LIGHT, Look()
         self.choices, self.active = [Choice(catalogue()["value-iteration"], {})], 0
         self.own: dict[tuple[str, str], Algorithm] = {}

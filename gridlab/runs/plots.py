@@ -132,7 +132,7 @@ class Row(NamedTuple):
             if not len(states):
                 return cls(columns, "column")
             layer, (_, width) = int(states[0]) // space.layer_size, space.sides
-            where = f" in row {rows[0]}" + f", with {space.layer_name(layer)}" * bool(layer)
+            where = f" in row {rows[0]}" + f", with {space.layer_name(layer)}" * bool(space.items)
             called = {cell % width: label for cell, label in space.called.items() if cell // width == rows[0]}
             words = tuple(called.get(column, str(column)) for column in range(width * bool(called)))
             return cls(columns, ("cell" if called else "column") + where, words)

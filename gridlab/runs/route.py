@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.estimates import TIE
-from gridlab.errors import counted
+from gridlab.errors import counted, listing
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING, Starts, span
 from gridlab.mdp.model import MDP
 from gridlab.wording import exactly, figure
@@ -92,7 +92,7 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
         loops = sum(way.ending == "loop" and not way.chancy for way in ways)
         words = f"Greedy routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
     else:
-        words = f"Greedy route{where}: {_told(ways[0], bool(mdp.directions))}"
+        words = f"Greedy route{where}: {_told(ways[0], bool(mdp.directions))}{_collected(mdp, ways[0])}"
     if earns is not None and math.isnan(earns):
         words += " · the policy has no value"
     elif earns is not None:
@@ -112,6 +112,13 @@ def _told(way: Way, slips: bool) -> str:
         "fall": f"back to a start after {moves}",
         "far": f"its first {moves}",
     }[way.ending]
+
+
+def _collected(mdp: MDP, way: Way) -> str:
+    if not (mdp.space.items and way.moves):
+        return ""
+    first, last = (state // mdp.space.layer_size for state in (way.moves[0].state, way.moves[-1].landed))
+    return f", collects {listing(mdp.space.held(last & ~first), most=3)}" if last & ~first else ""
 
 
 def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:

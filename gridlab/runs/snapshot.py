@@ -41,6 +41,8 @@ class Snapshot(Estimates):
     found: bool = False
     """Whether its policy is one that was looked for, not one that was given."""
     route: Route | None = None
+    layers: tuple[int, ...] = ()
+    """Those that a picture is asked to show, if any are."""
 
     def routed(self, origin: int | None = None) -> "Snapshot":
         """With the greedy route, if it has one to draw. That can take a solve, so it waits to be asked for."""

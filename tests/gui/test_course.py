@@ -23,6 +23,10 @@ ANSWERS = {
     "policy-improvement": [0.9 * 1, "No"],
     "policy-iteration": ["No, never", "This policy is the best"],
     "value-iteration": [3 + 3, 0.9**2, 0.9**3],
+    "states-remember": [
+        [*["Right"] * 2, *["Up"] * 2, *["Left"] * 2, *["Right"] * 2, *["Down"] * 2, *["Right"] * 3],
+        *("No", 0.9**2, (2, 2), 2**4),
+    ],
     "eight-puzzle": [math.factorial(9), "An update can read"],
     "monte-carlo": [6 / 10, 100 * 2**2],
     "step-sizes": [0.5 + 0.1 * (1 - 0.5), 0.1 * 0.9**2],

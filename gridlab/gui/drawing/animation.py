@@ -9,8 +9,16 @@ from PIL import Image
 from gridlab import disk
 from gridlab.gui.drawing.moments import last_index, retraced, shared_scale
 from gridlab.gui.drawing.pages import Style, drawing, sized_image, titled
+from gridlab.runs.layers import MOST_TOGETHER, busy_layer, reachable_layers
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import of_run
+from gridlab.runs.snapshot import Snapshot, of_run
+
+
+def _in_layers(shot: Snapshot, asked: tuple[int, ...], level: int) -> Snapshot:
+    """Move by move, one of many layers follows the agent."""
+    if not asked and level == 0 and len(reachable_layers(shot.mdp)) > MOST_TOGETHER:
+        asked = (busy_layer(shot, None) or 0,)
+    return replace(shot, layers=asked)
 
 
 def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: int, frames: int, style: Style) -> None:
@@ -23,6 +31,7 @@ def write_gif(runs: Mapping[str, Run], path: disk.FilePath, view: str, level: in
     pictures: list[Image.Image] = []
     for index, twins in zip(moments, retraced(runs.values(), level, moments), strict=True):
         shots = {f"{name}, {unit} {index:,}": of_run(twin) for name, unit, twin in zip(runs, units, twins, strict=True)}
+        shots = {caption: _in_layers(shot, style.layers, level) for caption, shot in shots.items()}
         drawn = titled(*drawing(shots, view, scale, side=640, steady=True), style.title)
         image = sized_image(*drawn, style.size, density=1)
         picture = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")

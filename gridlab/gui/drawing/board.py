@@ -48,7 +48,7 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> list[QRectF]:
     painter.setClipRect(at.area)
     numbers = field(board.shot, board.view)
     if numbers is not None:
-        numbers = numbers.reshape(at.shape)
+        numbers = numbers[at.states].reshape(at.shape)
     if at.size >= MARKS_FROM:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         with glyphs.noting() as written:
@@ -63,13 +63,26 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> list[QRectF]:
         side = max(at.size, 13)
         for row, column in _special_cells(_Same(board.world))[0]:
             box = glyphs.inset(at.rect(row, column), (at.size - side) / 2)
-            draw_tile(painter, box, board.world.tile_at(row, column), QColor(board.theme.ink), board.theme)
+            kind = board.world.tile_at(row, column)
+            spent = is_spent(board.shot, kind, at.state_at((row, column)))
+            draw_tile(painter, box, kind, QColor(board.theme.ink), board.theme, spent=spent)
     for origin, target in _special_cells(_Same(board.world))[1]:
         draw_jump(painter, at.rect(*origin), at.rect(*target), board.theme)
     if not board.layer:
         draw_route(painter, at, board.shot, board.theme, in_the_middle(at.size, board.view))
     painter.restore()
     return written
+
+
+def is_spent(shot: Snapshot, kind: Tile, state: int) -> bool:
+    """Whether, in this state's layer, the tile's key is held, its door is open or its coin is gone."""
+    if not (kind.key or kind.door or kind.once) or shot.world is None:
+        return False
+    space = shot.world.space
+    layer, cell = divmod(state, space.layer_size)
+    if kind.once and cell in space.coins:
+        return bool(layer >> len(space.keys) + space.coins.index(cell) & 1)
+    return bool(layer & space.bit_of_key(kind.key or kind.door))
 
 
 def in_the_middle(size: float, view: str) -> str:
@@ -128,7 +141,8 @@ def _pixels(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray |
 
 def _visible_states(at: Geometry) -> np.ndarray:
     rows, columns = at.visible
-    return np.arange(rows.start, rows.stop)[:, None] * at.shape[1] + np.arange(columns.start, columns.stop)
+    firsts = at.states.start + np.arange(rows.start, rows.stop)[:, None] * at.shape[1]
+    return firsts + np.arange(columns.start, columns.stop)
 
 
 def _darts(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | None) -> None:
@@ -138,10 +152,12 @@ def _darts(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     taken, _, uneven = _arrows(board, states)
     decides = np.array([not (kind.terminal or kind.restart) for kind in board.world.tiles.values()])[codes]
     shown = decides & (codes != WALL_CODE) & (taken > 0)
+    if board.shot.mdp and not board.layer:
+        shown &= board.shot.mdp.present[states]
     for state, bits, colour in zip(*(table[shown].tolist() for table in (states, taken, colours)), strict=True):
         if chances := uneven.get(state):
             bits = sum(BITS[action] for action, chance in chances.items() if chance == max(chances.values()))
-        path = glyphs.darts(_actions(bits), at.size).translated(at.centre(*divmod(state, at.shape[1])))
+        path = glyphs.darts(_actions(bits), at.size).translated(at.centre(*at.cell_of(state)))
         painter.fillPath(path, glyphs.faded(ink_on(colour), 0.25 if bits == _all_bits(board.world.actions) else 0.8))
 
 
@@ -158,18 +174,20 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
     wedges = board.view == "action-values" and shot.q is not None and not board.layer
     neutral = QColor(theme.ramp[2]).rgb()
-    routed = routed_arrows(shot, at.shape[1]) if with_numbers and not board.layer else {}
+    routed = routed_arrows(shot, at) if with_numbers and not board.layer else {}
 
     tables = (states, codes, shown, colours, taken, tied)
     for state, code, number, colour, bits, tied_bits in zip(*(table.ravel().tolist() for table in tables), strict=True):
-        box, kind = glyphs.inset(at.rect(*divmod(state, at.shape[1])), gap), tiles[code]
-        colour = neutral if kind.restart else colour
+        box, kind = glyphs.inset(at.box_of(state), gap), tiles[code]
+        spent = kind is not plain and is_spent(shot, kind, state)
+        locked = bool(kind.door) and not (spent or board.layer)
+        colour = neutral if kind.restart or locked else colour
         painter.fillRect(box, QColor(colour))
         if code == WALL_CODE:
             if size >= NUMBERS_FROM:
                 draw_wall(painter, box, theme)
             continue
-        ink, decides = ink_on(colour), not (kind.terminal or kind.restart)
+        ink, decides = ink_on(colour), not (kind.terminal or kind.restart or locked)
         if wedges and decides:
             _wedges(painter, box, board, state, bits)
         elif decides and state in uneven:
@@ -181,8 +199,8 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
                     path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
                     painter.fillPath(path, glyphs.faded(ink, strength))
         if kind is not plain:
-            draw_tile(painter, box, kind, ink, theme, crowded=bool(bits))
-        if with_numbers and kind.terminal:
+            draw_tile(painter, box, kind, ink, theme, crowded=bool(bits) and not locked, spent=spent)
+        if with_numbers and kind.terminal and not locked:
             glyphs.write(
                 painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink
             )
@@ -200,7 +218,10 @@ def _arrows(
     """
     world, shot, none = board.world, board.shot, np.zeros_like(states)
     if board.layer:
-        actions, chances = world.actions, world.chances(board.layer, np.divmod(states, world.shape[1]))
+        actions, chances = (
+            world.actions,
+            world.chances(board.layer, np.divmod(states % world.cells.size, world.shape[1])),
+        )
         best = chances > 0
     elif shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
         return none, none, {}

@@ -10,22 +10,26 @@ from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.tags import Room
 from gridlab.gui.theme import Theme
 from gridlab.gui.typeset import colour_of
+from gridlab.mdp.space import Space
 from gridlab.wording import exactly, figure
 
 TAGS_FROM, _MOST_TAGS = 52, 4
 
 
 def draw_explained(
-    painter: QPainter, at: Geometry, told: Explanation | None, theme: Theme, pointed: Number | None = None
+    painter: QPainter, at: Geometry, told: Explanation | None, space: Space, theme: Theme, pointed: Number | None = None
 ) -> None:
-    """`pointed` is the term under the pointer."""
-    cells = at.shape[0] * at.shape[1]
-    if told is None or told.state is None or told.state >= cells:
+    """`pointed` is the term under the pointer. A state whose layer is out of sight has a dashed frame."""
+    if told is None or told.state is None or told.state >= space.size:
         return
     width = min(max(at.size * 0.04, 1.5), 4)
-    ahead = {number.state or 0 for number in _placed(at, told, "next value")}
+    ahead = {number.state or 0 for number in _placed(space, told, "next value")}
 
-    def frame(state: int | None, colour: str, weight: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+    def frame(state: int, colour: str, weight: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+        if not at.shows(state):
+            if style != Qt.PenStyle.SolidLine or not at.stands_in_for(state):
+                return
+            style = Qt.PenStyle.DashLine
         outline = glyphs.inset(_box(at, state), weight * 0.6)
         for pen in (glyphs.pen(theme.paper, weight + 2), glyphs.pen(colour, weight, style))[
             style != Qt.PenStyle.SolidLine :
@@ -34,50 +38,71 @@ def draw_explained(
             painter.drawRect(outline)
 
     painter.setBrush(glyphs.NO_BRUSH)
-    for state in {*told.read} - ahead - {told.state}:
+    for state in {state for state in told.read if state < space.size} - ahead - {told.state}:
         frame(state, theme.ahead, width * 0.6, Qt.PenStyle.DotLine)
     for state in ahead - {told.state}:
         frame(state, theme.ahead, width)
     frame(told.state, theme.ink, width)
-    if pointed and pointed.state is not None and pointed.state < cells:
+    if pointed and pointed.state is not None and at.shows(pointed.state):
         painter.fillRect(_box(at, pointed.state), glyphs.faded(theme.flag, 0.55))
         frame(pointed.state, colour_of(pointed.role, theme) or theme.ink, width * 1.8)
 
 
-def draw_tags(painter: QPainter, at: Geometry, told: Explanation | None, theme: Theme, room: Room) -> list[Number]:
+def draw_tags(
+    painter: QPainter, at: Geometry, told: Explanation, space: Space, theme: Theme, room: Room
+) -> list[Number]:
     """Each reward by the edge that its move crosses, and γ in the cells of next values. It returns the rewards."""
-    if told is None or told.state is None or told.state >= at.shape[0] * at.shape[1] or at.size < TAGS_FROM:
+    if told.state is None or told.state >= space.size or at.size < TAGS_FROM:
         return []
-    rewards = _placed(at, told, "reward")
+    text, tagged = min(max(at.size * 0.11, 10), 24), []
+    _name_layers(painter, at, told, space, text, theme, room)
+    rewards = _placed(space, told, "reward")
     if not told.learned:  # slips that end alike share a tag
         rewards = list(dict.fromkeys(rewards))
     if len(rewards) > _MOST_TAGS:
         return []
-    text, tagged = min(max(at.size * 0.11, 10), 24), []
     before: int | None = told.state
     for number in rewards:
         one, other = _box(at, before), _box(at, number.state)
         near = 0 < (one.center() - other.center()).manhattanLength() < 2.1 * at.size
         spot = (one.center() + other.center()) / 2 if near else QPointF(other.center().x(), other.bottom() - text / 2)
         wordings = f"r = {figure(number.value)}", f"r={figure(number.value)}"
-        if room.tag(painter, wordings, spot, text, theme.reward, theme):
+        if not _drawn(at, before) or room.tag(painter, wordings, spot, text, theme.reward, theme):
             tagged.append(number)
         before = number.state if told.learned else told.state
     if discounts := [number for step in told.steps for number in step.numbers() if number.role == "discount"]:
         gamma = discounts[-1]
         words = f"×{exactly(gamma.value)}" + f"^{gamma.power}" * (gamma.power > 1)
-        for state in dict.fromkeys(number.state for number in _placed(at, told, "next value")):
+        for state in dict.fromkeys(number.state for number in _placed(space, told, "next value")):
+            if not _drawn(at, state):
+                continue
             cell = _box(at, state)
             corner = cell.bottomRight() - QPointF(text * 1.7, text)
             room.tag(painter, [words], corner, text, theme.discount, theme, glyphs.inset(cell, text * 0.3))
     return tagged
 
 
-def _placed(at: Geometry, told: Explanation, role: str) -> list[Number]:
+def _name_layers(
+    painter: QPainter, at: Geometry, told: Explanation, space: Space, text: float, theme: Theme, room: Room
+) -> None:
+    """Each dashed frame says which layer its state is in."""
+    inks = {number.state: theme.ahead for number in _placed(space, told, "next value")} | {told.state: theme.ink}
+    away = [(state, ink) for state, ink in inks.items() if state is not None and at.stands_in_for(state)]
+    for state, ink in away[:_MOST_TAGS]:
+        cell, name = at.box_of(state), f"with {space.layer_name(state // space.layer_size)}"
+        wordings = [name] * (len(name) <= 28) + ["another layer"]
+        room.tag(painter, wordings, QPointF(cell.center().x(), cell.top() + text), text, ink, theme)
+
+
+def _drawn(at: Geometry, state: int | None) -> bool:
+    return at.shows(state or 0) or at.stands_in_for(state or 0)
+
+
+def _placed(space: Space, told: Explanation, role: str) -> list[Number]:
     """The terms of this role that belong to a cell."""
     terms = (number for step in told.steps for number in step.numbers() if number.role == role)
-    return [number for number in terms if number.state is not None and number.state < at.shape[0] * at.shape[1]]
+    return [number for number in terms if number.state is not None and number.state < space.size]
 
 
 def _box(at: Geometry, state: int | None) -> QRectF:
-    return at.rect(*divmod(state or 0, at.shape[1]))
+    return at.box_of(state or 0)

@@ -16,6 +16,10 @@ class Geometry:
     """The part that may be drawn on."""
     origin: QPointF
     size: float
+    layer: int = 0
+    """Which layer of states its cells stand for."""
+    beside: tuple[int, ...] = ()
+    """The layers that are in sight with it, if there are others."""
 
     @classmethod
     def fitted(cls, shape: tuple[int, int], area: QRectF) -> "Geometry":
@@ -40,6 +44,28 @@ class Geometry:
         """It may lie outside the grid."""
         row, column = self.place_at(point)
         return math.floor(row), math.floor(column)
+
+    @property
+    def states(self) -> slice:
+        cells = self.shape[0] * self.shape[1]
+        return slice(self.layer * cells, (self.layer + 1) * cells)
+
+    def state_at(self, cell: Cell) -> int:
+        return self.states.start + cell[0] * self.shape[1] + cell[1]
+
+    def cell_of(self, state: int) -> Cell:
+        """Of a state in any layer."""
+        return divmod(state % (self.shape[0] * self.shape[1]), self.shape[1])
+
+    def box_of(self, state: int) -> QRectF:
+        return self.rect(*self.cell_of(state))
+
+    def shows(self, state: int) -> bool:
+        return state // (self.shape[0] * self.shape[1]) == self.layer
+
+    def stands_in_for(self, state: int) -> bool:
+        """Whether the state is of a layer that is out of sight."""
+        return state // (self.shape[0] * self.shape[1]) not in (self.layer, *self.beside)
 
     def holds(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]

@@ -1,8 +1,10 @@
 """What stands around the grid: row and column numbers, a thin grid's values, and the colour bar."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.board import NUMBERS_FROM, wedge_numbers_from
@@ -19,8 +21,15 @@ def grid_area(whole: QRectF, shape: tuple[int, int], text: float, bar: bool) -> 
     return whole.adjusted(left, text * 1.7, -text * (6.8 if bar else 0.7), -text * 0.7)
 
 
-def draw_axes(painter: QPainter, at: Geometry, text: float, theme: Theme) -> None:
+def draw_axes(painter: QPainter, at: Geometry, text: float, theme: Theme, called: Mapping[int, str]) -> None:
+    """Along a single row or column, a cell's label takes the place of its number if it fits."""
     shown, (rows, columns) = at.shown, at.visible
+    metrics = QFontMetricsF(glyphs.font(int(text * 0.9)))
+
+    def name(place: int, alone: bool, width: float) -> str:
+        label = called.get(place) if alone else None
+        return label if label and metrics.horizontalAdvance(label) <= width else str(place)
+
     painter.setFont(glyphs.font(int(text * 0.9)))
     painter.setPen(QColor(theme.soft))
     room = text * (0.5 + 0.7 * len(str(max(at.shape))))
@@ -28,10 +37,12 @@ def draw_axes(painter: QPainter, at: Geometry, text: float, theme: Theme) -> Non
     for row in range(-(-rows.start // every) * every, rows.stop, every):
         if shown.top() <= (y := at.centre(row, 0).y()) <= shown.bottom():
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(QRectF(shown.left() - 100 - text * 0.45, y - text, 100, 2 * text), flags, str(row))
+            words = name(row, at.shape[1] == 1, text * 1.2)
+            painter.drawText(QRectF(shown.left() - 100 - text * 0.45, y - text, 100, 2 * text), flags, words)
     for column in range(-(-columns.start // every) * every, columns.stop, every):
         if shown.left() <= (x := at.centre(0, column).x()) <= shown.right():
-            painter.drawText(QRectF(x - 50, shown.top() - text * 1.5, 100, text * 1.4), glyphs.CENTRED, str(column))
+            words = name(column, at.shape[0] == 1, min(at.size * every - 4, 100))
+            painter.drawText(QRectF(x - 50, shown.top() - text * 1.5, 100, text * 1.4), glyphs.CENTRED, words)
 
 
 def draw_beside(
@@ -58,8 +69,8 @@ def draw_beside(
         if by_action:
             x, y = (shown.left() - text * 0.8, line) if across else (line, shown.top() - text * 0.8)
             glyphs.write(painter, QRectF(x - 20, y - 20, 40, 40), ARROWS[mdp.actions[column]], text, theme.soft)
-        for state in range(visible.start, visible.stop):
-            centre = at.centre(*divmod(state, at.shape[1]))
+        for state in range(at.states.start + visible.start, at.states.start + visible.stop):
+            centre = at.centre(*at.cell_of(state))
             if (mdp.live if by_action else mdp.present)[state] and shown.contains(centre):
                 painter.save()
                 painter.translate(*((centre.x(), line) if across else (line, centre.y())))

@@ -69,7 +69,7 @@ def usual_strip(runs: Iterable[Run], level: int) -> list[int]:
     return [*(index for index in early if index < last), last]
 
 
-def strip_of(runs: Mapping[str, Run], level: int, wanted: Any) -> Strip:
+def strip_of(runs: Mapping[str, Run], level: int, wanted: Any, layers: tuple[int, ...] = ()) -> Strip:
     """`wanted` is True for the usual moments, or else their numbers, as a list or as text."""
     last, unit = last_index(runs.values(), level), next(iter(runs.values())).unit_at(level)
     if wanted is True:
@@ -86,5 +86,5 @@ def strip_of(runs: Mapping[str, Run], level: int, wanted: Any) -> Strip:
         own = run.unit_at(level)
         for index, (twin,) in zip(indices, retraced([run], level, indices), strict=True):
             when = f"{own} {index:,}" + f" (stopped at {run.position(own):,})" * (index > run.position(own))
-            strip[f"{name}, {when}" if len(runs) > 1 else when.capitalize()] = of_run(twin)
+            strip[f"{name}, {when}" if len(runs) > 1 else when.capitalize()] = replace(of_run(twin), layers=layers)
     return strip

@@ -32,10 +32,10 @@ def draw_on_top(
     landed = draw_trail(painter, at, shot, theme, room, glide, view == "action-values")
     if told and told.state is not None and shot.route:
         for move in (move for way in shot.route.ways for move in way.moves if move.state in (told.state, *told.read)):
-            one, other = (divmod(state, at.shape[1]) for state in (move.state, move.landed))
-            if one != other and other[0] < at.shape[0]:
+            one, other = map(at.cell_of, (move.state, move.landed))
+            if one != other and at.shows(move.state):
                 room.spare(link(at, one, other, in_the_middle(at.size, view)), min(at.size * 0.24, 18))
-    tagged = draw_tags(painter, at, told, theme, room)
+    tagged = draw_tags(painter, at, told, shot.mdp.space, theme, room) if told and shot.mdp else []
     if paid and landed is not None and shot.trail is not None:
         last = shot.trail[-1]
         same = told is not None and told.state == last["state"]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.gui.drawing import glyphs, tiles
-from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, in_the_middle
+from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, in_the_middle, is_spent
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import link
 from gridlab.gui.drawing.tags import Room
@@ -15,12 +15,14 @@ from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import STEPS
 from gridlab.runs.snapshot import Snapshot
 
+_ELSEWHERE = 0.35
+
 
 def draw_marks(painter: QPainter, at: Geometry, mask: np.ndarray, theme: Theme) -> None:
     """A folded corner on each cell that a diagnosis is about, or a tint where cells are small."""
     rows, columns = at.visible
     every = max(int(1 / at.size), 1)
-    shown = mask.reshape(at.shape)[rows, columns][::every, ::every]
+    shown = mask[at.states].reshape(at.shape)[rows, columns][::every, ::every]
     painter.save()
     painter.setClipRect(at.area)
     if at.size < MARKS_FROM:
@@ -51,28 +53,36 @@ def draw_trail(
 ) -> QPointF | None:
     """The episode's path, unless the greedy route is shown, and the agent a share `glide` through its last move.
 
+    What lies in a layer that is out of sight is drawn faintly.
     It returns where that move has landed, if it paid a reward or was a fall.
     """
     if shot.agent is None or shot.trail is None or shot.mdp is None:
         return None
-    mdp, moves, columns = shot.mdp, shot.trail[-1 if shot.route else -400 :], at.shape[1]
+    mdp, moves = shot.mdp, shot.trail[-1 if shot.route else -400 :]
     arrived = np.where(moves["next"] == mdp.end, moves["state"], moves["next"])
     landed = arrived.copy()
     if mdp.landing is not None:
         known = moves["outcome"] >= 0
         landed[known] = mdp.landed(moves["state"][known], moves["outcome"][known])
-    cells = [[divmod(state, columns) for state in states.tolist()] for states in (moves["state"], landed, arrived)]
-    legs, centre = list(zip(*cells, strict=True)), at.centre(*divmod(shot.agent, columns))
+    cells = [list(map(at.cell_of, states.tolist())) for states in (moves["state"], landed, arrived)]
+    legs, centre = list(zip(*cells, strict=True)), at.centre(*at.cell_of(shot.agent))
     painter.save()
     painter.setClipRect(glyphs.inset(at.area, -3))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     crossed, around = set(), in_the_middle(at.size, "action-values" if dot else "values")
     for age, (one, other, back) in enumerate(() if shot.route else reversed(legs)):
-        if one != other and (one, other) not in crossed:
-            crossed.add((one, other))
+        own = at.shows(state := int(moves["state"][-1 - age]))
+        if one != other and (own or at.stands_in_for(state)) and (one, other, own) not in crossed:
+            crossed.add((one, other, own))
+            painter.setOpacity(1 if own else _ELSEWHERE)
             painter.setPen(glyphs.pen(glyphs.faded(theme.agent, 0.3 + 0.45 * 0.95**age), max(at.size * 0.06, 2)))
             painter.drawLines(lines := link(at, one, other, around, other != back))
             room.spare(lines, painter.pen().widthF() + 2)
+    here = int(arrived[-1]) if legs else shot.agent
+    if not (at.shows(here) or at.stands_in_for(here)):
+        painter.restore()
+        return None
+    painter.setOpacity(1 if at.shows(here) else _ELSEWHERE)
     if legs:
         start, end, back = (at.centre(*cell) for cell in legs[-1])
         centre, last = start + (end - start) * glide, moves[-1]
@@ -83,12 +93,12 @@ def draw_trail(
         elif start == end and last["next"] != mdp.end and last["outcome"] >= 0:  # a bump
             down, right = STEPS[mdp.directions[last["outcome"]]]
             centre = end + QPointF(right, down) * at.size * 0.3 * math.sin(math.pi * glide)
-    cell = legs[-1][2] if legs else divmod(shot.agent, columns)
+    cell = at.cell_of(here)
     kind = shot.world.tile_at(*cell) if shot.world else None
     dot &= not (kind and kind.terminal)  # which has no wedges, and a number in its middle
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
     if kind and not kind.restart and at.size >= NUMBERS_FROM:  # or the ring would cross its digits
-        tiles.badge(painter, glyphs.inset(at.rect(*cell), 1), kind, theme)
+        tiles.badge(painter, glyphs.inset(at.rect(*cell), 1), kind, theme, is_spent(shot, kind, at.state_at(cell)))
     painter.restore()
     rest = at.centre(*cell)  # not where it glides, or tags would dodge it
     room.spare([QLineF(rest, rest)], min(at.size * 0.25, 25) if dot else at.size * 0.66)

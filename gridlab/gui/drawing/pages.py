@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -24,6 +24,7 @@ from gridlab.gui.drawing.on_top import draw_on_top
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import LIGHT
 from gridlab.mdp.model import Problem
+from gridlab.runs.layers import pictured_layers
 from gridlab.runs.snapshot import Snapshot
 
 Drawing = Callable[[QPainter], None]
@@ -38,6 +39,8 @@ class Style(NamedTuple):
     size: Size | None = None
     """The width and height in pixels."""
     digits: int | None = None
+    layers: tuple[int, ...] = ()
+    """Of an animation. Other figures have them in their snapshots."""
 
 
 def drawable(problem: Problem | None) -> bool:
@@ -146,41 +149,60 @@ def _grid_drawing(
     explained: Explained | None,
     noted: bool,
 ) -> tuple[QSize, Drawing]:
-    """Grids under their captions, with one colour bar. One alone is at most `side` wide or high."""
+    """Grids under their captions, with one colour bar. One alone is at most `side` wide or high.
+
+    The layers of a single snapshot stand in a row. Those of several stand below each one's caption.
+    """
     largest = 120 if view == "action-values" else 68 if across else 96  # a strip's captions must not be dwarfed
     theme, across = LIGHT, across or len(shots)
     down = math.ceil(len(shots) / across)
     first = next(iter(shots.values()))
     assert first.world is not None
-    shape, bar, caption = first.world.shape, first.values is not None, 2 * _TEXT * any(shots)
-    cell = min(side / max(shape[0] * down**0.5, shape[1] * across**0.5), largest)
-    cell = int(cell) if cell > 8 else cell
-    cells = QSizeF(shape[1] * cell + 1, max(shape[0] * cell + 1, _TEXT * 8 * bar))
-    spare = margins.grid_area(QRectF(0, 0, 0, 0), shape, _TEXT, False)
-    panel = QSizeF(max(cells.width() - spare.width(), 220 * any(shots)), cells.height() - spare.height())
-    foot = int(LINE * _TEXT) * noted
     told, by_move = (explained.told, explained.by_move) if explained else (None, False)
-    size = QSize(int(panel.width() * across + 6.4 * _TEXT * bar), int((panel.height() + caption + foot) * down))
+    layers = {title: pictured_layers(shot, (told.state or 0) if told else None) for title, shot in shots.items()}
+    most = max(map(len, layers.values()))
+    shape, bar, caption = first.world.shape, first.values is not None, 2 * _TEXT * any(shots)
+    wide = 1 if len(shots) > 1 or shape[1] > 3 * shape[0] else 2 if most == 4 else most
+    deep, named = math.ceil(most / wide), int(1.7 * _TEXT) * bool(first.mdp and first.world.space.items)
+    cell = min(side / max(shape[0] * (down * deep) ** 0.5, shape[1] * (across * wide) ** 0.5), largest)
+    cell = int(cell) if cell > 8 else cell
+    cells = QSizeF(shape[1] * cell + 1, max(shape[0] * cell + 1, _TEXT * 8 * bar / deep))
+    spare = margins.grid_area(QRectF(0, 0, 0, 0), shape, _TEXT, False)
+    panel = QSizeF(max(cells.width() - spare.width(), 220 * bool(caption or named)), cells.height() - spare.height())
+    foot = int(LINE * _TEXT) * noted
+    block = QSizeF(panel.width() * wide, (panel.height() + named) * deep + caption + foot)
+    size = QSize(int(block.width() * across + 6.4 * _TEXT * bar), int(block.height() * down))
+
+    def draw_layer(painter: QPainter, at: Geometry, shot: Snapshot) -> None:
+        assert shot.world is not None
+        space = shot.world.space
+        if named:
+            box = QRectF(at.area.x(), at.shown.top() - 1.6 * _TEXT - named, at.area.width(), named)
+            glyphs.write(painter, box, f"With {space.layer_name(at.layer)}", _TEXT, theme.ink)
+        painted = "policy" * (shot.mdp is None and shot.world.policy is not None)
+        written = draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
+        if explained:
+            draw_explained(painter, at, told, space, theme)
+            explained.boxes |= {s: at.box_of(s) for s in explained.states if at.shows(s) or at.stands_in_for(s)}
+        draw_on_top(painter, at, shot, view, theme, written, told, _TEXT * by_move)
+        margins.draw_axes(painter, at, _TEXT, theme, space.called)
 
     def draw(painter: QPainter) -> None:
         for place, (title, shot) in enumerate(shots.items()):
-            assert shot.world is not None
-            top = place // across * (panel.height() + caption + foot)
-            box = QRectF(place % across * panel.width(), top + caption, panel.width(), panel.height())
-            at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
-            glyphs.write(painter, QRectF(at.area.x(), top + 4, at.area.width(), caption), title, _TEXT * 1.1, theme.ink)
-            painted = "policy" * (shot.mdp is None and shot.world.policy is not None)
-            written = draw_board(painter, at, Board(shot.world, shot, view, scale, theme, painted))
-            if explained:
-                draw_explained(painter, at, explained.told, theme)
-                explained.boxes = {state: at.rect(*divmod(state, shape[1])) for state in explained.states}
-            draw_on_top(painter, at, shot, view, theme, written, told, _TEXT * by_move)
-            margins.draw_axes(painter, at, _TEXT, theme)
+            left, top = place % across * block.width(), place // across * block.height()
+            area = shown = QRectF()
+            for k, layer in enumerate(layers[title]):
+                box = QRectF(QPointF(left + k % wide * panel.width(), top + caption + named), panel)
+                box.translate(0, k // wide * (panel.height() + named))
+                at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
+                area, shown = area.united(at.area), shown.united(at.shown)
+                draw_layer(painter, replace(at, layer=layer, beside=layers[title]), shot)
+            glyphs.write(painter, QRectF(area.x(), top + 4, area.width(), caption), title, _TEXT * 1.1, theme.ink)
             if shot.route or by_move:
-                below = QRectF(box.x(), box.bottom() - 6, box.width(), foot)
+                below = QRectF(left, top + block.height() - foot - 6, block.width(), foot)
                 draw_footnote(painter, below, shot, view, _TEXT, theme, by_move)
             if bar and place == across - 1:
-                margins.draw_colour_bar(painter, at, scale, _TEXT, theme)
+                margins.draw_bar_beside(painter, shown, area.height(), scale, _TEXT, theme)
 
     return size, draw
 

@@ -39,20 +39,22 @@ def _parts(down: int, right: int, around: str, ends: bool) -> list[tuple[QPointF
     return [(QPointF(*points[begin]), QPointF(*points[end - 1])) for begin, end in edges]
 
 
-def routed_arrows(shot: Snapshot, columns: int) -> dict[int, int]:
+def routed_arrows(shot: Snapshot, at: Geometry) -> dict[int, int]:
     """By state, the bit of the action whose arrow the route stands in for."""
     if shot.route is None or shot.mdp is None:
         return {}
+    cells, columns = at.shape[0] * at.shape[1], at.shape[1]
     moves = ((move, shot.mdp.actions[move.action]) for way in shot.route.ways for move in way.moves)
     return {
         move.state: BITS[action]
         for move, action in moves
-        if move.landed - move.state in (0, STEPS[action][0] * columns + STEPS[action][1]) and action != "stay"
+        if (move.landed % cells - move.state % cells) in (0, STEPS[action][0] * columns + STEPS[action][1])
+        and action != "stay"
     }
 
 
 def draw_route(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, around: str) -> None:
-    """A bold arrow for each move. Those that come round again have the colour of a warning."""
+    """A bold arrow for each move from the grid's layer. Those that come round again have a warning's colour."""
     if shot.route is None or (mdp := shot.mdp) is None:
         return
     width, sight = min(max(at.size * 0.08, 2.5), 6), glyphs.inset(at.area, -at.size)
@@ -61,10 +63,10 @@ def draw_route(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, ar
     band = QPainterPath()
     for way in shot.route.ways:
         for place, move in enumerate(way.moves):
-            one, other = divmod(move.state, at.shape[1]), divmod(move.landed, at.shape[1])
+            one, other = at.cell_of(move.state), at.cell_of(move.landed)
             start, (down, right) = at.centre(*one), STEPS[mdp.actions[move.action]]
             span = glyphs.inset(QRectF(start, at.centre(*other)).normalized(), -1)
-            if move.next == mdp.end or not sight.intersects(span):
+            if move.next == mdp.end or not at.shows(move.state) or not sight.intersects(span):
                 continue
             band.moveTo(start)
             band.lineTo(at.centre(*other))
@@ -77,7 +79,7 @@ def draw_route(painter: QPainter, at: Geometry, shot: Snapshot, theme: Theme, ar
             if way.loops_at(place) and way.loop == len(way.moves) - 2:  # there and back, side by side
                 parts = [part.translated(QPointF(-down, right) * at.size * 0.15) for part in parts]
             colour, last = theme.warning if way.loops_at(place) else theme.ink, parts[-1]
-            if around or place == len(way.moves) - 1:
+            if around or place == len(way.moves) - 1 or not at.shows(move.landed):
                 turn = QTransform().translate(last.x2(), last.y2()).rotate(-last.angle())
                 heads[colour].append(turn.scale(width, width).map(_HEAD))
                 last.setLength(max(last.length() - 2 * width, 0.1))

@@ -1,6 +1,6 @@
 """The mouse and the keyboard on the grid."""
 
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from gridlab.errors import Error
@@ -9,6 +9,7 @@ from gridlab.gui.editor.canvas import Canvas
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.gestures import Gestures
 from gridlab.gui.editor.tools import Block
+from gridlab.gui.engine.layers import Layers
 from gridlab.gui.widgets import Entry
 from gridlab.problems.grid.directions import STEPS
 from gridlab.setting import Setting
@@ -26,6 +27,8 @@ DIRECTIONS: dict[int, str] = {
     Key.Key_Period: "stay",
 }
 REWARD = Setting("A reward", "Reward", "", None, float)
+_REST = 800
+"""Milliseconds that the pointer rests on a cell before it is shown where its actions lead."""
 
 
 class Grid(Canvas):
@@ -34,8 +37,8 @@ class Grid(Canvas):
     activated = Signal(int)
     """The place of the grid that was clicked, among those side by side."""
 
-    def __init__(self, editor: Editor) -> None:
-        super().__init__(editor)
+    def __init__(self, editor: Editor, layers: Layers) -> None:
+        super().__init__(editor, layers)
         self.driving = False
         self._panel: Geometry | None = None
         self._grabbed: QPointF | None = None
@@ -47,6 +50,9 @@ class Grid(Canvas):
         self._entry.hide()
         self._entry.entered.connect(self._set_reward)
         self._entry.editingFinished.connect(self._close_entry)
+        self._rest = QTimer(self, singleShot=True, interval=_REST)
+        self._rest.timeout.connect(self._show_leads)
+        self.zoomed.connect(self._hide_leads)
         Gestures(self, self.pan, self.zoom)
         self.zoomed.connect(self._follow_zoom)
         self.setMouseTracking(True)
@@ -58,14 +64,16 @@ class Grid(Canvas):
         at = self.panel_at(event.position())
         cell = at.cell_at(event.position())
         self.editor.aim(at.place_at(event.position()))
+        self._hide_leads()
         if event.button() == Button.LeftButton and len(self.frame.shots) > 1:
-            self.activated.emit(self.panels().index(at))
+            self.activated.emit(self.panels().index(at) // len(self.layers.shown))
         if event.button() == Button.MiddleButton or not (at.holds(cell) and at.area.contains(event.position())):
             self._grabbed = event.position()
             if event.button() == Button.LeftButton:
                 self.editor.select(None)
         elif event.button() in (Button.LeftButton, Button.RightButton) and self.world:
             self._panel, self._anchor = at, cell
+            self.layers.turn_to(at.layer)
             # On a Mac, ⌘ is Qt's Control, and Control+click arrives as a right click with Meta.
             select = bool(event.modifiers() & (Modifier.ControlModifier | Modifier.MetaModifier))
             self.editor.press(cell, erase=event.button() == Button.RightButton and not select, select=select)
@@ -80,7 +88,11 @@ class Grid(Canvas):
         self.editor.aim(at.place_at(event.position()))
         if self._panel:
             self.editor.drag(at.nearest(cell))
-        self._point_at(cell if at.holds(cell) and at.area.contains(event.position()) else None)
+        panels = self.panels()
+        place = panels.index(at) if at in panels else self.hovered_panel
+        self._point_at(cell if at.holds(cell) and at.area.contains(event.position()) else None, place)
+        if self._rest.isActive():
+            self._rest.start()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._panel:
@@ -94,16 +106,33 @@ class Grid(Canvas):
     def _follow_zoom(self) -> None:
         self._panel = self._panel and self.panel_at(self._panel.area.center())
 
-    def _point_at(self, cell: Cell | None) -> None:
-        if cell != self.editor.hovered and self.world:
+    def _point_at(self, cell: Cell | None, panel: int = 0) -> None:
+        if (cell, panel) != (self.editor.hovered, self.hovered_panel) and self.world:
+            self._hide_leads()
+            if cell and not self._panel:
+                self._rest.start()
+            self.hovered_panel = panel
             self.editor.hovered = cell
             self.editor.hover(cell)
             self.update()
             self.pointed.emit()
 
+    def _show_leads(self) -> None:
+        self.resting = True
+        self.update()
+
+    def _hide_leads(self) -> None:
+        """Until the pointer rests on another cell."""
+        self._rest.stop()
+        if self.resting:
+            self.resting = False
+            self.update()
+
     # The keyboard
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            self._hide_leads()
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self._steers(event):
             event.accept()  # the arrows would otherwise step
             return True
@@ -172,7 +201,7 @@ class Grid(Canvas):
 
     def _open_entry(self, cell: Cell, text: str) -> None:
         self._entry.adjustSize()
-        self._entry.move(self.centre_of(*cell).toPoint() - self._entry.rect().center())
+        self._entry.move(self.centre_of(*cell, self.layers.current).toPoint() - self._entry.rect().center())
         self._entry.setText(text)
         self._entry.setModified(True)
         self._entry.show()

@@ -43,6 +43,8 @@ class Frame:
     shots: list[Snapshot] = field(default_factory=list)
     captions: list[str] = field(default_factory=list)
     scale: Scale = field(default_factory=Scale)
+    layers: tuple[int, ...] = (0,)
+    """Those that can be reached."""
     tracks: list[Track] = field(default_factory=list)
     units: tuple[str, ...] = ()
     position: int = 0
@@ -56,6 +58,8 @@ class Frame:
     """Whether more frames will follow without being asked for."""
     earlier_world: bool = False
     """Whether it was rewound to before an edit."""
+    refused: bool = False
+    """Whether the algorithm cannot run on the source, so that the shots may be of the world before."""
     status: str = ""
     verdict: str = ""
     diagnoses: list[Diagnosis] = field(default_factory=list)

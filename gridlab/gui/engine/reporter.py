@@ -18,6 +18,7 @@ from gridlab.own.playback import StudentProcess
 from gridlab.runs import diagnoses, snapshot
 from gridlab.runs.choice import Choice, captions
 from gridlab.runs.diagnoses import Diagnosis
+from gridlab.runs.layers import reachable_layers
 from gridlab.runs.plots import Track
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
@@ -43,10 +44,11 @@ class Reporter:
 
     def frame(self) -> Frame:
         lab, look, run = self._lab, self._lab.look, self._lab.active
-        frame = Frame(look, lab.source, playing=lab.playing, working=lab.working)
+        frame = Frame(look, lab.source, playing=lab.playing, working=lab.working, refused=bool(lab.refusal))
         frame.diagnoses = [lab.refusal] if lab.refusal else []
         frame.captions, frame.shots = self.captions(), self._current_shots()
         frame.scale = self._current_scale(frame.shots)
+        frame.layers = reachable_layers(frame.active_shot.mdp)
         if run is None:
             return frame
         frame.tracks = self._current_tracks()

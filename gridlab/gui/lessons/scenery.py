@@ -61,6 +61,7 @@ class Scenery:
             self.go_to(step.moment)
         workspace.editor.select(None)
         workspace.diagram.select(None)
+        workspace.layers.reset()
         if step.cell is not None:
             self.stage.select(scene.world.space.find(step.cell))
         workspace.set_look(exact=step.exact)
@@ -116,7 +117,7 @@ class Scenery:
             keys["unit"] = frame.units[min(look.level, len(frame.units) - 1)]
             keys["moment"] = "end" if frame.stopped else frame.position
         if look.state is not None:
-            named = source.space.named
+            named = source.space.named or look.state >= source.space.layer_size
             keys["cell"] = source.space.name(look.state) if named else tuple(source.space.coordinates(look.state))
         keys |= {"view": look.view, "exact": look.exact, "drive": self.stage.drive.isChecked()}
         if self.plots.page != ("curves" if look.state is None else "cell"):

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from gridlab.classroom.beside import mirror_of
 from gridlab.engine.task import Task
 from gridlab.gui.drawing.graph_plan import Part
-from gridlab.gui.editor.tools import Block
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
@@ -42,8 +41,8 @@ class Comparing(Commands):
         workspace = self._workspace
         if not (wrong := workspace.mirror and workspace.mirror.difference):
             return
-        if world := self._document.world:
-            self._editor.select(Block(*divmod(wrong.state, world.shape[1])))
+        if self._document.world:
+            workspace.layers.select(wrong.state)
         elif self._document.diagram:
             workspace.diagram.select(Part("state", wrong.state))
         workspace.activate(1)

@@ -11,7 +11,6 @@ from gridlab.experiments.own_runs import named_apart
 from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.drawing.graph_plan import Part
-from gridlab.gui.editor.tools import Block
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
 from gridlab.gui.panels.plots import Plots
@@ -51,7 +50,7 @@ class Experiments(Commands):
         self._plots.turn_to("curves")
         self._plots.pick(setup.metric, by_move="steps" in setup.settings)
         if setup.cell and self._document.world:
-            self._editor.select(Block(*setup.cell))
+            self._workspace.layers.select(self._document.world.space.find(setup.cell))
         elif setup.cell is not None and self._document.diagram:
             self._workspace.diagram.select(Part("state", self._document.source.space.find(setup.cell)))
         if setup.show == "experiment" and setup.assignment is None:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
@@ -64,21 +65,27 @@ class Exports(Commands):
         self._title = None if opened else self._title
 
     def _table(self, table: str) -> None:
-        if chosen := self._ask(f"Export {_TABLES[table]}", _TABLES[table], paths.TABLES, tables.KINDS[table]):
-            self._write("Writing the table…", chosen, functools.partial(_write_table, table))
+        layers = self._workspace.layers
+        layer, held = layers.current, layers.suffix * (table in ("values", "q", "policy"))
+        what = _TABLES[table] + held
+        if chosen := self._ask(f"Export {what}", what, paths.TABLES, tables.KINDS[table]):
+            self._write("Writing the table…", chosen, functools.partial(_write_table, table, layer))
+            if held:
+                self._workspace.say(f"Wrote the {_TABLES[table].lower()}{held} to {chosen.path.name}.")
 
     def copy_table(self) -> None:
         """Tabs, and the decimal mark that this computer's spreadsheet expects."""
         table = {"action-values": "q", "policy": "policy"}.get(self._workspace.look.view, "values")
         dialect = tables.clipboard_dialect(QLocale.system().decimalPoint())
+        layer, held = self._workspace.layers.current, self._workspace.layers.suffix
 
         def text(lab: Lab, reporter: Reporter) -> str:
-            if lab.task and lab.task.mdp.states > _MOST_COPIED:
+            if lab.task and lab.task.mdp.space.layer_size > _MOST_COPIED:
                 raise Error(f"The clipboard takes up to {_MOST_COPIED:,} cells. Export the table instead.")
-            return "".join(_rows(lab, reporter, table, dialect))
+            return "".join(_rows(lab, reporter, table, layer, dialect))
 
         QGuiApplication.clipboard().setText(self._workspace.job("Copying…", text))
-        self._workspace.say(f"Copied the {_TABLES[table].lower()}.")
+        self._workspace.say(f"Copied the {_TABLES[table].lower()}{held}.")
 
     def _ask(self, title: str, what: str, kinds: list[FileKind], content: Kind = Kind.PICTURE) -> Target | None:
         self._workspace.controller.send(Lab.pause)  # what is written must be what is on the screen
@@ -88,16 +95,24 @@ class Exports(Commands):
         self._workspace.job(doing, lambda lab, reporter: write(lab, reporter, target))
         self._workspace.say(f"Wrote {target.path.name}.")
 
+    @property
+    def _fixed_layers(self) -> tuple[int, ...]:
+        """For figures of several moments: a layer that was picked stays, and otherwise the figure chooses."""
+        layers = self._workspace.layers
+        return (layers.current,) * layers.picked
+
     def _picture(self) -> None:
         workspace, name = self._workspace, self._document.source.name
         workspace.controller.send(Lab.pause)
         shots, unit, moments = workspace.job("Pausing…", _shown)
-        view, frame = workspace.look.view, workspace.controller.frame
+        view, frame, layers = workspace.look.view, workspace.controller.frame, self._fixed_layers
+        shots = {caption: replace(shot, layers=workspace.layers.shown) for caption, shot in shots.items()}
         offered = [Figure(f"{VIEWS[view]}, as shown", f"{name} {view}", lambda _: shots, True)] * bool(shots)
 
         def strip(typed: str) -> Strip:
             return workspace.job(
-                "Going over the run…", lambda lab, reporter: strip_of(_named(lab, reporter), lab.look.level, typed)
+                "Going over the run…",
+                lambda lab, reporter: strip_of(_named(lab, reporter), lab.look.level, typed, layers),
             )
 
         if shots and moments:
@@ -124,18 +139,20 @@ class Exports(Commands):
 
     def _animation(self) -> None:
         if chosen := self._ask("Export Animation", "run", [FileKind("Animated GIF", ".gif")]):
-            self._write("Drawing the run…", chosen, functools.partial(_write_animation, None))
+            self._write("Drawing the run…", chosen, functools.partial(_write_animation, None, self._fixed_layers))
 
     def _page(self) -> None:
         self._workspace.controller.send(Lab.pause)
         self._workspace.job("Pausing…", lambda lab, reporter: _begun_run(lab))
         if chosen := self._ask("Export Web Page", "run", [FileKind("Web page", ".html")], Kind.PAGE):
-            self._write("Drawing the run…", chosen, functools.partial(_write_animation, self._title))
+            self._write(
+                "Drawing the run…", chosen, functools.partial(_write_animation, self._title, self._fixed_layers)
+            )
 
 
-def _write_table(table: str, lab: Lab, reporter: Reporter, target: Target) -> None:
+def _write_table(table: str, layer: int, lab: Lab, reporter: Reporter, target: Target) -> None:
     dialect = target.kind.dialect
-    tables.write_rows(target.path, _checked(lab, _rows(lab, reporter, table, dialect)), dialect)
+    tables.write_rows(target.path, _checked(lab, _rows(lab, reporter, table, layer, dialect)), dialect)
 
 
 def _shown(lab: Lab, reporter: Reporter) -> tuple[dict[str, Snapshot], str, str]:
@@ -152,9 +169,9 @@ def _named(lab: Lab, reporter: Reporter) -> dict[str, Run]:
     return dict(zip(reporter.names(), lab.runs, strict=True))
 
 
-def _write_animation(title: str | None, lab: Lab, reporter: Reporter, target: Target) -> None:
+def _write_animation(title: str | None, layers: tuple[int, ...], lab: Lab, reporter: Reporter, target: Target) -> None:
     _begun_run(lab)
-    figures.animate_runs(_named(lab, reporter), target.path, lab.look.view, lab.look.level, title=title)
+    figures.animate_runs(_named(lab, reporter), target.path, lab.look.view, lab.look.level, title=title, layers=layers)
 
 
 def _check_shown(lab: Lab) -> None:
@@ -168,7 +185,7 @@ def _begun_run(lab: Lab) -> Run:
     return lab.active
 
 
-def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> Iterator[str]:
+def _rows(lab: Lab, reporter: Reporter, table: str, layer: int, dialect: tables.Dialect) -> Iterator[str]:
     if table in ("transitions", "curves", "curves_by_move"):
         return RunResult(_begun_run(lab)).rows(table, dialect)
     _check_shown(lab)
@@ -178,7 +195,7 @@ def _rows(lab: Lab, reporter: Reporter, table: str, dialect: tables.Dialect) -> 
         raise Error("There are no values to export. The note on the right says why.")
     if getattr(shot, table) is None:
         raise Error(NO_Q)
-    return Result(shot.problem, shot.mdp, shot.values, lambda: shot).rows(table, dialect)
+    return Result(shot.problem, shot.mdp, shot.values, lambda: shot).layer(layer).rows(table, dialect)
 
 
 def _checked(lab: Lab, rows: Iterable[str]) -> Iterator[str]:

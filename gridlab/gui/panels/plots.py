@@ -12,6 +12,7 @@ from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame
+from gridlab.gui.engine.layers import Layers
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
 from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_charts
@@ -24,11 +25,11 @@ _FIGURES = {"weights": "Weights", "gradient": "Gradient step"}
 
 
 class Plots(QWidget):
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, layers: Layers) -> None:
         super().__init__()
         self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.page, self._editor = "curves", editor
+        self.page, self._editor, self._layers = "curves", editor, layers
         self._frame: Frame | None = None
         self.tabs, group = {}, QButtonGroup(self)
         for page, title in (_PAGES | _FIGURES).items():
@@ -57,6 +58,7 @@ class Plots(QWidget):
         self.smoothing.hide()
         head = row(*self.tabs.values(), 8, self.remark, None, self.curve, self.axis, self.smoothing, spacing=2)
         self.setLayout(column(head, area, spacing=0, margin=4))
+        layers.changed.connect(lambda: self._redraw() if self.page == "row" else None)
 
     @property
     def charts(self) -> list[Chart]:
@@ -146,10 +148,12 @@ class Plots(QWidget):
         if not frame.shots or (mdp := frame.shots[0].mdp) is None:
             return [], ""
         chosen = frame.look.state is not None and frame.look.state < mdp.states
-        states = mdp.space.row((frame.look.state if chosen else next(iter(mdp.starts.states), 0)) or 0)
+        start = next(iter(mdp.starts.states), 0)
+        start += self._layers.current * mdp.space.layer_size * self._layers.applies_to(frame.shots[0])
+        states = mdp.space.row((frame.look.state if chosen else start) or 0)
         if states is None:
             return [], "This problem has no rows."
-        remark = "" if chosen or len(states) == mdp.states else f"{self._click} to see its row."
+        remark = "" if chosen or len(states) == mdp.space.layer_size else f"{self._click} to see its row."
         return [row_chart(frame.shots, frame.captions, mdp.space, states)], remark
 
     def _cell(self, frame: Frame) -> tuple[list[Chart], str]:

@@ -36,9 +36,8 @@ def place_of(stage: Stage, frame: Frame, state: int) -> tuple[QWidget, QRect] | 
     page, active = stage.page, frame.look.active
     box: QRectF | None = None
     if page is stage.grid:
-        at = stage.grid.panels()[active:][:1] or stage.grid.panels()
-        box = at[0].rect(*divmod(state, at[0].shape[1]))
-        box = box if at[0].area.contains(box.center()) else None
+        own = (at for at in stage.grid.panels_of(active) if at.shows(state))
+        box = next((at.box_of(state) for at in own if at.area.contains(at.box_of(state).center())), None)
     elif page is stage.diagram and state < len((plan := stage.diagram.plan).centres):
         areas, centre, reach = stage.diagram.areas(), plan.centre_of(Part("state", state)), plan.radius * (1 + 1j)
         box = QRectF(stage.diagram.pixel_of(centre - reach), stage.diagram.pixel_of(centre + reach))
@@ -54,7 +53,8 @@ def place_of(stage: Stage, frame: Frame, state: int) -> tuple[QWidget, QRect] | 
 
 def bring_into_sight(stage: Stage, state: int) -> None:
     if stage.page is stage.grid:
-        stage.grid.reveal(divmod(state, stage.grid.panels()[0].shape[1]))
+        stage.grid.layers.turn_to(state // stage.grid.layers.space.layer_size)
+        stage.grid.reveal(stage.grid.panels()[0].cell_of(state))
     elif stage.page is stage.table:
         stage.table.place_of(state, scroll=True)
 

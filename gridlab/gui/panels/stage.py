@@ -9,9 +9,9 @@ from gridlab.gui.diagram.driving import ActionRow
 from gridlab.gui.diagram.page import DiagramPage
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.grid import Grid
-from gridlab.gui.editor.tools import Block
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.axes import AxesPage
+from gridlab.gui.panels.layers import LayerStrip
 from gridlab.gui.panels.notes import Toast
 from gridlab.gui.panels.puzzle import PuzzlePanel
 from gridlab.gui.panels.states import StateTable
@@ -32,7 +32,7 @@ class Stage(QWidget):
         self.setObjectName("stage")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._workspace, self._document = workspace, workspace.document
-        self.grid, self.puzzle, self.table = Grid(workspace.editor), PuzzlePanel(), StateTable()
+        self.grid, self.puzzle, self.table = Grid(workspace.editor, workspace.layers), PuzzlePanel(), StateTable()
         self.pages = QStackedWidget()
         self._pages = {"grid": self.grid, "puzzle": self.puzzle, "table": self.table}
         self.diagram, self.axes = DiagramPage(workspace), AxesPage(workspace)
@@ -51,14 +51,17 @@ class Stage(QWidget):
         self._tabs = {view: Button.of(command, role="tab") for view, command in self.views.items()}
         self._drive, exact = (Button.of(command, words=True, role="tab") for command in (self.drive, self.exact))
         head = row(*self._tabs.values(), None, self._drive, exact, spacing=2)
-        self.steering = ActionRow()
+        self.steering, self.layers = ActionRow(), LayerStrip(self.grid)
         self.setLayout(
-            layout := column(self.offers, head, self.pages, self.steering, self.transport, spacing=2, margin=6)
+            layout := column(
+                self.offers, head, self.layers, self.pages, self.steering, self.transport, spacing=2, margin=6
+            )
         )
         layout.setStretchFactor(self.pages, 1)
         self.drive.toggled.connect(self._offer_views)
         workspace.document.changed.connect(self._follow)
         workspace.editor.selected.connect(self._select_cell)
+        workspace.layers.changed.connect(self._select_layer)
         workspace.said.connect(self.toast.say)
         workspace.looked.connect(self._show_look)
         workspace.chosen.connect(self._offer_views)
@@ -87,10 +90,11 @@ class Stage(QWidget):
         for page in (self.grid, self.diagram, self.axes.canvas):
             page.term = term
             page.update()
+        self.grid.arrange()
 
     def select(self, state: int) -> None:
-        if world := self._document.world:
-            self._workspace.editor.select(Block(*divmod(state, world.shape[1])))
+        if self._document.world:
+            self._workspace.layers.select(state)
         elif self._document.diagram:
             self._workspace.diagram.select(Part("state", state))
         else:
@@ -133,6 +137,10 @@ class Stage(QWidget):
             self._offer_views()
 
     def _select_cell(self) -> None:
-        cursor, world = self._workspace.editor.cursor, self._document.world
-        if world:
-            self.selected.emit(cursor and cursor[0] * world.shape[1] + cursor[1])
+        if self._document.world:
+            self.selected.emit(self._workspace.layers.selected_state)
+
+    def _select_layer(self) -> None:
+        """The selection goes along to another layer."""
+        if self._workspace.layers.selected_state not in (None, self._workspace.look.state):
+            self._select_cell()

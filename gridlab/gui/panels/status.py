@@ -5,6 +5,7 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar
 
+from gridlab.gui.drawing.board import is_spent
 from gridlab.gui.drawing.scale import field
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
@@ -37,7 +38,8 @@ class Status(QStatusBar):
         timer.timeout.connect(self._show_busy)
         timer.start()
         grid.pointed.connect(self._show_cell)
-        for signal in (grid.editor.selected, grid.editor.changed):  # once the grid has heard of the change too
+        # Once the grid has heard of the change too.
+        for signal in (grid.editor.selected, grid.editor.changed, grid.layers.changed):
             signal.connect(self._show_cell, Qt.ConnectionType.QueuedConnection)
 
     def refresh(self) -> None:
@@ -81,10 +83,20 @@ class Status(QStatusBar):
         if world is None or cell is None or not grid.panels()[0].holds(cell):
             return self.cell.setText(native(self._hint()))
         tile, wall = world.tile_at(*cell), world.name_at(*cell) == WALL
-        parts = [f"cell {cell}", "wall" if wall else tile.describe()]
-        state = cell[0] * world.shape[1] + cell[1]
-        shots = [shot for shot in grid.frame.shots if shot.values is not None]
-        if shots and not wall and not tile.restart:
+        space, layer, place = grid.layers.space, grid.pointed_layer, cell[0] * world.shape[1] + cell[1]
+        state, called = layer * world.cells.size + place, world.space.called.get(place)
+        name = (f"cell {called} {cell}" if called else f"cell {cell}") + f" with {space.layer_name(layer)}" * bool(
+            space.items
+        )
+        kind = "wall" if wall else tile.describe().removesuffix(f", called {called}")
+        shots = [shot for shot in grid.frame.shots if shot.values is not None and grid.layers.applies_to(shot)]
+        spent = bool(shots) and is_spent(shots[0], tile, state)
+        if tile.door:
+            kind += ", open" if spent else ", locked"
+        elif spent:
+            kind += ", collected"
+        parts = [name, kind]
+        if shots and not wall and not tile.restart and (spent or not tile.door):
             parts.append("value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None))
             if shots[0].truth is not None and not grid.frame.look.exact:
                 parts.append(f"true {figure(shots[0].truth[state])}")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.errors import printable
+from gridlab.gui.drawing.pages import Style
 from gridlab.gui.player.reels import Reel, reels
 from gridlab.gui.player.vectors import Vectors
 from gridlab.gui.theme import LIGHT
@@ -21,13 +22,11 @@ from gridlab.wording import exactly
 _MOST_BYTES = 1_900_000
 
 
-def web_page(
-    runs: Mapping[str, Run], view: str, level: int, title: str | None, digits: int | None, frames: int | None
-) -> str:
+def web_page(runs: Mapping[str, Run], view: str, level: int, style: Style, frames: int | None) -> str:
     """It opens at `level`, a place in the runs' units. Unless `frames` is given, it is kept under 2 MB."""
-    first = next(iter(runs.values()))
+    first, title = next(iter(runs.values())), style.title
     level = min(level, max(len(run.units) for run in runs.values()) - 1)
-    made = reels(list(runs.values()), level, view, digits, frames)
+    made = reels(list(runs.values()), level, view, style, frames)
     names = [printable(name) for name in runs] if len(runs) > 1 else [""]
     while len(data := _packed(made, names, level)) > _MOST_BYTES and not frames:
         if all(len(reel.stills) <= 2 for reel in made):

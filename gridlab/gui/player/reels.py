@@ -15,7 +15,7 @@ from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.diagram import fits
 from gridlab.gui.drawing.explained_states import Explained
 from gridlab.gui.drawing.moments import last_index, retraced, shared_scale
-from gridlab.gui.drawing.pages import backup_drawing, drawable, drawing
+from gridlab.gui.drawing.pages import Style, backup_drawing, drawable, drawing
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.player.vectors import Vectors, vectors
 from gridlab.gui.theme import LIGHT
@@ -69,7 +69,7 @@ class Reel:
         return replace(self, stills=[still for still in self.stills if still.number < max(cut, 1)])
 
 
-def reels(runs: Sequence[Run], level: int, view: str, digits: int | None, frames: int | None) -> list[Reel]:
+def reels(runs: Sequence[Run], level: int, view: str, style: Style, frames: int | None) -> list[Reel]:
     """By move or backup, by episode or sweep, and by round if that is the `level`."""
     share = min(_SMALL / sum(run.task.mdp.states for run in runs), 1)
     iterations, steps, first = (max(int(n * share), _FEWEST) for n in (_MOST_ITERATIONS, _MOST_STEPS, _FIRST_STEPS))
@@ -83,14 +83,14 @@ def reels(runs: Sequence[Run], level: int, view: str, digits: int | None, frames
     if drawable(runs[0].task.problem):
         moments = itertools.chain.from_iterable(retraced(runs, *plan) for plan in plans.items())
         shots = (of_run(twin, view == "action-values") for twins in moments for twin in twins)
-        scale = replace(shared_scale(shots, view), decimals=digits)
+        scale = replace(shared_scale(shots, view), decimals=style.digits)
     made = []
     for place, indices in plans.items():
         stills: list[Still] = []
         for index, twins in zip(indices, retraced(runs, place, indices), strict=True):
             if not place and len(stills) > (steps if total <= steps else first):
                 break
-            stills += _stills(runs, twins, place, index, view, scale)
+            stills += _stills(runs, twins, place, index, view, scale, style.layers)
         unit = " or ".join(dict.fromkeys(run.unit_at(place) for run in runs))
         made.append(Reel(unit, indices[-1] if place else total, stills, sampled=place > 0))
     return made
@@ -105,7 +105,13 @@ def _spread(last: int, most: int) -> list[int]:
 
 
 def _stills(
-    runs: Sequence[Run], twins: Sequence[Run], level: int, index: int, view: str, scale: Scale | None
+    runs: Sequence[Run],
+    twins: Sequence[Run],
+    level: int,
+    index: int,
+    view: str,
+    scale: Scale | None,
+    layers: tuple[int, ...],
 ) -> Iterator[Still]:
     """One for a moment, or one for each update that its move has made."""
     unit, last = " or ".join(dict.fromkeys(run.unit_at(level) for run in runs)), last_index(runs, level)
@@ -117,7 +123,8 @@ def _stills(
     count = max(map(len, told))
     for k in range(count):
         panes = [
-            _pane(twin, own[min(k, len(own) - 1)], view, scale, level) for twin, own in zip(twins, told, strict=True)
+            _pane(twin, own[min(k, len(own) - 1)], view, scale, level, layers)
+            for twin, own in zip(twins, told, strict=True)
         ]
         yield Still(index, last_index(twins, 0), label + f", update {k + 1} of {count}" * (count > 1), panes)
 
@@ -138,13 +145,14 @@ def _same(one: np.void, other: np.void) -> bool:
     return repr(one.tolist()) == repr(other.tolist())  # NaN equals NaN here
 
 
-def _pane(run: Run, told: Explanation, view: str, scale: Scale | None, level: int) -> Pane:
+def _pane(run: Run, told: Explanation, view: str, scale: Scale | None, level: int, layers: tuple[int, ...]) -> Pane:
     top, details, numbers = typeset(told, LIGHT, 14)
     states = {number.state for number in numbers if number.state is not None and number.state < run.task.mdp.states}
     explained = Explained(told, sorted(states), by_move=level == 0 and run.algorithm.learns)
-    picture = (
-        vectors(*drawing({"": of_run(run)}, view, scale, 900, explained=explained, steady=True)) if scale else None
-    )
+    picture = None
+    if scale:
+        shots = {"": replace(of_run(run), layers=layers)}
+        picture = vectors(*drawing(shots, view, scale, 900, explained=explained, steady=True))
 
     def term(link: re.Match[str]) -> str:
         """In the window a term is a link. Here it says where its state is."""
