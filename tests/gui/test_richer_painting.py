@@ -92,6 +92,11 @@ def test_too_many_coins_are_refused_with_the_count(user):
     assert before.tile_at(0, 0) == Tile(1, once=True)
 
 
+def test_a_drag_of_too_many_coins_paints_none(user):
+    before = user.world
+    assert user.keys("O").drag((0, 0), (0, 4), (1, 4), (1, 0), (2, 0), (2, 4), (3, 4), (3, 0)).world is before
+
+
 def test_labels_count_on_and_keep_the_tile(user):
     user.drag((0, 3)).keys("G").drag((0, 4)).keys("A").drag((0, 0), (0, 2), (0, 1), (0, 4))
     assert names(user, 0) == ["A", "B", "C", "", "D"]

@@ -194,7 +194,9 @@ class Editor(QObject):
             return self.refused.emit(str(problem))
         if isinstance(self.stroke, Select):
             self.select(self.stroke.block(cell), cell)
-        if self.stroke.live:
+        # Other keys or coins wait for the release: the bar of layers would shift the grid under the pointer.
+        if self.stroke.live and result.space.items == self._world().space.items:
+            self._show(None)
             self._drafting = True
             self.document.draft(result)
             self._drafting = False
