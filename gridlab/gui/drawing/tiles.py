@@ -201,20 +201,22 @@ def _door_frame(painter: QPainter, box: QRectF, name: str, ink: QColor, opened: 
 
 
 def _label(painter: QPainter, box: QRectF, text: str, ink: QColor, plate: Theme | None) -> None:
-    """A long one gets smaller, and is then cut short. Over a terminal's or a cliff's lines it has a plate."""
+    """A long one gets smaller, and is then cut short. On a terminal or a cliff it has a plate, and more room."""
     if box.height() < 6:
         return
-    pixels = min(box.height() * 0.85, 30)
-    least = QFontMetricsF(glyphs.font(int(max(pixels * 0.42, min(pixels, 8))), True))
-    if len(text) > 3:
-        text = max(least.elidedText(text, Qt.TextElideMode.ElideRight, box.width()), text[0] + "…", key=len)
+    pixels, short = min(box.height() * 0.85, 30), len(text) < 4
     box = _square(box) if len(text) == 1 else box
     if plate:
-        box, pixels, ink = box.adjusted(0, -box.height() * 0.1, 0, -box.height() * 0.3), pixels * 0.8, QColor(plate.ink)
+        box = box.adjusted(0, -box.height() * 0.1, 0 if short else box.width() * 0.6, -box.height() * 0.35)
+        pixels, ink = pixels * 0.75, QColor(plate.ink)
         painter.setPen(NO_PEN)
         painter.setBrush(QColor(plate.paper))
         painter.drawRoundedRect(box, pixels / 4, pixels / 4)
-    glyphs.write(painter, box, text, pixels, ink, True)
+    if not short:
+        least = QFontMetricsF(glyphs.font(int(max(pixels * 0.4, min(pixels, 8)))))
+        cut = least.elidedText(text, Qt.TextElideMode.ElideRight, box.width() + 1)
+        text = max(cut, text[0] + "…", key=len)
+    glyphs.write(painter, box, text, pixels, ink, short)
 
 
 def _ground(painter: QPainter, box: QRectF, kind: Tile, ink: QColor) -> None:

@@ -95,7 +95,7 @@ class Rules(QWidget):
         self.slip.show_slip(world.slip)
         self._ways.setVisible(uneven)
         self._ways.setText(
-            "Moves slip " + Slip(*(round(it, 3) or it for it in world.slip)).describe() + "." if uneven else ""
+            "A move slips " + Slip(*(round(it, 3) or it for it in world.slip)).describe() + "." if uneven else ""
         )
         self.pay.setCurrentIndex(self.pay.findData(world.pay))
         for action, button in self.moves.items():
