@@ -24,9 +24,9 @@ def collecting(mdp: MDP, state: int, outcome: int, ahead: int) -> Iterator[tuple
         return
     size, keys = space.layer_size, len(space.keys)
     layer, cell = divmod(state, size)
-    ends = [mdp.landed((layer | bit) * size + cell, outcome) % size for bit in (0, *map(space.bit_of_key, space.keys))]
-    for name, end in zip(space.keys, ends[1:], strict=True) if outcome >= 0 else ():
-        if end != ends[0]:
+    for name in space.keys if outcome >= 0 else ():
+        ends = {int(mdp.landed((layer | bit) * size + cell, outcome)) % size for bit in (0, space.bit_of_key(name))}
+        if len(ends) > 1:
             yield f"found the {name} door locked", f"The {name} door is locked, so it stops a move as a wall does."
     for item in space.held(ahead // size & ~layer):
         what = item if item in space.items[keys:] else f"the {item}"

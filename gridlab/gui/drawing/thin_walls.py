@@ -61,8 +61,12 @@ def _image(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below
         upright, level = (walls[rows].take(columns, 1) for walls in (right, below))
         opacity = (upright & last_column | level & last_row[:, None]) * np.uint8(min(60 * size, 255))
     else:
-        count = np.add.reduceat(np.add.reduceat(right.astype(np.float32) + below, rows, 0), columns, 1)
+        count = right.view(np.uint8) + below.view(np.uint8)
+        if size >= 1:
+            count = count[rows].take(columns, 1)
+        else:
+            count = np.add.reduceat(np.add.reduceat(count, columns, 1, np.uint32), rows, 0, np.uint32)
         # A lone wall is dark, and a maze is light enough for the values to show through.
-        opacity = (count * min(200 * min(size, 1), 60 / count.mean())).clip(0, 255)
+        opacity = (count * np.float32(min(200 * min(size, 1), 60 / count.mean()))).clip(0, 255)
     pixels = np.ascontiguousarray(opacity.astype(np.uint32) << 24 | QColor(theme.ink).rgb() & 0xFFFFFF)
     painter.drawImage(box, QImage(pixels.data, len(across), len(down), QImage.Format.Format_ARGB32).copy())
