@@ -14,7 +14,7 @@ from tests.gui.user import CONTROL, LEFT
 
 TO_THE_KEY = ["Right", "Right", "Up", "Up", "Left", "Left"]
 GOAL = Tile(reward=1, terminal=True)
-COINS = World.from_text("c . c\n. S .\nc . G", {"c": Tile(reward=1, once=True), "G": GOAL})
+COINS = World.from_map("c . c\n. S .\nc . G", {"c": Tile(reward=1, once=True), "G": GOAL})
 
 
 def shown(user):
@@ -27,13 +27,13 @@ def click(user, cell, layer):
 
 
 def opened(start, tmp_path, world):
-    world.save(path := tmp_path / "world.toml")
+    gridlab.save(world, path := tmp_path / "world.toml")
     return start(str(path)).settle()
 
 
 def test_only_layers_that_can_be_reached_count():
     tiles = {"a": Tile(key="a"), "b": Tile(key="b"), "D": Tile(door="a")}
-    assert reachable_layers(World.from_text("S a D b", tiles).compile()) == (0, 1, 3)
+    assert reachable_layers(World.from_map("S a D b", tiles).compile()) == (0, 1, 3)
 
 
 def test_a_plain_world_has_no_strip(start):
@@ -174,7 +174,7 @@ def test_figures_show_the_layers_that_are_asked_for(start, tmp_path):
 
 def test_the_card_follows_the_rules():
     tiles = {"C": Tile(reward=-5, restart=True), "K": Tile(key="red"), "G": GOAL}
-    mdp = World.from_text("S K #\nC . G", tiles, slip=0.2, step_reward=-1).compile()
+    mdp = World.from_map("S K #\nC . G", tiles, slip=0.2, step_reward=-1).compile()
     assert lines_of(mdp, 4)[0] == ("↑", "0.8", "(0, 1) with red key", "−1")
     assert set(lines_of(mdp, 4)[1:3]) == {("", "0.1", "(1, 2), the end", "1"), ("", "0.1", "cliff (1, 0), then (0, 0)", "−5")}
     assert lines_of(mdp, 0)[0] == ("↑", "0.9", "stays here", "−1")

@@ -62,7 +62,7 @@ def draw_leads(
     pixels = max(int(min(text * 0.95, (within.height() - 8) / (len(table) + 1) / 1.35)), 7)
     metrics, pitch, pad = QFontMetricsF(glyphs.font(pixels, True)), pixels * 1.35, pixels * 0.7
     widths = [max(map(metrics.horizontalAdvance, column)) + pad for column in zip(*table, strict=True)]
-    card = _beside(near, at.box_of(state), QSizeF(sum(widths) + pad, len(table) * pitch + pad), within)
+    card = _beside(near, at.box_of(state), at.shown, QSizeF(sum(widths) + pad, len(table) * pitch + pad), within)
     painter.setPen(glyphs.pen(theme.accent, 1))
     painter.setBrush(QColor(theme.paper))
     painter.drawRoundedRect(card, 6, 6)
@@ -81,12 +81,12 @@ def draw_leads(
             left += width
 
 
-def _beside(near: QRectF, own: QRectF, size: QSizeF, within: QRectF) -> QRectF:
-    """On the side where it hides the least of the cells around, and above all not its own."""
+def _beside(near: QRectF, own: QRectF, grid: QRectF, size: QSizeF, within: QRectF) -> QRectF:
+    """On the side where it hides the least of its own cell, then of the cells around, then of the grid."""
     width, height, gap = size.width(), size.height(), 8
     x, y = own.center().x() - width / 2, own.center().y() - height / 2
-    corners = [(near.right() + gap, y), (near.left() - gap - width, y)]
-    corners += [(x, near.bottom() + gap), (x, near.top() - gap - height)]
+    corners = [(x, near.top() - gap - height), (x, near.bottom() + gap)]
+    corners += [(near.right() + gap, y), (near.left() - gap - width, y)]
 
     def placed(left: float, top: float) -> QRectF:
         left = max(min(left, within.right() - width - 2), within.left() + 2)
@@ -94,6 +94,6 @@ def _beside(near: QRectF, own: QRectF, size: QSizeF, within: QRectF) -> QRectF:
         return QRectF(round(left) + 0.5, round(top) + 0.5, width, height)
 
     def hidden(card: QRectF) -> list[float]:
-        return [common.width() * common.height() for common in map(card.intersected, (own, near))]
+        return [common.width() * common.height() for common in map(card.intersected, (own, near, grid))]
 
     return min((placed(*corner) for corner in corners), key=hidden)

@@ -106,7 +106,7 @@ class ExplainPanel(QWidget):
     def show_selection(self, title: str) -> None:
         """The state that it keeps to, if any."""
         self.any_cell.setVisible(bool(title))
-        self.any_cell.setText(f"Only {title[:24]}  ✕".replace("&", "&&"))
+        self.any_cell.setText(f"Only {title if len(title) <= 24 else title[:23] + '…'}  ✕".replace("&", "&&"))
 
     def show_explanation(self, explanation: Explanation | None, playing: bool = False) -> None:
         if explanation == self.explanation:
