@@ -57,8 +57,8 @@ def draw_tags(
     text, tagged = min(max(at.size * 0.11, 10), 24), []
     _name_layers(painter, at, told, space, text, theme, room)
     rewards = _placed(space, told, "reward")
-    if not told.learned:  # slips that end alike share a tag
-        rewards = list(dict.fromkeys(rewards))
+    if not told.learned:  # outcomes that pay alike share a tag
+        rewards = [next(one for one in rewards if one.value == pay) for pay in dict.fromkeys(r.value for r in rewards)]
     if len(rewards) > _MOST_TAGS:
         return []
     before: int | None = told.state
