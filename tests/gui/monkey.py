@@ -20,6 +20,7 @@ from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.engine.lab import Lab, alike
+from gridlab.gui.widgets import Picker
 from gridlab.problems.table_edits import blank
 from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, pause
 
@@ -105,7 +106,9 @@ class Monkey:
 
     def setting(self, user, window, choice):
         name = choice([name for name in SETTINGS if name in window.algorithms.fields])
-        user.set(**{name: choice(SETTINGS[name])})
+        field, value = window.algorithms.fields[name], choice(SETTINGS[name])
+        if not isinstance(field, Picker) or field.findText(value) >= 0:  # not every algorithm offers every choice
+            user.set(**{name: value})
 
     def seek(self, user, window, choice):
         timeline = window.stage.transport.timeline

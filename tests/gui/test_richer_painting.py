@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 import gridlab
 from gridlab import Tile, World
+from gridlab.explain.happenings import collecting
 from gridlab.gui.drawing.pages import to_image
 from gridlab.gui.drawing.thumbnails import thumbnail
 from gridlab.gui.drawing.tiles import draw_tile, key_letters
@@ -148,6 +149,19 @@ def test_the_tile_dialog_keeps_every_key(start):
 def test_a_new_thin_maze(user):
     user.menu("New…").choose(user.dialog().findChild(Picker), "Thin maze").confirm()
     assert len(walls(user).split()) == 5 * 7  # what a spanning tree of 6×8 cells leaves
+
+
+def test_a_frame_has_a_keys_own_colour_and_the_labels():
+    env = gridlab.to_gym(World.from_map("S k a .", {"k": Tile(key="blue"), "a": Tile(label="A")}), "rgb_array")
+    env.reset()
+    frame = env.render()
+    assert frame[16, 48].argmax() == 2
+    assert frame[:, 64:96].min() == 0 < frame[:, 96:].min()
+
+
+def test_a_replayed_move_that_has_no_outcome_is_told():
+    mdp = World.from_map("S k", {"k": Tile(key="red")}).compile()
+    assert [story for story, _ in collecting(mdp, 0, -1, 3)] == ["picked up the red key"]
 
 
 def greys(image):

@@ -28,6 +28,7 @@ class Frames:
         self._disc, self._coin = np.hypot(down, across) <= 0.36, np.hypot(down, across) <= 0.25
         blade = (abs(down) < 0.06) & (abs(across) < 0.38) | (abs(down - 0.1) < 0.1) & (abs(across - 0.28) < 0.1)
         self._key = (np.hypot(down, across + 0.2) <= 0.2) | blade
+        self._keyhole = (np.hypot(down + 0.1, across) < 0.13) | (abs(down - 0.1) < 0.16) & (abs(across) < 0.06)
         if size < 8:
             self._key = self._coin = np.ones_like(self._disc)
         self._ground = self._painted(0)
@@ -38,11 +39,14 @@ class Frames:
             name: tuple(bytes.fromhex(KEY_COLOURS[name][1:])) if name in KEY_COLOURS else other
             for name, other in zip(space.keys, itertools.cycle(_OTHER_LOCKS))
         }
+        shut = np.zeros(len(colours), bool)
         for code, tile in enumerate(world.tiles.values()):
             if tile.door and not layer & space.bit_of_key(tile.door):
-                colours[code] = locks.get(tile.door, _WALL)
+                colours[code], shut[code] = locks.get(tile.door, _WALL), True
         ground = colours[world.cells].repeat(size, 0).repeat(size, 1)
         cells = ground.reshape(world.shape[0], size, world.shape[1], size, 3).swapaxes(1, 2)
+        doors = shut[world.cells]
+        cells[doors] = np.where(self._keyhole[..., None] & (size >= 8), _FLOOR, cells[doors])
         keys = [(places, locks[name], self._key) for name, places in space.keys.items()]
         for bit, (places, colour, shape) in enumerate([*keys, *(([coin], _COIN, self._coin) for coin in space.coins)]):
             for place in () if layer >> bit & 1 else places:
