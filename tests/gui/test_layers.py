@@ -122,6 +122,14 @@ def test_a_policy_is_evaluated_in_all_layers(start):
     assert user.values[2, 0] == pytest.approx(0.9**12)
 
 
+def test_start_values_are_typed_for_each_layer(start):
+    user = start("key-and-door").press("▸ More settings").press("Table…")
+    editor = user.dialog().editor
+    assert '"2,2 with red key",0.0' in (draft := editor.toPlainText())
+    editor.setPlainText(draft.replace('"2,2 with red key",0.0', '"2,2 with red key",7'))
+    assert user.confirm().frame.active_shot.values[[14, 18 + 14]].tolist() == [0, 7]
+
+
 def test_painting_away_the_key_takes_the_layers_with_it(start):
     user = start("key-and-door").settle().keys("Ctrl+Right")
     click(user, (2, 2), 1).drag((0, 4))

@@ -65,6 +65,8 @@ class GivenTables(QObject):
             about = (
                 f"A value for each {noun}, or for each of its actions, as the File menu exports them. Terminals are 0."
             )
+        if items := workspace.document.source.space.items:
+            about += f" A cell's line holds in all layers, unless there is one such as “0,1 with {items[0]}”."
         TypedTable(self._parent.window(), setting.label, "Use", about, text or "", use).open()
 
     def _free(self, name: str) -> str:

@@ -67,8 +67,7 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
         lines = words.replace(" with ", "\nwith ", 1).split("\n", 1)  # what has been collected goes below the cell
         for place, line in enumerate(lines if width > text * 1.4 else ()):
             top = at.y() - text + text * 0.85 * (place - 0.4 * (len(lines) - 1))
-            wide = width + text * place
-            glyphs.write(painter, QRectF(at.x() - wide / 2, top, wide, 2 * text), line, text * size, ink)
+            glyphs.write(painter, QRectF(at.x() - width / 2, top, width, 2 * text), line, text * size, ink)
 
     draw(root, 0, 0, True, None)
 

@@ -57,7 +57,11 @@ def grid_page(shots: Mapping[str, Snapshot], view: str, suffix: str, style: Styl
 def _across(strip: Strip, view: str, scale: Scale, style: Style) -> int:
     """How many in a row come nearest to the shape that was asked for, or else to a wide slide's."""
     width, height = style.size or (0, None)
-    wanted, one = width / height if height else 2.6, drawing(dict([next(iter(strip.items()))]), view, scale)[0]
+    title, first = next(iter(strip.items()))
+    layers = pictured_layers(first)
+    wanted = width / height if height else 2.6
+    one = drawing({title: replace(first, layers=layers[:1])}, view, scale)[0]
+    one.setHeight(one.height() * len(layers))
 
     def misfit(across: int) -> float:
         down = math.ceil(len(strip) / across)
