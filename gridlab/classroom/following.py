@@ -225,6 +225,7 @@ class _Pass:
 
     def _target(self, episode: Episode, t: int, second: bool) -> Range:
         rule, gamma, count = self._rule, self._gamma, len(episode.actions)
+        t = count - 1 - t if rule.returns == "mirrored" else t
         last = min(t + (1 if rule.returns == "updated" else rule.n), count)
         order = {"past": range(t, -1, -1), "whole": range(count)}.get(rule.returns, range(t, last))
         total, factor = 0.0, gamma**t if rule.returns == "forward" else 1.0

@@ -167,6 +167,7 @@ def coding_mistakes(predicts: bool) -> Iterator[Mistake]:
     algorithm = "policy-evaluation" if predicts else "value-iteration"
     for order in ("in-place", "synchronous"):
         cause = "It stops after the first sweep. Look at the stopping test, and at how far the return is indented."
+        cause += " If it keeps the old values, are they a copy?"
         cause += " Or else V(s′) is missing from the sum." * (order == "synchronous")
         yield Mistake(cause, "stopping", algorithm=algorithm, settings={"order": order, "sweeps": 1})
         for sign in (1, -1):

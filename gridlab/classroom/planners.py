@@ -76,6 +76,9 @@ class Planning:
         self._examiner.seconds = seconds
         if any(mistake.topic == "stopping" for mistake in suspects) and passed and shown.ignores_values():
             return "The next state's value is missing from the sum. It is Σ p·(r + γ·V(s′)).", "target"
+        failing = (plan for plan in (shown, *others) if plan.wrong(plan.tables[0]).any())
+        if all(plan.wrong_policy_rightly_valued() for plan in failing):  # so its evaluation is not to blame
+            suspects = [mistake for mistake in suspects if mistake.topic != "stopping"]
         for mistake in suspects:
             # How far policy iteration gets with sweeps that stop too soon depends on its first policy.
             fits = [plan.matches(mistake) for plan in (passed if rounds and mistake.sign else others)]

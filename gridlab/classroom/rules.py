@@ -36,7 +36,7 @@ class Rule:
     skips: int = 0
     """Which of an episode's last updates are never made: 1 for n − 1 of them, 2 for n, and −1 for the very last."""
     returns: str = ""
-    """How a return is mistaken: 'past', 'whole', 'forward' or 'updated'."""
+    """How a return is mistaken: 'past', 'whole', 'forward', 'mirrored' or 'updated'."""
     loose: bool = False
     """Whether right code may fit it too."""
 
@@ -59,6 +59,7 @@ LOOKS: dict[str, Callable[[Sequence[float], float], float]] = {
     "expected": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * sum(row) / len(row),
     "among others": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * (sum(row) - max(row)) / (len(row) - 1),
     "short": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * (sum(row) - max(row)) / len(row),
+    "undivided": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * sum(row),
     "softmax": _softmax,
 }
 _LOOKS_OF = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected", "double-q": "other"}
@@ -169,6 +170,8 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
     if right.look in ("expected", "among others"):
         cause = "The chances of the next actions add up to less than 1. The best one has 1 − ε and its share of ε too."
         yield right.but(cause, look="short")
+        cause = "The chances of the next actions add up to more than 1. Divide ε by the number of actions."
+        yield right.but(cause, look="undivided", loose=True)
     yield right.but("The target reads the state that the move left. It should read the next state.", reads=-1)
     yield right.but(
         "The target reads the state that the move left. It should read the next state.",
@@ -205,6 +208,8 @@ def _of_returns(right: Rule) -> Iterator[Rule]:
     yield right.but(cause, returns="past", backward=False)
     yield right.but("Every state gets the return of the whole episode, not of what followed it.", returns="whole")
     yield right.but("The rewards are discounted from the episode's start, not from the visit.", returns="forward")
+    cause = "The returns are in reverse order: the first visit gets the last one's. Turn their list round."
+    yield right.but(cause, returns="mirrored", loose=True)
     cause = "Only a state's last visit in an episode counts. Going backward, the first one met is the last one made."
     yield right.but(cause, "entry", visits="last")
     yield right.but("The episode's last move is not learned from.", "entry", skips=-1)

@@ -61,6 +61,11 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
 def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, str]:
     """Where no known mistake fits: in which part of the update it must lie, and that part's topic."""
     frames, wrong = film.frames[:, film.judged or 0], follow(film, rule).wrong
+    if film.tables > 1 and np.array_equal(*film.frames[-1], equal_nan=True):
+        return (
+            "The two tables are always the same, as after Q2 = Q1. Make each anew, and update one at a time.",
+            "entry",
+        )
     if wrong and wrong.kind == "stray":
         if (frames == frames[:, :1]).all() and film.width > 1:
             return "All states share one row, as after [row] * n or dict.fromkeys. Make a new row for each.", "entry"

@@ -17,6 +17,7 @@ from typing import Any
 from gridlab.algorithms import catalogue, find
 from gridlab.errors import Error, listing, unknown
 from gridlab.own import names
+from gridlab.own.classes import functions_for_classes
 from gridlab.own.names import algorithm_named, algorithm_within, role_of, table_named
 from gridlab.own.outline import DEFINITIONS, Outline, bound, defaults_of, name_of, results_of, sweep_loop
 from gridlab.own.program import (
@@ -38,11 +39,24 @@ _PLAIN = (bool, int, float, str)
 
 
 def programs_in(source: Source, algorithm: str | None = None, function: str | None = None) -> list[Program]:
-    """Every function that is named after an algorithm. Failing that, the function or the script that does the work.
+    """Every function that is named after an algorithm. Failing that, the function, script or class that does the work.
 
     `algorithm` says what the code should be, and `function` which function is meant.
     """
     outline, wanted = Outline(source.tree()), find(algorithm).name if algorithm else ""
+    try:
+        return _programs(source, outline, wanted, function)
+    except Error:
+        meant = wanted or algorithm_within(Path(source.name).stem)
+        if _named(outline) or not (added := functions_for_classes(outline, meant)):
+            raise
+        whole = source._replace(text=source.text + added)
+        with contextlib.suppress(Error):  # the message is to be about what the student wrote
+            return _programs(whole, Outline(whole.tree()), wanted, function)
+        raise
+
+
+def _programs(source: Source, outline: Outline, wanted: str, function: str | None) -> list[Program]:
     named = _named(outline)
     if function:
         if function not in outline.functions:
@@ -63,7 +77,8 @@ def programs_in(source: Source, algorithm: str | None = None, function: str | No
 
 def main_program(source: Source, function: str | None = None) -> Program:
     """The one to run: that which no other calls, and is named like the file or else comes last."""
-    programs, outline = programs_in(source, function=function), Outline(source.tree())
+    programs = programs_in(source, function=function)
+    outline = Outline(programs[0].source.tree())
     mains = [one for one in programs if not _helps(outline, one.function, [it.function for it in programs])] or programs
     return next((one for one in mains if one.algorithm == algorithm_within(Path(source.name).stem)), mains[-1])
 
@@ -147,6 +162,12 @@ def _missing(source: Source, outline: Outline, wanted: str, workers: list[str]) 
                 )
             if near := get_close_matches(node.name.lower(), spellings, n=1, cutoff=0.8):
                 return f"{source.place(node.lineno)}: no algorithm is called {node.name}. Did you mean {near[0]}?"
+    for name, own_class in outline.classes.items():
+        if (own := algorithm_within(name)) and wanted in ("", own):
+            return (
+                f"{source.place(own_class.lineno)}: GridLab cannot tell how to run {name}. "
+                f"Add a function {own.replace('-', '_')}(env) that uses it and returns its table."
+            )
     if len(workers) > 1:
         return f"{source.name} has several functions that may be meant: {listing(workers)}. Name one."
     examples = f"{spellings[0]}(env)" if wanted else "value_iteration(env), td0(env) or q_learning(env)"

@@ -28,6 +28,10 @@ def test_right_code_passes(name):
         ("counts-by-state", "counted by state"),
         ("chances", "less than 1"),
         ("shared-row", "share one row"),
+        ("undivided", "more than 1"),
+        ("one-table-twice", "always the same"),
+        ("returns-reversed", "reverse order"),
+        ("any-for-all", "not improved until"),
     ],
 )
 def test_a_mistake_is_named(name, cause):
