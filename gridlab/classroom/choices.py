@@ -1,5 +1,6 @@
 """Judging a learner's choice of actions: it follows the policy, or it both explores and prefers what looks best."""
 
+import ast
 import math
 
 import numpy as np
@@ -82,6 +83,8 @@ def require_preferring(examiner: Examiner, subject: Subject) -> str:
     trial, program, outline = choosing_trial(), examiner.program, examiner.outline
     epsilon = examiner.given("epsilon") if examiner.steady("epsilon") else None
     spoken = {*bound(outline.tree), *(one.name for one in program.parameters)}
+    attributes = (node for node in ast.walk(outline.tree) if isinstance(node, ast.Attribute))
+    spoken |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
     off_policy = program.algorithm in ("q-learning", "double-q")
     may_be_random = off_policy and ((epsilon or 0) > 0.7 or "epsilon" not in map(role_of, spoken))
     for episodes in (240, 2000, 12_000):  # ε may take that long to come down

@@ -47,6 +47,9 @@ class Film:
     def __init__(self, frames: np.ndarray, moves: np.ndarray, gamma: float, policy: np.ndarray) -> None:
         self.tables, self.rows, self.width = frames.shape[1], frames.shape[2] + 1, frames.shape[3]
         self.gamma, self.policy, self.frames = gamma, policy.tolist(), frames
+        grains = (10.0**-k for k in (4, 5, 6) if np.array_equal(frames.round(k), frames, equal_nan=True))
+        self.grain = next(grains, 0.0)
+        """The last decimal place that it keeps, if it rounds what it stores."""
         flat = np.pad(frames, ((0, 0), (0, 0), (0, 1), (0, 0))).reshape(len(frames), -1, self.width)  # with the end
         tables, changed = flat.tolist(), defaultdict(set)
         for number, row, column in np.argwhere(abs(flat[1:] - flat[:-1]) > 1e-9 * abs(flat[1:])).tolist():
@@ -196,12 +199,18 @@ class _Pass:
             self._now[entry] = (min(reach), max(reach)) if left[entry] else (new, new)
             if left[entry]:
                 continue
-            room, ceiling = _ROUNDING * max(abs(old), abs(new), abs(target), 1), self._ceilings.get(entry, math.nan)
+            room = _ROUNDING * max(abs(old), abs(new), abs(target), 1) + 2 * film.grain
+            ceiling = self._ceilings.get(entry, math.nan)
             wrong = Wrong("value", episode, t, entry, episode.before[entry[0]][entry[1]], new, target, ceiling)
             base, direction = corners[0]
             if math.isinf(new):
                 yield wrong._replace(kind="number")
-            if new == wrong.old and len(corners) == 1 and abs(direction) > 0.01 and not ceiling < 1e-4:
+            if (
+                new == wrong.old
+                and len(corners) == 1
+                and abs(direction) > 0.01 + 100 * film.grain
+                and not ceiling < 1e-4
+            ):
                 yield wrong._replace(kind="missing")
             if not min(reach) - room <= new <= max(reach) + room:
                 yield wrong

@@ -61,7 +61,7 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
 def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, str]:
     """Where no known mistake fits: in which part of the update it must lie, and that part's topic."""
     frames, wrong = film.frames[:, film.judged or 0], follow(film, rule).wrong
-    if film.tables > 1 and np.array_equal(*film.frames[-1], equal_nan=True):
+    if film.tables > 1 and np.array_equal(film.frames[-1, 0], film.frames[-1, 1], equal_nan=True):
         return (
             "The two tables are always the same, as after Q2 = Q1. Make each anew, and update one at a time.",
             "entry",

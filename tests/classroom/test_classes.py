@@ -28,8 +28,8 @@ LEARNER = """
 import numpy as np
 
 class Agent:
-    def __init__(self, n_states, n_actions, alpha=0.2, gamma=0.9, epsilon=0.1):
-        self.Q, self.alpha, self.gamma, self.epsilon = np.zeros((n_states, n_actions)), alpha, gamma, epsilon
+    def __init__(self, n_states, n_actions, alpha=0.2, gamma=0.9):
+        self.Q, self.alpha, self.gamma, self.epsilon = np.zeros((n_states, n_actions)), alpha, gamma, 1.0
 
     def act(self, s):
         return np.random.randint(self.Q.shape[1]) if np.random.rand() < self.epsilon else self.Q[s].argmax()
@@ -44,6 +44,7 @@ class Agent:
                 self.learn(s, a, r, t)
                 s, done = t, ended or cut
             rewards.append(r)
+            self.epsilon *= 0.99
         return rewards
 
 class QLearningAgent(Agent):
@@ -83,3 +84,14 @@ def test_it_runs_as_an_algorithm(tmp_path):
 def test_a_class_that_needs_something_unknown_is_told_what_to_add(tmp_path):
     with pytest.raises(gridlab.Error, match=r"line 2: .*ValueIteration\. Add a function value_iteration\(env\)"):
         check_file(saved(tmp_path, PLANNER.replace("env, theta=", "env, options, theta=")))
+
+
+def test_an_epsilon_that_grows_fails_as_an_attribute_too(tmp_path):
+    assert check_file(saved(tmp_path, LEARNER.replace("*= 0.99", "/= 0.99"))).topic == "acting"
+
+
+@pytest.mark.parametrize("decimals", [4, 6])
+def test_rounding_is_no_mistake_and_hides_none(tmp_path, decimals):
+    code = LEARNER + f"        self.Q[s, a] = round(self.Q[s, a], {decimals})\n"
+    assert check_file(saved(tmp_path, code)).passed
+    assert "plain mean" in check_file(saved(tmp_path, code.replace("[t].max()", "[t].mean()"))).cause
