@@ -46,7 +46,7 @@ class Frames:
         ground = colours[world.cells].repeat(size, 0).repeat(size, 1)
         cells = ground.reshape(world.shape[0], size, world.shape[1], size, 3).swapaxes(1, 2)
         doors = shut[world.cells]
-        cells[doors] = np.where(self._keyhole[..., None] & (size >= 8), _FLOOR, cells[doors])
+        cells[doors] = np.where(self._keyhole[..., None] & (size >= 8), _LINE, cells[doors])
         keys = [(places, locks[name], self._key) for name, places in space.keys.items()]
         for bit, (places, colour, shape) in enumerate([*keys, *(([coin], _COIN, self._coin) for coin in space.coins)]):
             for place in () if layer >> bit & 1 else places:
