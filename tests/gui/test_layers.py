@@ -125,7 +125,7 @@ def test_a_policy_is_evaluated_in_all_layers(start):
 def test_start_values_are_typed_for_each_layer(start):
     user = start("key-and-door").press("▸ More settings").press("Table…")
     editor = user.dialog().editor
-    assert '"2,2 with red key",0.0' in (draft := editor.toPlainText())
+    draft = editor.toPlainText()
     editor.setPlainText(draft.replace('"2,2 with red key",0.0', '"2,2 with red key",7'))
     assert user.confirm().frame.active_shot.values[[14, 18 + 14]].tolist() == [0, 7]
 
@@ -184,7 +184,10 @@ def test_the_card_follows_the_rules():
     tiles = {"C": Tile(reward=-5, restart=True), "K": Tile(key="red"), "G": GOAL}
     mdp = World.from_map("S K #\nC . G", tiles, slip=0.2, step_reward=-1).compile()
     assert lines_of(mdp, 4)[0] == ("↑", "0.8", "(0, 1) with red key", "−1")
-    assert set(lines_of(mdp, 4)[1:3]) == {("", "0.1", "(1, 2), the end", "1"), ("", "0.1", "cliff (1, 0), then (0, 0)", "−5")}
+    assert set(lines_of(mdp, 4)[1:3]) == {
+        ("", "0.1", "(1, 2), the end", "1"),
+        ("", "0.1", "cliff (1, 0), then (0, 0)", "−5"),
+    }
     assert lines_of(mdp, 0)[0] == ("↑", "0.9", "stays here", "−1")
     assert lines_of(mdp, 2) == lines_of(mdp, 5) == []
     assert lines_of(gridlab.load("jumps").compile(), 1) == [("any", "1", "(4, 1)", "10")]

@@ -53,7 +53,9 @@ def test_a_pages_pictures_have_one_size_and_its_heading_only_settings_in_use(wor
     result = gridlab.run(world, "q-learning", episodes=2)
     gridlab.animate(result, tmp_path / "run.html")
     assert "Q-learning, α = 0.1, ε = 0.1 · γ" in (tmp_path / "run.html").read_text("utf-8")
-    pictures = [still.panes[0].picture for reel in reels([result._run], 1, "values", Style(), 3) for still in reel.stills]
+    pictures = [
+        still.panes[0].picture for reel in reels([result._run], 1, "values", Style(), 3) for still in reel.stills
+    ]
     assert len({(one.width, one.height) for one in pictures}) == 1
 
 

@@ -19,6 +19,7 @@ _WHY = "A state is a cell and what has been collected. So each cell has a value 
 class LayerStrip(QWidget):
     def __init__(self, grid: Grid) -> None:
         super().__init__()
+        self.setObjectName("layers")
         self._grid, self._layers, self._listed = grid, grid.layers, object()
         self._order: list[int] = []
         self.tabs = [Button("", functools.partial(self._pick, place), "tab") for place in range(MOST_TOGETHER)]
@@ -85,7 +86,7 @@ class LayerStrip(QWidget):
                 tab.setIconSize(glyphs.deviceIndependentSize().toSize().expandedTo(QSize(1, _SIDE)))
                 tab.show()
             else:
-                self.picker.addItem(QIcon(glyphs), name)
+                self.picker.addItem(QIcon(glyphs) if layer else QIcon(), name)
 
     def _glyphs(self, layer: int, width: int) -> QPixmap:
         """The tiles of the first few things that it holds."""

@@ -100,4 +100,6 @@ class Toast(QWidget):
         stage, metrics = self.parentWidget(), self.words.fontMetrics()
         assert stage is not None
         width = min(metrics.horizontalAdvance(self.words.text()) + 40, stage.width() - 40)
-        self.setGeometry((stage.width() - width) // 2, metrics.height() + 26, width, self.words.heightForWidth(width))
+        strip = stage.findChild(QWidget, "layers")
+        top = metrics.height() + 26 + (strip.height() if strip and strip.isVisible() else 0)
+        self.setGeometry((stage.width() - width) // 2, top, width, self.words.heightForWidth(width))
