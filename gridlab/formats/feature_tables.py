@@ -2,11 +2,13 @@
 
 import csv
 import hashlib
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from gridlab.errors import Error
+from gridlab.errors import Error, quote
 from gridlab.formats import tables
 from gridlab.formats.columns import find_header
 from gridlab.formats.separators import split_lines
@@ -62,6 +64,15 @@ def feature_text(mdp: MDP, x: Features) -> str:
     return header + "".join(",".join(map(str, line)) + "\n" for line in cells)
 
 
+def _feature(number: Callable[[str], float], cell: str, title: str) -> float:
+    try:
+        if not math.isfinite(value := number(cell or "0")):
+            raise Error(f"{quote(cell)} is no finite number.")
+    except Error as problem:
+        raise Error(f"{problem} It stands under {quote(title)}, and every such column is a feature.") from None
+    return value
+
+
 def _read(text: str, mdp: MDP) -> np.ndarray:
     """In the shape of the values. An empty cell is 0."""
     lines = text.removeprefix("\ufeff").splitlines()
@@ -82,7 +93,7 @@ def _read(text: str, mdp: MDP) -> np.ndarray:
             state = mdp.space.find_text(",".join(cells[place] for place in keys).removeprefix("'")) % len(seen)
             if seen[state]:
                 raise Error(f"{mdp.label(state)} has a line already.")
-            table[state], seen[state] = [number(cells[place] or "0") for place in columns], True
+            table[state], seen[state] = [_feature(number, cells[place], titles[place]) for place in columns], True
         except Error as problem:
             raise Error(f"line {line}: {problem}") from None
     for state in np.flatnonzero(mdp.live.reshape(-1, len(seen)).any(0) & ~seen)[:1]:

@@ -50,6 +50,6 @@ def is_markup(line: str) -> bool:
 
 def without_markup(text: str) -> str:
     """For a table in which dashes may be cells: markup goes only from where Markdown and Excel put it."""
-    text = re.sub(r"\A\s*+```\w*\n|\n```\s*+\Z", "", text) if "```" in text else text
+    text = re.sub(r"\A\s*+```\w*\r?\n|\n```\s*+\Z", "", text) if "```" in text else text
     text = re.sub(r'\A"?sep=.*\n', "", text)
     return re.sub(r"\A(\|.*)\n\|(?: ?:?-{3,}:? ?\|){2,}(?=\n)", r"\1", text)

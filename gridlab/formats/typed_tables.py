@@ -62,7 +62,10 @@ def _without_margins(cells: list[list[str]], lines: list[str], shape: tuple[int,
     if len(cells) > shape[0]:
         labelled = [len(row) == shape[1] + 1 and not _WORD.search(" ".join(row[1:])) for row in cells]
         cells = [row for row, line, keep in zip(cells, lines, labelled, strict=True) if keep or not _WORD.search(line)]
-    if len(cells) == shape[0] + 1 and _is_numbering([cell for cell in cells[0] if cell][-shape[1] :]):
+    numbered = bool(cells) and _is_numbering([cell for cell in cells[0] if cell][-shape[1] :])
+    if not any(map(any, cells[shape[0] + numbered :])):  # the empty rows that Excel leaves below a table
+        cells = cells[: shape[0] + numbered]
+    if len(cells) == shape[0] + 1 and numbered:
         cells = cells[1:]
     if all(len(row) == shape[1] + 1 for row in cells) and _is_numbering([row[0] for row in cells]):
         cells = [row[1:] for row in cells]

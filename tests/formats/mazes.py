@@ -68,6 +68,17 @@ def drawn(blocks, cell=16, wall=2, margin=10, ink="black", paper="white", dots=(
     return file.getvalue()
 
 
+def ruled(fills, line="#999999", width=1, scale=1, jpeg=None):
+    """A table of cells, 30 pixels wide, in these colours."""
+    picture, file = Image.new("RGB", (30 * fills.shape[1] + 61, 30 * fills.shape[0] + 55), "white"), io.BytesIO()
+    for (y, x), fill in np.ndenumerate(fills):
+        box = [30 * x + 30, 30 * y + 17, 30 * x + 59 + width, 30 * y + 46 + width]
+        ImageDraw.Draw(picture).rectangle(box, str(fill), line, width)
+    picture = picture.resize((round(picture.width * scale), round(picture.height * scale)), Image.Resampling.BICUBIC)
+    picture.save(file, "JPEG", quality=jpeg) if jpeg else picture.save(file, "PNG")
+    return file.getvalue()
+
+
 def typed(blocks, post="+", flat="--", bar="|"):
     gap = " " * len(flat)
     signs = [[(post, post), (gap, flat)], [(" ", bar), (gap, gap)]]

@@ -108,6 +108,66 @@ def test_filled_cells_are_not_lost():
     assert (reading.shape, reading.legend["█"], reading.doubts) == ((3, 3), "wall", ("▒2",))
 
 
+def test_a_fill_behind_a_symbol_is_not_lost():
+    def paint(book):
+        for place in ("C2", "C3", "D3"):
+            book.active[place].fill = PatternFill("solid", fgColor="000000")
+
+    name = workbook([["S", 0, 0], [0, 0, 0], ["G", 0, 0]], change=paint)
+    assert look_up(name).doubts == ("0█",)
+    assert np.argwhere(gridlab.load(name, "0█=wall").walls).tolist() == [[1, 0], [1, 1]]
+
+
+def merging(*areas):
+    return lambda book: [book.active.merge_cells(area) for area in areas]
+
+
+def test_merged_cells_all_hold_what_they_show():
+    rows = [["Labyrinth"], ["S"], ["block"], ["G", None, None, "block"]]
+    world = gridlab.load(workbook(rows, change=merging("C2:F2", "C4:E4")))
+    assert world.walls.tolist() == [[0, 0, 0, 0], [1, 1, 1, 0], [0, 0, 0, 1]]
+    car = gridlab.load(workbook(CAR, change=merging("C3:C5", "D3:D4")))
+    assert gridlab.solve(car).value("kühl") == pytest.approx(1 / 0.55)
+
+
+def test_a_sheet_of_notes_is_named_and_not_asked_about():
+    name = workbook(
+        [["Read me first"], ["The maze is on the next sheet"]],
+        change=lambda book: book.create_sheet("Maze").append(["S", "G"]),
+    )
+    with pytest.raises(Error, match=r"no map.*'Sheet' is read, and not 'Maze'"):
+        gridlab.load(name)
+
+
+def test_empty_rows_below_values_and_three_lines_above_a_map():
+    world = gridlab.load(text(",", "utf-8")([["Maze"], ["Made by hand"], ["For Monday"], ["S", 0], ["#", "G"]]))
+    assert check_table(text(";", "utf-8")([[0.9, 1], ["", 0], ["", ""], ["", ""]]), world).passed
+
+
+@pytest.mark.parametrize(
+    "typed", ["M = [0 0 0; 0 1 0];", "-------------\n|   |   |   |\n-------------\n|   | # |   |\n-------------"]
+)
+def test_maps_as_programs_print_them(typed):
+    Path("m.txt").write_text(typed)
+    assert gridlab.load("m.txt").walls.tolist() == [[0, 0, 0], [0, 1, 0]]
+
+
+def test_json_in_a_fence_is_read_and_a_comment_is_named():
+    typed = '{"gamma": 0.5, "P": {"a": {"go": [[1, "a", 1]]}}}'
+    Path("a.json").write_text(f"```json\n{typed}\n```\n")
+    assert gridlab.solve(gridlab.load("a.json")).value("a") == pytest.approx(2)
+    Path("a.json").write_text(f"// one state\n{typed}")
+    with pytest.raises(Error, match=r"Not valid JSON.*line 1"):
+        gridlab.load("a.json")
+
+
+@pytest.mark.parametrize("cell", ["checked", "NaN"])
+def test_a_bad_feature_is_named_with_its_line_and_column(cell):
+    features = text(",", "utf-8")([["row", "col", "x1", "Remarks"], [0, 0, 1, cell]])
+    with pytest.raises(Error, match=f"line 2: '{cell}'.*'Remarks'"):
+        gridlab.run("four-by-three", "td0", features=features, episodes=1)
+
+
 def test_the_sheet_that_was_open_is_read_and_named():
     def add(book):
         book.create_sheet("Second").append(["S", 0, "G"])

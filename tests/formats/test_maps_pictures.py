@@ -4,12 +4,12 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import gridlab
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map
-from tests.formats.mazes import drawn, has_walls, maze
+from tests.formats.mazes import drawn, has_walls, maze, ruled
 
 WALLS = np.array([[1, 0, 1], [0, 0, 1]], bool)
 
@@ -106,6 +106,54 @@ def test_coloured_dots_and_letters_are_asked_for(path, wall, look):
     assert (world.where("start").sum(), world.where("terminal").sum()) == (1, 1)
     path.write_bytes(drawn(blocks, 24, wall, dots="SG", **LOOKS[look]))
     assert read_map(path).cells_in_doubt.sum() == 2
+
+
+@pytest.mark.parametrize("after", [{}, {"scale": 0.83}, {"scale": 1.21, "jpeg": 70}], ids=str)
+@pytest.mark.parametrize(("line", "width"), [("#d0d0d0", 1), ("#999999", 1), ("black", 1), ("black", 3)])
+@pytest.mark.parametrize(
+    ("fill", "name"), [("black", "dark"), ("#777", "grey"), ("#ccc", "grey"), ("#c6efce", "green")]
+)
+def test_a_ruled_grid_has_its_cells_however_faint_its_lines_and_fills(path, fill, name, line, width, after):
+    for seed, shape in enumerate([(3, 4), (6, 9)]):
+        walls = np.random.default_rng(seed).random(shape) < 0.25
+        path.write_bytes(ruled(np.where(walls, fill, "white"), line, width, **after))
+        assert read_map(path).doubts == (() if name == "dark" else (name,))
+        assert np.array_equal(gridlab.load(path, {name: "wall"}).walls, walls)
+
+
+def test_a_ruled_grid_is_corrected_within_its_frame(path):
+    path.write_bytes(ruled(np.where(WALLS, "black", "white")))
+    assert np.array_equal(gridlab.load(path, grid="4x6").walls, WALLS.repeat(2, 0).repeat(2, 1))
+
+
+@pytest.mark.parametrize("wall", [1, 3])
+def test_squared_paper_does_not_hide_thin_walls(path, wall):
+    blocks = maze(5, 7, 0)
+    path.write_bytes(drawn(np.indices(blocks.shape).prod(0) % 2 == 0, 24, wall, ink="#d0d0d0"))
+    paper = np.array(Image.open(path))
+    path.write_bytes(drawn(blocks, 24, wall))
+    Image.fromarray(np.minimum(paper, np.array(Image.open(path)))).save(path)
+    assert has_walls(gridlab.load(path), blocks)
+
+
+def test_a_pale_cell_between_thin_walls_is_asked_for(path):
+    path.write_bytes(drawn(maze(5, 6, 0, gaps=False), 24, 2, dots=("#cccccc",)))
+    assert read_map(path).doubts == ("grey",)
+
+
+@pytest.mark.parametrize("ink", ["navy", "#777777"])
+def test_a_closed_maze_may_have_any_dark_colour(path, ink):
+    path.write_bytes(drawn(blocks := maze(5, 6, 0, gaps=False), 12, 12, ink=ink))
+    assert np.array_equal(gridlab.load(path).walls, blocks)
+
+
+def test_a_blank_rim_that_could_be_a_margin_is_asked_about(path):
+    picture = Image.new("L", (150, 150), 255)
+    for x, y in [(1, 1), (3, 1), (2, 2), (1, 3)]:
+        ImageDraw.Draw(picture).rectangle([30 * x, 30 * y, 30 * x + 29, 30 * y + 29], 0)
+    picture.resize((173, 173), Image.Resampling.BICUBIC).save(path, "JPEG", quality=70)
+    with pytest.raises(Error, match="they are a margin"):
+        gridlab.load(path)
 
 
 def test_light_blocks_on_dark_are_asked_for(path):

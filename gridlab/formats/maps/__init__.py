@@ -34,7 +34,7 @@ def map_of(content: Content, legend: Mapping[str, Meaning] | None = None, grid: 
         table = picture.table(grid) if picture else _table(content.text, content.sheet).noting(*content.notes)
         return Reading(file.stem, table, picture).with_legend({} if legend is None else legend)
     except Error as problem:
-        raise Error(f"{file.name}: {problem}") from None
+        raise Error(" ".join([f"{file.name}: {problem}", *content.notes])) from None
 
 
 def read_map_text(text: str, name: str = "Untitled", legend: Mapping[str, Meaning] | None = None) -> Reading:

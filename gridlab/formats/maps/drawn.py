@@ -10,7 +10,7 @@ from gridlab.errors import Error, quote
 from gridlab.formats.maps import margins
 from gridlab.formats.maps.edges import is_ruled, with_edges
 from gridlab.formats.maps.guess import guessed
-from gridlab.formats.maps.table import EMPTY, MAX_SYMBOLS, Table, symbol_of
+from gridlab.formats.maps.table import EMPTY, Table, check_symbols, symbol_of
 from gridlab.problems.grid.layout import check_size
 
 _FLAT, _UPRIGHT, _POST = "-=–—─━═", "|│┃║", "+o*.:·•#O┌-╋╒-╰╴-╿"
@@ -30,6 +30,7 @@ def drawn_table(text: str) -> Table | None:
     lines = [line.rstrip() for line in margins.without_brackets(text).expandtabs().split("\n")]
     if len(lines) > 3 and not any(lines[1::2]):  # double spaced
         lines = lines[::2]
+    lines = _with_corners(lines)
     barred = [place for place, line in enumerate(lines) if re.search(f"[{_UPRIGHT}]", line)]
     rules = [place for place, line in enumerate(lines) if _RULE.fullmatch(line)]
     if not barred or len(lines) * max(map(len, lines)) > 2**26:
@@ -53,6 +54,17 @@ def drawn_table(text: str) -> Table | None:
     pointing = any(not margins.is_prose(it) or re.search(r"(?i)start|entr|exit|goal|end|finish", it) for it in around)
     table = table.noting(*margins.skipped(around + beside, body))
     return with_edges(table, flat, upright, sure=not (pointing or beside))
+
+
+def _with_corners(lines: list[str]) -> list[str]:
+    """Programs print a table as rows of bars between plain lines of dashes. Those get corners where the bars stand."""
+    rules = [place for place, line in enumerate(lines) if re.fullmatch(" *-{5,}", line)]
+    rows = {re.sub("[^|]", "-", lines[place + 1]).replace("|", "+").rstrip("-") for place in rules[:-1]}
+    if len(rows) != 1 or set(np.diff(rules)) != {2} or not (rule := rows.pop()).startswith("+"):
+        return lines
+    ruled = lines.copy()
+    ruled[rules[0] : rules[-1] + 1 : 2] = [rule] * len(rules)
+    return ruled
 
 
 def _with_rules(lines: list[str]) -> list[str]:
@@ -146,8 +158,7 @@ def _cells(lines: list[str], rows: list[int], columns: list[int]) -> tuple[Table
     for cell in filter(_STRAY.search, spellings):
         raise Error(f"A cell holds {quote(cell.strip())}, so the walls of this maze do not line up.")
     places = {symbol: place for place, symbol in enumerate(dict.fromkeys(spellings.values()))}
-    if len(places) > MAX_SYMBOLS:
-        raise Error(f"This has more than {MAX_SYMBOLS:,} different symbols, which is too many for a map.")
+    check_symbols(len(places))
     codes = np.array([[places[spellings[cell]] for cell in row] for row in cells], np.int32)
     walls = np.array(flat), np.array(upright)
     # Where lines are the walls, these are more likely a player, a treasure or the cells' numbers.

@@ -1,14 +1,14 @@
 """Finding the cells in a picture of walls: the frame around them, how many there are, and where the lines run."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 Box = tuple[slice, slice]
-_THINNEST_BLOCK, _THINNEST_CELL = 4, 6
-_THIN = 0.42
+_THINNEST_BLOCK, THINNEST_CELL = 4, 6
+THIN = 0.42
 """A wall is thin up to this share of the way from one to the next. At a half, it is a cell itself."""
 
 
@@ -33,17 +33,21 @@ class Lattice(NamedTuple):
     def pitch(self) -> tuple[float, float]:
         return self.rows[1] - self.rows[0], self.columns[1] - self.columns[0]
 
+    @property
+    def is_square(self) -> bool:
+        return bool(max(self.pitch) < 1.45 * min(self.pitch))
+
     def means(self, pixels: np.ndarray) -> np.ndarray:
         """Of the middle of each cell."""
         return _means(_means(pixels, self.rows, self.wall).swapaxes(0, 1), self.columns, self.wall).swapaxes(0, 1)
 
-    def edges(self, walls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def edges(self, walls: np.ndarray, across: Callable[..., np.ndarray] = np.any) -> tuple[np.ndarray, np.ndarray]:
         """How much of each flat and of each upright edge is drawn."""
 
         def along(mask: np.ndarray, lines: np.ndarray, others: np.ndarray) -> np.ndarray:
             reach = self.wall / 2 + 0.05 * (lines[1] - lines[0])
-            first, past = round(lines[0] - self.wall / 2), round(lines[-1] + self.wall / 2)
-            strips = [mask[max(int(at - reach), first) : min(int(at + reach) + 1, past)].any(0) for at in lines]
+            first, past = max(round(lines[0] - self.wall / 2), 0), round(lines[-1] + self.wall / 2)
+            strips = [across(mask[max(int(at - reach), first) : min(int(at + reach) + 1, past)], 0) for at in lines]
             return _means(np.array(strips).T, others, self.wall, 0.1).T
 
         return along(walls, self.rows, self.columns), along(walls.T, self.columns, self.rows).T
@@ -67,9 +71,9 @@ def gaps_of(solid: np.ndarray) -> np.ndarray:
     return gaps
 
 
-def is_maze(solid: np.ndarray) -> bool:
-    """Whether the blocks alternate as those of a generated maze do, within a border that has two gaps."""
-    return bool(gaps_of(solid).sum() == 2 and solid[::2, ::2].all() and not solid[1::2, 1::2].any())
+def is_maze(solid: np.ndarray, gaps: int = 2) -> bool:
+    """Whether the blocks alternate as those of a generated maze do, within a border that has so many gaps."""
+    return bool(gaps_of(solid).sum() == gaps and solid[::2, ::2].all() and not solid[1::2, 1::2].any())
 
 
 def busiest(shade: np.ndarray) -> Box:
@@ -128,7 +132,7 @@ class Walls:
 
     def given(self, box: Box, shape: tuple[int, int], thin: bool | None) -> Lattice:
         wall, pitch = self.thickness(box), min((it.stop - it.start) / n for it, n in zip(box, shape, strict=True))
-        return Lattice.even(box, shape, min(wall, pitch / 2) if thin or (thin is None and wall < _THIN * pitch) else 0)
+        return Lattice.even(box, shape, min(wall, pitch / 2) if thin or (thin is None and wall < THIN * pitch) else 0)
 
     def find(self, box: Box, thin: bool, slack: float) -> Lattice | None:
         """The coarsest lattice that accounts for the walls. An edge may be drawn or left out but for `slack`."""
@@ -136,7 +140,7 @@ class Walls:
         counts = [list(itertools.islice(_counts(table, wall), 5)) for table in (mask, mask.T)]
         for shape in sorted(itertools.product(*counts), key=np.prod):
             lattice = Lattice.even(box, shape, wall)
-            if max(shape) > 1 and max(lattice.pitch) < 1.45 * min(lattice.pitch) and self._fits(lattice, slack):
+            if max(shape) > 1 and lattice.is_square and self._fits(lattice, slack):
                 return lattice
         return None
 
@@ -155,7 +159,7 @@ def _counts(mask: np.ndarray, wall: float) -> Iterator[int]:
     changes = (mask[1:] != mask[:-1]).sum(1)
     places = np.flatnonzero(changes) + 1
     weights, length = changes[places - 1], len(mask) - wall
-    for count in range(1, int(length / (max(_THINNEST_CELL, wall / _THIN) if wall else _THINNEST_BLOCK)) + 1):
+    for count in range(1, int(length / (max(THINNEST_CELL, wall / THIN) if wall else _THINNEST_BLOCK)) + 1):
         pitch = length / count
         steps = (places - wall / 2) / pitch
         reach = wall / 2 + max(1, 0.06 * pitch) if wall else max(0.8, 0.16 * pitch)

@@ -26,7 +26,10 @@ def without_brackets(text: str) -> str:
     """A line for each row of nested lists, or of a list of strings."""
     if opening := _CODE.match(text):
         code = text[opening.end() :]
-        rows = [" ".join(row.split("\n")).strip().removesuffix(",") for row in _INNERMOST.findall(code)]
+        lists = _INNERMOST.findall(code)
+        if len(lists) == 1 and not _STRING.search(code) and ";" in code.partition("]")[0]:  # MATLAB's rows
+            lists = lists[0].strip("; \n").split(";")
+        rows = [" ".join(row.split("\n")).strip().removesuffix(",") for row in lists]
         if not _INNERMOST.sub("", code).strip("[](){},; \t\n") and all(re.search(r"\S[\s,]|\"|'", row) for row in rows):
             text = "\n".join(rows)
     if text.lstrip().startswith(("'", '"')):
@@ -113,7 +116,7 @@ def check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str
                 f"The line {quote(line.strip())} looks like data, but is no row of a map. "
                 "If the rest is a map, remove this line."
             )
-    if len(skipped) > max(len(kept), 2) or sum(map(len, skipped)) > max(sum(map(len, kept)), 200):
+    if len(skipped) > 2 * len(kept) or sum(map(len, skipped)) > max(sum(map(len, kept)), 200):
         raise Error(
             f"Most of this is not a map: {counted(len(skipped), 'line')} of other text, "
             f"such as {quote(skipped[0].strip())}. If there is a map in it, remove the rest."

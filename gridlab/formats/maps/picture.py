@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,12 +12,13 @@ import numpy as np
 from gridlab.errors import Error, quote
 from gridlab.formats.maps.edges import with_edges, with_gaps
 from gridlab.formats.maps.lattice import Box, Lattice, Walls, busiest, gaps_of, is_maze
+from gridlab.formats.maps.ruling import ruling
 from gridlab.formats.maps.table import Table, compact
 from gridlab.problems.grid.layout import MAX_CELLS, check_size
 
 MOST_PIXELS = 25_000_000
 _NAMES = ("dark", "blue", "green", "cyan", "red", "magenta", "yellow", "light", "grey", "mark", "floor", "wall")
-_DARK, _LIGHT, _MARK, _FLOOR, _WALL = map(_NAMES.index, ("dark", "light", "mark", "floor", "wall"))
+_DARK, _LIGHT, _GREY, _MARK, _FLOOR, _WALL = map(_NAMES.index, ("dark", "light", "grey", "mark", "floor", "wall"))
 _USUAL = {"dark": "wall", "light": "floor"}
 _SMALL = 64
 """Up to this many pixels a side, a picture that is not plainly enlarged has a pixel a cell."""
@@ -56,7 +58,9 @@ class Picture:
         if self._last[0] != grid.area:
             self._last = grid.area, _Drawing(self.pixels[top:bottom, left:right])
         table, lattice = self._last[1].read(grid)
-        return table.placed(lattice and lattice._replace(rows=lattice.rows + top, columns=lattice.columns + left))
+        return replace(
+            table, lattice=lattice and lattice._replace(rows=lattice.rows + top, columns=lattice.columns + left)
+        )
 
 
 class _Drawing:
@@ -87,6 +91,14 @@ class _Drawing:
         """Whether there are the many shades that smoothing and JPEG leave."""
         return int(np.count_nonzero(np.bincount(self.pixels[..., 1].ravel()))) > 16
 
+    @property
+    def _slack(self) -> float:
+        return 0.2 if self._soft else 0.01
+
+    @cached_property
+    def _ruling(self) -> Lattice | None:
+        return ruling(self.pixels[..., 1], self._slack)
+
     @cached_property
     def _inks(self) -> tuple[list[Walls], np.ndarray]:
         """The two main colours, each taken for the walls, the darker first; and where other colours are."""
@@ -103,7 +115,9 @@ class _Drawing:
         return [Walls(mask) for mask in masks[:: 1 if ink.sum() < paper.sum() else -1]], off > 40**2
 
     def _find(self, kind: str, side: int, drawn: bool) -> tuple[Walls, Lattice] | None:
-        inks, slack = self._inks[0], 0.2 if self._soft else 0.01
+        inks, slack = self._inks[0], self._slack
+        if kind != "thin" and self._ruling:
+            return inks[0], self._ruling
         exact = Lattice.even(self.whole, (self.size[0] // side, self.size[1] // side)) if side > 1 else None
         if exact and (self.size[0] % side or self.size[1] % side or not self._even(exact)):
             exact = None
@@ -131,6 +145,9 @@ class _Drawing:
 
     def _given(self, grid: Grid) -> tuple[Walls, Lattice]:
         thin = {"thin": True, "thick": False}.get(grid.walls)
+        if ruled := self._ruling:
+            top, bottom, left, right = (round(lines[end]) for lines in (ruled.rows, ruled.columns) for end in (0, -1))
+            return self._inks[0][0], Lattice.even((slice(top, bottom), slice(left, right)), grid.shape, bool(thin))
         framed = [walls for walls in self._inks[0] if walls.frame] or self._inks[0][:1]
         if found := self._find("", 1, True):
             framed = [found[0]]
@@ -140,21 +157,29 @@ class _Drawing:
     def _read(self, walls: Walls, lattice: Lattice) -> tuple[Table, Lattice]:
         coloured, share = self._inks[1] & ~walls.mask, lattice.means(walls.mask)
         tinted, mixed = lattice.means(coloured), (share > 0.05) & (share < 0.9)
+        shade = self.pixels[..., 1].astype(np.uint16)
+        mixed &= lattice.means(shade**2) - lattice.means(shade) ** 2 > 8**2  # and not by noise in an even fill
         tints = lattice.means(self.pixels * coloured[..., None]) / np.maximum(tinted, 1e-6)[..., None]
-        names = _named(lattice.means(self.pixels).round().astype(np.uint8))
-        if lattice.wall:
-            names = np.where(share > 0.5, _WALL, _FLOOR)
+        colours = lattice.means(self.pixels).round().astype(np.uint8)
+        names = np.where(share > 0.5, _WALL, _FLOOR) if lattice.wall else _named(colours)
         names = np.where(tinted > 0.04, _named(tints.round().astype(np.uint8), 0), np.where(mixed, _MARK, names))
+        if min(lattice.pitch) - lattice.wall >= 10:  # in smaller cells, the walls' soft edges shade the floor
+            names = _with_pale(names, colours)
         note = f"A cell is about {sum(lattice.pitch) / 2:.0f} pixels wide."
         table = Table(*compact(names, _NAMES), "picture", (note,))
         if lattice.wall:
             flat, upright = (drawn > 0.6 for drawn in lattice.edges(walls.mask))
             return with_edges(table.meaning({"floor": "floor", "wall": "wall"}), flat, upright), lattice
+        spanned = np.allclose(np.multiply(lattice.pitch, lattice.shape), self.size, atol=1)
+        if self._soft and spanned and not gaps_of(names == _LIGHT).any():
+            hint = "The outer cells are blank. If they are a margin, give the maze's area or its rows and columns."
+            return table.meaning({"dark": "wall"}, {"light": hint}), lattice
         return self._blocks(table, names, share > 0.5, walls is self._inks[0][0] or walls.frame == self.whole), lattice
 
     def _blocks(self, table: Table, names: np.ndarray, solid: np.ndarray, dark: bool) -> Table:
         """Dark is wall, unless the picture shows otherwise."""
-        if is_maze(solid):  # in any colours
+        darker = not self._ruling and np.array_equal(solid, names != _LIGHT) and min(solid.shape) >= 7
+        if is_maze(solid) or (darker and is_maze(solid, gaps=0)):  # in any colours
             plain = ~solid & (names != _MARK)
             if (clear := plain & np.isin(names, (_DARK, _LIGHT))).any():
                 plain = clear
@@ -180,6 +205,15 @@ def _named(pixels: np.ndarray, vivid: int = 80) -> np.ndarray:
     hue = np.uint8(4) * (red > middle) + np.uint8(2) * (green > middle) + (blue > middle)
     shades = np.repeat([_NAMES.index(name) for name in ("dark", "grey", "light")], [96, 64, 96]).astype(np.uint8)
     return np.where(high - low > vivid, hue, shades[middle])
+
+
+def _with_pale(names: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    """A pale fill would pass for floor, so it gets the name of its hue."""
+    if not (blank := np.isin(names, (_LIGHT, _FLOOR))).any():
+        return names
+    paper = np.percentile(colours[blank], 50 if _FLOOR in names else 95, axis=0)
+    hues = np.where(np.ptp(colours, axis=-1) > 20, _named(colours, 0), _GREY)
+    return np.where(blank & (np.abs(colours - paper).max(-1) > 28), hues, names)
 
 
 def _main_colours(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -127,25 +127,15 @@ class Reading:
             )
         if doubts := self.doubts:
             blanks = ",".join(f"{symbol if len(symbol) <= 20 else '…'}={UNCHOSEN}" for symbol in doubts[:8])
-            layout = (
-                self.notes[: 1 + len(self._table.notes)]
-                if self._table.suspects.intersection(doubts) or self.picture or self._drawn
-                else ()
-            )
             sentences = (
                 f"Cannot tell what is meant by {listing([quote(symbol) for symbol in doubts])} in {quote(self.name)}.",
-                *layout,
+                *self.notes[: 1 + len(self._table.notes)],
                 *self.hints,
                 f'Give a legend: --legend "{blanks}" (legend="…" in Python).',
                 f"Replace each {UNCHOSEN} by {', '.join(MEANINGS)}, or a number for a terminal with that reward.",
             )
             raise Error(" ".join(sentences))
         return self.preview()
-
-    @property
-    def _drawn(self) -> bool:
-        """Whether a symbol in doubt is GridLab's own name for something, which the notes explain."""
-        return any(symbol.startswith(("▒", "entrance", "exit")) for symbol in self.doubts)
 
     @property
     def _slip(self) -> float:

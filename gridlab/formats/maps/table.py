@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from gridlab.errors import Error
 from gridlab.formats.maps.lattice import Lattice
 from gridlab.numbers import may_be_thousands, number_in
 
 EMPTY = "empty"
 """The symbol of a space, or of a cell with nothing in it."""
-MAX_SYMBOLS = 1000
+_MOST_SYMBOLS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,6 @@ class Table:
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=(*self.notes, *notes))
 
-    def placed(self, lattice: Lattice | None) -> "Table":
-        return replace(self, lattice=lattice)
-
     @cached_property
     def counts(self) -> dict[str, int]:
         return dict(zip(self.symbols, np.bincount(self.codes.ravel()).tolist(), strict=True))
@@ -57,6 +55,11 @@ def compact(codes: np.ndarray, symbols: Sequence[str]) -> tuple[np.ndarray, tupl
     kept = tuple(dict.fromkeys(symbol for symbol, here in zip(symbols, used, strict=True) if here))
     places = {symbol: place for place, symbol in enumerate(kept)}
     return np.array([places.get(symbol, 0) for symbol in symbols], np.int32)[codes], kept
+
+
+def check_symbols(count: int) -> None:
+    if count > _MOST_SYMBOLS:
+        raise Error(f"This has more than {_MOST_SYMBOLS:,} different symbols, which is too many for a map.")
 
 
 def spelled(value: float) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlab.errors import Error, counted, quote
 from gridlab.formats.maps import margins
-from gridlab.formats.maps.table import EMPTY, MAX_SYMBOLS, Table, compact, symbol_of
+from gridlab.formats.maps.table import EMPTY, Table, check_symbols, compact, symbol_of
 from gridlab.formats.separators import NAMES, separators, without_markup
 from gridlab.numbers import may_be_thousands, number_in
 from gridlab.problems.grid.layout import MAX_CELLS, check_size
@@ -24,6 +24,8 @@ def text_table(text: str, known: str = "") -> Table:
     notes: list[str] = []
     lines = margins.without_underline(margins.without_brackets(text).split("\n"))
     separator = known or separator_of(lines)
+    if not separator and all(re.search(r"[a-z]{2} [a-z]{2}", it) and margins.is_prose(it) for it in _sample(lines)):
+        raise Error(_NO_MAP)
     if not known:
         notes.append(f"Cells are separated by {NAMES[separator]}." if separator else "Each character is a cell.")
     lines, stated = margins.without_size(margins.without_titles(lines, _sample(lines), separator, notes), separator)
@@ -131,8 +133,7 @@ def _coded(lines: list[str], separator: str) -> tuple[np.ndarray, list[str], np.
         if widest * max(filled, len(lines) // 2) > room:
             raise Error(_TOO_LARGE)
         rows.append(np.fromiter(map(spellings.__getitem__, cells), np.int32, len(cells)))
-        if len(spellings) > MAX_SYMBOLS:
-            raise Error(f"This has more than {MAX_SYMBOLS:,} different symbols, which is too many for a map.")
+        check_symbols(len(spellings))
     widths = np.array([len(row) for row in rows])
     codes = np.zeros((len(rows), widest), np.int32)
     codes[np.arange(widest) < widths[:, None]] = np.concatenate(rows)

@@ -18,7 +18,7 @@ def has_header(text: str) -> Header | None:
 
 _FORMATS = (
     (re.compile(r"(?im)^[ \t]*numStates\b").search, read_listing),
-    (re.compile(r'\s*\{\s*"[^"\n]*"\s*:').match, read_json),
+    (re.compile(r'(\s*+(```|//).*+)*+\s*+\{\s*"[^"\n]*"\s*:').match, read_json),
     (has_header, read_table),
 )
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab.errors import Error, quote, unknown
 from gridlab.formats.mdps.transition_table import check_states
+from gridlab.formats.separators import without_markup
 from gridlab.mdp.lines import check_size, lines_of
 from gridlab.mdp.model import DISCOUNT, MDP
 from gridlab.mdp.names import Named, checked_names
@@ -70,7 +71,7 @@ def read_json(text: str, name: str) -> Table | None:
     None for JSON of another shape.
     """
     try:
-        given = json.loads(text, object_pairs_hook=_once_each)
+        given = json.loads(without_markup(text), object_pairs_hook=_once_each)
     except (ValueError, RecursionError) as problem:
         raise Error(f"Not valid JSON: {str(problem)[:200]}.") from None
     if not any(_KEYS.get(key.lower()) == "P" for key in given):
