@@ -156,6 +156,20 @@ def test_a_blank_rim_that_could_be_a_margin_is_asked_about(path):
         gridlab.load(path)
 
 
+@pytest.mark.parametrize("scale", [0.83, 1.1, 1.37])
+def test_a_black_frame_bounds_coloured_blocks(path, scale):
+    walls = np.random.default_rng(0).random((8, 8)) < 0.25
+    path.write_bytes(ruled(np.where(walls, "navy", "white"), width=0))
+    ImageDraw.Draw(picture := Image.open(path)).rectangle([29, 16, 270, 257], outline="black")
+    picture.resize((round(picture.width * scale), round(picture.height * scale))).save(path)
+    assert np.array_equal(gridlab.load(path, "blue=wall").walls, walls)
+
+
+def test_given_rows_and_columns_leave_out_the_margin(path):
+    path.write_bytes(drawn(blocks := maze(4, 4, 0), 12, 12, 36, scale=0.57, jpeg=40))
+    assert np.array_equal(read_map(path, grid="9x9").preview().walls, blocks)
+
+
 def test_light_blocks_on_dark_are_asked_for(path):
     path.write_bytes(drawn(maze(5, 5, 0, gaps=False), 12, 12, 30, "white", "black"))
     assert read_map(path).doubts == ("dark", "light")

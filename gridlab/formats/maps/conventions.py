@@ -19,11 +19,11 @@ def moving_ai_table(text: str) -> Table | None:
     before, lines = text[: header.start()].strip(), margins.without_brackets(text[header.end() :]).split("\n")
     if before and not all(map(margins.is_prose, before.split("\n"))):
         raise Error(f"{quote(before)} stands above the Moving AI header. Remove it, or keep one map in each file.")
-    margins.check_skipped(before.splitlines(), lines)
+    notes = ["It has a Moving AI header.", *margins.skipped(before.splitlines(), lines)]
     sizes = [re.search(rf"{key}\W+(\d+)", header[0], re.I) for key in ("height", "width")]
     separator = separator_of(lines)
     lines = [line for line in lines if not margins.is_blank(line, separator)]
-    table = rows_table(lines, separator, ["It has a Moving AI header."], tuple(int(it[1]) for it in sizes if it))
+    table = rows_table(lines, separator, notes, tuple(int(it[1]) for it in sizes if it))
     return table.meaning(
         {symbol: _MOVING_AI[symbol.lower()] for symbol in table.symbols if symbol.lower() in _MOVING_AI}
     )

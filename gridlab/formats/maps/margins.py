@@ -98,7 +98,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, notes: l
         return bool(separator) and words and (separator != " " or len(set(cells)) < len(cells))
 
     if first < past:
-        check_skipped(around, lines[first:past], like_a_row)
+        _check_skipped(around, lines[first:past], like_a_row)
     for where, margin in (("above", lines[:first]), ("below", lines[past:])):
         if prose := [line.strip(' \t"' + separator) for line in margin if not is_blank(line, separator)]:
             notes.append(f"The text {where} the map is skipped: {quote(' / '.join(prose))}.")
@@ -107,7 +107,7 @@ def without_titles(lines: list[str], sample: list[str], separator: str, notes: l
     return lines[first:past]
 
 
-def check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str], bool] = lambda line: False) -> None:
+def _check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str], bool] = lambda line: False) -> None:
     """Only a few lines of prose may be left out: anything more could change what the file means."""
     for line in skipped:
         numeric = [number_in(word) is not None for word in re.findall(r"[^\s,;|:()\[\]]+", line[:300])]
@@ -125,7 +125,7 @@ def check_skipped(skipped: list[str], kept: list[str], like_a_row: Callable[[str
 
 def skipped(around: list[str], kept: list[str]) -> list[str]:
     """The note on text around a map, if it may be left out."""
-    check_skipped(around, kept)
+    _check_skipped(around, kept)
     return [f"The text around the map is skipped: {quote(' / '.join(map(str.strip, around)))}."] * bool(around)
 
 

@@ -111,7 +111,8 @@ class _Drawing:
             level[band] = away @ (ink - paper) / span**2
             off[band] = np.einsum("ijk,ijk->ij", away, away) - (level[band] * span) ** 2
         # A thin line that falls between two pixels is only half as strong in each.
-        masks = [(level > 0.4) & (off < 70**2), (level <= 0.4) & (off < 70**2)]
+        frames = (level > 0.4) & (np.ptp(self.pixels, axis=-1) < 30) if np.ptp(ink) > 60 else False  # black round blue
+        masks = [(level > 0.4) & (off < 70**2) | frames, (level <= 0.4) & (off < 70**2)]
         return [Walls(mask) for mask in masks[:: 1 if ink.sum() < paper.sum() else -1]], off > 40**2
 
     def _find(self, kind: str, side: int, drawn: bool) -> tuple[Walls, Lattice] | None:
@@ -149,7 +150,7 @@ class _Drawing:
             top, bottom, left, right = (round(lines[end]) for lines in (ruled.rows, ruled.columns) for end in (0, -1))
             return self._inks[0][0], Lattice.even((slice(top, bottom), slice(left, right)), grid.shape, bool(thin))
         framed = [walls for walls in self._inks[0] if walls.frame] or self._inks[0][:1]
-        if found := self._find("", 1, True):
+        if (found := self._find("", 1, True)) and found[0].frame not in (None, self.whole):  # or else it has margins
             framed = [found[0]]
         walls = framed[0]
         return walls, walls.given(walls.frame or self.whole, (grid.shape[0], grid.shape[1]), thin)
