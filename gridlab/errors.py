@@ -43,6 +43,8 @@ def counted(number: int, noun: str) -> str:
 def unknown(kind: str, word: object, known: Iterable[str]) -> str:
     """The message for a name that is not among the known ones, with the nearest if one is close."""
     by_case = {name.lower(): name for name in known}
-    near = get_close_matches(str(word)[:80].lower(), by_case, n=1)
+    typed = str(word)[:80].lower()
+    begun = [name for name in by_case if typed.startswith(f"{name}-")]  # 'double-q-learning' is not 'q-learning'
+    near = get_close_matches(typed, begun, n=1) or get_close_matches(typed, by_case, n=1)
     hint = f"Did you mean {quote(by_case[near[0]])}?" if near else f"Known: {listing([*by_case.values()], most=24)}."
     return f"Unknown {kind} {quote(word)}. {hint}"

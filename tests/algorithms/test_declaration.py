@@ -46,3 +46,8 @@ def test_every_default_is_allowed_and_every_setting_has_help():
         for setting in algorithm.settings:
             assert setting.check(setting.default) == setting.default
             assert setting.help.endswith(".")
+
+
+def test_a_longer_name_is_led_to_the_one_that_it_begins_with():
+    with pytest.raises(gridlab.Error, match="Did you mean 'double-q'"):
+        gridlab.run("lecture", "double-q-learning")
