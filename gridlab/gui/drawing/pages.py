@@ -194,14 +194,16 @@ def _grid_drawing(
     def draw(painter: QPainter) -> None:
         for place, (title, shot) in enumerate(shots.items()):
             left, top = place % across * block.width(), place // across * block.height()
-            area = shown = QRectF()
+            area, shown, grids = QRectF(), QRectF(), []
             for k, layer in enumerate(layers[title]):
                 box = QRectF(QPointF(left + k % wide * panel.width(), top + caption + named), panel)
                 box.translate(0, k // wide * (panel.height() + named))
                 at = Geometry.fitted(shape, margins.grid_area(box, shape, _TEXT, False))
                 area, shown = area.united(at.area), shown.united(at.shown)
-                draw_layer(painter, replace(at, layer=layer, beside=layers[title]), shot)
+                grids.append(replace(at, layer=layer, beside=layers[title]))
             glyphs.write(painter, QRectF(area.x(), top + 4, area.width(), caption), title, _TEXT * 1.1, theme.ink)
+            for at in grids:
+                draw_layer(painter, at, shot)
             if shot.route or by_move:
                 below = QRectF(left, top + block.height() - foot - 6, block.width(), foot)
                 draw_footnote(painter, below, shot, view, _TEXT, theme, by_move)
