@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.process import RUNNING_SUMS
 from gridlab.engine.task import Policy, Task
@@ -18,6 +19,7 @@ from gridlab.mdp.features import check_features
 from gridlab.mdp.model import MDP
 from gridlab.notebook import Pictured
 from gridlab.runs import diagnoses, retrace, snapshot
+from gridlab.runs.actors import Earned, earnings_chart
 from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
@@ -185,6 +187,11 @@ class _Curves(dict[str, np.ndarray]):
     def __init__(self, usual: dict[str, np.ndarray], run: Run) -> None:
         super().__init__(usual)
         self._run, self.further = run, run.algorithm.further_curves
+        self.further += ("policy_value",) * isinstance(run.process, ActorLearner)
+
+    @cached_property
+    def earned(self) -> Earned:
+        return Earned.retraced(self._run)
 
     @cached_property
     def measured(self) -> Run:
@@ -193,11 +200,13 @@ class _Curves(dict[str, np.ndarray]):
     @cached_property
     def whole(self) -> dict[str, np.ndarray]:
         table = self.measured.curves.table(self._run.now.iteration)[1]
-        return {**self, **{name: table[name] for name in self.further}}
+        return {**self, **{name: table[name] if name in table else self[name] for name in self.further}}
 
     def __missing__(self, name: str) -> np.ndarray:
         if name not in self.further:
             raise KeyError(name)
+        if name == "policy_value":
+            return self.earned.at(self._run.curves.table(self._run.now.iteration)[0])
         return self.whole[name]
 
     def __contains__(self, name: object) -> bool:
@@ -226,6 +235,10 @@ class RunResult(Result):
         self.cuts = run.process.cuts
         self.weights: np.ndarray | None = getattr(run.process, "weights", None)
         """With features: [feature], or for a control method [feature, action]."""
+        actor = run.process if isinstance(run.process, ActorLearner) else None
+        self.actor_weights = actor.theta if actor and not actor.tabular else None
+        """Of an actor with features: θ, as [feature, action]. `weights` are then its critic's."""
+        self.all_preferences = actor.preferences() if actor else None
         self.stopped = run.stopped
         self.error = run.process.error()[0]
         self.curve_index, curves = run.curves.table(now.iteration)
@@ -241,10 +254,15 @@ class RunResult(Result):
     def policy_value(self) -> float:
         return self._run.policy_value()
 
+    @property
+    def preferences(self) -> np.ndarray:
+        """An actor's h(s, a), shaped like `q`. `policy` is their softmax."""
+        return self._laid_out(self.all_preferences, np.nan)
+
     @cached_property
     def features(self) -> np.ndarray:
         """Shaped like `values` with one more axis, so that `features @ weights` gives the estimates."""
-        x = self._linear.basis.x
+        x = self._run.process.x if self.actor_weights is not None and hasattr(self, "_run") else self._linear.basis.x
         check_features(x.total, x.total * self.mdp.states)
         return self.mdp.laid_out(x.matrix().toarray(), self.shown_layer)
 
@@ -284,6 +302,8 @@ class RunResult(Result):
         """One of its curves, for `gridlab.picture`."""
         if metric not in self.curves:
             raise Error(unknown("curve", metric, [*self.curves, *getattr(self.curves, "further", ())]))
+        if metric == "policy_value" and isinstance(self.curves, _Curves):
+            return ShownChart(**vars(earnings_chart([("", self.curves.earned)])))
         track = self.track if metric in self.track.curves else Track.of(self.curves.measured)
         return ShownChart(**vars(curve_chart([track], metric)))
 

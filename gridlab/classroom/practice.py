@@ -5,10 +5,12 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
+from gridlab.classroom.practice_actor import of_actor
 from gridlab.classroom.practice_backups import of_backup
 from gridlab.classroom.practice_question import Digits, Question
 from gridlab.classroom.practice_samples import of_sample
 from gridlab.classroom.teaching import teaches
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import EVALUATION, IMPROVEMENT, blank_tape, latest_updates
@@ -106,11 +108,16 @@ def pose(before: Run, after: Run, u: np.void) -> Question | None:
 
     def written(more: int) -> Question | None:
         digits = Digits(more)
+        if isinstance(after.process, ActorLearner):
+            return of_actor(after.process, u, digits)
         return of_sample(before, after, u, digits) if told.learned else of_backup(before, after, u, digits, told)
 
-    if (exact := written(12)) is None or not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):
+    if (exact := written(12)) is None:
         return None
-    slack = math.inf if exact.choices else 0.01 * min(abs(new), abs(new - u["old"]))
+    old, new = (u["old"], new) if math.isnan(exact.answer) else (exact.old, exact.answer)
+    if not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):
+        return None
+    slack = math.inf if exact.choices else 0.01 * min(abs(new), abs(new - old))
     question = next((one for one in map(written, (0, 2, 4, 8)) if one and abs(one.result - new) <= slack), exact)
     question.answer, question.step, question.worked = new, after.now.step, told
     return question

@@ -9,6 +9,7 @@ from gridlab.classroom import drafts, questions
 from gridlab.classroom.document import Grids, Heading, Paragraph, Part
 from gridlab.classroom.fine_print import acts_by_behaviour
 from gridlab.classroom.papers import Paper, paper_for
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.planner import Improving
 from gridlab.errors import Error
@@ -106,6 +107,8 @@ def worksheet(run: Run, count: int | None = None, keep_start: bool = False, stud
         raise Error("A worksheet needs a built-in algorithm, since a student's updates are not recorded.")
     if "init" not in settings:
         raise Error(f"{algorithm.title} solves its whole model at once, which is too much for a worksheet.")
+    if isinstance(run.process, ActorLearner):
+        raise Error(f"A worksheet is about a table of values. Use practice mode for the actor of {algorithm.title}.")
     if isinstance(run.process, LinearLearner):
         raise Error("A worksheet is about a table of values. Set features to table, or use practice mode for weights.")
     paper = paper_for(run.task)

@@ -51,7 +51,7 @@ def _algorithms() -> str:
 @terminal.file_option("--curves", "Write the curves as CSV, a line for each sweep or episode.")
 @terminal.file_option("--curves-by-move", "Write the reward, the total reward and the regret after each move as CSV.")
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
-@terminal.file_option("--plot", "Draw the error curve: .png, .svg or .pdf.")
+@terminal.file_option("--plot", "Draw the error curve, or an actor's policy value: .png, .svg or .pdf.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
 @terminal.file_option("--html", "Write a web page that plays the run and explains its updates.")
 @terminal.file_option("--backup", "Draw the backup diagram of the last update.")
@@ -80,7 +80,8 @@ def command(world: str, algorithm: str, **options: Any) -> None:
 
         style = terminal.style(options)
         if options["plot"]:
-            outputs.write(options["plot"], lambda path: figures.picture(result.chart(), path, **style))
+            chart = result.chart("policy_value" if "policy_value" in result.curves else "rms_error")
+            outputs.write(options["plot"], lambda path: figures.picture(chart, path, **style))
         if options["backup"]:
             outputs.write(options["backup"], lambda path: figures.picture(result, path, "backup", **style))
         shown = terminal.in_layer(result, options)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.tape import (
     ESTIMATED,
@@ -14,6 +15,7 @@ from gridlab.engine.tape import (
     moves_between,
 )
 from gridlab.errors import counted, listing
+from gridlab.explain.actor import add_actor
 from gridlab.explain.expected import explain_expected
 from gridlab.explain.explanation import Explanation
 from gridlab.explain.linear import rule_of
@@ -63,6 +65,8 @@ def explain(run: Run, state: int | None = None, shift: int = 0, whole_sweep: boo
 def explain_update(run: Run, update: np.void) -> Explanation:
     """One update from `latest_updates(run.process.tape)`."""
     explanation = (explain_sampled if update["form"] in (SAMPLED, TRACED) else explain_expected)(run, update)
+    if isinstance(run.process, ActorLearner):
+        add_actor(explanation, run, update)
     explanation.update, explanation.learned = update.copy(), update["form"] in (SAMPLED, TRACED)
     return explanation
 

@@ -5,8 +5,10 @@ import re
 import numpy as np
 
 from gridlab.engine import tape
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.errors import counted
+from gridlab.explain.actor import actor_rule
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, name, sign
 from gridlab.runs.run import Run
@@ -20,6 +22,8 @@ _MOST_ENTRIES = 4_000_000
 def rule_of(run: Run, update: np.void | None = None) -> str:
     """With features it is a rule for the weights. The gradient of w·x(S) is x(S)."""
     rule = (update is not None and run.algorithm.variant(update)) or run.algorithm.rule
+    if isinstance(run.process, ActorLearner):
+        rule = actor_rule(run.process, rule)
     if not isinstance(run.process, LinearLearner):
         return rule
     rule = re.sub(r"^V\(S\) ← V\(S\)(.*)", r"w ← w\1·x(S)", rule)

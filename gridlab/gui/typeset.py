@@ -39,7 +39,7 @@ def formula(text: str) -> str:
     """Lines break between terms, not within short brackets, and single letters lean."""
     text = re.sub(r"\[[^\[\]]{1,32}\]|\([^()]{1,18}\)|[=←+−] ", lambda part: part[0].replace(" ", "\u00a0"), text)
     text = html.escape(text, quote=False)
-    text = re.sub(r"(?<![A-Za-z\d&#])([A-Za-zαγδπρκτ]\u0302?)(?![A-Za-z])", r"<i>\1</i>", text)
+    text = re.sub(r"(?<![A-Za-z\d&#])([A-Za-zαβγδθπρκτ]\u0302?)(?![A-Za-z])", r"<i>\1</i>", text)
     # A word joiner keeps a minus with its number, and a bracket with its factor.
     return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED)
 
@@ -85,7 +85,7 @@ class _Setter:
             roles.append(str(found.lastgroup).replace("next", "next value"))
             return _OPEN + found[0] + _CLOSE
 
-        text = formula(_IN_A_RULE.sub(mark, rule))
+        text = formula(_IN_A_RULE.sub(mark, rule)).replace("\n", "<br>")
         return self._unmarked(
             text, [(f'<span style="color: {colour_of(role, self._theme)}">', "</span>") for role in roles]
         )

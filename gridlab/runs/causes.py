@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
@@ -80,6 +81,8 @@ def _main_cause(run: Run) -> Diagnosis | None:
     ]
     if isinstance(process, LinearLearner):  # the others go by each state's own start value and updates
         measures = [_features, _cuts, _off_the_route, _noise] * (not (process.fits and process.fits.diverges))
+    if isinstance(process, ActorLearner):
+        measures = [_following_the_actor]
     for measure in measures:
         if cause := measure(run, process, shares):
             return cause
@@ -93,6 +96,18 @@ def _features(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     share = percent((split.features / split.error) ** 2)
     text = f"Of the squared error, {share} is what these features cannot say. No more learning will remove that."
     return Diagnosis(text, None, Cure("Use a table", {"features": "table"}))
+
+
+def _following_the_actor(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """A critic heads for the values of the actor's policy, and so nears the optimum only as that does."""
+    try:
+        goal = exact.evaluate(process.mdp, process.choices(None)[1], run.task.check).values
+    except Error:
+        return Diagnosis("V follows the actor's policy, which takes too long to finish for its values to be solved.")
+    part, rest = (figure(size_of((goal - other)[process.counted])) for other in (process.truth, process.values))
+    return Diagnosis(
+        f"V follows the actor's policy: its true values are {part} from the optimum, and V is {rest} from them."
+    )
 
 
 def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner, NotCovered
 from gridlab.engine.planner import Planner
@@ -94,7 +95,9 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         return
     mdp, sampled = process.mdp, not len(process.script)
     grown = process.overflowed or process.error()[1] > 1e6 * _natural_size(run)
-    if grown and isinstance(process, LinearLearner):
+    if grown and isinstance(process, ActorLearner) and not abs(process.error()[1]) > 1e6 * _natural_size(run):
+        yield Diagnosis("The actor's step overflowed.", None, Cure("Put β on auto", {"beta": "auto"}))
+    elif grown and isinstance(process, LinearLearner):
         yield from filter(None, [growing(process)])
     elif grown:
         alpha = _plain(settings.maybe(ALPHA))
@@ -146,6 +149,9 @@ def _of_cuts(run: Run, process: Learner) -> Diagnosis:
     text = f"{process.cuts:,} of {counted(run.now.iteration, 'episode')} cut{at}."
     longer = Cure("Allow longer episodes", {"max_episode_steps": 10 * process.longest})
     cure = longer if sampled and mdp.terminal.any() else None
+    if isinstance(process, ActorLearner) and process.algorithm.returns:
+        tail = "were completed with estimates" if process.has_critic else "lack the later rewards"
+        return Diagnosis(f"{text} Their returns {tail}, which biases the actor's steps.", None, cure)
     if (moved := process.moved_by_cuts()) is None:
         return Diagnosis(f"{text} This method builds on its estimates anyway, so that adds no bias.", None, cure)
     moved = np.where(process.counted, moved, 0)

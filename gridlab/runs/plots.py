@@ -12,6 +12,7 @@ from gridlab.engine.features.learner import LinearLearner
 from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.numbers import number_in
+from gridlab.runs.actors import Earned, earnings_chart
 from gridlab.runs.retrace import CellStory
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
@@ -48,6 +49,7 @@ class Track:
     """The true value of the starts, with its name: what a return can be compared with."""
     latest: dict[str, float] = field(default_factory=dict)
     """The step and the running sums now, which may be within an episode."""
+    earned: Earned | None = None
 
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
@@ -69,11 +71,13 @@ class Track:
             known = np.flatnonzero(~np.isnan(curves["rms_error"]))
             known = known[:: len(known) // most + 1]
             table = index[known], {name: curve[known] for name, curve in curves.items()}
-        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest)
+        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest, Earned.of(run))
 
 
 def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_move: bool = False) -> Chart:
     """One metric of each run that has it. Planners side by side are placed by the backups that they spent."""
+    if metric == "policy_value":
+        return earnings_chart([(track.label, track.earned) for track in tracks])
     units = {track.units[:2] for track in tracks}
     planners = tracks[0].kind == "planning"
     # A student's code counts no backups, so beside it all are placed by their sweeps or episodes.

@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 from gridlab import jit
 from gridlab.algorithms import find
+from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.process import Algorithm, Moment, copied
 from gridlab.engine.settings import GAMMA, LIMITS
 from gridlab.engine.tape import NEVER, blank_tape, erase, erase_updates
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.runs.curves import Curves
+from gridlab.runs.earnings import MOST_WATCHED, Earnings
 from gridlab.runs.history import Checkpoint, Event, History
 from gridlab.setting import Settings
 
@@ -50,6 +52,8 @@ class Run:
         if self.further:
             self.process.measure_further()
         self.curves = Curves(self.process.curves, [0, self.process.error()[0]])
+        watched = self.rewindable and isinstance(self.process, ActorLearner) and task.mdp.states <= MOST_WATCHED
+        self.earnings = Earnings(self.process, dense=100) if watched else None
         self.history = History()
         self.horizon = self.now
         """The furthest moment so far."""
@@ -173,6 +177,7 @@ class Run:
             iteration = iteration if final else last_stretch
             if since > now.step + 1:  # what is on the tape would pass for the latest
                 erase_updates(self.process.tape)
+        iteration = min(iteration, self.earnings.due) if self.earnings else iteration
         points = self.process.advance(Moment(step, iteration, goal.round))
         done, seconds = self.now, time.perf_counter() - started
         self.curves.extend(points, done.iteration)
@@ -189,6 +194,8 @@ class Run:
             jit.hurry()
         if self.rewindable and self.history.due(done, seconds):
             self.history.keep(self._checkpoint())
+        if self.earnings:
+            self.earnings.note(self.process, done.iteration)
 
     def _checkpoint(self) -> Checkpoint:
         return Checkpoint(self.now, self._applied, copied(self.process.memory))
@@ -271,6 +278,8 @@ class Run:
         self.history.events.append(event)
         self._applied += 1
         self.curves.truncate(self.now.iteration)
+        if self.earnings:
+            self.earnings.truncate(self.now.iteration)
         self.horizon = self.now
 
     def _next_event(self) -> int:

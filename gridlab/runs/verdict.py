@@ -9,6 +9,7 @@ from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Planner
 from gridlab.engine.settings import INIT, THETA
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import extended
+from gridlab.runs.actors import about_actor
 from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause, size_of
 from gridlab.runs.features import split_error
 from gridlab.runs.run import Run
@@ -30,7 +31,7 @@ def verdict(run: Run) -> list[str]:
         sentences.append("The values are still those of the policy before that pass.")
     if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis
         sentences.append(cause.text)
-    return list(filter(None, [*sentences, _earnings(run)]))
+    return list(filter(None, [*sentences, _earnings(run), about_actor(run)]))
 
 
 def _distance(run: Run) -> str:

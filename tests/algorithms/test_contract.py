@@ -49,6 +49,8 @@ VARIANTS = [
     ("off-policy-mc-control", {"exploration": "ucb", "init": 2}),
     ("mc-control", {"epsilon": 0.8, "epsilon_decay": 0.7, "epsilon_min": 0.2}),
     ("r-max", {"m": 1, "r_max": 2, "gamma": 1}),
+    ("reinforce", {"baseline": "none", "beta": 0.3}),
+    ("actor-critic", {"features": "tiles", "first_policy": "painted"}),
 ]
 every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=str)
 

@@ -64,6 +64,11 @@ def by_hand(question, space):
     given = {one.name: number(one.text) for one in question.given}
     rows = [{one.name: one.text for one in row} for row in question.table]
     rule, story = question.posed().rule, " ".join(question.story)
+    if "β" in given:
+        olds = [value for name, value in given.items() if name.startswith("old")]
+        delta = given.get("G", given.get("R")) + given.get("γ", 0) * given.get("V(S′)", 0) - sum(olds[1:])
+        chance = next(value for name, value in given.items() if name.startswith("π"))
+        return olds[0] + given["β"] * given["γᵗ"] * delta * (1 - chance) * given.get("x(S)", 1)
     if rows and "r" in rows[0]:
         q, new = backup_by_hand(question, given, rows)
         return max(question.choices, key=lambda name: q[space.sign(name)]) if question.choices else new
@@ -97,6 +102,7 @@ CASES = [(name, {}) for name in catalogue()] + [
     ("mc-control", {"max_episode_steps": 3}),
     ("sarsa", {"max_episode_steps": 3}),
     ("n-step-sarsa", {"n": 9}),
+    ("reinforce", {"baseline": "none"}),
 ]
 
 
@@ -115,7 +121,8 @@ def test_what_is_shown_leads_to_the_update(world, algorithm, settings):
         assert all(step.result is None for step in (*hint.steps, *(one.step for one in hint.options)))
         assert not any([hint.facts, hint.remarks, hint.diagram, *(one.winner for one in hint.options)])
         if not question.choices:
-            assert mine == pytest.approx(question.worked.update["new"], rel=0.011)
+            made = question.worked.steps[-1].result.value if "β" in hint.rule else question.worked.update["new"]
+            assert mine == pytest.approx(made, rel=0.011)
             assert question.answer not in (0, question.old)
 
 

@@ -13,7 +13,9 @@ from tests.classroom.by_hand import Student, grid, number, said, table
 from tests.classroom.test_worksheets import EPISODE, run_of
 
 WORLDS = ["lecture", "cliff", "random-walk", "racing-car"]
-LEARNERS = [name for name, one in catalogue().items() if one.learns and name != "r-max"]
+LEARNERS = [
+    name for name, one in catalogue().items() if one.learns and name != "r-max" and "policy" not in one.estimates
+]
 PLANNERS = [name for name, one in catalogue().items() if not one.learns]
 
 

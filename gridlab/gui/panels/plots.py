@@ -133,6 +133,8 @@ class Plots(QWidget):
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
             predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]
+        if frame.tracks and all(track.earned for track in frame.tracks):
+            metrics = ["policy_value", "return"][: 1 if len(frame.tracks) > 1 else 2]
         smoothing = self.smoothing.currentData()
         binned = max((int(track.iterations[1]) for track in frame.tracks if len(track.iterations) > 1), default=1)
         remark = f"Each point is a mean of {binned:,}." * (binned > smoothing and "return" in known)

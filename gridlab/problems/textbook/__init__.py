@@ -12,6 +12,7 @@ from gridlab.problems.textbook import (
     racing_car,
     recycling_robot,
     river_swim,
+    short_corridor,
     student,
 )
 
@@ -28,4 +29,5 @@ PROBLEMS = {
     "blackjack": blackjack.PROBLEM,
     "random-walk-1000": long_walk.PROBLEM,
     "baird": baird.PROBLEM,
+    "short-corridor": short_corridor.PROBLEM,
 }
