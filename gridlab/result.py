@@ -262,7 +262,8 @@ class RunResult(Result):
     @cached_property
     def features(self) -> np.ndarray:
         """Shaped like `values` with one more axis, so that `features @ weights` gives the estimates."""
-        x = self._run.process.x if self.actor_weights is not None and hasattr(self, "_run") else self._linear.basis.x
+        actor = getattr(getattr(self, "_run", None), "process", None)
+        x = actor.x if isinstance(actor, ActorLearner) and not actor.tabular else self._linear.basis.x
         check_features(x.total, x.total * self.mdp.states)
         return self.mdp.laid_out(x.matrix().toarray(), self.shown_layer)
 

@@ -33,6 +33,7 @@ def add_actor(told: Explanation, run: Run, u: np.void) -> None:
     """To the explanation of the critic's part."""
     process, state = run.process, int(u["state"])
     assert isinstance(process, ActorLearner)
+    told.facts, signal = [], "δ" if process.has_critic else "G"
     if not process.has_critic:
         _only_the_return(told)
     if (step := actor_step(process.tape, u, len(process.mdp.actions))) is None:
@@ -41,17 +42,17 @@ def add_actor(told: Explanation, run: Run, u: np.void) -> None:
     if process.has_critic and not any(one.symbol == "δ" for one in told.steps):
         error = plus(Number(u["target"], "target"), less=Number(u["old"], "estimate", state))
         told.steps.append(Step("δ", error, Number(step.delta, "result")))
-    told.facts = [("β", figure(step.beta)), ("γᵗ", figure(step.discount))]
     if len(step.offered) == 1:
         told.remarks.append("There is only one action here, so the actor has nothing to learn.")
         return
+    size = times(Number(step.beta, "step size"), Number(step.discount, "weight"), Number(step.delta, "error"))
+    told.steps.append(Step(f"β·γᵗ·{signal}", size, Number(step.size, "result")))
     told.steps += (_line(process, state, step, *place) for place in _moved_most(step))
     if (count := len(step.x) * len(step.offered)) > _SHOWN:
         what = "preferences" if process.tabular else "weights"
         told.remarks.append(f"The actor has {count:,} {what} here, of which {_SHOWN} are shown.")
     if run.settings["beta"] == "auto":
-        size = f"{figure(process.reach)} over the largest recent |{'δ' if process.has_critic else 'G'}|"
-        told.remarks.append(f"On auto, β is {size}.")
+        told.remarks.append(f"On auto, β is {figure(process.reach)} over the largest recent |{signal}|.")
     told.choice = _chances(process, state, step)
 
 
@@ -61,7 +62,7 @@ def _only_the_return(told: Explanation) -> None:
     if isinstance(G.formula, Sum) and any(number.role == "next value" for number in G.numbers()):
         G = replace(G, formula=plus(*G.formula.terms[:-1]))
     cut = "The episode was cut"
-    told.steps, told.facts = [G], []
+    told.steps = [G]
     told.remarks = [f"{cut}, so G lacks the later rewards." if it.startswith(cut) else it for it in told.remarks]
 
 
@@ -78,8 +79,7 @@ def _moved_most(step: ActorStep) -> list[tuple[int, int]]:
 
 def _line(process: ActorLearner, state: int, step: ActorStep, feature: int, action: int) -> Step:
     share = plus(Number(action == step.action, "weight"), less=Number(step.chances[0, action], "weight"))
-    factors: list[Formula] = [Number(step.beta, "step size"), Number(step.discount, "weight")]
-    factors += [Number(step.delta, "error"), share, *[Number(step.x[feature], "feature")] * (not process.tabular)]
+    factors = [Number(step.size, "error"), share, *[Number(step.x[feature], "feature")] * (not process.tabular)]
     before, after = step.theta[:, feature, action]
     name = parameter_name(process, state, step.which[feature], action)
     return Step(name, plus(Number(before, "parameter"), times(*factors)), Number(after, "result"), assigns=True)

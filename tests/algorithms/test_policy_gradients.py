@@ -63,9 +63,9 @@ def test_a_cut_return_ends_on_the_baseline_or_on_nothing():
     assert with_one.preferences[0, 0, 1] == (1 + 0.5 * 4 - 4) / 2
     without = gridlab.start(LINE, "reinforce", baseline="none", beta=1, init=4, replay=cut).finish()
     assert without.explain().working == [
-        "G = 1",
-        "h(0,0,←) ← 0 + 1·1·1·[0 − 0.5] = −0.5",
-        "h(0,0,→) ← 0 + 1·1·1·[1 − 0.5] = 0.5",
+        "G = 1", "β·γᵗ·G = 1·1·1 = 1",
+        "h(0,0,←) ← 0 + 1·[0 − 0.5] = −0.5",
+        "h(0,0,→) ← 0 + 1·[1 − 0.5] = 0.5",
     ]
     assert "lack the later rewards" in without.result().summary
 
@@ -137,7 +137,11 @@ def test_figure_13_2():
     fast, slow = (line.y for line in comparison.chart().series)
     assert -100 < fast[1] == slow[1] < -65
     assert fast[140:160].mean() > -14
-    assert -50 < slow[140:160].mean() < -25
+    gap, expected = math.log(0.05 / 0.95), []
+    for _ in range(1000):  # both weights go up the exact gradient
+        expected.append(corridor_value(logistic(gap)))
+        gap += 2 * 2**-13 * (corridor_value(logistic(gap + 1e-6)) - expected[-1]) / 1e-6
+    assert_allclose(slow[1:].reshape(10, 100).mean(1), np.reshape(expected, (10, 100)).mean(1), rtol=0.1)
     assert -12.3 < fast[900:].mean() < -11.3
     assert -13.5 < slow[900:].mean() < -11.5
 
@@ -177,7 +181,7 @@ def test_the_watched_curve_follows_rewinding_and_edits():
 
 def test_a_large_world_is_solved_seldom():
     run = finished(
-        gridlab.World.empty(50, 50).paint((0, 0), gridlab.Tile(1, True)),
+        gridlab.World.empty(50, 50).paint((0, 0), gridlab.Tile(reward=1, terminal=True)),
         "actor-critic",
         episodes=25,
         max_episode_steps=5,
@@ -189,9 +193,9 @@ def test_explain_gives_both_updates_and_the_chances():
     told = gridlab.start(LINE, "actor-critic", alpha=0.5, beta=0.25, replay=THERE_AND_BACK).step("move", 2).explain()
     assert told.working == [
         "V(0,1) ← 0 + 0.5·[2 + 0.5·0.5 − 0] = 1.125",
-        "δ = 2.25 − 0 = 2.25",
-        "h(0,1,→) ← 0 + 0.25·0.5·2.25·[0 − 0.5] = −0.1406",
-        "h(0,1,←) ← 0 + 0.25·0.5·2.25·[1 − 0.5] = 0.1406",
+        "δ = 2.25 − 0 = 2.25", "β·γᵗ·δ = 0.25·0.5·2.25 = 0.2812",
+        "h(0,1,→) ← 0 + 0.2812·[0 − 0.5] = −0.1406",
+        "h(0,1,←) ← 0 + 0.2812·[1 − 0.5] = 0.1406",
     ]
     assert told.choice.rows[told.choice.taken] == ["←", "0", "0.5", "0.1406", f"{logistic(0.28125):.4f}"]
 
@@ -201,7 +205,7 @@ def test_explain_gives_each_weight():
     stepper = gridlab.start(LINE, "actor-critic", features=shared, beta=0.25, replay=THERE_AND_BACK).step("move")
     told = stepper.explain()
     assert "w₁ ← 0 + 0.1·1·2 = 0.2" in told.working
-    assert told.working[-1] == "θ₁(→) ← 0 + 0.25·1·1·[1 − 0.5]·2 = 0.25"
+    assert told.working[-1] == "θ₁(→) ← 0 + 0.25·[1 − 0.5]·2 = 0.25"
     assert told.rule == "w ← w + α·[R + γ·V(S′) − V(S)]·x(S)\nθ(a) ← θ(a) + β·γᵗ·δ·[1(a = A) − π(a | S)]·x(S)"
 
 

@@ -16,8 +16,8 @@ from gridlab.mdp.features import Features, active, add, dot
 from gridlab.mdp.sampling import pick, uniform
 
 STRIDE = record_type("held", "beta reach largest discount")
-"""`held` is the state whose chances are at hand, or -1. A `beta` of 0 stands for `reach` / `largest`, the largest recent
-|δ|. `discount` is the latest γᵗ."""
+"""`held` is the state whose chances are at hand, or -1. A `beta` of 0 stands for `reach` / `largest`, the largest
+recent |δ|. `discount` is the latest γᵗ."""
 _FADING = 0.999
 """What each update leaves of the largest |δ|."""
 _LARGEST = 1e100

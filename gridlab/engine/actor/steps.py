@@ -22,6 +22,10 @@ class ActorStep(NamedTuple):
     theta: np.ndarray
     """[before or after, active feature, action]"""
 
+    @property
+    def size(self) -> float:
+        return self.beta * self.discount * self.delta
+
 
 def actor_step(tape: Tape, update: np.void, actions: int) -> ActorStep | None:
     """None if it made none, or later terms have taken the place of its own."""

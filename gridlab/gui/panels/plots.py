@@ -129,7 +129,7 @@ class Plots(QWidget):
 
     def _curves(self, frame: Frame) -> tuple[list[Chart], str]:
         known = {metric for track in frame.tracks for metric in track.curves}
-        metrics = [metric for metric in ("delta", "return", "length", "rms_error") if metric in known]
+        metrics: list[str] = [metric for metric in ("delta", "return", "length", "rms_error") if metric in known]
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
             predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]

@@ -1,8 +1,8 @@
 """The short corridor with switched actions: Sutton and Barto, Example 13.1.
 
 Each move costs 1, and in the second state left and right are swapped. The three states have the same one feature, so a
-policy over it must act alike in all. The best such policy goes right with chance 2 − √2. The problem's own policy, which
-an actor begins with, is ε-greedy for left with ε = 0.1.
+policy over it must act alike in all. The best such policy goes right with chance 2 − √2. The problem's own policy,
+which an actor begins with, is ε-greedy for left with ε = 0.1.
 """
 
 from gridlab.mdp.model import MDP
