@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.actor.steps import ActorStep, actor_step
-from gridlab.explain.arithmetic import Formula, Number, Step, Sum, plus, times
+from gridlab.explain.arithmetic import Number, Step, Sum, plus, times
 from gridlab.explain.explanation import Choice, Explanation, sign
 from gridlab.runs.run import Run
 from gridlab.wording import figure, lowered

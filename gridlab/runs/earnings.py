@@ -22,6 +22,7 @@ class Earnings:
     def __init__(self, process: Process, dense: int) -> None:
         self._dense, self._least = dense, max(process.mdp.states // _STATES_AN_EPISODE, 1)
         self._points = {0: process.policy_value()}
+        best_alike(process)  # now, so that no frame waits for it
         self.due = self._least
         """The next episode that gets a point."""
 
@@ -70,10 +71,10 @@ def _searched(process: ActorLearner) -> BestAlike | None:
         value = exact.earned(mdp, np.tile([1 - chance, chance], (mdp.states, 1)), process.starts, process.task.check)
         return math.inf if math.isnan(value) else -value
 
-    coarse = min(np.linspace(0, 1, 41), key=loss)
+    coarse = min(np.linspace(0, 1, 21), key=loss)
     if not math.isfinite(loss(coarse)):
         return None
     with np.errstate(all="ignore"):
-        fine = minimize_scalar(loss, bounds=(max(coarse - 0.025, 0), min(coarse + 0.025, 1)), options={"xatol": 1e-7}).x
+        fine = minimize_scalar(loss, bounds=(max(coarse - 0.05, 0), min(coarse + 0.05, 1)), options={"xatol": 1e-7}).x
     best = float(min(coarse, fine, key=loss))
     return BestAlike(-loss(best), best)

@@ -125,7 +125,7 @@ def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:
     """Of actions that tie it takes the first, wherever that leads. It stops where all tie."""
     moves: list[Move] = []
     places: dict[int, int] = {}
-    ties, chancy = [], False
+    ties, even, chancy = [], [], False
     while state < mdp.states and mdp.live[state] and state not in places and len(moves) < MOST_MOVES:
         chances = policy[state].tolist()
         top = [action for action, chance in enumerate(chances) if chance >= max(chances) * (1 - TIE)]
@@ -139,10 +139,11 @@ def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:
         places[state], state, chancy = len(moves), move.next, chancy or any(luck for _, luck in aimed.values())
         moves.append(move)
         ties.append(differ)
+        even.append(differ and len(top) > 1)
     if state in places:
-        if any(ties[places[state] :]):  # a tie is a way out, so this is no loop
-            return Way(moves[: ties.index(True, places[state])], "tie", None, True, chancy)
-        return Way(moves, "loop", places[state], any(ties), chancy)
+        if any(even[places[state] :]):  # a tie is a way out, so this is no loop
+            return Way(moves[: even.index(True, places[state])], "tie", None, True, chancy)
+        return Way(moves, "loop", places[state], any(ties), chancy or any(ties[places[state] :]))
     ending = "fall" if state == mdp.restart else "far" if state < mdp.states and mdp.live[state] else "end"
     return Way(moves, ending, None, any(ties), chancy)
 

@@ -167,7 +167,7 @@ class Run:
         """One bounded call of the kernel. Only the last stretch before a halt is recorded."""
         now, last, started = self.now, self.process.last, time.perf_counter()
         step = min(goal.step, now.step + self.batch, self._next_event())
-        iteration = min(goal.iteration, last.iteration)
+        iteration = min(goal.iteration, last.iteration, self.earnings.due if self.earnings else NEVER)
         if self.rewindable:
             last_stretch = iteration - _iterations_on_tape(now)
             final = now.iteration >= last_stretch or self.process.may_end_any_iteration
@@ -177,7 +177,6 @@ class Run:
             iteration = iteration if final else last_stretch
             if since > now.step + 1:  # what is on the tape would pass for the latest
                 erase_updates(self.process.tape)
-        iteration = min(iteration, self.earnings.due) if self.earnings else iteration
         points = self.process.advance(Moment(step, iteration, goal.round))
         done, seconds = self.now, time.perf_counter() - started
         self.curves.extend(points, done.iteration)

@@ -63,7 +63,8 @@ def test_a_cut_return_ends_on_the_baseline_or_on_nothing():
     assert with_one.preferences[0, 0, 1] == (1 + 0.5 * 4 - 4) / 2
     without = gridlab.start(LINE, "reinforce", baseline="none", beta=1, init=4, replay=cut).finish()
     assert without.explain().working == [
-        "G = 1", "β·γᵗ·G = 1·1·1 = 1",
+        "G = 1",
+        "β·γᵗ·G = 1·1·1 = 1",
         "h(0,0,←) ← 0 + 1·[0 − 0.5] = −0.5",
         "h(0,0,→) ← 0 + 1·[1 − 0.5] = 0.5",
     ]
@@ -193,7 +194,8 @@ def test_explain_gives_both_updates_and_the_chances():
     told = gridlab.start(LINE, "actor-critic", alpha=0.5, beta=0.25, replay=THERE_AND_BACK).step("move", 2).explain()
     assert told.working == [
         "V(0,1) ← 0 + 0.5·[2 + 0.5·0.5 − 0] = 1.125",
-        "δ = 2.25 − 0 = 2.25", "β·γᵗ·δ = 0.25·0.5·2.25 = 0.2812",
+        "δ = 2.25 − 0 = 2.25",
+        "β·γᵗ·δ = 0.25·0.5·2.25 = 0.2812",
         "h(0,1,→) ← 0 + 0.2812·[0 − 0.5] = −0.1406",
         "h(0,1,←) ← 0 + 0.2812·[1 − 0.5] = 0.1406",
     ]

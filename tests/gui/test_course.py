@@ -41,7 +41,7 @@ ANSWERS = {
     "importance-weights": [1 / 4**2, "It is biased"],
     "dyna": [1, 20 * 51, "A short way after"],
     "policy-gradients": [1 / (1 + math.exp(-1)), 0.5 * 1 * (1 - 0.5), "It makes"],
-    "short-corridor": ["It never", "A mix", "With a baseline"],
+    "acting-by-chance": ["It never", "A mix", "With a baseline"],
 }
 
 

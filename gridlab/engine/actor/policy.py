@@ -12,7 +12,7 @@ from gridlab.engine.tape import SAMPLED, add_term
 from gridlab.engine.updates import record, watched
 from gridlab.jit import Hooks, Record, inline, kernel, record_type
 from gridlab.mdp.dynamics import Dynamics, has
-from gridlab.mdp.features import Features, active, add, dot
+from gridlab.mdp.features import Features, active, dot
 from gridlab.mdp.sampling import pick, uniform
 
 STRIDE = record_type("held", "beta reach largest discount")
@@ -39,13 +39,19 @@ def _softmax(actor: Actor, d: Dynamics, s: int, count: int) -> None:
     """Measured from the highest preference, which changes no chance and cannot overflow."""
     chances, top, total = actor.chances, -np.inf, 0.0
     for a in range(count):
-        chances[a] = dot(actor.x, actor.theta, s, a) if has(d, s, a) else -np.inf
+        chances[a] = 0.0 if has(d, s, a) else -np.inf
+    for j in active(actor.x, s):
+        feature, size = actor.x.which[j], actor.x.size[j]
+        for a in range(count):
+            chances[a] += actor.theta[feature, a] * size
+    for a in range(count):
         top = chances[a] if chances[a] > top else top
     for a in range(count):
-        chances[a] = math.exp(chances[a] - top)
+        chances[a] = math.exp(chances[a] - top) if chances[a] < top else 1.0
         total += chances[a]
+    share = 1 / total
     for a in range(count):
-        chances[a] /= total
+        chances[a] *= share
     actor.stride.held = s
 
 
@@ -103,14 +109,24 @@ def ascend(agent: ActorAgent, s: int, a: int, weight: float, delta: float) -> No
         pause(agent)
     elif can(agent, s, a):  # or else an edit has taken it away since
         _weigh(agent, s)
-        chances, first = actor.chances, agent.tape.head.terms
+        first = agent.tape.head.terms
         if watched(agent, s):
             _note_before(agent, s, a, beta, weight, delta)
-        for b in range(actions(agent)):
-            add(actor.x, actor.theta, s, b, step * ((1.0 if b == a else 0.0) - chances[b]))
-        actor.stride.held = -1
+        if actions(agent) == 4:
+            _move(actor, s, a, step, 4)
+        else:
+            _move(actor, s, a, step, actions(agent))
         if watched(agent, s):
             _note_after(agent, s, a, first)
+
+
+@inline
+def _move(actor: Actor, s: int, a: int, step: float, count: int) -> None:
+    for j in active(actor.x, s):
+        feature, along = actor.x.which[j], step * actor.x.size[j]
+        for b in range(count):
+            actor.theta[feature, b] += along * ((1.0 if b == a else 0.0) - actor.chances[b])
+    actor.stride.held = -1
 
 
 @inline

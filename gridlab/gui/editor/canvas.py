@@ -347,7 +347,10 @@ class Canvas(QWidget):
                 if masks and active:
                     draw_marks(painter, at, np.logical_or.reduce(masks), theme)
             last = max(reversed(panels), key=lambda one: one.shown.right())
-            margins.draw_colour_bar(painter, last, frame.scale if frame.shots else Scale(), self.text, theme)
+            if frame.look.view == "visits" or not (
+                frame.shots and all(it.found and it.values is None for it in frame.shots)
+            ):
+                margins.draw_colour_bar(painter, last, frame.scale if frame.shots else Scale(), self.text, theme)
             if layer and at.size >= ARROWS_FROM:
                 notes = [f"These arrows are the painted {layer}. Take another brush to see those of the run."]
             foot = QRectF(0, self.height() - 1.3 * text, self.width(), 1.3 * text)

@@ -112,7 +112,10 @@ class PracticeReporter(Reporter):
     def _hide_the_truth(self, frame: Frame) -> None:
         """In the notes and the plots."""
         frame.verdict, frame.diagnoses = "", [self._lab.refusal] if self._lab.refusal else []
-        frame.tracks = [replace(track, expected=None, earned=None) for track in frame.tracks]
+        frame.tracks = [
+            replace(track, expected=None, earned=track.earned and track.earned._replace(levels={}))
+            for track in frame.tracks
+        ]
         active = next((name for name, story in frame.stories.items() if story is frame.story), "")
         frame.stories = {name: replace(story, truth=math.nan) for name, story in frame.stories.items()}
         frame.story = frame.stories.get(active)
