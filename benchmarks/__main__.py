@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-PARTS = ("solver", "learners", "linear", "seeds", "features", "mdps", "window", "first_use")
+PARTS = ("solver", "learners", "linear", "actor", "seeds", "features", "mdps", "window", "first_use")
 
 for part in [word for word in sys.argv[1:] if word in PARTS] or PARTS:
     print(f"\n## {part}\n", flush=True)
