@@ -71,7 +71,18 @@ def run(
     world: Source, algorithm: Choosable, progress: Callable[[Run], None] = lambda run: None, **settings: Any
 ) -> RunResult:
     """Run an algorithm to its end. `progress` is called about ten times a second."""
-    running = _begin(world, algorithm, settings, rewindable=False)
+    return run_through(world, algorithm, settings, progress)
+
+
+def run_through(
+    world: Source,
+    algorithm: Choosable,
+    settings: dict[str, Any],
+    progress: Callable[[Run], None],
+    further: bool = False,
+) -> RunResult:
+    """With `further` it measures regret and the like on its way, and need not go over its past for them."""
+    running = _begin(world, algorithm, settings, rewindable=False, further=further)
     try:
         running.finish(progress)
     finally:
@@ -93,8 +104,10 @@ def choose(algorithm: Choosable) -> Algorithm:
     return load_algorithm(algorithm)
 
 
-def _begin(world: Source, algorithm: Choosable, settings: dict[str, Any], rewindable: bool) -> Run:
-    begun = Run(Task(load(world)), choose(algorithm), settings, rewindable)
+def _begin(
+    world: Source, algorithm: Choosable, settings: dict[str, Any], rewindable: bool, further: bool = False
+) -> Run:
+    begun = Run(Task(load(world)), choose(algorithm), settings, rewindable, further)
     if begun.process.fault and not begun.algorithm.learns and begun.settings[SWEEPS] is None:
         raise Error(begun.process.fault)
     return begun

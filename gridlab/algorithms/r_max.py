@@ -15,13 +15,13 @@ import numpy as np
 from gridlab.engine.acting import choose, go_on, here, running, take
 from gridlab.engine.agent import Agent, actions, can, pause
 from gridlab.engine.learned_model import MODEL, Model, expected_target, observe, record_solved, states_seen, suppose
-from gridlab.engine.learner import Learning
+from gridlab.engine.learner import Learner, Learning
 from gridlab.engine.settings import EXPERIENCE, INIT, MOST
 from gridlab.engine.tables import Table
 from gridlab.engine.tape import HOPED
 from gridlab.engine.updates import store
 from gridlab.jit import inline, kernel, record_type
-from gridlab.mdp.dynamics import LIVE
+from gridlab.mdp.dynamics import LIVE, real
 from gridlab.mdp.model import MDP
 from gridlab.setting import Setting, Settings
 
@@ -152,8 +152,18 @@ def _adapt(plan: Plan, learner: Any) -> None:
     plan.before[:], plan.due[:] = Q, hope["unsettled"]
 
 
+class _Hoping(Learner):
+    def extras(self) -> dict[str, np.ndarray]:
+        untried = self.mdp.available & (real(self.memory["tries"]) < self.settings[M])
+        return super().extras() | {"unknown": untried.sum(1) * self.mdp.live}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Optimistic(Learning):
+    @property
+    def views(self) -> tuple[str, ...]:
+        return *super().views, "unknown"
+
     def init(self, settings: Settings, mdp: MDP) -> float:
         return _first_bound(settings) * _horizon(_first_bound(settings), mdp)
 
@@ -178,10 +188,11 @@ ALGORITHMS = [
         title="R-max",
         place=11,
         help="Takes every action that it has seldom tried for the best there could be, and plans its way to them.",
-        rule="Q(s, a) ← Σ (N(s, a, s′) / N(s, a))·[mean R + γ·maxₐ Q(s′, a)],  once N(s, a) ≥ m",
+        rule="Q(s, a) ← Σ p̂(s′)·[r̂ + γ·maxₐ Q(s′, a)]",
         variant=lambda update: "Q(s, a) ← Rmax / (1 − γ),  while N(s, a) < m" if update["table"] == HOPED else None,
         settings=(M, R_MAX, *(setting for setting in EXPERIENCE if setting is not INIT)),
         kernel=r_max,
+        learner=_Hoping,
         tables={"model": MODEL, "plan": Table(_fresh, adapt=_adapt)},
         counts_tries=True,
         waits="The move is counted. It plans once an action has {m:,} tries, and whenever their number has doubled.",

@@ -6,18 +6,20 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from gridlab.classroom.practice_backups import of_backup
+from gridlab.classroom.practice_exploring import asks_about_choices, of_choice, of_hope
 from gridlab.classroom.practice_question import Digits, Question
 from gridlab.classroom.practice_samples import of_sample
 from gridlab.classroom.teaching import teaches
 from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
-from gridlab.engine.tape import EVALUATION, IMPROVEMENT, blank_tape, latest_updates
+from gridlab.engine.tape import ESTIMATED, EVALUATION, HOPED, IMPROVEMENT, blank_tape, latest_updates
 from gridlab.explain import explain_update
 from gridlab.runs.run import Run
 
 FURTHEST = 2_000_000
 """The steps that one search looks ahead."""
 _ROOM, _SLICE, _MOST_TRIED, _EVALUATIONS = 32_768, 0.005, 12, 3
+_CHOICES_AHEAD = 100
 Wanted = Callable[[np.ndarray], np.ndarray]
 
 
@@ -29,10 +31,14 @@ class Quiz:
         self._asked: list[complex] = []
         self._evaluations = 0
         """How many were asked in a row."""
+        self._choices, self._chose = 0, False
+        """How many questions were about a choice of action, and whether the last one was. Updates come in between."""
 
     def find(self) -> Generator[int | None, None, Question | None]:
         """Works a little at a time. Where it yields a step, the run must be brought there before it goes on."""
         algorithm = self.run.algorithm
+        if asks_about_choices(self.run) and not self._chose and (question := (yield from self._choice())):
+            return question
         # An evaluation takes hundreds of backups, which would keep the arrows out of reach.
         arrows = isinstance(algorithm, Improving) and self._evaluations >= _EVALUATIONS * algorithm.repeats
         for wanted in [_arrows] * arrows + [self._worthwhile]:
@@ -43,9 +49,26 @@ class Quiz:
         return None
 
     def done(self, question: Question) -> None:
+        self._chose = bool(question.asks)
+        if question.asks:
+            self._choices += 1
+            return
         u = question.worked.update
         self._asked.append(_sums(np.array([u]))[0])
         self._evaluations = (self._evaluations + 1) * bool(u["form"] == EVALUATION)
+
+    def _choice(self) -> Generator[int | None, None, Question | None]:
+        twin = _ahead(self.run)
+        for _ in range(_CHOICES_AHEAD):
+            if twin.stopped:
+                break
+            twin.advance(Moment(step=twin.now.step + 1))
+            if question := of_choice(twin, self._choices):
+                if question.step - 1 > self.run.now.step:
+                    yield question.step - 1
+                return question
+            yield None
+        return None
 
     def _worthwhile(self, updates: np.ndarray) -> np.ndarray:
         fresh = teaches(updates) & ~np.isin(_sums(updates), self._asked)
@@ -106,6 +129,8 @@ def pose(before: Run, after: Run, u: np.void) -> Question | None:
 
     def written(more: int) -> Question | None:
         digits = Digits(more)
+        if u["form"] == ESTIMATED and u["table"] == HOPED:
+            return of_hope(after, u, digits)
         return of_sample(before, after, u, digits) if told.learned else of_backup(before, after, u, digits, told)
 
     if (exact := written(12)) is None or not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):

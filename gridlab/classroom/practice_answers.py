@@ -24,6 +24,7 @@ _OPERATORS: dict[type, Callable[..., float]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+_FUNCTIONS: dict[str, Callable[[float], float]] = {"sqrt": math.sqrt, "ln": math.log, "EXP": math.exp}
 LONGEST = 300
 
 
@@ -86,6 +87,9 @@ def read_answer(text: str) -> tuple[float, float]:
     """A number or simple arithmetic, and how many decimals it has. Those of a fraction or a sum are infinite."""
     plain = re.sub(f"[{_RAISED}]+", r"^\g<0>", text[: LONGEST + 1])
     plain = re.sub(r"(?<=[\d)])(?=[½⅓⅔¼¾])", "?", plain)  # 1½ must not become 11/2
+    plain = re.sub(r"(√|ln|sqrt)\s*(\d+(?:[.,]\d+)?)", r"\1(\2)", plain)
+    plain = plain.replace("√", "sqrt").replace("exp", "EXP")  # an x is a times sign
+    plain = re.sub(r"(?<=[\d)])\s*(?=sqrt|ln|EXP)", "*", plain)
     plain = unicodedata.normalize("NFKC", plain).translate(_SIGNS).strip().lstrip("=≈~ ")
     plain = re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"^([-+])\s+", r"\1", plain))
     number = read_number(plain)
@@ -104,6 +108,10 @@ def _worked(node: ast.expr) -> float:
     match node:
         case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
             return float(value)
+        case ast.Name(id="e"):
+            return math.e
+        case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
+            return _FUNCTIONS[name](_worked(argument))
         case ast.UnaryOp():
             return _OPERATORS[type(node.op)](_worked(node.operand))
         case ast.BinOp():

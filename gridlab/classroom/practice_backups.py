@@ -72,7 +72,9 @@ def of_backup(before: Run, after: Run, u: np.void, digits: Digits, told: Explana
         return None
     estimated, story = form == tape.ESTIMATED, []
     totals = terms[terms["state"] == tape.TOTAL]
-    solved = state if estimated and u["action"] < 0 else None
+    whole = estimated and (u["action"] < 0 or u["table"] == tape.SOLVED)
+    loops = np.isclose(terms["value"][terms["state"] == state], u["new"], rtol=1e-9).any()
+    solved = state if whole and (u["action"] < 0 or loops) else None
     lines = {int(u["action"]): _outcomes(mdp, terms, solved)} if estimated else {}
     lines |= {int(total["action"]): _of_action(mdp, u, terms, total) for total in totals}
     policy = dict(totals[["action", "chance"]].tolist()) if form == tape.EVALUATION else {}
@@ -93,12 +95,13 @@ def of_backup(before: Run, after: Run, u: np.void, digits: Digits, told: Explana
     symbol, given = name(mdp, state, u["action"]), [digits.given("γ", u["gamma"], "discount")]
     if estimated:
         story.append(f"The model is estimated from {int(u['weight']):,} of its moves.")
-    if estimated and solved is None:
+    if estimated and not whole:
         it.alpha = digits(u["alpha"], "step size")
         given[:0] = digits.given(f"old {symbol}", u["old"], "estimate"), digits.given("α", u["alpha"], "step size")
     elif estimated:
         story.append("All equations are solved together, so these values are the new ones.")
-        story += [f"{symbol} is on both sides: solve for it."] * bool((terms["state"] == state).any())
+        story += [f"{symbol} is on both sides: solve for it."] * bool(solved in terms["state"].tolist())
+        story += ["The action is known, and V(s′) is the best Q there."] * bool(u["action"] >= 0)
     others = {} if estimated else _other_sweep(before, u, digits)
     if any(not older for place, (_, older) in others.items() if place in told.read):
         story.append("This sweep is synchronous: it reads the last sweep's values, as they are given here.")

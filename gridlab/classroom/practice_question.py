@@ -41,6 +41,8 @@ class Question:
     step: int = 0
     """The run's step that makes the update."""
     worked: Explanation = field(default_factory=lambda: Explanation("", ""))
+    asks: str = ""
+    """Like 'the chance of left', if it is about a choice and not about an update."""
 
     @property
     def state(self) -> int:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from gridlab.classroom.practice_exploring import mistaken_steps
 from gridlab.classroom.practice_question import MOST_LISTED, Digits, Given, Question
 from gridlab.classroom.rules import LOOKS, WHOLE, Rule, mistaken_rules
 from gridlab.engine import tape
 from gridlab.engine.two_tables import TwoTables
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
+from gridlab.explain.choosing import count_behind
 from gridlab.explain.explanation import Explanation, name, sign
 from gridlab.explain.sampled import describe_move, table_name
 from gridlab.mdp.dynamics import ENDED
 from gridlab.runs.run import Run
+from gridlab.wording import exactly
 
 _MOST_REWARDS = 6
 _LOOKS = {tape.ACTION_VALUE: "taken", tape.BEST_ACTION: "max", tape.MEAN_ACTION: "expected", tape.OTHER_TABLE: "other"}
@@ -81,6 +84,9 @@ def of_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Question |
     else:
         action = mdp.action_name(state, u["action"])
         story = [f"Simulated from the model: {action} in {mdp.label(state)} led to {mdp.label(ahead)}."]
+    if n := count_behind(after, u):
+        it.alpha, given[1:2] = alpha, [Given("n", str(n)), Given("w", exactly(after.settings["alpha_power"]))]
+        story.append("The step size α is 1/nʷ, and this is the estimate's update number n.")
 
     rows: list[list[Given]] = []
     tail: Formula | None = None
@@ -118,6 +124,9 @@ def of_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Question |
     it.looks.pop(right.look, None)
     steps = _hint(it, symbol, digits, tail, moves["next"].tolist() or [ahead], u, returns)
     mistakes = [*_mistakes(it, right, traced, bool(rows), depth > _MOST_REWARDS)]
+    if n:
+        sizes = mistaken_steps(n, after.settings["alpha_power"])
+        mistakes[1:1] = [(replace(it, alpha=size).new(right), cause) for size, cause in sizes]
     return Question(symbol, old, it.new(right), mistakes, Explanation("", "", steps=steps), given, story, rows)
 
 

@@ -6,7 +6,7 @@ from gridlab.algorithms import catalogue
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.own_options import PREFIX, WithOwnOptions
-from gridlab.errors import Error
+from gridlab.errors import Error, unknown
 from gridlab.runs.run import Run
 from gridlab.setting import Setting
 
@@ -48,10 +48,11 @@ def _algorithms() -> str:
 @click.argument("world")
 @click.argument("algorithm")
 @terminal.result_options
-@terminal.file_option("--curves", "Write the curves as CSV, a line for each sweep or episode.")
+@terminal.file_option("--curves", "Write the curves as CSV, regret too, a line for each sweep or episode.")
 @terminal.file_option("--curves-by-move", "Write the reward, the total reward and the regret after each move as CSV.")
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
 @terminal.file_option("--plot", "Draw the error curve: .png, .svg or .pdf.")
+@click.option("--plot-curve", metavar="NAME", help="Another curve for --plot, like regret or return.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
 @terminal.file_option("--html", "Write a web page that plays the run and explains its updates.")
 @terminal.file_option("--backup", "Draw the backup diagram of the last update.")
@@ -70,17 +71,23 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     settings = {name: value for name, value in declared.resolve(settings).items() if name in given}
     if (options["transitions"] or options["curves_by_move"]) and not declared.learns:
         raise Error(f"{declared.name} makes no moves, so it has no transitions and no curves by move.")
+    curve, curves = options["plot_curve"] or "rms_error", (*declared.curves[1:], *declared.further_curves)
+    if options["plot_curve"] and not options["plot"]:
+        raise Error("--plot-curve says what --plot draws. Give --plot FILE too.")
+    if curve not in curves:
+        raise Error(unknown("curve", curve, curves))
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
     source = terminal.open_world(world, options["legend"], options["layer"])
     with terminal.progress_bar(declared.title) as show:
-        result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)
+        further = bool(options["curves"]) or curve in declared.further_curves
+        result = api.run_through(source, declared, settings, lambda run: show(*_progress(run)), further)
     if any(map(options.get, ("plot", "backup", "gif", "html"))):
         from gridlab.gui import figures
 
         style = terminal.style(options)
         if options["plot"]:
-            outputs.write(options["plot"], lambda path: figures.picture(result.chart(), path, **style))
+            outputs.write(options["plot"], lambda path: figures.picture(result.chart(curve), path, **style))
         if options["backup"]:
             outputs.write(options["backup"], lambda path: figures.picture(result, path, "backup", **style))
         shown = terminal.in_layer(result, options)

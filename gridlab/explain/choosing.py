@@ -9,6 +9,7 @@ from gridlab.runs.run import Run
 from gridlab.wording import exactly, figure
 
 _MOST_ROWS = 10
+RULES = {"softmax": "π(a | s) = exp(Q(s, a) / τ) / Σ exp(Q(s, b) / τ)", "ucb": "score(a) = Q(s, a) + c·√(ln t / N)"}
 
 
 def add_choice(told: Explanation, run: Run, step: int, state: int) -> None:
@@ -21,7 +22,12 @@ def add_choice(told: Explanation, run: Run, step: int, state: int) -> None:
         return
     if run.settings.get("exploration") == DEFAULT:  # the usual way needs no table
         told.remarks.append(_epsilon_greedy(run, state, options, options[taken][0]))
-        return
+    else:
+        told.choice = choice_of(run, state, options, moves[0]["action"])
+
+
+def choice_of(run: Run, state: int, options: np.ndarray, action: int) -> Choice:
+    taken = options["action"] == action
     rule, columns, rank = _laid_out(run, options)
     rows = np.sort(np.lexsort((-rank, ~taken))[:_MOST_ROWS])
     cells = [
@@ -30,7 +36,16 @@ def add_choice(told: Explanation, run: Run, step: int, state: int) -> None:
     ]
     lead = f"How it chose in {run.task.mdp.label(state)}"
     lead += f", with {len(rows)} of its {len(options):,} actions" * (len(rows) < len(options))
-    told.choice = Choice(f"{lead}:", rule, ["", *columns], cells, int(taken[rows].argmax()))
+    return Choice(f"{lead}:", rule, ["", *columns], cells, int(taken[rows].argmax()))
+
+
+def count_behind(run: Run, u: np.void) -> int | None:
+    """The n of an update whose step size was 1/nʷ, unless w is 0 or 1."""
+    power = run.settings.get("alpha_power", 1)
+    if run.settings.get("alpha") != "1/n" or not 0.01 <= power < 1 or u["weighing"] or not u["alpha"] > 0:
+        return None
+    n = round(u["alpha"] ** (-1 / power))
+    return n if n and np.isclose(n**-power, u["alpha"], rtol=1e-12) else None
 
 
 def _laid_out(run: Run, options: np.ndarray) -> tuple[str, dict[str, np.ndarray], np.ndarray]:
@@ -45,12 +60,15 @@ def _laid_out(run: Run, options: np.ndarray) -> tuple[str, dict[str, np.ndarray]
         bound = np.where(np.isnan(value), np.nanmax(value), value) + term
         return rule, {"N": tries.astype(int), "Q": value, "bonus": term, "Q + bonus": bound}, bound
     if "m" in run.settings:
-        rule = f"The highest Q. An action with N < {run.settings['m']:,} is unknown, and worth the most there could be."
-        return rule, {"N": tries.astype(int), "Q": value, "chance": chance}, value
+        rule = f"The highest Q. Until an action has {run.settings['m']:,} tries, its Q is the most that it could be."
+        known = np.where(tries < run.settings["m"], "hoped", "known")
+        return rule, {"tries": tries.astype(int), "Q": value, "Q is": known, "chance": chance}, value
     return "", {"Q": value, "chance": chance}, chance
 
 
-def _cell(number: float) -> str:
+def _cell(number: float | str) -> str:
+    if isinstance(number, str):
+        return str(number)
     return f"{number:,}" if isinstance(number, np.integer) else "–" if np.isnan(number) else figure(number)
 
 

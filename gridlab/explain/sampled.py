@@ -8,7 +8,7 @@ from gridlab.engine import tape
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
-from gridlab.explain.choosing import add_choice
+from gridlab.explain.choosing import add_choice, count_behind
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.explain.happenings import by_chance, collecting
 from gridlab.explain.linear import rule_of, work_out_weights
@@ -166,6 +166,8 @@ def _remark(explanation: Explanation, run: Run, u: np.void, moves: np.ndarray) -
         add_choice(explanation, run, moves[0]["step"], u["state"])
     if u["form"] == tape.TRACED and u["table"]:
         say("That move was made elsewhere. This estimate shares its error through its trace.")
+    if n := count_behind(run, u):
+        say(f"This is its update number {n:,}, so α = 1/{n}^{run.settings['alpha_power']:g} = {figure(u['alpha'])}.")
     if u["depth"] > 1:
         say(f"The target covers {u['depth']:,} moves.")
     if moves[-1]["end"] == CUT if len(moves) else run.process.algorithm.returns and not _finished(mdp, u):

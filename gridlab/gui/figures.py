@@ -216,5 +216,5 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
         if view == "action-values" and shot.q is None and shot.policy is not None:
             raise Error(NO_Q)
         if view in EXTRAS and view not in shot.extras:
-            raise Error(f"There are no {view} to draw: this algorithm keeps none.")
+            raise Error(f"There are no {view}{' actions' * (view == 'unknown')} to draw: this algorithm keeps none.")
     return shots

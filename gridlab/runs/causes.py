@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
@@ -20,6 +21,7 @@ from gridlab.wording import exactly, figure, percent
 _FAR = 0.1
 """The share of the true values' size from which an error calls for a cause."""
 _MOST_MOVES_AGAIN = 1_000_000
+_BOLDNESS = {"softmax": ("temperature", "τ"), "ucb": ("c", "c")}
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ def _main_cause(run: Run) -> Diagnosis | None:
         _exploration,
         _softness,
         _optimism,
+        _timidity,
         _seldom_visited,
         _off_the_route,
         _on_their_way,
@@ -164,6 +167,40 @@ def _optimism(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     return Diagnosis(text, unknown, _more(run))
 
 
+def _timidity(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
+    """It has settled for far less than there is, and the same run with bolder exploring does not."""
+    way, best = run.settings.get("exploration"), process.starts.mean(process.truth)
+    if not (way and process.explores_by(way) and 0 < best < np.inf and 0 < run.policy_value() < best / 10):
+        return None
+    size = float(f"{size_of(process.truth[process.counted]):.1g}")
+    if way == DEFAULT:
+        size = float(f"{1.5 * process.truth[process.counted].max():.1g}")
+        cure = Cure(f"Start all values at {size:,g}", {"init": size})
+        text = "It has settled for a small reward: its random moves seldom carry it as far as a larger one."
+    elif way in _BOLDNESS:
+        name, letter = _BOLDNESS[way]
+        cure = Cure(f"Use {letter} = {size:,g}", {name: size})
+        text = f"It explores too little: {letter} = {exactly(run.settings[name])} is small beside the true values."
+        if run.settings[name] * 10 > size:
+            return None
+    else:
+        return None
+    if (other := _again(run, **cure.settings)) is None:
+        return None
+    return Diagnosis(text, None, cure) if other.policy_value() > 0.9 * best else None
+
+
+def _again(run: Run, **changes: Any) -> Run | None:
+    """The same run with other settings, at its end, if that is soon had."""
+    assert isinstance(run.process, Learner)
+    if len(run.process.script) or run.history.events or run.now.step > _MOST_MOVES_AGAIN:
+        return None
+    other = Run(run.task, run.algorithm, run.settings.but(**changes), rewindable=False)
+    while not other.advance(Moment(step=4 * _MOST_MOVES_AGAIN), 0.1):
+        run.task.check()
+    return other if other.stopped else None
+
+
 def _seldom_visited(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     few = min(max(run.now.iteration // 10, 1), 50)
     seldom = process.counted & (process.extras()["visits"] < few)
@@ -209,13 +246,10 @@ def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
 
 def _noise(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
     """Two seeds differ by √2 times the noise in each."""
-    if len(process.script) or run.history.events or run.now.step > _MOST_MOVES_AGAIN:
+    if (other := _again(run, seed=run.settings[SEED] ^ 1)) is None:
         return None
-    other = Run(run.task, run.algorithm, run.settings.but(seed=run.settings[SEED] ^ 1), rewindable=False)
-    while not other.advance(Moment(step=4 * _MOST_MOVES_AGAIN), 0.1):
-        run.task.check()
     apart = size_of((other.process.values - process.values)[process.counted])
-    if not other.stopped or not apart > 0.7 * process.error()[0]:
+    if not apart > 0.7 * process.error()[0]:
         return None
     alpha = run.settings.maybe(ALPHA)
     cure = Cure("Let α fade", {"alpha_decay": 0.99}) if isinstance(alpha, float) else _more(run)

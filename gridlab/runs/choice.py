@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.process import Algorithm
 from gridlab.engine.settings import LIMITS
 from gridlab.setting import Setting, written
@@ -72,6 +73,8 @@ def captions(choices: Sequence[Choice], short: bool = False) -> list[str]:
         lone = [
             name for name in telling if sum(name in other for other in held) == 1 < len(held) and name not in _USUAL
         ]
+        if own.get("exploration", DEFAULT) != DEFAULT and any("exploration" not in other for other in held):
+            lone.insert(0, "exploration")
         named = [] if short and not alike else list(dict.fromkeys([*lone, *differing]))
         names.append(caption(algorithm, given, named, "" if short and alike else algorithm.title) or algorithm.title)
     return [name + f" ({place + 1})" * (names.count(name) > 1 and not short) for place, name in enumerate(names)]

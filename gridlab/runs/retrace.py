@@ -122,6 +122,8 @@ class CellStory:
     mean: float
     spread: float
     complete: bool
+    tied: bool = False
+    """Whether another action is as good as `action`."""
 
 
 class CellWatcher:
@@ -174,7 +176,8 @@ class CellWatcher:
         mean, spread = (targets.mean, math.sqrt(targets.squares / targets.count)) if targets.count else (math.nan,) * 2
         summary = targets.sample, targets.count, mean, spread
         complete = twin.now.step >= self._run.now.step
-        return CellStory(self.state, action, steps, estimates, float(process.truth[self.state]), *summary, complete)
+        truth, tied = float(process.truth[self.state]), q is not None and int((q == q[action]).sum()) > 1
+        return CellStory(self.state, action, steps, estimates, truth, *summary, complete, tied)
 
 
 class _Targets:

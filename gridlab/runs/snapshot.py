@@ -23,8 +23,9 @@ VIEWS = {
     "error": "Error",
     "visits": "Visits",
     "traces": "Traces",
+    "unknown": "Unknown",
 }
-EXTRAS = ("visits", "traces")
+EXTRAS = ("visits", "traces", "unknown")
 NO_Q = "This method learns no action values, only the value of each state."
 
 

@@ -64,6 +64,9 @@ def by_hand(question, space):
     given = {one.name: number(one.text) for one in question.given}
     rows = [{one.name: one.text for one in row} for row in question.table]
     rule, story = question.posed().rule, " ".join(question.story)
+    if "Rmax" in given:
+        counted = re.search(r"count (\d+) such", story)
+        return given["Rmax"] * (int(counted[1]) if counted else 1 / (1 - given["γ"]))
     if rows and "r" in rows[0]:
         q, new = backup_by_hand(question, given, rows)
         return max(question.choices, key=lambda name: q[space.sign(name)]) if question.choices else new

@@ -13,6 +13,13 @@ from gridlab.gui.lessons import progress
 from gridlab.lessons.words import spoken
 from tests.gui.user import LEFT
 
+
+def softmax_chance(question):
+    """Of the likeliest arm, at τ = 1."""
+    weights = [math.exp(float(row[1].text.replace("−", "-"))) for row in question.table]
+    return max(weights) / (sum(weights) + float(question.given[-1].text))
+
+
 # For each step that asks something: a number, the start of a choice, a cell or state, the keys to drive with,
 # or each update to predict.
 ANSWERS = {
@@ -37,9 +44,11 @@ ANSWERS = {
     "traces": [(0.9 * 0.8) ** 2, 0.5 * 1 * 0.9 * 0.8],
     "action-values": [["Right"] * 3, (1, 2)],
     "exploration": ["Once left looked good", 0.2 / 2],
+    "bandits": [10 * (2.24 - 0.98), "One pull in ten", softmax_chance, math.sqrt(100 / 4), "UCB"],
     "sarsa-or-q-learning": ["SARSA", "SARSA"],
     "importance-weights": [1 / 4**2, "It is biased"],
     "dyna": [1, 20 * 51, "A short way after"],
+    "deep-exploration": [20**3, 10_000 * 20, "One failed stroke"],
 }
 
 
@@ -88,7 +97,8 @@ def do(user, step, answers):
         choose(user, next(answers))
     for _ in range(step.predict):
         user.until(lambda: window.practice.question)
-        answer(user, next(answers))
+        known = next(answers)
+        answer(user, known(window.practice.question) if callable(known) else known)
         if not window.course.player.attempt.done:
             user.keys("Return").settle()
 

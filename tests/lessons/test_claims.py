@@ -166,3 +166,26 @@ def test_sarsa_or_q_learning():
     assert lengths == [17, 13], "with the lesson's seed, the arrows must lead along the top and along the edge"
     sarsa, q_learning = gridlab.compare("sarsa-or-q-learning", seeds=50).chart().series
     assert_allclose([sarsa.y[101:].mean(), q_learning.y[101:].mean()], [-27, -50], atol=2)
+
+
+def test_bandits():
+    (stepper,) = begin("bandits", "pays 2.24", "pays 0.98", "found arm 4", "like ln t")
+    assert np.random.RandomState(0).standard_normal(10)[[3, 2]].round(2).tolist() == [2.24, 0.98]
+    assert stepper.finish().result().q[0].argmax() == 3
+    runs = ["q-learning epsilon=0,0.1", "q-learning exploration=ucb c=1"]
+    lines = gridlab.compare(read_setup("bandits").replace(runs=tuple(runs)), seeds=200).chart().series
+    greedy, dithering, ucb = (line.y[-1] - line.y[-200] for line in lines)
+    assert greedy > dithering > 2 * ucb
+
+
+def test_deep_exploration():
+    (stepper,) = begin("deep-exploration", "sits at the bank", "only upstream", "stops growing")
+    assert stepper.finish().result().policy[0].tolist() == [1, 0]
+    limits = {"episodes": 50, "max_episode_steps": 100, "r_max": 10_000}
+    stepper = gridlab.start("river-swim", "r-max", **limits).step("episode", 6)
+    hoped = np.isclose(stepper.result().q, 200_000).any(1)
+    assert (hoped[:2].any(), hoped[-1]) == (False, True)
+    regret = stepper.finish().result().curves["regret"]
+    assert regret[-1] == regret[-10]
+    hasty, careful = gridlab.compare("river-swim", ["r-max m=1,20"], seeds=30, metric="regret", **limits).chart().series
+    assert hasty.y[-1] > 2 * careful.y[-1]

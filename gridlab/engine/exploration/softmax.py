@@ -12,7 +12,7 @@ TEMPERATURE = Setting[float](
     "temperature",
     "Temperature τ",
     "An action that looks worse by τ is taken 2.7 times less often. Near 0 it is greedy.",
-    0.2,
+    0.3,
     float,
     0,
     above=True,

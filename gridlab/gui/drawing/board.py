@@ -18,7 +18,7 @@ from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import BITS, STEPS
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import WALL_CODE, World
-from gridlab.runs.snapshot import Snapshot
+from gridlab.runs.snapshot import EXTRAS, Snapshot
 
 MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
 """The sizes of a cell, in pixels, from which it shows arrows and tiles, its number, and each action's number."""
@@ -223,7 +223,7 @@ def _arrows(
             world.chances(board.layer, np.divmod(states % world.cells.size, world.shape[1])),
         )
         best = chances > 0
-    elif shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
+    elif shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", *EXTRAS):
         return none, none, {}
     else:
         actions, chances, best = shot.mdp.actions, shot.policy[states], shot.best[states]

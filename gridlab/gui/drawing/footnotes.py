@@ -39,6 +39,8 @@ def _lacking(shot: Snapshot, view: str) -> str:
     if view == "action-values" and shot.q is None and shot.policy is not None:
         return "This method has state values only."
     if field(shot, view) is None:
+        if view == "unknown":
+            return "Only R-max tells known actions from unknown ones."
         return f"This method keeps no {view}." if view in EXTRAS else "There are no true values to compare with."
     return ""
 

@@ -12,6 +12,7 @@ from gridlab.gui.theme import Theme
 from gridlab.runs.snapshot import EXTRAS, Snapshot
 
 _MEANINGS = {"error": "estimate − truth", "visits": "visits", "traces": "trace", "action-values": "action value"}
+_MEANINGS["unknown"] = "unknown actions"
 _STEPS = 127
 
 
@@ -43,7 +44,7 @@ class Scale:
         low = high = 0.0
         for shot in shots:
             shown = field(shot, view)
-            tables = [shown] if view in ("error", "visits", "traces") else [shown, shot.truth]
+            tables = [shown] if view in ("error", *EXTRAS) else [shown, shot.truth]
             for table in (table for table in tables if table is not None and shot.mdp):
                 assert shot.mdp is not None
                 every = 7 if quick and len(table) > 100_000 else 1

@@ -24,6 +24,12 @@ _FIGURES = {"weights": "Weights", "gradient": "Gradient step"}
 """Pages that only a lesson turns to."""
 
 
+def _lengths_say_nothing(frame: Frame) -> bool:
+    """A bandit's episodes all have one move, and those of a problem without an end are all cut."""
+    mdp = frame.shots[0].mdp if frame.shots else None
+    return mdp is not None and (not mdp.terminal.any() or mdp.deciding.sum() == 1)
+
+
 class Plots(QWidget):
     def __init__(self, editor: Editor, layers: Layers) -> None:
         super().__init__()
@@ -47,6 +53,7 @@ class Plots(QWidget):
         for picker in (self.curve, self.axis):
             picker.activated.connect(self._redraw)
             picker.hide()
+        self.curve.setToolTip("Regret, total reward, the share of optimal actions and more.")
         self.remark = label(role="help")
         self.remark.setMinimumWidth(1)
         self.views: list[ChartView] = []
@@ -133,6 +140,8 @@ class Plots(QWidget):
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
             predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]
+        if "regret" in known and "delta" not in known and _lengths_say_nothing(frame):
+            metrics = ["regret"] if len(frame.tracks) > 1 else ["return", "regret", "rms_error"]
         smoothing = self.smoothing.currentData()
         binned = max((int(track.iterations[1]) for track in frame.tracks if len(track.iterations) > 1), default=1)
         remark = f"Each point is a mean of {binned:,}." * (binned > smoothing and "return" in known)
@@ -160,7 +169,10 @@ class Plots(QWidget):
         story, mdp = frame.story, frame.shots[0].mdp if frame.shots else None
         if story is None or mdp is None:
             return [], f"{self._click} to see its estimate over time, and its targets."
-        remark = mdp.label(story.state) + (f", best action {mdp.actions[story.action]}" if story.action >= 0 else "")
+        remark = mdp.label(story.state)
+        if story.action >= 0:
+            action = mdp.action_name(story.state, story.action)
+            remark += f", {action} (tied for best)" * bool(story.count) if story.tied else f", best action {action}"
         if story.count:
             remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"
         remark += f", true value {figure(story.truth)}" * (not math.isnan(story.truth))

@@ -280,7 +280,10 @@ def _prompt(frame: Frame) -> str:
         return _PROMPTS.get(frame.practice, "Nothing to ask")
     if frame.practice == "shown":
         best = " or ".join(name for name, action in question.choices.items() if action in question.best)
-        return f"{question.symbol} becomes {best or figure(question.answer)}"
+        lead = f"{question.asks[0].upper()}{question.asks[1:]} is" if question.asks else f"{question.symbol} becomes"
+        return f"{lead} {best or figure(question.answer)}"
+    if question.asks:
+        return f"What is {question.asks}?"
     return (
         f"Which action does {question.symbol} become?" if question.choices else f"What does {question.symbol} become?"
     )

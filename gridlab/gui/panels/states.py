@@ -28,6 +28,7 @@ def _numbers(shot: Snapshot) -> dict[str, np.ndarray]:
     if shot.truth is not shot.values:
         tables |= {"true value": shot.truth, "error": field(shot, "error")}
     tables |= {"visits": shot.extras.get("visits"), "trace": shot.extras.get("traces")}
+    tables["unknown actions"] = shot.extras.get("unknown")
     return {title: table for title, table in tables.items() if table is not None}
 
 
