@@ -16,7 +16,7 @@ from gridlab.wording import exactly, figure
 
 _MOST_WEIGHTS, _MOST_SCORES = 4, 3
 """The actions that a person is asked to go through."""
-_FINE = Digits(2)
+_USUAL = Digits(0)
 
 
 def asks_about_choices(run: Run) -> bool:
@@ -71,21 +71,22 @@ def _worked(symbol: str, working: str, answer: float) -> tuple[Explanation, Expl
 
 def _chance(mdp: MDP, state: int, options: np.ndarray, turn: int) -> Question | None:
     tau, likeliest = options["setting"][0], np.argsort(-options["chance"], kind="stable")
+    digits = Digits(2 if tau < 0.2 else 0)  # a low τ magnifies rounding
     worthy = [place for place in likeliest[:2] if options["chance"][place] > 0.01]
     asked = options[worthy[turn % len(worthy)]]
     listed = np.sort(likeliest if len(options) <= _MOST_WEIGHTS else likeliest[: _MOST_WEIGHTS - 1])
-    q = np.array([_FINE(value) for value in options["value"][listed]])
-    own, others = _FINE(asked["value"]), np.delete(options, listed)
+    q = np.array([digits(value) for value in options["value"][listed]])
+    own, others = digits(asked["value"]), np.delete(options, listed)
     # Large values are measured from the best, as a calculator would overflow.
     shift = q.max() if abs(q.max() / tau) > 10 else 0.0
-    rest = _FINE(np.exp((others["value"] - shift) / tau).sum())
+    rest = digits(np.exp((others["value"] - shift) / tau).sum())
 
     def share(scale: float, rest: float = rest) -> float:
         return float(np.exp((own - shift) * scale) / (np.exp((q - shift) * scale).sum() + rest))
 
     def weight(value: float) -> str:
-        less = f"({_FINE.text(value)} − {_FINE.text(shift) if shift > 0 else f'({_FINE.text(shift)})'})"
-        return f"exp({less if shift else _FINE.text(value)} / {exactly(tau)})"
+        less = f"({digits.text(value)} − {digits.text(shift) if shift > 0 else f'({digits.text(shift)})'})"
+        return f"exp({less if shift else digits.text(value)} / {exactly(tau)})"
 
     if not math.isclose(share(1 / tau), asked["chance"], rel_tol=2e-3):
         return None
@@ -93,9 +94,9 @@ def _chance(mdp: MDP, state: int, options: np.ndarray, turn: int) -> Question | 
     if shift:
         story.append("Take the highest Q from each Q first. That changes no chance, and keeps the weights small.")
     if len(others):
-        given.append(_FINE.given(f"sum of the other {len(others):,} weights", rest))
+        given.append(digits.given(f"sum of the other {len(others):,} weights", rest))
     symbol = f"π({sign(mdp, state, asked['action'])} | {mdp.space.argument(state)})"
-    total = " + ".join([*map(weight, q), *[_FINE.text(rest)] * bool(len(others))])
+    total = " + ".join([*map(weight, q), *[digits.text(rest)] * bool(len(others))])
     hint, worked = _worked(symbol, f"{weight(own)} / ({total})", asked["chance"])
     mine = np.exp((own - shift) / tau)
     mistakes = [
@@ -108,7 +109,7 @@ def _chance(mdp: MDP, state: int, options: np.ndarray, turn: int) -> Question | 
         (own / q.sum(), "That is its share of the values. Take exp(Q / τ) of each first."),
         (1 / len(options), "That is an even chance. Softmax prefers the higher values."),
     ]
-    rows = [[Given("a", sign(mdp, state, it["action"])), _FINE.given("Q", it["value"])] for it in options[listed]]
+    rows = [[Given("a", sign(mdp, state, it["action"])), digits.given("Q", it["value"])] for it in options[listed]]
     question = Question(symbol, math.nan, share(1 / tau), mistakes, hint, given, story, rows, worked=worked)
     question.answer, question.asks = float(asked["chance"]), f"the chance of {mdp.action_name(state, asked['action'])}"
     return question
@@ -119,19 +120,19 @@ class _Scores:
 
     def __init__(self, mdp: MDP, state: int, options: np.ndarray, listed: list[int]) -> None:
         self.c, self.t, self.n = options["setting"][0], options["tries"].sum() + 1, options["tries"][listed]
-        self.q = np.array([_FINE(value) for value in options["value"][listed]])
+        self.q = np.array([_USUAL(value) for value in options["value"][listed]])
         self.signs = [sign(mdp, state, action) for action in options["action"][listed]]
         self.bonus = self.c * np.sqrt(np.log(self.t) / self.n)
         self.right = self.q + self.bonus
         self.given = [Given("c", exactly(self.c)), Given("t", f"{self.t:.0f}")]
         self.story = [f"This is visit t to {mdp.label(state)}, and N counts an action's tries there."]
         self.rows = [
-            [Given("a", called), Given("N", f"{n:.0f}"), _FINE.given("Q", q)]
+            [Given("a", called), Given("N", f"{n:.0f}"), _USUAL.given("Q", q)]
             for called, n, q in zip(self.signs, self.n, self.q, strict=True)
         ]
 
     def working(self, place: int) -> str:
-        return f"{_FINE.text(self.q[place])} + {exactly(self.c)}·√(ln {self.t:.0f} / {self.n[place]:.0f})"
+        return f"{_USUAL.text(self.q[place])} + {exactly(self.c)}·√(ln {self.t:.0f} / {self.n[place]:.0f})"
 
     def mistaken(self) -> Iterator[tuple[np.ndarray, str]]:
         q, c, t, n, bonus = self.q, self.c, self.t, self.n, self.bonus

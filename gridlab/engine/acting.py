@@ -76,10 +76,11 @@ def _decide(agent: Agent, s: int) -> int:
     c.chooser = BY_POLICY
     if len(agent.behaviour):
         return pick(agent.behaviour[s], uniform(agent.env.random))
+    a = explore(agent, s)  # noting the options before it costs a tenth of a move, even when nothing is noted
     if c.step + 1 >= agent.tape.head.since:
         new_choice(agent.tape)
         note_options(agent, s)
-    return explore(agent, s)
+    return a
 
 
 @inline

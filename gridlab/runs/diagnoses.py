@@ -65,7 +65,7 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     if cut_off.any() and mdp.terminal.any() and (grid or learns) and run.task.problem.editable:
         cure = Cure("Take the eraser", brush="eraser") if grid else None
         yield Diagnosis(f"No terminal can be reached from {mdp.labels(cut_off)}.{cut}", cut_off, cure)
-    elif cut_off.any() and learns and run.task.problem.editable:
+    elif cut_off.any() and learns and run.task.problem.editable and not _cut_on_purpose(run):
         cure = Cure("Take the goal brush", brush="goal") if grid else None
         yield Diagnosis("No terminal can be reached, since the world has none. Every episode will be cut.", None, cure)
     if (policy := _evaluated(run)) is not None:
@@ -79,6 +79,12 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
             even = Cure("Use the uniform policy", {"policy": "uniform"}) if painted else None
             cut = "" if off_policy else cut
             yield Diagnosis(f"The policy never finishes from {mdp.labels(stuck)}.{cut}", stuck, even)
+
+
+def _cut_on_purpose(run: Run) -> bool:
+    """A discounted problem without an end, for which a length of episodes was given, needs no warning."""
+    mdp = run.task.mdp
+    return bool(run.settings.get("max_episode_steps")) and mdp.gamma < 1 and not mdp.terminal.any()
 
 
 def so_far(run: Run) -> Iterator[Diagnosis]:
@@ -103,7 +109,7 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
             cure = Cure("Use weighted sampling", {"weighting": "weighted"})
         what = "overflowed" if process.overflowed else "are growing without bound"
         yield Diagnosis(f"The estimates {what}: the steps overshoot their targets.", None, cure)
-    if process.cuts:
+    if process.cuts and (process.algorithm.returns or not _cut_on_purpose(run)):
         yield _of_cuts(run, process)
     tried_enough = run.now.iteration >= (1 if run.stopped else 20)
     if process.off_policy and process.algorithm.predicts and tried_enough and not process.matches:

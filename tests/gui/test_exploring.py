@@ -33,3 +33,24 @@ def test_a_seed_that_is_opened_brings_its_own_arms(user):
     dialog.seed.setValue(7)
     user.press("Open in the Grid", dialog).settle()
     assert user.frame.shots[0].truth[0] == pytest.approx(np.random.RandomState(7).standard_normal(10).max())
+
+
+def test_a_bandit_plots_its_regret_unasked_and_a_maze_does_not(start):
+    for name, middle in ("bandit", "regret"), ("lecture", "episode length"):
+        plots = start(name).pick("q-learning").menu("Step").settle().window.plots
+        assert [chart.y_label for chart in plots.charts] == ["return", middle, "RMS error"]
+
+
+def test_the_view_unknown_counts_what_r_max_still_hopes_for(start):
+    user = start("bandit").pick("q-learning")
+    assert "unknown" not in user.window.workspace.views
+    user.pick("r-max").set(m=1, r_max=100, episodes=3).menu("Show Unknown").menu("Run to End").settle()
+    assert user.frame.shots[0].extras["unknown"].tolist() == [10 - 3, 0]
+    assert sorted(row[3] for row in user.frame.explanation.choice.rows) == ["hoped"] * 8 + ["known"] * 2
+
+
+def test_no_action_is_called_best_while_all_tie(start):
+    user = start("bandit").pick("q-learning").settle()
+    plots = user.pull("choosing").until(lambda: user.frame.story).window.plots
+    assert plots.remark.text().startswith("state choosing")
+    assert "best" not in plots.remark.text()

@@ -4,11 +4,16 @@ import pickle
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gridlab
 from gridlab.cli import main
+from gridlab.cli.run import command
+from gridlab.engine.task import Task
 from gridlab.runs import curves
+from gridlab.runs.causes import main_cause
+from gridlab.runs.run import Run
 from tests.algorithms.cases import SLIPPERY, finished, table, world
 
 # V* is 0.5 at the start and 1 beside the goal. Left costs 0.5 + 1 at the start, and 1 − 0.25 beside the goal.
@@ -115,3 +120,22 @@ def test_the_command_line_writes_both_tables_and_may_write_them_again(tmp_path):
     for name, rows in ("curves", 4), ("curves-by-move", 7):
         read = np.genfromtxt(tmp_path / f"{name}.csv", delimiter=",", names=True)
         assert (len(read), read["regret"][-1], read["total_reward"][-1]) == (rows, 2.25, 1)
+
+
+def test_the_command_line_measures_regret_on_its_first_way(tmp_path, monkeypatch):
+
+    monkeypatch.setattr(Run, "twin", lambda run: pytest.fail("it went over the run again"))
+    words = ["bandit", "q-learning", "--curves", str(tmp_path / "curves.csv")]
+    assert CliRunner().invoke(command, words, catch_exceptions=False).exit_code == 0
+    assert "regret" in (tmp_path / "curves.csv").read_text()
+
+
+@pytest.mark.parametrize("way", ["epsilon-greedy", "softmax", "ucb"])
+def test_settling_for_the_bank_is_named_with_a_cure_that_works(way):
+
+    settings = {"exploration": way, "steps": 50_000}
+    run = Run(Task(gridlab.load("river-swim")), "q-learning", settings, rewindable=False)
+    run.finish()
+    cure = main_cause(run).cure.settings
+    assert cure.keys() < {"init", "temperature", "c"}
+    assert gridlab.run("river-swim", "q-learning", **settings | cure).policy[:, 1].all()

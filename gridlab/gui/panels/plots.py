@@ -122,7 +122,8 @@ class Plots(QWidget):
         picked = self.curve.currentData()
         self.curve.setVisible(learners)
         self.axis.setVisible(learners and bool(picked))
-        self.smoothing.setVisible(learners and picked in ("", *SMOOTHED))
+        sums_only = [chart.y_label for chart in charts] == [LABELS["regret"]]
+        self.smoothing.setVisible(learners and picked in ("", *SMOOTHED) and not sums_only)
         while len(self.views) < len(charts):
             self.views.append(ChartView(*self._style, dashed=False))
             self._row_of_views.addWidget(self.views[-1])
@@ -136,7 +137,7 @@ class Plots(QWidget):
 
     def _curves(self, frame: Frame) -> tuple[list[Chart], str]:
         known = {metric for track in frame.tracks for metric in track.curves}
-        metrics = [metric for metric in ("delta", "return", "length", "rms_error") if metric in known]
+        metrics: list[str] = [metric for metric in ("delta", "return", "length", "rms_error") if metric in known]
         if len(frame.tracks) > 1:  # one legend is enough, and needs the room
             predicts = all(track.kind == "prediction" for track in frame.tracks)
             metrics = ["return" if "return" in known and "delta" not in known and not predicts else "rms_error"]

@@ -207,7 +207,7 @@ class Practice(QFrame):
         typing = self.entry.hasFocus() or self.cell.hasFocus() or self.hasFocus()
         if typing:  # or the focus would pass on to some setting
             self.setFocus() if phase and self._stage.page is self._stage.puzzle else self._stage.page.setFocus()
-        for part, visible in shown.items():
+        for part, visible in sorted(shown.items(), key=lambda it: bool(it[1])):  # all at once would widen the window
             part.setVisible(bool(visible))
         if frame.why_idle and not self.isVisible():  # a student's code has put Explain away
             self._workspace.say(frame.why_idle)
