@@ -170,7 +170,8 @@ def _pick(mdp: MDP, state: int, options: np.ndarray) -> Question | None:
         return None
     if len(listed) < len(options):
         it.story.append(f"These are {len(listed)} of its {len(options):,} actions. None of the others scores higher.")
-    both = [_worked(f"score({called})", it.working(k), it.right[k]) for k, called in enumerate(it.signs)]
+    scores = (options["value"] + options["term"])[listed]
+    both = [_worked(f"score({called})", it.working(k), scores[k]) for k, called in enumerate(it.signs)]
     hint, worked = (Explanation("", "", steps=[one.steps[0] for one in side]) for side in zip(*both, strict=True))
     picks = [(np.flatnonzero(wrong == wrong.max()), cause) for wrong, cause in it.mistaken()]
     mistakes = [(float(actions[k]), cause) for tops, cause in picks[:2] for k in tops if not wins[k]]
