@@ -64,6 +64,9 @@ def by_hand(question, space):
     given = {one.name: number(one.text) for one in question.given}
     rows = [{one.name: one.text for one in row} for row in question.table]
     rule, story = question.posed().rule, " ".join(question.story)
+    if "Rmax" in given:
+        counted = re.search(r"count (\d+) such", story)
+        return given["Rmax"] * (int(counted[1]) if counted else 1 / (1 - given["γ"]))
     if "β" in given:
         olds = [value for name, value in given.items() if name.startswith("old")]
         delta = given.get("G", given.get("R")) + given.get("γ", 0) * given.get("V(S′)", 0) - sum(olds[1:])
