@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.actor.learner import ActorLearner
+from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
