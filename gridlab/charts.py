@@ -1,5 +1,6 @@
 """A plot as data. The window shows it and the exporter prints it, with the same code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,3 +36,9 @@ class Chart:
     y_range: tuple[float, float] | None = None
     x_words: tuple[str, ...] = ()
     """What stands at x = 0, 1, 2… in place of those numbers."""
+
+
+def change_marks(moments: Sequence[float], averaged: bool = False) -> tuple[tuple[str, float], ...]:
+    """Where the world changes. One label serves for all."""
+    label = "the world changes" + ", on average" * averaged
+    return tuple((label * (place == 0), float(moment)) for place, moment in enumerate(moments))

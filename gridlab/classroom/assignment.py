@@ -9,7 +9,8 @@ from gridlab.classroom.checking import CHECKED, SECONDS, check_file
 from gridlab.classroom.fairness import require_fair
 from gridlab.classroom.verdict import Verdict
 from gridlab.errors import Error, listing
-from gridlab.experiments.setup import Setup, read_setup
+from gridlab.experiments.setup import Setup
+from gridlab.experiments.setup_file import read_setup
 from gridlab.experiments.terms import Terms
 
 

@@ -3,7 +3,8 @@
 from gridlab.experiments.comparison import Comparison
 from gridlab.experiments.experiment import Experiment, compare, setup_for
 from gridlab.experiments.metrics import METRICS, PLOTS
-from gridlab.experiments.setup import Setup, is_setup, read_setup, write_setup
+from gridlab.experiments.setup import Setup
+from gridlab.experiments.setup_file import is_setup, read_setup, write_setup
 from gridlab.experiments.shelf import lessons, shipped_setups
 from gridlab.experiments.variants import Variant
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.errors import Error, counted, listing, unknown
-from gridlab.experiments import plots
+from gridlab.experiments import plots, tidy
 from gridlab.experiments.metrics import EARNED, HIGHER_IS_BETTER
+from gridlab.experiments.plan import varied
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
 from gridlab.formats import tables
@@ -19,16 +20,7 @@ from gridlab.result import ShownChart
 from gridlab.wording import figure
 
 _MOST_LINES = 12
-
-
-class Row(NamedTuple):
-    run: str
-    metric: str
-    unit: str
-    index: int  # type: ignore[assignment]
-    mean: float
-    low: float
-    high: float
+BLANKED = "A few seeds have no finite value at times, and leave gaps in the mean."
 
 
 class Comparison(Pictured):
@@ -38,73 +30,67 @@ class Comparison(Pictured):
         self.setup, self._records = setup, records
         self.labels = [record.variant.label for record in records]
         self.done, self.total = sum(record.seeds for record in records), total
+        self._median = setup.average == "median"
         self._plans = [record.plan for record in records]
 
     # Numbers
 
     @cached_property
     def table(self) -> dict[str, np.ndarray]:
-        """The columns run, metric, unit, index, mean, low and high."""
-        blocks = list(self._blocks())
-        sizes = [len(curve.x) for _, curve in blocks]
-        words = [np.array([names[k] for names, _ in blocks], object).repeat(sizes) for k in range(3)]
-        numbers = [np.concatenate([np.empty(0, int), *(curve[k] for _, curve in blocks)]) for k in range(4)]
-        return dict(zip(Row._fields, words + numbers, strict=True))
+        """The columns run, metric, unit, index, mean, low and high; any medians; each setting or rule that varies."""
+        return self._tidy().columns()
 
-    def __iter__(self) -> Iterator[Row]:
-        return map(Row._make, zip(*(column.tolist() for column in self.table.values()), strict=True))
+    @cached_property
+    def seed_table(self) -> dict[str, np.ndarray]:
+        """The columns run, metric, unit, index, seed and value, and each setting or rule that varies."""
+        return self._tidy(each_seed=True).columns()
 
-    def curve(self, run: str, metric: str = "rms_error") -> Curve:
-        """`x`, `mean`, `low` and `high` of one run and metric of the table."""
-        curves = {names[1]: curve for names, curve in self._blocks([self._record(run)])}
+    def __iter__(self) -> Iterator[Any]:
+        return tidy.rows(self.table)
+
+    def curve(self, run: str, metric: str = "rms_error", median: bool = False) -> Curve:
+        """`x`, `mean`, `low` and `high` of one run and metric of the table, or else its median and quantiles."""
+        if median:
+            self._check_kept('average="median"')
+        curves = tidy.curves_of(self._record(run), self._records, median)
         if metric not in curves:
             raise Error(unknown("metric", metric, curves))
         return curves[metric]
 
     def scores(self, metric: str | None = None) -> dict[str, tuple[float, float, float]]:
-        """By run, what a parameter study shows: (mean, low, high) of the set-up's `score`."""
+        """By run, what a parameter study shows: (mean, low, high) of the set-up's `score`, or median and quantiles."""
         metric = plots.check_plot(self.setup, self._plans, "curves", metric)[1]
         having = (record for record in self._records if metric in record.plan.metrics)
-        return {record.variant.label: record.score(metric, self.setup.score) for record in having}
+        return {record.variant.label: record.score(metric, self.setup.score, self._median) for record in having}
 
-    def to_csv(self, path: disk.FilePath, excel: bool = False) -> None:
-        """With `excel`: semicolons and decimal commas."""
+    def blanked(self, metric: str | None = None) -> bool:
+        """Whether a few seeds take away a mean that it shows, where the median would stand."""
+        metric = plots.check_plot(self.setup, self._plans, "curves", metric)[1]
+        return not self._median and any(one.blanked(metric) for one in self._records if metric in one.plan.metrics)
+
+    def to_csv(self, path: disk.FilePath, excel: bool = False, each_seed: bool = False) -> None:
+        """With `excel`: semicolons and decimal commas. With `each_seed`: the `seed_table`."""
         dialect = tables.dialect_for(excel)
-        tables.write_rows(path, self.lines(dialect), dialect)
+        tables.write_rows(path, self._tidy(each_seed).lines(dialect), dialect)
 
     def lines(self, dialect: tables.Dialect = tables.PLAIN) -> Iterator[str]:
         """The table as CSV, some lines at a time."""
-        yield tables.text_row(Row._fields, dialect)
-        for names, curve in self._blocks():
-            opening = tables.text_row(names, dialect).removesuffix("\n") + dialect.separator
-            for text in tables.number_rows(np.column_stack(curve[1:]), dialect, [curve.x]):
-                yield "".join(opening + line for line in text.splitlines(keepends=True))
+        return self._tidy().lines(dialect)
+
+    def _tidy(self, each_seed: bool = False) -> tidy.Tidy:
+        if each_seed:
+            self._check_kept("each_seed=True")
+            return tidy.by_seed(self._records, varied(self._plans))
+        return tidy.summary(self._records, varied(self._plans), self._median)
+
+    def _check_kept(self, key: str) -> None:
+        if not self.setup.keeps_seeds:
+            raise Error(f"The single seeds were not kept. Ask for that beforehand, with {key}.")
 
     def _record(self, run: str) -> Record:
         if run not in self.labels:
             raise Error(unknown("run", run, self.labels))
         return self._records[self.labels.index(run)]
-
-    def _blocks(self, records: Sequence[Record] | None = None) -> Iterator[tuple[tuple[str, str, str], Curve]]:
-        stepwise = any(plan.unit == "step" for plan in self._plans)
-        for record in records or self._records:
-            plan = record.plan
-            curves = {metric: record.curve(metric) for metric in plan.metrics}
-            if "values" in plan.halts:
-                curves |= record.split()
-            if "row" in plan.halts:
-                curves |= _by_column(record)
-            if "weights" in plan.halts:
-                curves |= {f"weight_{k}": curve for k, curve in enumerate(record.weights().values(), 1)}
-                curves |= {f"expected_weight_{k}": one for k, one in enumerate(record.expected_weights().values(), 1)}
-            for metric, curve in curves.items():
-                if plan.plans and stepwise and not plan.own:  # beside runs that count moves, a planner counts backups
-                    yield (
-                        (record.variant.label, metric, "step"),
-                        curve._replace(x=record.spent(curve.x).round().astype(int)),
-                    )
-                else:
-                    yield (record.variant.label, metric, plan.unit), curve
 
     # Pictures
 
@@ -130,14 +116,24 @@ class Comparison(Pictured):
             lines.append(f"The {_MOST_LINES} {'highest' if sign < 0 else 'lowest'} of {len(scores):,} variants:")
         for run in shown:
             record, name = self._record(run), run.ljust(max(map(len, shown)))
-            last, mean = (_with_margin(*record.score(metric, kind)) for kind in ("last", "mean"))
+            worded = _with_quantiles if self._median else _with_margin
+            last, mean = (worded(*record.score(metric, kind, self._median)) for kind in ("last", "mean"))
             lines.append(
                 f"{name}  {metric} {last} after {counted(record.longest, record.plan.unit)}, {mean} on average"
             )
         if any(record.seeds > 1 for record in self._records):
             fewest = min(record.seeds for record in self._records if not record.plan.certain)
-            lines.append(f"Means of {counted(fewest, 'seed')}; ± bounds a mean at 95%.")
-        return "\n".join([*lines, *self.notes])
+            lines.append(
+                f"Medians of {counted(fewest, 'seed')}, with {plots.band_of(self.setup)} in brackets."
+                if self._median
+                else f"Means of {counted(fewest, 'seed')}; ± bounds a mean at 95%."
+            )
+        offer = [f'{BLANKED} For the median, add --average median, or average="median".']
+        return "\n".join([*lines, *self.notes, *offer * any(map(self.blanked, self._asked))])
+
+    @property
+    def _asked(self) -> list[str | None]:
+        return [None, *(name for name in EARNED if any(name in plan.metrics for plan in self._plans))]
 
     @property
     def notes(self) -> list[str]:
@@ -153,6 +149,9 @@ class Comparison(Pictured):
             "The estimates overflowed in some seeds of {}.": lambda record: record.overflows,
             "Seeds of {} stopped at different times. One that has stopped keeps its error; other curves end with it.": (
                 lambda record: record.shortest < record.longest
+            ),
+            "Some seeds of {} ended before a change of the world.": (
+                lambda record: sum(record.met) < record.seeds * (1 + len(self.setup.changes))
             ),
             "At times a policy of {} never finishes, so the mean of its true value is not finite there.": (
                 lambda record: any(
@@ -177,11 +176,8 @@ def _not_finite(numbers: np.ndarray) -> np.ndarray:
     return ~np.isfinite(numbers)
 
 
-def _by_column(record: Record) -> dict[str, Curve]:
-    estimates = record.estimates()
-    iterations, parts = np.array(list(estimates)), np.array([curve[1:] for curve in estimates.values()])
-    columns = next(iter(estimates.values())).x
-    return {f"estimate_column_{column}": Curve(iterations, *parts[:, :, k].T) for k, column in enumerate(columns)}
+def _with_quantiles(median: float, low: float, high: float) -> str:
+    return figure(median) + (f" [{figure(low)}, {figure(high)}]" if low != high and not np.isnan(median) else "")
 
 
 def _with_margin(mean: float, low: float, high: float) -> str:

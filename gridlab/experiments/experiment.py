@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
 import os
 import threading
 import time
@@ -18,7 +17,7 @@ import numpy as np
 
 from gridlab import jit
 from gridlab.engine.process import Algorithm
-from gridlab.engine.settings import GAMMA, SEED, SWEEPS
+from gridlab.engine.settings import SEED, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.errors import Error, quote
 from gridlab.experiments.comparison import Comparison
@@ -26,10 +25,14 @@ from gridlab.experiments.own_runs import loaded
 from gridlab.experiments.plan import Plan, forecast
 from gridlab.experiments.plots import check_plot
 from gridlab.experiments.record import Record
-from gridlab.experiments.setup import Setup, is_setup, read_setup
+from gridlab.experiments.setup import Setup
+from gridlab.experiments.setup_file import is_setup, read_setup
+from gridlab.experiments.stages import Stages, schedule_among
 from gridlab.experiments.trial import Sample, Trial
+from gridlab.experiments.variants import Variant
 from gridlab.formats.sources import is_name
-from gridlab.runs.run import Run
+from gridlab.mdp.model import Problem
+from gridlab.runs import changing
 from gridlab.setting import Setting
 
 _CORES = Setting("cores", "Cores", "How many seeds run at once.", None, int, 1, 1024)
@@ -53,7 +56,8 @@ class Experiment:
         self.setup, variants = setup, setup.variants()
         usable = usable_cores()
         self.cores = _CORES.check(cores) or usable
-        self._plans = [Plan(setup, variant, len(variants)) for variant in variants]
+        self._stages = Stages(setup, variants)
+        self._plans = [Plan(setup, variant, len(variants), self._stages.first_world(variant)) for variant in variants]
         self.warning = forecast(self._plans, min(self.cores, usable))
         self.done, self.total = 0, sum(plan.seeds for plan in self._plans)
         self._records: list[Record] = []
@@ -110,21 +114,17 @@ class Experiment:
                 attend()
             return future.result()
 
-        @functools.lru_cache(4)
-        def drawn(seed: int) -> Task:
-            """All variants meet the same problem for a seed."""
-            return Task(self.setup.world_for(seed), check=check)
-
         def begin(place: int, seed: int) -> Callable[[], Sample]:
             """What gives the seed's sample. A light one waits for its turn on this thread."""
             plan = self._plans[place]
-            task = drawn(plan.settings[SEED] + seed) if self.setup.redraw else tasks[place]
-            job = plan, self._algorithms[id(plan.variant.algorithm)], task, seed
+            tasks = tasks_of(plan.variant, plan.settings[SEED] + seed if self.setup.redraw else None)
+            job = plan, self._algorithms[id(plan.variant.algorithm)], tasks, seed
             if self._records[place].light:
                 return partial(_sample, *job, attend)
             return partial(awaited, pool.submit(_sample, *job, check))
 
-        tasks = awaited(pool.submit(self._prepare, check))
+        tasks_of = self._stages.tasks(check)
+        awaited(pool.submit(self._prepare, tasks_of, check))
         # Enough seeds are under way that a slow one does not idle the other cores, but their results must fit.
         room = _WAITING_BYTES // max(plan.bytes for plan in self._plans)
         ahead = min(max(room, self.cores + 1), 16 * self.cores)
@@ -143,26 +143,32 @@ class Experiment:
         for seed in range(max(plan.seeds for plan in self._plans)):
             yield from ((place, seed) for place, plan in enumerate(self._plans) if seed < plan.seeds)
 
-    def _prepare(self, check: Callable[[], None]) -> list[Task]:
-        """Each variant's task. What seeds share is worked out here, once."""
-        task = Task(self.setup.world, check=check)
-        discounted = {gamma: task.discounted(gamma) for gamma in {plan.settings[GAMMA] for plan in self._plans}}
-        tasks, records = [discounted[plan.settings[GAMMA]] for plan in self._plans], []
-        for plan, task in zip(self._plans, tasks, strict=True):
+    def _prepare(self, tasks_of: Callable[[Variant, None], list[Task]], check: Callable[[], None]) -> None:
+        """What seeds share is worked out here, once."""
+        records = []
+        for plan in self._plans:
             check()
-            process = plan.variant.algorithm.begin(task, plan.settings)
+            first, *later = tasks_of(plan.variant, None)
+            process = plan.variant.algorithm.begin(first, plan.settings)
             if process.fault and plan.plans and plan.settings[SWEEPS] is None:
                 raise Error(process.fault)
             with np.errstate(all="ignore"):
                 records.append(Record(plan, process))
+            for change, task in zip(self.setup.changes, later, strict=True):
+                try:
+                    process = plan.variant.algorithm.begin(task, plan.settings)
+                    if process.fault and plan.plans and plan.settings[SWEEPS] is None:
+                        raise Error(process.fault)
+                except Error as problem:
+                    raise Error(f"The change after {change.when}: {problem}") from None
+                records[-1].fault = records[-1].fault or process.fault
         self._records = records
-        return tasks
 
 
 @np.errstate(all="ignore")
-def _sample(plan: Plan, algorithm: Algorithm, task: Task, seed: int, check: Callable[[], None]) -> Sample:
+def _sample(plan: Plan, algorithm: Algorithm, tasks: list[Task], seed: int, check: Callable[[], None]) -> Sample:
     settings = plan.settings.but(seed=plan.settings[SEED] + seed)
-    run = Run(task, algorithm, settings, rewindable=False, further=plan.further)
+    run = changing.begin(schedule_among(plan.setup, tasks), tasks[0], algorithm, settings, rewindable=False, further=plan.further)
     try:
         return Trial(plan, run, check).run()
     except Error as problem:
@@ -179,6 +185,8 @@ def setup_for(world: Any, runs: Iterable[Any], options: dict[str, Any]) -> Setup
     names = {item.name for item in dataclasses.fields(Setup)} - {"world", "own"}
     keys = {name: value for name, value in options.items() if name in names and value is not None}
     settings = keys.pop("settings", {}) | {name: value for name, value in options.items() if name not in names}
+    if isinstance(world, list | tuple) and world and all(isinstance(one, str | os.PathLike | Problem) for one in world):
+        world, keys["worlds"] = world[0], world[1:]
     if listed or "runs" in keys:
         runs = keys.get("runs", listed)
         keys["runs"], keys["own"] = loaded(runs if isinstance(runs, list | tuple) else [runs])
@@ -204,7 +212,8 @@ def compare(
     """Run each variant of runs like "td0 alpha=0.05,0.1" for many seeds. Without runs, `world` is a set-up.
 
     A run may be a function of one's own, or begin with the path of one, like "mine.py c=1,2".
-    Keywords are settings that all runs share, or keys of a set-up such as `plot` and `metric`.
+    `world` may be a list of worlds. Keywords are settings or rules of the world that all runs share,
+    or keys of a set-up such as `plot` and `metric`.
     """
     experiment = Experiment(setup_for(world, runs, settings | {"seeds": seeds}), cores)
     if experiment.warning:

@@ -16,6 +16,7 @@ METRICS = {
     "first_action": "Share of first moves",
 }
 HIGHER_IS_BETTER = ("return", "undiscounted_return", "total_reward", "optimal_actions", "policy_value", "greedy_value")
+LOWER_IS_BETTER = ("rms_error", "length", "regret", "squared_error")
 EARNED = ("policy_value", "greedy_value")
 """The metrics that take an exact evaluation."""
 AT_CELL = ("estimate", "squared_error")

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,12 +23,17 @@ from gridlab.errors import Error
 from gridlab.experiments.metrics import AT_CELL, EARNED
 from gridlab.experiments.setup import Setup
 from gridlab.experiments.variants import Variant
+from gridlab.experiments.world_rules import WORLD, rules_of, values_of
+from gridlab.setting import Setting, written
 
 MOST_POINTS = 2**17
 """On one curve. Beyond that, a point is the mean of several episodes."""
 MOST_WEIGHTS = 32
 """In a plot of the weights."""
 MOST_BYTES = 2**30
+MOST_KEPT_BYTES = 2**29
+"""Of single seeds' curves."""
+_BYTES_A_KEPT_SEED = 1000
 _ALL_POINTS = 2**20
 _STEP_POINTS = 100
 _LOOKS = 50
@@ -40,13 +47,15 @@ _SECONDS_A_CALL = 3e-5
 class Plan:
     """Curves have a point at each of `index`. A run halts at each of `halts[name]` for a look at its tables."""
 
-    def __init__(self, setup: Setup, variant: Variant, variants: int) -> None:
-        self.setup, self.variant = setup, variant
+    def __init__(self, setup: Setup, variant: Variant, variants: int, world: Any) -> None:
+        self.setup, self.variant, self.world = setup, variant, world
         self.settings = settings = variant.algorithm.resolve(variant.settings)
-        self.states = setup.world.space.size
+        self.states = world.space.size
         self.plans = not variant.algorithm.learns
         self.own = not variant.algorithm.recorded
         """Whether it is one's own code, which runs in child processes and does not count its backups."""
+        if self.own and setup.changes:
+            raise Error(f"{variant.algorithm.name} would start afresh at a change of the world. Only built-ins go on.")
         self.certain = self.plans and not self.own and settings[INIT] != "random" and not setup.redraw
         """Whether all seeds give the same, so that one stands for all."""
         self.seeds = 1 if self.certain else setup.seeds
@@ -74,6 +83,22 @@ class Plan:
         self.places = {name: (table, row) for table in kept for row, name in enumerate(rows[table])}
         """The table and row of each curve in a seed's measurements."""
         self.metrics = [name for name in self.places if name != "step"]
+
+    @cached_property
+    def held(self) -> dict[str, Any]:
+        """The value of each setting and rule that it has a use for, given or not."""
+        world = self.setup.named_worlds[self.variant.rules.get(WORLD, "")]
+        return values_of(world) | self.variant.rules | self.variant.algorithm.in_use(self.settings)
+
+    def place(self, name: str) -> Any:
+        """Where it stands on a study's x axis. Worlds stand in their order."""
+        value = self.held.get(name) if name in self.variant.rules or name not in self.settings else self.settings[name]
+        return list(self.setup.named_worlds).index(str(value)) if name == WORLD else value
+
+    def declared(self, name: str) -> Setting | None:
+        """A setting of its algorithm or a rule of its world."""
+        rules = rules_of(self.setup.named_worlds[self.variant.rules.get(WORLD, "")])
+        return next((one for one in self.variant.algorithm.settings if one.name == name), rules.get(name))
 
     def _extent(self) -> tuple[str, int]:
         settings = self.settings
@@ -121,9 +146,15 @@ class Plan:
     @property
     def bytes(self) -> int:
         """The size of one seed's measurements."""
-        widths = {"values": self.states, "row": self.setup.world.shape[-1], "weights": MOST_WEIGHTS}
+        widths = {"values": self.states, "row": self.world.shape[-1], "weights": MOST_WEIGHTS}
         looks = sum(len(halts) * widths.get(name, 2) for name, halts in self.halts.items())
         return 8 * (len(self.curves) * len(self.index) + looks)
+
+    @property
+    def kept_bytes(self) -> int:
+        """The size of all seeds' curves, if they are kept."""
+        one = self.bytes - 8 * len(self.halts.get("values", ())) * self.states
+        return self.seeds * (one + _BYTES_A_KEPT_SEED) * self.setup.keeps_seeds
 
     def seconds(self, hopeful: bool) -> float:
         """For all seeds on one core: at the least, or as a rough guess that an episode crosses the world."""
@@ -138,6 +169,12 @@ class Plan:
         return self.seeds * (_SECONDS_A_SEED + solves + moves * self.effort / _UPDATES_A_SECOND)
 
 
+def varied(plans: Sequence[Plan]) -> list[str]:
+    """The settings and rules that were given, and in which the variants that have them differ."""
+    given = dict.fromkeys(name for plan in plans for name in (*plan.variant.settings, *plan.variant.rules))
+    return [name for name in given if len({written(plan.held[name]) for plan in plans if name in plan.held}) > 1]
+
+
 def _widening(limit: int, ratio: float) -> np.ndarray:
     """0, 1, and on to `limit`, each about `ratio` times the one before."""
     powers = ratio ** np.arange(math.log(max(limit, 1), ratio))
@@ -150,6 +187,11 @@ def forecast(plans: Sequence[Plan], cores: int) -> str:
     size = 4 * sum(plan.bytes for plan in plans) + cores * max(plan.bytes for plan in plans)
     if size > MOST_BYTES:
         raise Error(f"The summary would take {size / 2**30:,.1f} GiB, and the limit is 1 GiB. Compare fewer variants.")
+    if (kept := sum(plan.kept_bytes for plan in plans)) > MOST_KEPT_BYTES:
+        raise Error(
+            f"Medians and rows for each seed keep every seed's curves. These would take {kept / 2**20:,.0f} MiB, "
+            "and the limit is 512 MiB. Use fewer seeds, episodes or variants."
+        )
     runs = sum(plan.seeds for plan in plans)
     least, likely = (sum(plan.seconds(hopeful) for plan in plans) / min(cores, runs) for hopeful in (True, False))
     if least > 86_400:

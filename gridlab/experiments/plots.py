@@ -7,10 +7,12 @@ import numpy as np
 
 from gridlab.charts import Chart, Series
 from gridlab.errors import Error, counted, listing, unknown
-from gridlab.experiments.metrics import AT_CELL, EARNED, METRICS, PLOTS
+from gridlab.experiments import references
+from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
+from gridlab.experiments.world_rules import WORLD
 from gridlab.runs.choice import symbol
 from gridlab.runs.plots import FITS
 
@@ -22,8 +24,7 @@ def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
     metrics = [name for name in METRICS if any(name in plan.metrics for plan in plans)]
     found = [("curves", name, _metric_label(setup, name)) for name in metrics]
     if against := _against(setup, plans):
-        settings = (one for plan in plans for one in plan.variant.algorithm.settings if one.name == against)
-        letter = next(map(symbol, settings), against)
+        letter = next((symbol(one) for plan in plans if (one := plan.declared(against))), against)
         found += [("study", name, f"{title} against {letter}") for _, name, title in found]
     further = ("bias-variance", "estimates", "weights")
     return found + [(name, "", PLOTS[name]) for name in further if name in setup.asked]
@@ -55,21 +56,34 @@ def chart(setup: Setup, records: Sequence[Record], plot: str, metric: str) -> Ch
         return Chart(setup.title or setup.world.name, "", "")
     drawn = _DRAWN[plot](setup, records, metric)
     seeds = [record.seeds for record in records if not record.plan.certain]
-    over = f" ({'mean of ' if min(seeds) > 1 else ''}{counted(min(seeds), 'seed')})" if seeds else ""
+    median = _median(setup) and plot != "bias-variance"
+    fewest, band = min(seeds, default=0), f", {band_of(setup)}" * median
+    over = f" ({'median' if median else 'mean'} of {fewest:,} seeds{band})" if fewest > 1 else " (1 seed)" * fewest
     drawn = replace(drawn, title=(setup.title or setup.world.name) + over)
+    if plot in ("bias-variance", "weights"):
+        drawn = replace(drawn, marks=references.marks(records, not _common_unit(records)))
     if (plot, metric) != check_plot(setup, [record.plan for record in records]):
         return drawn  # the set-up's scales and levels are meant for its own plot
     levels = (*drawn.levels, *setup.levels.items())
     return replace(drawn, levels=levels, y_range=setup.y_range, log_x=setup.log_x, log_y=setup.log_y)
 
 
+def band_of(setup: Setup) -> str:
+    return "quantiles {:g} to {:g}".format(*setup.quantiles)
+
+
+def _median(setup: Setup) -> bool:
+    return setup.average == "median"
+
+
 def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     having = [record for record in records if metric in record.plan.metrics]
-    series = tuple(
-        _series(record.variant.caption(), _timed(having, record, record.curve(metric)), look=records.index(record))
-        for record in having
-    )
-    return Chart("", _time_label(having), _metric_label(setup, metric), series, _levels(setup, having, metric))
+    curves = {record: _timed(having, record, record.curve(metric, _median(setup), _MOST_POINTS)) for record in having}
+    series = tuple(_series(one.variant.caption(), curve, look=records.index(one)) for one, curve in curves.items())
+    by_step, end = not _common_unit(having), max((one.x[-1] for one in series), default=0)
+    series += references.level_lines(having, metric, by_step, end, records.index)
+    levels, marks = references.constant_levels(having, metric), references.marks(having, by_step) if having else ()
+    return Chart("", _time_label(having), _metric_label(setup, metric), series, levels, marks)
 
 
 def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
@@ -78,17 +92,19 @@ def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     lines: dict[str, list[tuple[float, ...]]] = {}
     flat = []
     for record in having:
-        x, score = record.plan.settings.get(against), record.score(metric, setup.score)
+        x, score = record.plan.place(against), record.score(metric, setup.score, _median(setup))
         if isinstance(x, int | float):
             lines.setdefault(record.variant.caption(against), []).append((x, *score))
         elif np.isfinite(score[0]):  # it has no place on this axis, like α = 1/n
             flat.append((record.variant.caption(), score[0]))
     series = tuple(_series(label, Curve(*np.array(sorted(points)).T), "points") for label, points in lines.items())
+    series += references.level_against(having, metric, against)
     extents = {counted(record.longest, record.plan.unit) for record in having}
     extent = extents.pop() if len(extents) == 1 else "the run"
     y_label = _metric_label(setup, metric) + (f", mean over {extent}" if setup.score == "mean" else f" after {extent}")
-    x_label = next(s.label for record in records for s in record.variant.algorithm.settings if s.name == against)
-    return Chart("", x_label, y_label, series, (*_levels(setup, having, metric), *flat))
+    x_label = next((one.label for record in records if (one := record.plan.declared(against))), against.capitalize())
+    levels, words = (*references.constant_levels(having, metric), *flat), tuple(setup.named_worlds) * (against == WORLD)
+    return Chart("", x_label, y_label, series, levels, x_words=words)
 
 
 def _bias_variance(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
@@ -104,12 +120,14 @@ def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     few = len(records[0].row) <= 60
     for record in records:
         name = f"{record.variant.caption()}: " if len(records) > 1 else ""
-        for iteration, curve in record.estimates().items():
+        for iteration, curve in record.estimates(_median(setup)).items():
             series.append(
                 _series(f"{name}after {counted(iteration, record.plan.unit)}", curve, "points" if few else "line")
             )
-        truth = record.truth[record.row]
-        truths[truth.tobytes()] = Series(f"{name}truth", record.axis.x, truth, kind="truth" if few else "exact")
+        for place, era in enumerate(record.eras):
+            truth, since = era.truth[record.row], f" after {setup.changes[place - 1].when}" if place else ""
+            line = Series(f"{name}truth{since}", record.axis.x, truth, kind="truth" if few else "exact")
+            truths[truth.tobytes()] = line if place == len(record.eras) - 1 else replace(line, kind="fit")
         for view, table in record.fits.views().items() if record.fits else ():
             if view == "best-fit" or not record.variant.algorithm.returns:  # type: ignore[attr-defined]
                 fits[table.tobytes()] = name, Series(FITS[view], record.axis.x, table[record.row], kind="fit")
@@ -127,7 +145,7 @@ def _weights(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     series: list[Series] = []
     for record in records:
         run, expected, first = f"{record.variant.label}: " * (len(records) > 1), record.expected_weights(), len(series)
-        series += [_series(run + name, _timed(records, record, curve)) for name, curve in record.weights().items()]
+        series += [_series(run + name, _timed(records, record, curve)) for name, curve in record.weights(_median(setup)).items()]
         series += [
             _series("expected updates" * (place == 0), curve, "fit", first + place)
             for place, curve in enumerate(expected.values())
@@ -148,11 +166,11 @@ def _against(setup: Setup, plans: Sequence[Plan]) -> str:
     """The setting along a study's x axis, or '' if none takes several numbers."""
     numbers: dict[str, set[float]] = {}
     for plan in plans:
-        for name, value in plan.variant.settings.items():
+        for name, value in (plan.variant.settings | plan.variant.rules).items():
             if isinstance(value, int | float):
                 numbers.setdefault(name, set()).add(value)
     varied = [name for name, values in numbers.items() if len(values) > 1]
-    return setup.against or max(varied, key=lambda name: (name == "alpha", len(numbers[name])), default="")
+    return setup.against or max(varied, key=lambda name: (name == "alpha", len(numbers[name])), default=WORLD * bool(setup.worlds))
 
 
 def _common_unit(records: Sequence[Record]) -> str:
@@ -173,10 +191,7 @@ def _time_label(records: Sequence[Record]) -> str:
 
 
 def _series(label: str, curve: Curve, kind: str = "line", look: int | None = None) -> Series:
-    shown = np.linspace(0, len(curve.x) - 1, _MOST_POINTS // 2)
-    early = np.geomspace(1, len(curve.x), _MOST_POINTS // 2) - 1  # most happens at the start
-    kept = np.union1d(shown.round(), early.round()).astype(int) if len(curve.x) > _MOST_POINTS else slice(None)
-    x, mean, low, high = (np.asarray(part[kept], float) for part in curve)
+    x, mean, low, high = (np.asarray(part, float) for part in curve)
     banded = bool((low < high).any())
     return Series(label, x, mean, low if banded else None, high if banded else None, kind, look)
 
@@ -185,18 +200,3 @@ def _metric_label(setup: Setup, metric: str) -> str:
     if metric == "first_action":
         return f"{METRICS[metric]}: {', '.join(setup.first_actions)}"
     return METRICS[metric] + (f" at {setup.cell}" if metric in AT_CELL else "")
-
-
-def _levels(setup: Setup, records: Sequence[Record], metric: str) -> tuple[tuple[str, float], ...]:
-    """The truth that the curves should near, if it is the same for all."""
-    if metric == "estimate" and setup.cell:
-        state = setup.world.space.find(setup.cell)
-        levels = {("true value", float(record.truth[state])) for record in records}
-    elif metric in EARNED:
-        levels = {("optimum", record.worth) for record in records if not record.predicts}
-    elif metric == "return":  # an off-policy learner's returns are those of another policy than it evaluates
-        fitting = (record for record in records if not (record.predicts and record.off_policy))
-        levels = {("true value" if record.predicts else "optimum", record.mean_return) for record in fitting}
-    else:
-        levels = set()
-    return tuple(level for level in levels if len(levels) == 1 and np.isfinite(level[1]))

@@ -1,6 +1,7 @@
 """All that is kept of a variant's seeds."""
 
 import copy
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,17 @@ from gridlab.engine.learner import Learner
 from gridlab.engine.process import Process
 from gridlab.errors import Error
 from gridlab.experiments.plan import MOST_WEIGHTS, Plan
+from gridlab.experiments.quantiles import quantiles
 from gridlab.experiments.running_statistics import RunningStatistics
 from gridlab.experiments.trial import Sample, row_of
+from gridlab.runs.changing import Era
 from gridlab.runs.plots import Row, weight_names
 
 _ONE_STEP = ("td0", "off-policy-td")
 
 
 class Curve(NamedTuple):
-    """The mean over seeds at each point, and its 95% bounds."""
+    """The mean over seeds at each point, and its 95% bounds. Or in their places, the median and its quantiles."""
 
     x: np.ndarray
     mean: np.ndarray
@@ -33,28 +36,25 @@ class Record:
         self.shortest, self.light, self.note = plan.limit, False, ""
         self.fault, self.predicts = process.fault, process.algorithm.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
-        self._starts, self.truth = process.starts, process.truth
-        """The true values, or their mean if each seed has a problem of its own."""
+        self.eras: list[Era] = []
+        """Each begins at the mean moment of the seeds that met it. Its truth is a mean too, if each seed has its own."""
+        self.met: list[int] = []
+        """How many seeds came to each era."""
+        self._kept: list[tuple[int, dict[str, np.ndarray]]] = []
+        """How far each seed came and its tables, if the set-up keeps them."""
         self.row = row_of(process, plan.setup.cell) if "row" in plan.halts else np.empty(0, int)
         self._statistics: dict[str, RunningStatistics] = {}
         linear = process if isinstance(process, LinearLearner) else None
         self.fits = linear.fits if linear and ({"row", "weights"} & plan.halts.keys() or linear.off_policy) else None
         self.diverges = bool(self.fits and self.fits.diverges and not process.algorithm.returns)
+        if plan.setup.changes:  # they hold only in the first world
+            self.fits = None
         if "weights" in plan.halts:
             if not linear or linear.weights.size > MOST_WEIGHTS:
                 raise Error(
                     f"The plot weights needs features with up to {MOST_WEIGHTS} weights, unlike {self.variant.label}."
                 )
             self._first_weights = linear.weights
-
-    @property
-    def worth(self) -> float:
-        """The true value of the starts."""
-        return self._starts.mean(self.truth)
-
-    @property
-    def mean_return(self) -> float:
-        return self._starts.mean_return(self.truth)
 
     def add(self, sample: Sample) -> None:
         for name, table in sample.tables.items():
@@ -63,26 +63,54 @@ class Record:
                 self._statistics[name] = RunningStatistics(held=2 if name == "curves" else len(table))
             self._statistics[name].add(table)
         self.seeds += 1
-        if self.plan.setup.redraw:
-            self.truth = self.truth + (sample.truth - self.truth) / self.seeds
+        if self.plan.setup.keeps_seeds:
+            self._kept.append((sample.reached, {name: one for name, one in sample.tables.items() if name != "values"}))
+        for place, era in enumerate(sample.eras):
+            self._meet(place, era)
         self.light, self.note = sample.light, self.note or sample.note
         self.cuts += sample.cuts
         self.overflows += sample.overflowed
         self.shortest, self.longest = min(self.shortest, sample.reached), max(self.longest, sample.reached)
 
+    def _meet(self, place: int, era: Era) -> None:
+        if place == len(self.eras):
+            self.eras, self.met = [*self.eras, era], [*self.met, 0]
+        self.met[place] += 1
+        (began, starts, truth), count = self.eras[place], self.met[place]
+        if began != era.began:
+            began = began._make(mean + (new - mean) / count for mean, new in zip(began, era.began, strict=True))
+        if self.plan.setup.redraw:
+            truth = truth + (era.truth - truth) / count
+        self.eras[place] = Era(began, starts, truth)
+
     def copy(self) -> "Record":
         twin = copy.copy(self)
         twin._statistics = copy.deepcopy(self._statistics)
+        twin.eras, twin.met, twin._kept = list(self.eras), list(self.met), list(self._kept)
         return twin
 
-    def curve(self, metric: str) -> Curve:
-        return self._curve(*self.plan.places[metric])
+    def curve(self, metric: str, median: bool = False, most: int = 0) -> Curve:
+        """With `most`, in about so many points at most."""
+        return self._curve(*self.plan.places[metric], median, metric, most)
 
-    def score(self, metric: str, kind: str) -> tuple[float, float, float]:
+    def blanked(self, metric: str) -> bool:
+        name, row = self.plan.places[metric]
+        return self._statistics[name].blanked(row)
+
+    def of_each_seed(self, metric: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The points and values of its curve, as far as it came."""
+        name, row = self.plan.places[metric]
+        for reached, tables in self._kept:
+            index = self.plan.points(name, reached)[: tables[name].shape[1]]
+            yield index, tables[name][row, : len(index)]
+
+    def score(self, metric: str, kind: str, median: bool = False) -> tuple[float, float, float]:
         """A curve as one number with its bounds: its 'mean' after the start, or its 'last' point."""
         name, row = self.plan.places[metric]
-        mean, low, high = self._bounded(f"mean of {name}", row) if kind == "mean" else self.curve(metric)[1:]
-        return float(mean[-1]), float(low[-1]), float(high[-1])
+        last = 0 if kind == "mean" else len(self._index(name)) - 1
+        parts = self._bounded(f"mean of {name}" if kind == "mean" else name, row, np.array([last]), median, metric)
+        mean, low, high = (float(part[0]) for part in parts)
+        return mean, low, high
 
     def spent(self, index: np.ndarray) -> np.ndarray:
         """The mean number of moves or backups by then."""
@@ -100,17 +128,18 @@ class Record:
 
     @property
     def axis(self) -> Row:
-        return Row.of(self.plan.setup.world.space, self.row)
+        return Row.of(self.plan.world.space, self.row)
 
-    def estimates(self) -> dict[int, Curve]:
+    def estimates(self, median: bool = False) -> dict[int, Curve]:
         """The row's estimates along its axis, after each of the iterations that were asked for."""
-        index, columns = self.plan.points("row", self.longest), self.axis.x
-        tables = self._bounded("row", slice(None))
-        return {int(iteration): Curve(columns, *(table[:, k] for table in tables)) for k, iteration in enumerate(index)}
+        index, columns = self._index("row"), self.axis.x
+        rows = [self._bounded("row", row, np.arange(len(index)), median) for row in range(len(columns))]
+        tables = np.reshape(rows, (len(columns), 3, len(index)))
+        return {int(iteration): Curve(columns, *tables[:, :, k].T) for k, iteration in enumerate(index)}
 
-    def weights(self) -> dict[str, Curve]:
-        names = weight_names(self._first_weights, self.plan.setup.world)
-        return {name: self._curve("weights", row) for row, name in enumerate(names)}
+    def weights(self, median: bool = False) -> dict[str, Curve]:
+        names = weight_names(self._first_weights, self.plan.world)
+        return {name: self._curve("weights", row, median) for row, name in enumerate(names)}
 
     def expected_weights(self) -> dict[str, Curve]:
         """What as many expected updates would make of the weights, where each move brings one with the same α."""
@@ -122,12 +151,22 @@ class Record:
         course = update.course(self._first_weights, settings["alpha"], index)
         return {name: Curve(index, row, row, row) for name, row in zip(self.weights(), course, strict=True)}
 
-    def _curve(self, name: str, row: int) -> Curve:
-        index = self.plan.points(name, self.longest)
-        return Curve(index, *(part[: len(index)] for part in self._bounded(name, row)))
+    def _index(self, name: str) -> np.ndarray:
+        return self.plan.points(name, self.longest)
 
-    def _bounded(self, name: str, row: int | slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _curve(self, name: str, row: int, median: bool, metric: str = "", most: int = 0) -> Curve:
+        index = self._index(name)
+        points = np.arange(len(index))
+        if 0 < most < len(index):
+            early = np.geomspace(1, len(index), most // 2) - 1  # most happens at the start
+            points = np.union1d(np.linspace(0, len(index) - 1, most // 2).round(), early.round()).astype(int)
+        return Curve(index[points], *self._bounded(name, row, points, median, metric))
+
+    def _bounded(self, name: str, row: int, points: np.ndarray, median: bool, metric: str = "") -> list[np.ndarray]:
         statistics = self._statistics[name]
-        mean, margin = statistics.mean[row], 0.0 if self.plan.certain else statistics.margin(row)
+        if median:
+            table = np.array([statistics.row_of(tables[name], row)[points] for _, tables in self._kept])
+            return quantiles(table, (0.5, *self.plan.setup.quantiles), metric)
+        mean, margin = statistics.mean[row, points], 0.0 if self.plan.certain else statistics.margin(row)[points]
         with np.errstate(all="ignore"):
-            return mean, mean - margin, mean + margin
+            return [mean, mean - margin, mean + margin]

@@ -17,14 +17,20 @@ class RunningStatistics:
         self.count, self._held = 0, held
         self.mean: np.ndarray = np.zeros((0, 0))
         self.squares: np.ndarray = np.zeros((0, 0))
+        self._lost: np.ndarray = np.zeros((0, 0), np.int32)
+        """How many seeds are not finite at each point."""
 
     def add(self, table: np.ndarray) -> None:
         points = max(table.shape[1], self.mean.shape[1])
         if not self.count:
             self.mean, self.squares = np.zeros(table.shape), np.zeros(table.shape)
+            self._lost = np.zeros(table.shape, np.int32)
+        if (known := self._lost.shape[1]) < points:
+            self._lost = np.pad(self._lost, ((0, 0), (0, points - known)), "edge")
+            self._lost[self._held :, known:] = self.count
         self.mean, self.squares, table = (self._padded(part, points) for part in (self.mean, self.squares, table))
         self.count += 1
-        _add(self.mean, self.squares, np.ascontiguousarray(table), self.count)
+        _add(self.mean, self.squares, self._lost, np.ascontiguousarray(table), self.count)
 
     def _padded(self, table: np.ndarray, points: int) -> np.ndarray:
         if table.shape[1] == points:
@@ -32,6 +38,14 @@ class RunningStatistics:
         longer = np.pad(table, ((0, 0), (0, points - table.shape[1])), "edge")
         longer[self._held :, table.shape[1] :] = np.nan
         return longer
+
+    def row_of(self, table: np.ndarray, row: int) -> np.ndarray:
+        """Of one seed's table, as it went into the mean."""
+        return self._padded(table, self.mean.shape[1])[row]
+
+    def blanked(self, row: int) -> bool:
+        """Whether fewer than half the seeds take the mean away somewhere, so that a median would stand."""
+        return bool(((self._lost[row] > 0) & (2 * self._lost[row] < self.count)).any())
 
     def margin(self, row: int | slice) -> np.ndarray:
         """Half the width of the mean's 95% interval. One seed gives none."""
@@ -48,10 +62,12 @@ def _student(freedom: int) -> float:
 
 
 @kernel
-def _add(mean: np.ndarray, squares: np.ndarray, table: np.ndarray, count: int) -> None:
+def _add(mean: np.ndarray, squares: np.ndarray, lost: np.ndarray, table: np.ndarray, count: int) -> None:
     for row in range(mean.shape[0]):
         for point in range(mean.shape[1]):
             value, before = table[row, point], mean[row, point]
+            if not np.isfinite(value):
+                lost[row, point] += 1
             gap = value - before
             mean[row, point] = before + gap / count if np.isfinite(gap) else before + value
             squares[row, point] += gap * (value - mean[row, point])

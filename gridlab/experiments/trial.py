@@ -11,6 +11,7 @@ from gridlab.engine.process import RUNNING_SUMS, Moment, Process
 from gridlab.engine.tape import NEVER, blank_tape, moves_between
 from gridlab.experiments.metrics import EARNED
 from gridlab.experiments.plan import Plan
+from gridlab.runs.changing import ChangingRun, Era
 from gridlab.runs.curves import Curves
 from gridlab.runs.run import Run
 
@@ -28,7 +29,7 @@ class Sample(NamedTuple):
     light: bool
     """Whether it was mostly Python and little kernel, so that threads would only queue for the GIL."""
     note: str
-    truth: np.ndarray
+    eras: list[Era]
 
 
 def row_of(process: Process, cell: tuple[int, int] | None) -> np.ndarray:
@@ -52,6 +53,7 @@ class Trial:
         self._opened: list[bool] = []
         self._columns, self._totals, self._ended, self._calls = [self._start], np.zeros(1), 0, 0
         self._greedy: tuple[np.ndarray, float] | None = None
+        self._row = row_of(run.process, plan.setup.cell) if "row" in plan.halts else None
         if self._openings:
             run.process.tape = blank_tape(_TAPE)
             run.process.tape.head["since"] = 0
@@ -79,7 +81,9 @@ class Trial:
         for name in tables.keys() - {"values", "row", "weights"}:
             tables[f"mean of {name}"] = _mean_after_start(tables[name], plan.points(name, reached), not plan.own)
         light = plan.light(now.step, self._calls)
-        return Sample(tables, reached, process.cuts, bool(process.overflowed), light, process.note, process.truth)
+        run = self._run
+        eras = run.eras if isinstance(run, ChangingRun) else [Era(Moment(0, 0, 0), process.starts, process.truth)]
+        return Sample(tables, reached, process.cuts, bool(process.overflowed), light, process.note, eras)
 
     def _advance(self, goal: Moment) -> None:
         run, arrived = self._run, False
@@ -142,7 +146,11 @@ class Trial:
         if name == "weights":
             return process.memory["weights"].flatten()
         if name == "row":
-            return process.values[row_of(process, cell)]
+            return process.values[self._row]
+        if name == "values" and self._plan.setup.changes:
+            # Other states count after a change. So all are kept, scaled to give the mean square of those that count.
+            errors = np.where(process.counted, process.values - process.truth, 0)
+            return errors / np.sqrt(process.counted.mean())
         if name == "values":
             return process.values[process.counted] - process.truth[process.counted]
         state = process.mdp.space.find(cell)

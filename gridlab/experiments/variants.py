@@ -5,16 +5,17 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn
 
 from gridlab.algorithms import catalogue, find
-from gridlab.engine.process import Algorithm
+from gridlab.engine.process import Algorithm, Label
 from gridlab.errors import Error, listing, quote, unknown
+from gridlab.experiments.world_rules import GRID_RULES, WORLD, rule_called, rules_of
 from gridlab.numbers import read_number
 from gridlab.runs.choice import caption
-from gridlab.setting import Setting
+from gridlab.setting import Setting, setting_name, written
 
 MOST_VARIANTS = 2000
 
@@ -26,15 +27,30 @@ class Variant:
     """Those that were given, checked: its own and the shared ones."""
     named: tuple[str, ...] = ()
     """The settings that tell it from the others."""
+    rules: dict[str, Any] = field(default_factory=dict)
+    """Those of its world that were given, checked. Among several worlds, `world` says which."""
+    named_rules: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
-        return self.algorithm.label(self.settings, self.named)
+        own = self.algorithm.label(self.settings, self.named)
+        label = Label(" ".join([own, *(f"{name}={written(self.rules[name])}" for name in self.named_rules)]))
+        label.tables = own.tables  # type: ignore[attr-defined]
+        return label
 
     def caption(self, without: str = "") -> str:
         """For people to read. Functions of one's own may share a title, so they keep their names."""
         lead = self.algorithm.title if self.algorithm.recorded else self.algorithm.name
-        return caption(self.algorithm, self.settings, (name for name in self.named if name != without), lead)
+        own = caption(self.algorithm, self.settings, (name for name in self.named if name != without), lead)
+        return ", ".join(filter(None, [own, self.world_caption(without)]))
+
+    def world_caption(self, without: str = "") -> str:
+        """Like 'cliff, slip = 0.1'."""
+        values = {name: written(self.rules[name]) for name in self.named_rules if name != without}
+        return ", ".join(
+            text if name == WORLD else f"{name.replace('_', ' ')} = {re.sub('^-', '−', text)}"
+            for name, text in values.items()
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, algorithm=find(state["algorithm"]))
@@ -48,28 +64,45 @@ class Variant:
 
 
 def expand(
-    runs: Sequence[str], shared: Mapping[str, Any], tables: Mapping[str, Any] = {}, mine: Mapping[str, Algorithm] = {}
+    runs: Sequence[str],
+    shared: Mapping[str, Any],
+    tables: Mapping[str, Any] = {},
+    mine: Mapping[str, Algorithm] = {},
+    worlds: Mapping[str, Any] = {},
 ) -> list[Variant]:
     """A run's own setting replaces a shared one. A variant that is named twice counts once.
 
-    `tables` and one's own algorithms, `mine`, are by name.
+    `tables`, one's own algorithms, `mine`, and `worlds` are by name. A rule goes to each world that has it.
     """
-    parsed = [_parse(run, tables, mine) for run in runs]
-    _check_shared(shared, [algorithm for algorithm, _ in parsed])
+    having = {word: rules_of(world) for word, world in worlds.items()}
+    rules = {name: rule for known in reversed(having.values()) for name, rule in known.items()}
+    common_rules: dict[str, list[Any]] = {}
+    if len(worlds) > 1:
+        rules[WORLD], common_rules[WORLD] = Setting(WORLD, "World", "", words=tuple(worlds)), list(worlds)
+    parsed = [_parse(run, tables, mine, rules) for run in runs]
+    algorithms = [algorithm for algorithm, *_ in parsed]
+    for name, value in shared.items():
+        if not any(_taken(algorithm, name) for algorithm in algorithms):
+            rule = rule_called(name, rules) or _refuse(name, algorithms, rules)
+            common_rules[rule.name] = _values(rule, value, {})
     variants: dict[str, Variant] = {}
     idle: list[tuple[Algorithm, dict[str, Any]]] = []
-    for algorithm, own in parsed:
+    for algorithm, own, own_rules in parsed:
         given = {setting.name: value for name, value in shared.items() if (setting := _taken(algorithm, name))}
         common = {s.name: _values(s, given[s.name], tables) for s in algorithm.settings if s.name in given.keys() - own}
         lists = own | common
         named = (*own, *(name for name, values in common.items() if len(values) > 1))
-        if len(variants) + math.prod(map(len, lists.values())) > MOST_VARIANTS:
+        swept = common_rules | own_rules
+        telling = [name for name, values in swept.items() if name in own_rules or len(values) > 1]
+        if len(variants) + math.prod(map(len, [*lists.values(), *swept.values()])) > MOST_VARIANTS:
             raise Error(f"The lists multiply out to more than {MOST_VARIANTS:,} variants. Make them shorter.")
         used: set[str] = set()
         for values in itertools.product(*lists.values()):
             settings = algorithm.in_use(dict(zip(lists, values, strict=True)))
-            variant = Variant(algorithm, settings, tuple(name for name in named if name in settings))
-            variants.setdefault(variant.label, variant)
+            for ruled in _combinations(swept, having):
+                told = tuple(name for name in telling if name in ruled)
+                variant = Variant(algorithm, settings, tuple(name for name in named if name in settings), ruled, told)
+                variants.setdefault(variant.label, variant)
             used.update(settings)
         for name in lists.keys() - used:
             for value in lists[name]:
@@ -82,6 +115,13 @@ def expand(
     return list(variants.values())
 
 
+def _combinations(swept: dict[str, list[Any]], having: dict[str, dict[str, Setting]]) -> Iterable[dict[str, Any]]:
+    """Of the rules' values, each without the rules that its world lacks."""
+    for values in itertools.product(*swept.values()):
+        ruled = dict(zip(swept, values, strict=True))
+        yield {name: value for name, value in ruled.items() if name == WORLD or name in having[ruled.get(WORLD, "")]}
+
+
 def _taken(algorithm: Algorithm, name: str) -> Setting | None:
     """A function of one's own may have another word for a setting."""
     if algorithm.recorded:
@@ -92,8 +132,9 @@ def _taken(algorithm: Algorithm, name: str) -> Setting | None:
 
 
 def _parse(
-    run: str, tables: Mapping[str, Any], mine: Mapping[str, Algorithm]
-) -> tuple[Algorithm, dict[str, list[Any]]]:
+    run: str, tables: Mapping[str, Any], mine: Mapping[str, Algorithm], rules: Mapping[str, Setting]
+) -> tuple[Algorithm, dict[str, list[Any]], dict[str, list[Any]]]:
+    """The algorithm, and the values of its settings and of the world's rules."""
     text = " ".join(run.split())
     name = max((name for name in mine if f"{text} ".startswith(f"{name} ")), key=len, default="")
     pairs = re.sub(r" ?([=,:]) ?", r"\1", text[len(name) :]).split()
@@ -101,28 +142,28 @@ def _parse(
         raise Error(f"The Python file {quote(file[0])} is not loaded, and a set-up loads no code.")
     algorithm = mine[name] if name else find(pairs.pop(0) if pairs else "")
     own: dict[str, list[Any]] = {}
+    own_rules: dict[str, list[Any]] = {}
     for pair in pairs:
         key, equals, values = pair.partition("=")
         if not equals:
             raise Error(f'{quote(pair)} in {quote(run)} is no setting. A run reads like "td0 alpha=0.05,0.1".')
-        setting = algorithm.setting(key)
+        rule = None if _taken(algorithm, setting_name(key)) else rule_called(setting_name(key), rules)
+        setting, given = (rule, own_rules) if rule else (algorithm.setting(key), own)
         if setting.read:
             raise Error(f"{setting.name} is shared by all runs. Give it among the settings.")
-        if setting.name in own:
+        if setting.name in given:
             raise Error(f"{setting.name} is given twice in {quote(run)}. Put a comma between its values.")
-        own[setting.name] = _values(setting, values, tables)
-    return algorithm, own
+        given[setting.name] = _values(setting, values, tables)
+    return algorithm, own, own_rules
 
 
-def _check_shared(shared: Iterable[str], algorithms: list[Algorithm]) -> None:
-    known = [setting.name for algorithm in algorithms for setting in algorithm.settings]
-    for name in shared:
-        if any(_taken(algorithm, name) for algorithm in algorithms):
-            continue
-        if any(setting.name == name for algorithm in catalogue().values() for setting in algorithm.settings):
-            names = list(dict.fromkeys(algorithm.name for algorithm in algorithms))
-            raise Error(f"The setting {name} does not apply to {listing(names)}.")
-        raise Error(unknown("setting", name, known))
+def _refuse(name: str, algorithms: list[Algorithm], rules: Iterable[str]) -> NoReturn:
+    if any(setting.name == name for algorithm in catalogue().values() for setting in algorithm.settings):
+        names = list(dict.fromkeys(algorithm.name for algorithm in algorithms))
+        raise Error(f"The setting {name} does not apply to {listing(names)}.")
+    if any(rule.name == name for rule in GRID_RULES):
+        raise Error(f"Only a grid has the rule {name}.")
+    raise Error(unknown("setting", name, [*(one.name for algorithm in algorithms for one in algorithm.settings), *rules]))
 
 
 def _values(setting: Setting, given: Any, tables: Mapping[str, Any]) -> list[Any]:

@@ -4,8 +4,10 @@ import re
 from typing import Any
 
 from gridlab.errors import Error, quote, unknown
+from gridlab.experiments.world_rules import built_in_name
 from gridlab.formats import world_file
 from gridlab.formats.sources import by_name, names
+from gridlab.formats.toml_text import parse_toml
 from gridlab.problems import built_in_problems
 
 
@@ -18,6 +20,11 @@ def world_of(entry: Any, section: str = "[world]") -> Any:
         known = unknown("world", entry, names())
         raise Error(f"{known} A set-up names no file or module: put any other world in a section {section}.")
     return by_name(entry)
+
+
+def keys_of(world: Any) -> str | dict[str, Any]:
+    """What `world_of` reads back."""
+    return name if nameable(name := built_in_name(world)) else parse_toml(world_file.world_text(world))
 
 
 def drawn(world: Any) -> bool:

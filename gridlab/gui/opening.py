@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from gridlab import disk
-from gridlab.experiments.setup import Setup, is_setup, read_setup
+from gridlab.experiments.setup import Setup
+from gridlab.experiments.setup_file import is_setup, read_setup
 from gridlab.experiments.shelf import lessons
 from gridlab.formats.maps import Reading
 from gridlab.formats.sources import look_up

@@ -30,6 +30,9 @@ class Run:
     Nor does it then measure the `further` curves, such as regret, unless it is asked to.
     """
 
+    changed_at: tuple[Moment, ...] = ()
+    """When its world has changed by a schedule, up to now."""
+
     def __init__(
         self,
         task: Task,
