@@ -111,7 +111,9 @@ def command(world: str, runs: tuple[str, ...], **options: Any) -> None:
     keys |= {"changes": options["change"] or None, "each_seed": bool(options["seeds_csv"]) or None}
     found = terminal.open_world(world, options["legend"]) if runs and not is_setup(world) else None
     setup = setup_for(found or world, runs, keys | {"plot": options["chart"]} | given_settings(options))
-    outputs = Outputs(files, [read, *options["worlds"], options["replay"], *(table.path for table in setup.tables.values())])
+    outputs = Outputs(
+        files, [read, *options["worlds"], options["replay"], *(table.path for table in setup.tables.values())]
+    )
     experiment = Experiment(setup, options["cores"])
     if options["save"]:
         write_setup(setup, options["save"])

@@ -168,7 +168,9 @@ class Experiment:
 @np.errstate(all="ignore")
 def _sample(plan: Plan, algorithm: Algorithm, tasks: list[Task], seed: int, check: Callable[[], None]) -> Sample:
     settings = plan.settings.but(seed=plan.settings[SEED] + seed)
-    run = changing.begin(schedule_among(plan.setup, tasks), tasks[0], algorithm, settings, rewindable=False, further=plan.further)
+    run = changing.begin(
+        schedule_among(plan.setup, tasks), tasks[0], algorithm, settings, rewindable=False, further=plan.further
+    )
     try:
         return Trial(plan, run, check).run()
     except Error as problem:

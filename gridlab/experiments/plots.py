@@ -145,7 +145,10 @@ def _weights(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     series: list[Series] = []
     for record in records:
         run, expected, first = f"{record.variant.label}: " * (len(records) > 1), record.expected_weights(), len(series)
-        series += [_series(run + name, _timed(records, record, curve)) for name, curve in record.weights(_median(setup)).items()]
+        series += [
+            _series(run + name, _timed(records, record, curve))
+            for name, curve in record.weights(_median(setup)).items()
+        ]
         series += [
             _series("expected updates" * (place == 0), curve, "fit", first + place)
             for place, curve in enumerate(expected.values())
@@ -170,7 +173,9 @@ def _against(setup: Setup, plans: Sequence[Plan]) -> str:
             if isinstance(value, int | float):
                 numbers.setdefault(name, set()).add(value)
     varied = [name for name, values in numbers.items() if len(values) > 1]
-    return setup.against or max(varied, key=lambda name: (name == "alpha", len(numbers[name])), default=WORLD * bool(setup.worlds))
+    return setup.against or max(
+        varied, key=lambda name: (name == "alpha", len(numbers[name])), default=WORLD * bool(setup.worlds)
+    )
 
 
 def _common_unit(records: Sequence[Record]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
-from gridlab.engine.process import Process
+from gridlab.engine.process import Moment, Process
 from gridlab.errors import Error
 from gridlab.experiments.plan import MOST_WEIGHTS, Plan
 from gridlab.experiments.quantiles import quantiles
@@ -37,7 +37,7 @@ class Record:
         self.fault, self.predicts = process.fault, process.algorithm.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
         self.eras: list[Era] = []
-        """Each begins at the mean moment of the seeds that met it. Its truth is a mean too, if each seed has its own."""
+        """Each begins at the mean moment of the seeds that met it. With `redraw`, its truth is a mean too."""
         self.met: list[int] = []
         """How many seeds came to each era."""
         self._kept: list[tuple[int, dict[str, np.ndarray]]] = []
@@ -78,7 +78,7 @@ class Record:
         self.met[place] += 1
         (began, starts, truth), count = self.eras[place], self.met[place]
         if began != era.began:
-            began = began._make(mean + (new - mean) / count for mean, new in zip(began, era.began, strict=True))
+            began = Moment(*np.add(began, np.subtract(era.began, began) / count).tolist())
         if self.plan.setup.redraw:
             truth = truth + (era.truth - truth) / count
         self.eras[place] = Era(began, starts, truth)

@@ -69,7 +69,9 @@ def level_against(records: Sequence[Record], metric: str, rule: str) -> tuple[Se
     groups = _grouped(ruled, lambda one: one.variant.world_caption(rule))
     lines = []
     for caption, group in groups.items() if len(groups) <= _MOST_LINES and not constant_levels(records, metric) else ():
-        levels = {x: constant_levels(same, metric) for x, same in _grouped(group, lambda one: one.plan.place(rule)).items()}
+        levels = {
+            x: constant_levels(same, metric) for x, same in _grouped(group, lambda one: one.plan.place(rule)).items()
+        }
         if points := sorted((x, level[0][1], level[0][0]) for x, level in levels.items() if level):
             x, y, names = zip(*points, strict=True)
             label = ", ".join(filter(None, [names[0], caption]))

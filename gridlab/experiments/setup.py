@@ -116,7 +116,9 @@ class Setup:
         self.check_world(self.world)
         if self.assignment is not None:
             if self.changes or self.start_in or any(variant.rules for variant in variants):
-                raise Error("An assignment is marked on its worlds as they are. It takes no rules, changes or start_in.")
+                raise Error(
+                    "An assignment is marked on its worlds as they are. It takes no rules, changes or start_in."
+                )
             try:
                 clean["assignment"] = as_data(self.assignment)
                 self.terms()
@@ -199,7 +201,9 @@ class Setup:
         if self.start_in is None:
             return None
         try:
-            return self.start_in if edited.compile().starts.states.tolist() == [edited.space.find(self.start_in)] else None
+            return (
+                self.start_in if edited.compile().starts.states.tolist() == [edited.space.find(self.start_in)] else None
+            )
         except Error:
             return None
 
@@ -218,7 +222,7 @@ class Setup:
         settings = {name: value for name, value in self.settings.items() if not rule_called(name, lost)}
         return {"runs": runs, "settings": settings, "against": "" if self.against in lost else self.against}
 
-    def with_runs(self, runs: tuple[str, ...], settings: dict[str, Any]) -> "Setup":
+    def with_runs(self, runs: tuple[str, ...], settings: dict[str, Any], **keys: Any) -> "Setup":
         """The words stay. A plot that was chosen for other runs may not suit these, so it does not."""
         plot = {} if runs == self.runs else {"plot": "curves", "metric": "", "against": "", "y_range": None}
         variants = expand(runs, {}, self.tables, self.own, self.named_worlds) if self.assignment else []
@@ -226,7 +230,7 @@ class Setup:
         if section and isinstance(section.get("points"), dict):
             names, points = (one.algorithm.name for one in variants), self.terms().points
             section = section | {"points": {name: points.get(name, 1) for name in names}}
-        return self.replace(runs=runs, settings=settings, assignment=section, **plot)
+        return self.replace(runs=runs, settings=settings, assignment=section, **plot | keys)
 
     @property
     def asked(self) -> set[str]:

@@ -16,7 +16,10 @@ from gridlab.setting import setting_name
 _Count = Annotated[int, msgspec.Meta(ge=0, le=MOST)]
 _Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
 _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
-_PLACE = tuple[_Count, _Count] | str | None, "two whole numbers from 0, [row, column], or a label or the name of a state"
+_PLACE = (
+    tuple[_Count, _Count] | str | None,
+    "two whole numbers from 0, [row, column], or a label or the name of a state",
+)
 FORMS: dict[str, tuple[Any, str]] = {
     "runs": (tuple[str, ...], 'a list of runs, like ["td0 alpha=0.05,0.1", "mc"]'),
     "also": (tuple[str, ...], 'a list of metrics or plots, like ["greedy_value"]'),
@@ -71,5 +74,3 @@ def shared_settings(settings: Any, named: NamedTables) -> dict[str, Any]:
     if REPLAY.name in clean:  # read at once, so that the set-up stands on its own
         clean[REPLAY.name] = Replay.of(clean[REPLAY.name]).text.removesuffix("\n") + "\n"
     return clean
-
-

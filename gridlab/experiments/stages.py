@@ -45,9 +45,11 @@ class Stages:
 
         def made(key: Any, seed: int | None, gamma: float | None) -> list[Task]:
             worlds = self._worlds[key] if seed is None else self._setup.worlds_of(variants[key], seed)
-            return [Task(world, check=check) for world in worlds] if gamma is None else [
-                task.discounted(gamma) for task in (shared if seed is None else drawn)(key, seed, None)
-            ]
+            return (
+                [Task(world, check=check) for world in worlds]
+                if gamma is None
+                else [task.discounted(gamma) for task in (shared if seed is None else drawn)(key, seed, None)]
+            )
 
         shared, drawn = functools.cache(made), functools.lru_cache(4 * len(self._worlds))(made)
 

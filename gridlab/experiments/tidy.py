@@ -73,7 +73,7 @@ def _column(values: list[Any]) -> np.ndarray:
 
 def rows(columns: dict[str, np.ndarray]) -> Iterator[Any]:
     """Named tuples. A setting's name, such as lambda, need not be one that Python allows."""
-    row = type("Row", (namedtuple("Row", columns, rename=True),), {"_fields": tuple(columns), "__slots__": ()})  # type: ignore[misc]
+    row = type("Row", (namedtuple("Row", columns, rename=True),), {"_fields": tuple(columns), "__slots__": ()})
     return map(row._make, zip(*(column.tolist() for column in columns.values()), strict=True))  # type: ignore[attr-defined]
 
 

@@ -163,7 +163,9 @@ def _refuse(name: str, algorithms: list[Algorithm], rules: Iterable[str]) -> NoR
         raise Error(f"The setting {name} does not apply to {listing(names)}.")
     if any(rule.name == name for rule in GRID_RULES):
         raise Error(f"Only a grid has the rule {name}.")
-    raise Error(unknown("setting", name, [*(one.name for algorithm in algorithms for one in algorithm.settings), *rules]))
+    raise Error(
+        unknown("setting", name, [*(one.name for algorithm in algorithms for one in algorithm.settings), *rules])
+    )
 
 
 def _values(setting: Setting, given: Any, tables: Mapping[str, Any]) -> list[Any]:

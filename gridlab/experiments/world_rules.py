@@ -52,7 +52,11 @@ def rule_called(name: str, rules: Mapping[str, Setting]) -> Setting | None:
 
 def values_of(world: Any) -> dict[str, Any]:
     """What its rules are now."""
-    given = vars(world) if isinstance(world, World) else dict(word.split("=") for word in world.origin.split()[1:] if "=" in word)
+    given = (
+        vars(world)
+        if isinstance(world, World)
+        else dict(word.split("=") for word in world.origin.split()[1:] if "=" in word)
+    )
     values = {name: given.get(name.removeprefix(_PREFIX), rule.default) for name, rule in rules_of(world).items()}
     return {name: rules_of(world)[name].check(it) if isinstance(it, str) else it for name, it in values.items()}
 

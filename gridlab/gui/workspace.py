@@ -13,6 +13,7 @@ from gridlab.algorithms import catalogue
 from gridlab.classroom.beside import Mirror
 from gridlab.engine.process import Algorithm
 from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
+from gridlab.experiments.stages import schedule_by_hand
 from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.editor import Editor
@@ -205,6 +206,8 @@ class Workspace(QObject):
             self.choose(self.choices[:1])
             self.say("The world has changed. Press Compare to put the built-in beside your code again.")
         self.controller.send(Lab.set_world, self.document.source, opened, overtakes=True)
+        if opened and (setup := self.document.setup) and setup.changes:
+            self.controller.send(Lab.set_schedule, schedule_by_hand(setup, setup.variants()[0]))
         if self.editor.stroke and self.editor.brush.layer == "policy":
             self.use_own_policy()
         if opened:

@@ -55,6 +55,15 @@ class ChangingRun(Run):
     def changed_at(self) -> tuple[Moment, ...]:  # type: ignore[override]
         return tuple(era.began for era in self.eras[1:])
 
+    @property
+    def news(self) -> str:
+        """The latest change and the next, in words."""
+        made = len(self.changed_at)
+        told = [("changed", moment) for moment in self._moments[:made][-1:]]
+        told += [("will change", moment) for moment in self._moments[made : made + 1]]
+        parts = [f"{verb} after {self.units[at.index(min(at))]} {min(at):,}" for verb, at in told]
+        return f"The world {' and '.join(parts)}." if parts else ""
+
     def edit(self, task: Task) -> None:
         """`task` is without the changes. Those that were made are made in it too."""
         self._edit(task, len(self.changed_at))

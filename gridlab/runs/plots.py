@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.charts import Chart, Series
+from gridlab.charts import Chart, Series, change_marks
 from gridlab.engine.features.learner import LinearLearner
+from gridlab.engine.process import Moment
 from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.numbers import number_in
@@ -48,6 +49,7 @@ class Track:
     """The true value of the starts, with its name: what a return can be compared with."""
     latest: dict[str, float] = field(default_factory=dict)
     """The step and the running sums now, which may be within an episode."""
+    changed_at: tuple[Moment, ...] = ()
 
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
@@ -69,7 +71,7 @@ class Track:
             known = np.flatnonzero(~np.isnan(curves["rms_error"]))
             known = known[:: len(known) // most + 1]
             table = index[known], {name: curve[known] for name, curve in curves.items()}
-        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest)
+        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest, run.changed_at)
 
 
 def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_move: bool = False) -> Chart:
@@ -94,7 +96,10 @@ def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_mov
     levels = tuple(dict(track.expected for track in tracks if track.expected).items()) if metric == "return" else ()
     log = metric == "delta" or (planners and metric == "rms_error")
     y_range = _settled_range(series, levels) if metric == "return" and smoothing > 1 else None
-    return Chart("", x_label, LABELS[metric], tuple(series), levels, log_y=log, y_range=y_range)
+    moments = {moment[not by_steps] for track in tracks for moment in track.changed_at}
+    return Chart(
+        "", x_label, LABELS[metric], tuple(series), levels, change_marks(sorted(moments)), log_y=log, y_range=y_range
+    )
 
 
 def _settled_range(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:

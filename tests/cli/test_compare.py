@@ -85,3 +85,16 @@ def test_bad_input_is_refused_before_the_work(compare, arguments, message):
     assert (status, out) == (2, "")
     assert message in err
     assert not os.listdir()
+
+
+def test_rules_worlds_changes_and_seeds(compare):
+    words = "cliff sarsa --world windy --slip 0,0.1 --seeds 3 --episodes 2 --quantiles 0.1,0.9 --start-in 1,1"
+    files = ["--seeds-csv", "seeds.csv", "--save", "mine.toml"]
+    status, out, err = compare(*words.split(), "--change", "episode=1 0,0=#", *files)
+    assert status == 0
+    assert out.startswith("run,metric,unit,index,mean,low,high,median,quantile_low,quantile_high,world,slip\n")
+    assert "Medians of 3 seeds, with quantiles 0.1 to 0.9" in err
+    assert pd.read_csv("seeds.csv").groupby(["world", "slip", "seed"]).ngroups == 2 * 2 * 3
+    assert compare("mine.toml")[1] == out
+    out = compare("recycling-robot", "sarsa", "--rule", "alpha=0.1,0.2", "--steps", "5", "--seeds", "1")[1]
+    assert set(pd.read_csv(io.StringIO(out))["world_alpha"]) == {0.1, 0.2}

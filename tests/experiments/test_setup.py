@@ -32,6 +32,7 @@ def test_format_1_opens_and_runs():
         "lesson",
         "redraw",
         "tables",
+        *("worlds", "changes", "start_in", "average", "quantiles", "each_seed"),  # those are in paper.toml
     }
     assert (setup.cell, setup.y_range, setup.view, setup.unit) == ((0, 1), (0.1, 2), "error", "move")
     chart = gridlab.compare(setup).chart()

@@ -50,14 +50,50 @@ def test_dyna_planning():
         assert line.y[40:].mean() == pytest.approx(17, abs=1.5)
 
 
+def second_moment(total, usable, blackjack):
+    """Of the weighted return ρG from a hand against a 2. The behaviour follows the target half the time, at ρ = 2."""
+    mdp, action = blackjack, "stick" if total >= 20 else "hit"
+    outcomes = mdp.outcomes(mdp.space.find((total, 2, usable)), mdp.actions.index(action))
+    ended = [(p, r) for p, ahead, r in outcomes if ahead >= mdp.states or not mdp.live[ahead]]
+    hands = [(p, mdp.space.states[ahead]) for p, ahead, _ in outcomes if ahead < mdp.states and mdp.live[ahead]]
+    return 2 * (sum(p * r * r for p, r in ended) + sum(p * second_moment(to[0], to[2], mdp) for p, to in hands))
+
+
 def test_importance_sampling():
-    ordinary, weighted = gridlab.compare("importance-sampling", seeds=200).chart().series
-    # One episode in 25 wins with weight 16, so an episode's weighted return has variance 16²/25 − 0.64².
-    late = ordinary.x >= 30
-    assert (ordinary.y * ordinary.x)[late].mean() == pytest.approx(16**2 / 25 - 0.64**2, rel=0.2)
-    assert weighted.y[0] == pytest.approx(0.64**2)
-    assert (weighted.y[1:] < ordinary.y[1:]).all()
-    assert weighted.y[-1] < 0.005
+    found = gridlab.compare("importance-sampling")
+    ordinary, weighted = found.chart().series
+    assert weighted.y[0] == pytest.approx(0.277204**2, abs=1e-6)
+    variance, late = second_moment(13, True, gridlab.load("blackjack")) - 0.277204**2, ordinary.x >= 30
+    assert (ordinary.y * ordinary.x)[late].mean() == pytest.approx(variance, rel=0.25)
+    # In the book the weighted error rises to a low hump and stays far below, and both are near 0 from 1,000 on.
+    assert weighted.y[1] < weighted.y.max() < 0.7
+    assert 3 <= weighted.x[weighted.y.argmax()] <= 20
+    assert (ordinary.y[1:5] > 3 * weighted.y[1:5]).all()
+    assert max(one.y[one.x >= 1000].max() for one in (ordinary, weighted)) < 0.02
+
+
+def gained(series, since, until):
+    """Goals in 1,000 moves."""
+    return 1000 * np.diff(np.interp([since, until], series.x, series.y))[0] / (until - since)
+
+
+def test_the_blocking_maze():
+    chart = gridlab.compare("dyna-blocking", seeds=40).chart()
+    plain, plus = chart.series
+    assert chart.marks == (("the world changes", 1000),)
+    for one in (plain, plus):  # each finds the way of 10 moves, goes flat when it is blocked, and finds the one of 16
+        assert gained(one, 900, 990) > 1000 / 16
+        assert gained(one, 1020, 1140) < 12 < gained(one, 2700, 3000) < 1000 / 16
+    assert (plus.y[20:] > plain.y[20:]).all()
+    assert plus.y[-1] == pytest.approx(150, abs=20)
+
+
+def test_the_shortcut_maze():
+    plain, plus = gridlab.compare("dyna-shortcut", seeds=20).chart().series
+    assert gained(plain, 4200, 6000) == pytest.approx(gained(plain, 2400, 3000), abs=3)  # it never finds the shortcut
+    assert gained(plain, 4200, 6000) < 1000 / 16 < gained(plus, 4200, 6000)
+    assert plus.y[50] > plain.y[50]
+    assert plus.y[-1] == pytest.approx(400, abs=50)
 
 
 def test_ten_armed_testbed():

@@ -144,7 +144,7 @@ class DiagramCanvas(QWidget):
         """After rewinding to before an edit, they show the MDP as it was then."""
         frame, latest, graphs = self.frame, self.editor.table, []
         for shot in frame.shots or [Snapshot(None)]:
-            earlier = frame.earlier_world and frame.source is latest and isinstance(shot.problem, Table)
+            earlier = frame.earlier_world and frame.source is latest and getattr(shot.problem, "view", "") == "diagram"
             table = Table.of(shot.problem) if earlier and shot.problem else latest
             shot = replace(shot, route=None) if frame.look.by_move and shot.agent is not None else shot
             graphs.append(Graph(table, plan_of(table, self._unit), shot, frame.look.view, frame.scale, self.theme))

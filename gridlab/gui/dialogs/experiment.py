@@ -3,6 +3,7 @@
 import contextlib
 import re
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -14,10 +15,12 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QProgressBar, QSp
 from gridlab.algorithms import catalogue
 from gridlab.errors import Error, quote
 from gridlab.experiments import Comparison, Experiment, Setup, Variant
+from gridlab.experiments.comparison import BLANKED
 from gridlab.experiments.own_runs import check_is_data
 from gridlab.formats.tables import EXCEL
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
+from gridlab.gui.dialogs.experiment_options import ExperimentOptions
 from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.theme import Theme
@@ -51,6 +54,7 @@ class ExperimentDialog(QDialog):
         self.comparison: Comparison | None = None
         self._future: Future[Comparison] | None = None
         self._pool, self._cancel, self._warned = ThreadPoolExecutor(1), threading.Event(), ""
+        self._drawing_due, self._wanted = 0.0, ""
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(lambda: self._attempt(self._poll))
 
@@ -77,7 +81,8 @@ class ExperimentDialog(QDialog):
         about = "One algorithm a line. Lists multiply out:\nn-step-td n=1,4 alpha=0.1,0.2\nA range is first:last:step."
         what = column(label("RUNS", "heading"), self.runs, adder, label(about, "help"), 6, fields)
         how = column(label("ALSO MEASURE", "heading"), *self.extras.values(), 6)
-        left = holding(column(what, how, self.fault, row(self.start, self.progress)))
+        self.options = ExperimentOptions(setup)
+        left = holding(column(what, how, self.options, self.fault, row(self.start, self.progress)))
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 40))
 
         self.plots, self.chart = Picker("Plot"), ChartView(theme, 13)
@@ -85,6 +90,11 @@ class ExperimentDialog(QDialog):
         self.variant, self.seed = Picker("Run to open"), named(QSpinBox(prefix="seed "), "Seed to open")
         links = {"Export Figure…": self._export_figure, "Export Table…": self._export_table}
         buttons = [Button(text, lambda do=do: self._attempt(do), "link") for text, do in links.items()]  # type: ignore[misc]
+        self.seeds_exporter = Button("Export Seeds…", lambda: self._attempt(lambda: self._export_table(True)), "link")
+        self.seeds_exporter.hide()
+        medians = Button("Run Again with Medians", lambda: self._attempt(self._show_medians), "link")
+        self.offer = holding(row(label(BLANKED, "help"), medians, None))
+        self.offer.hide()
         self.opener = Button("Open in the Grid", self._open, "link")
         self._results: list[QWidget] = [self.plots, self.variant, self.seed, self.opener, *buttons]
         for widget in self._results:
@@ -93,10 +103,11 @@ class ExperimentDialog(QDialog):
         lesson = label(" ".join(f"{setup.text} {setup.question}".split()), wrap=True)
         lesson.setMaximumHeight(200 if lesson.text() else 0)
         right = column(
-            row(self.plots, None, *buttons, saver, spacing=12),
+            row(self.plots, None, *buttons, self.seeds_exporter, saver, spacing=12),
             lesson,
             self.chart,
             self.notes,
+            self.offer,
             row(self.variant, self.seed, self.opener, None),
         )
         self.plots.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
@@ -119,7 +130,7 @@ class ExperimentDialog(QDialog):
         }
         runs = tuple(filter(str.strip, self.runs.toPlainText().splitlines()))
         same = runs == _lines(self._opened.runs)
-        setup = self._opened.with_runs(self._opened.runs if same else runs, settings)
+        setup = self._opened.with_runs(self._opened.runs if same else runs, settings, **self.options.keys())
         ticked = [key for key, box in self.extras.items() if box.isChecked()]
         also = [name for name in setup.also if name not in _EXTRAS or name in ticked]
         also += [key for key in ticked if key not in setup.asked]
@@ -144,6 +155,7 @@ class ExperimentDialog(QDialog):
         self.progress.setRange(0, experiment.total)
         self.progress.setValue(0)
         self.progress.show()
+        self.offer.hide()
         self.plots.clear()
         self.variant.clear()
         for variant in self._setup.variants():
@@ -168,6 +180,12 @@ class ExperimentDialog(QDialog):
             self.runs.appendPlainText(adder.currentData())
             adder.setCurrentIndex(0)
 
+    def _show_medians(self) -> None:
+        metric = self.plots.currentText()
+        self.options.show_medians()
+        self.toggle()
+        self._wanted = metric
+
     def _poll(self) -> None:
         assert self._experiment is not None
         assert self._future is not None
@@ -178,15 +196,20 @@ class ExperimentDialog(QDialog):
             self.start.setText("Run Experiment")
             self.progress.hide()
             future.result()
+        if self.running and time.perf_counter() < self._drawing_due:
+            return
+        started = time.perf_counter()
         self.comparison = comparison = self._experiment.comparison()
         if not self.plots.count():
             self._list_plots(comparison.plots())
         self.notes.setText(" ".join(comparison.notes[self.running :]))
         for widget in self._results:
             widget.setEnabled(self.plots.count() > 0)
+        self.seeds_exporter.setVisible(self._setup.keeps_seeds and self.plots.count() > 0)
         # The first seeds may not give every line of a plot yet.
         with contextlib.suppress(Error) if self.running else contextlib.nullcontext():
             self._draw()
+        self._drawing_due = started + 5 * (time.perf_counter() - started)  # medians of many seeds take a while
 
     def _list_plots(self, plots: list[tuple[str, str, str]]) -> None:
         setup, self._plots = self._setup, [(plot, metric) for plot, metric, _ in plots]
@@ -195,11 +218,15 @@ class ExperimentDialog(QDialog):
         studies = [k for k, (plot, _) in enumerate(self._plots) if plot == "study"]
         crowded = setup.plot == "curves" and self.variant.count() > 8
         self.plots.setCurrentIndex(next(iter(studies * crowded + own), 0))
+        if plots and self._wanted:
+            self.plots.setCurrentText(self._wanted)
+            self._wanted = ""
 
     def _draw(self) -> None:
         if self.comparison and self.plots.count():
             plot, metric = self._plots[self.plots.currentIndex()]
             self.chart.show_chart(self.comparison.chart(plot, metric or None))
+            self.offer.setVisible(bool(metric) and not self.running and self.comparison.blanked(metric))
 
     def _open(self) -> None:
         self.hide()  # it would cover the grid
@@ -209,11 +236,11 @@ class ExperimentDialog(QDialog):
         if chosen := paths.to_write(self, "Export Figure", self._name(), paths.PICTURES):
             figures.picture(self.chart.chart, chosen.path)
 
-    def _export_table(self) -> None:
-        comparison = self.comparison
-        if comparison and (chosen := paths.to_write(self, "Export Table", self._name(), paths.TABLES)):
+    def _export_table(self, each_seed: bool = False) -> None:
+        comparison, name = self.comparison, self._name() + " seeds" * each_seed
+        if comparison and (chosen := paths.to_write(self, "Export Table", name, paths.TABLES)):
             path, kind = chosen
-            in_background(self, "Writing the table…", lambda: comparison.to_csv(path, kind.dialect is EXCEL))
+            in_background(self, "Writing the table…", lambda: comparison.to_csv(path, kind.dialect is EXCEL, each_seed))
 
     def _save(self) -> None:
         setup = self.setup().replace(title=self._opened.title)

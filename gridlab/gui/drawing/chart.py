@@ -193,11 +193,12 @@ class ChartView(pg.PlotWidget):
         for angle, lines, log in ((0, chart.levels, chart.log_y), (90, chart.marks, chart.log_x)):
             for place, (label, value) in enumerate(lines):
                 if np.isfinite(at := _placed([value], log)[0]):
-                    pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2])
+                    # A line without a label is of a kind with the first.
+                    pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2 * bool(label)])
                     words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.7 - 0.25 * place}
                     line = pg.InfiniteLine(at, angle, pen)
                     if self._dashed or self._listed:
-                        self._listed.append((pg.PlotDataItem(pen=pen), printable(label)))
+                        self._listed += [(pg.PlotDataItem(pen=pen), printable(label))] * bool(label)
                     else:  # a small plot has no room for a legend
                         tag = pg.InfLineLabel(line, printable(label).replace("{", "{{").replace("}", "}}"), **words)
                         tag.setFont(glyphs.font(int(text * 0.9)))

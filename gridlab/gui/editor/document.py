@@ -57,7 +57,7 @@ class Document(QObject):
         return not self.undo.isClean() or self._before is not None
 
     def open(self, content: Content, path: Path | None = None, unsaved: bool = False) -> None:
-        self.setup, given = (content, content.world) if isinstance(content, Setup) else (None, content)
+        self.setup, given = (content, content.first_world) if isinstance(content, Setup) else (None, content)
         self.source = Table.of(given) if given.view == "diagram" else given
         self._opened = given, self.source
         self.path, self._before = path, None

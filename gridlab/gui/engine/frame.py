@@ -56,6 +56,8 @@ class Frame:
     playing: bool = False
     working: bool = False
     """Whether more frames will follow without being asked for."""
+    changes: str = ""
+    """What there is to say about a set-up's changes of the world."""
     earlier_world: bool = False
     """Whether it was rewound to before an edit."""
     refused: bool = False

@@ -18,6 +18,7 @@ from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.problems.grid.world import World
 from gridlab.problems.table import Table
+from gridlab.runs import changing
 from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Diagnosis, of_refusal
 from gridlab.runs.retrace import CellWatcher
@@ -44,6 +45,8 @@ class Lab:
         self._watched: object = None
         self.playing = self.changed = self._awaited = False
         self.choices: Sequence[Choice] = ()
+        self.schedule: changing.Schedule | None = None
+        """The changes of the world that an open set-up makes."""
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
         self._orders: deque[Callable[[], None]] = deque()
         self._rate, self._due = 2.0, 0.0
@@ -64,8 +67,12 @@ class Lab:
             self._outdated = self._stale = True
             self.task = self.task if source.view == "diagram" else None
         if afresh:
-            self.task = None
+            self.task = self.schedule = None
             self.reset()
+
+    def set_schedule(self, schedule: changing.Schedule | None) -> None:
+        self.schedule = schedule
+        self.reset()
 
     def _share_space(self, source: Problem, afresh: bool) -> bool:
         """Whether the runs' space still serves."""
@@ -135,7 +142,7 @@ class Lab:
         try:
             if self._restart or not self.runs or not all(run.fits(task) for run in self.runs):
                 self.close()
-                self.runs = [Run(task, *choice) for choice in self.choices]
+                self.runs = [changing.begin(self.schedule, task, *choice) for choice in self.choices]
                 if self.mirror:
                     self.runs[0].process.follow(self.mirror.process)
                 self._target = None

@@ -16,6 +16,7 @@ from gridlab.gui.engine.lab import Lab, alike
 from gridlab.mdp.bellman import state_q
 from gridlab.own.playback import StudentProcess
 from gridlab.runs import diagnoses, snapshot
+from gridlab.runs.changing import ChangingRun
 from gridlab.runs.choice import Choice, captions
 from gridlab.runs.diagnoses import Diagnosis
 from gridlab.runs.layers import reachable_layers
@@ -57,8 +58,10 @@ class Reporter:
         frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.leading)
         frame.begun, frame.stopped = run.now.step > 0, all(one.stopped for one in lab.leading)
         frame.earlier_world = any(
-            one.now.step < one.horizon.step and not alike(one.task.problem, lab.source) for one in lab.runs
+            one.changed_at or (one.now.step < one.horizon.step and not alike(one.task.problem, lab.source))
+            for one in lab.runs
         )
+        frame.changes = run.news if isinstance(run, ChangingRun) else ""
         frame.status = _status(run, frame.tracks[lab.runs.index(run)])
         frame.verdict = " ".join(verdict(run)) if run.stopped and not lab.refusal else ""
         theirs = lab.runs[0] if lab.mirror else run  # beside its mirror, the notes are still about the student's

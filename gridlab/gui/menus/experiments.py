@@ -9,8 +9,11 @@ from gridlab.algorithms import catalogue
 from gridlab.experiments import Setup, Variant, read_setup, shipped_setups
 from gridlab.experiments.own_runs import named_apart
 from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
+from gridlab.experiments.stages import schedule_by_hand
+from gridlab.experiments.world_rules import WORLD
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.drawing.graph_plan import Part
+from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
 from gridlab.gui.panels.plots import Plots
@@ -41,7 +44,7 @@ class Experiments(Commands):
         self._files.use(in_background(self._parent, "Opening…", lambda: read_setup(str(path))))
 
     def follow(self, setup: Setup) -> None:
-        variants = setup.variants()
+        variants = setup.in_the_grid()
         shown = variants if len(variants) <= MOST_SIDE_BY_SIDE else variants[:1]
         self._workspace.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
         self._chosen = list(self._workspace.choices)
@@ -73,7 +76,10 @@ class Experiments(Commands):
                 for algorithm, given in choices
             )
         )
-        return opened.with_runs(runs, shared) if opened else Setup(document.original, runs, shared, own=own)
+        if not opened:
+            return Setup(document.original, runs, shared, own=own)
+        rules = {name: value for name, value in opened.variants()[0].rules.items() if name != WORLD}
+        return opened.with_runs(runs, {name: opened.settings.get(name, rules[name]) for name in rules} | shared)
 
     def show(self, setup: Setup) -> ExperimentDialog:
         self.close()
@@ -104,8 +110,10 @@ class Experiments(Commands):
         self._dialog = None
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
-        world = setup.world_for(variant.seeded(seed)["seed"])
+        drawn_by = variant.seeded(seed)["seed"]
+        world = setup.worlds_of(variant, drawn_by)[0]
         if self._document.original == world or self._files.replace(world):
+            self._workspace.controller.send(Lab.set_schedule, schedule_by_hand(setup, variant, drawn_by))
             self._workspace.choose([Choice(variant.algorithm, variant.seeded(seed))])
             self._workspace.reset()
             self._left = self._state()

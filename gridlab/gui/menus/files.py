@@ -144,7 +144,7 @@ class Files(Commands):
         if self._may_replace(path, Kind.SETUP):
             in_background(self._parent, "Saving…", lambda: write_setup(setup, path))
             if self._is_open(path):
-                self._saved(path, setup.world, setup)
+                self._saved(path, setup.first_world, setup)
 
     def _write(self, path: Path, setup: Setup | None) -> bool:
         document = self._document

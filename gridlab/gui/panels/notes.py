@@ -57,7 +57,7 @@ class Notes(QWidget):
 
     def show_frame(self, frame: Frame, source: Problem) -> None:
         assumed = source.notes if isinstance(source, Table) else ()
-        plain = [text for text in (*assumed, _EARLIER * frame.earlier_world, frame.verdict) if text]
+        plain = [text for text in (*assumed, frame.changes or _EARLIER * frame.earlier_world, frame.verdict) if text]
         texts = [*plain, *(diagnosis.text for diagnosis in frame.diagnoses)]
         self._cures = [diagnosis.cure for diagnosis in frame.diagnoses]
         if texts == self.texts:

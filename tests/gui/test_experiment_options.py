@@ -1,0 +1,47 @@
+"""Rules, changes and medians in the experiment's dialog, and a set-up's changes in the grid."""
+
+import gridlab
+from gridlab.gui.engine.lab import Lab
+
+
+def test_options_are_folded_away_until_asked_for(start, tmp_path):
+    user = start("cliff").pick("sarsa")
+    dialog = user.menu("Experiment…").dialog()
+    assert not dialog.options.changes.isVisible()
+    user.press("▸ More options", dialog)
+    for name, text in {"Seeds": 2, "Episodes": 4, "Settings for all": "slip=0,0.1", "Also on": "windy"}.items():
+        user.type(name, text)
+    user.type("Changes", "episode=2 9,99=#")
+    user.press("Run Experiment", dialog)
+    assert "not within" in dialog.fault.text()
+    user.type("Changes", "episode=2 0,0=#")
+    user.press("Keep each seed, to export", dialog).press("Run Experiment", dialog).until(lambda: not dialog.running)
+    assert dialog.chart.chart.marks == (("the world changes", 2),)
+    user.naming(tmp_path / "seeds.csv").press("Export Seeds…", dialog)
+    assert (tmp_path / "seeds.csv").read_text().startswith("run,metric,unit,index,seed,value,world,slip\n")
+    user.choose(dialog.variant, "SARSA, windy, slip = 0.1").press("Open in the Grid", dialog)
+    assert user.world == gridlab.load("windy").replace(slip=0.1)
+    user.window.workspace.move(Lab.play, True)
+    assert user.frame.shots[0].world.walls[0, 0]
+
+
+def test_a_blanked_mean_offers_medians(start):
+    setup = gridlab.Setup("cliff", "sarsa alpha=0.5", {"episodes": 300}, seeds=15, metric="greedy_value")
+    user = start(setup)
+    dialog = user.dialog()
+    user.until(lambda: not dialog.running).press("Run Again with Medians", dialog).until(lambda: not dialog.running)
+    assert "median of 15 seeds" in dialog.chart.chart.title
+    assert not dialog.offer.isVisible()
+
+
+def test_the_grid_plays_a_change_and_rewinds_across_it(start):
+    user = start(gridlab.Setup("blocking-maze", "dyna-q", {"steps": 300}, changes="move=100 3,8=#", show="run"))
+    assert user.frame.changes == "The world will change after move 100."
+    user.window.workspace.move(Lab.play, True)
+    assert user.frame.changes == "The world changed after move 100."
+    assert user.grid.world.walls[3, 8]
+    assert not user.window.document.modified
+    user.window.workspace.move(Lab.go_to_step, 50)
+    assert not user.settle().grid.world.walls[3, 8]
+    user.window.files.replace(gridlab.load("cliff"))
+    assert not user.frame.changes
