@@ -53,13 +53,13 @@ def check_plot(
 
 def chart(setup: Setup, records: Sequence[Record], plot: str, metric: str) -> Chart:
     if not records:
-        return Chart(setup.title or setup.world.name, "", "")
+        return Chart(setup.heading, "", "")
     drawn = _DRAWN[plot](setup, records, metric)
     seeds = [record.seeds for record in records if not record.plan.certain]
     median = _median(setup) and plot != "bias-variance"
     fewest, band = min(seeds, default=0), f", {band_of(setup)}" * median
     over = f" ({'median' if median else 'mean'} of {fewest:,} seeds{band})" if fewest > 1 else " (1 seed)" * fewest
-    drawn = replace(drawn, title=(setup.title or setup.world.name) + over)
+    drawn = replace(drawn, title=setup.heading + over)
     if plot in ("bias-variance", "weights"):
         drawn = replace(drawn, marks=references.marks(records, not _common_unit(records)))
     if (plot, metric) != check_plot(setup, [record.plan for record in records]):

@@ -131,6 +131,10 @@ class Setup:
         runs = listing([quote(run) for run in self.runs], most=4)
         return f"<Setup {self.title or self.world.name!r}: {runs}, {self.seeds:,} seeds>"
 
+    @property
+    def heading(self) -> str:
+        return self.title or listing(list(dict.fromkeys(one.name for one in (self.world, *self.worlds))), most=3)
+
     def variants(self) -> list[Variant]:
         return expand(self.runs, self.settings, self.tables, self.own, self.named_worlds)
 

@@ -13,7 +13,7 @@ def walk():
 
 def test_table_rows_and_files_agree(walk, tmp_path):
     table = pd.DataFrame(walk.table)
-    assert list(table) == ["run", "metric", "unit", "index", "mean", "low", "high"]
+    assert list(table) == ["run", "metric", "unit", "index", "mean", "low", "high", "alpha"]
     assert len(table) == 5 * 3 * 5
     assert table.iloc[1, :4].tolist() == ["td0 alpha=0.1", "rms_error", "episode", 1]
     walk.to_csv(tmp_path / "plain.csv")
@@ -24,7 +24,8 @@ def test_table_rows_and_files_agree(walk, tmp_path):
         pd.read_csv(tmp_path / "plain.csv"),
         pd.read_csv(tmp_path / "excel.csv", sep=";", decimal=","),
     ):
-        pd.testing.assert_frame_equal(table, other, rtol=1e-13)
+        pd.testing.assert_frame_equal(table.iloc[:, :7], other.iloc[:, :7], rtol=1e-13)
+        assert [str(alpha).replace(",", ".") for alpha in other["alpha"][::15]] == ["0.1", "0.2", "0.1", "0.2", "1/n"]
 
 
 def test_every_choice_can_be_drawn(walk):

@@ -48,7 +48,7 @@ class ExperimentDialog(QDialog):
         save: Callable[[Setup, Path], None],
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Experiment: {setup.title or setup.world.name}")
+        self.setWindowTitle(f"Experiment: {setup.heading}")
         self._opened, self._setup, self._open_seed, self._write = setup, setup, open_seed, save
         self._experiment: Experiment | None = None
         self.comparison: Comparison | None = None
@@ -252,7 +252,7 @@ class ExperimentDialog(QDialog):
             self._write(setup, chosen.path)
 
     def _name(self) -> str:
-        return self._setup.title or self._setup.world.name
+        return self._setup.heading
 
 
 def _lines(runs: tuple[str, ...]) -> tuple[str, ...]:
