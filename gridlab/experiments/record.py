@@ -77,7 +77,7 @@ class Record:
             self.eras, self.met = [*self.eras, era], [*self.met, 0]
         self.met[place] += 1
         (began, starts, truth), count = self.eras[place], self.met[place]
-        if began != era.began:
+        if place and began != era.began:
             began = Moment(*np.add(began, np.subtract(era.began, began) / count).tolist())
         if self.plan.setup.redraw:
             truth = truth + (era.truth - truth) / count

@@ -75,7 +75,7 @@ def test_ctrl_c_leaves_no_table(compare, monkeypatch):
         (["cliff", "sarsa", "--seeds", "0"], "seeds must be"),
         (["cliff", "sarsa", "--seeds", "1e14"], "at least"),
         (["cliff", "sarsa", "--chart", "curvs"], "Did you mean 'curves'"),
-        (["cliff", "sarsa", "--cell", "a,b"], "--cell takes whole numbers"),
+        (["cliff", "sarsa", "--cell", "a,b"], "cell a,b is not within"),
         (["cliff", "sarsa", "--csv", "no/t.csv"], "does not exist"),
         (["cliff", "sarsa", "--csv", "t.csv", "--plot", "p.bmp"], ".png, .svg or .pdf"),
     ],

@@ -209,7 +209,8 @@ class ExperimentDialog(QDialog):
         # The first seeds may not give every line of a plot yet.
         with contextlib.suppress(Error) if self.running else contextlib.nullcontext():
             self._draw()
-        self._drawing_due = started + 5 * (time.perf_counter() - started)  # medians of many seeds take a while
+        if self._setup.average == "median":  # those of many seeds take a while
+            self._drawing_due = started + 5 * (time.perf_counter() - started)
 
     def _list_plots(self, plots: list[tuple[str, str, str]]) -> None:
         setup, self._plots = self._setup, [(plot, metric) for plot, metric, _ in plots]
