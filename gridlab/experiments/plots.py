@@ -64,8 +64,8 @@ def chart(setup: Setup, records: Sequence[Record], plot: str, metric: str) -> Ch
         drawn = replace(drawn, marks=references.marks(records, not _common_unit(records)))
     if (plot, metric) != check_plot(setup, [record.plan for record in records]):
         return drawn  # the set-up's scales and levels are meant for its own plot
-    levels = (*drawn.levels, *setup.levels.items())
-    return replace(drawn, levels=levels, y_range=setup.y_range, log_x=setup.log_x, log_y=setup.log_y)
+    levels, y_range = (*drawn.levels, *setup.levels.items()), setup.y_range or drawn.y_range
+    return replace(drawn, levels=levels, y_range=y_range, log_x=setup.log_x, log_y=setup.log_y)
 
 
 def band_of(setup: Setup) -> str:
@@ -83,7 +83,18 @@ def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     by_step, end = not _common_unit(having), max((one.x[-1] for one in series), default=0)
     series += references.level_lines(having, metric, by_step, end, records.index)
     levels, marks = references.constant_levels(having, metric), references.marks(having, by_step) if having else ()
-    return Chart("", _time_label(having), _metric_label(setup, metric), series, levels, marks)
+    y_range = _range_after_start(series, levels) if _median(setup) and metric in EARNED else None
+    return Chart("", _time_label(having), _metric_label(setup, metric), series, levels, marks, y_range=y_range)
+
+
+def _range_after_start(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:
+    """The first policy's value can be vast. Where a gap follows it no line leads there, so it need not be in sight."""
+    lone = [len(one.y) > 1 and not np.isfinite(one.y[1]) for one in series]
+    shown = np.concatenate([[level for _, level in levels], *(one.y[int(cut) :] for one, cut in zip(series, lone, strict=True))])
+    shown = shown[np.isfinite(shown)]
+    if not (any(lone) and len(shown) and (span := float(np.ptp(shown)))):
+        return None
+    return float(shown.min()) - span / 4, float(shown.max()) + span / 4
 
 
 def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:

@@ -46,6 +46,7 @@ def test_a_blanked_mean_brings_the_offer_of_a_median():
     keys = {"metric": "greedy_value", "episodes": 300, "seeds": 15, "alpha": 0.5}
     means, medians = (gridlab.compare("cliff", "sarsa", average=kind, **keys) for kind in ("mean", "median"))
     assert (np.isinf(means.chart().series[0].y) & np.isfinite(medians.chart().series[0].y)).any()
+    assert -100 < medians.chart().y_range[0] < -13  # not the first, random policy's −65,000
     assert "--average median" in means.summary
     assert "--average" not in medians.summary + gridlab.compare("cliff", "sarsa", episodes=3, seeds=5).summary
 
