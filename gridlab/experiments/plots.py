@@ -90,7 +90,9 @@ def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
 def _range_after_start(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:
     """The first policy's value can be vast. Where a gap follows it no line leads there, so it need not be in sight."""
     lone = [len(one.y) > 1 and not np.isfinite(one.y[1]) for one in series]
-    shown = np.concatenate([[level for _, level in levels], *(one.y[int(cut) :] for one, cut in zip(series, lone, strict=True))])
+    shown = np.concatenate(
+        [[level for _, level in levels], *(one.y[int(cut) :] for one, cut in zip(series, lone, strict=True))]
+    )
     shown = shown[np.isfinite(shown)]
     if not (any(lone) and len(shown) and (span := float(np.ptp(shown)))):
         return None
