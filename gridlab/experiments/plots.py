@@ -8,7 +8,7 @@ import numpy as np
 from gridlab.charts import Chart, Series
 from gridlab.errors import Error, counted, listing, unknown
 from gridlab.experiments import references
-from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
+from gridlab.experiments.metrics import AT_CELL, EARNED, METRICS, PLOTS
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
