@@ -117,7 +117,7 @@ class Experiment:
         def begin(place: int, seed: int) -> Callable[[], Sample]:
             """What gives the seed's sample. A light one waits for its turn on this thread."""
             plan = self._plans[place]
-            tasks = tasks_of(plan.variant, plan.settings[SEED] + seed if self.setup.redraw else None)
+            tasks = tasks_of(plan.variant, plan.settings[SEED] + seed) if self.setup.redraw else shared[place]
             job = plan, self._algorithms[id(plan.variant.algorithm)], tasks, seed
             if self._records[place].light:
                 return partial(_sample, *job, attend)
@@ -125,6 +125,7 @@ class Experiment:
 
         tasks_of = self._stages.tasks(check)
         awaited(pool.submit(self._prepare, tasks_of, check))
+        shared = [tasks_of(plan.variant, None) for plan in self._plans]
         # Enough seeds are under way that a slow one does not idle the other cores, but their results must fit.
         room = _WAITING_BYTES // max(plan.bytes for plan in self._plans)
         ahead = min(max(room, self.cores + 1), 16 * self.cores)

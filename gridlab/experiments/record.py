@@ -76,8 +76,10 @@ class Record:
         if place == len(self.eras):
             self.eras, self.met = [*self.eras, era], [*self.met, 0]
         self.met[place] += 1
+        if not (place or self.plan.setup.redraw):
+            return
         (began, starts, truth), count = self.eras[place], self.met[place]
-        if place and began != era.began:
+        if began != era.began:
             began = Moment(*np.add(began, np.subtract(era.began, began) / count).tolist())
         if self.plan.setup.redraw:
             truth = truth + (era.truth - truth) / count

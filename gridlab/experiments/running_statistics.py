@@ -21,14 +21,15 @@ class RunningStatistics:
         """How many seeds are not finite at each point."""
 
     def add(self, table: np.ndarray) -> None:
-        points = max(table.shape[1], self.mean.shape[1])
         if not self.count:
             self.mean, self.squares = np.zeros(table.shape), np.zeros(table.shape)
             self._lost = np.zeros(table.shape, np.int32)
-        if (known := self._lost.shape[1]) < points:
+        elif table.shape != self.mean.shape:
+            known = self.mean.shape[1]
+            points = max(table.shape[1], known)
+            self.mean, self.squares, table = (self._padded(part, points) for part in (self.mean, self.squares, table))
             self._lost = np.pad(self._lost, ((0, 0), (0, points - known)), "edge")
             self._lost[self._held :, known:] = self.count
-        self.mean, self.squares, table = (self._padded(part, points) for part in (self.mean, self.squares, table))
         self.count += 1
         _add(self.mean, self.squares, self._lost, np.ascontiguousarray(table), self.count)
 
