@@ -16,6 +16,7 @@ class Kind(Enum):
     ACTIONS = "an exported table by action"
     CURVES = "a table of curves"
     TRANSITIONS = "a table of transitions"
+    WEIGHTS = "a table of weights"
     COMPARISON = "a comparison's table"
     MARKS = "a table of verdicts"
     PICTURE = "a picture by GridLab"
@@ -40,6 +41,7 @@ _OPENINGS = {
     Kind.TRANSITIONS: r"(episode[,;]step[,;])?row[,;]col[,;]action[,;]|episode[,;]step[,;]state[,;]action[,;]",
     Kind.ACTIONS: r"row[,;]col[,;](?!value)",
     Kind.CURVES: r"(sweep|episode)[,;]rms_error\b|move[,;]reward[,;]total_reward\b",
+    Kind.WEIGHTS: r"feature[,;]name[,;]",
     Kind.COMPARISON: r"run[,;]metric[,;]unit[,;]",
     Kind.MARKS: r"file[,;]verdict[,;]|\xff\xfe" + r"\x00".join("student\talgorithm\tverdict\t"),
     Kind.KEY: r"# [^\n]*\s+Answer key\. |%PDF-.{0,2000}?\0 \0\xb7\0 \0k\0e\0y\)\n/Creator \(\xfe\xff\0G\0r\0i\0d\0L",

@@ -131,7 +131,7 @@ class Result(Pictured):
         return known[table]()
 
     def to_csv(self, path: disk.FilePath, table: str = "values", excel: bool = False) -> None:
-        """Write 'values', 'q', 'policy' or, of a run, 'curves', 'curves_by_move' or 'transitions'.
+        """Write 'values', 'q', 'policy' or, of a run, 'curves', 'curves_by_move', 'transitions' or 'weights'.
 
         With `excel`: semicolons and decimal commas.
         """
@@ -260,7 +260,7 @@ class RunResult(Result):
     @property
     def _linear(self) -> LinearLearner:
         if not isinstance(process := getattr(getattr(self, "_run", None), "process", None), LinearLearner):
-            raise Error("Only a run with features has them and their fits, in the process that made it.")
+            raise Error("Only a run with features has them, their weights and their fits, in the process that made it.")
         return process
 
     @property
@@ -303,4 +303,5 @@ class RunResult(Result):
         if hasattr(self, "_run"):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)
             known["curves_by_move"] = lambda: retrace.rows_by_move(self._run, dialect)
+        known["weights"] = lambda: tables.weight_rows(self.mdp, self._linear.weights, self._linear.basis.name, dialect)
         return known

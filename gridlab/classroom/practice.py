@@ -8,7 +8,9 @@ import numpy as np
 from gridlab.classroom.practice_backups import of_backup
 from gridlab.classroom.practice_question import Digits, Question
 from gridlab.classroom.practice_samples import of_sample
+from gridlab.classroom.practice_weights import of_weight
 from gridlab.classroom.teaching import teaches
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import EVALUATION, IMPROVEMENT, blank_tape, latest_updates
@@ -102,15 +104,20 @@ def _ahead(run: Run) -> Run:
 @np.errstate(all="ignore")
 def pose(before: Run, after: Run, u: np.void) -> Question | None:
     """With as few digits as lead to the answer. None if the recorded numbers do not lead there at all."""
-    told, new = explain_update(after, u), float(u["new"])
+    told, weighted = explain_update(after, u), isinstance(after.process, LinearLearner)
 
     def written(more: int) -> Question | None:
         digits = Digits(more)
+        if weighted:
+            return of_weight(before, after, u, digits)
         return of_sample(before, after, u, digits) if told.learned else of_backup(before, after, u, digits, told)
 
-    if (exact := written(12)) is None or not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):
+    if (exact := written(12)) is None:
         return None
-    slack = math.inf if exact.choices else 0.01 * min(abs(new), abs(new - u["old"]))
+    new, old = (exact.answer, exact.old) if weighted else (float(u["new"]), u["old"])
+    if not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):
+        return None
+    slack = math.inf if exact.choices else 0.01 * min(abs(new), abs(new - old))
     question = next((one for one in map(written, (0, 2, 4, 8)) if one and abs(one.result - new) <= slack), exact)
     question.answer, question.step, question.worked = new, after.now.step, told
     return question

@@ -37,6 +37,8 @@ class Question:
     choices: dict[str, int] = field(default_factory=dict)
     """The actions to pick from, if an action is asked for and no number."""
     best: frozenset[int] = frozenset()
+    of_weight: bool = False
+    """Whether it asks for a weight, which has no place among the states."""
     answer: float = math.nan
     step: int = 0
     """The run's step that makes the update."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def slips_of_the_pen(right: Rule, by_action: bool) -> Iterator[Rule]:
 
 @dataclass
 class _Sample:
-    """new = old + α·share·(weight·target − base)"""
+    """new = old + α·share·(weight·target − base)·x"""
 
     old: float
     base: float
@@ -42,6 +43,8 @@ class _Sample:
     bonus: float = 0
     weight: float = 1
     share: float = 1
+    x: float | None = None
+    """With features, that of the weight which is asked for."""
     left: float = math.nan
     """What the state that the move left is worth."""
     looks: dict[str, float] = field(default_factory=dict)
@@ -59,10 +62,36 @@ class _Sample:
         start, direction = rule.step(self.base, self.weight * self.target(rule), self.gamma)
         if self.old != self.base and start != self.base:  # such a mistake has no meaning for a shared error
             return math.nan
-        return float(start + (self.old - self.base) + self.alpha * self.share * direction)
+        return float(
+            start + (self.old - self.base) + self.alpha * self.share * direction * (1 if self.x is None else self.x)
+        )
+
+
+class Reading(NamedTuple):
+    """An update's numbers as they are given."""
+
+    it: _Sample
+    right: Rule
+    symbol: str
+    tail: Formula | None
+    reached: list[int]
+    given: list[Given]
+    story: list[str]
+    rows: list[list[Given]]
+
+    def question(self, symbol: str, u: np.void, digits: Digits) -> Question:
+        it, right = self.it, self.right
+        hint = Explanation("", "", steps=_hint(it, symbol, digits, self.tail, self.reached, u, right.n == WHOLE))
+        mistakes = [*_mistakes(it, right, u["form"] == tape.TRACED, bool(self.rows), u["depth"] > _MOST_REWARDS)]
+        return Question(symbol, it.old, it.new(right), mistakes, hint, self.given, self.story, self.rows)
 
 
 def of_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Question | None:
+    read = read_sample(before, after, u, digits)
+    return read.question(read.symbol, u, digits) if read else None
+
+
+def read_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Reading | None:
     mdp, state, ahead, depth = after.task.mdp, int(u["state"]), int(u["next"]), int(u["depth"])
     moves = tape.moves_between(after.process.tape, u["began"], u["began"] + depth * (u["began"] >= 0))
     if u["began"] >= 0 and len(moves) < depth:
@@ -116,9 +145,7 @@ def of_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Question |
 
     right = Rule("any" if returns else _LOOKS.get(int(u["look"]), "any"), WHOLE if returns else depth)
     it.looks.pop(right.look, None)
-    steps = _hint(it, symbol, digits, tail, moves["next"].tolist() or [ahead], u, returns)
-    mistakes = [*_mistakes(it, right, traced, bool(rows), depth > _MOST_REWARDS)]
-    return Question(symbol, old, it.new(right), mistakes, Explanation("", "", steps=steps), given, story, rows)
+    return Reading(it, right, symbol, tail, moves["next"].tolist() or [ahead], given, story, rows)
 
 
 def _read_ahead(
@@ -184,8 +211,12 @@ def _hint(
         target = times(digits.number(it.weight, "weight"), plus(target, brackets="()"))
     shared = bool(u["form"] == tape.TRACED or u["weighing"] == tape.ON_STEP)
     size = [digits.number(it.alpha, "step size"), *[digits.number(it.share, "weight")] * shared]
-    step = times(*size, plus(target, less=digits.number(it.base, "estimate")))
-    return [*steps, Step(symbol, plus(digits.number(it.old, "estimate"), step), None, assigns=True)]
+    gradient = [] if it.x is None else [digits.number(it.x, "feature")]
+    step = times(*size, plus(target, less=digits.number(it.base, "estimate")), *gradient)
+    return [
+        *steps,
+        Step(symbol, plus(digits.number(it.old, "parameter" if gradient else "estimate"), step), None, assigns=True),
+    ]
 
 
 def _mistakes(it: _Sample, right: Rule, traced: bool, by_action: bool, summed: bool) -> Iterator[tuple[float, str]]:

@@ -7,6 +7,7 @@ from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.own_options import PREFIX, WithOwnOptions
 from gridlab.errors import Error
+from gridlab.runs.features import has_features
 from gridlab.runs.run import Run
 from gridlab.setting import Setting
 
@@ -51,6 +52,7 @@ def _algorithms() -> str:
 @terminal.file_option("--curves", "Write the curves as CSV, a line for each sweep or episode.")
 @terminal.file_option("--curves-by-move", "Write the reward, the total reward and the regret after each move as CSV.")
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
+@terminal.file_option("--weights", "Write the weights of a run with features as CSV.")
 @terminal.file_option("--plot", "Draw the error curve: .png, .svg or .pdf.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
 @terminal.file_option("--html", "Write a web page that plays the run and explains its updates.")
@@ -73,6 +75,8 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
     source = terminal.open_world(world, options["legend"], options["layer"])
+    if options["weights"] and not has_features(declared, settings, source):
+        raise Error("Only a run with features has weights. Give --features.")
     with terminal.progress_bar(declared.title) as show:
         result = api.run(source, declared, lambda run: show(*_progress(run)), **settings)
     if any(map(options.get, ("plot", "backup", "gif", "html"))):

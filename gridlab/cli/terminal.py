@@ -11,13 +11,14 @@ import click
 from gridlab.cli.outputs import Outputs
 from gridlab.errors import Error, listing, printable
 from gridlab.kinds import Kind
-from gridlab.runs.snapshot import NO_Q, VIEWS
+from gridlab.runs.snapshot import NO_Q, VIEWS, view_title
 
 if TYPE_CHECKING:
     from gridlab.result import Result
 
-TABLES = ("values", "q", "policy_table", "curves", "curves_by_move", "transitions")
+TABLES = ("values", "q", "policy_table", "curves", "curves_by_move", "transitions", "weights")
 _PICTURES = ("picture", "plot", "gif", "backup")
+_VIEWS = f"What the picture shows: {', '.join(VIEWS)}, or one feature, like feature-3."
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
 layer_option = click.option("--layer", metavar="KEY,...", help='The keys and coins that are held, like "red,(0,2)".')
 
@@ -58,7 +59,7 @@ def result_options(command: Any) -> Any:
         click.option("--digits", metavar="N", help="The decimals of the numbers in a picture."),
         figure_options,
         layer_option,
-        click.option("--view", type=click.Choice(list(VIEWS)), default="values", help="What the picture shows."),
+        click.option("--view", metavar="NAME", default="values", help=_VIEWS),
         file_option("--picture", "Draw the problem: .png, .svg or .pdf."),
         file_option("--policy-table", "Write the policy's chances as CSV."),
         file_option("--q", "Write the action values as CSV."),
@@ -80,6 +81,7 @@ def open_world(source: str, legend: str | None, layer: str | None = None) -> Any
 
 
 def check_pictures(options: dict[str, Any]) -> None:
+    view_title(options.get("view", "values"))
     if options.get("strip") and not options["picture"]:
         raise Error("--strip says what --picture draws. Give --picture FILE too.")
     drawn = [name for name in (*_PICTURES, "html") if options.get(name)]

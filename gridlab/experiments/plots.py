@@ -11,8 +11,8 @@ from gridlab.experiments.metrics import AT_CELL, EARNED, METRICS, PLOTS
 from gridlab.experiments.plan import Plan
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
+from gridlab.runs.approximation import FITS
 from gridlab.runs.choice import symbol
-from gridlab.runs.plots import FITS
 
 _MOST_POINTS = 2000
 

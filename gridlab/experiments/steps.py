@@ -15,7 +15,7 @@ from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
 MOST_STEPS = 200
 SCENE = ("world", "rules", "runs", "settings", "view", "unit", "moment", "cell", "drive", "exact", "plot", "experiment")
 WAITS = ("paint", "set", "reach", "select", "arrive", "predict", "number", "choices")
-PLOTS = ("curves", "row", "cell", "weights", "gradient")
+PLOTS = ("curves", "row", "cell", "weights", "gradient", "features")
 EXPERIMENT = (
     *("runs", "settings", "seeds", "plot", "metric", "also", "against", "score", "at", "cell", "first_actions"),
     *("y_range", "log_x", "log_y", "levels"),

@@ -9,6 +9,7 @@ from gridlab.engine.features.learner import LinearLearner
 from gridlab.errors import counted
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, name, sign
+from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.wording import figure, lowered
 
@@ -44,9 +45,11 @@ def work_out_weights(
     before, after = terms["reward"], terms["value"]
     shown = np.sort(np.argsort(-abs(after - before), kind="stable")[:_SHOWN])
     told.steps.insert(0, Step(left, _dot(before, x), Number(old.value, "result")))
+    stride, called = Number(u["alpha"] * u["error"], "error"), "α·ρ·δ" if len(size) > 1 else "α·δ"
+    told.steps.append(Step(called, times(*size, delta), Number(stride.value, "result")))
     for k in shown:
-        step = times(*size, delta, Number(x[k], "feature"))
-        symbol = f"w{lowered(which[k] + 1)}" + f"({sign(mdp, state, action)})" * (action >= 0)
+        step = times(stride, Number(x[k], "feature"))
+        symbol = weight_name(mdp, int(which[k]), state, action)
         told.steps.append(Step(symbol, plus(Number(before[k], "parameter"), step), Number(after[k], "result"), True))
     told.steps.append(Step(left, _dot(after, x), new))
     if len(x) > len(shown):
@@ -61,6 +64,11 @@ def work_out_weights(
             told.remarks.append(
                 f"Through shared features it also moved {counted(others, 'other ' + mdp.space.noun)}, {by}."
             )
+
+
+def weight_name(mdp: MDP, feature: int, state: int, action: int) -> str:
+    """Like w₃ or w₃(→)."""
+    return f"w{lowered(feature + 1)}" + (f"({sign(mdp, state, action)})" if action >= 0 else "")
 
 
 def _dot(w: np.ndarray, x: np.ndarray) -> Formula:

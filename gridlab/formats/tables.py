@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ KINDS = {
     "curves": Kind.CURVES,
     "curves_by_move": Kind.CURVES,
     "transitions": Kind.TRANSITIONS,
+    "weights": Kind.WEIGHTS,
 }
 _CHUNK = 20_000
 """Numbers formatted at a time, so that other threads get their turn."""
@@ -120,6 +121,14 @@ def state_rows(
     names = iter(_names(mdp, states, dialect))
     for text in number_rows(table, dialect):
         yield "".join(f"{next(names)}{dialect.separator}{line}\n" for line in text.replace('""', "").splitlines())
+
+
+def weight_rows(mdp: MDP, weights: np.ndarray, name: Callable[[int], str], dialect: Dialect = PLAIN) -> Iterator[str]:
+    """A line for each feature, from 1. A control method has a column for each action."""
+    yield text_row(["feature", "name", *(mdp.actions if weights.ndim > 1 else ["weight"])], dialect)
+    lines = (line for text in number_rows(weights.reshape(len(weights), -1), dialect) for line in text.splitlines())
+    for feature, line in enumerate(lines):
+        yield f"{text_row([feature + 1, name(feature)], dialect)[:-1]}{dialect.separator}{line}\n"
 
 
 def curve_rows(unit: str, index: np.ndarray, curves: dict[str, np.ndarray], dialect: Dialect = PLAIN) -> Iterator[str]:

@@ -9,16 +9,17 @@ from typing import Any
 from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.engine.task import Task
-from gridlab.errors import Error, listing, quote, unknown
+from gridlab.errors import Error, listing, quote
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.formats.sources import load
 from gridlab.gui.qt import application
 from gridlab.kinds import Kind
 from gridlab.notebook import Picture, Player
+from gridlab.runs.approximation import check_view
 from gridlab.runs.choice import Choice, captions
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import EXTRAS, NO_Q, VIEWS, Snapshot, of_run, of_tables
+from gridlab.runs.snapshot import EXTRAS, NO_Q, Snapshot, of_run, of_tables, view_title
 from gridlab.setting import Setting
 
 PICTURE_ENDINGS, PAGE_ENDINGS = (".png", ".svg", ".pdf"), (".html", ".htm")
@@ -198,8 +199,7 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
     """By caption."""
     from gridlab.gui.drawing.pages import drawable
 
-    if view not in VIEWS:
-        raise Error(unknown("view", view, VIEWS))
+    view_title(view)
     if isinstance(subject, dict) and all(isinstance(one, Snapshot) for one in subject.values()):
         shots = subject
     elif isinstance(subject, dict) and all(hasattr(one, "snapshot") for one in subject.values()):
@@ -217,4 +217,5 @@ def _shots(subject: Any, view: str) -> dict[str, Snapshot]:
             raise Error(NO_Q)
         if view in EXTRAS and view not in shot.extras:
             raise Error(f"There are no {view} to draw: this algorithm keeps none.")
+        check_view(shot.approximation, view)
     return shots

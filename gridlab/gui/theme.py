@@ -27,6 +27,8 @@ class Theme:
     discount: str = "#c2187c"
     ahead: str = "#087d57"
     """These three are the terms of an update, in its rule, in its numbers and on the grid."""
+    feature: str = "#7a6a00"
+    """Also of what an update moves through shared features."""
     flag: str = "#f6c945"
 
 
@@ -61,6 +63,7 @@ DARK = Theme(
     reward="#ffb454",
     discount="#ff8ac8",
     ahead="#3ddbab",
+    feature="#e3d34f",
 )
 
 

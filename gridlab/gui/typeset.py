@@ -8,14 +8,18 @@ from gridlab.explain.arithmetic import Number, Step
 from gridlab.explain.explanation import Choice, Explanation
 from gridlab.gui.theme import Theme
 
-_LOWERED = str.maketrans({low: f"<sub>{plain}</sub>" for low, plain in zip("ₐₙ₁₂", "an12", strict=True)})
+_LOWERED = str.maketrans(
+    {low: f"<sub>{plain}</sub>" for low, plain in zip("ₐₙ₀₁₂₃₄₅₆₇₈₉", "an0123456789", strict=True)}
+)
 _OPEN, _CLOSE = "\ue000", "\ue001"
 _IN_A_RULE = re.compile(
     r"(?P<next>(?:maxₐ )?[VQ][₁₂]?\([Ss][′ₙ](?:[^()]|\([^()]*\))*\))|(?P<discount>γ[ⁿ²]?)|"
-    r"(?P<reward>(?<![\w(])(?:R[₁₂ₙ]?|r\u0302?)(?![\w(]| \|))"
+    r"(?P<reward>(?<![\w(])(?:R[₁₂ₙ]?|r\u0302?)(?![\w(]| \|))|"
+    r"(?P<parameter>(?:^|(?<=← ))w(?:\(A\))?(?= ))|(?P<feature>\bx\(S\))"
 )
 _LONGEST_OPTION = 90
 LABELS = {"reward": "reward", "discount": "discount γ", "next value": "next value"}
+LABELS |= {"parameter": "weight", "feature": "feature"}
 
 
 class Page(NamedTuple):
@@ -27,7 +31,8 @@ class Page(NamedTuple):
 
 
 def colour_of(role: str, theme: Theme) -> str | None:
-    return {"reward": theme.reward, "discount": theme.discount, "next value": theme.ahead}.get(role)
+    terms = {"reward": theme.reward, "discount": theme.discount, "next value": theme.ahead}
+    return (terms | {"parameter": theme.accent, "feature": theme.feature}).get(role)
 
 
 def typeset(explanation: Explanation, theme: Theme, small: int, links: bool = True) -> Page:
@@ -41,7 +46,7 @@ def formula(text: str) -> str:
     text = html.escape(text, quote=False)
     text = re.sub(r"(?<![A-Za-z\d&#])([A-Za-zαγδπρκτ]\u0302?)(?![A-Za-z])", r"<i>\1</i>", text)
     # A word joiner keeps a minus with its number, and a bracket with its factor.
-    return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED)
+    return re.sub("([−·|])", "\u2060\\1\u2060", text).translate(_LOWERED).replace("</sub><sub>", "")
 
 
 def _block(text: str, style: str = "") -> str:
@@ -60,7 +65,7 @@ class _Setter:
             _block(self._rule(told.rule), f"color: {theme.soft}"),
         ]
         if told.steps:
-            lines = "<br>".join(self._step(step, step is told.steps[-1]) for step in told.steps)
+            lines = "<br>".join(self._line(step, step is told.steps[-1]) for step in told.steps)
             box = f'<tr><td bgcolor="{theme.paper}">{lines}</td></tr>'
             top.append(f'<table width="100%" cellspacing="0" cellpadding="8" style="margin-top: 4px">{box}</table>')
             roles = {number.role for step in told.steps for number in step.numbers()}
@@ -89,6 +94,12 @@ class _Setter:
         return self._unmarked(
             text, [(f'<span style="color: {colour_of(role, self._theme)}">', "</span>") for role in roles]
         )
+
+    def _line(self, step: Step, last: bool) -> str:
+        """Lines with weights are long and many, so their type is smaller."""
+        if not any(number.role == "parameter" for number in step.numbers()):
+            return self._step(step, last)
+        return f'<span style="font-size: {self._small}px">{self._step(step, last or step.assigns)}</span>'
 
     def _step(self, step: Step, bold: bool = False) -> str:
         tags: list[tuple[str, str]] = []

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms import catalogue
 from gridlab.classroom.beside import Mirror
+from gridlab.engine.features.kinds import FEATURE_SETTINGS
 from gridlab.engine.process import Algorithm
 from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
 from gridlab.gui.diagram.editor import DiagramEditor
@@ -26,10 +27,12 @@ from gridlab.gui.waiting import wait_for
 from gridlab.gui.widgets import FAULTS, reason
 from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Cure
+from gridlab.runs.features import has_features
 from gridlab.runs.snapshot import EXTRAS, VIEWS
 
 _CARRIED = ("gamma", "seed", "episodes", "steps", "max_episode_steps", "starts", "init", "policy", "replay", "order")
 """Settings about the task, not the method. They stay when another algorithm is picked."""
+_CARRIED_WITH_FEATURES = tuple(setting.name for setting in FEATURE_SETTINGS)
 _DETAILS = 0.15
 """Seconds between redrawings of the plots and the explanation, while frames come faster than anyone can read."""
 
@@ -89,6 +92,9 @@ class Workspace(QObject):
         algorithms = [choice.algorithm for choice in self.choices]
         applies = {view: any(view in one.views for one in algorithms) for view in EXTRAS}
         applies["action-values"] = any("q" in one.estimates for one in algorithms)
+        linear = [one.algorithm for one in self.choices if has_features(*one, self.document.source)]
+        applies |= {"features": bool(linear), "best-fit": any(one.predicts or "q" in one.estimates for one in linear)}
+        applies["fixed-point"] = any(one.predicts for one in linear)
         drawn = self.document.source.view not in ("table", "puzzle")
         return [view for view in VIEWS if drawn and applies.get(view, True)]
 
@@ -238,5 +244,5 @@ class Workspace(QObject):
 
 
 def carried(algorithm: Algorithm, earlier: Choice) -> Choice:
-    names = {setting.name for setting in algorithm.settings} & set(_CARRIED)
+    names = {setting.name for setting in algorithm.settings} & {*_CARRIED, *_CARRIED_WITH_FEATURES}
     return Choice(algorithm, {name: value for name, value in earlier.settings.items() if name in names})

@@ -40,6 +40,8 @@ class Diagnosis:
     states: np.ndarray | None = None
     """A mask of the states that it is about."""
     cure: Cure | None = None
+    lesson: bool = False
+    """Whether it is what the problem is there to show, and no warning."""
 
 
 @np.errstate(all="ignore")

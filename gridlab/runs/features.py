@@ -1,14 +1,27 @@
 """What there is to say of a run with features: how its error splits, and why its weights grow."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
+from gridlab.engine.features.kinds import FEATURES
 from gridlab.engine.features.learner import LinearLearner
+from gridlab.engine.process import Algorithm
 from gridlab.engine.settings import ALPHA
 from gridlab.runs.causes import Cure, Diagnosis, size_of
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
 _TABLE = Cure("Use a table", {"features": "table"})
+
+
+def has_features(algorithm: Algorithm, given: Mapping[str, Any], problem: Any) -> bool:
+    """Whether such a run would, before it is made."""
+    kind = given.get(FEATURES.name) or getattr(problem, "features", None) or "table"
+    return any(one.name == FEATURES.name for one in algorithm.settings) and not (
+        isinstance(kind, str) and kind == "table"
+    )
 
 
 def split_error(run: Run) -> str:
@@ -32,7 +45,7 @@ def expected_divergence(process: LinearLearner) -> Diagnosis | None:
         return None
     text = "The weights diverge here, however small α is. That is the deadly triad, and no fault: shared features, "
     visits = "off-policy updates" if process.off_policy else "cuts that put the visits off the policy's own"
-    return Diagnosis(f"{text}bootstrapping and {visits}. Without any one of the three it is stable.", None, _TABLE)
+    return Diagnosis(f"{text}bootstrapping and {visits}. Without any one of the three it is stable.", None, _TABLE, lesson=True)
 
 
 def growing(process: LinearLearner) -> Diagnosis | None:

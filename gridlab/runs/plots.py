@@ -1,7 +1,7 @@
 """Runs as charts."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,9 +12,11 @@ from gridlab.engine.features.learner import LinearLearner
 from gridlab.mdp.model import Problem
 from gridlab.mdp.space import Space
 from gridlab.numbers import number_in
+from gridlab.runs.approximation import FITS
 from gridlab.runs.retrace import CellStory
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
+from gridlab.runs.weight_course import MOST_WEIGHTS
 from gridlab.wording import lowered
 
 LABELS = {
@@ -27,7 +29,6 @@ LABELS = {
     "regret": "regret",
     "optimal_actions": "optimal actions",
 }
-FITS = {"best-fit": "best fit", "fixed-point": "TD's fixed point"}
 
 SMOOTHED = ("return", "length", "undiscounted_return", "optimal_actions")
 """The curves of single episodes, which are noisy."""
@@ -48,6 +49,10 @@ class Track:
     """The true value of the starts, with its name: what a return can be compared with."""
     latest: dict[str, float] = field(default_factory=dict)
     """The step and the running sums now, which may be within an episode."""
+    weighted: bool = False
+    """Whether the run has features."""
+    weights: tuple[np.ndarray, np.ndarray] | None = None
+    """Moves, and the weights after each, if the run follows them."""
 
     @classmethod
     def of(cls, run: Run, label: str = "", most: int = 1000) -> "Track":
@@ -69,7 +74,9 @@ class Track:
             known = np.flatnonzero(~np.isnan(curves["rms_error"]))
             known = known[:: len(known) // most + 1]
             table = index[known], {name: curve[known] for name, curve in curves.items()}
-        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest)
+        now = run.process.weights if isinstance(run.process, LinearLearner) else None
+        weights = run.weight_course.table(run.now.step, now) if run.weight_course and now is not None else None
+        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest, now is not None, weights)
 
 
 def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_move: bool = False) -> Chart:
@@ -161,7 +168,35 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], space: Space, st
         series.append(Series(label or "estimate", row.x, estimates, kind="points" if few else "line", look=look))
         if look == len(shots) - 1:
             series.append(Series("true", row.x, truth, kind="truth" if few else "line", look=7))
-    return Chart("", row.label, "value", tuple(series), x_words=row.words)
+    return Chart("", row.label, "value", (*series, *_fits(shots, labels, row, states)), x_words=row.words)
+
+
+def _fits(shots: Sequence[Snapshot], labels: Sequence[str], row: Row, states: np.ndarray) -> Iterator[Series]:
+    """Runs that have the same fit share its line."""
+    drawn: dict[tuple[str, bytes], tuple[str, np.ndarray]] = {}
+    for shot, label in zip(shots, labels, strict=True):
+        if shot.approximation and shot.mdp and shot.truth is not None:
+            for view, table in shot.approximation.tables.items():
+                y = np.where(shot.mdp.deciding[states], table[states], np.nan)
+                drawn.setdefault((view, y.tobytes()), (label, y))
+    for look, ((view, _), (label, y)) in enumerate(drawn.items(), len(shots)):
+        whose = f", {label}" * (sum(other == view for other, _ in drawn) > 1)
+        yield Series(FITS[view] + whose, row.x, y, kind="fit", look=look)
+
+
+def weights_charts(shot: Snapshot, track: Track | None) -> tuple[list[Chart], str]:
+    """Each weight over time or, if they are many, all as they are now. With a remark."""
+    if not (linear := shot.approximation) or shot.problem is None or track is None:
+        return [], "Only a run with features has weights."
+    if track.weights is not None and track.weights[1].shape[1] == linear.weights.size:
+        (moves, table), names = track.weights, weight_names(linear.weights, shot.problem)
+        series = tuple(Series(name, moves, y) for name, y in zip(names, table.T, strict=True))
+        return [Chart("", "move", "weight", series)], "These weights diverge: that is the lesson." * linear.diverges
+    every = len(linear.weights) // 4000 + 1
+    table, numbers = linear.weights.reshape(linear.x.total, -1)[::every], np.arange(1, linear.x.total + 1)[::every]
+    names = list(map(shot.problem.space.sign, shot.problem.actions)) if linear.weights.ndim > 1 else [""]
+    series = tuple(Series(name, numbers, y) for name, y in zip(names, table.T, strict=True))
+    return [Chart("", "feature", "weight", series)], f"As they are now. Up to {MOST_WEIGHTS} are followed over time."
 
 
 def weight_names(weights: np.ndarray, problem: Problem) -> list[str]:

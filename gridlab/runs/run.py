@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from gridlab import jit
 from gridlab.algorithms import find
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.process import Algorithm, Moment, copied
 from gridlab.engine.settings import GAMMA, LIMITS
 from gridlab.engine.tape import NEVER, blank_tape, erase, erase_updates
@@ -15,6 +16,7 @@ from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
 from gridlab.runs.curves import Curves
 from gridlab.runs.history import Checkpoint, Event, History
+from gridlab.runs.weight_course import MOST_WEIGHTS, WeightCourse
 from gridlab.setting import Settings
 
 T = TypeVar("T")
@@ -61,6 +63,8 @@ class Run:
         self.batch = max(int(256 / self.algorithm.effort(settings, task.mdp.states)), 1)
         """The steps for one call of the kernel. It follows how long those take."""
         self._worked = 0.0
+        weights = self.process.weights if self.rewindable and isinstance(self.process, LinearLearner) else None
+        self.weight_course = WeightCourse(weights) if weights is not None and weights.size <= MOST_WEIGHTS else None
         if self.rewindable:
             self.process.tape = blank_tape(TAPE)
             self.history.keep(self._checkpoint())
@@ -163,6 +167,7 @@ class Run:
         """One bounded call of the kernel. Only the last stretch before a halt is recorded."""
         now, last, started = self.now, self.process.last, time.perf_counter()
         step = min(goal.step, now.step + self.batch, self._next_event())
+        step = min(step, self.weight_course.due) if self.weight_course else step
         iteration = min(goal.iteration, last.iteration)
         if self.rewindable:
             last_stretch = iteration - _iterations_on_tape(now)
@@ -177,6 +182,8 @@ class Run:
         done, seconds = self.now, time.perf_counter() - started
         self.curves.extend(points, done.iteration)
         self.process.amend(self.curves)
+        if self.weight_course and done.step == self.weight_course.due and isinstance(self.process, LinearLearner):
+            self.weight_course.add(self.process.weights)
         self._unedited = None
         if done.step >= self.horizon.step:
             self.horizon = done
@@ -271,6 +278,8 @@ class Run:
         self.history.events.append(event)
         self._applied += 1
         self.curves.truncate(self.now.iteration)
+        if self.weight_course:
+            self.weight_course.truncate(self.now.step)
         self.horizon = self.now
 
     def _next_event(self) -> int:

@@ -7,12 +7,14 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.estimates import Estimates
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.tape import moves_between
 from gridlab.engine.task import Task
-from gridlab.errors import Error
+from gridlab.errors import Error, unknown
 from gridlab.formats.state_tables import PolicyTable, ValueTable
 from gridlab.mdp.model import MDP, Problem
 from gridlab.problems.grid.world import World
+from gridlab.runs.approximation import FEATURE_VIEWS, Approximation, tab_of
 from gridlab.runs.route import Route, route_of
 from gridlab.runs.run import Run
 
@@ -23,6 +25,7 @@ VIEWS = {
     "error": "Error",
     "visits": "Visits",
     "traces": "Traces",
+    **FEATURE_VIEWS,
 }
 EXTRAS = ("visits", "traces")
 NO_Q = "This method learns no action values, only the value of each state."
@@ -43,6 +46,7 @@ class Snapshot(Estimates):
     route: Route | None = None
     layers: tuple[int, ...] = ()
     """Those that a picture is asked to show, if any are."""
+    approximation: Approximation | None = None
 
     def routed(self, origin: int | None = None) -> "Snapshot":
         """With the greedy route, if it has one to draw. That can take a solve, so it waits to be asked for."""
@@ -58,6 +62,13 @@ class Snapshot(Estimates):
 
     def __repr__(self) -> str:
         return f"<Snapshot of {self.problem!r}>"
+
+
+def view_title(view: str) -> str:
+    """It refuses a view that there is not."""
+    if tab_of(view) not in VIEWS:
+        raise Error(unknown("view", view, VIEWS))
+    return VIEWS.get(view) or view.replace("-", " ").capitalize()
 
 
 def of_tables(task: Task, values: Any, q: Any, policy: Any, judged: bool = False) -> Snapshot:
@@ -94,4 +105,5 @@ def of_run(run: Run, actions: bool = True) -> Snapshot:
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
     estimates = vars(process.estimates(actions))
     found = process.has_policy and not run.algorithm.predicts
+    estimates = estimates | {"approximation": Approximation.of(process) if isinstance(process, LinearLearner) else None}
     return Snapshot(run.task.problem, process.mdp, process.truth, process.agent, trail, found, **estimates)

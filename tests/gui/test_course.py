@@ -40,6 +40,8 @@ ANSWERS = {
     "sarsa-or-q-learning": ["SARSA", "SARSA"],
     "importance-weights": [1 / 4**2, "It is biased"],
     "dyna": [1, 20 * 51, "A short way after"],
+    "features": [(0, 3), 0.5 * -1, -0.5 + 0.5 * (-1 - 0.5 + 0.5), 0.5 * -1, (-5 - 4 - 3) / 3],
+    "deadly-triad": [0, 1, "No, it would"],
 }
 
 
@@ -100,7 +102,7 @@ def test_a_lesson_can_be_taken_by_its_own_steps(start, name):
     for place, step in enumerate(player.lesson.lesson):
         frame = user.settle().frame
         assert (player.place, player.attempt.done, player.attempt.strayed) == (place, not step.waits, False)
-        assert step.moment == "end" or not frame.diagnoses, "a warning that the lesson does not explain"
+        assert step.moment == "end" or all(one.lesson for one in frame.diagnoses), "a warning that the lesson does not explain"
         assert len(spoken(step.text).split()) <= 50
         assert not step.then or step.then not in panel.reply.words
         if step.number is not None and step.number % 1 and step.cell is not None:

@@ -8,14 +8,17 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms import find
+from gridlab.engine.features.kinds import FEATURES
 from gridlab.engine.settings import BEHAVIOUR, INIT, POLICY
 from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.formats import tables
+from gridlab.formats.feature_tables import FeatureTable, feature_text
 from gridlab.formats.state_tables import PolicyTable, StateTable, ValueTable
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.workspace import Workspace, carried
+from gridlab.mdp.features import Features
 from gridlab.mdp.model import MDP
 from gridlab.runs.choice import Choice
 from gridlab.runs.snapshot import of_run
@@ -65,7 +68,11 @@ class GivenTables(QObject):
             about = (
                 f"A value for each {noun}, or for each of its actions, as the File menu exports them. Terminals are 0."
             )
-        if items := workspace.document.source.space.items:
+        if setting.name == FEATURES.name:
+            about = (
+                f"A line for each {noun}, and a column for each feature. An empty cell is 0. Type them, or open a file."
+            )
+        elif items := workspace.document.source.space.items:
             about += f" A cell's line holds in all layers, unless there is one such as “0,1 with {items[0]}”."
         TypedTable(self._parent.window(), setting.label, "Use", about, text or "", use).open()
 
@@ -93,7 +100,9 @@ class GivenTables(QObject):
             workspace.set({BEHAVIOUR.name: None})
 
 
-def _read(table: ValueTable | PolicyTable, task: Task, by_action: bool) -> np.ndarray:
+def _read(table: ValueTable | PolicyTable | FeatureTable, task: Task, by_action: bool) -> object:
+    if isinstance(table, FeatureTable):
+        return table.features(task.mdp)
     return table.start(task.mdp, by_action) if isinstance(table, ValueTable) else task.policy(table)
 
 
@@ -109,6 +118,8 @@ def _draft(setting: Setting, held: object, task: Task, by_action: bool) -> str:
             return held.written(mdp)
     except Error:  # it no longer fits, so there is a fresh one to fill in
         held = setting.default
+    if setting.name == FEATURES.name:
+        return _draft_features(mdp)
     if setting.name != INIT.name:
         word = held if held in POLICY.words else "uniform"
         name = "behaviour" if (setting.name, word) == (BEHAVIOUR.name, "painted") else str(word)
@@ -120,6 +131,17 @@ def _draft(setting: Setting, held: object, task: Task, by_action: bool) -> str:
         return _by_state(mdp, ["value"], values)
     words = np.where(mdp.present, list(map(written, values.tolist())), "#")
     return "".join("  ".join(word.rjust(4) for word in row) + "\n" for row in words.reshape(mdp.space.sides).tolist())
+
+
+def _draft_features(mdp: MDP) -> str:
+    """The problem's own, or else a constant and a grid's coordinates."""
+    places = np.arange(mdp.states) % mdp.space.layer_size
+    matrix = np.ones((mdp.states, 1))
+    if mdp.features:
+        matrix = mdp.features.matrix
+    elif not mdp.space.named:
+        matrix = np.column_stack([matrix, *(k / max(k.max(), 1) for k in mdp.space.coordinates(places))]).round(3)
+    return feature_text(mdp, Features.of(matrix, mdp.live))
 
 
 def _by_state(mdp: MDP, columns: Sequence[str], table: np.ndarray) -> str:

@@ -12,6 +12,7 @@ from gridlab.gui.drawing.axes_cells import draw_pixels
 from gridlab.gui.drawing.axes_layout import Panel
 from gridlab.gui.drawing.scale import Scale, field
 from gridlab.gui.theme import Theme
+from gridlab.runs.approximation import FITS
 from gridlab.runs.snapshot import Snapshot
 
 _MOST_DOTS = 4000
@@ -23,6 +24,8 @@ def draw_plots(
     """They share the row's axis. The views of actions give all the room to those."""
     assert panel.reach is not None
     states, numbers, actions = panel.sampled(1)[0], QRectF(panel.reach), QRectF(panel.reach)
+    if view not in ("policy", "action-values") and shot.mdp and len(shot.mdp.actions) == 1:
+        return _numbers(painter, numbers, states, shot, view, scale, theme, text)
     if view not in ("policy", "action-values"):
         numbers.setHeight((panel.reach.height() - text * 1.2) / 2)
         actions.setTop(numbers.bottom() + text * 1.2)
@@ -73,10 +76,13 @@ def _numbers(
     if shot.mdp is None or numbers is None:
         return
     lines = [(numbers, glyphs.pen(theme.accent, 2))]
-    if view == "values" and shot.truth is not None and shot.truth is not numbers:
-        lines.insert(0, (shot.truth, glyphs.pen(theme.soft, 1.2, Qt.PenStyle.DotLine)))
+    if view in ("values", *FITS) and shot.truth is not None and shot.truth is not numbers:
+        beside = {"····  true": (shot.truth, glyphs.pen(theme.soft, 1.2, Qt.PenStyle.DotLine))}
+        if view == "values" and shot.approximation and (best := shot.approximation.numbers("best-fit")) is not None:
+            beside["- - -  best fit"] = best, glyphs.pen(theme.feature, 1.2, Qt.PenStyle.DashLine)
+        lines[:0] = beside.values()
         corner = QRectF(box.x() + text * 0.6, box.y(), box.width(), text * 1.5)
-        axes_labels.write_label(painter, corner, "····  true", Qt.AlignmentFlag.AlignLeft, text, theme)
+        axes_labels.write_label(painter, corner, "      ".join(beside), Qt.AlignmentFlag.AlignLeft, text, theme)
     for table, pen in lines:
         path, joined = QPainterPath(), False
         ys = height(np.where(shot.mdp.deciding[states], table[states], np.nan))

@@ -24,6 +24,7 @@ MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
 """The sizes of a cell, in pixels, from which it shows arrows and tiles, its number, and each action's number."""
 ARROWS_FROM = 7
 """The same for small arrows, where the policy is what is looked at."""
+WITH_ARROWS = ("values", "action-values", "policy")
 _MOST_MARKERS = 300
 
 
@@ -223,7 +224,7 @@ def _arrows(
             world.chances(board.layer, np.divmod(states % world.cells.size, world.shape[1])),
         )
         best = chances > 0
-    elif shot.mdp is None or shot.policy is None or shot.best is None or board.view in ("error", "visits", "traces"):
+    elif shot.mdp is None or shot.policy is None or shot.best is None or board.view not in WITH_ARROWS:
         return none, none, {}
     else:
         actions, chances, best = shot.mdp.actions, shot.policy[states], shot.best[states]

@@ -7,6 +7,7 @@ from gridlab.explain.arithmetic import Number
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.spread import spread_on_grid
 from gridlab.gui.drawing.tags import Room
 from gridlab.gui.theme import Theme
 from gridlab.gui.typeset import colour_of
@@ -37,6 +38,7 @@ def draw_explained(
             painter.setPen(pen)
             painter.drawRect(outline)
 
+    spread_on_grid(painter, at, told, space.size, theme)
     painter.setBrush(glyphs.NO_BRUSH)
     for state in {state for state in told.read if state < space.size} - ahead - {told.state}:
         frame(state, theme.ahead, width * 0.6, Qt.PenStyle.DotLine)

@@ -12,6 +12,7 @@ from gridlab.gui.drawing.axes import outline
 from gridlab.gui.drawing.axes_layout import Panel
 from gridlab.gui.drawing.graph import Graph, draw_ring
 from gridlab.gui.drawing.graph_plan import polygon
+from gridlab.gui.drawing.spread import spread_on_axes, spread_on_graph
 from gridlab.gui.theme import Theme
 
 _MOST_FRAMED = 30
@@ -33,6 +34,7 @@ def draw_on_graph(painter: QPainter, graph: Graph, told: Explanation) -> None:
     plan, mdp, green = graph.plan, graph.shot.mdp, graph.theme.ahead
     if told.state is None or not mdp or mdp.shape != graph.table.shape:
         return
+    spread_on_graph(painter, graph, told)
     for state in (set(told.read) - {told.state}) & set(range(mdp.states)):
         draw_ring(painter, plan, state, green, 2.2, 6, Qt.PenStyle.DotLine)
     draw_ring(painter, plan, told.state, graph.theme.ink, 2.8, 6)
@@ -47,6 +49,7 @@ def draw_on_graph(painter: QPainter, graph: Graph, told: Explanation) -> None:
 def draw_on_axes(painter: QPainter, panels: Sequence[Panel], told: Explanation, theme: Theme) -> None:
     if told.state is None:
         return
+    spread_on_axes(painter, panels, told, theme)
     read = list(set(told.read) - {told.state})
     if len(read) <= _MOST_FRAMED:
         outline(painter, panels, read, theme.ahead, 2, theme.paper, Qt.PenStyle.DotLine)

@@ -7,6 +7,7 @@ from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.board import ARROWS_FROM, MARKS_FROM, NUMBERS_FROM, wedge_numbers_from
 from gridlab.gui.drawing.scale import field
 from gridlab.gui.theme import Theme
+from gridlab.runs.approximation import FEATURE_VIEWS, tab_of
 from gridlab.runs.route import tally
 from gridlab.runs.snapshot import EXTRAS, Snapshot
 
@@ -38,6 +39,8 @@ def _lacking(shot: Snapshot, view: str) -> str:
         return ""
     if view == "action-values" and shot.q is None and shot.policy is not None:
         return "This method has state values only."
+    if tab_of(view) in FEATURE_VIEWS:
+        return shot.approximation.lack(view) if shot.approximation else "A table of values has no features."
     if field(shot, view) is None:
         return f"This method keeps no {view}." if view in EXTRAS else "There are no true values to compare with."
     return ""

@@ -11,6 +11,7 @@ from gridlab.gui.drawing.explained import draw_tags
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.overlays import draw_paid, draw_trail
 from gridlab.gui.drawing.paths import link
+from gridlab.gui.drawing.spread import amounts_on_grid
 from gridlab.gui.drawing.tags import Room
 from gridlab.gui.theme import Theme
 from gridlab.runs.snapshot import Snapshot
@@ -41,3 +42,5 @@ def draw_on_top(
         same = told is not None and told.state == last["state"]
         if not any(one.value == last["reward"] and (same or one.state == last["next"]) for one in tagged):
             draw_paid(painter, at, landed, float(last["reward"]), paid, theme, room)
+    if told and shot.mdp:
+        amounts_on_grid(painter, at, told, shot.mdp.states, theme, room)

@@ -114,7 +114,27 @@ def drawing(
     elif not isinstance(shots, Strip):
         shots = {title: shot.routed() for title, shot in shots.items()}
     noted = steady or any(shot.route for shot in shots.values())
-    return _DRAWINGS[problem.view](shots, view, scale, side, across, explained, noted)
+    return _with_features(*_DRAWINGS[problem.view](shots, view, scale, side, across, explained, noted), shots, view)
+
+
+def _with_features(size: QSize, draw: Drawing, shots: Mapping[str, Snapshot], view: str) -> tuple[QSize, Drawing]:
+    """Below all, a line for each run with features: which one is shown, or how its error splits."""
+    lines = [
+        f"{title}. " * (len(shots) > 1) + shot.approximation.words(view)
+        for title, shot in shots.items()
+        if shot.approximation
+    ]
+    if not lines or isinstance(shots, Strip):
+        return size, draw
+    width, height = max(size.width(), 40 * _TEXT), int(LINE * _TEXT)
+
+    def above(painter: QPainter) -> None:
+        for place, line in enumerate(lines):
+            box = QRectF(8, size.height() + place * height, width - 16, height)
+            glyphs.write(painter, box, line, _TEXT, LIGHT.ink)
+        draw(painter)
+
+    return QSize(width, size.height() + len(lines) * height + 6), above
 
 
 def _axes_drawing(

@@ -9,9 +9,11 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from gridlab.gui.theme import Theme
+from gridlab.runs.approximation import FEATURE_VIEWS, tab_of
 from gridlab.runs.snapshot import EXTRAS, Snapshot
 
 _MEANINGS = {"error": "estimate − truth", "visits": "visits", "traces": "trace", "action-values": "action value"}
+_MEANINGS |= {"features": "feature", "best-fit": "best fit", "fixed-point": "fixed point"}
 _STEPS = 127
 
 
@@ -22,6 +24,8 @@ def field(shot: Snapshot, view: str) -> np.ndarray | None:
         if shot.values is None or shot.truth is None:
             return None
         return np.where(shot.values == shot.truth, 0, shot.values - shot.truth)
+    if tab_of(view) in FEATURE_VIEWS:
+        return shot.approximation.numbers(view) if shot.approximation else None
     return shot.extras.get(view) if view in EXTRAS else shot.values
 
 
@@ -43,7 +47,7 @@ class Scale:
         low = high = 0.0
         for shot in shots:
             shown = field(shot, view)
-            tables = [shown] if view in ("error", "visits", "traces") else [shown, shot.truth]
+            tables = [shown] if tab_of(view) in ("error", "features", *EXTRAS) else [shown, shot.truth]
             for table in (table for table in tables if table is not None and shot.mdp):
                 assert shot.mdp is not None
                 every = 7 if quick and len(table) > 100_000 else 1
@@ -55,7 +59,7 @@ class Scale:
                 ends = _finite_ends(shot.q, shot.mdp.live[:, None])
                 low, high = min(low, max(ends[0], -room)), max(high, min(ends[1], room))
                 open_ends |= max(-ends[0], ends[1]) > room
-        return cls(low, high if high > low else 1.0, _MEANINGS.get(view, "value"), open_ends)
+        return cls(low, high if high > low else 1.0, _MEANINGS.get(tab_of(view), "value"), open_ends)
 
     @property
     def reach(self) -> float:

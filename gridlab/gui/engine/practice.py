@@ -9,6 +9,7 @@ import numpy as np
 from gridlab.classroom.practice import FURTHEST, Quiz
 from gridlab.classroom.practice_question import Question
 from gridlab.explain.explanation import Explanation
+from gridlab.explain.linear import rule_of
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.reporter import Reporter
@@ -98,7 +99,7 @@ class PracticeReporter(Reporter):
         lab, frame = self._lab, super().frame()
         frame.practice, frame.question, frame.why_idle = lab.phase, lab.question, lab.why_idle
         if lab.phase in HIDING and lab.active:
-            frame.explanation = lab.question.posed() if lab.question else Explanation("", lab.active.algorithm.rule)
+            frame.explanation = lab.question.posed() if lab.question else Explanation("", rule_of(lab.active))
             frame.selected_q, frame.stories = None, {n: it for n, it in frame.stories.items() if it is frame.story}
             self._hide_the_truth(frame)
         elif lab.question and lab.look.state in (None, lab.question.state, lab.selected):

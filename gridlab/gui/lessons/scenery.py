@@ -20,6 +20,7 @@ from gridlab.gui.workspace import Workspace
 from gridlab.lessons.attempt import Attempt
 from gridlab.lessons.drafts import scene_keys
 from gridlab.lessons.figures import gradient_chart, weights_chart
+from gridlab.runs.approximation import tab_of
 
 
 @dataclasses.dataclass
@@ -119,7 +120,7 @@ class Scenery:
         if look.state is not None:
             named = source.space.named or look.state >= source.space.layer_size
             keys["cell"] = source.space.name(look.state) if named else tuple(source.space.coordinates(look.state))
-        keys |= {"view": look.view, "exact": look.exact, "drive": self.stage.drive.isChecked()}
+        keys |= {"view": tab_of(look.view), "exact": look.exact, "drive": self.stage.drive.isChecked()}
         if self.plots.page != ("curves" if look.state is None else "cell"):
             keys["plot"] = self.plots.page
         return scene_keys(self.experiments.current(), self.experiments.shown, **keys)

@@ -27,7 +27,7 @@ from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.result import Result, RunResult
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import NO_Q, VIEWS, Snapshot
+from gridlab.runs.snapshot import NO_Q, Snapshot, view_title
 
 _TABLES = {
     "values": "Values",
@@ -36,6 +36,7 @@ _TABLES = {
     "curves": "Curves",
     "curves_by_move": "Curves by Move",
     "transitions": "Transitions",
+    "weights": "Weights",
 }
 _MOST_COPIED = 250_000
 
@@ -48,7 +49,11 @@ class Exports(Commands):
         workspace.document.changed.connect(self._follow_world)
         menu.addSeparator()
         for table, title in _TABLES.items():
-            add(menu, f"Export {title}…", functools.partial(self._table, table), "Ctrl+E" * (table == "values"))
+            action = add(
+                menu, f"Export {title}…", functools.partial(self._table, table), "Ctrl+E" * (table == "values")
+            )
+            if table == "weights":
+                menu.aboutToShow.connect(lambda action=action: action.setVisible("features" in workspace.views))
         menu.addSeparator()
         add(menu, "Export Picture…", self._picture, "Ctrl+Shift+E")
         add(menu, "Export Plot…", self._plot)
@@ -107,7 +112,7 @@ class Exports(Commands):
         shots, unit, moments = workspace.job("Pausing…", _shown)
         view, frame, layers = workspace.look.view, workspace.controller.frame, self._fixed_layers
         shots = {caption: replace(shot, layers=workspace.layers.shown) for caption, shot in shots.items()}
-        offered = [Figure(f"{VIEWS[view]}, as shown", f"{name} {view}", lambda _: shots, True)] * bool(shots)
+        offered = [Figure(f"{view_title(view)}, as shown", f"{name} {view}", lambda _: shots, True)] * bool(shots)
 
         def strip(typed: str) -> Strip:
             return workspace.job(
@@ -189,6 +194,8 @@ def _rows(lab: Lab, reporter: Reporter, table: str, layer: int, dialect: tables.
     if table in ("transitions", "curves", "curves_by_move"):
         return RunResult(_begun_run(lab)).rows(table, dialect)
     _check_shown(lab)
+    if table == "weights" and lab.active:
+        return RunResult(lab.active).rows(table, dialect)
     shots = reporter.shots(actions=table != "values")
     shot = shots[min(lab.look.active, len(shots) - 1)] if shots else None
     if shot is None or shot.mdp is None or shot.values is None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from gridlab.algorithms import catalogue
+from gridlab.engine.features.kinds import FEATURES
 from gridlab.engine.process import KINDS, Algorithm
 from gridlab.errors import Error
 from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
@@ -134,13 +135,25 @@ class AlgorithmPanel(QWidget):
             elif isinstance(field, Picker):
                 field.removeItem(field.findData(_GIVEN))
                 field.setItemText(field.findData("painted"), "painted" if self._workspace.document.world else "its own")
+                if setting.name == FEATURES.name:
+                    self._offer_own_features(field)
                 if isinstance(value, StateTable):
-                    field.insertItem(len(setting.words), value.name[:24], _GIVEN)
+                    field.insertItem(field.count() - 1, value.name[:24], _GIVEN)
                     value = _GIVEN
                 field.setCurrentIndex(max(field.findData(value), 0))
             elif isinstance(field, Button):
                 field.setText("Type or open a table…" if value is None else "From your table…")
         self._unfold()
+
+    def _offer_own_features(self, picker: Picker) -> None:
+        """The first of the list is the default: the problem's own features, if it has any."""
+        picker.removeItem(picker.findData(""))
+        if self._has_own_features:
+            picker.insertItem(0, "its own", "")
+
+    @property
+    def _has_own_features(self) -> bool:
+        return getattr(self._workspace.document.source, "features", None) is not None
 
     def _build(self, algorithm: Algorithm) -> None:
         emptied(self._form)
@@ -169,7 +182,7 @@ class AlgorithmPanel(QWidget):
             return Button(clicked=self.replay_wanted.emit, role="link")
         picker = Picker(setting.label, {word: word for word in setting.words})
         if setting.table:
-            picker.addItem("from a table…", _ASK)
+            picker.addItem("from a file…" if setting.name == FEATURES.name else "from a table…", _ASK)
         picker.activated.connect(lambda: self._choose(setting, picker.currentData()))
         return picker
 
@@ -199,6 +212,7 @@ class AlgorithmPanel(QWidget):
         held = {one.name: one.default for one in algorithm.settings} | given
         for setting, name, field, about in self._rows:
             shown = setting.applies(held) and (opened or setting.basic or held[setting.name] != setting.default)
+            shown |= setting.name == FEATURES.name and self._has_own_features
             name.setVisible(shown)
             field.setVisible(shown)
             about.setVisible(opened and shown)

@@ -15,6 +15,8 @@ _GUIDE = (
     ("reward", "What a move pays."),
     ("discount", "How much less it counts to get something one move later."),
     ("next value", "What the state that the move leads to is thought to be worth."),
+    ("parameter", "What is learned. A value is the sum of each weight times its feature."),
+    ("feature", "A number that describes the state. States that share one learn together."),
 )
 
 

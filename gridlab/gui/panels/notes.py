@@ -68,7 +68,7 @@ class Notes(QWidget):
             add_shown(self._cards, card(text, "note"))
         for place, diagnosis in enumerate(frame.diagnoses):
             links = {diagnosis.cure.label: functools.partial(self._cure, place)} if diagnosis.cure else {}
-            add_shown(self._cards, card(diagnosis.text, "warning", links))
+            add_shown(self._cards, card(diagnosis.text, "note" if diagnosis.lesson else "warning", links))
 
     def _cure(self, place: int) -> None:
         """The cure as the latest frame has it, since the world may have changed under the same words."""

@@ -15,11 +15,11 @@ from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.layers import Layers
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
-from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_charts
+from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_charts, weights_charts
 from gridlab.wording import figure
 
 _SMOOTHING = {1: "raw", 10: "mean of 10", 100: "mean of 100", 1000: "mean of 1,000"}
-_PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell"}
+_PAGES = {"curves": "Curves", "row": "Along a row", "cell": "Selected cell", "features": "Weights w"}
 _FIGURES = {"weights": "Weights", "gradient": "Gradient step"}
 """Pages that only a lesson turns to."""
 
@@ -37,6 +37,7 @@ class Plots(QWidget):
             tab.setCheckable(True)
             group.addButton(tab)
         self.figures: dict[str, Callable[[Frame], tuple[list[Chart], str]]] = {}
+        self.tabs["features"].hide()
         self.turn_to("curves")
         self.put_figures_away()
         self.smoothing = Picker("Smoothing", _SMOOTHING)
@@ -101,14 +102,21 @@ class Plots(QWidget):
             self.tabs["cell"].setText(f"Selected {space.noun}")
             in_rows = space.view == "grid" or bool(space.axes)
             self.tabs["row"].setVisible(in_rows)
-            if self.page == "row" and not in_rows:
+            self.tabs["features"].setVisible(weighted := any(one.weighted for one in frame.tracks))
+            if (self.page == "row" and not in_rows) or (self.page == "features" and frame.tracks and not weighted):
                 self.turn_to("curves")
         self._redraw()
 
     def _redraw(self) -> None:
         if self._frame is None:
             return
-        pages = {"curves": self._curves, "row": self._row, "cell": self._cell, **self.figures}
+        pages = {
+            "curves": self._curves,
+            "row": self._row,
+            "cell": self._cell,
+            "features": self._weights,
+            **self.figures,
+        }
         charts, remark = pages[self.page](self._frame)
         self.remark.setText(remark)
         learners = self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
@@ -142,7 +150,12 @@ class Plots(QWidget):
             )
         if picked and "return" in known:
             remark = "Only a control method has that curve."
+        if len(frame.tracks) == 1 and (linear := frame.active_shot.approximation) and linear.diverges:
+            return self._weights(frame)
         return [curve_chart(frame.tracks, metric, smoothing) for metric in metrics], remark
+
+    def _weights(self, frame: Frame) -> tuple[list[Chart], str]:
+        return weights_charts(frame.active_shot, dict(enumerate(frame.tracks)).get(frame.look.active))
 
     def _row(self, frame: Frame) -> tuple[list[Chart], str]:
         if not frame.shots or (mdp := frame.shots[0].mdp) is None:

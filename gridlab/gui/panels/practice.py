@@ -233,7 +233,7 @@ class Practice(QFrame):
 
     def _place(self) -> None:
         question = self.question
-        found = place_of(self._stage, self._frame, question.state) if question else None
+        found = place_of(self._stage, self._frame, question.state) if question and not question.of_weight else None
         arrows = bool(question and question.choices and self._stage.page is self._stage.grid)
         if question and found and not question.choices:
             needed = self.cell.fontMetrics().horizontalAdvance(self.cell.text()) + 20

@@ -11,6 +11,7 @@ from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.axes import AxesPage
+from gridlab.gui.panels.features import FeatureLine
 from gridlab.gui.panels.layers import LayerStrip
 from gridlab.gui.panels.notes import Toast
 from gridlab.gui.panels.puzzle import PuzzlePanel
@@ -18,6 +19,7 @@ from gridlab.gui.panels.states import StateTable
 from gridlab.gui.panels.transport import Transport
 from gridlab.gui.widgets import Button, Command, column, native, row
 from gridlab.gui.workspace import Workspace
+from gridlab.runs.approximation import tab_of
 from gridlab.runs.snapshot import VIEWS
 
 _DRIVE = "Steer the agent yourself, while the algorithm learns from your moves (Ctrl+D)"
@@ -52,11 +54,9 @@ class Stage(QWidget):
         self._drive, exact = (Button.of(command, words=True, role="tab") for command in (self.drive, self.exact))
         head = row(*self._tabs.values(), None, self._drive, exact, spacing=2)
         self.steering, self.layers = ActionRow(), LayerStrip(self.grid)
-        self.setLayout(
-            layout := column(
-                self.offers, head, self.layers, self.pages, self.steering, self.transport, spacing=2, margin=6
-            )
-        )
+        self.features = FeatureLine(workspace)
+        parts = self.offers, head, self.features, self.layers, self.pages, self.steering, self.transport
+        self.setLayout(layout := column(*parts, spacing=2, margin=6))
         layout.setStretchFactor(self.pages, 1)
         self.drive.toggled.connect(self._offer_views)
         workspace.document.changed.connect(self._follow)
@@ -114,7 +114,7 @@ class Stage(QWidget):
 
     def _show_look(self) -> None:
         self.exact.setChecked(self._workspace.look.exact)
-        self.views[self._workspace.look.view].setChecked(True)
+        self.views[tab_of(self._workspace.look.view)].setChecked(True)
 
     def _offer_views(self) -> None:
         """Show only what applies to the algorithm."""
@@ -122,7 +122,7 @@ class Stage(QWidget):
         for view, tab in self._tabs.items():
             tab.setVisible(view in offered)
             self.views[view].setEnabled(view in offered)
-        if self._workspace.look.view not in offered:
+        if tab_of(self._workspace.look.view) not in offered:
             self._workspace.set_look(view="values")
         drives = any(one.algorithm.steerable for one in self._workspace.choices)
         self._drive.setVisible(drives)

@@ -12,6 +12,7 @@ from gridlab.gui.engine.controller import Controller
 from gridlab.gui.widgets import label, native
 from gridlab.problems.grid.directions import ARROWS
 from gridlab.problems.grid.tile import WALL
+from gridlab.runs.approximation import FEATURE_VIEWS, tab_of
 from gridlab.runs.snapshot import EXTRAS
 from gridlab.wording import figure
 
@@ -108,7 +109,7 @@ class Status(QStatusBar):
                 chances = zip(world.actions, shown.tolist(), strict=False)
                 taken = (ARROWS[a] + f" {figure(p)}" * (view == "policy" and p < 1) for a, p in chances if p)
                 parts.insert(2 if view == "policy" else len(parts), " ".join(taken))
-            elif view in ("error", *EXTRAS) and (numbers := field(shot, view)) is not None:
-                parts.insert(2, f"{view} {figure(numbers[state])}")
+            elif tab_of(view) in ("error", *EXTRAS, *FEATURE_VIEWS) and (numbers := field(shot, view)) is not None:
+                parts.insert(2, f"{view.replace('-', ' ')} {figure(numbers[state])}")
         self.cell.setText(" · ".join(parts))
         grid.setAccessibleDescription(self.cell.text())

@@ -16,7 +16,7 @@ from gridlab.gui.player.vectors import Vectors
 from gridlab.gui.theme import LIGHT
 from gridlab.runs.choice import described
 from gridlab.runs.run import Run
-from gridlab.runs.snapshot import VIEWS
+from gridlab.runs.snapshot import view_title
 from gridlab.wording import exactly
 
 _MOST_BYTES = 1_900_000
@@ -35,7 +35,7 @@ def web_page(runs: Mapping[str, Run], view: str, level: int, style: Style, frame
     world = first.task.mdp.name
     gammas = {exactly(run.task.mdp.gamma) for run in runs.values()}
     about = [world] * (title not in (None, world)) + [described(first.algorithm, first.settings)] * (len(runs) == 1)
-    about += [f"γ = {gamma}" for gamma in gammas if len(gammas) == 1] + [VIEWS[view]] * (view != "values")
+    about += [f"γ = {gamma}" for gamma in gammas if len(gammas) == 1] + [view_title(view)] * (view != "values")
     if made[0].stills[0].panes[0].picture is None:
         about.append("Too many states to draw")
     folder = Path(__file__).parent
