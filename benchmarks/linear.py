@@ -81,4 +81,4 @@ def _by_size(sizes: tuple[int, ...]) -> None:
 
 if __name__ == "__main__":
     _against_jax()
-    _by_size((100, 316))
+    _by_size((100, 1000))

@@ -77,6 +77,8 @@ def _newer(run: Run, explanation: Explanation) -> str:
             continue
         if state == explanation.state and run.process.values[state] == u["new"]:  # by this very update
             continue
+        if explanation.spread is not None and explanation.spread[state] and u["step"] == run.now.step:
+            continue  # through shared features, which a remark says already
         q = None if "values" in run.algorithm.estimates else process.q_of(state)
         if not np.isclose(process.values[state] if q is None else q, number.value, rtol=1e-9, atol=1e-12).any():
             now = f" (now {figure(process.values[state])})" * (q is None)

@@ -13,7 +13,7 @@ from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.wording import figure, lowered
 
-_SHOWN, _SUMMED = 8, 4
+_SHOWN, _SUMMED = 8, 3
 """Weights that get a line, and products that a sum writes out."""
 _MOST_ENTRIES = 4_000_000
 
@@ -74,5 +74,5 @@ def weight_name(mdp: MDP, feature: int, state: int, action: int) -> str:
 def _dot(w: np.ndarray, x: np.ndarray) -> Formula:
     products: list[Formula] = [times(Number(a, "parameter"), Number(b, "feature")) for a, b in zip(w, x, strict=True)]
     if len(products) > _SUMMED:
-        products[2:] = [Omitted(f"…{len(products) - 2:,} more…")]
+        products[1:] = [Omitted(f"…{len(products) - 1:,} more…")]
     return plus(*products)

@@ -50,7 +50,7 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     if isinstance(process, Learner) and WEIGHTING.name in run.settings and process.explores_by("ucb"):
         text = "UCB gives most actions no chance at all, so importance weights cannot make up for the returns it skips."
         yield Diagnosis(text, None, Cure("Explore by softmax", {"exploration": "softmax"}))
-    if isinstance(process, LinearLearner) and (triad := expected_divergence(process)):
+    if triad := expected_divergence(process) if isinstance(process, LinearLearner) else None:
         yield triad
     learns = isinstance(process, Learner)
     off_policy = isinstance(process, Learner) and process.off_policy
@@ -65,7 +65,7 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     if cut_off.any() and mdp.terminal.any() and (grid or learns) and run.task.problem.editable:
         cure = Cure("Take the eraser", brush="eraser") if grid else None
         yield Diagnosis(f"No terminal can be reached from {mdp.labels(cut_off)}.{cut}", cut_off, cure)
-    elif cut_off.any() and learns and run.task.problem.editable:
+    elif cut_off.any() and learns and not triad and run.task.problem.editable:
         cure = Cure("Take the goal brush", brush="goal") if grid else None
         yield Diagnosis("No terminal can be reached, since the world has none. Every episode will be cut.", None, cure)
     if (policy := _evaluated(run)) is not None:
@@ -90,7 +90,7 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         yield wrong
     if isinstance(process, Planner):
         yield from _of_planner(run, process)
-    if not isinstance(process, Learner):
+    if not isinstance(process, Learner) or (isinstance(process, LinearLearner) and expected_divergence(process)):
         return
     mdp, sampled = process.mdp, not len(process.script)
     grown = process.overflowed or process.error()[1] > 1e6 * _natural_size(run)

@@ -190,7 +190,8 @@ def weights_charts(shot: Snapshot, track: Track | None) -> tuple[list[Chart], st
         return [], "Only a run with features has weights."
     if track.weights is not None and track.weights[1].shape[1] == linear.weights.size:
         (moves, table), names = track.weights, weight_names(linear.weights, shot.problem)
-        series = tuple(Series(name, moves, y) for name, y in zip(names, table.T, strict=True))
+        largest = np.argsort(-abs(table[-1]), kind="stable").tolist()  # a short legend names the first only
+        series = tuple(Series(names[k], moves, table[:, k], look=k) for k in largest)
         return [Chart("", "move", "weight", series)], "These weights diverge: that is the lesson." * linear.diverges
     every = len(linear.weights) // 4000 + 1
     table, numbers = linear.weights.reshape(linear.x.total, -1)[::every], np.arange(1, linear.x.total + 1)[::every]

@@ -79,10 +79,11 @@ def _numbers(
     if view in ("values", *FITS) and shot.truth is not None and shot.truth is not numbers:
         beside = {"····  true": (shot.truth, glyphs.pen(theme.soft, 1.2, Qt.PenStyle.DotLine))}
         if view == "values" and shot.approximation and (best := shot.approximation.numbers("best-fit")) is not None:
-            beside["- - -  best fit"] = best, glyphs.pen(theme.feature, 1.2, Qt.PenStyle.DashLine)
+            beside["-- best fit"] = best, glyphs.pen(theme.feature, 1.2, Qt.PenStyle.DashLine)
         lines[:0] = beside.values()
-        corner = QRectF(box.x() + text * 0.6, box.y(), box.width(), text * 1.5)
-        axes_labels.write_label(painter, corner, "      ".join(beside), Qt.AlignmentFlag.AlignLeft, text, theme)
+        for place, key in enumerate(beside):
+            corner = QRectF(box.x() + text * 0.6, box.y() + place * text * 1.2, box.width(), text * 1.5)
+            axes_labels.write_label(painter, corner, key, Qt.AlignmentFlag.AlignLeft, text, theme)
     for table, pen in lines:
         path, joined = QPainterPath(), False
         ys = height(np.where(shot.mdp.deciding[states], table[states], np.nan))

@@ -31,7 +31,7 @@ def _ink(share: float, theme: Theme) -> QColor:
 
 
 def _amount(change: float) -> str:
-    return "+" * (change > 0) + Scale(high=abs(change)).label(change, 4 if abs(change) < 0.1 else 3)
+    return "+" * (change > 0) + Scale(high=abs(change)).label(change, 4 if 0.001 <= abs(change) < 0.1 else 3)
 
 
 def _frame(painter: QPainter, cell: QRectF, share: float, theme: Theme) -> None:
@@ -80,9 +80,10 @@ def amounts_on_grid(painter: QPainter, at: Geometry, told: Explanation, states: 
     text = min(max(at.size * 0.11, 10), 20)
     for state in sorted(_moved(at, told, shares), key=lambda state: -abs(shares[state]))[:_MOST_AMOUNTS]:
         cell = at.box_of(state)
-        corner = cell.bottomLeft() + QPointF(text * 2.6, -text * 1.1)
+        corner = cell.topLeft() + QPointF(text * 2.6, text * 1.1)
+        middle = cell.adjusted(text * 2.2, text * 0.6, -text * 2.2, -text * 0.6)
         words = [_amount(float(told.spread[state]))]
-        room.tag(painter, words, corner, text, theme.feature, theme, glyphs.inset(cell, text * 0.5))
+        room.tag(painter, words, corner, text, theme.feature, theme, middle)
 
 
 def spread_on_graph(painter: QPainter, graph: Graph, told: Explanation) -> None:

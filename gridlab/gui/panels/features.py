@@ -72,12 +72,12 @@ class FeatureLine(QWidget):
             self._pick(linear, frame)
 
     def _show_split(self, linear: Approximation, split: Split) -> None:
-        theme = self._workspace.theme
+        theme, gap = self._workspace.theme, "&nbsp;" * 4
         self._shares.beyond = min((split.features / split.error) ** 2, 1) if 0 < split.error < math.inf else math.nan
         self._shares.update()
         self.words.setText(
-            f'<span style="color: {theme.feature}">■ beyond the features <b>{figure(split.features)}</b></span>&emsp;'
-            f'<span style="color: {theme.accent}">■ not learned <b>{figure(split.unlearned)}</b></span>&emsp;'
+            f'<span style="color: {theme.feature}">■ beyond the features <b>{figure(split.features)}</b></span>{gap}'
+            f'<span style="color: {theme.accent}">■ not learned <b>{figure(split.unlearned)}</b></span>{gap}'
             f"error {linear.weighing} <b>{figure(split.error)}</b>"
         )
 

@@ -31,6 +31,7 @@ class Plots(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.page, self._editor, self._layers = "curves", editor, layers
         self._frame: Frame | None = None
+        self._diverging = False
         self.tabs, group = {}, QButtonGroup(self)
         for page, title in (_PAGES | _FIGURES).items():
             tab = self.tabs[page] = Button(title, lambda page=page: self.turn_to(page), "tab")  # type: ignore[misc]
@@ -105,6 +106,10 @@ class Plots(QWidget):
             self.tabs["features"].setVisible(weighted := any(one.weighted for one in frame.tracks))
             if (self.page == "row" and not in_rows) or (self.page == "features" and frame.tracks and not weighted):
                 self.turn_to("curves")
+            linear, before = frame.active_shot.approximation, self._diverging
+            self._diverging = bool(linear and linear.diverges)
+            if self._diverging and not before and self.page == "curves":  # they are what there is to see
+                self.turn_to("features")
         self._redraw()
 
     def _redraw(self) -> None:
@@ -150,8 +155,6 @@ class Plots(QWidget):
             )
         if picked and "return" in known:
             remark = "Only a control method has that curve."
-        if len(frame.tracks) == 1 and (linear := frame.active_shot.approximation) and linear.diverges:
-            return self._weights(frame)
         return [curve_chart(frame.tracks, metric, smoothing) for metric in metrics], remark
 
     def _weights(self, frame: Frame) -> tuple[list[Chart], str]:
