@@ -45,7 +45,9 @@ def expected_divergence(process: LinearLearner) -> Diagnosis | None:
         return None
     text = "The weights diverge here, however small α is. That is the deadly triad, and no fault: shared features, "
     visits = "off-policy updates" if process.off_policy else "cuts that put the visits off the policy's own"
-    return Diagnosis(f"{text}bootstrapping and {visits}. Without any one of the three it is stable.", None, _TABLE, lesson=True)
+    return Diagnosis(
+        f"{text}bootstrapping and {visits}. Without any one of the three it is stable.", None, _TABLE, lesson=True
+    )
 
 
 def growing(process: LinearLearner) -> Diagnosis | None:

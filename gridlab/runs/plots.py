@@ -76,7 +76,9 @@ class Track:
             table = index[known], {name: curve[known] for name, curve in curves.items()}
         now = run.process.weights if isinstance(run.process, LinearLearner) else None
         weights = run.weight_course.table(run.now.step, now) if run.weight_course and now is not None else None
-        return cls(label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest, now is not None, weights)
+        return cls(
+            label, algorithm.kind, algorithm.recorded, run.units, *table, expected, latest, now is not None, weights
+        )
 
 
 def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_move: bool = False) -> Chart:

@@ -178,8 +178,9 @@ def test_explain_gives_each_weight_and_where_the_step_spreads():
     assert told.working == [
         "V(0,1) = 1·1 + 0·1 = 1",
         "δ = 2 + 0.5·0 − 1 = 1",
-        "w₁ ← 1 + 0.25·1·1 = 1.25",
-        "w₂ ← 0 + 0.25·1·1 = 0.25",
+        "α·δ = 0.25·1 = 0.25",
+        "w₁ ← 1 + 0.25·1 = 1.25",
+        "w₂ ← 0 + 0.25·1 = 0.25",
         "V(0,1) = 1.25·1 + 0.25·1 = 1.5",
     ]
     assert told.spread.tolist() == [0.25, 0.5, 0.5, 0]

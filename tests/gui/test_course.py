@@ -102,7 +102,9 @@ def test_a_lesson_can_be_taken_by_its_own_steps(start, name):
     for place, step in enumerate(player.lesson.lesson):
         frame = user.settle().frame
         assert (player.place, player.attempt.done, player.attempt.strayed) == (place, not step.waits, False)
-        assert step.moment == "end" or all(one.lesson for one in frame.diagnoses), "a warning that the lesson does not explain"
+        assert step.moment == "end" or all(one.lesson for one in frame.diagnoses), (
+            "a warning that the lesson does not explain"
+        )
         assert len(spoken(step.text).split()) <= 50
         assert not step.then or step.then not in panel.reply.words
         if step.number is not None and step.number % 1 and step.cell is not None:

@@ -18,6 +18,7 @@ from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.drawing.scale import field
+from gridlab.problems.table_edits import remove_state
 from gridlab.runs.run import Run
 
 TABS = ("Features", "Best fit", "Fixed point")
@@ -146,3 +147,24 @@ def test_weights_as_a_table(tmp_path):
     gridlab.run("corners", "sarsa", features="blocks", init=2, episodes=0).to_csv(path, "weights")
     header, first, *_ = csv.reader(path.read_text().splitlines())
     assert (len(header), first) == (6, ["1", "row 0–1, column 0–1", *["2.0"] * 4])
+
+
+def test_weights_from_the_window(start, tmp_path):
+    corridor(start).keys("Right").settle().naming(tmp_path / "w.csv").menu("Export Weights…").settle()
+    assert (tmp_path / "w.csv").read_text() == "feature,name,weight\n1,column 0–2,-0.5\n2,column 3–5,0.0\n"
+
+
+def test_own_features_survive_editing_saving_and_reopening(start, tmp_path):
+    user = start("baird").pick("td0").settle()
+    user.window.workspace.diagram.change("Remove", lambda table: remove_state(table, 0))
+    user.settle().naming(tmp_path / "six.toml").menu("Save As…").settle()
+    assert gridlab.run(tmp_path / "six.toml", "td0", episodes=0).values.tolist() == [3] * 5 + [12]
+
+
+def test_layers_and_an_edit_in_mid_run(start):
+    user = start("key-and-door").pick("q-learning").set(features="tiles").keys("Right").settle()
+    weights = user.frame.active_shot.approximation.weights
+    user.type(user.window.rules.entries["slip"], 0.1).press("Best fit").settle().grid.grab()
+    shot = user.frame.active_shot
+    assert shot.approximation.weights.tolist() == weights.tolist() != np.zeros_like(weights).tolist()
+    assert field(shot, "best-fit").shape == (shot.mdp.states,)
