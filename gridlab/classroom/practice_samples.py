@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.classroom.practice_exploring import mistaken_steps
 from gridlab.classroom.practice_question import MOST_LISTED, Digits, Given, Question
 from gridlab.classroom.rules import LOOKS, WHOLE, Rule, mistaken_rules
 from gridlab.engine import tape
 from gridlab.engine.two_tables import TwoTables
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
+from gridlab.explain.choosing import count_behind
 from gridlab.explain.explanation import Explanation, name, sign
 from gridlab.explain.sampled import describe_move, table_name
 from gridlab.mdp.dynamics import ENDED
 from gridlab.runs.run import Run
+from gridlab.wording import exactly
 
 _MOST_REWARDS = 6
 _LOOKS = {tape.ACTION_VALUE: "taken", tape.BEST_ACTION: "max", tape.MEAN_ACTION: "expected", tape.OTHER_TABLE: "other"}
@@ -78,11 +81,14 @@ class Reading(NamedTuple):
     given: list[Given]
     story: list[str]
     rows: list[list[Given]]
+    sizes: list[tuple[float, str]]
+    """Mistaken step sizes, with their causes."""
 
     def question(self, symbol: str, u: np.void, digits: Digits) -> Question:
         it, right = self.it, self.right
         hint = Explanation("", "", steps=_hint(it, symbol, digits, self.tail, self.reached, u, right.n == WHOLE))
         mistakes = [*_mistakes(it, right, u["form"] == tape.TRACED, bool(self.rows), u["depth"] > _MOST_REWARDS)]
+        mistakes[1:1] = [(replace(it, alpha=size).new(right), cause) for size, cause in self.sizes]
         return Question(symbol, it.old, it.new(right), mistakes, hint, self.given, self.story, self.rows)
 
 
@@ -110,6 +116,9 @@ def read_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Reading 
     else:
         action = mdp.action_name(state, u["action"])
         story = [f"Simulated from the model: {action} in {mdp.label(state)} led to {mdp.label(ahead)}."]
+    if n := count_behind(after, u):
+        it.alpha, given[1:2] = alpha, [Given("n", str(n)), Given("w", exactly(after.settings["alpha_power"]))]
+        story.append("The step size α is 1/nʷ, and this is the estimate's update number n.")
 
     rows: list[list[Given]] = []
     tail: Formula | None = None
@@ -145,7 +154,8 @@ def read_sample(before: Run, after: Run, u: np.void, digits: Digits) -> Reading 
 
     right = Rule("any" if returns else _LOOKS.get(int(u["look"]), "any"), WHOLE if returns else depth)
     it.looks.pop(right.look, None)
-    return Reading(it, right, symbol, tail, moves["next"].tolist() or [ahead], given, story, rows)
+    sizes = [*mistaken_steps(n, after.settings["alpha_power"])] if n else []
+    return Reading(it, right, symbol, tail, moves["next"].tolist() or [ahead], given, story, rows, sizes)
 
 
 def _read_ahead(

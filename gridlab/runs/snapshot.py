@@ -25,9 +25,10 @@ VIEWS = {
     "error": "Error",
     "visits": "Visits",
     "traces": "Traces",
+    "unknown": "Unknown",
     **FEATURE_VIEWS,
 }
-EXTRAS = ("visits", "traces")
+EXTRAS = ("visits", "traces", "unknown")
 NO_Q = "This method learns no action values, only the value of each state."
 
 

@@ -18,7 +18,7 @@ from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.drawing.scale import field
-from gridlab.problems.table_edits import remove_state
+from gridlab.problems.table_edits import add_state, rename_state
 from gridlab.runs.run import Run
 
 TABS = ("Features", "Best fit", "Fixed point")
@@ -156,9 +156,9 @@ def test_weights_from_the_window(start, tmp_path):
 
 def test_own_features_survive_editing_saving_and_reopening(start, tmp_path):
     user = start("baird").pick("td0").settle()
-    user.window.workspace.diagram.change("Remove", lambda table: remove_state(table, 0))
-    user.settle().naming(tmp_path / "six.toml").menu("Save As…").settle()
-    assert gridlab.run(tmp_path / "six.toml", "td0", episodes=0).values.tolist() == [3] * 5 + [12]
+    user.window.workspace.diagram.change("Edit", lambda table: add_state(rename_state(table, 0, "first")))
+    user.settle().naming(tmp_path / "eight.toml").menu("Save As…").settle()
+    assert gridlab.run(tmp_path / "eight.toml", "td0", episodes=0).values.tolist() == [3] * 6 + [12, 0]
 
 
 def test_layers_and_an_edit_in_mid_run(start):

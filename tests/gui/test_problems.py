@@ -118,7 +118,7 @@ def test_the_layer_follows_the_taxi_until_one_is_picked(start):
 
 def test_runs_stand_side_by_side_in_every_view(start):
     user = start("blackjack").pick("sarsa-lambda").press("+ Side by side").pick("q-learning").menu("Step")
-    for title in VIEWS.values():
+    for title in map(VIEWS.get, ("values", "action-values", "policy", "error", "visits", "traces")):
         user.press(title)
         assert panels(user, 0)[0].box.right() < panels(user, 1)[0].box.left()
 

@@ -42,6 +42,8 @@ def _lacking(shot: Snapshot, view: str) -> str:
     if tab_of(view) in FEATURE_VIEWS:
         return shot.approximation.lack(view) if shot.approximation else "A table of values has no features."
     if field(shot, view) is None:
+        if view == "unknown":
+            return "Only R-max tells known actions from unknown ones."
         return f"This method keeps no {view}." if view in EXTRAS else "There are no true values to compare with."
     return ""
 

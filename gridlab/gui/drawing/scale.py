@@ -14,6 +14,7 @@ from gridlab.runs.snapshot import EXTRAS, Snapshot
 
 _MEANINGS = {"error": "estimate − truth", "visits": "visits", "traces": "trace", "action-values": "action value"}
 _MEANINGS |= {"features": "feature", "best-fit": "best fit", "fixed-point": "fixed point"}
+_MEANINGS["unknown"] = "unknown actions"
 _STEPS = 127
 
 

@@ -207,7 +207,7 @@ class Practice(QFrame):
         typing = self.entry.hasFocus() or self.cell.hasFocus() or self.hasFocus()
         if typing:  # or the focus would pass on to some setting
             self.setFocus() if phase and self._stage.page is self._stage.puzzle else self._stage.page.setFocus()
-        for part, visible in shown.items():
+        for part, visible in sorted(shown.items(), key=lambda it: bool(it[1])):  # all at once would widen the window
             part.setVisible(bool(visible))
         if frame.why_idle and not self.isVisible():  # a student's code has put Explain away
             self._workspace.say(frame.why_idle)
@@ -280,7 +280,10 @@ def _prompt(frame: Frame) -> str:
         return _PROMPTS.get(frame.practice, "Nothing to ask")
     if frame.practice == "shown":
         best = " or ".join(name for name, action in question.choices.items() if action in question.best)
-        return f"{question.symbol} becomes {best or figure(question.answer)}"
+        lead = f"{question.asks[0].upper()}{question.asks[1:]} is" if question.asks else f"{question.symbol} becomes"
+        return f"{lead} {best or figure(question.answer)}"
+    if question.asks:
+        return f"What is {question.asks}?"
     return (
         f"Which action does {question.symbol} become?" if question.choices else f"What does {question.symbol} become?"
     )
