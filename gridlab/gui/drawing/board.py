@@ -18,7 +18,7 @@ from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import BITS, STEPS
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import WALL_CODE, World
-from gridlab.runs.snapshot import EXTRAS, Snapshot
+from gridlab.runs.snapshot import Snapshot
 
 MARKS_FROM, NUMBERS_FROM, WEDGE_NUMBERS_FROM = 19, 34, 66
 """The sizes of a cell, in pixels, from which it shows arrows and tiles, its number, and each action's number."""

@@ -44,7 +44,9 @@ class Stage(QWidget):
         self.toast, self.transport, self.offers = Toast(self), Transport(workspace), column()
         self.views, group = {}, QActionGroup(self)
         for place, (view, title) in enumerate(VIEWS.items(), 1):
-            self.views[view] = group.addAction(Command(self, f"Show {title}", f"Ctrl+{place}" * (place < 10), checked=place == 1))
+            self.views[view] = group.addAction(
+                Command(self, f"Show {title}", f"Ctrl+{place}" * (place < 10), checked=place == 1)
+            )
             self.views[view].setIconText(title)
         self.exact = Command(self, "Show Exact Solution", "Ctrl+T", "exact", checked=False)
         self.exact.setIconText("Exact")
