@@ -10,8 +10,10 @@ from gridlab.classroom.practice_backups import of_backup
 from gridlab.classroom.practice_exploring import asks_about_choices, of_choice, of_hope
 from gridlab.classroom.practice_question import Digits, Question
 from gridlab.classroom.practice_samples import of_sample
+from gridlab.classroom.practice_weights import of_weight
 from gridlab.classroom.teaching import teaches
 from gridlab.engine.actor.learner import ActorLearner
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.planner import Improving
 from gridlab.engine.process import Moment
 from gridlab.engine.tape import ESTIMATED, EVALUATION, HOPED, IMPROVEMENT, blank_tape, latest_updates
@@ -127,7 +129,7 @@ def _ahead(run: Run) -> Run:
 @np.errstate(all="ignore")
 def pose(before: Run, after: Run, u: np.void) -> Question | None:
     """With as few digits as lead to the answer. None if the recorded numbers do not lead there at all."""
-    told, new = explain_update(after, u), float(u["new"])
+    told, weighted = explain_update(after, u), isinstance(after.process, LinearLearner)
 
     def written(more: int) -> Question | None:
         digits = Digits(more)
@@ -135,11 +137,13 @@ def pose(before: Run, after: Run, u: np.void) -> Question | None:
             return of_hope(after, u, digits)
         if isinstance(after.process, ActorLearner):
             return of_actor(after.process, u, digits)
+        if weighted:
+            return of_weight(before, after, u, digits)
         return of_sample(before, after, u, digits) if told.learned else of_backup(before, after, u, digits, told)
 
     if (exact := written(12)) is None:
         return None
-    old, new = (u["old"], new) if math.isnan(exact.answer) else (exact.old, exact.answer)
+    old, new = (u["old"], float(u["new"])) if math.isnan(exact.answer) else (exact.old, exact.answer)
     if not math.isclose(exact.result, new, rel_tol=1e-7, abs_tol=1e-9):
         return None
     slack = math.inf if exact.choices else 0.01 * min(abs(new), abs(new - old))

@@ -8,6 +8,7 @@ from gridlab.cli.outputs import Outputs
 from gridlab.cli.own_options import PREFIX, WithOwnOptions
 from gridlab.engine.actor.learner import PolicyGradient
 from gridlab.errors import Error, unknown
+from gridlab.runs.features import has_features
 from gridlab.runs.run import Run
 from gridlab.setting import Setting
 
@@ -52,6 +53,7 @@ def _algorithms() -> str:
 @terminal.file_option("--curves", "Write the curves as CSV, regret too, a line for each sweep or episode.")
 @terminal.file_option("--curves-by-move", "Write the reward, the total reward and the regret after each move as CSV.")
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
+@terminal.file_option("--weights", "Write the weights of a run with features as CSV.")
 @terminal.file_option("--plot", "Draw the error curve, or an actor's policy value: .png, .svg or .pdf.")
 @click.option("--plot-curve", metavar="NAME", help="Another curve for --plot, like regret or return.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
@@ -82,6 +84,8 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
     source = terminal.open_world(world, options["legend"], options["layer"])
+    if options["weights"] and not has_features(declared, settings, source):
+        raise Error("Only a run with features has weights. Give --features.")
     with terminal.progress_bar(declared.title) as show:
         further = bool(options["curves"]) or curve in declared.further_curves
         result = api.run_through(source, declared, settings, lambda run: show(*_progress(run)), further)

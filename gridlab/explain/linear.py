@@ -11,10 +11,11 @@ from gridlab.errors import counted
 from gridlab.explain.actor import actor_rule
 from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, times
 from gridlab.explain.explanation import Explanation, name, sign
+from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
 from gridlab.wording import figure, lowered
 
-_SHOWN, _SUMMED = 8, 4
+_SHOWN, _SUMMED = 8, 3
 """Weights that get a line, and products that a sum writes out."""
 _MOST_ENTRIES = 4_000_000
 
@@ -48,9 +49,11 @@ def work_out_weights(
     before, after = terms["reward"], terms["value"]
     shown = np.sort(np.argsort(-abs(after - before), kind="stable")[:_SHOWN])
     told.steps.insert(0, Step(left, _dot(before, x), Number(old.value, "result")))
+    stride, called = Number(u["alpha"] * u["error"], "error"), "α·ρ·δ" if len(size) > 1 else "α·δ"
+    told.steps.append(Step(called, times(*size, delta), Number(stride.value, "result")))
     for k in shown:
-        step = times(*size, delta, Number(x[k], "feature"))
-        symbol = f"w{lowered(which[k] + 1)}" + f"({sign(mdp, state, action)})" * (action >= 0)
+        step = times(stride, Number(x[k], "feature"))
+        symbol = weight_name(mdp, int(which[k]), state, action)
         told.steps.append(Step(symbol, plus(Number(before[k], "parameter"), step), Number(after[k], "result"), True))
     told.steps.append(Step(left, _dot(after, x), new))
     if len(x) > len(shown):
@@ -67,8 +70,13 @@ def work_out_weights(
             )
 
 
+def weight_name(mdp: MDP, feature: int, state: int, action: int) -> str:
+    """Like w₃ or w₃(→)."""
+    return f"w{lowered(feature + 1)}" + (f"({sign(mdp, state, action)})" if action >= 0 else "")
+
+
 def _dot(w: np.ndarray, x: np.ndarray) -> Formula:
     products: list[Formula] = [times(Number(a, "parameter"), Number(b, "feature")) for a, b in zip(w, x, strict=True)]
     if len(products) > _SUMMED:
-        products[2:] = [Omitted(f"…{len(products) - 2:,} more…")]
+        products[1:] = [Omitted(f"…{len(products) - 1:,} more…")]
     return plus(*products)
