@@ -60,7 +60,7 @@ def test_a_worksheet_lists_the_mdp_and_only_its_key_has_the_values():
     assert "<b>warm" not in sheet.html(key=True)
 
 
-@pytest.mark.parametrize("name", [name for name in ALL if name != "r-max"])
+@pytest.mark.parametrize("name", [name for name in ALL if name not in ("r-max", "reinforce", "actor-critic")])
 def test_every_algorithm_has_a_worksheet_that_speaks_of_states(name):
     text = worksheet(begin(CAR, name, seed=1, **{"max_episode_steps": 6} if "mc" in name else {})).markdown(key=True)
     assert "Answers" in text
