@@ -146,6 +146,23 @@ def end_sweep(sweep: Sweep) -> None:
 
 
 @inline
+def _listed_before(d: Dynamics, ranked: bool, one: int, other: int) -> bool:
+    """Of too many outcomes the likeliest are listed, but a grid's directions keep their order."""
+    if ranked and one >= 0 and d.chance[one] != d.chance[other]:
+        return d.chance[one] > d.chance[other]
+    return one < other
+
+
+@inline
+def _next_listed(d: Dynamics, ranked: bool, begin: int, end: int, last: int) -> int:
+    found = -1
+    for j in range(begin, end):
+        if _listed_before(d, ranked, last, j) and (found < 0 or _listed_before(d, ranked, j, found)):
+            found = j
+    return found
+
+
+@inline
 def _record(sweep: Sweep, form: int, s: int, value: float) -> Record:
     d, tape = sweep.d, sweep.tape
     u = new_update(tape, sweep.clock.step, sweep.clock.sweep, form, s, -1, sweep.gamma)
@@ -154,13 +171,16 @@ def _record(sweep: Sweep, form: int, s: int, value: float) -> Record:
         chance = 0.0 if form == MAXIMUM else sweep.policy[s, a]
         if has(d, s, a) and (form != EVALUATION or chance > 0):
             begin, end = span(d, s, a)
-            rest = 0.0
-            for j in range(begin, end):
-                p, k = d.chance[j], outcome(d, s, j)
-                if j >= begin + MOST_TERMS:
-                    rest += p * (d.reward[k] + sweep.gamma * sweep.old[d.next[k]])
-                elif p > 0:
+            ranked, last, rest = end > begin + MOST_TERMS and not d.width, -1, 0.0
+            for _ in range(min(end - begin, MOST_TERMS)):
+                last = _next_listed(d, ranked, begin, end, last)
+                p, k = d.chance[last], outcome(d, s, last)
+                if p > 0:
                     add_term(tape, u, a, d.next[k], p, d.reward[k], sweep.old[d.next[k]])
+            for j in range(begin, end):
+                if _listed_before(d, ranked, last, j):
+                    k = outcome(d, s, j)
+                    rest += d.chance[j] * (d.reward[k] + sweep.gamma * sweep.old[d.next[k]])
             if end > begin + MOST_TERMS:
                 add_term(tape, u, a, REST, end - begin - MOST_TERMS, 0.0, rest)
             add_term(tape, u, a, TOTAL, chance, 0.0, look_ahead(sweep, s, a))

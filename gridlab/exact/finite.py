@@ -15,7 +15,7 @@ from gridlab.mdp.dynamics import Dynamics, widths
 _FINEST, _COARSEST = 1e-15, 1e-10
 """The range of the sweeps' precision. The coarsest is well below the tolerance for ties."""
 
-_SMALL = 3000
+SMALL = 3000
 """Up to this many states are solved to the last digits, so that their tables look clean."""
 
 
@@ -47,7 +47,7 @@ def finite_values(
     check()
     problem = Problem(lay_out(d, gamma, allowed, stops, order, node), back, gamma, int(node[-1]), unit)
     with np.errstate(all="ignore"):
-        values, bound = _optimise(problem, Detour.of(usual, gamma), precise or len(order) <= _SMALL, check)
+        values, bound = _optimise(problem, Detour.of(usual, gamma), precise or len(order) <= SMALL, check)
         return Bounded(values.take(node) / unit, bound / unit)
 
 

@@ -12,6 +12,7 @@ from gridlab.exact.expectations import by_state, following
 from gridlab.exact.finite import finite_values
 from gridlab.exact.graph import reachable
 from gridlab.exact.loops import Check, carry_on
+from gridlab.exact.mixing import mixing_values
 from gridlab.exact.tie_breaking import soonest
 from gridlab.exact.ties import greedy
 from gridlab.mdp.bellman import look_ahead
@@ -77,7 +78,7 @@ def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) ->
     _refuse_undefined(mdp, fate)
     infinite = fate.limit != 0
     allowed = fate.safe & ~by_state(infinite) if infinite.any() else fate.safe
-    values, bound = finite_values(d, mdp.gamma, allowed, fate.free, check)
+    values, bound = mixing_values(d, mdp.gamma, check) or finite_values(d, mdp.gamma, allowed, fate.free, check)
     if np.isinf(values).any():
         raise Error(f"The values at {mdp.labels(np.isinf(values))} are too large to hold. Use smaller rewards.")
 

@@ -1,11 +1,11 @@
-"""Between the lines of an MDP and the arrays P and R, dense or sparse."""
+"""Between the outcomes of an MDP and the arrays P and R, dense or sparse."""
 
 from typing import Any
 
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.mdp.lines import check_size, lines_of
+from gridlab.mdp.lines import Rows, check_size
 
 _MOST_DENSE = 2**28
 
@@ -28,29 +28,48 @@ def _is_list_of_sparse(table: Any) -> bool:
     return listed and len(table) > 0 and all(map(_is_sparse, table))
 
 
-def read_arrays(P: Any, R: Any, available: Any, actions_first: bool) -> tuple[np.ndarray, int, int]:
-    """The lines, and how many states and actions. Without `available`, a state whose rows are all 0 has no action."""
+def read_arrays(P: Any, R: Any, available: Any, actions_first: bool) -> Rows:
+    """Without `available`, a state whose rows are all 0 has no action."""
     P, n, count, actions_first = _by_rows("P", P, actions_first)
-    check_size(n, count, P.nnz if _is_sparse(P) else int(np.count_nonzero(P)))
-    if _is_sparse(P):
-        found = P.tocoo()
-        row, ahead, chance = (part[found.data != 0] for part in (found.row, found.col, found.data))
-    else:
-        row, ahead = np.nonzero(P)
-        chance = P[row, ahead]
-    state, action = np.divmod(row, n)[::-1] if actions_first else np.divmod(row, count)
-    reward = _rewards(R, n, count, actions_first, state, action, ahead)
-    given = np.zeros((n, count), bool)
-    given[state, action] = True
-    has: Any = given.any(1, keepdims=True) if available is None else numbers("available", available) != 0
-    if available is not None and has.shape != (n, count):
+    check_size(n, count, P.nnz if _is_sparse(P) else 0)
+    R = _rewards(R, n, count, actions_first)
+    has = np.ones((n, count), bool) if available is None else numbers("available", available) != 0
+    if has.shape != (n, count):
         raise Error(f"available must be [state, action], {n:,}×{count:,}, not the shape {has.shape}.")
-    lines = lines_of(state, action, ahead, chance, reward)
-    # An action that is there but has no chances gets a line, so that the check of the sums names it.
-    empty = np.nonzero(has & ~given)
-    if available is not None:
-        lines = lines[has[state, action]]
-    return np.concatenate([lines, lines_of(empty[0], empty[1], 0, 0, 0)]) if len(empty[0]) else lines, n, count
+    rows = (_sparse_rows if _is_sparse(P) else _dense_rows)(P, has, actions_first)
+    if available is None and not rows.sizes.all():
+        rows = rows._replace(has=has & rows.sizes.any(1, keepdims=True))
+    if not isinstance(R, tuple):
+        return rows._replace(reward=R)
+    row = _row_numbers(n, count, R[1]).repeat(rows.sizes.ravel())
+    return rows._replace(reward=numbers("R", R[0][row, rows.next]).ravel() if len(row) else np.empty(0))
+
+
+def _row_numbers(n: int, count: int, actions_first: bool) -> np.ndarray:
+    """A matrix's row for each state × action."""
+    return np.arange(n * count).reshape((n, count), order="F" if actions_first else "C").ravel()
+
+
+def _dense_rows(P: np.ndarray, has: np.ndarray, actions_first: bool) -> Rows:
+    n, count = has.shape
+    P = P.reshape(count, n, n).swapaxes(0, 1) if actions_first else P.reshape(n, count, n)
+    kept = P != 0
+    kept[~has] = False
+    sizes = np.bitwise_count(np.packbits(kept, 2)).sum(2, int)
+    check_size(n, count, int(sizes.sum()))
+    return Rows(sizes, has, np.broadcast_to(np.arange(n, dtype=np.int32), P.shape)[kept], P[kept], np.zeros(has.shape))
+
+
+def _sparse_rows(P: Any, has: np.ndarray, actions_first: bool) -> Rows:
+    P, sizes = P.tocsr(), np.zeros(has.shape, int)
+    ahead = P.indices[: P.nnz]
+    if (np.diff(P.indptr) < 0).any() or ahead.min(initial=0) < 0 or ahead.max(initial=0) >= len(has):
+        raise Error(f"The sparse P is damaged: its indices do not fit its shape {P.shape}.")
+    if actions_first or not has.all():
+        P = P[_row_numbers(*has.shape, actions_first)[has.ravel()]]
+    sizes[has] = np.diff(P.indptr)
+    chance = numbers("P", P.data[: P.nnz]).copy()
+    return Rows(sizes, has, P.indices[: P.nnz].astype(np.int32), chance, np.zeros(has.shape)).possible()
 
 
 def _by_rows(name: str, table: Any, actions_first: bool) -> tuple[Any, int, int, bool]:
@@ -77,13 +96,14 @@ def _by_rows(name: str, table: Any, actions_first: bool) -> tuple[Any, int, int,
     raise Error(f"{name} must be {order}, with as many next states as states, not the shape {shape}.")
 
 
-def _rewards(R: Any, n: int, count: int, actions_first: bool, state: Any, action: Any, ahead: Any) -> np.ndarray:
+def _rewards(R: Any, n: int, count: int, actions_first: bool) -> np.ndarray | tuple[Any, bool]:
+    """A table [state, action], or else a matrix like P's and whether its rows go by action first."""
     if not (_is_list_of_sparse(R) or (_is_sparse(R) and R.shape == (n * count, n))):
         R = numbers("R", R)
         if R.shape == (n,):
-            return R[state]
+            return R.repeat(count).reshape(n, count)
         if R.shape == (n, count):
-            return R[state, action]
+            return R
         if R.shape == (count, n):
             raise Error(f"R has the shape {R.shape}, which fits only [action, state]. Give it as [state, action].")
         if R.shape != ((count, n, n) if actions_first else (n, count, n)):
@@ -91,8 +111,7 @@ def _rewards(R: Any, n: int, count: int, actions_first: bool, state: Any, action
     R, *size, actions_first = _by_rows("R", R, actions_first)
     if size != [n, count]:
         raise Error(f"R has {size[0]:,} states and {size[1]:,} actions, but P has {n:,} and {count:,}.")
-    row = action * n + state if actions_first else state * count + action
-    return np.asarray((R.tocsr() if _is_sparse(R) else R)[row, ahead]).ravel() if len(row) else np.empty(0)
+    return R.tocsr() if _is_sparse(R) else R, actions_first
 
 
 def write_arrays(lines: np.ndarray, start: np.ndarray, count: int, sparse: bool) -> tuple[Any, ...]:

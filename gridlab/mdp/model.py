@@ -12,7 +12,7 @@ from gridlab.errors import Error, quote, unknown
 from gridlab.mdp.arrays import numbers, read_arrays
 from gridlab.mdp.dynamics import ABSENT, LIVE, Dynamics, Starts, available, real, span, widths
 from gridlab.mdp.features import OwnFeatures
-from gridlab.mdp.lines import SLACK, compiled, listed
+from gridlab.mdp.lines import SLACK, Rows, compiled, listed
 from gridlab.mdp.names import Named, checked_names
 from gridlab.mdp.search import Outcomes, search
 from gridlab.mdp.space import Space
@@ -101,7 +101,8 @@ class MDP(Problem):
         With `actions_first` it is [action, state, next], or a list of sparse matrices. R is [state], [state, action] or
         shaped like P. `start` holds a chance for each state, and `available` is a mask [state, action].
         """
-        lines, n, count = read_arrays(P, R, available, bool(actions_first))
+        rows = read_arrays(P, R, available, bool(actions_first))
+        n, count = rows.has.shape
         for noun, names, size in (("states", states, n), ("actions", actions, count)):
             if names is not None and (
                 not hasattr(names, "__len__") or isinstance(names, str | set | frozenset) or len(names) != size
@@ -109,7 +110,7 @@ class MDP(Problem):
                 raise Error(f"P has {size:,} {noun}, so {noun} must be a list of as many names, not {quote(names)}.")
         space = Space(n) if states is None else Named(states)
         return cls.from_lines(
-            lines, space, list(map(str, range(count)) if actions is None else actions), gamma, start, name
+            rows, space, list(map(str, range(count)) if actions is None else actions), gamma, start, name
         )
 
     @classmethod
@@ -132,7 +133,7 @@ class MDP(Problem):
     @classmethod
     def from_lines(
         cls,
-        lines: np.ndarray,
+        lines: np.ndarray | Rows,
         space: Space,
         actions: Sequence[Any],
         gamma: float = 0.9,
@@ -144,7 +145,8 @@ class MDP(Problem):
         """See `lines.compiled`. In `policies`, a row of zeros stands for even chances."""
         names, gamma = checked_names("action", actions), DISCOUNT.check(gamma)
         start = None if start is None else numbers("start", start).copy()
-        d, landing = compiled(lines, space, names, start, idle)
+        rows = lines if isinstance(lines, Rows) else Rows.of(lines, space.shape[0], len(names))
+        d, landing = compiled(rows, space, names, start, idle)
         terminal, keys = real(d.status) != LIVE, () if all(isinstance(key, str) for key in actions) else tuple(actions)
         mdp = cls(str(name), d, gamma, names, space, terminal, landing=landing, given_start=start, action_keys=keys)
         return replace(mdp, policies={which: mdp.checked_policy(which, table) for which, table in policies.items()})

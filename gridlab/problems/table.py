@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlab.errors import Error
 from gridlab.mdp.features import OwnFeatures
-from gridlab.mdp.lines import Fault, faults
+from gridlab.mdp.lines import Fault, Rows, faults
 from gridlab.mdp.model import MDP, Problem
 from gridlab.mdp.space import Space
 
@@ -69,7 +69,7 @@ class Table(Problem):
     @cached_property
     def faults(self) -> list[Fault]:
         """Where the chances do not add up, or a number is none."""
-        return faults(self.lines, self.space, self.actions, most=100)
+        return faults(Rows.of(self.lines, self.space.shape[0], len(self.actions)), self.space, self.actions, most=100)
 
     @property
     def given_actions(self) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 
 import gymnasium
 import numpy as np
@@ -338,3 +339,48 @@ def test_states_are_found_by_key_or_as_people_type_them():
     assert [best.value(key) for key in ((1, True), "1,true", "( 1, True )", "done")] == [5, 5, 5, 0]
     with pytest.raises(gridlab.Error, match="Did you mean 'Done'"):
         best.value("dane")
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_the_callers_arrays_are_neither_changed_nor_shared(form):
+    chances = changed(P, (0, 0), [0.5, 0.25, 0.2500001])
+    given, rewards = form(chances if form is np.array else chances.reshape(6, 3)), R + 1
+    mdp, numbers = MDP.from_arrays(given, rewards, 0.5), given if form is np.array else given.data
+    assert_array_equal(numbers.ravel(), chances.ravel())
+    numbers[:] = rewards[:] = 0
+    if form is not np.array:
+        given.indices[:] = 0
+    assert mdp.outcomes(1, 1) == [(1 / 3, ahead, 1) for ahead in range(3)]
+    assert_allclose(gridlab.solve(mdp).values, 2, rtol=1e-14)
+
+
+def test_stored_zeros_and_what_is_not_available_are_left_out():
+    given = sparse.csr_array(([0.0, 1, np.nan, 0, 0], [0, 1, 0, 0, 1], [0, 2, 3, 4, 5]), (4, 2))
+    mdp = MDP.from_arrays(given, [[3, -np.inf], [np.nan, 0]], available=[[1, 0], [0, 0]])
+    assert (mdp.outcomes(0, 0), mdp.terminal.tolist()) == ([(1, 1, 3)], [False, True])
+    assert MDP.from_arrays(given[[0, 0, 2, 3]], [1, 2]).terminal.tolist() == [False, True]
+
+
+def test_a_sparse_matrix_that_points_outside_itself_is_refused():
+    given = sparse.eye_array(3, format="csr")
+    given.indices[1] = 7
+    with pytest.raises(gridlab.Error, match="damaged"):
+        MDP.from_arrays(given, np.zeros(3))
+
+
+def test_explain_spells_out_the_eight_likeliest_outcomes():
+    weights = np.array([1, 9, 2, 20, 9, 3, 15, 5, 4, 12, 20])
+    mdp = MDP.from_function(0, {0: {"go": [(w / 100, t + 1, 1) for t, w in enumerate(weights)]}}.get, 0.5)
+    told = gridlab.start(mdp, "value-iteration").step("sweep", 1).explain(0)
+    shown = re.findall(r"0\.\d+", str(told))
+    assert [it for it in shown if it != "0.5"][:9] == [
+        "0.2",
+        "0.2",
+        "0.15",
+        "0.12",
+        "0.09",
+        "0.09",
+        "0.05",
+        "0.04",
+        "0.06",
+    ], str(told)
