@@ -45,7 +45,7 @@ class Passes:
     def __init__(self, chain: Chain, gamma: float, actions: int, ending: bool, check: Check) -> None:
         self._chain, self._gamma, self._actions, self._ending, self._check = chain, gamma, actions, ending, check
         self._failures = 0
-        # Where moves lead to random states, a pass leaves about √(2 / outcomes) of the residual, and nothing does better.
+        # Among random states a pass leaves about √(2 / outcomes) of the residual, which is hard to beat.
         self._quick = min(0.85, 2.5 * (len(chain.size) / len(chain.next)) ** 0.5)
 
     def change(self, V: np.ndarray, residual: np.ndarray, rough: float, fine: float) -> np.ndarray | None:

@@ -66,7 +66,7 @@ def _sparse_rows(P: Any, has: np.ndarray, actions_first: bool) -> Rows:
     if (np.diff(P.indptr) < 0).any() or ahead.min(initial=0) < 0 or ahead.max(initial=0) >= len(has):
         raise Error(f"The sparse P is damaged: its indices do not fit its shape {P.shape}.")
     if actions_first or not has.all():
-        P = P[_row_numbers(*has.shape, actions_first)[has.ravel()]]
+        P = P[_row_numbers(len(has), has.shape[1], actions_first)[has.ravel()]]
     sizes[has] = np.diff(P.indptr)
     chance = numbers("P", P.data[: P.nnz]).copy()
     return Rows(sizes, has, P.indices[: P.nnz].astype(np.int32), chance, np.zeros(has.shape)).possible()

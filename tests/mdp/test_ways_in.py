@@ -373,7 +373,7 @@ def test_explain_spells_out_the_eight_likeliest_outcomes():
     mdp = MDP.from_function(0, {0: {"go": [(w / 100, t + 1, 1) for t, w in enumerate(weights)]}}.get, 0.5)
     told = gridlab.start(mdp, "value-iteration").step("sweep", 1).explain(0)
     shown = re.findall(r"0\.\d+", str(told))
-    assert [it for it in shown if it != "0.5"][:9] == [
+    assert [float(it) for it in shown if it != "0.5"][:9] == [0.2, 0.2, 0.15, 0.12, 0.09, 0.09, 0.05, 0.04, 0.06]
         "0.2",
         "0.2",
         "0.15",
