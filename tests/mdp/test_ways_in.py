@@ -374,13 +374,3 @@ def test_explain_spells_out_the_eight_likeliest_outcomes():
     told = gridlab.start(mdp, "value-iteration").step("sweep", 1).explain(0)
     shown = re.findall(r"0\.\d+", str(told))
     assert [float(it) for it in shown if it != "0.5"][:9] == [0.2, 0.2, 0.15, 0.12, 0.09, 0.09, 0.05, 0.04, 0.06]
-        "0.2",
-        "0.2",
-        "0.15",
-        "0.12",
-        "0.09",
-        "0.09",
-        "0.05",
-        "0.04",
-        "0.06",
-    ], str(told)
