@@ -19,7 +19,7 @@ from gridlab.engine.exploration import after_episode, chance_of, explore, note_o
 from gridlab.engine.tape import BY_POLICY, BY_TABLE, new_choice
 from gridlab.jit import inline, kernel
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING, LIVE, index
-from gridlab.mdp.sampling import draw_move, draw_start, pick, uniform
+from gridlab.mdp.sampling import draw_action, draw_move, draw_start
 
 
 @inline
@@ -75,7 +75,7 @@ def _decide(agent: Agent, s: int) -> int:
         return script[c.step].action if can(agent, s, script[c.step].action) else 0  # it has become an exit
     c.chooser = BY_POLICY
     if len(agent.behaviour):
-        return pick(agent.behaviour[s], uniform(agent.env.random))
+        return draw_action(agent.behaviour, agent.behaviour_guide, s, agent.env.random)
     a = explore(agent, s)  # noting the options before it costs a tenth of a move, even when nothing is noted
     if c.step + 1 >= agent.tape.head.since:
         new_choice(agent.tape)
@@ -102,7 +102,7 @@ def _move(agent: Agent, s: int, a: int) -> tuple[float, int, int]:
         line = env.script[c.step]
         k, r, s2, end = -1, line.reward, line.next, line.end
     else:
-        k, r, s2 = draw_move(env.d, s, a, env.random)
+        k, r, s2 = draw_move(env.d, env.guide, s, a, env.random)
         end = FINISHED if env.d.status[index(s2)] != LIVE else GOING
         if c.t + 1 >= c.longest and not end and (c.t + 1 >= c.patience or not env.can_end[s2]):
             end = CUT

@@ -8,6 +8,7 @@ from gridlab.engine.estimates import TIE
 from gridlab.engine.tape import Tape
 from gridlab.jit import Record, inline, record_type
 from gridlab.mdp.dynamics import Dynamics, Starts, has
+from gridlab.mdp.sampling import Guide
 
 STATE = -1
 """In place of an action: the state's own value."""
@@ -32,6 +33,7 @@ class Environment(NamedTuple):
     """Only `acting` reads its outcomes."""
 
     d: Dynamics
+    guide: Guide  # to its outcomes
     starts: Starts
     can_end: np.ndarray  # whether an episode that is in this state can still end
     script: np.ndarray  # the moves to replay
@@ -54,6 +56,7 @@ class Agent(NamedTuple):
     policy: np.ndarray  # π: the policy that it evaluates, or an actor's own
     gamma: float
     behaviour: np.ndarray  # b: the chances to act by; no rows where it explores
+    behaviour_guide: Guide
     exploring: Record  # the settings of its way to explore
     tries: np.ndarray  # [state, action] moves so far; no rows unless the way to explore counts them
     visits: np.ndarray

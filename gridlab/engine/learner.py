@@ -32,9 +32,10 @@ from gridlab.engine.tables import Table
 from gridlab.engine.tape import BY_HAND, NEVER
 from gridlab.engine.task import Policy, Task
 from gridlab.errors import Error
-from gridlab.formats.transitions import SCRIPT
+from gridlab.formats.moves import SCRIPT
 from gridlab.jit import Hooks, record_type
 from gridlab.mdp.dynamics import ENDED, extended, has, real
+from gridlab.mdp.sampling import Guide
 from gridlab.setting import Settings
 
 CONTROL = (ALPHA, *exploration_settings(), ALPHA_DECAY, ALPHA_POWER, *EXPERIENCE)
@@ -144,6 +145,9 @@ class Learner(Process):
         policy, behaviour = (task.chosen(name) if name else none for name in (target, acting))
         super().attach(task)
         self._policy, self._behaviour = policy, behaviour
+        self._guide = task.once("guide", lambda: Guide.of_outcomes(mdp.dynamics))
+        fixed = None if "policy" in self.algorithm.estimates else acting
+        self._behaviour_guide = task.once(("guide", fixed), lambda: Guide.of_policy(behaviour if fixed else none))
         self.counted, *self._judged, self._can_end = task.once(("measure", starts, target, acting), self._measure)
 
     def measure_further(self) -> None:
@@ -228,9 +232,9 @@ class Learner(Process):
         m, (truth, weight, _) = self.memory, self._judged
         own = m["V"], m["Q"], m.get("policy", self._policy), self.mdp.gamma, m.get("policy", self._behaviour)
         kept = m["exploring"][0], m["tries"], m["visits"], m["counts"], m["greedy"], m["runner_up"], m["own random"]
-        env = Environment(self.mdp.dynamics, self.starts, self._can_end, self.script, m["episodes' random"])
+        env = Environment(self.mdp.dynamics, self._guide, self.starts, self._can_end, self.script, m["episodes' random"])
         judge = Judge(truth, weight, self._points, m["inherited"], self.gaps)
-        return Agent(*own, *kept, self.clock, env, judge, self.tape)
+        return Agent(*own, self._behaviour_guide, *kept, self.clock, env, judge, self.tape)
 
     def advance(self, goal: Moment) -> np.ndarray:
         clock, last = self.clock, self.last

@@ -1,11 +1,14 @@
 """Finding the header of a table whose lines are moves or outcomes, whatever its columns are called."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gridlab.errors import Error, quote
-from gridlab.formats.separators import is_markup, separators, split_lines
+from gridlab.formats.rows import Rows
+from gridlab.formats.separators import separators, split_lines
+from gridlab.numbers import read_number
 
 _SPELLINGS = {
     "state": "s from from_state current_state",
@@ -30,19 +33,14 @@ class Header(NamedTuple):
             if name not in self.names and name in needed:
                 raise Error(f"the column {quote(name)} is missing. The header reads {','.join(example)}.")
 
+    def columns(self, lines: Sequence[str]) -> Rows:
+        """What stands below it. Its faults wait for `Rows.check`."""
+        return Rows.of(lines, self.top + 1, self.separator, self.names)
+
     def rows(self, lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-        """Each line's number and its cells, one for each column. Empty rows and drawn rules are left out."""
-        reader, width = split_lines(lines[self.top + 1 :], self.separator), len(self.names)
-        for cells in reader:
-            number, cells = self.top + 1 + reader.line_num, list(map(str.strip, cells))
-            if len(cells) != width:
-                if "".join(cells[width:]):
-                    raise Error(
-                        f"line {number} has more cells than the header. Is there a comma in a number or a name?"
-                    )
-                cells = [*cells[:width], *[""] * (width - len(cells))]
-            if cells[0].isalnum() or ((held := "".join(cells)).strip("-: \t\xa0") and not is_markup(held)):
-                yield number, cells
+        """Each line's number and its cells, one for each column."""
+        (rows := self.columns(lines)).check()
+        return iter(rows)
 
 
 def find_header(lines: Sequence[str], fits: Callable[[set[str]], bool]) -> Header | None:
@@ -66,3 +64,13 @@ def ends(text: str) -> str:
     """'terminal', 'cut' or '' from the ways in which people write that an episode is over."""
     word = text.lower()
     return "terminal" if word in ("true", "1", "1.0", "yes") else "" if word in ("false", "0", "0.0", "no") else word
+
+
+def number_under(column: str, text: str, decimal: str, plain: str | None = None) -> float:
+    """The number in a cell of this column. `plain` is read in place of its text."""
+    try:
+        if math.isnan(value := read_number(text if plain is None else plain, decimal).value):
+            raise Error(f"must be a number, not {quote(text)}.")
+    except Error as problem:
+        raise Error(f"{column} {problem}") from None
+    return value

@@ -11,7 +11,7 @@ import numpy as np
 from gridlab.errors import Error, listing, quote, unknown
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING, Starts, at_origin
 from gridlab.mdp.model import MDP
-from gridlab.mdp.sampling import draw_move, draw_start, from_generator
+from gridlab.mdp.sampling import Guide, draw_move, draw_start, from_generator
 
 Cell = tuple[int, ...]
 END = (-1, -1)
@@ -61,6 +61,7 @@ class Stage:
         self.outcomes = functools.lru_cache(2**17)(self._outcomes)
         tables = {name: it.tolist() for name, it in d._asdict().items() if isinstance(it, np.ndarray)}
         self._d = d._replace(**tables) if len(d.next) < 100_000 else d  # Python reads lists faster
+        self._guide = Guide.of_outcomes(d)
         self._last_pay = np.append(terminal_values(self.mdp), 0)
         self._random = random.Random(f"env {scene.seed}")  # apart from the stream that the student draws from
         self._patient, self._past_cut = True, 0
@@ -91,13 +92,13 @@ class Stage:
             self.moves[_END], self.overruns = GOING, self.overruns + 1
         self.before_move()
         scene, state, action = self.scene, self.state, self.action(self.state, action)
-        outcome, reward, ahead = _draw_move(self._d, state, action, self._random)
+        outcome, reward, ahead = _draw_move(self._d, self._guide, state, action, self._random)
         self.episodes += not self.age
         self.state, self.age, terminated, last = int(ahead), self.age + 1, self.over[ahead], 0.0
         if terminated:
             self._halted = "The episode is over (terminated). Call env.reset() before the next env.step()."
             if ahead < len(self._d.mix) and self.mdp.exits[ahead]:
-                last = _draw_move(self._d, ahead, 0, self._random)[1]
+                last = _draw_move(self._d, self._guide, ahead, 0, self._random)[1]
         truncated = not terminated and self.age >= scene.max_episode_steps
         if truncated and scene.can_end[ahead] and self._patient:
             truncated = self.age >= PATIENCE

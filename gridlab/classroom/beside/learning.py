@@ -24,7 +24,8 @@ from gridlab.classroom.rules import WHOLE, mistaken_rules, right_rules
 from gridlab.classroom.verdict import Verdict
 from gridlab.engine.process import Moment
 from gridlab.errors import Error, counted
-from gridlab.formats.transitions import SCRIPT, Replay, transition_header, transition_rows
+from gridlab.formats.moves import SCRIPT
+from gridlab.formats.transitions import Replay, transition_header, transition_rows
 from gridlab.mdp.dynamics import CUT
 from gridlab.own.translation import spelled_out
 from gridlab.wording import figure

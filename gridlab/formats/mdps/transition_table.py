@@ -5,18 +5,19 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from gridlab.errors import Error, counted, listing, quote, unknown
-from gridlab.formats.columns import Header, ends, find_header
+from gridlab.formats.columns import Header, ends, find_header, number_under
+from gridlab.formats.rows import EMPTY, Rows
 from gridlab.formats.separators import NAMES
 from gridlab.mdp.lines import check_size, lines_of
 from gridlab.mdp.names import Named, check_near_misses
 from gridlab.mdp.space import Space
-from gridlab.numbers import decimal_mark, number_in, read_number
+from gridlab.numbers import decimal_mark, number_in
 from gridlab.problems.table import Table
 
 COLUMNS = ("state", "action", "probability", "next_state", "reward")
@@ -37,34 +38,21 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
     if "probability" not in header.names:
         raise Error("the column 'probability' is missing. A log of moves is no MDP: replay it with --replay.")
     header.check(COLUMNS, _OPTIONAL, COLUMNS)
-    rows, lone = [], set()
-    for number, cells in header.rows(typed):
-        if cells.count("") < len(cells) - 1:
-            rows.append((*cells, number))
-        elif (
-            len(words := re.split(r"[,;|\s]+", "".join(cells))) > 3
-            and sum(map(_is_number, words)) > 1
-            and words[0][:1] != "#"
-        ):
-            raise Error(f"line {number} is not parted by {NAMES[header.separator]}, as the header is.")
-        else:  # a note, or a terminal's name
-            lone.add("".join(cells))
+    rows, lone = _without_lone_cells(header.columns(typed), header.separator)
     if not rows and space is None:
         raise Error("there are no outcomes below the header.")
-    *by_column, numbers = zip(*rows, strict=True) if rows else [()] * (len(header.names) + 1)
-    columns = dict(zip(header.names, by_column, strict=True))
-    for column in columns.keys() - {*COLUMNS, *_OPTIONAL}:
+    for column in dict.fromkeys(name for name in header.names if name not in (*COLUMNS, *_OPTIONAL)):
         if not _NUMBERING.fullmatch(column) and any(
-            _is_number(cell) or ends(cell) != cell.lower() for cell in columns[column]
+            _is_number(cell) or ends(cell) != cell.lower() for cell in rows.distinct(column)
         ):
             raise Error(f"{unknown('column', column, (*COLUMNS, *_OPTIONAL))} Delete it, if it is no part of the MDP.")
     for column in COLUMNS:
-        if "" in columns[column]:
-            raise Error(f"line {numbers[columns[column].index('')]}: {column} is empty.")
+        for line in rows.lines[rows.column(column) == EMPTY][:1]:
+            raise Error(f"line {line}: {column} is empty.")
     notes = []
     if space is None:
-        acting = dict.fromkeys(columns["state"])
-        terminals = [state for state in dict.fromkeys(columns["next_state"]) if state not in acting]
+        acting = dict.fromkeys(rows.distinct("state"))
+        terminals = [state for state in rows.distinct("next_state") if state not in acting]
         check_states(list(acting), terminals, lone)
         space = Named([*acting, *terminals])
         notes = [f"Read {counted(space.shape[0], 'state')}, with γ = 0.9 unless another is given."]
@@ -72,51 +60,61 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
             f"Without a line, and so terminal: {listing(list(map(quote, terminals[:8])), len(terminals))}."
         ] * bool(terminals)
     if actions is None:
-        _check_twins("action", actions := list(dict.fromkeys(columns["action"])))
+        _check_twins("action", actions := rows.distinct("action"))
     check_size(space.shape[0], len(actions), len(rows))
     states, decimal = list(map(str, space.states)), decimal_mark(header.separator)
-    chance, reward, noise = (
-        _numbers(it, columns.get(it, ["0"]), decimal, numbers) for it in ("probability", "reward", "noise")
-    )
+    chance, reward, noise = (_numbers(rows, column, decimal) for column in ("probability", "reward", "noise"))
     lines = lines_of(
-        _places("state", columns["state"], states, numbers),
-        _places("action", columns["action"], actions, numbers),
-        _places("state", columns["next_state"], states, numbers),
+        _places(rows, "state", states),
+        _places(rows, "action", actions),
+        _places(rows, "next_state", states),
         chance,
         reward,
         noise,
-        _places("end", list(map(ends, columns["end"])), ("", "terminal"), numbers) if "end" in columns else False,
+        _places(rows, "end", ("", "terminal"), ends),
     )
     return Table(name, 0.9, space, tuple(actions), lines, notes=tuple(notes))
+
+
+def _without_lone_cells(rows: Rows, separator: str) -> tuple[Rows, set[str]]:
+    """A cell that stands alone in its row is a note, or a terminal's name."""
+    alone, lone = np.count_nonzero(rows.codes, axis=0) <= 1, set()
+    for line, cells in rows.only(alone):
+        lone.add(text := "".join(cells))
+        if len(words := re.split(r"[,;|\s]+", text)) > 3 and sum(map(_is_number, words)) > 1 and words[0][:1] != "#":
+            rows.faults.append((line, Error(f"line {line} is not parted by {NAMES[separator]}, as the header is.")))
+            break
+    rows.check()
+    return rows.only(~alone), lone
 
 
 def _is_number(word: str) -> bool:
     return number_in(word) is not None
 
 
-def _places(noun: str, column: Sequence[str], known: Sequence[str], numbers: Sequence[int]) -> list[int]:
-    try:
-        return list(map(dict(zip(known, itertools.count())).__getitem__, column))
-    except KeyError as missing:
-        (word,) = missing.args
-        raise Error(
-            f"line {numbers[column.index(word)]}: {unknown(noun, word, [*filter(None, known[:5000])])}"
-        ) from None
+def _places(rows: Rows, column: str, known: Sequence[str], plain: Callable[[str], str] = str) -> np.ndarray:
+    places = dict(zip(known, itertools.count()))
+
+    def place(word: str) -> int:
+        if (word := plain(word)) not in places:
+            raise Error(unknown(column.removeprefix("next_"), word, [*filter(None, known[:5000])]))
+        return places[word]
+
+    found = rows.read(column, place)
+    rows.check()
+    return found
 
 
-def _numbers(name: str, column: Sequence[str], decimal: str, numbers: Sequence[int]) -> list[float]:
-    values = {"": 0.0}
-    for text in dict.fromkeys(filter(None, column)):
-        try:
-            percent = name == "probability" and text.endswith("%")
-            # No probability is in the thousands, so either mark is the decimal one.
-            typed = text.removesuffix("%" * percent).replace(",", ".") if name == "probability" else text
-            values[text] = read_number(typed, "." if name == "probability" else decimal).value / (100 if percent else 1)
-            if values[text] != values[text]:
-                raise Error(f"must be a number, not {quote(text)}.")
-        except Error as problem:
-            raise Error(f"line {numbers[column.index(text)]}: {name} {problem}") from None
-    return list(map(values.__getitem__, column))
+def _numbers(rows: Rows, column: str, decimal: str) -> np.ndarray:
+    def number(text: str) -> float:
+        if column != "probability":
+            return number_under(column, text, decimal) if text else 0.0
+        # No probability is in the thousands, so either mark is the decimal one.
+        return number_under(column, text, ".", text.removesuffix("%").replace(",", ".")) / (100 if text[-1] == "%" else 1)
+
+    found = rows.read(column, number, kind=float)
+    rows.check()
+    return found
 
 
 def check_states(acting: Sequence[str], terminals: Sequence[str], declared: set[str]) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from gridlab.errors import Error, quote, unknown
 from gridlab.mdp.model import MDP, Problem
-from gridlab.mdp.sampling import draw_move, draw_start, from_generator
+from gridlab.mdp.sampling import Guide, draw_move, draw_start, from_generator
 from gridlab.problems.grid.world import World
 from gridlab.problems.gym.check import NEEDS_GYMNASIUM
 from gridlab.problems.gym.frames import Frames
@@ -71,7 +71,7 @@ class GridLabEnv(gymnasium.Env):
                 raise Error(f"{quote(world.name)} has no grid to render.")
         if render_mode not in (None, "rgb_array"):
             raise Error(unknown("render_mode", render_mode, ["rgb_array"]))
-        self.render_mode = render_mode
+        self.render_mode, self._guide = render_mode, Guide.of_outcomes(self.mdp.dynamics)
         self.observation_space = gymnasium.spaces.Discrete(self.mdp.states)
         self.action_space = gymnasium.spaces.Discrete(len(self.mdp.actions))
         self.max_episode_steps: int | None = None
@@ -102,7 +102,7 @@ class GridLabEnv(gymnasium.Env):
             return state, 0.0, True, False, {}
         if not mdp.available[state, int(action)]:
             action = mdp.available[state].argmax()  # Gymnasium allows every action, and this changes no optimal value
-        outcome, reward, ahead = _draw_move(mdp.dynamics, state, int(action), self.np_random)
+        outcome, reward, ahead = _draw_move(mdp.dynamics, self._guide, state, int(action), self.np_random)
         self.s, terminated = _arrival(mdp, state, outcome, int(ahead))
         self._steps += 1
         truncated = self.max_episode_steps is not None and self._steps >= self.max_episode_steps
