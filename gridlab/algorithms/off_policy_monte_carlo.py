@@ -97,10 +97,13 @@ def _learn_weighted(agent: Agent, s: int, a: int, G: float, W: float, ordinary: 
         learn_by(agent, s, a, G, share_of_weights(agent, s, a, weighted(agent, W, WEIGHTED_MEAN)))
 
 
-def _variant(update: Record) -> str:
-    own = "V(S)" if update["action"] == STATE else "Q(S, A)"
-    step = "α·[W·G" if update["weighing"] == ON_TARGET else "(W / ΣW)·[G"
+def _rule(own: str, ordinary: bool) -> str:
+    step = "α·[W·G" if ordinary else "(W / ΣW)·[G"
     return f"{own} ← {own} + {step} − {own}],  W = Π π / b"
+
+
+def _variant(update: Record) -> str:
+    return _rule("V(S)" if update["action"] == STATE else "Q(S, A)", update["weighing"] == ON_TARGET)
 
 
 EXPLORING_BEHAVIOUR = BEHAVIOUR.but(
@@ -115,6 +118,7 @@ ALGORITHMS = [
         place=5,
         help="Follows the behaviour policy and weights each return by how likely the target policy would have made it.",
         rule="V(S) ← V(S) + α·[W·G − V(S)],  W = Π π(A | S) / b(A | S)",
+        chosen_rule=lambda settings: None if settings[WEIGHTING] == "ordinary" else _rule("V(S)", False),
         variant=_variant,
         settings=(
             POLICY,
@@ -137,6 +141,7 @@ ALGORITHMS = [
         place=2,
         help="Learns the greedy policy's values from the ends of exploring episodes, as far back as they were greedy.",
         rule="Q(S, A) ← Q(S, A) + (W / ΣW)·[G − Q(S, A)]",
+        chosen_rule=lambda settings: _rule("Q(S, A)", True) if settings[WEIGHTING] == "ordinary" else None,
         variant=_variant,
         settings=(
             EXPLORING_BEHAVIOUR,

@@ -12,7 +12,7 @@ from gridlab.engine.actor.policy import ActorAgent, add_up_returns, ascend, disc
 from gridlab.engine.actor.settings import ACTOR_SETTINGS, BASELINE, BETA, CRITIC_ALPHA
 from gridlab.engine.agent import STATE
 from gridlab.engine.episode import WHOLE_EPISODE, Episode, remember
-from gridlab.engine.updates import ahead, estimate, learn, value
+from gridlab.engine.updates import ahead, learn, value
 from gridlab.jit import kernel
 
 
@@ -28,8 +28,7 @@ def reinforce(agent: ActorAgent, episode: Episode, learned: bool) -> None:
             for t in range(moves(agent)):
                 s, a, G = recall_return(agent, episode, t)
                 if learned:
-                    delta = G - estimate(agent, s, STATE)
-                    learn(agent, s, STATE, G)
+                    delta = learn(agent, s, STATE, G)
                 else:
                     delta = G
                     without_critic(agent, s, G)
@@ -43,9 +42,7 @@ def actor_critic(agent: ActorAgent) -> None:
         s = here(agent)
         a = choose(agent, s)
         r, s2, end = take(agent, s, a)
-        target = r + agent.gamma * value(agent, s2)
-        delta = target - estimate(agent, s, STATE)
-        learn(agent, s, STATE, target)
+        delta = learn(agent, s, STATE, r + agent.gamma * value(agent, s2))
         ascend(agent, s, a, discount(agent, moves(agent) - 1), delta)
         go_on(agent, s2, end)
 

@@ -68,7 +68,7 @@ ALGORITHMS = [
         place=6,
         help="Follows the behaviour policy and learns the target policy's values, weighting each move by ρ = π/b.",
         rule="V(S) ← V(S) + α·[ρ·(R + γ·V(S′)) − V(S)]",
-        variant=lambda update: "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]" if update["weighing"] == ON_STEP else None,
+        chosen_rule=lambda settings: "V(S) ← V(S) + α·ρ·[R + γ·V(S′) − V(S)]" if settings[FORM] == "book" else None,
         settings=(
             FORM,
             POLICY,

@@ -63,6 +63,8 @@ class Algorithm(ABC):
     """Whether it estimates a given policy's values, not the optimum."""
     estimates: tuple[str, ...] = ("values", "q")
     """What it has to show, of 'values', 'q' and a 'policy' of its own."""
+    chosen_rule: Callable[[Settings], str | None] = lambda settings: None
+    """The rule that its settings choose, where that is not `rule`."""
     variant: Callable[[Record], str | None] = lambda update: None
     """The rule of a recorded update, where that is not `rule`."""
     recorded: bool = True

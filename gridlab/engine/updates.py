@@ -22,7 +22,7 @@ from gridlab.engine.tape import (
     new_update,
     recording,
 )
-from gridlab.jit import Record, inline
+from gridlab.jit import Record, inline, rarely
 from gridlab.mdp.dynamics import ENDED
 
 LARGEST = 1e305
@@ -125,29 +125,30 @@ def share_of_weights(agent: Agent, s: int, a: int, W: float) -> float:
 
 
 @inline
-def learn(agent: Agent, s: int, a: int, target: float) -> None:
-    """Move Q(s, a), or with `STATE` for a, V(s), toward the target."""
-    learn_by(agent, s, a, target, step_size(agent, s, a))
+def learn(agent: Agent, s: int, a: int, target: float) -> float:
+    """Move Q(s, a), or with `STATE` for a, V(s), toward the target. Returns δ, by how much it fell short."""
+    return learn_by(agent, s, a, target, step_size(agent, s, a))
 
 
 @inline
-def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> None:
+def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> float:
     c, old = agent.clock, estimate(agent, s, a)
     new = old + alpha * (target - old)
-    if watched(agent, s):
+    if rarely(watched(agent, s)):
         record(agent, SAMPLED, s, a, old, new, target, alpha)
-    if c.inheriting:
+    if rarely(c.inheriting):
         inherited = c.inherited * (c.weight if c.weighing == ON_TARGET else 1.0)
         agent.judge.inherited[s, a] += alpha * (inherited - agent.judge.inherited[s, a])
     store(agent, s, a, new)
+    return target - old
 
 
 @inline
 def store(agent: Agent, s: int, a: int, new: float) -> None:
     c, V = agent.clock, agent.V
-    if agent.env.d.status[s] == ENDED:  # painted over since the move was made
+    if rarely(agent.env.d.status[s] == ENDED):  # painted over since the move was made
         return
-    if not abs(new) < LARGEST:
+    if rarely(not abs(new) < LARGEST):
         if a == STATE or can(agent, s, a):  # or else the cell has become an exit since
             c.overflowed = 1
             pause(agent)

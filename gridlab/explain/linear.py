@@ -22,7 +22,8 @@ _MOST_ENTRIES = 4_000_000
 
 def rule_of(run: Run, update: np.void | None = None) -> str:
     """With features it is a rule for the weights. The gradient of w·x(S) is x(S)."""
-    rule = (update is not None and run.algorithm.variant(update)) or run.algorithm.rule
+    algorithm = run.algorithm
+    rule = (update is not None and algorithm.variant(update)) or algorithm.chosen_rule(run.settings) or algorithm.rule
     if isinstance(run.process, ActorLearner):
         rule = actor_rule(run.process, rule)
     if not isinstance(run.process, LinearLearner):

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.jit import hints
 from gridlab.jit.linking import Hooks, link
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -74,6 +75,8 @@ def cache_folder() -> Path:
 def _inlined(helper: Any) -> Any:
     import numba
 
+    if helper.__code__ is hints.rarely.__code__:
+        return hints.compiled_rarely()
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(helper)
 
 

@@ -85,16 +85,22 @@ def active(x: Features, s: int) -> range:
 
 
 @inline
+def _place(w: np.ndarray, feature: int, column: int) -> int:
+    return feature if column < 0 else feature * w.shape[1] + column
+
+
+@inline
 def dot(x: Features, w: np.ndarray, s: int, column: int) -> float:
-    """w·x(s), for one column of weights [feature, column]."""
-    total = 0.0
+    """w·x(s), for one column of weights [feature, column]. With -1, for the only one, which spares a product."""
+    total, flat = 0.0, w.flat
     for j in active(x, s):
-        total += w[x.which[j], column] * x.size[j]
+        total += flat[_place(w, x.which[j], column)] * x.size[j]
     return total
 
 
 @inline
 def add(x: Features, w: np.ndarray, s: int, column: int, step: float) -> None:
     """w ← w + step·x(s)"""
+    flat = w.flat
     for j in active(x, s):
-        w[x.which[j], column] += step * x.size[j]
+        flat[_place(w, x.which[j], column)] += step * x.size[j]

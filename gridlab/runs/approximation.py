@@ -1,8 +1,10 @@
 """What there is to see of a run with features: each feature, the weights, the exact fits and the error's split."""
 
+import copy
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from gridlab.engine.features.fits import Split
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.errors import Error, counted
+from gridlab.jit import pace
 from gridlab.mdp.features import Features
 from gridlab.runs.causes import size_of
 from gridlab.wording import figure, lowered
@@ -29,10 +32,7 @@ def view_of(feature: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Approximation:
-    x: Features
-    weights: np.ndarray
-    name: Callable[[int], str] | None
+class _Judged:
     tables: dict[str, np.ndarray] = field(default_factory=dict)
     """The fits that there are, by their views."""
     errors: dict[str, float] = field(default_factory=dict)
@@ -43,10 +43,10 @@ class Approximation:
     diverges: bool = False
 
     @classmethod
-    def of(cls, process: LinearLearner) -> "Approximation":
-        own, fits, split = (process.basis.x, process.weights, process.basis.name), process.fits_or_why, process.split()
+    def of(cls, process: LinearLearner) -> "_Judged":
+        fits, split = process.fits_or_why, process.split()
         if isinstance(fits, str) or split is None:
-            return cls(*own, no_fit=str(fits))
+            return cls(no_fit=str(fits))
         dust = 1e-9 * size_of(fits.truth[fits.distribution > 0])
         split = Split(*(0.0 if part <= dust else part for part in split))
         errors = {"best-fit": split.features}
@@ -55,10 +55,37 @@ class Approximation:
             errors["fixed-point"] = gap * (gap > dust)
         tables = {view: np.where(process.mdp.live, table, 0) for view, table in fits.views().items()}
         why = "No single fixed point is known for this run." if process.of_v else "A control method has no fixed point."
-        return cls(*own, tables, errors, split, why, fits.diverges and not process.algorithm.returns)
+        return cls(tables, errors, split, why, fits.diverges and not process.algorithm.returns)
+
+
+def _judged(name: str) -> Any:
+    return property(lambda approximation: getattr(approximation.judged, name))
+
+
+@dataclass(frozen=True, eq=False)
+class Approximation:
+    x: Features
+    weights: np.ndarray
+    name: Callable[[int], str] | None
+    source: LinearLearner | _Judged
+    """The fits are slow, so a copy of the learner stands in until they are read."""
+
+    tables, errors, split, no_fit, diverges = map(_judged, ("tables", "errors", "split", "no_fit", "diverges"))
+
+    @classmethod
+    def of(cls, process: LinearLearner) -> "Approximation":
+        own = process.basis.x, process.weights, process.basis.name
+        if pace.watched:  # the window's thread will read them, and must not work them out
+            return cls(*own, _Judged.of(process))
+        (frozen := copy.copy(process)).restore(process.memory)
+        return cls(*own, frozen)
+
+    @cached_property
+    def judged(self) -> _Judged:
+        return self.source if isinstance(self.source, _Judged) else _Judged.of(self.source)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"name": None}
+        return vars(self) | {"name": None, "source": self.judged}
 
     def feature_in(self, view: str) -> int:
         """Unless the view names one, the first that any state has."""

@@ -59,6 +59,8 @@ def got_better(run: Run) -> bool:
 
 
 def main_cause(run: Run) -> Diagnosis | None:
+    if isinstance(run.process, LinearLearner) and run.stopped and run.process.awaits_fits:
+        return None
     return run.once("main cause", lambda: _main_cause(run))
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridlab.engine.agent import Agent, actions, can, rank
+from gridlab.engine.agent import STATE, Agent, actions, can, rank
 from gridlab.engine.features.counting import Counting
 from gridlab.jit import Record, inline, record_type
 from gridlab.mdp.features import Features, dot
@@ -56,4 +56,4 @@ def refresh(agent: LinearAgent, s: int) -> None:
                 agent.Q[s, a] = dot(x, w, s, a)
         rank(agent, s)
     else:
-        agent.V[s] = dot(x, w, s, 0)
+        agent.V[s] = dot(x, w, s, STATE)

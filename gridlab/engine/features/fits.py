@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.engine.features.counting import families
-from gridlab.engine.task import Task
 from gridlab.errors import Error
 from gridlab.exact.fits import MOST_STATES, Chain, ExpectedUpdate, Span, distribution
+from gridlab.exact.loops import Check
 from gridlab.mdp.dynamics import Starts
 from gridlab.mdp.features import Features
+from gridlab.mdp.model import MDP
 
 
 class Split(NamedTuple):
@@ -62,17 +63,18 @@ class Course(NamedTuple):
     by_count: bool
 
 
-def of_prediction(task: Task, x: Features, truth: np.ndarray, course: Course) -> Fits:
-    mdp, on_policy = _within_limit(task).mdp, np.array_equal(course.target, course.behaviour)
+def of_prediction(mdp: MDP, x: Features, truth: np.ndarray, course: Course, check: Check) -> Fits:
+    _check_size(mdp)
+    on_policy = np.array_equal(course.target, course.behaviour)
     chain = Chain.of(mdp, course.target)
     mu = distribution(mdp, chain if on_policy else Chain.of(mdp, course.behaviour), course.starts, course.cut)
-    task.check()
+    check()
     span = Span(x.matrix(), mu)
     tables = mu, truth, span.values(span.best_fit(truth))
     if course.cut and course.n > 1:  # near a cut its targets are shorter
         return Fits(*tables)
     try:
-        update = ExpectedUpdate.of(span, chain, mdp.gamma, course.n, task.check)
+        update = ExpectedUpdate.of(span, chain, mdp.gamma, course.n, check)
     except Error:
         return Fits(*tables)
     w = update.fixed_point(span)
@@ -88,20 +90,20 @@ def of_prediction(task: Task, x: Features, truth: np.ndarray, course: Course) ->
     return Fits(*tables, fixed, update.diverges(span, pace), update)
 
 
-def of_control(task: Task, x: Features, q: np.ndarray, counted: np.ndarray) -> Fits:
+def of_control(mdp: MDP, x: Features, q: np.ndarray, counted: np.ndarray, check: Check) -> Fits:
     """Its visits change as it learns, so all action values that count weigh the same."""
-    mdp, X = _within_limit(task).mdp, x.matrix()
+    _check_size(mdp)
+    X = x.matrix()
     has = counted[:, None] & mdp.available & np.isfinite(q)
     mu, spans, best = has / max(has.sum(), 1), dict[bytes, Span](), np.empty(q.shape)
     for a in range(q.shape[1]):
-        task.check()
+        check()
         if (key := has[:, a].tobytes()) not in spans:
             spans = {key: Span(X, mu[:, a])}
         best[:, a] = spans[key].values(spans[key].best_fit(q[:, a]))
     return Fits(mu, q, best)
 
 
-def _within_limit(task: Task) -> Task:
-    if task.mdp.states > MOST_STATES:
-        raise Error(f"The exact fits are worked out for up to {MOST_STATES:,} states, not {task.mdp.states:,}.")
-    return task
+def _check_size(mdp: MDP) -> None:
+    if mdp.states > MOST_STATES:
+        raise Error(f"The exact fits are worked out for up to {MOST_STATES:,} states, not {mdp.states:,}.")

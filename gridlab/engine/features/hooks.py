@@ -11,7 +11,8 @@ from gridlab.engine.features.counting import counted_step
 from gridlab.engine.features.measuring import go_on_with_q, go_on_with_v, sum_squares
 from gridlab.engine.tape import SAMPLED, add_term
 from gridlab.engine.updates import expected_q, max_q, q, record, value, watched
-from gridlab.jit import Hooks, Record, inline
+from gridlab.jit import Hooks, Record, inline, rarely
+from gridlab.mdp.dynamics import index
 from gridlab.mdp.features import active, add, dot
 
 LARGEST = 1e100
@@ -20,7 +21,7 @@ LARGEST = 1e100
 
 @inline
 def linear_value(agent: LinearAgent, s: int) -> float:
-    agent.V[s] = dot(agent.linear.x, agent.linear.w, s, 0)
+    agent.V[s] = dot(agent.linear.x, agent.linear.w, s, STATE)
     return value(agent, s)
 
 
@@ -51,7 +52,7 @@ def linear_decide(agent: LinearAgent, s: int) -> int:
 
 @inline
 def linear_estimate(agent: LinearAgent, s: int, a: int) -> float:
-    return dot(agent.linear.x, agent.linear.w, s, 0 if a == STATE else a)
+    return dot(agent.linear.x, agent.linear.w, s, a)
 
 
 @inline
@@ -61,21 +62,22 @@ def linear_step_size(agent: LinearAgent, s: int, a: int) -> float:
 
 
 @inline
-def linear_learn_by(agent: LinearAgent, s: int, a: int, target: float, alpha: float) -> None:
-    linear, column, old = agent.linear, 0 if a == STATE else a, linear_estimate(agent, s, a)
-    if not abs(old + alpha * (target - old)) < LARGEST:
+def linear_learn_by(agent: LinearAgent, s: int, a: int, target: float, alpha: float) -> float:
+    linear, old = agent.linear, linear_estimate(agent, s, a)
+    if rarely(not abs(old + alpha * (target - old)) < LARGEST):
         agent.clock.overflowed = 1
         pause(agent)
-        return
-    if agent.clock.inheriting:
-        owed = agent.clock.inherited - dot(linear.x, linear.inherited, s, column)
-        add(linear.x, linear.inherited, s, column, alpha * owed)
-    if watched(agent, s):
-        _step_on_tape(agent, record(agent, SAMPLED, s, a, old, old, target, alpha), s, column, alpha * (target - old))
+        return target - old
+    if rarely(agent.clock.inheriting):
+        owed = agent.clock.inherited - dot(linear.x, linear.inherited, s, a)
+        add(linear.x, linear.inherited, s, a, alpha * owed)
+    if rarely(watched(agent, s)):
+        _step_on_tape(agent, record(agent, SAMPLED, s, a, old, old, target, alpha), s, a, alpha * (target - old))
     else:
-        add(linear.x, linear.w, s, column, alpha * (target - old))
-    linear.updated[linear.tally.updates & (len(linear.updated) - 1)] = s
+        add(linear.x, linear.w, s, a, alpha * (target - old))
+    linear.updated[index(linear.tally.updates & (len(linear.updated) - 1))] = s
     linear.tally.updates += 1
+    return target - old
 
 
 @inline

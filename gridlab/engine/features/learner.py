@@ -1,5 +1,6 @@
 """A learner that keeps weights. Its tables are worked out when someone looks."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from gridlab.engine.features import hooks
 from gridlab.engine.features.agent import TALLY, Linear, LinearAgent
 from gridlab.engine.features.counting import NO_COUNTING, counting
 from gridlab.engine.features.fits import Course, Fits, Split, of_control, of_prediction
+from gridlab.engine.features.fitting import UNDER_WAY, Fitting
 from gridlab.engine.features.kinds import Basis, basis_of, key_of
 from gridlab.engine.features.measuring import GROUPS_A_MOVE, MOST_GROUPS, tabulate, yardstick
 from gridlab.engine.learner import Learner, Learning
@@ -134,23 +136,25 @@ class LinearLearner(Learner):
             settings[ALPHA] == "1/n",
             bool(len(self.script)),
         )
-        return self.task.once(("fits", self._key, own), self._fitted)
+        return self.task.once(("fits", self._key, own), self._fitting).result(self.task.check)
 
-    def _fitted(self) -> Fits | str:
-        task, settings, x = self.task, self.settings, self.basis.x
-        if not self.solution or self.of_v != self.algorithm.predicts:
-            return self.fault or "An actor's policy keeps changing, and with it the values that there are to fit."
-        try:
-            if not self.of_v:
-                return of_control(task, x, self.solution.q, self.counted)
-            if len(self.script):
-                return "The visits of a replayed table follow no policy, so there is no exact fit to them."
-            target = task.policy(settings[POLICY])
-            acting = task.policy("behaviour") if self.off_policy else target
-            own = settings[MAX_EPISODE_STEPS], settings.get("n", 1), settings[ALPHA] == "1/n"
-            return of_prediction(task, x, self.truth, Course(target, acting, self.starts, *own))
-        except Error as problem:
-            return str(problem)
+    @property
+    def awaits_fits(self) -> bool:
+        return self.fits_or_why is UNDER_WAY
+
+    def _fitting(self) -> Fitting:
+        """It holds what it needs, since the run may be edited meanwhile."""
+        task, settings, x, solution, counted = self.task, self.settings, self.basis.x, self.solution, self.counted
+        if not solution or self.of_v != self.algorithm.predicts:
+            return Fitting(self.fault or "An actor's policy keeps changing, and with it the values that there are to fit.")
+        if not self.of_v:
+            return Fitting(lambda check: of_control(task.mdp, x, solution.q, counted, check))
+        if len(self.script):
+            return Fitting("The visits of a replayed table follow no policy, so there is no exact fit to them.")
+        target = task.policy(settings[POLICY])
+        acting = task.policy("behaviour") if self.off_policy else target
+        own = settings[MAX_EPISODE_STEPS], settings.get("n", 1), settings[ALPHA] == "1/n"
+        return Fitting(partial(of_prediction, task.mdp, x, self.truth, Course(target, acting, self.starts, *own)))
 
     def split(self) -> Split | None:
         estimates = self.values if self.of_v else self.action_values()

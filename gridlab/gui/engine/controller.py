@@ -12,6 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, Signal
 
 from gridlab import jit
+from gridlab.engine.features.fitting import without_waiting
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import SLICE, Lab
@@ -39,6 +40,7 @@ class _Worker(QThread):
         self.commands: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self.quitting, self.overtaken, self.cancelled, self.drawn = (threading.Event() for _ in range(4))
         self.drawn.set()
+        self._fitted = threading.Event()
         self.waited_at = -math.inf
         self.lab = PracticeLab(self.check)
         self.reporter = PracticeReporter(self.lab)
@@ -82,6 +84,10 @@ class _Worker(QThread):
         self.drawn.clear()
         self.framed.emit(Frame(self.lab.look, answered=self._taken))
 
+    def _wake_for_fits(self) -> None:
+        self._fitted.set()
+        self.commands.put(None)
+
     def _turn(self) -> None:
         lab = self.lab
         rest = lab.rest()
@@ -97,6 +103,9 @@ class _Worker(QThread):
                     command()
                 command = self.commands.get_nowait()
         self._turn_began = time.perf_counter()
+        if self._fitted.is_set():
+            self._fitted.clear()
+            lab.changed = True
         self.check()
         interpreted = jit.Kernel.interpreting
         lab.work()
@@ -104,7 +113,9 @@ class _Worker(QThread):
             time.sleep(min(jit.Kernel.interpreting - interpreted, SLICE))
         started = time.perf_counter()
         if lab.changed and self.drawn.is_set() and (started >= self._frame_due or not lab.working):
-            frame = self.reporter.frame()
+            with without_waiting(self._wake_for_fits) as haste:
+                frame = self.reporter.frame()
+            frame.working |= haste.missed
             frame.answered, lab.changed, self._starved = self._taken, False, False
             # Pictures must not take much from a run that goes flat out.
             self._frame_due = started + max(_FRAME, 10 * (time.perf_counter() - started))

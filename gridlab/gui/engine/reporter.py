@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import replace
 
+from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.planner import Planner
 from gridlab.errors import Error
 from gridlab.explain import explain
@@ -189,6 +190,8 @@ class Reporter:
         return self._tracks
 
     def _before_play(self, run: Run) -> list[Diagnosis]:
+        if isinstance(run.process, LinearLearner) and run.process.awaits_fits:
+            return []
         if self._diagnosed[0] is not run.process or self._diagnosed[1] is not run.task:
             self._diagnosed = run.process, run.task, list(diagnoses.before_play(run))
         return self._diagnosed[2]
