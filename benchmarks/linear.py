@@ -1,7 +1,9 @@
 """Linear TD(0) beside JAX, and its cost by the size of the problem: `python -m benchmarks.linear`.
 
 It needs `pip install jax`. GridLab is timed through `gridlab.run`, with curves on and the exact solution included. JAX
-gets the same features, reads only the active ones, draws a move by one look-up, and measures no error.
+gets the same features, reads only the active ones, and measures no error. Its actions are folded into the outcomes
+beforehand. "By chances" it searches their running sums and keeps double precision, which serves any problem. "By a list"
+it picks from equally likely outcomes in single precision, which serves only such problems as these two.
 """
 
 from collections.abc import Callable
@@ -20,23 +22,27 @@ _WAYS = {"four-rooms": 12, "random-walk-1000": 200}
 """Into how many equally likely ways a move under the even policy falls."""
 
 
-def _jax_td(result: Any, ways: int) -> Callable[[], np.ndarray]:
+def _jax_td(result: Any, ways: int, listed: bool) -> Callable[[], np.ndarray]:
     import jax
     import jax.numpy as jnp
 
     mdp, X = result.mdp, np.nan_to_num(result.features).reshape(result.mdp.states, -1)
-    table = np.zeros((mdp.states, ways, 2))
+    table, sums = np.zeros((mdp.states, ways, 2)), np.full((mdp.states, ways), np.inf)
     for s in np.flatnonzero(mdp.live):
         chances, *rest = np.array([one for a in range(len(mdp.actions)) for one in mdp.outcomes(s, a)]).T
         counts = (chances * ways / len(mdp.actions)).round().astype(int)
-        table[s] = np.column_stack(rest).repeat(counts, 0)
+        own = np.column_stack(rest).repeat(counts if listed else 1, 0)
+        table[s, : len(own)], sums[s, : len(chances) - 1] = own, chances[:-1].cumsum() / len(mdp.actions)
+    bounds = jnp.array(sums[:, : np.isfinite(sums).sum(1).max()])
+    search = partial(jnp.searchsorted, side="right", method="scan_unrolled" if ways > 16 else "compare_all")
     places = np.argsort(X == 0, 1, kind="stable")[:, : (X != 0).sum(1).max()]
     which, size, dense = jnp.array(places), jnp.array(np.take_along_axis(X, places, 1)), places.shape == X.shape
     ahead, reward, ended = jnp.array(table[..., 0], jnp.int32), jnp.array(table[..., 1]), jnp.array(~mdp.live)
     start, full = int(mdp.starts.states[0]), jnp.array(X)
 
-    def move(carry: Any, way: Any) -> Any:
+    def move(carry: Any, draw: Any) -> Any:
         w, s = carry
+        way = draw if listed else search(bounds[s], draw)
         s2, r = ahead[s, way], reward[s, way]
         if dense:
             w += _ALPHA * (r + mdp.gamma * w @ full[s2] - w @ full[s]) * full[s]
@@ -46,7 +52,8 @@ def _jax_td(result: Any, ways: int) -> Callable[[], np.ndarray]:
         return (w, jnp.where(ended[s2], start, s2)), None
 
     def block(carry: Any, key: Any) -> Any:
-        return jax.lax.scan(move, carry, jax.random.randint(key, (1000,), 0, ways))[0], None
+        draws = jax.random.randint(key, (1000,), 0, ways) if listed else jax.random.uniform(key, (1000,), jnp.float32)
+        return jax.lax.scan(move, carry, draws)[0], None
 
     first = jnp.zeros(X.shape[1]), jnp.int32(start)
     learn = jax.jit(lambda key: jax.lax.scan(block, first, jax.random.split(key, _MOVES // 1000))[0][0])
@@ -54,17 +61,23 @@ def _jax_td(result: Any, ways: int) -> Callable[[], np.ndarray]:
 
 
 def _against_jax() -> None:
-    print("| Million moves a second | Features | JAX `scan` | GridLab |\n|---|---|--:|--:|")
+    import jax
+
+    print("| Million moves a second | Features | GridLab | JAX by chances | JAX by a list |\n|---|---|--:|--:|--:|")
     for name, ways in _WAYS.items():
         world = gridlab.load(name)
         for kind in ("blocks", "tiles", "fourier"):
             ours = partial(gridlab.run, world, "td0", features=kind, alpha=_ALPHA, steps=_MOVES)
             result = ours()
-            peer = _jax_td(result, ways)
-            if np.nanmean(abs(peer() - result.values.ravel())) > 0.03:
-                raise SystemExit("The answers disagree.")
-            jax, own = (_MOVES / _seconds(work, 3) / 1e6 for work in (peer, ours))
-            print(f"| `{name}` | {kind} | {jax:.1f} | {own:.1f}, {own / jax:.1f}× |", flush=True)
+            own, cells = _MOVES / _seconds(ours, 3) / 1e6, ""
+            for listed in (False, True):
+                with jax.enable_x64(not listed):
+                    peer = _jax_td(result, ways, listed)
+                    if np.nanmean(abs(peer() - result.values.ravel())) > 0.03:
+                        raise SystemExit("The answers disagree.")
+                    speed = _MOVES / _seconds(peer, 3) / 1e6
+                cells += f" {speed:.1f}, {own / speed:.1f}× |"
+            print(f"| `{name}` | {kind} | {own:.1f} |{cells}", flush=True)
 
 
 def _by_size(sizes: tuple[int, ...]) -> None:

@@ -232,7 +232,9 @@ class Learner(Process):
         m, (truth, weight, _) = self.memory, self._judged
         own = m["V"], m["Q"], m.get("policy", self._policy), self.mdp.gamma, m.get("policy", self._behaviour)
         kept = m["exploring"][0], m["tries"], m["visits"], m["counts"], m["greedy"], m["runner_up"], m["own random"]
-        env = Environment(self.mdp.dynamics, self._guide, self.starts, self._can_end, self.script, m["episodes' random"])
+        env = Environment(
+            self.mdp.dynamics, self._guide, self.starts, self._can_end, self.script, m["episodes' random"]
+        )
         judge = Judge(truth, weight, self._points, m["inherited"], self.gaps)
         return Agent(*own, self._behaviour_guide, *kept, self.clock, env, judge, self.tape)
 

@@ -22,7 +22,7 @@ from gridlab.engine.tape import (
     new_update,
     recording,
 )
-from gridlab.jit import Record, inline, rarely
+from gridlab.jit import Record, inline
 from gridlab.mdp.dynamics import ENDED
 
 LARGEST = 1e305
@@ -134,9 +134,9 @@ def learn(agent: Agent, s: int, a: int, target: float) -> float:
 def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> float:
     c, old = agent.clock, estimate(agent, s, a)
     new = old + alpha * (target - old)
-    if rarely(watched(agent, s)):
+    if watched(agent, s):
         record(agent, SAMPLED, s, a, old, new, target, alpha)
-    if rarely(c.inheriting):
+    if c.inheriting:
         inherited = c.inherited * (c.weight if c.weighing == ON_TARGET else 1.0)
         agent.judge.inherited[s, a] += alpha * (inherited - agent.judge.inherited[s, a])
     store(agent, s, a, new)
@@ -146,9 +146,9 @@ def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> float
 @inline
 def store(agent: Agent, s: int, a: int, new: float) -> None:
     c, V = agent.clock, agent.V
-    if rarely(agent.env.d.status[s] == ENDED):  # painted over since the move was made
+    if agent.env.d.status[s] == ENDED:  # painted over since the move was made
         return
-    if rarely(not abs(new) < LARGEST):
+    if not abs(new) < LARGEST:
         if a == STATE or can(agent, s, a):  # or else the cell has become an exit since
             c.overflowed = 1
             pause(agent)

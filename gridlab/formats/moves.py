@@ -5,6 +5,7 @@ Each check takes a whole column. After a fault the reading goes on with stand-in
 
 import contextlib
 import functools
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from gridlab.mdp.model import MDP
 SCRIPT = record_type("state action next end", "reward")
 """A move to replay."""
 ENDS = {"": GOING, "terminal": FINISHED, "cut": CUT}
+_COUNT = re.compile("[0-9]{1,15}")
 _A_TERMINAL = -1
 """In place of a next state: whichever the move can reach."""
 
@@ -71,7 +73,9 @@ def _moves(rows: Rows, mdp: MDP, decimal: str, goes_on: np.ndarray) -> np.ndarra
     rows.refuse(~leaving & ~mdp.present[place], lambda row: _absent(place.item(row), mdp))
     moves = np.empty(len(rows), SCRIPT)
     moves["state"], moves["action"], moves["reward"] = state, action, _numbers(rows, "reward", decimal)
-    moves["end"] = end = np.where(leaving, FINISHED, _ending(mdp, place, end))  # an exit leads nowhere, whatever is written
+    moves["end"] = end = np.where(
+        leaving, FINISHED, _ending(mdp, place, end)
+    )  # an exit leads nowhere, whatever is written
     moves["next"] = np.where(leaving | ((end == FINISHED) & (mdp.dynamics.status[place] != ENDED)), mdp.end, place)
     return moves
 
@@ -103,7 +107,15 @@ def _joined(rows: Rows, mdp: MDP, moves: np.ndarray, goes_on: np.ndarray, step: 
 
 
 def _numbers(rows: Rows, column: str, decimal: str, where: np.ndarray | None = None) -> np.ndarray:
-    return rows.read(column, lambda text: number_under(column, text, decimal), where, float)
+    """Steps can count into the millions, and then no word repeats. So plain counts are converted all at once."""
+    codes, asked = rows.column(column), np.ones(len(rows), bool) if where is None else where
+    used = np.flatnonzero(np.bincount(codes, asked))
+    used = used[np.fromiter(map(_COUNT.fullmatch, rows.words[used]), bool)]
+    counts = np.full(len(rows.words), -1.0)
+    counts[used] = rows.words[used].astype(float)
+    counts = counts[codes]
+    others = rows.read(column, lambda text: number_under(column, text, decimal), asked & (counts < 0), float)
+    return np.where(asked & (counts >= 0), counts, others)
 
 
 def _states(rows: Rows, prefix: str, mdp: MDP, decimal: str, where: np.ndarray | None = None) -> np.ndarray:

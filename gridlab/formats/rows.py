@@ -23,7 +23,7 @@ class Rows:
 
     names: Sequence[str]
     words: np.ndarray
-    """Each distinct text, stripped."""
+    """Each distinct text. A cell holds one that is stripped."""
     codes: np.ndarray
     """[column, row]: which of `words` a cell holds."""
     lines: np.ndarray
@@ -111,7 +111,8 @@ class Rows:
 
 def _split(lines: Sequence[str], top: int, separator: str) -> tuple[Any, ...]:
     """The words; the codes of all cells in turn; each row's number of cells and its line; what broke it off."""
-    reader, typed = split_lines(itertools.islice(lines, top, None), separator), defaultdict(itertools.count().__next__)
+    reader = split_lines(itertools.islice(lines, top, None), separator)
+    codes = defaultdict(itertools.count(EMPTY + 1).__next__, {"": EMPTY})
     sizes, numbers, faults = array("q"), array("q"), []
 
     def rows() -> Iterator[list[str]]:
@@ -123,10 +124,11 @@ def _split(lines: Sequence[str], top: int, separator: str) -> tuple[Any, ...]:
         except csv.Error as problem:
             faults.append((top + reader.line_num, problem))
 
-    cells = np.fromiter(map(typed.__getitem__, itertools.chain.from_iterable(rows())), np.int32)
-    words = defaultdict(itertools.count(EMPTY + 1).__next__, {"": EMPTY})
-    stripped = np.fromiter(map(words.__getitem__, map(str.strip, typed)), np.int32)
-    return np.array(list(words), object), stripped[cells], np.array(sizes), top + np.array(numbers), faults
+    cells = np.fromiter(map(codes.__getitem__, itertools.chain.from_iterable(rows())), np.int32)
+    stripped, plain = np.fromiter(map(str.strip, codes), object), np.arange(len(codes), dtype=np.int32)
+    padded = stripped != np.fromiter(codes, object)
+    plain[padded] = list(map(codes.__getitem__, stripped[padded]))
+    return np.fromiter(codes, object), plain[cells], np.array(sizes), top + np.array(numbers), faults
 
 
 def _begins_a_row(word: str) -> bool:

@@ -1,24 +1,19 @@
 """Tables of transitions: moves as they were exported, or as a person typed them from an exercise."""
 
 import csv
-import functools
-import math
 import os
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.errors import Error, counted, quote, unknown
+from gridlab.errors import Error, quote
 from gridlab.formats.columns import Header, find_header
 from gridlab.formats.contents import table_text
 from gridlab.formats.moves import ENDS, SCRIPT, read_moves
 from gridlab.formats.separators import separators, split
 from gridlab.formats.tables import PLAIN, Dialect, state_cells, text_row
-from gridlab.jit import record_type
-from gridlab.mdp.dynamics import CUT, ENDED, FINISHED, GOING
 from gridlab.mdp.model import EXIT, MDP, Problem
-from gridlab.numbers import decimal_mark, read_number
+from gridlab.numbers import decimal_mark
 
 COLUMNS = ("episode", "step", "row", "col", "action", "reward", "next_row", "next_col", "end")
 _NAMED_COLUMNS = ("episode", "step", "state", "action", "reward", "next_state", "end")

@@ -18,12 +18,11 @@ import numpy as np
 
 from gridlab.errors import Error
 from gridlab.jit import interpreter, native
-from gridlab.jit.hints import rarely
 from gridlab.jit.interpreter import Record, record_type
 from gridlab.jit.linking import Hooks, inline, link
 from gridlab.jit.orders import Native
 
-__all__ = ["Hooks", "Kernel", "Record", "hurry", "inline", "kernel", "link", "pace", "rarely", "record_type"]
+__all__ = ["Hooks", "Kernel", "Record", "hurry", "inline", "kernel", "link", "pace", "record_type"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.jit import hints
 from gridlab.jit.linking import Hooks, link
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -75,8 +74,6 @@ def cache_folder() -> Path:
 def _inlined(helper: Any) -> Any:
     import numba
 
-    if helper.__code__ is hints.rarely.__code__:
-        return hints.compiled_rarely()
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(helper)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gridlab.jit import inline, link, rarely
+from gridlab.jit import inline, link
 from gridlab.mdp.dynamics import Dynamics, Starts, index, span
 
 _STRIDE, _MIX, _MIX_AGAIN = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
@@ -100,9 +100,9 @@ def draw_move(d: Dynamics, guide: Guide, s: int, a: int, stream: Any) -> tuple[i
         slot = index(d.slot[j + _pick(d.chance, j, end - j, uniform(stream)) if end - j > 1 else j])
     k = index(d.first[s] + slot)
     r, s2 = d.reward[k], d.next[k]
-    if rarely(len(d.noise) and d.noise[k]):
+    if len(d.noise) and d.noise[k]:
         r += d.noise[k] * normal(stream)
-    return slot, r, (draw_start(d.starts, stream) if rarely(s2 > len(d.mix)) else s2)
+    return slot, r, (draw_start(d.starts, stream) if s2 > len(d.mix) else s2)
 
 
 @inline
@@ -145,7 +145,7 @@ def _pick(chances: np.ndarray, first: int, count: int, draw: float) -> int:
         chosen = _passed(chances, first, 4, draw)
     else:
         chosen = _passed(chances, first, count, draw)
-    while rarely(chances[index(first + chosen)] == 0) and chosen:
+    while chances[index(first + chosen)] == 0 and chosen:
         chosen -= 1
     return index(chosen)
 

@@ -97,7 +97,9 @@ def so_far(run: Run) -> Iterator[Diagnosis]:
         yield wrong
     if isinstance(process, Planner):
         yield from _of_planner(run, process)
-    if not isinstance(process, Learner) or (isinstance(process, LinearLearner) and (process.awaits_fits or expected_divergence(process))):
+    if not isinstance(process, Learner) or (
+        isinstance(process, LinearLearner) and (process.awaits_fits or expected_divergence(process))
+    ):
         return
     mdp, sampled = process.mdp, not len(process.script)
     grown = process.overflowed or process.error()[1] > 1e6 * _natural_size(run)

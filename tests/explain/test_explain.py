@@ -175,3 +175,16 @@ def test_model_based_tells_the_whole_change_of_an_evaluation():
     moves = "row,col,action,reward,next_row,next_col\n0,4,right,0,0,5\n0,5,right,1,0,6\n"
     told = gridlab.start("random-walk", "model-based", replay=moves).finish().explain((0, 4))
     assert dict(told.facts) == {"was": "0", "change": "1"}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "part"),
+    [
+        ("off-policy-td", {"form": "book"}, "α·ρ·[R"),
+        ("off-policy-td", {"form": "lecture"}, "α·[ρ·(R"),
+        ("off-policy-mc", {"weighting": "weighted"}, "(W / ΣW)·[G"),
+        ("off-policy-mc-control", {"weighting": "ordinary"}, "α·[W·G"),
+    ],
+)
+def test_before_the_first_update_the_rule_is_the_chosen_one(name, settings, part):
+    assert part in str(gridlab.start("lecture", name, **settings).explain())

@@ -91,3 +91,18 @@ def test_a_mangled_table_gives_moves_or_a_message(changes):
         assert MDP.live[script["state"]].all()
         assert (script["next"] <= MDP.end).all()
         assert np.isfinite(script["reward"]).all()
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("1,1,0,0,up,x,0,0,\nx,2,0,0,up,0,0,0,\n", "line 2: reward"),
+        ("1,1,0,0,up,x,0,0,\n1,2,0,0,up,0,0,0,,9\n", "line 2: reward"),
+        ("1,1,0,0,up,0,0,0,,9\n1,2,0,0,up,x,0,0,\n", "line 2 has more cells"),
+        ("1,1,0,0\n", "line 2: Unknown action"),
+        ('1,1,0,0,"up\n",0,0,0,\n\n1,2,0,0,up,0,0,9,\n', r"line 5: \(0, 9\) is not within"),
+    ],
+)
+def test_of_several_faults_the_first_is_named(lines, message):
+    with pytest.raises(gridlab.Error, match=message):
+        Replay.of(HEADER + lines).moves(MDP)

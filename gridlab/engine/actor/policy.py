@@ -10,7 +10,7 @@ from gridlab.engine.episode import Episode
 from gridlab.engine.exploration import explore
 from gridlab.engine.tape import SAMPLED, add_term
 from gridlab.engine.updates import record, watched
-from gridlab.jit import Hooks, Record, inline, kernel, record_type, rarely
+from gridlab.jit import Hooks, Record, inline, kernel, record_type
 from gridlab.mdp.dynamics import Dynamics, has
 from gridlab.mdp.features import Features, active, dot
 from gridlab.mdp.sampling import pick, uniform
@@ -104,19 +104,19 @@ def ascend(agent: ActorAgent, s: int, a: int, weight: float, delta: float) -> No
     """θ(b) ← θ(b) + β·weight·δ·[1(b = a) − π(b | s)]·x(s) for each action b. It follows the critic's update."""
     actor, beta = agent.actor, _step_size(agent.actor.stride, delta)
     step = beta * weight * delta
-    if rarely(agent.clock.overflowed or not abs(step) < _LARGEST):
+    if agent.clock.overflowed or not abs(step) < _LARGEST:
         agent.clock.overflowed = 1
         pause(agent)
     elif can(agent, s, a):  # or else an edit has taken it away since
         _weigh(agent, s)
         first = agent.tape.head.terms
-        if rarely(watched(agent, s)):
+        if watched(agent, s):
             _note_before(agent, s, a, beta, weight, delta)
         if actions(agent) == 4:
             _move(actor, s, a, step, 4)
         else:
             _move(actor, s, a, step, actions(agent))
-        if rarely(watched(agent, s)):
+        if watched(agent, s):
             _note_after(agent, s, a, first)
 
 
@@ -161,7 +161,7 @@ def _note_after(agent: ActorAgent, s: int, a: int, first: int) -> None:
 @inline
 def without_critic(agent: ActorAgent, s: int, G: float) -> None:
     """In place of a critic's update, one with α = 0 goes on record. Its numbers will be the action's preference."""
-    if rarely(watched(agent, s)):
+    if watched(agent, s):
         record(agent, SAMPLED, s, STATE, 0.0, 0.0, G, 0.0)
 
 

@@ -3,7 +3,7 @@
 from gridlab.engine.agent import Agent, actions, can, greedy_chance, is_best
 from gridlab.engine.exploration import DEFAULT, Exploration, option
 from gridlab.engine.tape import BY_CHANCE
-from gridlab.jit import inline, rarely
+from gridlab.jit import inline
 from gridlab.mdp.sampling import uniform
 from gridlab.setting import Setting
 
@@ -15,7 +15,7 @@ FLOOR = Setting[float]("epsilon_min", "ε floor", "The decay takes ε no lower t
 @inline
 def epsilon_greedy(agent: Agent, s: int) -> int:
     random = agent.env.random
-    if rarely(uniform(random) < agent.exploring.epsilon):
+    if uniform(random) < agent.exploring.epsilon:
         agent.clock.chooser = BY_CHANCE
         while True:
             a = int(uniform(random) * actions(agent))

@@ -11,7 +11,7 @@ from gridlab.engine.features.counting import counted_step
 from gridlab.engine.features.measuring import go_on_with_q, go_on_with_v, sum_squares
 from gridlab.engine.tape import SAMPLED, add_term
 from gridlab.engine.updates import expected_q, max_q, q, record, value, watched
-from gridlab.jit import Hooks, Record, inline, rarely
+from gridlab.jit import Hooks, Record, inline
 from gridlab.mdp.dynamics import index
 from gridlab.mdp.features import active, add, dot
 
@@ -64,14 +64,14 @@ def linear_step_size(agent: LinearAgent, s: int, a: int) -> float:
 @inline
 def linear_learn_by(agent: LinearAgent, s: int, a: int, target: float, alpha: float) -> float:
     linear, old = agent.linear, linear_estimate(agent, s, a)
-    if rarely(not abs(old + alpha * (target - old)) < LARGEST):
+    if not abs(old + alpha * (target - old)) < LARGEST:
         agent.clock.overflowed = 1
         pause(agent)
         return target - old
-    if rarely(agent.clock.inheriting):
+    if agent.clock.inheriting:
         owed = agent.clock.inherited - dot(linear.x, linear.inherited, s, a)
         add(linear.x, linear.inherited, s, a, alpha * owed)
-    if rarely(watched(agent, s)):
+    if watched(agent, s):
         _step_on_tape(agent, record(agent, SAMPLED, s, a, old, old, target, alpha), s, a, alpha * (target - old))
     else:
         add(linear.x, linear.w, s, a, alpha * (target - old))

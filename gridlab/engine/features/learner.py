@@ -146,7 +146,9 @@ class LinearLearner(Learner):
         """It holds what it needs, since the run may be edited meanwhile."""
         task, settings, x, solution, counted = self.task, self.settings, self.basis.x, self.solution, self.counted
         if not solution or self.of_v != self.algorithm.predicts:
-            return Fitting(self.fault or "An actor's policy keeps changing, and with it the values that there are to fit.")
+            return Fitting(
+                self.fault or "An actor's policy keeps changing, and with it the values that there are to fit."
+            )
         if not self.of_v:
             return Fitting(lambda check: of_control(task.mdp, x, solution.q, counted, check))
         if len(self.script):

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab.engine.acting import go_on
 from gridlab.engine.features.agent import LinearAgent, Yardstick, refresh
-from gridlab.jit import inline, kernel, rarely
+from gridlab.jit import inline, kernel
 from gridlab.mdp.features import Features, active
 from gridlab.mdp.model import MDP
 
@@ -70,7 +70,7 @@ def _follow(agent: LinearAgent, i: int) -> None:
 
 @inline
 def go_on_with_v(agent: LinearAgent, s2: int, end: int) -> None:
-    if rarely(end):
+    if end:
         linear, tally = agent.linear, agent.linear.tally
         if 16 * (tally.updates - tally.measured) >= len(linear.w):
             for i in range(len(linear.w)):

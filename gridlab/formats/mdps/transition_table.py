@@ -110,7 +110,9 @@ def _numbers(rows: Rows, column: str, decimal: str) -> np.ndarray:
         if column != "probability":
             return number_under(column, text, decimal) if text else 0.0
         # No probability is in the thousands, so either mark is the decimal one.
-        return number_under(column, text, ".", text.removesuffix("%").replace(",", ".")) / (100 if text[-1] == "%" else 1)
+        return number_under(column, text, ".", text.removesuffix("%").replace(",", ".")) / (
+            100 if text[-1] == "%" else 1
+        )
 
     found = rows.read(column, number, kind=float)
     rows.check()
