@@ -2,8 +2,8 @@
 
 It needs `pip install jax`. GridLab is timed through `gridlab.run`, with curves on and the exact solution included. JAX
 gets the same features, reads only the active ones, and measures no error. Its actions are folded into the outcomes
-beforehand. "By chances" it searches their running sums and keeps double precision, which serves any problem. "By a list"
-it picks from equally likely outcomes in single precision, which serves only such problems as these two.
+beforehand. "By chances" it searches their running sums and keeps double precision, which serves any problem. "By a
+list" it picks from equally likely outcomes in single precision, which serves only such problems as these two.
 """
 
 from collections.abc import Callable

@@ -46,8 +46,8 @@ class Rows:
                 text = f"line {line} has more cells than the header. Is there a comma in a number or a name?"
                 faults.append((line, Error(text)))
         kept = rows.each(lambda row: _begins_a_row(words[codes[0, row]]), codes[0], kind=bool)
-        held = map("".join, words[codes[:, ~kept].T].tolist())
-        kept[~kept] = [bool(text.strip("-: \t\xa0")) and not is_markup(text) for text in held]
+        texts = map("".join, words[codes[:, ~kept].T].tolist())
+        kept[~kept] = [bool(text.strip("-: \t\xa0")) and not is_markup(text) for text in texts]
         return rows.only(kept)
 
     def __len__(self) -> int:
@@ -86,7 +86,7 @@ class Rows:
             if key.max(initial=0) > 4 * len(key) + len(self.words):
                 key = np.unique(key, return_inverse=True)[1]
         key = key + 1 if where is None else (key + 1) * where
-        firsts, results = _firsts(key), []
+        firsts, results = _firsts(key), list[Any]()
         firsts = firsts[key[firsts] > 0]
         try:
             results.extend(map(function, firsts.tolist()))

@@ -41,7 +41,8 @@ def test_in_haste_nobody_waits_and_nothing_queues():
 
 def test_a_failure_on_the_other_thread_is_not_lost():
     woken, broken = threading.Event(), Fitting(lambda check: 1 / 0)
-    with without_waiting(woken.set), pytest.raises(ZeroDivisionError):
-        broken.result(carry_on)
-        woken.wait(30)
-        broken.result(carry_on)
+    with without_waiting(woken.set):
+        assert broken.result(carry_on) == UNDER_WAY
+        assert woken.wait(30)
+        with pytest.raises(ZeroDivisionError):
+            broken.result(carry_on)
