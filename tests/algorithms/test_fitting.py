@@ -20,10 +20,10 @@ def test_estimates_need_no_fits_and_those_are_worked_out_once(monkeypatch):
 
 
 def test_a_snapshot_keeps_its_moment_although_its_fits_are_read_later():
-    stepper = gridlab.start("lecture", "td0", features="blocks", steps=50)
+    stepper = gridlab.start("lecture", "td0", policy="uniform", features="blocks", steps=50)
     before = stepper.snapshot
     stepper.finish()
-    untouched = gridlab.start("lecture", "td0", features="blocks", steps=50).snapshot
+    untouched = gridlab.start("lecture", "td0", policy="uniform", features="blocks", steps=50).snapshot
     assert before.approximation.split == untouched.approximation.split != stepper.snapshot.approximation.split
 
 

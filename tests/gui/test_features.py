@@ -5,6 +5,7 @@ import csv
 import gzip
 import pickle
 import re
+import threading
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from PySide6.QtTest import QTest
 
 import gridlab
 from gridlab.cli.run import command
+from gridlab.engine.features import learner
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.gui.dialogs.typed_table import TypedTable
@@ -168,3 +170,18 @@ def test_layers_and_an_edit_in_mid_run(start):
     shot = user.frame.active_shot
     assert shot.approximation.weights.tolist() == weights.tolist() != np.zeros_like(weights).tolist()
     assert field(shot, "best-fit").shape == (shot.mdp.states,)
+
+
+def test_the_window_goes_on_while_slow_fits_are_worked_out(start, monkeypatch):
+    go, fitted = threading.Event(), learner.of_prediction
+    monkeypatch.setattr(learner, "of_prediction", lambda *given: go.wait(240) and fitted(*given))
+    user = start("four-rooms").pick("td0").settle()
+    controller, words = user.window.controller, user.window.stage.features.words
+    try:
+        user.set(features="tiles").until(lambda: controller.idle and controller.frame.awaits_fits)
+        user.keys("Right").until(lambda: controller.idle and controller.frame.begun)
+        assert words.text() == "The exact fits are being worked out."
+    finally:
+        go.set()
+    user.settle()
+    assert "beyond the features" in words.text()

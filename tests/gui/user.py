@@ -71,7 +71,7 @@ class User:
         return self
 
     def settle(self):
-        self.until(lambda: self.window.controller.idle)
+        self.until(lambda: self.window.controller.idle and not self.window.controller.frame.awaits_fits)
         self.window.workspace.show_details()
         return self
 

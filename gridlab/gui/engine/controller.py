@@ -115,7 +115,7 @@ class _Worker(QThread):
         if lab.changed and self.drawn.is_set() and (started >= self._frame_due or not lab.working):
             with without_waiting(self._wake_for_fits) as haste:
                 frame = self.reporter.frame()
-            frame.working |= haste.missed
+            frame.awaits_fits = haste.missed
             frame.answered, lab.changed, self._starved = self._taken, False, False
             # Pictures must not take much from a run that goes flat out.
             self._frame_due = started + max(_FRAME, 10 * (time.perf_counter() - started))

@@ -58,6 +58,8 @@ class Frame:
     """Whether more frames will follow without being asked for."""
     changes: str = ""
     """What there is to say about a set-up's changes of the world."""
+    awaits_fits: bool = False
+    """Whether exact fits are being worked out. Another frame will bring them."""
     earlier_world: bool = False
     """Whether it was rewound to before an edit."""
     refused: bool = False
