@@ -125,13 +125,13 @@ def share_of_weights(agent: Agent, s: int, a: int, W: float) -> float:
 
 
 @inline
-def learn(agent: Agent, s: int, a: int, target: float) -> None:
-    """Move Q(s, a), or with `STATE` for a, V(s), toward the target."""
-    learn_by(agent, s, a, target, step_size(agent, s, a))
+def learn(agent: Agent, s: int, a: int, target: float) -> float:
+    """Move Q(s, a), or with `STATE` for a, V(s), toward the target. Returns δ, by how much it fell short."""
+    return learn_by(agent, s, a, target, step_size(agent, s, a))
 
 
 @inline
-def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> None:
+def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> float:
     c, old = agent.clock, estimate(agent, s, a)
     new = old + alpha * (target - old)
     if watched(agent, s):
@@ -140,6 +140,7 @@ def learn_by(agent: Agent, s: int, a: int, target: float, alpha: float) -> None:
         inherited = c.inherited * (c.weight if c.weighing == ON_TARGET else 1.0)
         agent.judge.inherited[s, a] += alpha * (inherited - agent.judge.inherited[s, a])
     store(agent, s, a, new)
+    return target - old
 
 
 @inline
