@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gridlab import disk
+from gridlab import disk, exact
 from gridlab.charts import Chart
 from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
@@ -167,7 +167,10 @@ class ExactResult(Result):
     """True values. No finite one is off by more than `bound`; `notes` explain the infinite ones."""
 
     def __init__(self, task: Task, policy: Policy | None) -> None:
-        solution = task.truth(policy)
+        if policy is None or policy == "optimal":
+            solution = exact.solve(task.mdp, task.check, rough=True)
+        else:
+            solution = exact.evaluate(task.mdp, task.policy(policy), task.check, rough=True)
         super().__init__(task.problem, task.mdp, solution.values, lambda: snapshot.of_solution(task, solution))
         self.bound, self.notes = solution.bound, solution.notes
         self._at_starts = task.mdp.starts.mean(solution.values)

@@ -65,7 +65,9 @@ class Task:
     def policy(self, name: Policy) -> np.ndarray:
         """Chances [state, action] of the 'painted', 'uniform', 'optimal' or 'behaviour' policy, or of a table."""
         name = self.behaviour if name == "behaviour" else name
-        return self.truth().policy if name == "optimal" else self.once(("policy", name), lambda: self._chances(name))
+        if name == "optimal":
+            return self.truth().find_policy(self.check)
+        return self.once(("policy", name), lambda: self._chances(name))
 
     def _chances(self, name: Policy) -> np.ndarray:
         if isinstance(name, PolicyTable):

@@ -17,6 +17,10 @@ class Bounded(NamedTuple):
     bound: float
 
 
+class Rough(Bounded):
+    """Values within their bound, of which the tiny ones lack the digits that would tell their ties."""
+
+
 def promised(values: np.ndarray, unit: float = 1.0) -> float:
     """The error that still counts as exact, for finite values in which a reward of 1 is `unit`."""
     return max(1e-6 * unit, 1e-8 * float(np.abs(values).max()))

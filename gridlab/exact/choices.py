@@ -84,11 +84,12 @@ def readers(back: Graph, order: np.ndarray, node: np.ndarray) -> Graph:
 
 def only(c: Choices, picked: np.ndarray) -> Choices:
     """The problem in which each node has just its picked choice."""
-    lengths = (c.start[picked + 1] - c.start[picked]).astype(int)
-    start = np.append(0, np.cumsum(lengths))
-    kept = np.repeat(c.start[picked] - start[:-1], lengths) + np.arange(start[-1])
-    first = np.arange(len(picked) + 1, dtype=np.uint32)
-    return Choices(first, start.astype(np.uint32), c.reward[picked], c.to[kept], c.weight[kept])
+    if len(c.reward) == len(picked):
+        return c
+    start = np.zeros(len(picked) + 1, np.uint32)
+    np.cumsum(c.start[picked + 1] - c.start[picked], out=start[1:])
+    kept = np.repeat(c.start[picked] - start[:-1], np.diff(start)) + np.arange(start[-1], dtype=np.uint32)
+    return Choices(np.arange(len(start), dtype=np.uint32), start, c.reward[picked], c.to[kept], c.weight[kept])
 
 
 def counting(chain: Choices) -> Choices:
@@ -151,19 +152,22 @@ def _lay_out(
             for a in range(d.actions):
                 if not allowed[s, a]:
                     continue
-                reward = away = 0.0
+                reward, away, begin = 0.0, 0.0, entry
                 for j in entries(d, s, a):
                     p, k = d.chance[j], outcome(d, s, j)
-                    reward += p * d.reward[k]
-                    away += p * (node[np.uint32(d.next[k])] != i)
+                    to = node[np.uint32(d.next[k])]
+                    leaving = p * (to != i)
+                    reward, away = reward + p * d.reward[k], away + leaving
+                    # A way back to the node keeps its entry, since rows of one length run faster.
+                    c.to[entry], c.weight[entry] = to, gamma * leaving
+                    entry += np.uint64(p > 0)
                 if 1 - gamma + gamma * away > 0:
                     tries = 1 / (1 - gamma + gamma * away)
-                    for j in entries(d, s, a):
-                        p, to = d.chance[j], node[np.uint32(d.next[outcome(d, s, j)])]
-                        # A way back to the node keeps its entry, since rows of one length run faster.
-                        c.to[entry], c.weight[entry] = to, gamma * p * tries * (to != i)
-                        entry += np.uint64(p > 0)
+                    for place in range(begin, entry):
+                        c.weight[place] *= tries
                     count = _close(c, count, entry, reward * tries)
+                else:
+                    entry = begin
         else:
             starts, chances, others = d.starts.states, d.starts.chances, 0.0
             for place in range(len(starts)):

@@ -2,11 +2,20 @@
 
 import numpy as np
 
-from gridlab.exact.bounds import ROUNDING, Bounded, bound_by_policy, is_solution, moves_by_cost, promised, residual
+from gridlab.exact.bounds import (
+    ROUNDING,
+    Bounded,
+    Rough,
+    bound_by_policy,
+    is_solution,
+    moves_by_cost,
+    promised,
+    residual,
+)
 from gridlab.exact.choices import Problem, counting, lay_out, only, readers
 from gridlab.exact.graph import moves, reverse
-from gridlab.exact.iteration import greedy_policy, policy_iteration
-from gridlab.exact.linear import solve_linear
+from gridlab.exact.iteration import greedy_policy, policy_iteration, values_above
+from gridlab.exact.linear import Linear
 from gridlab.exact.loops import OUTSIDE, Check
 from gridlab.exact.order import best_first, usual_reward
 from gridlab.exact.sweeps import Detour, Sweeps
@@ -15,16 +24,23 @@ from gridlab.mdp.dynamics import Dynamics, widths
 _FINEST, _COARSEST = 1e-15, 1e-10
 """The range of the sweeps' precision. The coarsest is well below the tolerance for ties."""
 
-_SMALL = 3000
+SMALL = 3000
 """Up to this many states are solved to the last digits, so that their tables look clean."""
 
 
 def finite_values(
-    d: Dynamics, gamma: float, allowed: np.ndarray, free: np.ndarray, check: Check, precise: bool = False
+    d: Dynamics,
+    gamma: float,
+    allowed: np.ndarray,
+    free: np.ndarray,
+    check: Check,
+    precise: bool = False,
+    rough: bool = False,
 ) -> Bounded:
     """The `n + 2` best values with the allowed actions, and a bound on their error. States with no action get 0.
 
-    `free` labels the groups of states that share one value, and where the agent may stop for 0.
+    `free` labels the groups of states that share one value, and where the agent may stop for 0. If `rough`, the
+    answer may be `Rough`.
     """
     # Huge rewards are scaled by a power of two, which is exact, so that only the answer can overflow.
     unit = 2.0**-200 if max(d.reward.max(initial=0), -d.reward.min(initial=0)) > 1e200 else 1.0
@@ -47,8 +63,23 @@ def finite_values(
     check()
     problem = Problem(lay_out(d, gamma, allowed, stops, order, node), back, gamma, int(node[-1]), unit)
     with np.errstate(all="ignore"):
-        values, bound = _optimise(problem, Detour.of(usual, gamma), precise or len(order) <= _SMALL, check)
-        return Bounded(values.take(node) / unit, bound / unit)
+        found = _optimise(problem, Detour.of(usual, gamma), precise or len(order) <= SMALL, rough, check)
+        return found._replace(values=found.values.take(node) / unit, bound=found.bound / unit)
+
+
+def ample_values(d: Dynamics, gamma: float, allowed: np.ndarray, least: float, check: Check) -> np.ndarray | None:
+    """The `n + 2` values of some policy that finishes and is worth `least` everywhere, if one is soon found."""
+    stops = np.zeros(len(d.status), bool)
+    back = reverse(moves(d, allowed))
+    check()
+    order, _ = best_first(d, gamma, usual_reward(d, allowed), allowed, back, stops)
+    order, node = _numbered(order, np.full(len(stops), OUTSIDE))
+    back = readers(back, order, node)
+    check()
+    problem = Problem(lay_out(d, gamma, allowed, stops, order, node), back, gamma, int(node[-1]), 1.0)
+    with np.errstate(all="ignore"):
+        values = values_above(problem, least, check)
+    return None if values is None else values.take(node)
 
 
 def _numbered(order: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,14 +96,17 @@ def _numbered(order: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return order, node
 
 
-def _optimise(problem: Problem, detour: Detour, precise: bool, check: Check) -> Bounded:
+def _optimise(problem: Problem, detour: Detour, precise: bool, rough: bool, check: Check) -> Bounded:
     c = problem.choices
     enough = 0.9e-8 / min(problem.horizon, len(c.first))
-    sweeps = Sweeps(c, problem.back, _FINEST if precise else max(_FINEST, min(_COARSEST, enough)), detour)
+    precision = _FINEST if precise else max(_FINEST, min(_COARSEST, enough))
+    sweeps, linear = Sweeps(c, problem.back, precision, detour, rough and not precise), Linear(c, check)
     settled = sweeps.run(sweeps.patience, check)
     values = sweeps.values
     if not settled:
-        return policy_iteration(problem, greedy_policy(problem, values), check)
+        return policy_iteration(problem, linear, greedy_policy(problem, values, check), check)
+    if sweeps.has_floor:
+        values[np.abs(values) < sweeps.floor / 100] = 0
 
     # Three ways to limit the number of moves, the cheapest first.
     error, allowed = residual(c, values), promised(values, problem.unit)
@@ -80,11 +114,11 @@ def _optimise(problem: Problem, detour: Detour, precise: bool, check: Check) -> 
     if not bound <= allowed:
         bound = error * problem.visits * moves_by_cost(c, problem.restart, values.min(), error)
     if not bound <= allowed:
-        picked = greedy_policy(problem, values)
+        picked = greedy_policy(problem, values, check)
         chain = only(c, picked)
         counter = Sweeps(counting(chain), problem.back, 1e-7)
-        lengths = counter.values if counter.run(counter.patience, check) else solve_linear(chain)[1]
+        lengths = counter.values if counter.run(counter.patience, check) else linear.solve(chain).lengths
         bound = bound_by_policy(c, picked, values, lengths)
         if not bound <= allowed:
-            return policy_iteration(problem, picked, check)
-    return Bounded(values, bound)
+            return policy_iteration(problem, linear, picked, check)
+    return (Rough if sweeps.has_floor else Bounded)(values, bound)

@@ -5,7 +5,7 @@ import numpy as np
 from gridlab.exact.choices import Choices, lay_out, links, only
 from gridlab.exact.expectations import by_state, expected, having, standing_still
 from gridlab.exact.graph import distances_to, reverse
-from gridlab.exact.linear import solve_linear
+from gridlab.exact.linear import Linear
 from gridlab.exact.loops import OUTSIDE, Check, dead_ends, loops, sharing
 from gridlab.exact.policies import improved, unfinished
 from gridlab.exact.sweeps import Sweeps
@@ -71,7 +71,7 @@ def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: 
     stops = having(allowed)
     c = lay_out(d, 1.0, allowed, stops, order, node)
     sweeps = Sweeps(c, reverse(links(c)), EVEN)
-    noise = _NOISE * c.reward.max()
+    linear, noise = Linear(c, check), _NOISE * c.reward.max()
     picked, values = c.first[1:] - 1, np.zeros(len(order) + 1)
     while True:
         check()
@@ -88,14 +88,14 @@ def _best_stopping(d: Dynamics, allowed: np.ndarray, states: np.ndarray, check: 
         sweeps.run(20 * len(c.to), check)
         bolder = improved(c, sweeps.values, better, EVEN, noise)
         picked = better if unfinished(c, bolder).any() else bolder
-        values = _values(only(c, picked), sweeps.values)
+        values = _values(linear, only(c, picked), sweeps.values)
 
 
-def _values(chain: Choices, known: np.ndarray) -> np.ndarray:
+def _values(linear: Linear, chain: Choices, known: np.ndarray) -> np.ndarray:
     """The values of a policy that stops. If it circles for too long to be solved, lower ones, but at least `known`."""
-    values, lengths = solve_linear(chain)
+    values, lengths, _ = linear.solve(chain)
     if lengths.min() >= 0 and lengths.max() < 1e12:
         return values
     # Under a slight discount a loop that gains is still worth so much that the next policy never stops.
-    values, _ = solve_linear(chain._replace(weight=chain.weight * (1 - 1e-10)))
+    values = linear.solve(chain._replace(weight=chain.weight * (1 - 1e-10))).values
     return np.maximum(values, known)

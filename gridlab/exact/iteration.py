@@ -3,9 +3,10 @@
 import numpy as np
 
 from gridlab.exact.bounds import Bounded, bound_by_policy, promised, residual
-from gridlab.exact.choices import Choices, Problem, only
+from gridlab.exact.choices import Choices, Problem, links, only
+from gridlab.exact.dissection import dissect
 from gridlab.exact.elimination import eliminate
-from gridlab.exact.linear import solve_linear
+from gridlab.exact.linear import Linear
 from gridlab.exact.loops import Check
 from gridlab.exact.policies import finishing, improved, onward
 from gridlab.exact.sweeps import FEW, Sweeps
@@ -13,34 +14,54 @@ from gridlab.exact.sweeps import FEW, Sweeps
 _MARGIN = 1e-14
 _MOST_ROUNDS = 60
 _RISKS = (1e-4, 1e-7, 1e-10, 1e-13)
+_WIDEST = 4000
+"""The largest front that is eliminated in a problem that is not like a map."""
 
 
-def greedy_policy(problem: Problem, values: np.ndarray) -> np.ndarray:
+def greedy_policy(problem: Problem, values: np.ndarray, check: Check) -> np.ndarray:
     """A policy that finishes, and is greedy where it can be."""
-    return _improve(problem, problem.choices, values, onward(problem.choices))
+    return _improve(problem, problem.choices, values, onward(problem.choices), check)
 
 
-def policy_iteration(problem: Problem, picked: np.ndarray, check: Check) -> Bounded:
+def policy_iteration(problem: Problem, linear: Linear, picked: np.ndarray, check: Check) -> Bounded:
     c = problem.choices
     if len(c.reward) == len(picked):
-        return _evaluation(problem, picked, check)
+        return _evaluation(problem, linear, picked, check)
     found = Bounded(np.zeros(len(picked)), np.inf)
     if problem.horizon > 1e7:
-        found, picked = _with_falling_risk(problem, picked, check)
+        found, picked = _with_falling_risk(problem, linear, picked, check)
     exact = found.bound <= promised(found.values, problem.unit)
-    last, _ = _rounds(problem, c, picked, 3 if exact else _MOST_ROUNDS, check)
+    last, _ = _rounds(problem, linear, c, picked, 3 if exact else _MOST_ROUNDS, check)
     return last if last.bound < found.bound or found.bound == np.inf else found
 
 
-def _evaluation(problem: Problem, picked: np.ndarray, check: Check) -> Bounded:
-    found, _ = _rounds(problem, problem.choices, picked, 1, check)
-    if problem.gamma < 1 or found.bound <= promised(found.values, problem.unit):
-        return found
-    other = eliminate(problem.choices, check)
-    return other if other.bound < found.bound else found
+def values_above(problem: Problem, least: float, check: Check) -> np.ndarray | None:
+    """The values of the first policy that is worth at least so much everywhere, if a few rounds find one."""
+    c = problem.choices
+    linear, picked = Linear(c, check), onward(c)
+    for done in range(12):
+        values = linear.solve(chain := only(c, picked)).values
+        if values.min() >= least and residual(chain, values) < 1e-8 * abs(least):
+            return values
+        picked = _carried(problem, c, values, picked, done, check)
+    return None
 
 
-def _with_falling_risk(problem: Problem, picked: np.ndarray, check: Check) -> tuple[Bounded, np.ndarray]:
+def _evaluation(problem: Problem, linear: Linear, picked: np.ndarray, check: Check) -> Bounded:
+    c = problem.choices
+    values, lengths, rounding = linear.solve(c)
+    bound = _bound(problem, picked, values, lengths)
+    if problem.gamma < 1 or bound <= promised(values, problem.unit):
+        return Bounded(values, bound)
+    if rounding == np.inf and (fronts := dissect(links(c), _WIDEST, check)) is not None:
+        other, _, rounding = eliminate(c, fronts, check)
+        values = other if rounding < bound else values
+    return Bounded(values, min(bound, rounding))
+
+
+def _with_falling_risk(
+    problem: Problem, linear: Linear, picked: np.ndarray, check: Check
+) -> tuple[Bounded, np.ndarray]:
     """Solve as if each move had a small risk of ending the episode badly, and lower the risk by stages.
 
     Without it, rounding picks among tied free moves, and such a policy can dawdle for too long to be evaluated.
@@ -48,39 +69,53 @@ def _with_falling_risk(problem: Problem, picked: np.ndarray, check: Check) -> tu
     c = problem.choices
     values = np.zeros(1)
     if c.reward.min() < 0:
-        values, _ = solve_linear(only(c._replace(weight=c.weight * (1 - _RISKS[0])), onward(c)))
+        chain = only(c, onward(c))
+        values = linear.solve(chain._replace(weight=chain.weight * (1 - _RISKS[0]))).values
     for risk in _RISKS:
         risky = c._replace(weight=c.weight * (1 - risk), reward=c.reward + 2 * risk * min(values.min(), 0))
         risky.reward[0] = 0
-        found, picked = _rounds(problem, risky, picked, _MOST_ROUNDS, check, enough=risk)
+        found, picked = _rounds(problem, linear, risky, picked, _MOST_ROUNDS, check, enough=risk)
         values = found.values
     return found, picked
 
 
 def _rounds(
-    problem: Problem, c: Choices, picked: np.ndarray, most: int, check: Check, enough: float = 0.0
+    problem: Problem, linear: Linear, c: Choices, picked: np.ndarray, most: int, check: Check, enough: float = 0.0
 ) -> tuple[Bounded, np.ndarray]:
     """Iterate on the choices `c`, until the policy stands still or its values gain less than a share `enough`."""
-    sweeps = Sweeps(c, problem.back, _MARGIN)
     values = np.full(len(picked), np.inf)
-    for left in reversed(range(most)):
+    for done in range(most):
         check()
-        before, (values, lengths) = values, solve_linear(only(c, picked))
+        before, (values, lengths, _) = values, linear.solve(only(c, picked))
         size = np.abs(values).max()
         settled = residual(c, values) <= max(enough, 3 * _MARGIN) * size
         # Rounding can make a few choices look better for ever, which the values do not confirm.
         still = settled and (enough > 0 or np.abs(values - before).max() <= 1e-10 * size)
-        if still or not left or np.array_equal(picked, _improve(problem, c, values, picked)):
+        if still or done == most - 1 or np.array_equal(picked, _improve(problem, c, values, picked, check)):
             break
-        # Sweeps carry an improvement across the world, where a round of policy iteration carries it one move.
-        sweeps.start_from(values.copy())
-        sweeps.run((100 if len(picked) > FEW else 2) * len(c.to), check)
-        picked = _improve(problem, c, sweeps.values, picked)
+        picked = _carried(problem, c, values, picked, done, check)
+    return Bounded(values, _bound(problem, picked, values, lengths)), picked
+
+
+def _carried(
+    problem: Problem, c: Choices, values: np.ndarray, picked: np.ndarray, done: int, check: Check
+) -> np.ndarray:
+    """A better policy. Sweeps carry an improvement far, where a round of policy iteration carries it one move."""
+    sweeps = Sweeps(c, problem.back, _MARGIN)
+    sweeps.start_from(values.copy())
+    sweeps.run((15 + 5 * done if len(picked) > FEW else 2) * len(c.to), check)
+    return _improve(problem, c, sweeps.values, picked, check)
+
+
+def _bound(problem: Problem, picked: np.ndarray, values: np.ndarray, lengths: np.ndarray) -> float:
     bound = residual(problem.choices, values) * problem.horizon
-    if not bound <= promised(values, problem.unit):
-        bound = bound_by_policy(problem.choices, picked, values, lengths)
-    return Bounded(values, bound), picked
+    if bound <= promised(values, problem.unit):
+        return bound
+    return bound_by_policy(problem.choices, picked, values, lengths)
 
 
-def _improve(problem: Problem, c: Choices, values: np.ndarray, picked: np.ndarray) -> np.ndarray:
-    return (improved if problem.gamma < 1 else finishing)(c, values, picked, _MARGIN)
+def _improve(problem: Problem, c: Choices, values: np.ndarray, picked: np.ndarray, check: Check) -> np.ndarray:
+    check()
+    if problem.gamma < 1:
+        return improved(c, values, picked, _MARGIN)
+    return finishing(c, values, picked, _MARGIN, check)

@@ -4,6 +4,7 @@ import numpy as np
 
 from gridlab.exact.choices import Choices, links, only, worth
 from gridlab.exact.graph import FAR, distances, reverse
+from gridlab.exact.loops import Check
 from gridlab.jit import inline, kernel
 
 
@@ -26,12 +27,12 @@ def unfinished(c: Choices, picked: np.ndarray) -> np.ndarray:
     return distances(reverse(links(only(c, picked))), np.arange(len(picked)) == 0) == FAR
 
 
-def finishing(c: Choices, values: np.ndarray, picked: np.ndarray, margin: float) -> np.ndarray:
+def finishing(c: Choices, values: np.ndarray, picked: np.ndarray, margin: float, check: Check) -> np.ndarray:
     """Improve a policy that finishes into another that does, although a loop that breaks even may look as good."""
     better = improved(c, values, picked, margin)
     stuck = unfinished(c, better)
     while stuck.any() and _find_exits(c, values, better, stuck, margin):
-        pass
+        check()
     return np.where(stuck, picked, better)
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gridlab.errors import Error
-from gridlab.exact.bounds import promised
+from gridlab.exact.bounds import Rough, promised
 from gridlab.exact.endless import Fates, fates_of
 from gridlab.exact.expectations import by_state, following
 from gridlab.exact.finite import finite_values
@@ -30,36 +31,61 @@ class Solution:
     """Sentences that say which values are infinite, and why."""
     evaluated: np.ndarray | None = field(default=None, repr=False)
     """The policy whose values these are, or None for the optimum."""
+    rough: bool = False
+    """Whether tiny values are only within the bound, and lack digits of their own. The actions never depend on those."""
+
+    @cached_property
+    def refined(self) -> np.ndarray:
+        """The values with about ten digits each, however small. If they were rough, that takes another solve."""
+        if not self.rough:
+            return self.values
+        return (solve(self.mdp) if self.evaluated is None else evaluate(self.mdp, self.evaluated)).values
 
     @cached_property
     def q(self) -> np.ndarray:
         """[state, action]. NaN for an action that gambles between +inf and −inf."""
-        return look_ahead(self.mdp, self.values)
+        return look_ahead(self.mdp, self.refined)
 
     @cached_property
     def best(self) -> np.ndarray:
         """[state, action]: every best action, or every action of the evaluated policy."""
-        return self._greedy[0] if self.evaluated is None else self.evaluated > 0
+        return self._greedy(carry_on)[0] if self.evaluated is None else self.evaluated > 0
 
-    @cached_property
+    @property
     def policy(self) -> np.ndarray:
         """[state, action]: the chances of a policy that earns the values."""
-        return soonest(self.mdp, self.values, *self._greedy) if self.evaluated is None else self.evaluated
+        return self.find_policy(carry_on)
+
+    def find_policy(self, check: Check) -> np.ndarray:
+        """The same, for a caller that may cancel: the first time, it can take as long as the values did."""
+        if self.evaluated is not None:
+            return self.evaluated
+        if "policy" not in self._found:
+            self._found["policy"] = soonest(self.mdp, self.refined, *self._greedy(check), check)
+        return self._found["policy"]
+
+    def _greedy(self, check: Check) -> tuple[np.ndarray, np.ndarray]:
+        if "greedy" not in self._found:
+            self._found["greedy"] = greedy(self.mdp, self.q, check)
+        return self._found["greedy"]
 
     @cached_property
-    def _greedy(self) -> tuple[np.ndarray, np.ndarray]:
-        return greedy(self.mdp, self.q)
+    def _found(self) -> dict[str, Any]:
+        return {}
 
 
-def solve(mdp: MDP, check: Check | None = None) -> Solution:
-    """The optimal values. `check` is called between bounded pieces of work, and may raise to cancel."""
-    return _solution(mdp, mdp.dynamics, None, check or carry_on)
+def solve(mdp: MDP, check: Check | None = None, rough: bool = False) -> Solution:
+    """The optimal values. `check` is called between bounded pieces of work, and may raise to cancel.
+
+    With `rough`, they do not wait for the digits of tiny values, where those are costly.
+    """
+    return _solution(mdp, mdp.dynamics, None, check or carry_on, rough)
 
 
-def evaluate(mdp: MDP, policy: np.ndarray, check: Check | None = None) -> Solution:
+def evaluate(mdp: MDP, policy: np.ndarray, check: Check | None = None, rough: bool = False) -> Solution:
     """The values of a policy, given as chances [state, action]."""
     policy = np.asarray(policy, float)
-    return _solution(mdp, following(mdp, policy), policy, check or carry_on)
+    return _solution(mdp, following(mdp, policy), policy, check or carry_on, rough)
 
 
 def earned(mdp: MDP, policy: np.ndarray, starts: Starts, check: Check | None = None) -> float:
@@ -72,12 +98,12 @@ def earned(mdp: MDP, policy: np.ndarray, starts: Starts, check: Check | None = N
         return np.nan
 
 
-def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) -> Solution:
+def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check, rough: bool) -> Solution:
     fate = fates_of(d, mdp.gamma, check)
     _refuse_undefined(mdp, fate)
     infinite = fate.limit != 0
     allowed = fate.safe & ~by_state(infinite) if infinite.any() else fate.safe
-    values, bound = finite_values(d, mdp.gamma, allowed, fate.free, check)
+    values, bound = found = finite_values(d, mdp.gamma, allowed, fate.free, check, rough=rough)
     if np.isinf(values).any():
         raise Error(f"The values at {mdp.labels(np.isinf(values))} are too large to hold. Use smaller rewards.")
 
@@ -88,7 +114,7 @@ def _solution(mdp: MDP, d: Dynamics, policy: np.ndarray | None, check: Check) ->
             raise Error(f"{cause}, and no value can be trusted. Use a smaller γ.")
         notes.append(f"{cause}: the values are only sure to within {bound:.2g}.")
     values += fate.limit
-    return Solution(mdp, real(values), float(bound), tuple(notes), policy)
+    return Solution(mdp, real(values), float(bound), tuple(notes), policy, isinstance(found, Rough))
 
 
 def _refuse_undefined(mdp: MDP, fate: Fates) -> None:

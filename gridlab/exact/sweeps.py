@@ -23,6 +23,9 @@ _PASSES = 4
 _CHUNK = 500_000
 """The fewest entries read between two leaps, so that a narrow window spends little time in Python."""
 
+_COSTLY, _WIDEST = 25, 100
+"""After so many passes for each node, tiny values are given up, or the window is held to about so many layers."""
+
 _SMALLEST = 2.3e-308
 """Floats below this are slow, and too coarse to shrink when discounted."""
 
@@ -32,12 +35,14 @@ class Detour(NamedTuple):
 
     reward: float
     discount: float
+    free: bool = False
+    """Whether the usual move pays nothing."""
 
     @classmethod
     def of(cls, usual: float, gamma: float) -> "Detour":
         """Fifty usual moves. A low guess is soon corrected, but a high one lives on in loops, fading at the rate γ."""
         discount = gamma**50
-        return cls(usual * (1 - discount) / (1 - gamma) if gamma < 1 else 0.0, discount)
+        return cls(usual * (1 - discount) / (1 - gamma) if gamma < 1 else 0.0, discount, usual == 0)
 
 
 FEW = 100
@@ -48,19 +53,33 @@ _NO_DETOUR = Detour(0.0, 1.0)
 class Sweeps:
     """Values that approach the solution, until no backup would change one by more than `precision` times its size."""
 
-    def __init__(self, c: Choices, back: Graph, precision: float, detour: Detour = _NO_DETOUR) -> None:
+    def __init__(
+        self, c: Choices, back: Graph, precision: float, detour: Detour = _NO_DETOUR, rough: bool = False
+    ) -> None:
+        """If `rough`, a `floor` is raised under the changes once tiny values prove costly."""
+        self._rough = rough
         self.values = np.zeros(len(c.first) - 1)
         self._choices, self._back, self._precision, self._detour = c, back, precision, detour
         self._stale = np.zeros(len(self.values), bool)
         self._boost = np.zeros(len(self.values))
         self._low = self._front = 1
         self._coupling, self._budget = 0.0, 0
+        self.floor = _SMALLEST
+        """A change below this is not made, however small the value."""
+        self._widest = len(self.values)
         chain = len(c.reward) == len(self.values)
         # With choices and no discount, nothing is overshot: a value that is too high would hardly ever come down.
         self._leaping = chain or detour.discount < 1
         nodes = len(self.values)
-        self.patience = int(len(c.to) * (25 if nodes <= FEW else (1 if chain else 4) * (125 + 0.6 * nodes**0.5)))
+        passes = (125 if chain else 500) + (0.1 if chain else 2.4) * nodes**0.5
+        if detour.discount == 1 and (chain or detour.free):  # these settle soon or hardly ever
+            passes = 40 if chain else 150
+        self.patience = int(len(c.to) * (25 if nodes <= FEW else passes))
         """The entries that sweeps may read before linear solves are likely to be quicker."""
+
+    @property
+    def has_floor(self) -> bool:
+        return self.floor > _SMALLEST
 
     def start_from(self, values: np.ndarray) -> None:
         """Go on from these values without boosts or leaps, so that values below the solution stay below it."""
@@ -75,14 +94,27 @@ class Sweeps:
             self._advance(_CHUNK, check)
             if self._leaping and self._budget > 0 and self._low < self._front:
                 self._watch_and_leap(check)
+            self._mind_tiny_values(budget - self._budget)
         return self._low == len(self.values)
+
+    def _mind_tiny_values(self, work: int) -> None:
+        """Where free moves are discounted, values fade with distance, and their digits can take most of the work."""
+        c, costly = self._choices, self._detour.free and self._detour.discount < 1 and not self.has_floor
+        if not costly or work < _COSTLY * int(c.start[c.first[self._front]]) or self._front == len(self.values):
+            return
+        floor = self._precision * float(np.abs(self.values[: self._front]).max())
+        if abs(self.values[self._front - 1]) > 1e5 * floor:
+            return
+        if self._rough:
+            self.floor += floor
+        else:  # a slow spot keeps the whole window ahead of it out of date
+            self._widest = _WIDEST * int(len(self.values) ** 0.5)
 
     def _advance(self, least: int, check: Check) -> None:
         check()
         tables = self._choices, self._back, self.values, self._stale, self._boost
-        self._low, self._front, self._coupling, work = _sweep(
-            *tables, self._low, self._front, self._coupling, self._precision, self._detour, least, self._budget
-        )
+        limits = self._precision, self.floor, self._widest, self._detour, least, self._budget
+        self._low, self._front, self._coupling, work = _sweep(*tables, self._low, self._front, self._coupling, *limits)
         self._budget -= work
 
     def _watch_and_leap(self, check: Check) -> None:
@@ -107,6 +139,8 @@ def _sweep(
     front: int,
     coupling: float,
     precision: float,
+    floor: float,
+    widest: int,
     detour: Detour,
     least: int,
     budget: int,
@@ -121,7 +155,7 @@ def _sweep(
                 if stale[i]:
                     value, stale[i] = backup(c, i, V), False
                     work += c.start[c.first[i + 1]] - c.start[c.first[i]]
-                    if abs(value - V[i]) > precision * abs(value) + _SMALLEST:
+                    if abs(value - V[i]) > precision * abs(value) + floor:
                         low = min(low, _mark(back, stale, i))
                         # A boost spares the last digits and wears off, fast where the value swings, so as not to
                         # diverge. Its sign is that of the last change.
@@ -134,7 +168,7 @@ def _sweep(
 
         # A layer ends at the first node that leads only into the layer itself. A wide window takes longer strides.
         layer, stride = front, width // 64
-        while front < len(V):
+        while front < len(V) and (front - low < widest or work >= budget):
             new = np.uint32(front)
             guess, two_way, earliest = _first_guess(c, V, new, detour)
             for entry in range(c.start[c.first[new]], c.start[c.first[new + 1]]):

@@ -7,7 +7,7 @@ from gridlab.exact.endless import fates, likeliest
 from gridlab.exact.expectations import by_state, evenly, expected, having, highest
 from gridlab.exact.gains import closer
 from gridlab.exact.graph import FAR, distances, moves, reverse
-from gridlab.exact.loops import dead_ends, staying
+from gridlab.exact.loops import Check, carry_on, dead_ends, staying
 from gridlab.mdp.bellman import look_ahead
 from gridlab.mdp.dynamics import ENDED
 from gridlab.mdp.model import MDP
@@ -36,7 +36,7 @@ def best_actions(q: np.ndarray, limit: float = np.inf, share: float = TIE) -> np
     return _tied(q, highest(q), 0.0, limit, share)
 
 
-def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def greedy(mdp: MDP, q: np.ndarray, check: Check = carry_on) -> tuple[np.ndarray, np.ndarray]:
     """The best actions [state, action] of any table of action values, and a policy's chances among them.
 
     The chances are even, except where a pick among best actions could stall for ever while another gets somewhere.
@@ -44,9 +44,11 @@ def greedy(mdp: MDP, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     live, (best, top, reward) = mdp.live[:, None], _best(mdp, q)
     kept = best & live
     if mdp.gamma == 1:
-        kept = _earning(mdp, top, reward, kept)
+        check()
+        kept = _earning(mdp, top, reward, kept, check)
     if np.count_nonzero(kept) > np.count_nonzero(live):
-        kept = _moving_on(mdp, kept)
+        check()
+        kept = _moving_on(mdp, kept, check)
     return best, evenly(kept | ~live)
 
 
@@ -87,11 +89,11 @@ def _narrowed(kept: np.ndarray, preferred: np.ndarray) -> np.ndarray:
     return kept & (preferred | ~by_state(having(kept & preferred)))
 
 
-def _earning(mdp: MDP, top: np.ndarray, reward: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def _earning(mdp: MDP, top: np.ndarray, reward: np.ndarray, kept: np.ndarray, check: Check) -> np.ndarray:
     """At γ = 1 a tie can hide a difference: infinities all look alike, and a swinging loop looks like a free one."""
     d = mdp.dynamics
     if np.isinf(top).any():
-        kept = _narrowed(kept, np.isinf(top) & fates(mdp).escape)
+        kept = _narrowed(kept, np.isinf(top) & fates(mdp, check=check).escape)
     idle = kept & (reward == 0) & (np.abs(top) <= TIE * np.abs(reward[kept]).max(initial=0))
     if idle.any():
         endless = distances(reverse(moves(d, kept)), d.status == ENDED) == FAR
@@ -99,12 +101,13 @@ def _earning(mdp: MDP, top: np.ndarray, reward: np.ndarray, kept: np.ndarray) ->
     return kept
 
 
-def _moving_on(mdp: MDP, kept: np.ndarray) -> np.ndarray:
+def _moving_on(mdp: MDP, kept: np.ndarray, check: Check) -> np.ndarray:
     """Where the kept actions could go round for ever, only those likeliest to near the end, or else a last loop."""
     d = mdp.dynamics
     stalling = having(staying(d, kept))
     if not stalling.any():
         return kept
+    check()
     graph = moves(d, kept)
     back = reverse(graph)
     distance = distances(back, d.status == ENDED)

@@ -94,8 +94,8 @@ def of_tables(task: Task, values: Any, q: Any, policy: Any, judged: bool = False
 
 
 def of_solution(task: Task, solution: exact.Solution, actions: bool = True) -> Snapshot:
-    q, best, policy = (solution.q, solution.best, solution.policy) if actions else (None, None, None)
-    values, found = solution.values, solution.evaluated is None
+    policy, q, best = (solution.find_policy(task.check), solution.q, solution.best) if actions else (None, None, None)
+    values, found = solution.refined, solution.evaluated is None
     return Snapshot(task.problem, task.mdp, values, found=found, values=values, q=q, best=best, policy=policy)
 
 
