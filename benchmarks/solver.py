@@ -1,4 +1,4 @@
-"""The exact solver beside Storm and QuantEcon: `python -m benchmarks.solver [--large]`.
+"""The exact solver beside Storm and QuantEcon: `python -m benchmarks.solver [--large | --hard SIZE]`.
 
 It needs `pip install stormpy quantecon`. Times are CPU seconds, the least of a few runs, with model building included.
 Each peer runs at the loosest precision at which it agrees with GridLab; if none does, the benchmark fails.
@@ -21,7 +21,7 @@ import numpy as np
 
 import gridlab
 from benchmarks.solver_peers import quantecon, storm
-from benchmarks.worlds import FAMILIES, maze, rubble, with_goal
+from benchmarks.worlds import FAMILIES, WALKS, maze, rubble, with_goal
 from gridlab.mdp.model import MDP
 from gridlab.problems.grid.rules import compile_world
 from gridlab.problems.grid.world import World
@@ -33,14 +33,8 @@ _PEERS = {"Storm": (storm, 4), "QuantEcon": (quantecon, 6)}
 
 _DISAGREES = "disagrees"
 
-_MEMORY = """
-import resource
-from benchmarks.worlds import rubble, with_goal
-import gridlab
-result = gridlab.solve(with_goal(rubble(1000)))
-result.values, result.q, result.policy
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
+_ALONE = "from benchmarks.solver import alone; alone({!r}, {})"
+_HARD = ("plain", *(name for name in FAMILIES if name.startswith("lake")), *(name for name in WALKS if "γ 1" in name))
 
 
 def _timed(work: Callable[[], T]) -> tuple[float, list[T]]:
@@ -134,24 +128,46 @@ def _cases(large: bool) -> Iterator[tuple[str, World | MDP, bool]]:
     size = 316 if large else 100
     for name, family in FAMILIES.items():
         yield f"{size}², {name}", family(size), False
-    yield f"{size}², uniform policy", with_goal(rubble(size)), True
-    yield f"{size}², uniform policy, free steps", FAMILIES["free steps"](size), True
+    for name, family in WALKS.items():
+        yield f"{size}², {name}", family(size), True
 
 
-def _peak_memory() -> None:
-    """In a process of its own, which the peers have not swollen."""
-    if sys.platform == "linux":
-        kilobytes = subprocess.check_output([sys.executable, "-c", _MEMORY], cwd=Path(__file__).parents[1])
-        print(f"Peak memory at 1000², with values, action values and policy: {int(kilobytes) / 1e6:.2f} GB\n")
+def alone(name: str, size: int) -> None:
+    """Print the seconds to the values and to the policy, and the peak of memory in GB, in a process of its own."""
+    import resource
+
+    family = ({"plain": lambda size: with_goal(rubble(size))} | FAMILIES | WALKS)[name]
+    for world in (family(120), family(size)):  # the first loads the machine code
+        began = time.process_time()
+        result = gridlab.evaluate(world) if name in WALKS else gridlab.solve(world)
+        values = time.process_time() - began
+        assert result.policy.size
+    unit = 1e9 if sys.platform == "darwin" else 1e9 / 1024
+    print(values, time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit)
+
+
+def _hard_worlds(size: int, only: str) -> None:
+    print(f"| {size}² | Values, s | × plain | With the policy, s | × plain | Peak GB |\n|---|--:|--:|--:|--:|--:|")
+    plain: list[float] = []
+    for name in (name for name in _HARD if only in name or name == "plain"):
+        printed = subprocess.check_output([sys.executable, "-c", _ALONE.format(name, size)], cwd=Path(__file__).parents[1])
+        *times, memory = map(float, printed.split())
+        plain = plain or times
+        cells = [f"{seconds:.2f} | {seconds / unit:.1f}" for seconds, unit in zip(times, plain, strict=True)]
+        print("|", " | ".join([name, *cells, f"{memory:.2f}"]), "|", flush=True)
+    print()
 
 
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="add 1000×1000 and peak memory; run families at 316×316")
+    parser.add_argument("--large", action="store_true", help="add 1000×1000 and the hard worlds; run families at 316×316")
     parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
+    parser.add_argument("--hard", type=int, metavar="SIZE", help="run only the hard worlds, beside a plain grid")
     options = parser.parse_args(arguments)
-    if options.large and not options.only:
-        _peak_memory()
+    if options.hard:
+        return _hard_worlds(options.hard, options.only)
+    if options.large and not options.only and sys.platform != "win32":
+        _hard_worlds(700, "")
     print("| Exact values | GridLab ms | Storm | its solve alone | QuantEcon |\n|---|--:|--:|--:|--:|")
     # Past these sizes QuantEcon takes most of the run, and Storm is far ahead of it.
     quantecon_states = 316**2 if options.large else 100**2

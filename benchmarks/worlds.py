@@ -70,5 +70,15 @@ FAMILIES: dict[str, Callable[[int], World]] = {
     "scattered rewards": lambda size: scattered(with_goal(rubble(size)), 0.01, Tile(reward=1), seed=1),
     "the same, no slip": lambda size: scattered(with_goal(rubble(size, slip=0)), 0.01, Tile(reward=1), seed=1),
     "lake, γ 0.99": lambda size: lake(size, gamma=0.99),
+    "lake, 20% holes, γ 0.99": lambda size: lake(size, 0.2, gamma=0.99),
     "lake, γ 1": lake,
+    "lake, 10% holes, γ 1": lambda size: lake(size, 0.1),
 }
+
+WALKS: dict[str, Callable[[int], World]] = {
+    "uniform policy": lambda size: with_goal(rubble(size)),
+    "uniform policy, free steps": FAMILIES["free steps"],
+    "uniform policy, γ 1": FAMILIES["γ 1"],
+    "uniform policy, γ 1, lake": lake,
+}
+"""Worlds on which a random walk is evaluated."""

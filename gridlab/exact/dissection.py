@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.exact.choices import signed
 from gridlab.exact.graph import Graph, reverse
 from gridlab.exact.loops import Check
 from gridlab.jit import inline, kernel
 
-_LEAF = 12
+_LEAF = 8
 """A region of up to this many nodes is not cut again."""
+_MOST_PASSES = 60
+"""A map takes about log₂ of its size. Many more passes over the nodes mean that the cuts are lopsided."""
 _UNCUT = -1
 
 
@@ -38,7 +41,7 @@ class _Scratch(NamedTuple):
 
 
 def dissect(links: Graph, widest: float, check: Check) -> Fronts | None:
-    """The fronts of a graph without its node 0, or None if one would have more than `widest` nodes."""
+    """The fronts of a graph without its node 0, or None if it does not divide into fronts of `widest` nodes."""
     size = len(links.first) - 1
     graph = Graph(np.zeros(size + 1, np.uint32), np.empty(2 * len(links.to) + 1, np.uint32))
     _both_ways(links, reverse(links), graph, np.zeros(size, np.uint32))
@@ -53,14 +56,17 @@ def dissect(links: Graph, widest: float, check: Check) -> Fronts | None:
     queue[:size] = np.arange(size)
     s = _Scratch(order, np.empty((size, 3), np.int32), queue, layers, *np.zeros((2, size), np.int32))
     count, waiting = 1, -1
-    while waiting:
+    for _ in range(_MOST_PASSES):
         check()
         if len(f.members) < f.first[count] + size:
             f = f._replace(members=np.concatenate([f.members, np.empty(len(f.members) + 4 * size, np.uint32)]))
         before, (count, waiting) = count, _dissect(graph, f, s, count, waiting)
         if np.diff(f.first[before - 1 : count + 1]).max() > widest:
-            return None
-    return Fronts(f.owner, f.members[: f.first[count]].copy(), f.first[: count + 1], f.pivots[:count], f.parent[:count])
+            break
+        if not waiting:
+            members = f.members[: f.first[count]].copy()
+            return Fronts(f.owner, members, f.first[: count + 1], f.pivots[:count], f.parent[:count])
+    return None
 
 
 @kernel
@@ -87,7 +93,7 @@ def _dissect(graph: Graph, f: Fronts, s: _Scratch, t: int, waiting: int) -> tupl
         waiting -= 1
         low, high, f.parent[t] = s.regions[waiting, 0], s.regions[waiting, 1], s.regions[waiting, 2]
         layers, border = _search(graph, f, s, s.order[high - 1], t)
-        count = np.int64(high - low)
+        count = signed(high - low)
         layer = _thinnest(s.layers, layers) if count > _LEAF else 0
         end = f.first[t]
         for place in range(s.layers[layer], s.layers[layer + 1] if layer else np.uint32(count)):
@@ -99,7 +105,7 @@ def _dissect(graph: Graph, f: Fronts, s: _Scratch, t: int, waiting: int) -> tupl
         for place in range(border):
             f.members[end + place] = s.queue[size - place]
         if layer:
-            waiting = _split(graph, f, s, waiting, count, np.int64(low), t)  # type: ignore[arg-type]
+            waiting = _split(graph, f, s, waiting, count, signed(low), t)
         work += count
         t += 1
     return t, waiting

@@ -58,8 +58,10 @@ def eliminate(chain: Choices, f: Fronts, check: Check) -> Evaluation:
     while t >= 0:
         check()
         t, done = _eliminate(chain, f, tables, t, done)
+    rows = tables.rows
+    del tables, room, link, source  # this is where memory peaks
     found = np.zeros((size, _SIDES - 1))
-    _substitute(f, tables, found)
+    _substitute(f, rows, rows_at, found)
     # Each pivot rounds the rows of its front, and each such row moves a value by as small a share.
     return Evaluation(found[:, 0].copy(), found[:, 1].copy(), 4 * ROUNDING * float(rows_at[-1] * found[:, 2].max()))
 
@@ -96,7 +98,7 @@ def _eliminate(chain: Choices, f: Fronts, x: _Tables, t: int, done: int) -> tupl
                     leaving += x.fronts[j]
                 for j in range(np.uint64(i + 1), np.uint64(width)):
                     x.rows[np.uint64(kept) + j] = x.fronts[np.uint64(row) + j] / leaving
-        work += (last - done + 8) * members * width
+        work += (last - done + 8) * members * width + f.first[f.parent[t] + 1] - f.first[f.parent[t]]
         done = last
         if done == pivots:
             _hand_up(f, x, t)
@@ -178,14 +180,14 @@ def _hand_up(f: Fronts, x: _Tables, t: int) -> None:
 
 
 @kernel
-def _substitute(f: Fronts, x: _Tables, found: np.ndarray) -> None:
+def _substitute(f: Fronts, rows: np.ndarray, rows_at: np.ndarray, found: np.ndarray) -> None:
     for t in range(len(f.pivots)):
         members, first = f.first[t + 1] - f.first[t], np.uint64(f.first[t])
         for pivot in range(f.pivots[t] - 1, -1, -1):
-            row = _row(x.rows_at[t], pivot, members + _SIDES)
-            value, moves, size = x.rows[row + members + 1], x.rows[row + members + 2], x.rows[row + members + 3]
+            row = _row(rows_at[t], pivot, members + _SIDES)
+            value, moves, size = rows[row + members + 1], rows[row + members + 2], rows[row + members + 3]
             for j in range(np.uint64(pivot + 1), np.uint64(members)):
-                chance, to = x.rows[np.uint64(row) + j], f.members[first + j]
+                chance, to = rows[np.uint64(row) + j], f.members[first + j]
                 value += chance * found[to, 0]
                 moves += chance * found[to, 1]
                 size += chance * found[to, 2]

@@ -105,7 +105,8 @@ def _optimise(problem: Problem, detour: Detour, precise: bool, rough: bool, chec
     values = sweeps.values
     if not settled:
         return policy_iteration(problem, linear, greedy_policy(problem, values, check), check)
-    if sweeps.has_floor:
+    kind = Rough if sweeps.has_floor else Bounded
+    if kind is Rough:
         values[np.abs(values) < sweeps.floor / 100] = 0
 
     # Three ways to limit the number of moves, the cheapest first.
@@ -117,8 +118,11 @@ def _optimise(problem: Problem, detour: Detour, precise: bool, rough: bool, chec
         picked = greedy_policy(problem, values, check)
         chain = only(c, picked)
         counter = Sweeps(counting(chain), problem.back, 1e-7)
-        lengths = counter.values if counter.run(counter.patience, check) else linear.solve(chain).lengths
+        # Counting the moves is no easier than finding the values was.
+        hopeful = precise or sweeps.work / len(c.to) < counter.patience / len(chain.to)
+        counted = hopeful and counter.run(counter.patience, check)
+        lengths = counter.values if counted else linear.solve(chain).lengths
         bound = bound_by_policy(c, picked, values, lengths)
         if not bound <= allowed:
             return policy_iteration(problem, linear, picked, check)
-    return (Rough if sweeps.has_floor else Bounded)(values, bound)
+    return kind(values, bound)

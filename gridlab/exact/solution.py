@@ -32,7 +32,7 @@ class Solution:
     evaluated: np.ndarray | None = field(default=None, repr=False)
     """The policy whose values these are, or None for the optimum."""
     rough: bool = False
-    """Whether tiny values are only within the bound, and lack digits of their own. The actions never depend on those."""
+    """Whether tiny values are only within the bound, and lack digits of their own. The actions use `refined`."""
 
     @cached_property
     def refined(self) -> np.ndarray:

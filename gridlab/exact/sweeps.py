@@ -47,6 +47,8 @@ class Detour(NamedTuple):
 
 FEW = 100
 """Up to this many nodes, sweeps are likely to be interpreted, and a linear solve costs less than one of them."""
+_MANY = 5000
+"""Above this many nodes, an elimination is sure to run as machine code."""
 _NO_DETOUR = Detour(0.0, 1.0)
 
 
@@ -64,6 +66,8 @@ class Sweeps:
         self._boost = np.zeros(len(self.values))
         self._low = self._front = 1
         self._coupling, self._budget = 0.0, 0
+        self.work = 0
+        """The entries read so far."""
         self.floor = _SMALLEST
         """A change below this is not made, however small the value."""
         self._widest = len(self.values)
@@ -72,7 +76,7 @@ class Sweeps:
         self._leaping = chain or detour.discount < 1
         nodes = len(self.values)
         passes = (125 if chain else 500) + (0.1 if chain else 2.4) * nodes**0.5
-        if detour.discount == 1 and (chain or detour.free):  # these settle soon or hardly ever
+        if nodes > _MANY and detour.discount == 1 and (chain or detour.free):  # these settle soon or hardly ever
             passes = 40 if chain else 150
         self.patience = int(len(c.to) * (25 if nodes <= FEW else passes))
         """The entries that sweeps may read before linear solves are likely to be quicker."""
@@ -94,13 +98,13 @@ class Sweeps:
             self._advance(_CHUNK, check)
             if self._leaping and self._budget > 0 and self._low < self._front:
                 self._watch_and_leap(check)
-            self._mind_tiny_values(budget - self._budget)
+            self._mind_tiny_values()
         return self._low == len(self.values)
 
-    def _mind_tiny_values(self, work: int) -> None:
+    def _mind_tiny_values(self) -> None:
         """Where free moves are discounted, values fade with distance, and their digits can take most of the work."""
         c, costly = self._choices, self._detour.free and self._detour.discount < 1 and not self.has_floor
-        if not costly or work < _COSTLY * int(c.start[c.first[self._front]]) or self._front == len(self.values):
+        if not costly or self.work < _COSTLY * int(c.start[c.first[self._front]]) or self._front == len(self.values):
             return
         floor = self._precision * float(np.abs(self.values[: self._front]).max())
         if abs(self.values[self._front - 1]) > 1e5 * floor:
@@ -113,9 +117,12 @@ class Sweeps:
     def _advance(self, least: int, check: Check) -> None:
         check()
         tables = self._choices, self._back, self.values, self._stale, self._boost
-        limits = self._precision, self.floor, self._widest, self._detour, least, self._budget
-        self._low, self._front, self._coupling, work = _sweep(*tables, self._low, self._front, self._coupling, *limits)
+        window, limits = (self._low, self._front, self._coupling), (self._precision, self.floor, self._widest)
+        self._low, self._front, self._coupling, work = _sweep(
+            *tables, *window, *limits, self._detour, least, self._budget
+        )
         self._budget -= work
+        self.work += work
 
     def _watch_and_leap(self, check: Check) -> None:
         low, front = self._low, self._front
