@@ -150,7 +150,9 @@ def _hard_worlds(size: int, only: str) -> None:
     print(f"| {size}² | Values, s | × plain | With the policy, s | × plain | Peak GB |\n|---|--:|--:|--:|--:|--:|")
     plain: list[float] = []
     for name in (name for name in _HARD if only in name or name == "plain"):
-        printed = subprocess.check_output([sys.executable, "-c", _ALONE.format(name, size)], cwd=Path(__file__).parents[1])
+        printed = subprocess.check_output(
+            [sys.executable, "-c", _ALONE.format(name, size)], cwd=Path(__file__).parents[1]
+        )
         *times, memory = map(float, printed.split())
         plain = plain or times
         cells = [f"{seconds:.2f} | {seconds / unit:.1f}" for seconds, unit in zip(times, plain, strict=True)]
@@ -160,7 +162,9 @@ def _hard_worlds(size: int, only: str) -> None:
 
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="add 1000×1000 and the hard worlds; run families at 316×316")
+    parser.add_argument(
+        "--large", action="store_true", help="add 1000×1000 and the hard worlds; run families at 316×316"
+    )
     parser.add_argument("--only", default="", help="run only the rows whose name holds this text")
     parser.add_argument("--hard", type=int, metavar="SIZE", help="run only the hard worlds, beside a plain grid")
     options = parser.parse_args(arguments)
