@@ -16,12 +16,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import gridlab
-from benchmarks.worlds import rubble, with_goal
+from benchmarks.worlds import lake, rubble, with_goal
 from gridlab.algorithms import find
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
+from gridlab.gui.engine.lab import Lab
 from gridlab.gui.window import Window
 from gridlab.runs.run import Run
+from gridlab.worlds.generators import thin_maze
 
 LEFT = Qt.MouseButton.LeftButton
 _UP = """
@@ -74,10 +76,21 @@ class Meter(QObject):
         now = time.perf_counter()
         self.stall, self._turned = max(self.stall, now - self._turned), now
 
+    def _begin(self) -> float:
+        self.paintings, self.stall, self._turned = 0, 0.0, time.perf_counter()
+        return self._turned
+
+    @contextmanager
+    def cell(self, frames: bool = False) -> Iterator[None]:
+        began = self._begin()
+        yield
+        seconds = time.perf_counter() - began
+        figure = f"{self.paintings / seconds:.0f} a second" if frames else f"{seconds:.2f} s"
+        print(f" {figure}, {self.stall * 1000:.0f} ms |", end="", flush=True)
+
     @contextmanager
     def row(self, name: str) -> Iterator[None]:
-        began = self._turned = time.perf_counter()
-        self.paintings, self.stall = 0, 0.0
+        began = self._begin()
         yield
         seconds = time.perf_counter() - began
         print(f"| {name} | {seconds:.2f} s | {self.paintings / seconds:.0f} | {self.stall * 1000:.0f} ms |", flush=True)
@@ -93,6 +106,11 @@ def each_frame(count: int, do: Callable[[int], object]) -> None:
 
 def settle(window: Window) -> None:
     spin(600, lambda: window.controller.idle)
+
+
+def rest(window: Window) -> None:
+    """The truth may still be on its way."""
+    spin(600, lambda: window.controller.at_rest)
 
 
 def gestures(window: Window, side: int) -> None:
@@ -135,9 +153,63 @@ def gestures(window: Window, side: int) -> None:
     window.editor.take_tool("pencil")
 
 
+def choose(window: Window, algorithm: str, **settings: object) -> None:
+    window.workspace.choose([window.workspace.choice._replace(algorithm=find(algorithm), settings=settings)])
+
+
+def keys_and_doors(side: int) -> gridlab.World:
+    world = scattered(side)
+    for place, name in enumerate(("red", "green", "blue"), 1):
+        world = world.paint((place * side // 5, side // 3), gridlab.Tile(key=name))
+        world = world.paint((place * side // 5, side // 2), gridlab.Tile(door=name))
+    return world.paint((side - 1, side - 1), gridlab.Tile(start=True))
+
+
+def larger_features(window: Window) -> None:
+    """Each cell has the frames a second, or the time taken, and then the longest stall."""
+    grid, meter, transport = window.stage.grid, Meter(window), window.stage.transport
+    learning = {"steps": 10**10, "max_episode_steps": 10_000}
+    cases: dict[str, tuple[gridlab.World, str, dict[str, object]]] = {
+        "1000² thin maze, Q-learning": (thin_maze(1000, 1000, 0), "q-learning", {**learning}),
+        "300² with three keys, value iteration": (keys_and_doors(300), "value-iteration", {"theta": 1e-300}),
+        "316², Q-learning with tiles": (scattered(316), "q-learning", {**learning, "features": "tiles"}),
+        "1000² slippery lake, Q-learning": (lake(1000, 0.2, gamma=0.99), "q-learning", {**learning}),
+    }
+    print("\n| World | Open | Play | Pause | Zoom | Select a cell | Practice |\n|---|---|---|---|---|---|---|")
+    for name, (world, algorithm, settings) in cases.items():
+        print(f"| {name} |", end="")
+        with meter.cell():
+            window.document.open(world)
+            choose(window, algorithm, **settings)
+            rest(window)
+        if "lake" not in name:  # there all goes on during the solve
+            settle(window)
+        with meter.cell(frames=True):
+            transport.end.trigger()
+            spin(3)
+        with meter.cell():
+            transport.play.trigger()
+            rest(window)
+        with meter.cell(frames=True):
+            each_frame(120, lambda k: grid.zoom(1.1 if k < 60 else 1 / 1.1, QPointF(400, 200)))
+        grid.fit()
+        window.controller.send(Lab.reset)
+        transport.step.trigger()
+        rest(window)
+        with meter.cell():
+            window.stage.select(int(np.flatnonzero(world.cells.ravel() == 0)[1]))
+            rest(window)
+        window.editor.select(None)
+        with meter.cell():
+            window.practice.set_on(True)
+            rest(window)
+        window.practice.set_on(False)
+        print(flush=True)
+
+
 def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: int) -> None:
     window.document.open(world)
-    window.workspace.choose([window.workspace.choice._replace(algorithm=find(algorithm), settings=settings)])
+    choose(window, algorithm, **settings)
     settle(window)
     run = Run(Task(world), algorithm, settings, rewindable=False)  # as `gridlab.run` does, less the exact solve
     run.advance(Moment(step=1))
@@ -197,6 +269,7 @@ def main() -> None:
         window.stage.transport.end.trigger()
         settle(window)
         gestures(window, 1000)
+        larger_features(window)
         print("\n| Work | Result |\n|---|---|")
         exact_while_painting(window)
         flat_out(window, scattered(1000), "value-iteration", sweeps=150)

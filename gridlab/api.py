@@ -1,6 +1,5 @@
 """The functions that scripts call. `gridlab` hands them out by name."""
 
-import copy
 import os
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +22,7 @@ from gridlab.own.names import names_code
 from gridlab.problems.grid.world import World
 from gridlab.result import ExactResult, RunResult
 from gridlab.runs import snapshot
+from gridlab.runs.eager import EagerRun
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 from gridlab.setting import Setting
@@ -107,9 +107,11 @@ def choose(algorithm: Choosable) -> Algorithm:
 def _begin(
     world: Source, algorithm: Choosable, settings: dict[str, Any], rewindable: bool, further: bool = False
 ) -> Run:
-    begun = Run(Task(load(world)), choose(algorithm), settings, rewindable, further)
-    if begun.process.fault and not begun.algorithm.learns and begun.settings[SWEEPS] is None:
-        raise Error(begun.process.fault)
+    begun = EagerRun(Task(load(world)), choose(algorithm), settings, rewindable, further)
+    if not begun.algorithm.learns and begun.settings[SWEEPS] is None:
+        begun.join()  # where there are no true values, it might never come to rest
+        if begun.process.fault:
+            raise Error(begun.process.fault)
     return begun
 
 
@@ -165,6 +167,7 @@ class Stepper(Pictured):
 
     @property
     def snapshot(self) -> Snapshot:
+        self._run.join()
         return snapshot.of_run(self._run)
 
     def __repr__(self) -> str:
@@ -174,11 +177,7 @@ class Stepper(Pictured):
 
     def result(self) -> RunResult:
         """The tables as they are now. Later steps do not change it."""
-        frozen = copy.copy(self._run)
-        frozen.process = copy.copy(frozen.process)
-        frozen.process.restore(frozen.process.memory)
-        frozen.history, frozen.curves = copy.copy(frozen.history), copy.deepcopy(frozen.curves)
-        frozen.history.events = list(frozen.history.events)
-        result = RunResult(frozen)
+        self._run.join()
+        result = RunResult(self._run.frozen())
         result.snapshot = self.snapshot
         return result

@@ -10,6 +10,7 @@ import numpy as np
 from gridlab import disk
 from gridlab.charts import Chart
 from gridlab.engine.actor.learner import ActorLearner
+from gridlab.engine.estimates import Estimates
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.process import RUNNING_SUMS
 from gridlab.engine.task import Policy, Task
@@ -68,11 +69,15 @@ class Result(Pictured):
 
     @cached_property
     def q(self) -> np.ndarray:
-        return self._laid_out(self.snapshot.q, np.nan)
+        return self._laid_out(self._estimates.q, np.nan)
 
     @cached_property
     def policy(self) -> np.ndarray:
-        return self._laid_out(self.snapshot.policy, 0)
+        return self._laid_out(self._estimates.policy, 0)
+
+    @property
+    def _estimates(self) -> Estimates:
+        return self.snapshot
 
     def _laid_out(self, table: np.ndarray | None, lacking: float) -> np.ndarray:
         return self.mdp.laid_out(
@@ -220,15 +225,20 @@ class _Curves(dict[str, np.ndarray]):
         return dict, (self.whole if "measured" in vars(self) or self._run.further else {**self},)
 
 
+def _judged(run: Run) -> Run:
+    run.join()
+    return run
+
+
 class RunResult(Result):
     """Entry k of a curve is after sweep or episode `curve_index[k]`, which is k unless there were over a million."""
 
     def __init__(self, run: Run) -> None:
-        """`run` must not move on while this is in use."""
-        super().__init__(run.task.problem, run.task.mdp, run.process.values, lambda: snapshot.of_run(run))
-        self._run = run
+        """`run` must not move on while this is in use. If it is blind, only what needs the truth waits for that."""
+        super().__init__(run.task.problem, run.task.mdp, run.process.values, lambda: snapshot.of_run(_judged(run)))
+        self._made_by = run
         self.algorithm, self.settings = run.algorithm.name, dict(run.settings)
-        now, done = run.now, dict(zip(run.units, run.now, strict=False))
+        done = dict(zip(run.units, run.now, strict=False))
         self.sweeps, self.backups, self.episodes, self.steps = (
             done.get(unit, 0) for unit in ("sweep", "backup", "episode", "move")
         )
@@ -240,9 +250,36 @@ class RunResult(Result):
         """Of an actor with features: θ, as [feature, action]. `weights` are then its critic's."""
         self.all_preferences = actor.preferences() if actor else None
         self.stopped = run.stopped
-        self.error = run.process.error()[0]
-        self.curve_index, curves = run.curves.table(now.iteration)
-        self.curves = _Curves({name: curves[name] for name in run.algorithm.curves[1:]}, run)
+        if not run.blind:
+            vars(self).update(self._measures())
+
+    @property
+    def _run(self) -> Run:
+        return _judged(self._made_by)
+
+    @cached_property
+    def _estimates(self) -> Estimates:
+        run = getattr(self, "_made_by", None)
+        return run.process.estimates() if run and run.blind else self.snapshot
+
+    def _measures(self) -> dict[str, Any]:
+        return {"error": self.error, "curve_index": self.curve_index, "curves": self.curves}
+
+    @cached_property
+    def error(self) -> float:
+        return self._run.process.error()[0]
+
+    @cached_property
+    def curve_index(self) -> np.ndarray:
+        return self._table[0]
+
+    @cached_property
+    def curves(self) -> _Curves:
+        return _Curves({name: self._table[1][name] for name in self._run.algorithm.curves[1:]}, self._run)
+
+    @cached_property
+    def _table(self) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        return self._run.curves.table(self._run.now.iteration)
 
     @cached_property
     def summary(self) -> str:
@@ -262,7 +299,7 @@ class RunResult(Result):
     @cached_property
     def features(self) -> np.ndarray:
         """Shaped like `values` with one more axis, so that `features @ weights` gives the estimates."""
-        actor = getattr(getattr(self, "_run", None), "process", None)
+        actor = getattr(getattr(self, "_made_by", None), "process", None)
         x = actor.x if isinstance(actor, ActorLearner) and not actor.tabular else self._linear.basis.x
         check_features(x.total, x.total * self.mdp.states)
         return self.mdp.laid_out(x.matrix().toarray(), self.shown_layer)
@@ -313,7 +350,7 @@ class RunResult(Result):
         return Track.of(self._run)
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"track": self.track}
+        return super().__getstate__() | self._measures() | {"track": self.track}
 
     def _tables(self, dialect: tables.Dialect) -> dict[str, Callable[[], Iterator[str]]]:
         known = super()._tables(dialect) | {
@@ -321,7 +358,7 @@ class RunResult(Result):
                 self.track.units[1], self.curve_index, getattr(self.curves, "whole", self.curves), dialect
             )
         }
-        if hasattr(self, "_run"):
+        if hasattr(self, "_made_by"):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)
             known["curves_by_move"] = lambda: retrace.rows_by_move(self._run, dialect)
         known["weights"] = lambda: tables.weight_rows(self.mdp, self._linear.weights, self._linear.basis.name, dialect)

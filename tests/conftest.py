@@ -6,3 +6,5 @@ from gridlab import jit
 
 # Interpreting beside the compiler would only slow both. The commands that tests start are left to their defaults.
 jit.Pace.forced = jit.Pace.forced or "compiled"
+
+pytest_plugins = ["tests.runs.held"]

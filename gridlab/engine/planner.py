@@ -111,7 +111,7 @@ class Planner(Process):
         return self.settings[SWEEPS] is None
 
     def same_past(self, other: Settings) -> bool:
-        return bool(np.isfinite(self.truth).all()) or (other[SWEEPS] is None) == (self.settings[SWEEPS] is None)
+        return bool(np.isfinite(self._limits()).all()) or (other[SWEEPS] is None) == (self.settings[SWEEPS] is None)
 
     def advance(self, goal: Moment) -> np.ndarray:
         clock, memory, mdp, sweep = self.clock, self.memory, self.mdp, self.now.iteration

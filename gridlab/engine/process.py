@@ -25,6 +25,9 @@ KINDS = ("planning", "prediction", "control")
 FURTHER = ("undiscounted_return", "total_reward", "regret", "optimal_actions")
 RUNNING_SUMS = ("total_reward", "regret")
 """The curves that sum over all moves so far."""
+JUDGED = ("rms_error", "regret", "optimal_actions")
+"""The curves that need the truth."""
+AWAITED = "The true values are being worked out."
 _NO_GAPS = np.empty((0, 0))
 Memory = dict[str, Any]
 """Arrays, and named tuples of arrays."""
@@ -178,7 +181,8 @@ class Process(ABC):
         if self.algorithm.predicts and isinstance(table := self.settings[POLICY], StateTable):
             task.policy(table)  # one that does not fit is refused, where a policy without values is only a fault
         try:
-            self.solution, self.fault = task.truth(self.settings[POLICY] if self.algorithm.predicts else None), ""
+            policy = self.settings[POLICY] if self.algorithm.predicts else None
+            self.solution, self.fault = None if task.blind else task.truth(policy), ""
         except Error as problem:
             self.solution, self.fault = None, str(problem)
         self.task, self.mdp = task, task.mdp

@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.settings import GAMMA, POLICY
+from gridlab.errors import Error
 from gridlab.formats.state_tables import PolicyTable
 from gridlab.mdp.dynamics import Starts
 from gridlab.mdp.model import Problem
@@ -22,6 +23,8 @@ class Task:
 
     behaviour: Policy = "behaviour"
     """What `policy("behaviour")` stands for: the problem's own, unless a run's setting gives another."""
+    blind = False
+    """Whether an algorithm is to work on it without being measured against the truth."""
 
     def __init__(self, problem: Problem, gamma: float | None = None, check: Callable[[], None] = lambda: None):
         self.problem, self.mdp, self.check = problem, problem.compile(), check
@@ -55,6 +58,16 @@ class Task:
         other.behaviour = behaviour
         return other
 
+    def blinded(self) -> "Task":
+        """The same task for a run that does not wait for the truth. What that works out is kept apart."""
+
+        def made() -> Task:
+            other = copy.copy(self)
+            other.blind, other._known, other._discounted = True, {}, None
+            return other
+
+        return self.once("blinded", made)
+
     def starts(self, which: str | None) -> Starts:
         """Where episodes begin: 'anywhere', or else where the problem says."""
         anywhere = which == "anywhere"
@@ -85,7 +98,23 @@ class Task:
 
     def truth(self, policy: Policy | None = None) -> exact.Solution:
         """The optimum, or the values of a policy."""
-        name = "optimal" if policy is None else POLICY.check(policy)
-        if name == "optimal":
-            return self.once(("truth", name), lambda: exact.solve(self.mdp, check=self.check))
-        return self.once(("truth", name), lambda: exact.evaluate(self.mdp, self.policy(name), check=self.check))
+        return self.solve("optimal" if policy is None else POLICY.check(policy), self.check)
+
+    def solve(self, name: Policy, check: Callable[[], None]) -> exact.Solution:
+        """The same with a `check` of its own, for another thread."""
+        mdp, best = self.mdp, name == "optimal"
+        found: exact.Solution | str = self.once(
+            ("truth", name),
+            lambda: exact.solve(mdp, check=check) if best else exact.evaluate(mdp, self.policy(name), check=check),
+        )
+        if isinstance(found, str):
+            raise Error(found)
+        return found
+
+    def lacks_truth(self, name: Policy, why: str) -> None:
+        """Keep the reason why a solve has failed, so that it is not tried again."""
+        self._known["truth", name] = why
+
+    def knows_truth(self, name: Policy) -> bool:
+        """Whether `truth` would answer, or refuse, at once."""
+        return ("truth", name) in self._known

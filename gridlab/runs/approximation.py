@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlab.engine.features.fits import Split
 from gridlab.engine.features.learner import LinearLearner
+from gridlab.engine.process import AWAITED
 from gridlab.errors import Error, counted
 from gridlab.mdp.features import Features
 from gridlab.runs.causes import size_of
@@ -44,7 +45,10 @@ class Approximation:
 
     @classmethod
     def of(cls, process: LinearLearner) -> "Approximation":
-        own, fits, split = (process.basis.x, process.weights, process.basis.name), process.fits_or_why, process.split()
+        own = process.basis.x, process.weights, process.basis.name
+        if process.task.blind:
+            return cls(*own, no_fit=AWAITED)
+        fits, split = process.fits_or_why, process.split()
         if isinstance(fits, str) or split is None:
             return cls(*own, no_fit=str(fits))
         dust = 1e-9 * size_of(fits.truth[fits.distribution > 0])

@@ -104,9 +104,14 @@ class ChangingRun(Run):
 
 
 def begin(
-    schedule: Schedule | None, task: Task, algorithm: Algorithm, settings: Mapping[str, Any], **keeping: bool
+    schedule: Schedule | None,
+    task: Task,
+    algorithm: Algorithm,
+    settings: Mapping[str, Any],
+    plain: type[Run] = Run,
+    **keeping: bool,
 ) -> Run:
-    """Another person's code starts afresh at every edit, so it stays in the first world."""
+    """Another person's code starts afresh at every edit, so it stays in the first world, in a `plain` run."""
     if schedule and algorithm.recorded:
         return ChangingRun(schedule, task, algorithm, settings, **keeping)
-    return Run(task, algorithm, settings, **keeping)
+    return plain(task, algorithm, settings, **keeping)

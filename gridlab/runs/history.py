@@ -44,6 +44,11 @@ class History:
         self._spacing = 0.02
         self._worked = 0.0
 
+    def __copy__(self) -> "History":
+        other = History()
+        vars(other).update(vars(self), events=list(self.events), _checkpoints=list(self._checkpoints))
+        return other
+
     def due(self, now: Moment, seconds: float) -> bool:
         """Count some working time, and say whether to keep a checkpoint now."""
         if self._checkpoints and now.step <= self._checkpoints[-1].moment.step:

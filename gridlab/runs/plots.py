@@ -170,13 +170,12 @@ def row_chart(shots: Sequence[Snapshot], labels: Sequence[str], space: Space, st
     states = states[:: len(states) // 2000 + 1]
     series, row, few = [], Row.of(space, states), len(states) <= 60
     for look, (shot, label) in enumerate(zip(shots, labels, strict=True)):
-        if shot.mdp is None or shot.values is None or shot.truth is None:
+        if shot.mdp is None or shot.values is None or (shot.truth is None and not shot.awaits_truth):
             continue
-        estimates, truth = (
-            np.where(shot.mdp.deciding[states], table[states], np.nan) for table in (shot.values, shot.truth)
-        )
+        estimates = np.where(shot.mdp.deciding[states], shot.values[states], np.nan)
         series.append(Series(label or "estimate", row.x, estimates, kind="points" if few else "line", look=look))
-        if look == len(shots) - 1:
+        if look == len(shots) - 1 and shot.truth is not None:
+            truth = np.where(shot.mdp.deciding[states], shot.truth[states], np.nan)
             series.append(Series("true", row.x, truth, kind="truth" if few else "line", look=7))
     return Chart("", row.label, "value", (*series, *_fits(shots, labels, row, states)), x_words=row.words)
 

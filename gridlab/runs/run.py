@@ -4,13 +4,15 @@ import copy
 import math
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
+
+import numpy as np
 
 from gridlab import jit
 from gridlab.algorithms import find
 from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
-from gridlab.engine.process import Algorithm, Moment, copied
+from gridlab.engine.process import JUDGED, Algorithm, Moment, copied
 from gridlab.engine.settings import GAMMA, LIMITS
 from gridlab.engine.tape import NEVER, blank_tape, erase, erase_updates
 from gridlab.engine.task import Task
@@ -36,6 +38,10 @@ class Run:
 
     changed_at: tuple[Moment, ...] = ()
     """When its world has changed by a schedule, up to now."""
+    blind = False
+    """Whether it goes without the truth for now. Then its errors are NaN."""
+    _origin: "Run | None" = None
+    """The run that a twin is led along behind."""
 
     def __init__(
         self,
@@ -44,8 +50,9 @@ class Run:
         settings: Mapping[str, Any] = {},
         rewindable: bool = True,
         further: bool = False,
+        blind: bool = False,
     ) -> None:
-        self.algorithm = find(algorithm)
+        self.algorithm, self.blind = find(algorithm), blind
         checked = settings if isinstance(settings, Settings) else self.algorithm.resolve(settings)
         if checked is not settings:
             self.algorithm.refuse_idle(checked, self.algorithm.in_use(checked))
@@ -53,7 +60,7 @@ class Run:
         self._begin(task.discounted(checked[GAMMA]), checked)
 
     def _begin(self, task: Task, settings: Settings) -> None:
-        self.process = self.algorithm.begin(task, settings)
+        self.process = self.algorithm.begin(self._seen(task, settings), settings)
         if self.further:
             self.process.measure_further()
         self.curves = Curves(self.process.curves, [0, self.process.error()[0]])
@@ -75,6 +82,10 @@ class Run:
         if self.rewindable:
             self.process.tape = blank_tape(TAPE)
             self.history.keep(self._checkpoint())
+
+    def _seen(self, task: Task, settings: Settings) -> Task:
+        """A task as its process is given it."""
+        return task.blinded() if self.blind else task
 
     # Where it stands
 
@@ -170,6 +181,13 @@ class Run:
         while not self.advance(seconds=0.1):
             progress(self)
 
+    def catch_up(self, seconds: float) -> bool:
+        """Only an `EagerRun` has anything to catch up with."""
+        return False
+
+    def join(self, progress: Callable[["Run"], None] = lambda run: None) -> None:
+        """Wait until the truth has joined it."""
+
     def _work(self, goal: Moment, deadline: float) -> None:
         """One bounded call of the kernel. Only the last stretch before a halt is recorded."""
         now, last, started = self.now, self.process.last, time.perf_counter()
@@ -187,6 +205,8 @@ class Run:
                 erase_updates(self.process.tape)
         points = self.process.advance(Moment(step, iteration, goal.round))
         done, seconds = self.now, time.perf_counter() - started
+        if self.blind:
+            points[:, [name in JUDGED for name in self.curves.names]] = np.nan
         self.curves.extend(points, done.iteration)
         self.process.amend(self.curves)
         if self.weight_course and done.step == self.weight_course.due and isinstance(self.process, LinearLearner):
@@ -234,7 +254,7 @@ class Run:
             previous = self.process
             self._begin(task, self.settings)
             return previous.close()
-        self.process.attach(task)  # it may refuse, and then nothing has changed
+        self.process.attach(self._seen(task, self.settings))  # it may refuse, and then nothing has changed
         if self._unedited:  # edits at the same moment count as one
             self.process.restore(self._unedited.memory)
             self._applied = self._unedited.applied
@@ -270,10 +290,24 @@ class Run:
 
     def twin(self) -> "Run":
         """The same run at its start, to be led along behind this one: it meets the same edits and steered moves."""
-        twin = Run(self.first_task, self.algorithm, self.settings, rewindable=False, further=True)
-        twin.process.follow(self.process)
-        twin.history.events, twin.horizon = self.history.events, Moment()
+        twin = Run(self.first_task, self.algorithm, self.settings, rewindable=False, further=True, blind=self.blind)
+        twin._follow(self)
+        twin.horizon = Moment()
         return twin
+
+    def _follow(self, origin: "Run") -> None:
+        self.process.follow(origin.process)
+        self.history.events, self._origin = origin.history.events, origin
+
+    def frozen(self) -> Self:
+        """A copy that stays where it is while this one goes on. Only the tape is shared."""
+        other = copy.copy(self)
+        other.process, other.history = copy.copy(self.process), copy.copy(self.history)
+        other.process.restore(self.process.memory)
+        other.curves, other.earnings, other.weight_course = copy.deepcopy(
+            (self.curves, self.earnings, self.weight_course)
+        )
+        return other
 
     def fork(self) -> "Run":
         """A twin at the present moment, to look ahead with."""
@@ -283,15 +317,20 @@ class Run:
         return twin
 
     def _add(self, event: Event) -> None:
-        self.history.branch(event.step, self._applied)
+        self._forget(self.now, self._applied)
         self.history.events.append(event)
         self._applied += 1
-        self.curves.truncate(self.now.iteration)
+
+    def _forget(self, moment: Moment, applied: int) -> None:
+        """All that came after a moment, and after so many events."""
+        self.history.branch(moment.step, applied)
+        self._tasks = {edit: task for edit, task in self._tasks.items() if edit < applied}
+        self.curves.truncate(moment.iteration)
         if self.earnings:
-            self.earnings.truncate(self.now.iteration)
+            self.earnings.truncate(moment.iteration)
         if self.weight_course:
-            self.weight_course.truncate(self.now.step)
-        self.horizon = self.now
+            self.weight_course.truncate(moment.step)
+        self.horizon = min(self.horizon, moment)
 
     def _next_event(self) -> int:
         events = self.history.events
@@ -299,23 +338,32 @@ class Run:
 
     def _apply_events(self) -> None:
         while self._next_event() == self.now.step:
-            event = self.history.events[self._applied]
-            if event.packed:
-                self._attach(self._applied)
-                self.process.adapt()
-            else:
-                self.process.steer(event.action)
-            self._applied += 1
+            self._apply(self.history.events[self._applied])
+
+    def _apply(self, event: Event) -> None:
+        if event.packed:
+            self._attach(self._applied)
+            self.process.adapt()
+        else:
+            self.process.steer(event.action)
+        self._applied += 1
 
     def _attach(self, edit: int) -> None:
         """Put the world of an edit in force; -1 is the first world."""
         if edit == self._in_force:
             return
         if edit not in self._tasks:
-            task = Task(self.history.events[edit].problem(), self.settings[GAMMA], self.first_task.check)
-            self._tasks = {-1: self.first_task, self._in_force: self.task, edit: task}
-        self.process.attach(self._tasks[edit])
+            kept = {place: task for place, task in self._tasks.items() if place in (-1, self._in_force)}
+            self._tasks = kept | {edit: self._task_of(edit)}
+        self.process.attach(self._seen(self._tasks[edit], self.settings))
         self._in_force = edit
+
+    def _task_of(self, edit: int) -> Task:
+        """A twin takes its origin's if that has it at hand, which spares a solve."""
+        origin = self._origin
+        if origin and origin.history.events is self.history.events and edit in origin._tasks:
+            return origin._tasks[edit]
+        return Task(self.history.events[edit].problem(), self.settings[GAMMA], self.first_task.check)
 
 
 def _iterations_on_tape(moment: Moment) -> int:

@@ -48,6 +48,7 @@ class Snapshot(Estimates):
     layers: tuple[int, ...] = ()
     """Those that a picture is asked to show, if any are."""
     approximation: Approximation | None = None
+    awaits_truth: bool = False
 
     def routed(self, origin: int | None = None) -> "Snapshot":
         """With the greedy route, if it has one to draw. That can take a solve, so it waits to be asked for."""
@@ -107,4 +108,5 @@ def of_run(run: Run, actions: bool = True) -> Snapshot:
     estimates = vars(process.estimates(actions))
     found = process.has_policy and not run.algorithm.predicts
     estimates = estimates | {"approximation": Approximation.of(process) if isinstance(process, LinearLearner) else None}
-    return Snapshot(run.task.problem, process.mdp, process.truth, process.agent, trail, found, **estimates)
+    truth, estimates["awaits_truth"] = None if run.blind else process.truth, run.blind
+    return Snapshot(run.task.problem, process.mdp, truth, process.agent, trail, found, **estimates)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Planner
+from gridlab.engine.process import AWAITED
 from gridlab.engine.settings import INIT, THETA
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import extended
@@ -22,11 +23,10 @@ def verdict(run: Run) -> list[str]:
     done = counted(now.iteration, run.units[1])
     if run.algorithm.learns:
         done += f" and {counted(now.step, 'move')}"
-    sentences = [
-        f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}.",
-        _distance(run),
-        split_error(run),
-    ]
+    sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}."]
+    if run.blind:
+        return [*sentences, AWAITED]
+    sentences += _distance(run), split_error(run)
     if isinstance(process, Planner) and process.rest == IMPROVED and process.changes:
         sentences.append("The values are still those of the policy before that pass.")
     if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis

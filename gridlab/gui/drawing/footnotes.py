@@ -3,6 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
+from gridlab.engine.process import AWAITED
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.board import ARROWS_FROM, MARKS_FROM, NUMBERS_FROM, wedge_numbers_from
 from gridlab.gui.drawing.scale import field
@@ -36,12 +37,14 @@ def _fitting(wordings: list[str], box: QRectF, text: float) -> str:
 
 def _lacking(shot: Snapshot, view: str) -> str:
     if shot.values is None:
-        return ""
+        return AWAITED * shot.awaits_truth
     if view == "action-values" and shot.q is None and shot.policy is not None:
         return "This method has state values only."
     if tab_of(view) in FEATURE_VIEWS:
         return shot.approximation.lack(view) if shot.approximation else "A table of values has no features."
     if field(shot, view) is None:
+        if shot.awaits_truth and view not in EXTRAS:
+            return AWAITED
         if view == "unknown":
             return "Only R-max tells known actions from unknown ones."
         return f"This method keeps no {view}." if view in EXTRAS else "There are no true values to compare with."

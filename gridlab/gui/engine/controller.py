@@ -12,6 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, Signal
 
 from gridlab import jit
+from gridlab.engine.solver import solver
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import SLICE, Lab
@@ -67,6 +68,7 @@ class _Worker(QThread):
             except Exception as problem:
                 self._recover(problem)
         self.lab.close()
+        solver.break_off()
 
     def _recover(self, problem: Exception) -> None:
         if isinstance(problem, MemoryError):
@@ -145,6 +147,7 @@ class Controller(QObject):
         def do(lab: Lab) -> None:
             try:
                 lab.sync()
+                lab.join()
                 future.set_result(work(lab, self._worker.reporter))
             except (Exception, Interrupted) as problem:
                 future.set_exception(Error("Cancelled.") if isinstance(problem, Interrupted) else problem)
@@ -166,8 +169,13 @@ class Controller(QObject):
         return self.frame is not None and self.frame.answered == self._sent
 
     @property
-    def idle(self) -> bool:
+    def at_rest(self) -> bool:
         return self.current and self.frame is not None and not self.frame.working
+
+    @property
+    def idle(self) -> bool:
+        """At rest, and with no truth still to come."""
+        return self.at_rest and self.frame is not None and not self.frame.awaits_truth
 
     @property
     def compiling(self) -> bool:

@@ -56,6 +56,8 @@ class Frame:
     playing: bool = False
     working: bool = False
     """Whether more frames will follow without being asked for."""
+    awaits_truth: bool = False
+    """Whether a run has gone ahead of a slow solve. Another frame will bring what depends on that."""
     changes: str = ""
     """What there is to say about a set-up's changes of the world."""
     earlier_world: bool = False

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 from gridlab.classroom.beside import Difference, Mirror
 from gridlab.engine.process import Moment
+from gridlab.engine.solver import solver
 from gridlab.engine.tape import NEVER
 from gridlab.engine.task import Task
 from gridlab.errors import Error
@@ -21,11 +22,14 @@ from gridlab.problems.table import Table
 from gridlab.runs import changing
 from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Diagnosis, of_refusal
+from gridlab.runs.eager import EagerRun
 from gridlab.runs.retrace import CellWatcher
 from gridlab.runs.run import Run
 
 SLICE = 0.012
 """Seconds of work between looks at the window's commands."""
+_POLL = 0.03
+"""Seconds between looks at a solve on the other thread."""
 
 
 class Lab:
@@ -48,6 +52,7 @@ class Lab:
         self.schedule: changing.Schedule | None = None
         """The changes of the world that an open set-up makes."""
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
+        self._catching_up = False
         self._orders: deque[Callable[[], None]] = deque()
         self._rate, self._due = 2.0, 0.0
         self._target: tuple[int, int] | None = None
@@ -142,7 +147,8 @@ class Lab:
         try:
             if self._restart or not self.runs or not all(run.fits(task) for run in self.runs):
                 self.close()
-                self.runs = [changing.begin(self.schedule, task, *choice) for choice in self.choices]
+                kind = Run if self.mirror else EagerRun
+                self.runs = [changing.begin(self.schedule, task, *choice, kind) for choice in self.choices]
                 if self.mirror:
                     self.runs[0].process.follow(self.mirror.process)
                 self._target = None
@@ -302,8 +308,16 @@ class Lab:
     def flat_out(self) -> bool:
         return self.playing and (self._finishing or self._rate == math.inf)
 
+    @property
+    def blind(self) -> list[Run]:
+        """The runs that the truth has yet to join."""
+        return [run for run in self.runs if run.blind]
+
     def rest(self) -> float:
         """How many seconds may pass before there is work."""
+        return min(self._rest(), 0 if self._catching_up else _POLL if self.blind else math.inf)
+
+    def _rest(self) -> float:
         if self.playing and not (self.flat_out or self._target or self._stale or self._watching):
             return max(self._due - time.perf_counter(), 0)
         return 0 if self.working and self.source is not None else 0.5 if self._awaits else math.inf
@@ -321,10 +335,31 @@ class Lab:
             self._due = max(self._due, now - 0.1) + count / self._rate
             self._target = self.look.level, self.position(self.look.level) + count
         if self._target or self.flat_out:
-            self._advance(SLICE)
+            self._advance(SLICE / (5 if self._catching_up else 1))  # or it would never be caught
+        self._catch_up()
         self._watch()
         awaited, self._awaited = self._awaited, self._awaits
         self.changed |= awaited
+
+    def _catch_up(self) -> None:
+        """One run at a time, since each may need another solve."""
+        self._catching_up = False
+        if not self.blind:
+            return solver.break_off()
+        run = self.blind[0]
+        self._catching_up = run.catch_up(SLICE)
+        if not run.blind:
+            self._joined()
+
+    def join(self) -> None:
+        """Wait for the truth, as all work must whose results leave the window."""
+        for run in self.blind:
+            run.join()
+            self._joined()
+
+    def _joined(self) -> None:
+        self._forget_watchers()
+        self._watching = self.changed = True
 
     def _advance(self, seconds: float) -> None:
         arrived = True

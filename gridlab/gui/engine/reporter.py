@@ -52,7 +52,7 @@ class Reporter:
         frame.layers = reachable_layers(frame.active_shot.mdp)
         if run is None:
             return frame
-        frame.tracks = self._current_tracks()
+        frame.tracks, frame.awaits_truth = self._current_tracks(), bool(lab.blind)
         frame.units, frame.position = run.units, lab.position(look.level)
         frame.positions = tuple(map(lab.position, range(3)))
         frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.leading)
@@ -70,7 +70,7 @@ class Reporter:
             frame.status, frame.verdict = _status(theirs, frame.tracks[0]), ""
         if failure := theirs.process.failure:
             frame.verdict, frame.diagnoses = "", [Diagnosis(failure)]
-        elif not lab.refusal:
+        elif not (lab.refusal or theirs.blind):
             frame.diagnoses = [*self._before_play(theirs), *(() if lab.playing else diagnoses.so_far(theirs))]
         frame.diagnoses += [note for one in lab.runs for note in own_code.notes_on(one)]
         frame.explanation = self._current_explanation(run)
@@ -104,8 +104,9 @@ class Reporter:
             return [snapshot.of_run(one, actions) for one in lab.runs]
         try:
             if lab.look.exact and run and not lab.refusal:
-                solution = run.process.solution
-                return [snapshot.of_solution(run.task, solution, actions) if solution else Snapshot(run.task.problem)]
+                if solution := run.process.solution:
+                    return [snapshot.of_solution(run.task, solution, actions)]
+                return [Snapshot(run.task.problem, awaits_truth=run.blind)]
             if lab.look.exact:
                 return [snapshot.of_solution(lab.task, lab.task.truth(), actions)]
         except Error:
@@ -146,7 +147,7 @@ class Reporter:
     def _current_scale(self, shots: list[Snapshot]) -> Scale:
         """While a large world's frames stream, the scale may widen but keeps the ends that a full look has found."""
         lab, view, before = self._lab, self._lab.look.view, self._scaled[1]
-        key = view, [shot.mdp for shot in shots]
+        key = view, [(shot.mdp, shot.awaits_truth) for shot in shots]
         quick = lab.working and self._large and key == self._scaled[0] and view in ("values", "action-values", "policy")
         scale = Scale.of(shots, view, quick)
         if quick:
@@ -210,7 +211,9 @@ def _status(run: Run, track: Track) -> str:
         if not math.isnan(delta := process.last_delta):
             parts.append(f"largest change {figure(delta)}")
     error = process.error()[0] if process.mdp.states <= _LARGE else track.curves["rms_error"][-1]
-    if not math.isnan(error):
+    if run.blind:
+        parts.append("error being worked out…")
+    elif not math.isnan(error):
         parts.append(f"error {figure(error)}")
     if process.cuts:
         parts.append(f"{process.cuts:,} cut")

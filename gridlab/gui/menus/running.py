@@ -47,7 +47,7 @@ class Running(Commands):
     def _play(self) -> None:
         """At the end, a learner gets as many episodes again, and anything else starts over."""
         controller = self._workspace.controller
-        if controller.idle and controller.frame and controller.frame.stopped and not self._allow_more():
+        if controller.at_rest and controller.frame and controller.frame.stopped and not self._allow_more():
             controller.send(Lab.reset)
         self._workspace.move(Lab.toggle)
 

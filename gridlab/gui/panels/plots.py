@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
 from gridlab.charts import Chart
-from gridlab.engine.process import FURTHER
+from gridlab.engine.process import AWAITED, FURTHER
 from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.editor.editor import Editor
@@ -130,7 +130,7 @@ class Plots(QWidget):
             **self.figures,
         }
         charts, remark = pages[self.page](self._frame)
-        self.remark.setText(remark)
+        self.remark.setText(AWAITED if self._frame.awaits_truth and self.page == "curves" else remark)
         learners = self.page == "curves" and any("return" in track.curves for track in self._frame.tracks)
         picked = self.curve.currentData()
         self.curve.setVisible(learners)
