@@ -12,10 +12,9 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.window import Meter, spin
 from gridlab.algorithms import catalogue
 from gridlab.formats.world_file import built_in_names
+from gridlab.gui.engine.warming import warm_up
 from gridlab.gui.opening import find
 from gridlab.gui.window import Window
-from gridlab.jit.compiler import compile_ahead
-from gridlab.runs.rehearsal import rehearse
 
 
 def seconds(*arguments: str) -> float:
@@ -49,7 +48,7 @@ def window() -> None:
         steps.append((time.perf_counter() - started, algorithm.name))
     median, (longest, name) = statistics.median(took for took, _ in steps), max(steps)
     print(f"| First sweep or episode | median {median * 1000:.0f} ms, at most {longest * 1000:.0f} ms ({name}) |")
-    compile_ahead(rehearse)
+    warm_up(freeze=True)
     window.workspace.pick(catalogue()["q-learning"])
     spin(1)
     meter = Meter(window)

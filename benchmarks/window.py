@@ -21,6 +21,7 @@ from gridlab.algorithms import find
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.warming import warm_up
 from gridlab.gui.window import Window
 from gridlab.runs.run import Run
 from gridlab.worlds.generators import thin_maze
@@ -268,6 +269,8 @@ def main() -> None:
         window.show()
         window.stage.transport.end.trigger()
         settle(window)
+        warm_up(freeze=True)  # as `gridlab.show` does
+        spin(3)
         gestures(window, 1000)
         larger_features(window)
         print("\n| Work | Result |\n|---|---|")

@@ -1,12 +1,12 @@
 """Opening the window."""
 
+import gc
 import signal
 import sys
 from typing import TYPE_CHECKING, Any
 
 from gridlab.gui.opening import find
 from gridlab.gui.qt import application
-from gridlab.jit.compiler import compile_ahead
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -25,17 +25,18 @@ def show(world: Any = None) -> "Window":
     app = application(window=True)
     from PySide6.QtCore import QThread, QTimer
 
+    from gridlab.gui.engine.warming import warm_up
     from gridlab.gui.window import Window
-    from gridlab.runs.rehearsal import rehearse
 
     # The window's thread must not wait 5 ms for the GIL each time that it asks while a kernel is interpreted.
     sys.setswitchinterval(0.0005)
     window = Window(found, world)
     _windows[:] = [*(other for other in _windows if other.isVisible()), window]
     window.show()
-    QTimer.singleShot(_SETTLED, window, lambda: compile_ahead(rehearse))
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    if QThread.currentThread().loopLevel() == 0 and not str(getattr(shell, "active_eventloop", "")).startswith("qt"):
+    own = QThread.currentThread().loopLevel() == 0 and not str(getattr(shell, "active_eventloop", "")).startswith("qt")
+    QTimer.singleShot(_SETTLED, window, lambda: warm_up(freeze=own))
+    if own:
         hook, sys.excepthook = sys.excepthook, window.report_bug
         interrupt = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
         try:
@@ -44,4 +45,5 @@ def show(world: Any = None) -> "Window":
             sys.excepthook = hook
             signal.signal(signal.SIGINT, interrupt)
             window.controller.shut_down()
+            gc.unfreeze()
     return window

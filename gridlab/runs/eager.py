@@ -6,6 +6,7 @@ waited, over the same edits and steered moves. When that one has caught up, it t
 
 import math
 import time
+import weakref
 from collections.abc import Callable
 
 from gridlab.engine.process import Moment
@@ -113,6 +114,9 @@ class _Waiter(Run):
         waiter.process.tape = blank_tape(TAPE if run.rewindable else 1)
         waiter._follow(run)
         return waiter
+
+    def _follow(self, origin: Run) -> None:
+        super()._follow(weakref.proxy(origin))  # in a circle, their tables would outlast them
 
     def _seen(self, task: Task, settings: Settings) -> Task:
         if task.mdp.states > MOST_AWAITED and not solver.knows(task, _judged(self, settings)):

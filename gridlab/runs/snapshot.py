@@ -100,13 +100,15 @@ def of_solution(task: Task, solution: exact.Solution, actions: bool = True) -> S
     return Snapshot(task.problem, task.mdp, values, found=found, values=values, q=q, best=best, policy=policy)
 
 
-def of_run(run: Run, actions: bool = True) -> Snapshot:
+def of_run(run: Run, actions: bool = True, linear: Approximation | None = None) -> Snapshot:
+    """`linear` stands in for its approximation, which is slow to work out."""
     process, trail, step = run.process, None, run.now.step
     if process.agent is not None:
         moves = moves_between(process.tape, step - (process.moves or step), step)
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
     estimates = vars(process.estimates(actions))
     found = process.has_policy and not run.algorithm.predicts
-    estimates = estimates | {"approximation": Approximation.of(process) if isinstance(process, LinearLearner) else None}
-    truth, estimates["awaits_truth"] = None if run.blind else process.truth, run.blind
+    linear = linear or (Approximation.of(process) if isinstance(process, LinearLearner) else None)
+    estimates = estimates | {"approximation": linear, "awaits_truth": run.blind}
+    truth = None if run.blind else process.truth
     return Snapshot(run.task.problem, process.mdp, truth, process.agent, trail, found, **estimates)

@@ -17,17 +17,21 @@ from gridlab.runs.run import Run
 from gridlab.runs.verdict import verdict
 
 WORLD = gridlab.load("four-by-three")
-EDITS = [WORLD.paint((0, 1), "#"), WORLD.replace(step_reward=-0.5), WORLD.paint((0, 1), gridlab.Tile(reward=1, terminal=True)), WORLD]
+EDITS = [
+    WORLD.paint((0, 1), "#"),
+    WORLD.replace(step_reward=-0.5),
+    WORLD.paint((0, 1), gridlab.Tile(reward=1, terminal=True)),
+    WORLD,
+]
 CASES = [(name, {}) for name in catalogue()]
 CASES += [(name, {"features": "tiles"}) for name in ("td0", "q-learning", "actor-critic")]
 
 
 def told(run):
     track = Track.of(run)
-    memory = {name: pickle.dumps(table) for name, table in run.process.memory.items() if name in ("V", "Q", "weights")}
     return {
         "moments": (run.now, run.horizon),
-        "memory": memory,
+        "estimates": vars(run.process.estimates()),
         "curves": run.curves.table(run.horizon.iteration),
         "error": run.process.error(),
         "track": (track.expected, track.latest, track.earned, track.weights),

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.paths import draw_route, routed_arrows
+from gridlab.gui.drawing.same import Same
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.drawing.thin_walls import draw_thin_walls
 from gridlab.gui.drawing.tiles import draw_jump, draw_tile, draw_wall
@@ -62,12 +63,12 @@ def draw_board(painter: QPainter, at: Geometry, board: Board) -> list[QRectF]:
         if at.size >= ARROWS_FROM and (board.view == "policy" or board.layer):
             _darts(painter, at, board, numbers)
         side = max(at.size, 13)
-        for row, column in _special_cells(_Same(board.world))[0]:
+        for row, column in _special_cells(Same(board.world))[0]:
             box = glyphs.inset(at.rect(row, column), (at.size - side) / 2)
             kind = board.world.tile_at(row, column)
             spent = is_spent(board.shot, kind, at.state_at((row, column)))
             draw_tile(painter, box, kind, QColor(board.theme.ink), board.theme, spent=spent)
-    for origin, target in _special_cells(_Same(board.world))[1]:
+    for origin, target in _special_cells(Same(board.world))[1]:
         draw_jump(painter, at.rect(*origin), at.rect(*target), board.theme)
     if not board.layer:
         draw_route(painter, at, board.shot, board.theme, in_the_middle(at.size, board.view))
@@ -129,7 +130,7 @@ def _pixels(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray |
         down, across = np.divmod(np.flatnonzero(shown != 0), counts[1])
         codes[down * codes.shape[0] // counts[0], across * codes.shape[1] // counts[1]] = shown[down, across]
     colours = _colours(board, codes, None if numbers is None else sampled(numbers))
-    own = _tile_colours(_Same(board.world), board.theme)
+    own = _tile_colours(Same(board.world), board.theme)
     if own.any():
         tinted = own.take(codes)
         np.copyto(colours, tinted, where=tinted > 0)
@@ -177,9 +178,12 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     neutral = QColor(theme.ramp[2]).rgb()
     routed = routed_arrows(shot, at) if with_numbers and not board.layer else {}
 
-    tables = (states, codes, shown, colours, taken, tied)
-    for state, code, number, colour, bits, tied_bits in zip(*(table.ravel().tolist() for table in tables), strict=True):
-        box, kind = glyphs.inset(at.box_of(state), gap), tiles[code]
+    down, across = np.mgrid[rows, columns] * size + gap
+    tables = (states, at.origin.x() + across, at.origin.y() + down, codes, shown, colours, taken, tied)
+    side, every, label = size - 2 * gap, _all_bits(world.actions), functools.cache(board.scale.label)
+    cells = zip(*(table.ravel().tolist() for table in tables), strict=True)
+    for state, x, y, code, number, colour, bits, tied_bits in cells:
+        box, kind = QRectF(x, y, side, side), tiles[code]
         spent = kind is not plain and is_spent(shot, kind, state)
         locked = bool(kind.door) and not (spent or board.layer)
         colour = neutral if kind.restart or locked else colour
@@ -195,10 +199,10 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
             glyphs.uneven_arrows(painter, box, uneven[state], ink, not with_numbers)
         elif decides:
             own = bits & ~routed.get(state, 0)
-            for some, strength in ((tied_bits, 0.22), (own, 0.3 if bits == _all_bits(world.actions) else 0.85)):
+            for some, strength in ((tied_bits, 0.22), (own, 0.3 if bits == every else 0.85)):
                 if some:
                     path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
-                    painter.fillPath(path, glyphs.faded(ink, strength))
+                    painter.fillPath(path, _faded_ink(colour, strength))
         if kind is not plain:
             draw_tile(painter, box, kind, ink, theme, crowded=bool(bits) and not locked, spent=spent)
         if with_numbers and kind.terminal and not locked:
@@ -206,7 +210,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
                 painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink
             )
         elif with_numbers and decides and not wedges:
-            text = board.scale.label(number, digits)
+            text = label(number, digits)
             glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), text, max(size * 0.24, 12), ink)
 
 
@@ -273,6 +277,11 @@ def _wedge(action: str, actions: tuple[str, ...]) -> tuple[list[QPointF], QPoint
     return outline, QPointF(right * (0.34 if narrow else 0.29), down * 0.36), 0.29 if narrow else 0.38
 
 
+@functools.lru_cache(1024)
+def _faded_ink(colour: int, opacity: float) -> QColor:
+    return glyphs.faded(ink_on(colour), opacity)
+
+
 @functools.cache
 def _actions(bits: int) -> tuple[str, ...]:
     return tuple(name for name, bit in BITS.items() if bits & bit)
@@ -283,33 +292,20 @@ def _all_bits(actions: tuple[str, ...]) -> int:
     return sum(BITS[action] for action in actions) if len(actions) > 1 else -1
 
 
-class _Same:
-    """A cache key for this very world. Worlds themselves compare by content, which is slow."""
-
-    def __init__(self, world: World) -> None:
-        self.world = world
-
-    def __hash__(self) -> int:
-        return id(self.world)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.world is self.world
-
-
 @functools.lru_cache(2)
-def _tile_colours(same: _Same, theme: Theme) -> np.ndarray:
+def _tile_colours(same: Same[World], theme: Theme) -> np.ndarray:
     def colour(kind: Tile) -> int:
         if not (kind.terminal or kind.restart):
             return 0
         return QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0]).darker(140).rgb()
 
-    return np.array([colour(kind) for kind in same.world.tiles.values()], np.uint32)
+    return np.array([colour(kind) for kind in same.thing.tiles.values()], np.uint32)
 
 
 @functools.lru_cache(2)
-def _special_cells(same: _Same) -> tuple[list[tuple[int, int]], list[tuple[tuple[int, int], tuple[int, int]]]]:
+def _special_cells(same: Same[World]) -> tuple[list[tuple[int, int]], list[tuple[tuple[int, int], tuple[int, int]]]]:
     """The cells to mark however small they get, unless they are many; and the first jumps with their targets."""
-    world = same.world
+    world = same.thing
     places = np.flatnonzero(world.cells.ravel() > WALL_CODE)
     codes = world.cells.ravel()[places]
 

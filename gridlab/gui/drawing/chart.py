@@ -74,6 +74,7 @@ class ChartView(pg.PlotWidget):
         self._legend.setParentItem(self._plot)
         self._legend.setZValue(10)  # above what covers the margins on paper
         self._listed: list[tuple[Any, str]] = []
+        self._room = 0, 0
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.restyle(theme, text)
@@ -108,10 +109,12 @@ class ChartView(pg.PlotWidget):
             chart.x_words,
             [(series.label, series.kind, series.look, series.low is None) for series in chart.series],
         )
-        plan += (self.width() // 16, self.height() // 16)
+        room = self.width() // 16, self.height() // 16
         if plan != self._plan:
-            self._plan = plan
             self._rebuild(chart)
+        elif room != self._room:
+            self._place_legend()
+        self._plan, self._room = plan, room
         xs, ys = [], [self._y([level for _, level in chart.levels])]
         for series, (curve, band) in zip(chart.series, self._curves, strict=True):
             x, y = _placed(series.x, chart.log_x), self._y(series.y)

@@ -58,7 +58,8 @@ def draw_trail(
     """
     if shot.agent is None or shot.trail is None or shot.mdp is None:
         return None
-    mdp, moves = shot.mdp, shot.trail[-1 if shot.route else -400 :]
+    most = 1 if shot.route else 400 if at.size >= 3 else 100  # on tiny cells more would only thicken a blot
+    mdp, moves = shot.mdp, shot.trail[-most:]
     arrived = np.where(moves["next"] == mdp.end, moves["state"], moves["next"])
     landed = arrived.copy()
     if mdp.landing is not None:

@@ -51,7 +51,7 @@ class Scale:
             tables = [shown] if tab_of(view) in ("error", "features", *EXTRAS) else [shown, shot.truth]
             for table in (table for table in tables if table is not None and shot.mdp):
                 assert shot.mdp is not None
-                every = 7 if quick and len(table) > 100_000 else 1
+                every = len(table) // 16_000 | 1 if quick else 1
                 ends = _finite_ends(table[::every], shot.mdp.live[::every])
                 low, high = min(low, ends[0]), max(high, ends[1])
         open_ends, room = False, 1.5 * max(-low, high) or math.inf

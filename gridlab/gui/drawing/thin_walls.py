@@ -1,11 +1,14 @@
 """Thin walls: as lines while they can be told apart, and as an image once they are many and small."""
 
+import functools
+
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Cell, Geometry
+from gridlab.gui.drawing.same import Same
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.thin_walls import DOWN, RIGHT
 
@@ -17,15 +20,33 @@ def draw_thin_walls(painter: QPainter, at: Geometry, table: np.ndarray | None, t
     if table is None:
         return
     rows, columns = (slice(max(span.start - 1, 0), span.stop) for span in at.visible)
-    right, below = (table[rows, columns] & side > 0 for side in (RIGHT, DOWN))
-    box = at.rect(rows.start, columns.start, *right.shape)
+    box = at.rect(rows.start, columns.start, *table[rows, columns].shape)
+    sight = rows.start, rows.stop, columns.start, columns.stop
+    made = _made(Same(table), sight, (box.x(), box.y()), at.size, painter.device().devicePixelRatioF(), theme)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    if at.size >= _LINES_FROM or np.count_nonzero(right) + np.count_nonzero(below) <= _FEW:
-        _lines(painter, box, at.size, right, below, theme)
+    if isinstance(made, QImage):
+        painter.drawImage(box, made)
     else:
-        _image(painter, box, at.size * painter.device().devicePixelRatioF(), right, below, theme)
+        painter.setPen(QPen(QColor(theme.ink), _width(at.size), Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
+        painter.drawLines(made)
     painter.restore()
+
+
+@functools.lru_cache(4)
+def _made(
+    table: Same[np.ndarray],
+    sight: tuple[int, ...],
+    corner: tuple[float, float],
+    size: float,
+    density: float,
+    theme: Theme,
+) -> QImage | list[QLineF]:
+    """It is kept, since the walls stay as they are while a run plays."""
+    right, below = (table.thing[slice(*sight[:2]), slice(*sight[2:])] & side > 0 for side in (RIGHT, DOWN))
+    if size >= _LINES_FROM or np.count_nonzero(right) + np.count_nonzero(below) <= _FEW:
+        return _lines(*corner, size, right, below)
+    return _image(size * density, right, below, theme)
 
 
 def draw_aimed_edge(painter: QPainter, at: Geometry, corners: tuple[Cell, Cell], theme: Theme) -> None:
@@ -44,15 +65,12 @@ def _runs(walls: np.ndarray) -> list[list[int]]:
     return np.stack([row[::2] + 1, place[::2], place[1::2]], 1).tolist()
 
 
-def _lines(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below: np.ndarray, theme: Theme) -> None:
-    x, y = box.x(), box.y()
+def _lines(x: float, y: float, size: float, right: np.ndarray, below: np.ndarray) -> list[QLineF]:
     lines = [QLineF(x + a * size, y + k * size, x + b * size, y + k * size) for k, a, b in _runs(below)]
-    lines += [QLineF(x + k * size, y + a * size, x + k * size, y + b * size) for k, a, b in _runs(right.T)]
-    painter.setPen(QPen(QColor(theme.ink), _width(size), Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
-    painter.drawLines(lines)
+    return lines + [QLineF(x + k * size, y + a * size, x + k * size, y + b * size) for k, a, b in _runs(right.T)]
 
 
-def _image(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below: np.ndarray, theme: Theme) -> None:
+def _image(size: float, right: np.ndarray, below: np.ndarray, theme: Theme) -> QImage:
     """`size` is in the device's pixels. A wall takes its cell's last pixel or, if that leaves no floor, shades it."""
     down, across = (np.arange(max(round(count * size), 1)) for count in right.shape)
     rows, columns = down * right.shape[0] // len(down), across * right.shape[1] // len(across)
@@ -69,4 +87,4 @@ def _image(painter: QPainter, box: QRectF, size: float, right: np.ndarray, below
         # A lone wall is dark, and a maze is light enough for the values to show through.
         opacity = (count * np.float32(min(200 * min(size, 1), 60 / count.mean()))).clip(0, 255)
     pixels = np.ascontiguousarray(opacity.astype(np.uint32) << 24 | QColor(theme.ink).rgb() & 0xFFFFFF)
-    painter.drawImage(box, QImage(pixels.data, len(across), len(down), QImage.Format.Format_ARGB32).copy())
+    return QImage(pixels.data, len(across), len(down), QImage.Format.Format_ARGB32).copy()

@@ -101,6 +101,8 @@ class _Worker(QThread):
         self._turn_began = time.perf_counter()
         self.check()
         interpreted = jit.Kernel.interpreting
+        until_frame = self._frame_due - self._turn_began
+        lab.slice = min(until_frame, SLICE) if until_frame > 0 else SLICE / 4
         lab.work()
         if lab.playing:  # plain Python holds the GIL, so leave the window as much time again
             time.sleep(min(jit.Kernel.interpreting - interpreted, SLICE))
@@ -108,8 +110,9 @@ class _Worker(QThread):
         if lab.changed and self.drawn.is_set() and (started >= self._frame_due or not lab.working):
             frame = self.reporter.frame()
             frame.answered, lab.changed, self._starved = self._taken, False, False
-            # Pictures must not take much from a run that goes flat out.
-            self._frame_due = started + max(_FRAME, 10 * (time.perf_counter() - started))
+            # A frame that is a little late does not delay the next, but pictures must not take much from a run.
+            beat = self._frame_due if 0 < started - self._frame_due < _FRAME / 2 else started
+            self._frame_due = max(beat + _FRAME, started + 5 * (time.perf_counter() - started))
             self.drawn.clear()
             self.framed.emit(frame)
 

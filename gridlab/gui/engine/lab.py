@@ -52,6 +52,8 @@ class Lab:
         self.schedule: changing.Schedule | None = None
         """The changes of the world that an open set-up makes."""
         self._stale = self._restart = self._resume = self._finishing = self._watching = False
+        self.slice = SLICE
+        """The same for the next turn, which ends sooner if a frame is due."""
         self._catching_up = False
         self._orders: deque[Callable[[], None]] = deque()
         self._rate, self._due = 2.0, 0.0
@@ -335,7 +337,7 @@ class Lab:
             self._due = max(self._due, now - 0.1) + count / self._rate
             self._target = self.look.level, self.position(self.look.level) + count
         if self._target or self.flat_out:
-            self._advance(SLICE / (5 if self._catching_up else 1))  # or it would never be caught
+            self._advance(self.slice / (5 if self._catching_up else 1))  # or it would never be caught
         self._catch_up()
         self._watch()
         awaited, self._awaited = self._awaited, self._awaits
@@ -347,7 +349,7 @@ class Lab:
         if not self.blind:
             return solver.break_off()
         run = self.blind[0]
-        self._catching_up = run.catch_up(SLICE)
+        self._catching_up = run.catch_up(self.slice)
         if not run.blind:
             self._joined()
 

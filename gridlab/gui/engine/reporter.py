@@ -16,6 +16,7 @@ from gridlab.gui.engine.lab import Lab, alike
 from gridlab.mdp.bellman import state_q
 from gridlab.own.playback import StudentProcess
 from gridlab.runs import diagnoses, snapshot
+from gridlab.runs.approximation import Approximation
 from gridlab.runs.changing import ChangingRun
 from gridlab.runs.choice import Choice, captions
 from gridlab.runs.diagnoses import Diagnosis
@@ -40,8 +41,11 @@ class Reporter:
         self._routed: object = None
         self._tracks: list[Track] = []
         self._scaled: tuple[object, Scale] = None, Scale()
+        self._named: tuple[object, list[str]] = None, []
+        self._approximated: object = None
+        self._linear: list[Approximation | None] = []
         self._explanation: Explanation | None = None
-        self._explanation_due = self._actions_due = self._tracks_due = self._routes_due = 0.0
+        self._explanation_due = self._actions_due = self._tracks_due = self._routes_due = self._linear_due = 0.0
 
     def frame(self) -> Frame:
         lab, look, run = self._lab, self._lab.look, self._lab.active
@@ -93,7 +97,10 @@ class Reporter:
         """Each run's title, with the settings that tell it from the others."""
         if self._lab.mirror and len(self._lab.runs) == 2:
             return [self._lab.runs[0].algorithm.title, f"Built-in {self._lab.runs[1].algorithm.title}"]
-        return captions([Choice(run.algorithm, dict(run.settings)) for run in self._lab.runs])
+        choices = [Choice(run.algorithm, dict(run.settings)) for run in self._lab.runs]
+        if choices != self._named[0]:
+            self._named = choices, captions(choices)
+        return self._named[1]
 
     def shots(self, actions: bool) -> list[Snapshot]:
         """What the grid shows: the exact solution, or each run."""
@@ -123,7 +130,10 @@ class Reporter:
         if routed and view == "grid" and not lab.working and lab.task and lab.task.mdp.states <= _MOST_ROUTED:
             wanted = True
         fresh = wanted and not (large and lab.working and started < self._actions_due)
-        self._shots = self.shots(fresh)
+        if large and lab.runs and not lab.look.exact:
+            self._shots = self._with_features(fresh)
+        else:
+            self._shots, self._approximated = self.shots(fresh), None
         if fresh:
             self._actions_due = started + 12 * (time.perf_counter() - started)
         elif wanted and [shot.mdp for shot in earlier] == [shot.mdp for shot in self._shots]:
@@ -132,6 +142,17 @@ class Reporter:
         if routed:
             self._shots = self._with_routes(self._shots, earlier)
         return self._shots
+
+    def _with_features(self, actions: bool) -> list[Snapshot]:
+        """During play, the weights and the split of the error get a twentieth of the time at most."""
+        lab, started = self._lab, time.perf_counter()
+        before, self._approximated = self._approximated, [(run, run.task) for run in lab.runs]
+        if lab.playing and started < self._linear_due and before == self._approximated:
+            return [snapshot.of_run(run, actions, it) for run, it in zip(lab.runs, self._linear, strict=True)]
+        shots = self.shots(actions)
+        self._linear = [shot.approximation for shot in shots]
+        self._linear_due = started + min(20 * (time.perf_counter() - started), 1)
+        return shots
 
     def _with_routes(self, shots: list[Snapshot], earlier: list[Snapshot]) -> list[Snapshot]:
         """During play they get a twentieth of the time at most."""
