@@ -61,11 +61,14 @@ def spin(seconds: float, until: Callable[[], bool] = lambda: False) -> None:
 
 
 class Meter(QObject):
-    """Counts the grid's paintings, and the longest time for which the event loop did not turn."""
+    """Counts the grid's paintings, and the longest time for which the event loop did not turn.
+
+    In brackets is the longest work of the window's own thread, by the CPU clock, which suits a busy machine.
+    """
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.paintings, self.stall, self._turned = 0, 0.0, time.perf_counter()
+        self._begin()
         window.stage.grid.installEventFilter(self)
         self.startTimer(1, Qt.TimerType.PreciseTimer)
 
@@ -76,9 +79,16 @@ class Meter(QObject):
     def timerEvent(self, event: object) -> None:
         now = time.perf_counter()
         self.stall, self._turned = max(self.stall, now - self._turned), now
+        now = time.thread_time()
+        self.work, self._worked = max(self.work, now - self._worked), now
+
+    @property
+    def stalls(self) -> str:
+        return f"{self.stall * 1000:.0f} ms ({self.work * 1000:.0f})"
 
     def _begin(self) -> float:
         self.paintings, self.stall, self._turned = 0, 0.0, time.perf_counter()
+        self.work, self._worked = 0.0, time.thread_time()
         return self._turned
 
     @contextmanager
@@ -87,14 +97,14 @@ class Meter(QObject):
         yield
         seconds = time.perf_counter() - began
         figure = f"{self.paintings / seconds:.0f} a second" if frames else f"{seconds:.2f} s"
-        print(f" {figure}, {self.stall * 1000:.0f} ms |", end="", flush=True)
+        print(f" {figure}, {self.stalls} |", end="", flush=True)
 
     @contextmanager
     def row(self, name: str) -> Iterator[None]:
         began = self._begin()
         yield
         seconds = time.perf_counter() - began
-        print(f"| {name} | {seconds:.2f} s | {self.paintings / seconds:.0f} | {self.stall * 1000:.0f} ms |", flush=True)
+        print(f"| {name} | {seconds:.2f} s | {self.paintings / seconds:.0f} | {self.stalls} |", flush=True)
 
 
 def each_frame(count: int, do: Callable[[int], object]) -> None:

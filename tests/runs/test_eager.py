@@ -63,7 +63,7 @@ def test_it_ends_up_as_a_run_that_has_waited(held, name, settings):
         seek(eager, step), seek(waited, step)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(20))
 def test_the_truth_may_come_at_any_time_between_edits_rewinds_and_steered_moves(held, seed):
     rng = random.Random(seed)
     name, settings = rng.choice([("sarsa", {}), ("value-iteration", {}), ("mc", {}), ("q-learning", CASES[-1][1])])

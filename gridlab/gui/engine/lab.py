@@ -128,6 +128,7 @@ class Lab:
             source = dataclasses.replace(source, space=self._space)
         try:
             if self._outdated or self.task is None:
+                solver.break_off()
                 self.task = Task(source, check=self.check)
         except Error as problem:
             return self._hold(problem)
