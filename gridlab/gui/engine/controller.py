@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from gridlab import jit
 from gridlab.engine.solver import solver
@@ -128,6 +128,8 @@ class Controller(QObject):
         self.frame: Frame | None = None
         self._sent = 0
         self._jobs: list[Future[Any]] = []
+        self._breath, self._owed = QTimer(self, singleShot=True, interval=0), False
+        self._breath.timeout.connect(self._breathed)
         self._worker = _Worker()
         self._worker.framed.connect(self._deliver)
         self._worker.failed.connect(self.failed)
@@ -198,5 +200,17 @@ class Controller(QObject):
                 self.frame = frame
                 self.framed.emit(frame)
         finally:
-            self._worker.drawn.set()
-            self._worker.commands.put(None)
+            # Frames that follow each other without a gap would keep Qt's timers from ever having their turn.
+            self._owed = self._breath.isActive()
+            if not self._owed:
+                self._breath.start()
+                self._ask_for_more()
+
+    def _breathed(self) -> None:
+        if self._owed:
+            self._owed = False
+            self._ask_for_more()
+
+    def _ask_for_more(self) -> None:
+        self._worker.drawn.set()
+        self._worker.commands.put(None)
