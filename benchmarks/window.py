@@ -16,12 +16,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import gridlab
-from benchmarks.worlds import rubble, with_goal
+from benchmarks.worlds import lake, rubble, with_goal
 from gridlab.algorithms import find
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
+from gridlab.gui.engine.lab import Lab
+from gridlab.gui.engine.warming import warm_up
 from gridlab.gui.window import Window
 from gridlab.runs.run import Run
+from gridlab.worlds.generators import thin_maze
 
 LEFT = Qt.MouseButton.LeftButton
 _UP = """
@@ -58,11 +61,14 @@ def spin(seconds: float, until: Callable[[], bool] = lambda: False) -> None:
 
 
 class Meter(QObject):
-    """Counts the grid's paintings, and the longest time for which the event loop did not turn."""
+    """Counts the grid's paintings, and the longest time for which the event loop did not turn.
+
+    In brackets is the longest work of the window's own thread, by the CPU clock, which suits a busy machine.
+    """
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.paintings, self.stall, self._turned = 0, 0.0, time.perf_counter()
+        self._begin()
         window.stage.grid.installEventFilter(self)
         self.startTimer(1, Qt.TimerType.PreciseTimer)
 
@@ -73,14 +79,32 @@ class Meter(QObject):
     def timerEvent(self, event: object) -> None:
         now = time.perf_counter()
         self.stall, self._turned = max(self.stall, now - self._turned), now
+        now = time.thread_time()
+        self.work, self._worked = max(self.work, now - self._worked), now
+
+    @property
+    def stalls(self) -> str:
+        return f"{self.stall * 1000:.0f} ms ({self.work * 1000:.0f})"
+
+    def _begin(self) -> float:
+        self.paintings, self.stall, self._turned = 0, 0.0, time.perf_counter()
+        self.work, self._worked = 0.0, time.thread_time()
+        return self._turned
+
+    @contextmanager
+    def cell(self, frames: bool = False) -> Iterator[None]:
+        began = self._begin()
+        yield
+        seconds = time.perf_counter() - began
+        figure = f"{self.paintings / seconds:.0f} a second" if frames else f"{seconds:.2f} s"
+        print(f" {figure}, {self.stalls} |", end="", flush=True)
 
     @contextmanager
     def row(self, name: str) -> Iterator[None]:
-        began = self._turned = time.perf_counter()
-        self.paintings, self.stall = 0, 0.0
+        began = self._begin()
         yield
         seconds = time.perf_counter() - began
-        print(f"| {name} | {seconds:.2f} s | {self.paintings / seconds:.0f} | {self.stall * 1000:.0f} ms |", flush=True)
+        print(f"| {name} | {seconds:.2f} s | {self.paintings / seconds:.0f} | {self.stalls} |", flush=True)
 
 
 def each_frame(count: int, do: Callable[[int], object]) -> None:
@@ -93,6 +117,11 @@ def each_frame(count: int, do: Callable[[int], object]) -> None:
 
 def settle(window: Window) -> None:
     spin(600, lambda: window.controller.idle)
+
+
+def rest(window: Window) -> None:
+    """The truth may still be on its way."""
+    spin(600, lambda: window.controller.at_rest)
 
 
 def gestures(window: Window, side: int) -> None:
@@ -135,9 +164,63 @@ def gestures(window: Window, side: int) -> None:
     window.editor.take_tool("pencil")
 
 
+def choose(window: Window, algorithm: str, **settings: object) -> None:
+    window.workspace.choose([window.workspace.choice._replace(algorithm=find(algorithm), settings=settings)])
+
+
+def keys_and_doors(side: int) -> gridlab.World:
+    world = scattered(side)
+    for place, name in enumerate(("red", "green", "blue"), 1):
+        world = world.paint((place * side // 5, side // 3), gridlab.Tile(key=name))
+        world = world.paint((place * side // 5, side // 2), gridlab.Tile(door=name))
+    return world.paint((side - 1, side - 1), gridlab.Tile(start=True))
+
+
+def larger_features(window: Window) -> None:
+    """Each cell has the frames a second, or the time taken, and then the longest stall."""
+    grid, meter, transport = window.stage.grid, Meter(window), window.stage.transport
+    learning = {"steps": 10**10, "max_episode_steps": 10_000}
+    cases: dict[str, tuple[gridlab.World, str, dict[str, object]]] = {
+        "1000² thin maze, Q-learning": (thin_maze(1000, 1000, 0), "q-learning", {**learning}),
+        "300² with three keys, value iteration": (keys_and_doors(300), "value-iteration", {"theta": 1e-300}),
+        "316², Q-learning with tiles": (scattered(316), "q-learning", {**learning, "features": "tiles"}),
+        "1000² slippery lake, Q-learning": (lake(1000, 0.2, gamma=0.99), "q-learning", {**learning}),
+    }
+    print("\n| World | Open | Play | Pause | Zoom | Select a cell | Practice |\n|---|---|---|---|---|---|---|")
+    for name, (world, algorithm, settings) in cases.items():
+        print(f"| {name} |", end="")
+        with meter.cell():
+            window.document.open(world)
+            choose(window, algorithm, **settings)
+            rest(window)
+        if "lake" not in name:  # there all goes on during the solve
+            settle(window)
+        with meter.cell(frames=True):
+            transport.end.trigger()
+            spin(3)
+        with meter.cell():
+            transport.play.trigger()
+            rest(window)
+        with meter.cell(frames=True):
+            each_frame(120, lambda k: grid.zoom(1.1 if k < 60 else 1 / 1.1, QPointF(400, 200)))
+        grid.fit()
+        window.controller.send(Lab.reset)
+        transport.step.trigger()
+        rest(window)
+        with meter.cell():
+            window.stage.select(int(np.flatnonzero(world.cells.ravel() == 0)[1]))
+            rest(window)
+        window.editor.select(None)
+        with meter.cell():
+            window.practice.set_on(True)
+            rest(window)
+        window.practice.set_on(False)
+        print(flush=True)
+
+
 def flat_out(window: Window, world: gridlab.World, algorithm: str, **settings: int) -> None:
     window.document.open(world)
-    window.workspace.choose([window.workspace.choice._replace(algorithm=find(algorithm), settings=settings)])
+    choose(window, algorithm, **settings)
     settle(window)
     run = Run(Task(world), algorithm, settings, rewindable=False)  # as `gridlab.run` does, less the exact solve
     run.advance(Moment(step=1))
@@ -196,7 +279,10 @@ def main() -> None:
         window.show()
         window.stage.transport.end.trigger()
         settle(window)
+        warm_up(freeze=True)  # as `gridlab.show` does
+        spin(3)
         gestures(window, 1000)
+        larger_features(window)
         print("\n| Work | Result |\n|---|---|")
         exact_while_painting(window)
         flat_out(window, scattered(1000), "value-iteration", sweeps=150)

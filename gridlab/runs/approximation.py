@@ -11,6 +11,7 @@ import numpy as np
 
 from gridlab.engine.features.fits import Split
 from gridlab.engine.features.learner import LinearLearner
+from gridlab.engine.process import AWAITED
 from gridlab.errors import Error, counted
 from gridlab.jit import pace
 from gridlab.mdp.features import Features
@@ -44,6 +45,8 @@ class _Judged:
 
     @classmethod
     def of(cls, process: LinearLearner) -> "_Judged":
+        if process.task.blind:
+            return cls(no_fit=AWAITED)
         fits, split = process.fits_or_why, process.split()
         if isinstance(fits, str) or split is None:
             return cls(no_fit=str(fits))

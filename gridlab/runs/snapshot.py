@@ -48,6 +48,7 @@ class Snapshot(Estimates):
     layers: tuple[int, ...] = ()
     """Those that a picture is asked to show, if any are."""
     approximation: Approximation | None = None
+    awaits_truth: bool = False
 
     def routed(self, origin: int | None = None) -> "Snapshot":
         """With the greedy route, if it has one to draw. That can take a solve, so it waits to be asked for."""
@@ -99,12 +100,15 @@ def of_solution(task: Task, solution: exact.Solution, actions: bool = True) -> S
     return Snapshot(task.problem, task.mdp, values, found=found, values=values, q=q, best=best, policy=policy)
 
 
-def of_run(run: Run, actions: bool = True) -> Snapshot:
+def of_run(run: Run, actions: bool = True, linear: Approximation | None = None) -> Snapshot:
+    """`linear` stands in for its approximation, which is slow to work out."""
     process, trail, step = run.process, None, run.now.step
     if process.agent is not None:
         moves = moves_between(process.tape, step - (process.moves or step), step)
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
     estimates = vars(process.estimates(actions))
     found = process.has_policy and not run.algorithm.predicts
-    estimates = estimates | {"approximation": Approximation.of(process) if isinstance(process, LinearLearner) else None}
-    return Snapshot(run.task.problem, process.mdp, process.truth, process.agent, trail, found, **estimates)
+    linear = linear or (Approximation.of(process) if isinstance(process, LinearLearner) else None)
+    estimates = estimates | {"approximation": linear, "awaits_truth": run.blind}
+    truth = None if run.blind else process.truth
+    return Snapshot(run.task.problem, process.mdp, truth, process.agent, trail, found, **estimates)

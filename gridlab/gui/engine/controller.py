@@ -9,10 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from gridlab import jit
 from gridlab.engine.features.fitting import without_waiting
+from gridlab.engine.solver import solver
 from gridlab.errors import Error
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import SLICE, Lab
@@ -69,6 +70,7 @@ class _Worker(QThread):
             except Exception as problem:
                 self._recover(problem)
         self.lab.close()
+        solver.break_off()
 
     def _recover(self, problem: Exception) -> None:
         if isinstance(problem, MemoryError):
@@ -108,6 +110,8 @@ class _Worker(QThread):
             lab.changed = True
         self.check()
         interpreted = jit.Kernel.interpreting
+        until_frame = self._frame_due - self._turn_began
+        lab.slice = min(until_frame, SLICE) if until_frame > 0 else SLICE / 4
         lab.work()
         if lab.playing:  # plain Python holds the GIL, so leave the window as much time again
             time.sleep(min(jit.Kernel.interpreting - interpreted, SLICE))
@@ -117,8 +121,9 @@ class _Worker(QThread):
                 frame = self.reporter.frame()
             frame.awaits_fits = haste.missed
             frame.answered, lab.changed, self._starved = self._taken, False, False
-            # Pictures must not take much from a run that goes flat out.
-            self._frame_due = started + max(_FRAME, 10 * (time.perf_counter() - started))
+            # A frame that is a little late does not delay the next, but pictures must not take much from a run.
+            beat = self._frame_due if 0 < started - self._frame_due < _FRAME / 2 else started
+            self._frame_due = max(beat + _FRAME, started + 5 * (time.perf_counter() - started))
             self.drawn.clear()
             self.framed.emit(frame)
 
@@ -134,6 +139,8 @@ class Controller(QObject):
         self.frame: Frame | None = None
         self._sent = 0
         self._jobs: list[Future[Any]] = []
+        self._breath, self._owed = QTimer(self, singleShot=True, interval=0), False
+        self._breath.timeout.connect(self._breathed)
         self._worker = _Worker()
         self._worker.framed.connect(self._deliver)
         self._worker.failed.connect(self.failed)
@@ -156,6 +163,7 @@ class Controller(QObject):
         def do(lab: Lab) -> None:
             try:
                 lab.sync()
+                lab.join()
                 future.set_result(work(lab, self._worker.reporter))
             except (Exception, Interrupted) as problem:
                 future.set_exception(Error("Cancelled.") if isinstance(problem, Interrupted) else problem)
@@ -177,8 +185,13 @@ class Controller(QObject):
         return self.frame is not None and self.frame.answered == self._sent
 
     @property
-    def idle(self) -> bool:
+    def at_rest(self) -> bool:
         return self.current and self.frame is not None and not self.frame.working
+
+    @property
+    def idle(self) -> bool:
+        """At rest, and with no truth still to come."""
+        return self.at_rest and self.frame is not None and not self.frame.awaits_truth
 
     @property
     def compiling(self) -> bool:
@@ -198,5 +211,17 @@ class Controller(QObject):
                 self.frame = frame
                 self.framed.emit(frame)
         finally:
-            self._worker.drawn.set()
-            self._worker.commands.put(None)
+            # Frames that follow each other without a gap would keep Qt's timers from ever having their turn.
+            self._owed = self._breath.isActive()
+            if not self._owed:
+                self._breath.start()
+                self._ask_for_more()
+
+    def _breathed(self) -> None:
+        if self._owed:
+            self._owed = False
+            self._ask_for_more()
+
+    def _ask_for_more(self) -> None:
+        self._worker.drawn.set()
+        self._worker.commands.put(None)

@@ -17,6 +17,7 @@ from gridlab.gui.engine.lab import Lab, alike
 from gridlab.mdp.bellman import state_q
 from gridlab.own.playback import StudentProcess
 from gridlab.runs import diagnoses, snapshot
+from gridlab.runs.approximation import Approximation
 from gridlab.runs.changing import ChangingRun
 from gridlab.runs.choice import Choice, captions
 from gridlab.runs.diagnoses import Diagnosis
@@ -41,8 +42,11 @@ class Reporter:
         self._routed: object = None
         self._tracks: list[Track] = []
         self._scaled: tuple[object, Scale] = None, Scale()
+        self._named: tuple[object, list[str]] = None, []
+        self._approximated: object = None
+        self._linear: list[Approximation | None] = []
         self._explanation: Explanation | None = None
-        self._explanation_due = self._actions_due = self._tracks_due = self._routes_due = 0.0
+        self._explanation_due = self._actions_due = self._tracks_due = self._routes_due = self._linear_due = 0.0
 
     def frame(self) -> Frame:
         lab, look, run = self._lab, self._lab.look, self._lab.active
@@ -53,7 +57,7 @@ class Reporter:
         frame.layers = reachable_layers(frame.active_shot.mdp)
         if run is None:
             return frame
-        frame.tracks = self._current_tracks()
+        frame.tracks, frame.awaits_truth = self._current_tracks(), bool(lab.blind)
         frame.units, frame.position = run.units, lab.position(look.level)
         frame.positions = tuple(map(lab.position, range(3)))
         frame.horizon = max(one.position(one.unit_at(look.level), one.horizon) for one in lab.leading)
@@ -71,7 +75,7 @@ class Reporter:
             frame.status, frame.verdict = _status(theirs, frame.tracks[0]), ""
         if failure := theirs.process.failure:
             frame.verdict, frame.diagnoses = "", [Diagnosis(failure)]
-        elif not lab.refusal:
+        elif not (lab.refusal or theirs.blind):
             frame.diagnoses = [*self._before_play(theirs), *(() if lab.playing else diagnoses.so_far(theirs))]
         frame.diagnoses += [note for one in lab.runs for note in own_code.notes_on(one)]
         frame.explanation = self._current_explanation(run)
@@ -94,7 +98,10 @@ class Reporter:
         """Each run's title, with the settings that tell it from the others."""
         if self._lab.mirror and len(self._lab.runs) == 2:
             return [self._lab.runs[0].algorithm.title, f"Built-in {self._lab.runs[1].algorithm.title}"]
-        return captions([Choice(run.algorithm, dict(run.settings)) for run in self._lab.runs])
+        choices = [Choice(run.algorithm, dict(run.settings)) for run in self._lab.runs]
+        if choices != self._named[0]:
+            self._named = choices, captions(choices)
+        return self._named[1]
 
     def shots(self, actions: bool) -> list[Snapshot]:
         """What the grid shows: the exact solution, or each run."""
@@ -105,8 +112,9 @@ class Reporter:
             return [snapshot.of_run(one, actions) for one in lab.runs]
         try:
             if lab.look.exact and run and not lab.refusal:
-                solution = run.process.solution
-                return [snapshot.of_solution(run.task, solution, actions) if solution else Snapshot(run.task.problem)]
+                if solution := run.process.solution:
+                    return [snapshot.of_solution(run.task, solution, actions)]
+                return [Snapshot(run.task.problem, awaits_truth=run.blind)]
             if lab.look.exact:
                 return [snapshot.of_solution(lab.task, lab.task.truth(), actions)]
         except Error:
@@ -123,7 +131,10 @@ class Reporter:
         if routed and view == "grid" and not lab.working and lab.task and lab.task.mdp.states <= _MOST_ROUTED:
             wanted = True
         fresh = wanted and not (large and lab.working and started < self._actions_due)
-        self._shots = self.shots(fresh)
+        if large and lab.runs and not lab.look.exact:
+            self._shots = self._with_features(fresh)
+        else:
+            self._shots, self._approximated = self.shots(fresh), None
         if fresh:
             self._actions_due = started + 12 * (time.perf_counter() - started)
         elif wanted and [shot.mdp for shot in earlier] == [shot.mdp for shot in self._shots]:
@@ -132,6 +143,17 @@ class Reporter:
         if routed:
             self._shots = self._with_routes(self._shots, earlier)
         return self._shots
+
+    def _with_features(self, actions: bool) -> list[Snapshot]:
+        """During play, the weights and the split of the error get a twentieth of the time at most."""
+        lab, started = self._lab, time.perf_counter()
+        before, self._approximated = self._approximated, [(run, run.task) for run in lab.runs]
+        if lab.playing and started < self._linear_due and before == self._approximated:
+            return [snapshot.of_run(run, actions, it) for run, it in zip(lab.runs, self._linear, strict=True)]
+        shots = self.shots(actions)
+        self._linear = [shot.approximation for shot in shots]
+        self._linear_due = started + min(20 * (time.perf_counter() - started), 1)
+        return shots
 
     def _with_routes(self, shots: list[Snapshot], earlier: list[Snapshot]) -> list[Snapshot]:
         """During play they get a twentieth of the time at most."""
@@ -147,7 +169,7 @@ class Reporter:
     def _current_scale(self, shots: list[Snapshot]) -> Scale:
         """While a large world's frames stream, the scale may widen but keeps the ends that a full look has found."""
         lab, view, before = self._lab, self._lab.look.view, self._scaled[1]
-        key = view, [shot.mdp for shot in shots]
+        key = view, [(shot.mdp, shot.awaits_truth) for shot in shots]
         quick = lab.working and self._large and key == self._scaled[0] and view in ("values", "action-values", "policy")
         scale = Scale.of(shots, view, quick)
         if quick:
@@ -213,7 +235,9 @@ def _status(run: Run, track: Track) -> str:
         if not math.isnan(delta := process.last_delta):
             parts.append(f"largest change {figure(delta)}")
     error = process.error()[0] if process.mdp.states <= _LARGE else track.curves["rms_error"][-1]
-    if not math.isnan(error):
+    if run.blind:
+        parts.append("error being worked out…")
+    elif not math.isnan(error):
         parts.append(f"error {figure(error)}")
     if process.cuts:
         parts.append(f"{process.cuts:,} cut")
