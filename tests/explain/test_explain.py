@@ -55,7 +55,10 @@ def test_the_numbers_add_up(name, settings):
             told = explain_update(run, update)
             checked += sum(adds_up(line) for line in (*told.working, *(option.working for option in told.options)))
             assert told.diagram.children
-            if not told.working[-1].startswith(("π", "Q₁", "Q₂")):
+            if told.working[-1].startswith("h("):  # an actor's preferences follow its critic's update
+                critic = next(line for line in told.working if line.startswith("V("))
+                shown[told.state, None] = calculate(critic.rpartition(" = ")[2])
+            elif not told.working[-1].startswith(("π", "Q₁", "Q₂")):
                 shown[told.state, told.action] = calculate(told.working[-1].rpartition(" = ")[2])
         for (state, action), value in shown.items():
             held = run.process.values[state] if action is None else run.process.action_values()[state, action]
