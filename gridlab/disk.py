@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import stat
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,6 +32,9 @@ _ENCODINGS = [
 ]
 _ENCODINGS += [f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256)]
 """What Excel and Notepad save. With more to choose from, short files are misread."""
+_IN_USE = (5, 32)
+"""Windows' numbers for the failure to replace a file that is open."""
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0)
 
 
 class WriteError(Error):
@@ -108,7 +112,8 @@ def check_writable(path: FilePath, kind: Kind | None = None) -> None:
     if os.path.isdir(target):
         raise WriteError(f"Cannot write {path}: it is a folder.")
     if os.path.exists(target):
-        if not (os.access(target, os.W_OK) and target.stat().st_mode & stat.S_IWUSR):
+        locked = target.is_file() and not target.stat().st_mode & stat.S_IWUSR  # Windows gives NUL no mode
+        if locked or not os.access(target, os.W_OK):
             raise WriteError(f"Cannot write {path}: the file is read-only.")
     elif not os.path.isdir(target.parent):
         raise WriteError(f"Cannot write {path}: the folder {target.parent} does not exist.")
@@ -139,11 +144,23 @@ def replacing(path: FilePath, kind: Kind | None = None) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            os.replace(draft, target)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as problem:
         raise WriteError(f"Cannot write {path}: {_reason(problem)}.") from None
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows replaces no file that is open. A virus scanner soon lets go of it, but Excel does not."""
+    for pause in _PAUSES:
+        try:
+            return os.replace(draft, target)
+        except PermissionError as problem:
+            if getattr(problem, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    raise OSError("another program has it open")
 
 
 def write_text(path: FilePath, text: str, kind: Kind | None = None) -> None:
@@ -156,4 +173,4 @@ def write_text(path: FilePath, text: str, kind: Kind | None = None) -> None:
 
 
 def _reason(problem: Exception) -> str:
-    return (getattr(problem, "strerror", None) or str(problem)).lower()
+    return (getattr(problem, "strerror", None) or str(problem)).lower().rstrip(".")

@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,8 @@ LIBRARIES = {
 def prepare(extra: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"GridLab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.version_info >= (3, 14) and (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        sys.exit("On a Mac with an Intel processor, GridLab needs Python 3.11 to 3.13: Numba has no later build.")
     _install_system_packages()
     stamp = VENV / f"installed-{extra}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()

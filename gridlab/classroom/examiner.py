@@ -54,6 +54,7 @@ class Examiner:
     def close(self) -> None:
         if self._child:
             self._child.close()
+            self._child.drain()  # Windows removes no folder that a process is still in
         self._folder.cleanup()
 
     def meet(self, program: Program) -> None:

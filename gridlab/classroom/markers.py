@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, NoReturn
 
 import psutil
 
+from gridlab import pipes
 from gridlab.classroom.assignment import Assignment
 from gridlab.classroom.grading import grade
 from gridlab.classroom.marks import Mark
@@ -90,9 +91,7 @@ def _kill_descendants(pid: int) -> None:
 
 
 def main() -> None:
-    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    orders, replies = pipes.take_over()
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
     assignment = inbox.get()

@@ -13,6 +13,7 @@ from typing import Any
 
 from gridlab.jit import native
 from gridlab.jit.linking import Hooks, sources
+from gridlab.pipes import take_over
 
 _turn = threading.Lock()
 _processes: list["subprocess.Popen[bytes]"] = []
@@ -60,10 +61,9 @@ def _build(module: str, name: str, *how: Any) -> bytes:
 
 def serve() -> None:
     """It finishes the kernel in hand when GridLab ends, so that the next start finds it in the cache."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    orders, replies = take_over()
     while True:
-        job = pickle.load(sys.stdin.buffer)
+        job = pickle.load(orders)
         try:
             reply: bytes | str = _build(*job)
         except Exception:
@@ -94,7 +94,8 @@ def rehearse(module: str, name: str, done: str) -> None:
 
     global in_this_process
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+    orders, _ = take_over()
+    threading.Thread(target=lambda: (os.read(orders.fileno(), 1), os._exit(0)), daemon=True).start()
     in_this_process = True
     threading.stack_size(2**24)
     getattr(importlib.import_module(module), name)()

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
 
+from gridlab import pipes
 from gridlab.errors import Error
 from gridlab.own.calling import Call, Enough, convention_of
 from gridlab.own.failures import describe
@@ -25,10 +26,7 @@ _LIBRARIES = (OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *s
 
 
 def main() -> None:
-    # The pipes move out of reach: what the student prints joins standard error, and there is nothing to read.
-    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    orders, replies = pipes.take_over()
     builtins.input = _no_input
     if len(sys.argv) > 1:
         _hold_lifeline(int(sys.argv.pop()))

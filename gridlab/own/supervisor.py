@@ -24,6 +24,7 @@ MOST_OUTPUT = 40_000
 """Bytes of what it printed: the first half of this, and the last."""
 _LAUNCH = f"import sys; sys.path.append({str(Path(__file__).parents[2])!a}); import gridlab.own.child as c; c.main()"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:replace", "OPENBLAS_NUM_THREADS": "1"}
+_CRASHES = {0xC0000005: "Access violation", 0xC00000FD: "Stack overflow", 0xC0000409: "Aborted"}
 
 
 class Child:
@@ -120,7 +121,7 @@ class Child:
         for end in self._lifeline:
             os.close(end)
         if not self._closed:
-            how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            how = _manner(status)
             if not self.ready:
                 self.drain()
                 last = self.output.strip().rpartition("\n")[2] or how
@@ -164,6 +165,11 @@ class Child:
                 self._head, self._tail = self._head + chunk[:room], (self._tail + chunk[room:])[-half:]
                 self._printed += len(chunk)
                 time.sleep(0.002)  # a flood waits in the pipe, and costs the window nothing
+
+
+def _manner(status: int) -> str | None:
+    """How a process ended. A crash is a signal, or on Windows a status of its own."""
+    return signal.strsignal(-status) if status < 0 else _CRASHES.get(status, f"exit status {status}")
 
 
 def _printable(message: Any) -> Any:

@@ -50,6 +50,23 @@ def test_a_read_only_file_is_not_replaced(old):
     assert_untouched(old)
 
 
+def test_the_null_device_takes_an_output(old, monkeypatch):
+    monkeypatch.chdir(old.parent)
+    disk.write_text(os.devnull, "new")
+    assert_untouched(old)
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace an open file")
+def test_a_file_that_another_program_holds_is_replaced_once_it_lets_go(old, monkeypatch):
+    with open(old, "rb") as held:
+        with pytest.raises(disk.WriteError, match=r"world\.toml: another program has it open\.$"):
+            disk.write_text(old, "new")
+        assert_untouched(old)
+        monkeypatch.setattr(disk.time, "sleep", lambda seconds: held.close())
+        disk.write_text(old, "new")
+    assert old.read_text() == "new"
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs links and POSIX modes")
 def test_a_save_keeps_links_and_permissions(old):
     old.chmod(0o640)
