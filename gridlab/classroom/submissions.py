@@ -17,7 +17,7 @@ MOST_FILES = 100
 ARCHIVES = (".zip", ".rar", ".7z", ".gz", ".tar")
 _HANDED_IN = (*ARCHIVES, ".pdf", ".doc", ".docx")
 """Even with no name of a student on it, such a file is more likely somebody's work than the lecturer's."""
-_LITTER = ("__macosx", "__pycache__", "site-packages", "node_modules")
+_LITTER = ("__macosx", "__pycache__", "site-packages", "node_modules", "desktop.ini", "thumbs.db")
 _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
 _CANVAS = re.compile(r"([^\W\d_]+(?:-[^\W\d_]+)*)_(?:(?:LATE|late)_)?(\d{3,})_\d{4,}_")
 _IMPORT = re.compile(r"""(?:^|")[ \t]*(?:from +\.*(\w+)[\w.]* +import|import +([\w., ]+))""", re.MULTILINE)

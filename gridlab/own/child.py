@@ -37,7 +37,7 @@ def main() -> None:
         replies.write(pickle.dumps(message))
         replies.flush()
 
-    send(None)  # from here on, a failure may be the student's
+    send(os.getpid())  # from here on, a failure may be the student's
     _Server(inbox.get, send).serve()
 
 

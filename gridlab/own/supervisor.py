@@ -56,6 +56,8 @@ class Child:
                 os.close(end)
             raise OwnFault(f"Cannot start Python to run {name}: {problem}.") from None
         self._lifeline, self._watched = lifeline, psutil.Process(self._process.pid)
+        self._python = self._watched
+        """The process that runs the code. On Windows, a virtual environment's Python only launches that one."""
         self._printing = threading.Thread(target=self._gather_prints, args=(self._process.stderr,), daemon=True)
         self._printing.start()
         threading.Thread(target=self._watch, args=(self._process.stdin,), daemon=True).start()
@@ -73,8 +75,8 @@ class Child:
     @property
     def seconds(self) -> float:
         """How long it has computed, which a busy machine does not add to."""
-        with contextlib.suppress(psutil.Error):  # on Windows, a virtual environment's Python only launches the real one
-            return sum(sum(one.cpu_times()[:2]) for one in (self._family() if os.name == "nt" else [self._watched]))
+        with contextlib.suppress(psutil.Error):
+            return sum(self._python.cpu_times()[:2])
         return 0.0
 
     def close(self) -> None:
@@ -135,8 +137,11 @@ class Child:
                 message = pickle.load(replies)
             except (EOFError, OSError, pickle.UnpicklingError):  # a dying process can leave half a message
                 return
-            self.ready = True
-            if message is not None and not self._closed:
+            if not self.ready:  # the first message is its process id
+                with contextlib.suppress(psutil.Error):
+                    self._python = psutil.Process(message)
+                self.ready = True
+            elif not self._closed:
                 self.receive(_printable(message))
 
     def _watch(self, orders: IO[bytes]) -> None:

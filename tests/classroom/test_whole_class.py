@@ -58,6 +58,7 @@ def filled(folder, files):
             {"s2": 0, "s10": 1},
         ),
         ("hw_2027_1001_a.py|hw_2027_1002_b.py|c.zip|hw.toml", {"c": 0, "hw_2027_1001_a": 1, "hw_2027_1002_b": 1}),
+        ("all/a/x.py|all/b/x.py|desktop.ini|Thumbs.db", {"a": 1, "b": 1}),
         ("only/a.py|only/b.py", {"only": 2}),
     ],
 )

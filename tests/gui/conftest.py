@@ -1,16 +1,12 @@
 import pytest
-from PySide6.QtCore import QSettings
 
-from gridlab.gui.editor import recovery
-from tests.gui.user import User
+from tests.gui.user import User, keep_private
 
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
-    """Tests must not touch the preferences or the unsaved work of whoever runs them."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(recovery, "_folder", lambda: tmp_path / "state" / "gridlab" / "unsaved")
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "config"))
+    keep_private(tmp_path, monkeypatch.setattr)
 
 
 @pytest.fixture

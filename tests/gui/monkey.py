@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -22,7 +23,7 @@ from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.engine.lab import Lab, alike
 from gridlab.gui.widgets import Picker
 from gridlab.problems.table_edits import blank
-from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, pause
+from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, keep_private, pause
 
 KEYS = [
     *["Space", "Right", "Left", "Ctrl+Z", "Esc"] * 4,
@@ -164,7 +165,7 @@ class Monkey:
 def main(actions, seed=0):
     folder = tempfile.mkdtemp()
     os.chdir(folder)
-    os.environ.update(XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
+    keep_private(Path(folder), setattr)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app, faults = QApplication([]), []
     sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))

@@ -118,9 +118,9 @@ def test_pictures_and_pages(source, tmp_path):
     result = gridlab.run(source, "td0", features="blocks", steps=3)
     for view, words in ("values", "beyond the features"), ("feature-2", "Feature 2 of"), ("best-fit", "nearest"):
         gridlab.picture(pickle.loads(pickle.dumps(result)), tmp_path / "a.svg", view)
-        assert words in (tmp_path / "a.svg").read_text()
+        assert words in (tmp_path / "a.svg").read_text("utf-8")
     gridlab.animate(result, tmp_path / "a.html", "feature-2")
-    packed = re.search(r'type="application/gzip">([^<]*)', (tmp_path / "a.html").read_text())[1]
+    packed = re.search(r'type="application/gzip">([^<]*)', (tmp_path / "a.html").read_text("utf-8"))[1]
     assert b"Feature 2 of" in gzip.decompress(base64.b64decode(packed))
 
 

@@ -51,6 +51,11 @@ def test_an_svg_chart_renders_like_its_png():
     assert blue(png)[:, 1].max() < 0.6 * png.shape[1]  # it leaves through the top, half way
 
 
+def test_an_svg_names_a_font_that_every_system_has():
+    families = re.findall(r'font-family="([^"]*)"', gridlab.picture("lecture", "grid.svg").decode())
+    assert {family.rpartition(", ")[2] for family in families} == {"sans-serif"}
+
+
 def test_an_svg_holds_no_bitmap_and_no_stretched_pen():
     chart = Chart("", "x", "y", (Series("a", np.arange(3), np.array([0, 0.001, 0.004]), kind="points"),))
     svg = gridlab.picture(chart, "chart.svg").decode()

@@ -44,7 +44,7 @@ def test_exported_transitions_replay_to_the_same_values(start):
 
 def test_figures_are_exported(user):
     user.menu("Run to End").settle().naming("grid", "SVG").menu("Export Picture…").confirm()
-    assert ">0.729<" in Path("grid.svg").read_text()
+    assert ">0.729<" in Path("grid.svg").read_text("utf-8")
     user.naming("run.gif").menu("Export Animation…")
     assert Image.open("run.gif").n_frames == 8
     user.naming("plot.pdf").menu("Export Plot…").confirm()

@@ -126,7 +126,7 @@ def test_only_a_page_of_its_own_is_replaced():
     gridlab.animate(result, "run.html")
     with pytest.raises(gridlab.Error, match=r"index\.html"):
         gridlab.animate(result, "index.html")
-    assert Path("index.html").read_text().endswith("My course")
+    assert Path("index.html").read_text("utf-8").endswith("My course")
 
 
 @pytest.mark.parametrize("name", lessons())

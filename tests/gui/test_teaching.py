@@ -68,8 +68,8 @@ def test_a_table_is_checked_and_a_worksheet_is_written(user):
     user.dialog().ok.click()
     assert user.message()
     user.naming("sheet", "Markdown").menu("Worksheet…").confirm()
-    assert "0.81" in Path("sheet-key.md").read_text()
-    assert "0.81" not in Path("sheet.md").read_text()
+    assert "0.81" in Path("sheet-key.md").read_text("utf-8")
+    assert "0.81" not in Path("sheet.md").read_text("utf-8")
 
 
 def test_arrows_are_checked_and_a_class_gets_its_worksheets(user):

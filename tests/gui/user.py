@@ -4,18 +4,25 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from gridlab.gui.drawing.graph_plan import Part
+from gridlab.gui.editor import recovery
 from gridlab.gui.opening import find
 from gridlab.gui.window import Window
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, CONTROL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
 Answer = QMessageBox.StandardButton
+
+
+def keep_private(folder, replace):
+    """Tests must not touch the preferences or the unsaved work of whoever runs them."""
+    replace(recovery, "_folder", lambda: folder / "state" / "gridlab" / "unsaved")
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "config"))
 
 
 def pause(milliseconds):

@@ -1,6 +1,7 @@
 """Grids, diagrams and charts on white paper, as PNG, SVG or PDF."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -322,4 +323,6 @@ def page(size: QSize, draw: Drawing, suffix: str, asked: Size | None = None) -> 
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(0, 0, size.width(), size.height(), LIGHT.paper)
         draw(painter)
-    return bytes(buffer.data().data())
+    data = bytes(buffer.data().data())
+    # Qt names only this system's font, and a viewer that lacks it would take one with serifs.
+    return re.sub(rb'font-family="([^"]*)"', rb'''font-family="'\1', sans-serif"''', data) if suffix == ".svg" else data
