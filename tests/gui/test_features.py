@@ -142,16 +142,16 @@ def test_weights_as_a_table(tmp_path):
     path, runner = tmp_path / "w.csv", CliRunner()
     for _ in range(2):  # it may replace its own kind
         assert runner.invoke(command, ["baird", "td0", "--episodes", "0", "--weights", str(path)]).exit_code == 0
-    assert [float(row["weight"]) for row in csv.DictReader(path.read_text().splitlines())] == [1] * 6 + [10, 1]
+    assert [float(row["weight"]) for row in csv.DictReader(path.read_text("utf-8").splitlines())] == [1] * 6 + [10, 1]
     assert "Give --features" in str(runner.invoke(command, ["corners", "td0", "--weights", str(path)]).exception)
     gridlab.run("corners", "sarsa", features="blocks", init=2, episodes=0).to_csv(path, "weights")
-    header, first, *_ = csv.reader(path.read_text().splitlines())
+    header, first, *_ = csv.reader(path.read_text("utf-8").splitlines())
     assert (len(header), first) == (6, ["1", "row 0–1, column 0–1", *["2.0"] * 4])
 
 
 def test_weights_from_the_window(start, tmp_path):
     corridor(start).keys("Right").settle().naming(tmp_path / "w.csv").menu("Export Weights…").settle()
-    assert (tmp_path / "w.csv").read_text() == "feature,name,weight\n1,column 0–2,-0.5\n2,column 3–5,0.0\n"
+    assert (tmp_path / "w.csv").read_text("utf-8") == "feature,name,weight\n1,column 0–2,-0.5\n2,column 3–5,0.0\n"
 
 
 def test_own_features_survive_editing_saving_and_reopening(start, tmp_path):

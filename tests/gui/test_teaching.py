@@ -35,7 +35,7 @@ def rewrite(user, text):
 
 def test_from_the_starter_through_a_mistake_to_a_passing_solution(user):
     user.naming("mine").menu("New Algorithm…").confirm()
-    assert "def Value_Iteration" in Path("mine.py").read_text()
+    assert "def Value_Iteration" in Path("mine.py").read_text("utf-8")
     rewrite(user, SOLUTION.replace("env.gamma * ", "")).settle().press("Check").settle()
     assert "discount" in words(user).lower()
     rewrite(user, SOLUTION).settle().press("Check").settle()

@@ -37,6 +37,7 @@ class ImportDialog(Form):
         if self.grid:
             self.grid.corrected.connect(self._regrid)
         self.ok.setDefault(True)  # or, while it is disabled, Enter would go to Cancel
+        self.buttons.button(self.buttons.StandardButton.Cancel).setAutoDefault(False)  # even if it has the focus
         self._list(reading, {})
         self.setMinimumWidth(self.minimumSizeHint().width())
 
