@@ -24,6 +24,7 @@ MOST_OUTPUT = 40_000
 """Bytes of what it printed: the first half of this, and the last."""
 _LAUNCH = f"import sys; sys.path.append({str(Path(__file__).parents[2])!a}); import gridlab.own.child as c; c.main()"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:replace", "OPENBLAS_NUM_THREADS": "1"}
+_CRASHES = {0xC0000005: "Access violation", 0xC00000FD: "Stack overflow", 0xC0000409: "Aborted"}
 
 
 class Child:
@@ -55,6 +56,8 @@ class Child:
                 os.close(end)
             raise OwnFault(f"Cannot start Python to run {name}: {problem}.") from None
         self._lifeline, self._watched = lifeline, psutil.Process(self._process.pid)
+        self._python = self._watched
+        """The process that runs the code. On Windows, a virtual environment's Python only launches that one."""
         self._printing = threading.Thread(target=self._gather_prints, args=(self._process.stderr,), daemon=True)
         self._printing.start()
         threading.Thread(target=self._watch, args=(self._process.stdin,), daemon=True).start()
@@ -72,8 +75,8 @@ class Child:
     @property
     def seconds(self) -> float:
         """How long it has computed, which a busy machine does not add to."""
-        with contextlib.suppress(psutil.Error):  # on Windows, a virtual environment's Python only launches the real one
-            return sum(sum(one.cpu_times()[:2]) for one in (self._family() if os.name == "nt" else [self._watched]))
+        with contextlib.suppress(psutil.Error):
+            return sum(self._python.cpu_times()[:2])
         return 0.0
 
     def close(self) -> None:
@@ -120,7 +123,7 @@ class Child:
         for end in self._lifeline:
             os.close(end)
         if not self._closed:
-            how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            how = _manner(status)
             if not self.ready:
                 self.drain()
                 last = self.output.strip().rpartition("\n")[2] or how
@@ -134,8 +137,11 @@ class Child:
                 message = pickle.load(replies)
             except (EOFError, OSError, pickle.UnpicklingError):  # a dying process can leave half a message
                 return
-            self.ready = True
-            if message is not None and not self._closed:
+            if not self.ready:  # the first message is its process id
+                with contextlib.suppress(psutil.Error):
+                    self._python = psutil.Process(message)
+                self.ready = True
+            elif not self._closed:
                 self.receive(_printable(message))
 
     def _watch(self, orders: IO[bytes]) -> None:
@@ -164,6 +170,11 @@ class Child:
                 self._head, self._tail = self._head + chunk[:room], (self._tail + chunk[room:])[-half:]
                 self._printed += len(chunk)
                 time.sleep(0.002)  # a flood waits in the pipe, and costs the window nothing
+
+
+def _manner(status: int) -> str | None:
+    """How a process ended. A crash is a signal, or on Windows a status of its own."""
+    return signal.strsignal(-status) if status < 0 else _CRASHES.get(status, f"exit status {status}")
 
 
 def _printable(message: Any) -> Any:

@@ -35,7 +35,7 @@ def rewrite(user, text):
 
 def test_from_the_starter_through_a_mistake_to_a_passing_solution(user):
     user.naming("mine").menu("New Algorithm…").confirm()
-    assert "def Value_Iteration" in Path("mine.py").read_text()
+    assert "def Value_Iteration" in Path("mine.py").read_text("utf-8")
     rewrite(user, SOLUTION.replace("env.gamma * ", "")).settle().press("Check").settle()
     assert "discount" in words(user).lower()
     rewrite(user, SOLUTION).settle().press("Check").settle()
@@ -68,8 +68,8 @@ def test_a_table_is_checked_and_a_worksheet_is_written(user):
     user.dialog().ok.click()
     assert user.message()
     user.naming("sheet", "Markdown").menu("Worksheet…").confirm()
-    assert "0.81" in Path("sheet-key.md").read_text()
-    assert "0.81" not in Path("sheet.md").read_text()
+    assert "0.81" in Path("sheet-key.md").read_text("utf-8")
+    assert "0.81" not in Path("sheet.md").read_text("utf-8")
 
 
 def test_arrows_are_checked_and_a_class_gets_its_worksheets(user):
