@@ -206,7 +206,7 @@ def test_explain_gives_each_weight():
     shared = np.full((1, 3, 1), 2)
     stepper = gridlab.start(LINE, "actor-critic", features=shared, beta=0.25, replay=THERE_AND_BACK).step("move")
     told = stepper.explain()
-    assert "w₁ ← 0 + 0.1·1·2 = 0.2" in told.working
+    assert told.working[2:4] == ["α·δ = 0.1·1 = 0.1", "w₁ ← 0 + 0.1·2 = 0.2"]
     assert told.working[-1] == "θ₁(→) ← 0 + 0.25·[1 − 0.5]·2 = 0.25"
     assert told.rule == "w ← w + α·[R + γ·V(S′) − V(S)]·x(S)\nθ(a) ← θ(a) + β·γᵗ·δ·[1(a = A) − π(a | S)]·x(S)"
 
