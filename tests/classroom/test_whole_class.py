@@ -201,7 +201,13 @@ def test_cancelling_keeps_the_marks_so_far_and_ends_the_students_code(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 def test_a_script_needs_no_guard_and_survives_ctrl_c(tmp_path):
-    script = "from gridlab import classroom\nprint('once')\nprint(classroom.mark('class', seconds=600))"
+    script = """
+import signal
+from gridlab import classroom
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job would ignore it
+print('once')
+print(classroom.mark('class', seconds=600))
+"""
     filled(tmp_path, {"class/z.py": ENDLESS, "script.py": script})
     path = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, stdout=subprocess.PIPE, env=path) as caller:
