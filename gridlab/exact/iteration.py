@@ -13,7 +13,7 @@ from gridlab.exact.sweeps import FEW, Sweeps
 
 _MARGIN = 1e-14
 _MOST_ROUNDS = 60
-_RISKS = (1e-4, 1e-7, 1e-10, 1e-13)
+_RISK = 1e-13
 _WIDEST = 4000
 """The largest front that is eliminated in a problem that is not like a map."""
 
@@ -29,7 +29,7 @@ def policy_iteration(problem: Problem, linear: Linear, picked: np.ndarray, check
         return _evaluation(problem, linear, picked, check)
     found = Bounded(np.zeros(len(picked)), np.inf)
     if problem.horizon > 1e7:
-        found, picked = _with_falling_risk(problem, linear, picked, check)
+        found, picked = _with_a_risk(problem, linear, picked, check)
     exact = found.bound <= promised(found.values, problem.unit)
     last, _ = _rounds(problem, linear, c, picked, 3 if exact else _MOST_ROUNDS, check)
     return last if last.bound < found.bound or found.bound == np.inf else found
@@ -59,24 +59,18 @@ def _evaluation(problem: Problem, linear: Linear, picked: np.ndarray, check: Che
     return Bounded(values, min(bound, rounding))
 
 
-def _with_falling_risk(
-    problem: Problem, linear: Linear, picked: np.ndarray, check: Check
-) -> tuple[Bounded, np.ndarray]:
-    """Solve as if each move had a small risk of ending the episode badly, and lower the risk by stages.
+def _with_a_risk(problem: Problem, linear: Linear, picked: np.ndarray, check: Check) -> tuple[Bounded, np.ndarray]:
+    """Solve as if each move had a tiny risk of ending the episode badly.
 
     Without it, rounding picks among tied free moves, and such a policy can dawdle for too long to be evaluated.
     """
-    c = problem.choices
-    values = np.zeros(1)
+    c, worst = problem.choices, 0.0
     if c.reward.min() < 0:
         chain = only(c, onward(c))
-        values = linear.solve(chain._replace(weight=chain.weight * (1 - _RISKS[0]))).values
-    for risk in _RISKS:
-        risky = c._replace(weight=c.weight * (1 - risk), reward=c.reward + 2 * risk * min(values.min(), 0))
-        risky.reward[0] = 0
-        found, picked = _rounds(problem, linear, risky, picked, _MOST_ROUNDS, check, enough=risk)
-        values = found.values
-    return found, picked
+        worst = min(linear.solve(chain._replace(weight=chain.weight * (1 - 1e-4))).values.min(), 0)
+    risky = c._replace(weight=c.weight * (1 - _RISK), reward=c.reward + 2 * _RISK * worst)
+    risky.reward[0] = 0
+    return _rounds(problem, linear, risky, picked, _MOST_ROUNDS, check, enough=_RISK)
 
 
 def _rounds(
@@ -91,6 +85,7 @@ def _rounds(
         settled = residual(c, values) <= max(enough, 3 * _MARGIN) * size
         # Rounding can make a few choices look better for ever, which the values do not confirm.
         still = settled and (enough > 0 or np.abs(values - before).max() <= 1e-10 * size)
+        still |= np.array_equal(values, before)  # a sum over many starts keeps a residual of its own
         if still or done == most - 1 or np.array_equal(picked, _improve(problem, c, values, picked, check)):
             break
         picked = _carried(problem, c, values, picked, done, check)
