@@ -115,7 +115,7 @@ class Learner(Process):
 
     def __init__(self, algorithm: Learning, task: Task, settings: Settings) -> None:
         replay = settings.maybe(REPLAY)
-        self.script = task.once(replay, lambda: replay.moves(task.mdp)) if replay else np.empty(0, SCRIPT)
+        self.script = task.read(replay, lambda: replay.moves(task.mdp)) if replay else np.empty(0, SCRIPT)
         self.off_policy = algorithm.off_policy(settings)
         self.counting = settings.maybe(ALPHA) == "1/n" or algorithm.returns
         self._exploration = explorations()[settings.get("exploration", DEFAULT)]

@@ -31,6 +31,7 @@ class Task:
         if gamma is not None:
             self.mdp = dataclasses.replace(self.mdp, gamma=GAMMA.check(gamma))
         self._known: dict[Hashable, Any] = {}
+        self._read: dict[Hashable, Any] = {}
         self._discounted: Task | None = None
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
@@ -38,6 +39,12 @@ class Task:
         if key not in self._known:
             self._known[key] = work()
         return self._known[key]
+
+    def read(self, table: Hashable, work: Callable[[], T]) -> T:
+        """The same for what a user's table means here. A blind run shares it, since the truth plays no part."""
+        if table not in self._read:
+            self._read[table] = work()
+        return self._read[table]
 
     def discounted(self, gamma: float | None) -> "Task":
         """The same task with another γ, if one is given. The latest is kept, for the next run that asks."""

@@ -10,6 +10,7 @@ import gridlab
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
+from gridlab.formats.transitions import Replay
 from gridlab.runs import diagnoses
 from gridlab.runs.eager import EagerRun
 from gridlab.runs.plots import Track
@@ -115,6 +116,17 @@ def test_the_past_before_an_edit_keeps_its_errors_and_is_not_solved_again(held):
         held.let_go()
         run.join()
     assert len(held.finished) == 4
+
+
+def test_a_replayed_table_is_read_once(held, monkeypatch):
+    readings, moves = [], Replay.moves
+    monkeypatch.setattr(Replay, "moves", lambda replay, mdp: readings.append(replay) or moves(replay, mdp))
+    table = "row,col,action,reward,next_row,next_col\n3,0,up,-1,2,0\n"
+    run = EagerRun(Task(gridlab.load("cliff")), "q-learning", {"replay": table})
+    assert run.blind
+    held.let_go()
+    run.join()
+    assert len(readings) == 1
 
 
 def test_a_small_world_is_never_run_blind():
