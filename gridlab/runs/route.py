@@ -102,12 +102,12 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
 
 
 def _told(way: Way, slips: bool) -> str:
-    moves = counted(len(way.moves), "move")
+    moves, several = counted(len(way.moves), "move"), ", one of several" * way.tied
     if way.ending == "end":
         luck = " if none slips" if slips else " by the likeliest outcomes"
-        return moves + luck * way.chancy + ", one of several" * way.tied
+        return moves + luck * way.chancy + several
     return {
-        "loop": "a loop, but for chance" if way.chancy else "a loop that never ends" + ", one of several" * way.tied,
+        "loop": "a loop by the likeliest outcomes" if way.chancy else "a loop that never ends" + several,
         "tie": "actions tie" + (f" after {moves}" if way.moves else " at once"),
         "fall": f"back to a start after {moves}",
         "far": f"its first {moves}",
