@@ -18,19 +18,8 @@ from gridlab.kinds import Kind
 
 FilePath = str | os.PathLike[str]
 MAX_BYTES = 64 * 2**20
-_ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp932",
-    "cp949",
-    "gb18030",
-    "big5hkscs",
-]
-_ENCODINGS += [f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256)]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_ENCODINGS += ["cp932", "cp949", "gb18030", "big5hkscs", *(f"cp{page}" for page in range(1250, 1257))]
 """What Excel and Notepad save. With more to choose from, short files are misread."""
 _IN_USE = (5, 32)
 """Windows' numbers for the failure to replace a file that is open."""

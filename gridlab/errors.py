@@ -1,7 +1,8 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -13,6 +14,15 @@ class Error(Exception):
 
 class OwnFault(Error):
     """GridLab itself went wrong while it ran another person's code. It says nothing about that code."""
+
+
+@contextmanager
+def prefixed(words: str) -> Iterator[None]:
+    """Put words, such as a file's name, before the message of an `Error` that is raised within."""
+    try:
+        yield
+    except Error as problem:
+        raise Error(f"{words} {problem}") from None
 
 
 def printable(text: str) -> str:

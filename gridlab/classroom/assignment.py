@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from gridlab.algorithms import find
-from gridlab.classroom.checking import CHECKED, SECONDS, check_file
+from gridlab.classroom.checking import SECONDS, check_file, checked_request
 from gridlab.classroom.fairness import require_fair
 from gridlab.classroom.verdict import Verdict
 from gridlab.errors import Error, listing
@@ -31,16 +30,11 @@ class Assignment:
         """
         if source is not None and algorithm:
             raise Error("An assignment names its own algorithms. Give an assignment or an algorithm, not both.")
-        if not seconds > 0:
-            raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
         if source is None:
-            names = [algorithm] if isinstance(algorithm, str) else algorithm or ()
-            terms = Terms({find(name).name: 1.0 for name in names})
+            terms = Terms(dict.fromkeys(checked_request(algorithm, seconds), 1.0))
         else:
             terms = (source if isinstance(source, Setup) else read_setup(source, assignment=True)).terms()
-        for name in terms.points:
-            if name not in CHECKED:
-                raise Error(f"There is no check for {name}, only for {listing(CHECKED, most=20)}.")
+            checked_request([*terms.points], seconds)
         for world in terms.worlds:
             require_fair(world, [*terms.points])
         if function and len(terms.points) > 1:

@@ -41,10 +41,7 @@ def check_file(
     with `cuts` on episodes that are cut short. A file that cannot be loaded raises `Error`, and so does a world on
     which right code could fail.
     """
-    if not seconds > 0:
-        raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
-    wanted = [find(name).name for name in ([algorithm] if isinstance(algorithm, str) else algorithm or ())]
-    _require_checks(wanted)
+    wanted = checked_request(algorithm, seconds)
     source, added = read_source(path), [Trial(Task(load(world))) for world in worlds]
     found: list[Program | Verdict] = []
     for name in wanted or [None]:  # type: ignore[list-item]
@@ -79,6 +76,15 @@ def check_program(program: Program, cancel: threading.Event) -> Verdict:
             return _check(examiner, program, [], False)
         except Cancelled:
             raise Error("The comparison was cancelled.") from None
+
+
+def checked_request(algorithm: str | Sequence[str] | None, seconds: float) -> list[str]:
+    """The names of the algorithms that are asked for. Raises unless each has a check, and there is time for it."""
+    if not seconds > 0:
+        raise Error(f"The time limit must be above 0 seconds, not {seconds}.")
+    wanted = [find(name).name for name in ([algorithm] if isinstance(algorithm, str) else algorithm or ())]
+    _require_checks(wanted)
+    return wanted
 
 
 def _require_checks(names: Sequence[str]) -> None:

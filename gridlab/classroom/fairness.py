@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.algorithms import find
 from gridlab.engine.task import Task
-from gridlab.errors import Error
+from gridlab.errors import Error, prefixed
 from gridlab.exact.expectations import every_action
 from gridlab.exact.loops import staying
 from gridlab.runs.run import Run
@@ -16,15 +16,13 @@ MOST_STATES, _MOST_UPDATES = 2500, 250_000
 
 def require_fair(world: Any, algorithms: list[str]) -> None:
     """A world that is too large, or has no answer, would fail the whole class."""
-    try:
+    with prefixed(f"The world “{world.name}” cannot be used to check code."):
         if (task := Task(world)).mdp.states > MOST_STATES:
             raise Error(f"Students' code is tried on at most {MOST_STATES:,} {task.mdp.space.noun}s.")
         for algorithm in map(find, algorithms):
             truth = task.truth("painted" if algorithm.predicts else None).values
             if not algorithm.learns:
                 _require_settling(task, algorithm.name, truth)
-    except Error as problem:
-        raise Error(f"The world “{world.name}” cannot be used to check code. {problem}") from None
 
 
 def _require_settling(task: Task, name: str, truth: np.ndarray) -> None:

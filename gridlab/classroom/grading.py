@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from gridlab.classroom.assignment import Assignment
 from gridlab.classroom.checking import CHECKED
@@ -12,6 +12,7 @@ from gridlab.classroom.verdict import Verdict
 from gridlab.errors import Error, OwnFault, listing
 from gridlab.own.names import algorithm_named
 
+T = TypeVar("T")
 Check = Callable[[str], Verdict]
 NOT_THE_STUDENT = "Not marked: GridLab itself failed, which says nothing about this work."
 
@@ -32,12 +33,12 @@ class _Found(NamedTuple):
         return *result, self.named, self.meant, not self.file.imported
 
 
-def twice(check: Check, path: str) -> Verdict:
+def twice(judge: Callable[[Any], T], work: object) -> T:
     """A fault of GridLab's own may be a passing one, such as a process that could not start."""
     try:
-        return check(path)
+        return judge(work)
     except OwnFault:
-        return check(path)
+        return judge(work)
 
 
 def grade(submission: Submission, assignment: Assignment, check: Check | None = None) -> list[Mark]:

@@ -124,8 +124,8 @@ class Learning:
                 return take, subjects
             form = next(filter(None, faults.values())).form
             cause = "The policy is not greedy in its table." if form == POLICY else "It returns something else."
-            headline = f"{self._title} learns rightly, but the {form} that it gives do not follow from its table."
-            headline = headline.replace("policy that it gives do", "policy that it gives does")
+            does = "does" if form == POLICY else "do"
+            headline = f"{self._title} learns rightly, but the {form} that it gives {does} not follow from its table."
             raise Failed(headline, cause, "policy" if form == POLICY else "result", take.trial)
         main = main_table(answer, predicts)
         at_first = (table.numbers for table in take.attempt.film[0] if main and table.form == main.form)

@@ -6,12 +6,11 @@ They are started as programs of their own. `multiprocessing` would run a script 
 import contextlib
 import os
 import pickle
-import queue
 import subprocess
 import sys
 import threading
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import Any
 
 import psutil
 
@@ -58,7 +57,9 @@ class Marker:
         with self._lock:
             process, self._process = self._process, None
         if process:
-            _kill_descendants(process.pid)
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(process.pid).suspend()  # or it would report the kill as the student's crash
+                pipes.kill_descendants(process.pid)
             process.kill()
             process.wait()
             for pipe in (process.stdin, process.stdout):
@@ -79,37 +80,13 @@ def _started() -> Any:
     )
 
 
-def _kill_descendants(pid: int) -> None:
-    """The marker is held still first, or it would report the kill as the student's crash."""
-    with contextlib.suppress(psutil.Error):
-        marker = psutil.Process(pid)
-        if pid != os.getpid():
-            marker.suspend()
-        for member in marker.children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                member.kill()
-
-
 def main() -> None:
-    orders, replies = pipes.take_over()
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
-    assignment = inbox.get()
+    receive, send = pipes.connect()
+    assignment = receive()
     while True:
         reply: list[Mark] | str
         try:
-            reply = grade(inbox.get(), assignment)
+            reply = grade(receive(), assignment)
         except Exception as problem:
             reply = str(problem) if isinstance(problem, Error) else f"{type(problem).__name__}: {problem}"
-        replies.write(pickle.dumps(reply))
-        replies.flush()
-
-
-def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> NoReturn:
-    """When the pipe closes the caller is gone, even if it was killed."""
-    try:
-        while True:
-            inbox.put(pickle.load(orders))
-    finally:
-        _kill_descendants(os.getpid())
-        os._exit(1)
+        send(reply)

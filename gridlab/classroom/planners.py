@@ -18,7 +18,7 @@ from gridlab.mdp.bellman import look_ahead
 from gridlab.own.answers import Table, first
 from gridlab.own.env import terminal_values
 from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
-from gridlab.own.playback import chances_of, values_of
+from gridlab.own.translation import chances_of, values_of
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 from gridlab.wording import figure

@@ -62,7 +62,8 @@ LOOKS: dict[str, Callable[[Sequence[float], float], float]] = {
     "undivided": lambda row, epsilon: (1 - epsilon) * max(row) + epsilon * sum(row),
     "softmax": _softmax,
 }
-_LOOKS_OF = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected", "double-q": "other"}
+LOOK_OF = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected", "double-q": "other"}
+"""By algorithm, unless it is 'max'."""
 _SHOULD = {
     "taken": "the action that is really taken next",
     "expected": "the mean of the next actions, each by its chance under the policy",
@@ -75,7 +76,7 @@ _SHOULD = {
 def right_rules(algorithm: str, by_action: bool, steps: Sequence[int]) -> list[Rule]:
     """The textbook's versions. `steps` are the values that an n-step method's n may have."""
     predicts = algorithm in ("mc", "td0", "n-step-td")
-    look = "policy" if predicts and by_action else _LOOKS_OF.get(algorithm, "max")
+    look = "policy" if predicts and by_action else LOOK_OF.get(algorithm, "max")
     if algorithm.startswith("mc"):
         ways = ("first", True), ("every", True), ("every", False)
         return [Rule("any", WHOLE, visits, backward) for visits, backward in ways]
@@ -172,12 +173,9 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
         yield right.but(cause, look="short")
         cause = "The chances of the next actions add up to more than 1. Divide ε by the number of actions."
         yield right.but(cause, look="undivided", loose=True)
-    yield right.but("The target reads the state that the move left. It should read the next state.", reads=-1)
-    yield right.but(
-        "The target reads the state that the move left. It should read the next state.",
-        reads=-1,
-        ends_at_terminal=False,
-    )
+    cause = "The target reads the state that the move left. It should read the next state."
+    yield right.but(cause, reads=-1)
+    yield right.but(cause, reads=-1, ends_at_terminal=False)
     cause = "A terminal is worth 0, but the target uses the table's entry for it. Leave it out when the episode ends."
     yield right.but(cause, ends_at_terminal=False, loose=True)
     cause = "The episode's last updates are never made. The loop ends too soon."

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.classroom.typed_arrows import actions_in, may_name_actions
 from gridlab.classroom.typed_lists import is_number, lines_of, read_values, state_and_rest, state_in
-from gridlab.errors import Error, quote
+from gridlab.errors import Error, prefixed, quote
 from gridlab.formats.separators import separators, split
 from gridlab.formats.typed_tables import Typed, read_typed
 from gridlab.mdp.model import MDP
@@ -151,11 +151,9 @@ def _in_blocks(text: str, mdp: MDP) -> Typed | None:
         return None
     typed = _blank(mdp)
     for action, block in blocks:
-        try:
+        with prefixed(f"For the action {mdp.actions[action]}:"):
             if not np.isnan(typed.values[:, action]).all():
                 raise Error("There are two tables.")
             values, decimals = read_values(block, mdp)
-        except Error as problem:
-            raise Error(f"For the action {mdp.actions[action]}: {problem}") from None
         typed.values[:, action], typed.decimals[:, action] = values, decimals
     return typed

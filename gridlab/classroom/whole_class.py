@@ -12,11 +12,11 @@ import psutil
 from gridlab import disk
 from gridlab.classroom.assignment import Assignment
 from gridlab.classroom.checking import SECONDS
-from gridlab.classroom.grading import NOT_THE_STUDENT, Check, grade, unmarked
+from gridlab.classroom.grading import NOT_THE_STUDENT, Check, grade, twice, unmarked
 from gridlab.classroom.markers import Marker
 from gridlab.classroom.marks import Mark, Marks
 from gridlab.classroom.submissions import Submission, gather
-from gridlab.errors import Error, OwnFault
+from gridlab.errors import Error
 from gridlab.experiments.experiment import usable_cores
 
 Progress = Callable[[int, int], object]
@@ -103,10 +103,7 @@ class Marking:
             while True:
                 submission = self.submissions[place := waiting.get_nowait()]
                 try:
-                    try:
-                        marks = marker.grade(submission)
-                    except OwnFault:
-                        marks = marker.grade(submission)
+                    marks = twice(marker.grade, submission)
                 except Exception as problem:  # whatever it is, `run` waits for this student
                     marks = unmarked(submission, self._assignment, f"{NOT_THE_STUDENT} {problem}")
                 results.put((place, marks))

@@ -16,7 +16,7 @@ from gridlab.classroom.verdict import Verdict
 from gridlab.classroom.whole_class import Marking
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
-from gridlab.cli.run import given_settings, setting_options
+from gridlab.cli.settings import given_settings, setting_options
 from gridlab.errors import Error, OwnFault
 from gridlab.formats import tables
 from gridlab.kinds import Kind

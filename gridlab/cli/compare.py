@@ -7,7 +7,7 @@ import click
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.own_options import WithOwnOptions
-from gridlab.cli.run import given_settings, setting_options
+from gridlab.cli.settings import flag, given_settings, setting_options
 from gridlab.errors import Error, quote
 from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
 from gridlab.experiments.world_rules import GRID_RULES, rule_name
@@ -48,7 +48,7 @@ def _shares(context: click.Context, option: click.Parameter, text: str | None) -
 
 def _rule_options(command: Any) -> Any:
     for rule in reversed(GRID_RULES):
-        command = click.option("--" + rule.name.replace("_", "-"), metavar="X,X,...", help=rule.help)(command)
+        command = click.option(flag(rule), metavar="X,X,...", help=rule.help)(command)
     return command
 
 

@@ -5,44 +5,19 @@ import click
 from gridlab.algorithms import catalogue
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
-from gridlab.cli.own_options import PREFIX, WithOwnOptions
+from gridlab.cli.own_options import WithOwnOptions
+from gridlab.cli.settings import FILE_SETTINGS, flag, given_settings, setting_options
 from gridlab.engine.actor.learner import PolicyGradient
 from gridlab.errors import Error, unknown
 from gridlab.runs.features import has_features
 from gridlab.runs.run import Run
-from gridlab.setting import Setting
-
-_SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
-FILE_SETTINGS = [name for name, setting in _SETTINGS.items() if setting.read or setting.table]
-
-
-def setting_options(command: Any) -> Any:
-    """An option for every setting that any algorithm declares."""
-    for name in sorted(_SETTINGS, reverse=True):
-        setting = _SETTINGS[name]
-        command = click.option(_flag(setting), name, metavar=_metavar(setting), help=setting.help)(command)
-    return command
-
-
-def given_settings(options: dict[str, Any]) -> dict[str, Any]:
-    names = (*_SETTINGS, *(name for name in options if name.startswith(PREFIX)))
-    return {name.removeprefix(PREFIX): options[name] for name in names if options[name] is not None}
-
-
-def _flag(setting: Setting) -> str:
-    return "--" + setting.name.replace("_", "-")
-
-
-def _metavar(setting: Setting) -> str:
-    number = ["N" if setting.number is int else "X"] if setting.number else []
-    return "|".join([*number, *setting.words, *["FILE"] * bool(setting.table)]) or "FILE"
 
 
 def _algorithms() -> str:
     rows = []
     for one in catalogue().values():
         main = (setting for setting in one.settings if setting.basic and setting.applies(one.resolve({})))
-        rows.append(f"{one.name:22} {' '.join(map(_flag, main))}")
+        rows.append(f"{one.name:22} {' '.join(map(flag, main))}")
     return "\b\nAlgorithms, with their main settings:\n  " + "\n  ".join(rows)
 
 

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from gridlab.cli import terminal
-from gridlab.cli.run import given_settings, setting_options
+from gridlab.cli.settings import given_settings, setting_options
 
 
 @click.command("worksheet")

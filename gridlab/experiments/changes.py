@@ -7,7 +7,7 @@ from typing import Any
 
 from gridlab.engine.process import Moment
 from gridlab.engine.settings import MOST
-from gridlab.errors import Error, quote, unknown
+from gridlab.errors import Error, prefixed, quote, unknown
 from gridlab.experiments.world_rules import WORLD, built_in_name, rule_called, rules_of, with_rules, word_for
 from gridlab.experiments.written_worlds import keys_of, world_of
 from gridlab.formats.sources import load
@@ -74,7 +74,7 @@ class Change:
 
     def made_in(self, before: Any, swept: Mapping[str, Any]) -> Any:
         """The rules that a variant gives, `swept`, hold in a world that takes over too."""
-        try:
+        with prefixed(f"The change after {self.when}:"):
             world = before if self.world is None else with_rules(self.world, swept)
             known, rules = rules_of(world), {}
             for name, value in self.rules.items():
@@ -88,8 +88,6 @@ class Change:
                 world = world.paint(cell, tile)
             if (world.shape, world.space.items, world.actions) != (before.shape, before.space.items, before.actions):
                 raise Error("The world must keep its size, its actions, its keys and its coins.")
-        except Error as problem:
-            raise Error(f"The change after {self.when}: {problem}") from None
         return world
 
 

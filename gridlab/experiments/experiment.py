@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from gridlab import jit
-from gridlab.engine.process import Algorithm
+from gridlab.engine.process import Algorithm, Process
 from gridlab.engine.settings import SEED, SWEEPS
 from gridlab.engine.task import Task
-from gridlab.errors import Error, quote
+from gridlab.errors import Error, prefixed, quote
 from gridlab.experiments.comparison import Comparison
 from gridlab.experiments.own_runs import loaded
 from gridlab.experiments.plan import Plan, forecast
@@ -150,20 +150,22 @@ class Experiment:
         for plan in self._plans:
             check()
             first, *later = tasks_of(plan.variant, None)
-            process = plan.variant.algorithm.begin(first, plan.settings)
-            if process.fault and plan.plans and plan.settings[SWEEPS] is None:
-                raise Error(process.fault)
+            process = _begun(plan, first)
             with np.errstate(all="ignore"):
                 records.append(Record(plan, process))
             for change, task in zip(self.setup.changes, later, strict=True):
-                try:
-                    process = plan.variant.algorithm.begin(task, plan.settings)
-                    if process.fault and plan.plans and plan.settings[SWEEPS] is None:
-                        raise Error(process.fault)
-                except Error as problem:
-                    raise Error(f"The change after {change.when}: {problem}") from None
+                with prefixed(f"The change after {change.when}:"):
+                    process = _begun(plan, task)
                 records[-1].fault = records[-1].fault or process.fault
         self._records = records
+
+
+def _begun(plan: Plan, task: Task) -> Process:
+    """Where there are no true values, a planner without a limit might never come to rest."""
+    process = plan.variant.algorithm.begin(task, plan.settings)
+    if process.fault and plan.plans and plan.settings[SWEEPS] is None:
+        raise Error(process.fault)
+    return process
 
 
 @np.errstate(all="ignore")

@@ -121,7 +121,7 @@ class Record:
 
     def split(self) -> dict[str, Curve]:
         """Bias² and variance, each averaged over the cells that count. They add up to the mean squared error."""
-        statistics, index = self._statistics["values"], self.plan.points("values", self.longest)
+        statistics, index = self._statistics["values"], self._index("values")
         unknown = np.full(len(index), np.nan)
         with np.errstate(all="ignore"):
             parts = {"bias_squared": statistics.mean**2, "variance": statistics.squares / statistics.count}
@@ -149,7 +149,7 @@ class Record:
         steady = settings["alpha"] != "1/n" and settings["alpha_decay"] == 1 and settings["init"] != "random"
         if not (update and steady and self.plan.unit == "step") or self.variant.algorithm.name not in _ONE_STEP:
             return {}
-        index = self.plan.points("weights", self.longest)
+        index = self._index("weights")
         course = update.course(self._first_weights, settings["alpha"], index)
         return {name: Curve(index, row, row, row) for name, row in zip(self.weights(), course, strict=True)}
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from gridlab.errors import Error, listing, quote, unknown
+from gridlab.errors import Error, listing, prefixed, quote, unknown
 from gridlab.experiments.named_tables import check_names_no_file
 from gridlab.experiments.steps import MOST_STEPS, PAINTS, Step
 from gridlab.experiments.written_worlds import world_of
@@ -60,11 +60,9 @@ def checked_steps(setup: Any) -> tuple[Step, ...]:
         raise Error(f"A lesson has at most {MOST_STEPS} steps, and this one has {len(tables):,}.")
     steps = []
     for place, table in enumerate(tables, 1):
-        try:
+        with prefixed(f"Step {place}:"):
             steps.append(Step.of(table))
             _check(steps[-1], scene_of(setup, steps[-1]))
-        except Error as problem:
-            raise Error(f"Step {place}: {problem}") from None
     return tuple(steps)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from gridlab.engine.settings import MOST
-from gridlab.errors import Error, listing, quote, unknown
+from gridlab.errors import Error, listing, prefixed, quote, unknown
 from gridlab.experiments.changes import Change, checked_changes
 from gridlab.experiments.metrics import AT_CELL, METRICS, PLOTS
 from gridlab.experiments.named_tables import NamedTables
@@ -119,11 +119,9 @@ class Setup:
                 raise Error(
                     "An assignment is marked on its worlds as they are. It takes no rules, changes or start_in."
                 )
-            try:
+            with prefixed("assignment:"):
                 clean["assignment"] = as_data(self.assignment)
                 self.terms()
-            except Error as problem:
-                raise Error(f"assignment: {problem}") from None
         self.started(self.world)
         clean["lesson"] = checked_steps(self)
 
@@ -251,10 +249,8 @@ class Setup:
             if action not in world.actions:
                 raise Error("first_actions: " + unknown("action", action, world.actions))
         if self.cell:
-            try:
+            with prefixed("cell"):
                 world.space.find(self.cell)
-            except Error as problem:
-                raise Error(f"cell {problem}") from None
         if "estimates" in self.asked and world.space.row(0) is None:
             raise Error("The plot estimates shows a row, and this problem's states have no coordinates.")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gridlab import disk
-from gridlab.errors import Error, quote, unknown
+from gridlab.errors import Error, prefixed, quote, unknown
 from gridlab.experiments.named_tables import check_names_no_file
 from gridlab.experiments.own_runs import check_is_data
 from gridlab.experiments.setup import Setup
@@ -17,7 +17,8 @@ from gridlab.experiments.steps import steps_text
 from gridlab.experiments.terms import section_text
 from gridlab.experiments.written_worlds import keys_of, nameable, world_of
 from gridlab.formats import world_file
-from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
+from gridlab.formats.toml_revision import earlier_text, revised
+from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml
 from gridlab.kinds import Kind
 
 FORMAT = 1
@@ -40,10 +41,8 @@ def read_setup(source: disk.FilePath, assignment: bool = False) -> Setup:
             raise Error(unknown("set-up", path.name, known))
         path = known[path.name.lower()].path
     text = disk.read_text(path)
-    try:
+    with prefixed(f"{path.name}:"):
         return _from_table(parse_toml(text), assignment)
-    except Error as problem:
-        raise Error(f"{path.name}: {problem}") from None
 
 
 def _from_table(table: dict[str, Any], assignment: bool) -> Setup:
@@ -62,15 +61,11 @@ def _from_table(table: dict[str, Any], assignment: bool) -> Setup:
         if key not in keys:
             raise Error(f"The key {quote(key)} is missing.")
     check_names_no_file(checked("runs", keys["runs"], ()), keys.get("settings"), keys.get("tables", {}))
-    try:
+    with prefixed("world:"):
         keys["world"] = world_of(keys["world"])
-    except Error as problem:
-        raise Error(f"world: {problem}") from None
-    try:
+    with prefixed("worlds:"):
         further = keys.get("worlds", [])
         keys["worlds"] = [world_of(one, "[[worlds]]") for one in (further if isinstance(further, list) else [further])]
-    except Error as problem:
-        raise Error(f"worlds: {problem}") from None
     return Setup(lesson=keys.pop("step", ()), **keys)
 
 
@@ -81,8 +76,7 @@ def write_setup(setup: Setup, path: disk.FilePath) -> None:
     check_is_data(setup.variants())
     if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
         raise Error(f"A set-up's name ends in .toml, and {path} does not.")
-    disk.check_writable(path, Kind.SETUP)
-    old = world_file.earlier_text(path)
+    old = earlier_text(path, Kind.SETUP)
     defaults: dict[str, Any] = {item.name: item.default for item in dataclasses.fields(Setup)}
     defaults |= {"format": FORMAT, "settings": {}, "levels": {}, "world": {}, "tables": {}, "assignment": {}}
     values = {item.name: getattr(setup, item.name) for item in dataclasses.fields(Setup)}

@@ -9,26 +9,28 @@ from gridlab.engine.settings import MOST, REPLAY
 from gridlab.errors import Error, quote, unknown
 from gridlab.experiments.metrics import METRICS, PLOTS
 from gridlab.experiments.named_tables import NamedTables
+from gridlab.formats.toml_text import typed
 from gridlab.formats.transitions import Replay
 from gridlab.runs.snapshot import VIEWS
 from gridlab.setting import setting_name
 
-_Count = Annotated[int, msgspec.Meta(ge=0, le=MOST)]
-_Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=MOST)]
+Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
 _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+TEXT = (str, "text in quotes")
 _PLACE = (
-    tuple[_Count, _Count] | str | None,
+    tuple[Count, Count] | str | None,
     "two whole numbers from 0, [row, column], or a label or the name of a state",
 )
 FORMS: dict[str, tuple[Any, str]] = {
     "runs": (tuple[str, ...], 'a list of runs, like ["td0 alpha=0.05,0.1", "mc"]'),
     "also": (tuple[str, ...], 'a list of metrics or plots, like ["greedy_value"]'),
-    "y_range": (tuple[_Finite, _Finite] | None, "two numbers, [low, high]"),
-    "levels": (dict[str, _Finite], "labels with numbers, like { shortest = 14 }"),
+    "y_range": (tuple[Finite, Finite] | None, "two numbers, [low, high]"),
+    "levels": (dict[str, Finite], "labels with numbers, like { shortest = 14 }"),
     "redraw": (bool, "true or false"),
     "log_x": (bool, "true or false"),
     "log_y": (bool, "true or false"),
-    "at": (Annotated[tuple[_Count, ...], msgspec.Meta(max_length=12)], "up to 12 whole numbers, like [0, 1, 10]"),
+    "at": (Annotated[tuple[Count, ...], msgspec.Meta(max_length=12)], "up to 12 whole numbers, like [0, 1, 10]"),
     "cell": _PLACE,
     "start_in": _PLACE,
     "each_seed": (bool, "true or false"),
@@ -49,11 +51,8 @@ _WORDS = {
 def checked(key: str, value: Any, default: Any) -> Any:
     if FORMS.get(key) is _PLACE and isinstance(value, tuple | list) and len(value) > 2:
         value = str(tuple(value))  # a state's name, such as (13, 2, True)
-    form, expected = FORMS.get(key, (str, "text in quotes"))
-    try:
-        value = msgspec.convert([value] if key == "runs" and isinstance(value, str) else _plain(value), form)
-    except msgspec.ValidationError:
-        raise Error(f"{key} must be {expected}, not {quote(value)}.") from None
+    listed = [value] if key == "runs" and isinstance(value, str) else _plain(value)
+    value = typed(key, listed, *FORMS.get(key, TEXT))
     if key in _WORDS and value != default and value not in _WORDS[key]:
         raise Error(unknown(key, value, _WORDS[key]))
     return value

@@ -9,8 +9,9 @@ import msgspec
 
 from gridlab.engine.settings import MOST
 from gridlab.errors import Error, listing, quote, unknown
+from gridlab.experiments.setup_keys import TEXT, Count, Finite
 from gridlab.formats.toml_text import entry, known_keys
-from gridlab.problems.grid.tile import FLOOR, START, WALL, Tile
+from gridlab.problems.grid.tile import FLOOR, GOAL, START, TRAP, WALL, Tile
 
 MOST_STEPS = 200
 SCENE = ("world", "rules", "runs", "settings", "view", "unit", "moment", "cell", "drive", "exact", "plot", "experiment")
@@ -23,40 +24,38 @@ EXPERIMENT = (
 PAINTS: dict[str, Tile | str] = {
     "wall": WALL,
     "eraser": FLOOR,
-    "goal": Tile(reward=1.0, terminal=True),
-    "trap": Tile(reward=-1.0, terminal=True),
+    "goal": GOAL,
+    "trap": TRAP,
     "start": START,
 }
 """The brushes that a step can hand out, with what each paints."""
 
-_Count = Annotated[int, msgspec.Meta(ge=0, le=MOST)]
 _Positive = Annotated[int, msgspec.Meta(ge=1, le=MOST)]
-_Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
-_Cell = tuple[_Count, _Count] | str
+_Cell = tuple[Count, Count] | str
 _CELL, _MOMENT = "[row, column] or the name of a state", 'a whole number or "end"'
 _FORMS: dict[str, tuple[Any, str]] = {
     "world": (str | dict[str, Any], "a built-in name, or a section [step.world]"),
-    "rules": (dict[str, _Finite], "rules with numbers, like { slip = 0.2 }"),
+    "rules": (dict[str, Finite], "rules with numbers, like { slip = 0.2 }"),
     "runs": (tuple[str, ...], 'a list of runs, like ["td0", "mc"]'),
     "settings": (dict[str, Any], "names with values, like { episodes = 100 }"),
-    "moment": (_Count | str, _MOMENT),
+    "moment": (Count | str, _MOMENT),
     "cell": (_Cell, _CELL),
     "drive": (bool, "true or false"),
     "exact": (bool, "true or false"),
     "experiment": (dict[str, Any], "keys of a set-up, like { seeds = 100 }"),
-    "paint": (tuple[_Count, _Count], "[row, column]"),
-    "set": (dict[str, int | _Finite | str], "rules or settings with values, like { slip = 0.2 }"),
+    "paint": (tuple[Count, Count], "[row, column]"),
+    "set": (dict[str, int | Finite | str], "rules or settings with values, like { slip = 0.2 }"),
     "reach": (_Positive | str, 'a whole number from 1, or "end"'),
     "select": (tuple[_Cell, ...], "a list of cells or states, like [[0, 3]]"),
     "arrive": (_Cell, _CELL),
-    "earn": (_Finite, "a number"),
+    "earn": (Finite, "a number"),
     "predict": (_Positive, "a whole number from 1"),
-    "number": (_Finite, "a number"),
+    "number": (Finite, "a number"),
     "within": (Annotated[float, msgspec.Meta(ge=0, le=1e308)], "a number from 0"),
     "choices": (Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=8)], "a list of 2 to 8 texts"),
     "right": (_Positive, "the place of the right choice, from 1"),
     "wrong": (dict[str, str], 'answers with what to say to them, like { "0.9" = "Count again." }'),
-    "then_at": (_Count | str, _MOMENT),
+    "then_at": (Count | str, _MOMENT),
 }
 _NEEDS = {"earn": "arrive", "within": "number", "right": "choices", "choices": "right", "paint": "brush"}
 
@@ -147,7 +146,7 @@ _BLANK = vars(Step())
 
 
 def _converted(key: str, value: Any) -> Any:
-    form, expected = _FORMS.get(key, (str, "text in quotes"))
+    form, expected = _FORMS.get(key, TEXT)
     listed = isinstance(value, list | tuple) and not all(isinstance(item, int) for item in value)
     try:
         return msgspec.convert([value] if key in ("runs", "select") and not listed else value, form)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gridlab.algorithms import find
-from gridlab.errors import Error, quote
-from gridlab.experiments.written_worlds import nameable, world_of
-from gridlab.formats.toml_text import entry, known_keys, parse_toml
-from gridlab.formats.world_file import world_text
+from gridlab.errors import Error, prefixed, quote
+from gridlab.experiments.written_worlds import spelled_out, world_of
+from gridlab.formats.toml_text import entry, known_keys
 from gridlab.mdp.model import Problem
 
 _KEYS = ("points", "world_points", "try_world", "cuts", "worlds")
@@ -31,7 +30,7 @@ def as_data(section: Any) -> dict[str, Any]:
         if isinstance(item, Problem):
             item = {"world": item}
         if isinstance(item, dict) and isinstance(world := item.get("world"), Problem):
-            keys = {"world": world.origin} if nameable(world.origin) else parse_toml(world_text(world))
+            keys = {"world": found} if isinstance(found := spelled_out(world), str) else found
             return keys | {key: value for key, value in item.items() if key != "world"}
         return item
 
@@ -53,10 +52,8 @@ def read_terms(section: dict[str, Any], algorithms: Sequence[str], world: Any) -
     if own[1] and not added:
         raise Error("world_points are for the set-up's own world, but it is not tried.")
     for place, item in enumerate(section.get("worlds", ()), 1):
-        try:
+        with prefixed(f"world {place}:"):
             added.append(_added(item, place))
-        except Error as problem:
-            raise Error(f"world {place}: {problem}") from None
     worlds, points = tuple(one[0] for one in added), tuple(one[1] for one in added)
     return Terms(_by_algorithm(section.get("points", 1), algorithms), worlds, points, section.get("cuts", False))
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.algorithms import catalogue
-from gridlab.errors import Error
+from gridlab.errors import Error, prefixed
 from gridlab.formats.sources import by_name
 from gridlab.formats.world_file import built_in_names
 from gridlab.mdp.dynamics import Starts
@@ -30,9 +30,13 @@ GRID_RULES = (
 
 def rules_of(world: Any) -> dict[str, Setting]:
     """A grid's rules or a built-in problem's parameters."""
-    built_in = built_in_problems().get(world.origin.partition(" ")[0])
-    rules = GRID_RULES if isinstance(world, World) else built_in.parameters if built_in else ()
+    rules = GRID_RULES if isinstance(world, World) else parameters_of(world)
     return {(name := rule_name(rule.name)): rule.but(name=name) for rule in rules}
+
+
+def parameters_of(world: Any) -> tuple[Setting, ...]:
+    built_in = built_in_problems().get(world.origin.partition(" ")[0])
+    return built_in.parameters if built_in else ()
 
 
 def rule_name(name: str) -> str:
@@ -73,10 +77,8 @@ def starting_in(world: Any, place: Any) -> Any:
     """The same world with only this start, if one is given."""
     if place is None:
         return world
-    try:
+    with prefixed("start_in"):
         state = world.space.find(place)
-    except Error as problem:
-        raise Error(f"start_in {problem}") from None
     mdp = world.compile()
     if not mdp.deciding[state] or state >= world.space.layer_size:
         raise Error(f"No episode can start in {world.space.label(state)}.")

@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 from gridlab.errors import Error, quote, unknown
-from gridlab.experiments.world_rules import built_in_name
+from gridlab.experiments.world_rules import built_in_name, parameters_of
 from gridlab.formats import world_file
 from gridlab.formats.sources import by_name, names
 from gridlab.formats.toml_text import parse_toml
-from gridlab.problems import built_in_problems
 
 
 def world_of(entry: Any, section: str = "[world]") -> Any:
@@ -24,13 +23,17 @@ def world_of(entry: Any, section: str = "[world]") -> Any:
 
 def keys_of(world: Any) -> str | dict[str, Any]:
     """What `world_of` reads back."""
-    return name if nameable(name := built_in_name(world)) else parse_toml(world_file.world_text(world))
+    return name if nameable(name := built_in_name(world)) else spelled_out(world)
+
+
+def spelled_out(world: Any) -> str | dict[str, Any]:
+    """The same, but a grid is written out even if it is a built-in one."""
+    return world.origin if nameable(world.origin) else parse_toml(world_file.world_text(world))
 
 
 def drawn(world: Any) -> bool:
     """Whether it is a built-in problem that is drawn at random, as the bandit's arms are."""
-    built_in = built_in_problems().get(world.origin.partition(" ")[0])
-    return built_in is not None and any(one.name == "draw" for one in built_in.parameters)
+    return any(one.name == "draw" for one in parameters_of(world))
 
 
 def redrawn(world: Any, seed: int) -> Any:

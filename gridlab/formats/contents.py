@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gridlab import disk
-from gridlab.errors import Error
+from gridlab.errors import Error, prefixed
 from gridlab.formats.workbooks import read_sheet
 
 PICTURES, WORKBOOKS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp"), (".xlsx", ".xlsm")
@@ -71,10 +71,8 @@ def read_content(path: disk.FilePath, wanted: Callable[[str], object] | None = N
         return Content(file, picture=data)
     _refuse(_KINDS, file.name, data[:_HEAD].decode("latin-1"), ending)
     if ending in WORKBOOKS or data.startswith(b"PK\3\4"):
-        try:
+        with prefixed(f"{file.name}:"):
             return Content(file, *read_sheet(data, wanted), sheet=True)
-        except Error as problem:
-            raise Error(f"{file.name}: {problem}") from None
     return Content(file, *disk.decode(data, file.name))
 
 

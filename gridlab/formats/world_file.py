@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from gridlab import disk
-from gridlab.errors import Error, quote
+from gridlab.errors import Error, prefixed, quote
 from gridlab.formats.mdps import own_file
-from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml, revised
+from gridlab.formats.toml_revision import earlier_text, revised
+from gridlab.formats.toml_text import check_format, entry, known_keys, parse_toml
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
 from gridlab.problems.grid import thin_walls
@@ -35,10 +36,8 @@ def built_in_names() -> list[str]:
 def read_world(path: disk.FilePath) -> Any:
     """A `World` or, if the file has no grid, a `Table`."""
     text = disk.read_text(path)
-    try:
+    with prefixed(f"{Path(path).name}:"):
         return problem_from_table(parse_toml(text), Path(path).stem)
-    except Error as problem:
-        raise Error(f"{Path(path).name}: {problem}") from None
 
 
 def problem_from_table(table: dict[str, Any], name: str = "Untitled") -> World | Table:
@@ -48,14 +47,8 @@ def problem_from_table(table: dict[str, Any], name: str = "Untitled") -> World |
 def write_world(world: Problem, path: disk.FilePath) -> None:
     if disk.located(path).suffix.lower() != ".toml":  # any other name is read as another tool's map
         raise Error(f"A world file's name ends in .toml, and {path} does not.")
-    disk.check_writable(path, Kind.WORLD)
-    text = revised(earlier_text(path), world_text(world), world_defaults(world, Path(path).stem))
+    text = revised(earlier_text(path, Kind.WORLD), world_text(world), world_defaults(world, Path(path).stem))
     disk.write_text(path, text, Kind.WORLD)
-
-
-def earlier_text(path: disk.FilePath) -> str:
-    """Of the file that a save is about to replace."""
-    return disk.decode(disk.read_bytes(path), path)[0] if disk.located(path).is_file() else ""
 
 
 def world_defaults(world: Problem, name: str = "Untitled") -> dict[str, Any]:
@@ -106,10 +99,8 @@ def _arrows(palette: Palette, word: str) -> int:
 def _tile(name: str, entry: Any) -> Tile:
     if name in _KEYS and not isinstance(entry, dict):
         raise Error(f"The key {quote(name)} stands below [tiles]. Move it above.")
-    try:
+    with prefixed(f"Tile {quote(name)}:"):
         return Tile(**known_keys("tile key", entry, _TILE_DEFAULTS))
-    except Error as problem:
-        raise Error(f"Tile {quote(name)}: {problem}") from None
 
 
 def world_text(world: Problem, section: str = "") -> str:

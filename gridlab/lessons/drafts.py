@@ -6,13 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gridlab.errors import Error, listing, quote
+from gridlab.errors import Error, listing, prefixed, quote
 from gridlab.experiments import Setup
 from gridlab.experiments.own_runs import check_is_data
 from gridlab.experiments.steps import EXPERIMENT, SCENE, Step
-from gridlab.experiments.written_worlds import nameable, world_of
-from gridlab.formats.toml_text import parse_toml
-from gridlab.formats.world_file import world_text
+from gridlab.experiments.written_worlds import spelled_out, world_of
 from gridlab.lessons.words import steps_of
 from gridlab.numbers import read_number
 from gridlab.setting import written
@@ -60,14 +58,10 @@ def scene_keys(setup: Setup, experiment: Setup | None, **look: Any) -> dict[str,
         check_is_data(one.variants())
         if one.tables:
             raise Error(f"A step cannot hold the table {listing(list(one.tables))}. Paint the policy instead.")
-    keys = {"world": _as_data(setup.world), "runs": setup.runs, "settings": setup.settings, **look}
+    keys = {"world": spelled_out(setup.world), "runs": setup.runs, "settings": setup.settings, **look}
     if experiment:
         keys["experiment"] = {key: it for key in EXPERIMENT if (it := getattr(experiment, key)) or key == "settings"}
     return Step(**keys).keys()
-
-
-def _as_data(world: Any) -> Any:
-    return world.origin if nameable(world.origin) else parse_toml(world_text(world))
 
 
 def drafts_of(lesson: Setup) -> list[Draft]:
@@ -80,12 +74,10 @@ def lesson_of(title: str, drafts: Sequence[Draft], opened: Setup | None = None, 
         raise Error("A lesson needs a step.")
     first, steps = drafts[0].scene, []
     base = opened or Setup(world_of(first["world"]), first["runs"], first["settings"], show="run")
-    world = _as_data(base.world)
+    world = spelled_out(base.world)
     for place, draft in enumerate(drafts, first_place):
-        try:
+        with prefixed(f"Step {place}:"):
             keys = Step.of(draft.keys()).keys()
-        except Error as problem:
-            raise Error(f"Step {place}: {problem}") from None
         shared = {key for key in ("runs", "settings", "view", "unit") if keys.get(key) == getattr(base, key)}
         shared |= {"world"} if keys.get("world") == world else set()
         steps.append({key: value for key, value in keys.items() if key not in shared})

@@ -13,7 +13,8 @@ from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, 
 from gridlab.engine.task import Task
 from gridlab.own.calling import USUAL, Job
 from gridlab.own.env import Scene
-from gridlab.own.loading import main_program, program_of, programs_in
+from gridlab.own.from_memory import program_of
+from gridlab.own.loading import main_program, programs_in
 from gridlab.own.names import names_code
 from gridlab.own.playback import StudentProcess
 from gridlab.own.program import MODEL_ROLES, Parameter, Program

@@ -14,7 +14,7 @@ import numpy as np
 from gridlab.errors import Error, unknown
 from gridlab.own.defaults import default_of
 from gridlab.own.env import END, Env, Face
-from gridlab.own.names import ACTION_VALUES, OTHER, POLICY, VALUES, table_named
+from gridlab.own.names import ACTION_VALUES, OTHER, POLICY, VALUES, names_a_table, table_named
 from gridlab.own.stand_ins import StandIn
 
 _FORMS = "Give values by state, action values by state and action, or a policy, as a dict or an array."
@@ -306,7 +306,7 @@ def attributes_of(thing: Any) -> list[tuple[str, Any]]:
 
 
 def _tables_of(agent: Any) -> list[tuple[str, Any]]:
-    named = (pair for pair in attributes_of(agent) if table_named(pair[0]) not in ("", OTHER))
+    named = (pair for pair in attributes_of(agent) if names_a_table(pair[0]))
     return [(name, part) for name, part in named if isinstance(part, Mapping | np.ndarray | list)]
 
 

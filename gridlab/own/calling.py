@@ -16,7 +16,7 @@ from gridlab.own import program as forms
 from gridlab.own.answers import Reader, Table, Unreadable
 from gridlab.own.env import Env, Face, Scene, Stage
 from gridlab.own.gym_env import GymnasiumEnv, OldGymEnv
-from gridlab.own.names import ACTION_VALUES, OTHER, table_named
+from gridlab.own.names import ACTION_VALUES, names_a_table, table_named
 from gridlab.own.program import GRIDLAB, GYMNASIUM, OLD_GYM, Convention, Parameter, Program
 from gridlab.own.sending import received
 from gridlab.own.top_level import Number, TopLevel
@@ -93,7 +93,7 @@ class Call:
         try:
             return reader.answer(result, self.program.results)
         except Unreadable:
-            if result is not None and any(map(_names_a_table, self.program.results)):
+            if result is not None and any(map(names_a_table, self.program.results)):
                 raise
             seen = self.watcher.held.items() if not self.program.function else ()
             self.watcher.look(iter([*seen, *self.watcher.opened(self._lasting)]))
@@ -171,10 +171,6 @@ class Call:
             forms.CHOOSER: lambda key: draws.choices(env._names, list(row(key).values()))[0],
             forms.WEIGHER: lambda key: row(key) if self.cells else np.array(list(row(key).values())),
         }[form]
-
-
-def _names_a_table(name: str) -> bool:
-    return table_named(name) not in ("", OTHER)
 
 
 def _seed(seed: int) -> None:

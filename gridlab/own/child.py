@@ -1,17 +1,13 @@
 """The child process, in which a student's code runs. It guards against accidents, and is no sandbox."""
 
 import builtins
-import contextlib
 import os
-import pickle
-import queue
 import site
 import sys
 import sysconfig
-import threading
 import time
 from collections.abc import Callable
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, NoReturn
 
 from gridlab import pipes
 from gridlab.errors import Error
@@ -26,19 +22,12 @@ _LIBRARIES = (OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *s
 
 
 def main() -> None:
-    orders, replies = pipes.take_over()
+    receive, send = pipes.connect()
     builtins.input = _no_input
     if len(sys.argv) > 1:
         _hold_lifeline(int(sys.argv.pop()))
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
-
-    def send(message: object) -> None:
-        replies.write(pickle.dumps(message))
-        replies.flush()
-
     send(os.getpid())  # from here on, a failure may be the student's
-    _Server(inbox.get, send).serve()
+    _Server(receive, send).serve()
 
 
 class _Server:
@@ -89,22 +78,8 @@ def _is_own(file: str) -> bool:
     return file.endswith(".py") and not file.startswith(_LIBRARIES)
 
 
-def _listen(orders: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> NoReturn:
-    """Pass orders on. When their pipe closes GridLab is gone, and so must this process be."""
-    try:
-        while True:
-            inbox.put(pickle.load(orders))
-    finally:
-        with contextlib.suppress(Exception):
-            import psutil
-
-            for descendant in psutil.Process().children(recursive=True):
-                descendant.kill()
-        os._exit(1)
-
-
 def _hold_lifeline(pipe: int) -> None:
-    """Have Linux end the process group when this pipe closes, even amid one long operation that blocks `_listen`."""
+    """Have Linux end the process group when this pipe closes, even amid one long operation that blocks every thread."""
     if sys.platform == "linux":
         import fcntl
 

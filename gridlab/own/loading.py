@@ -1,25 +1,17 @@
-"""Finding the algorithms in a file, or taking a function from memory. Nothing is run here."""
+"""Finding the algorithms in a file. Nothing is run here."""
 
 import ast
 import contextlib
-import dis
-import functools
-import inspect
 import itertools
-import sys
-import textwrap
-import types
-from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 from gridlab.algorithms import catalogue, find
 from gridlab.errors import Error, listing, unknown
 from gridlab.own import names
 from gridlab.own.classes import functions_for_classes
 from gridlab.own.names import algorithm_named, algorithm_within, role_of, table_named
-from gridlab.own.outline import DEFINITIONS, Outline, bound, defaults_of, name_of, results_of, sweep_loop
+from gridlab.own.outline import DEFINITIONS, Outline, bound, defaults_of, name_of, results_of
 from gridlab.own.program import (
     GRIDLAB,
     GYMNASIUM,
@@ -29,13 +21,12 @@ from gridlab.own.program import (
     Convention,
     Parameter,
     Program,
+    plain,
 )
-from gridlab.own.sending import sent
 from gridlab.own.source import Source
 
 _OF_GYM = {"P", "nS", "nA", "action_space", "observation_space", "unwrapped"}
 _OF_GRIDLAB = {"states", "actions", "outcomes", "is_terminal", "policy", "gamma"}
-_PLAIN = (bool, int, float, str)
 
 
 def programs_in(source: Source, algorithm: str | None = None, function: str | None = None) -> list[Program]:
@@ -194,14 +185,13 @@ def _of_function(source: Source, outline: Outline, name: str, algorithm: str, he
         value = None
         with contextlib.suppress(ValueError, TypeError):
             value = ast.literal_eval(constants.get(given.id, given) if isinstance(given, ast.Name) else given or "None")
-        default = value if isinstance(value, _PLAIN) else None
-        return Parameter(one.arg, "", one.arg not in defaults, default, code, one in node.args.posonlyargs)
+        return Parameter(one.arg, "", one.arg not in defaults, plain(value), code, one in node.args.posonlyargs)
 
     parameters = [described(one) for one in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
     parameters = parameters or [Parameter("env", "", True, by_place=True)] * bool(node.args.vararg)
     whole = {part.attr for part in ast.walk(outline.tree) if isinstance(part, ast.Attribute)} & _OF_GYM
     attributes = uses.attributes if uses.attributes & (_OF_GYM | _OF_GRIDLAB) else uses.attributes | whole
-    program = _program(source, name, algorithm, parameters, attributes, results_of(node))
+    program = program_with(source, name, algorithm, parameters, attributes, results_of(node))
     place = source.place(node.lineno)
     has_own = uses.names & shared & {"env", "P"} or "make" in uses.attributes
     if not (has_own or any(one.role in ("env", "P") for one in program.parameters)):
@@ -219,10 +209,10 @@ def _of_script(source: Source, outline: Outline, algorithm: str) -> Program:
     predicts = bool(policy and algorithm and catalogue()[algorithm].predicts)
     attributes = {part.attr for part in ast.walk(outline.tree) if isinstance(part, ast.Attribute)} | {"unwrapped"}
     parameters = [Parameter("env", "", True), *[Parameter(policy, "", True)] * predicts]
-    return _program(source, "", algorithm, parameters, attributes - _OF_GRIDLAB, ())
+    return program_with(source, "", algorithm, parameters, attributes - _OF_GRIDLAB, ())
 
 
-def _program(
+def program_with(
     source: Source,
     function: str,
     algorithm: str,
@@ -230,6 +220,7 @@ def _program(
     attributes: set[str],
     results: tuple[str, ...],
 ) -> Program:
+    """It works out the parameters' roles, and the conventions that the `attributes` which it looks up allow."""
     learns = catalogue()[algorithm].learns if algorithm else "step" in attributes
     roles: list[str] = []
     for one in parameters:
@@ -257,77 +248,3 @@ def _program(
     )
     described = tuple(one._replace(role=role) for one, role in zip(parameters, roles, strict=True))
     return Program(source, function, algorithm, learns, predicts, conventions, described, results)
-
-
-# From memory
-
-
-def program_of(function: Callable[..., Any]) -> Program:
-    """A function as it is now, with the globals that it reads."""
-    inner = inspect.unwrap(function.func if isinstance(function, functools.partial) else function)
-    name = getattr(inner, "__name__", type(inner).__name__).strip("<>")
-    try:
-        signature = inspect.signature(function).parameters.values()
-        pickled = sent(function, sys.modules.get(inner.__module__))
-    except Exception as problem:
-        raise Error(f"{name} cannot be sent to a process of its own: {problem}") from None
-    parameters = [
-        Parameter(one.name, "", one.default is one.empty, _plain(one.default), "", one.kind is one.POSITIONAL_ONLY)
-        for one in signature
-        if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
-    ]
-    results: tuple[str, ...] = ()
-    sweep: tuple[int, ...] = ()
-    with contextlib.suppress(OSError, TypeError, SyntaxError):  # a prompt keeps no source
-        lines, first = inspect.getsourcelines(inner)
-        node = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1).body[0]
-        if isinstance(node, ast.FunctionDef) and node.name == name:
-            results, loop = results_of(node), sweep_loop(node)
-            sweep = (loop.lineno, loop.body[0].lineno, loop.body[-1].end_lineno or 0) if loop else ()
-    code = getattr(inner, "__code__", None) or getattr(type(inner).__call__, "__code__", None)
-    source = Source(code.co_filename if code else name, "")
-    program = _program(source, name, algorithm_named(name), parameters, set(_attributes(inner, set())), results)
-    if not any(one.role in ("env", "P") for one in program.parameters):
-        raise Error(f"{name} must take the environment: def {name}(env).")
-    return program._replace(pickled=pickled, sweep=() if program.learns else sweep)
-
-
-def _plain(value: Any) -> Any:
-    value = value.item() if getattr(value, "ndim", None) == 0 else value
-    return value if isinstance(value, _PLAIN) else None
-
-
-def _attributes(thing: Any, seen: set[int]) -> Iterator[str]:
-    """Those that it looks up, with the functions and classes that it uses, except for those of libraries."""
-    if id(thing) in seen:
-        return
-    seen.add(id(thing))
-    used: list[Any] = []
-    if isinstance(thing, functools.partial):
-        used = [thing.func, *thing.args, *thing.keywords.values()]
-    elif isinstance(thing, types.MethodType):
-        used = [thing.__self__]
-    elif isinstance(thing, types.FunctionType):
-        used, codes = [getattr(thing, "__wrapped__", None)], [thing.__code__]
-        with contextlib.suppress(ValueError):  # a cell may be empty
-            used += (cell.cell_contents for cell in thing.__closure__ or ())
-        for code in codes:
-            codes += [part for part in code.co_consts if isinstance(part, types.CodeType)]
-            found = [thing.__globals__.get(name) for name in code.co_names]
-            modules = [vars(one) for one in found if isinstance(one, types.ModuleType)]
-            used += [*found, *(module.get(name) for module in modules for name in code.co_names)]
-            for before, step in itertools.pairwise(dis.get_instructions(code)):
-                if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.argval != "self":
-                    yield step.argval
-    else:
-        used = [*vars(thing).values(), *thing.__bases__] if isinstance(thing, type) else [type(thing)]
-    for other in used:
-        if isinstance(other, functools.partial) or not _of_a_library(other):
-            yield from _attributes(other, seen)
-
-
-def _of_a_library(thing: Any) -> bool:
-    module = str(getattr(thing, "__module__", type(thing).__module__))
-    file = str(getattr(sys.modules.get(module), "__file__", ""))
-    installed = module != "__main__" and ("site-packages" in file or "dist-packages" in file)
-    return installed or module.partition(".")[0] in (*sys.stdlib_module_names, "gridlab")

@@ -88,6 +88,10 @@ def algorithm_within(name: str) -> str:
     return next(filter(None, (algorithm_named("".join(words[first:last])) for first, last in spans)), "")
 
 
+def names_a_table(name: str) -> bool:
+    return table_named(name) not in ("", OTHER)
+
+
 def table_named(name: str) -> str:
     """What a variable of this name holds: VALUES, ACTION_VALUES, POLICY, OTHER things, or '' if it does not say."""
     words = words_of(name.rpartition(".")[2].partition("[")[0])

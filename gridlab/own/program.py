@@ -28,6 +28,12 @@ class Parameter(NamedTuple):
     by_place: bool = False
 
 
+def plain(value: Any) -> Any:
+    """As a parameter's `default`."""
+    value = value.item() if getattr(value, "ndim", None) == 0 else value
+    return value if isinstance(value, bool | int | float | str) else None
+
+
 class Convention(NamedTuple):
     """How a function is called."""
 

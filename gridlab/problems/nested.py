@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.errors import Error, quote
+from gridlab.errors import Error, prefixed, quote
 from gridlab.mdp.model import MDP
 from gridlab.mdp.names import Named
 from gridlab.mdp.search import search
@@ -60,11 +60,9 @@ def start_chances(given: Any, space: Space) -> np.ndarray | None:
     if given is None:
         return None
     chances = np.zeros(space.shape[0])
-    try:
+    with prefixed("start:"):
         for state, chance in by_name(given).items():
             chances[space.find_text(state)] += chance_in(chance)
-    except Error as problem:
-        raise Error(f"start: {problem}") from None
     return chances
 
 

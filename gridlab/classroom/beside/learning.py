@@ -20,7 +20,7 @@ from gridlab.classroom.beside.mirror import (
 from gridlab.classroom.beside.reckoning import ORDERS, Reading, Slip, Trace, Update
 from gridlab.classroom.checking import CHECKED
 from gridlab.classroom.following import Film, follow
-from gridlab.classroom.rules import WHOLE, mistaken_rules, right_rules
+from gridlab.classroom.rules import LOOK_OF, WHOLE, mistaken_rules, right_rules
 from gridlab.classroom.verdict import Verdict
 from gridlab.engine.process import Moment
 from gridlab.errors import Error, counted
@@ -30,7 +30,6 @@ from gridlab.mdp.dynamics import CUT
 from gridlab.own.translation import spelled_out
 from gridlab.wording import figure
 
-_LOOKS = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expected"}
 _MOST_FILMED = 400_000
 _COIN = "The grids drift apart because the built-in tosses its own coin to choose a table."
 _SELDOM = "Your table is not seen after every episode, so its grid lags behind. Yield it to see more."
@@ -102,7 +101,7 @@ class _Comparison:
         steps = [int(n) for n in footage.declared("n") if 1 <= n <= 10_000] or range(2, 9) if "n-step" in name else [1]
         epsilons = [it for it in footage.declared("epsilon") if 0 <= it <= 1][:1] or [0.1]
         for alpha, n, epsilon in itertools.product(alphas, steps, epsilons):
-            reading = Reading(_LOOKS.get(name, "max"), alpha, n=n, epsilon=epsilon)
+            reading = Reading(LOOK_OF.get(name, "max"), alpha, n=n, epsilon=epsilon)
             if name.startswith("mc"):
                 ways = ("first", "backward"), ("every", "backward"), ("every", "forward")
                 yield from (reading._replace(n=WHOLE, visits=visits, order=order) for visits, order in ways)

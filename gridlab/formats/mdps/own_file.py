@@ -6,12 +6,11 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-import msgspec
 import numpy as np
 
-from gridlab.errors import Error, quote, unknown
+from gridlab.errors import Error, prefixed, quote, unknown
 from gridlab.formats.mdps.transition_table import number_text, read_table, table_text
-from gridlab.formats.toml_text import check_format, entry, known_keys
+from gridlab.formats.toml_text import check_format, entry, known_keys, typed
 from gridlab.mdp.features import OwnFeatures, check_features
 from gridlab.mdp.lines import LINE, MOST_LINES, check_size
 from gridlab.mdp.model import DISCOUNT
@@ -22,20 +21,8 @@ from gridlab.problems.table import Table
 
 FORMAT = 1
 _POLICIES = ("policy", "behaviour")
-_KEYS: tuple[str, ...] = (
-    "format",
-    "name",
-    "gamma",
-    "states",
-    "axes",
-    "actions",
-    "transitions",
-    "packed",
-    "start",
-    *_POLICIES,
-    "layout",
-)
-_KEYS += ("features", "weights")
+_KEYS: tuple[str, ...] = ("format", "name", "gamma", "states", "axes", "actions", "transitions", "packed", "start")
+_KEYS += (*_POLICIES, "layout", "features", "weights")
 _MOST_IN_WORDS = 100_000
 """More lines, or names that a table cannot hold, are packed: `LINE`'s columns in turn, by zlib and Base64."""
 
@@ -57,10 +44,8 @@ def table_from_keys(given: dict[str, Any], name: str = "Untitled") -> Table:
             name, 0.9, space, actions, _unpacked(_typed(keys, "packed", str, "text", ""), space, len(actions))
         )
     elif isinstance(text := keys.get("transitions"), str):
-        try:
+        with prefixed("transitions:"):
             table = read_table(text, name, space, actions)
-        except Error as problem:
-            raise Error(f"transitions: {problem}") from None
     else:
         raise Error("transitions must be a table between ''' marks, above any [section].")
     space, table = table.space, table.replace(action_keys=action_keys)
@@ -79,17 +64,14 @@ def table_from_keys(given: dict[str, Any], name: str = "Untitled") -> Table:
 
 
 def _typed(keys: dict[str, Any], key: str, form: Any, expected: str, default: Any) -> Any:
-    try:
-        return msgspec.convert(keys[key], form) if key in keys else default
-    except msgspec.ValidationError:
-        raise Error(f"{key} must be {expected}, not {quote(keys[key])}.") from None
+    return typed(key, keys[key], form, expected) if key in keys else default
 
 
 def _space(listed: int | list[Any], axes: Any) -> Space:
     if not isinstance(listed, int):
-        return Named(map(_key, listed), _typed({"axes": axes}, "axes", list[str], "a list of names", []))
+        return Named(map(_key, listed), typed("axes", axes, list[str], "a list of names"))
     check_size(listed, 1, 0)
-    pairs = _typed({"axes": axes}, "axes", list[tuple[str, tuple[str, ...]]], "a list of names with their labels", [])
+    pairs = typed("axes", axes, list[tuple[str, tuple[str, ...]]], "a list of names with their labels")
     if listed < 1 or (pairs and math.prod(len(labels) for _, labels in pairs) != listed):
         raise Error("states must be at least 1, and as many as the axes have places.")
     return Space(listed, axes=tuple(Axis(*pair) for pair in pairs))
