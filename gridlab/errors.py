@@ -1,5 +1,6 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,10 +31,14 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def quote(text: object) -> str:
-    """A user's text in quotes, cut short so that a message stays one line."""
+def brief(text: object) -> str:
+    """A user's text, cut short so that a message stays one line."""
     shown = str(text)
-    return repr(shown if len(shown) <= 40 else shown[:39] + "…")
+    return shown if len(shown) <= 40 else shown[:39] + "…"
+
+
+def quote(text: object) -> str:
+    return repr(brief(text))
 
 
 def listing(names: Sequence[str], total: int | None = None, most: int = 8) -> str:
@@ -56,5 +61,6 @@ def unknown(kind: str, word: object, known: Iterable[str]) -> str:
     typed = str(word)[:80].lower()
     begun = [name for name in by_case if typed.startswith(f"{name}-")]  # 'double-q-learning' is not 'q-learning'
     near = get_close_matches(typed, begun, n=1) or get_close_matches(typed, by_case, n=1)
-    hint = f"Did you mean {quote(by_case[near[0]])}?" if near else f"Known: {listing([*by_case.values()], most=24)}."
+    some = listing([*map(brief, itertools.islice(by_case.values(), 24))], len(by_case), most=24)
+    hint = f"Did you mean {quote(by_case[near[0]])}?" if near else f"Known: {some}."
     return f"Unknown {kind} {quote(word)}. {hint}"

@@ -1,5 +1,6 @@
 """Having a child process try a function on the check's worlds, and what can come of that."""
 
+import math
 import queue
 import tempfile
 import threading
@@ -70,7 +71,7 @@ class Examiner:
                     self.arguments[one.name] = 0.2
                 case "theta" if own and own > 0.01:
                     self.arguments[one.name] = 0.01
-                case "max_iterations" | "max_steps" | "sweeps" if own:
+                case "max_iterations" | "max_steps" | "sweeps" if own and math.isfinite(own):
                     self.arguments[one.name] = max(int(own), 200)
                 case "n":
                     self.arguments[one.name] = 3

@@ -10,8 +10,6 @@ from gridlab.notebook import abridged
 from gridlab.own.env import Cell
 from gridlab.wording import figure
 
-TOPICS = ("error", "time", "result", "target", "step", "entry", "acting", "stopping", "policy", "evidence")
-
 
 @dataclass(frozen=True)
 class Verdict:
@@ -26,7 +24,7 @@ class Verdict:
     cause: str = ""
     """A known mistake that gives these very numbers, or ''."""
     topic: str = ""
-    """The part of the algorithm that the cause lies in, of `TOPICS`."""
+    """Where the cause lies: error, time, result, target, step, entry, acting, stopping, policy or evidence."""
     algorithm: str = ""
     function: str = ""
     convention: str = ""

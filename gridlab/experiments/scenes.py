@@ -8,6 +8,7 @@ from gridlab.errors import Error, listing, prefixed, quote, unknown
 from gridlab.experiments.named_tables import check_names_no_file
 from gridlab.experiments.steps import MOST_STEPS, PAINTS, Step
 from gridlab.experiments.written_worlds import world_of
+from gridlab.mdp.model import DISCOUNT
 from gridlab.numbers import read_number
 from gridlab.problems.grid.world import World
 from gridlab.problems.table import Table
@@ -24,7 +25,13 @@ def rules_among(world: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
 def ruled(world: Any, rules: Mapping[str, Any]) -> Any:
     for name in rules.keys() - rules_among(world, rules):
         raise Error(unknown("rule of this world", name, _RULES.get(world.view, ())))
-    return (world if isinstance(world, World) else Table.of(world)).replace(**rules) if rules else world
+    if not rules:
+        return world
+    return (
+        world.replace(**rules)
+        if isinstance(world, World)
+        else Table.of(world).replace(gamma=DISCOUNT.check(rules["gamma"]))
+    )
 
 
 def asked_world(world: Any, step: Step) -> Any:

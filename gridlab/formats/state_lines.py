@@ -83,7 +83,7 @@ def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Ent
     titles = names if header.top < 0 else [*map(str.strip, next(split_lines([lines[header.top]], header.separator)))]
     others = [place for place, title in enumerate(titles) if title and place not in keys]
     single, spellings = None, ("action",) if policy else ("value", "v")
-    if others and names[others[0]] in spellings:
+    if others and others[0] < len(names) and names[others[0]] in spellings:  # `names` has only a long line's start
         first = titles[others[0]]
         if first not in mdp.actions or titles.count(first) > 1 or len(others) == 1 < len(mdp.actions):
             single = others.pop(0)

@@ -16,7 +16,9 @@ from gridlab.problems.grid import slip, thin_walls
 
 _PARTS = re.compile(rf"""({TOML_TEXT})|'[^'\n]*+'|"(?:[^"\\\n]++|\\.)*+"|(#.*)""")
 _LAYOUTS = ("map", "policy", "behaviour", "thin_walls")
-_NAMED = {"tiles": 1, "points": 1, "start": 1, "layout": 1, "policy": 2, "behaviour": 2}
+_NAMED = dict.fromkeys(("tiles", "points", "start", "layout", "features", "levels", "tables"), 1)
+_NAMED |= {"policy": 2, "behaviour": 2}
+"""The sections whose keys are a person's own names, and how many levels deep."""
 _MEANINGS: dict[str, Any] = {"slip": slip.checked_slip, "thin_walls": thin_walls.places}
 """Of the keys whose value can be spelled in several ways."""
 _LONG = 20_000

@@ -137,9 +137,10 @@ def _setting(parameter: Parameter, limit: Setting) -> Setting:
     default = parameter.default
     if default is None and parameter.required and not parameter.fallback:
         default = USUAL.get(parameter.role)
+    finite = isinstance(default, int | float) and abs(default) < 1e308
     if parameter.role == limit.name:
-        return limit.but(default=int(default) if isinstance(default, int | float) else None)
-    number = isinstance(default, int | float) and not isinstance(default, bool) and abs(default) < 1e308
+        return limit.but(default=int(default) if finite else None)
+    number = finite and not isinstance(default, bool)
     return Setting(
         _setting_name(parameter),
         parameter.name,

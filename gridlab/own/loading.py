@@ -34,7 +34,14 @@ def programs_in(source: Source, algorithm: str | None = None, function: str | No
 
     `algorithm` says what the code should be, and `function` which function is meant.
     """
-    outline, wanted = Outline(source.tree()), find(algorithm).name if algorithm else ""
+    try:
+        return _with_classes(source, find(algorithm).name if algorithm else "", function)
+    except RecursionError:
+        raise Error(f"{source.name} is nested too deeply for GridLab to read.") from None
+
+
+def _with_classes(source: Source, wanted: str, function: str | None) -> list[Program]:
+    outline = Outline(source.tree())
     try:
         return _programs(source, outline, wanted, function)
     except Error:

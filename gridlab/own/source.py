@@ -47,7 +47,7 @@ def read_source(path: disk.FilePath) -> Source:
             return _notebook(source, data)
         _check_size(source, len(data))
         return source._replace(text=_python(source, decode_source(data), 0))
-    except (UnicodeError, SyntaxError):
+    except (UnicodeError, SyntaxError, LookupError):
         raise Error(f"{source.name} is not UTF-8 text. Save it as UTF-8 and try again.") from None
 
 

@@ -209,3 +209,10 @@ def test_an_endless_loop_meets_the_time_limit_or_a_cancel(tmp_path):
 def test_an_algorithm_without_a_check_is_refused(tmp_path):
     with pytest.raises(gridlab.Error, match="no check for dyna-q"):
         check_file(saved(tmp_path, "def dyna_q(env): pass"))
+
+
+def test_a_planner_may_allow_itself_endless_sweeps(tmp_path):
+    text = solved("value-iteration")
+    endless = re.sub(r"(def value_iteration\(.*)\):", r"\1, max_iterations=1e999):", text)
+    assert endless != text
+    assert check_file(saved(tmp_path, endless)).passed

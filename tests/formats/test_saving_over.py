@@ -124,6 +124,16 @@ def test_a_lesson_is_saved_over_itself(entry):
         assert gridlab.load_setup(path) == edited
 
 
+def test_names_that_differ_only_in_case_each_get_their_new_numbers():
+    outcomes = "state,action,probability,next_state,reward\na,go,1,A,1\nA,go,1,a,1\n"
+    path = typed(f"transitions = '''\n{outcomes}'''\n[features]\na = [1]\nA = [2]\n")
+    gridlab.save(gridlab.load(path).with_features([[3], [4]]), path)
+    assert gridlab.load(path).features.matrix.tolist() == [[3], [4]]
+    path = typed(SETUP + "[levels]\nbest = 1\nBest = 2\n", "setup.toml")
+    gridlab.save_setup(gridlab.load_setup(path).replace(levels={"best": 3, "Best": 4}), path)
+    assert gridlab.load_setup(path).levels == {"best": 3, "Best": 4}
+
+
 def test_worlds_and_set_ups_do_not_replace_each_other():
     tricky = 'text = """\nmap = the grid\n"""\n' + SETUP
     world, setup = typed(TYPED), typed(tricky, "setup.toml")

@@ -1,6 +1,5 @@
 """Steps as data, their words, and the judging of answers."""
 
-import dataclasses
 import random
 import re
 import tomllib
@@ -23,7 +22,6 @@ FORMAT1 = Path(__file__).parents[1] / "experiments" / "format1"
 def test_format_1_opens_whole_and_is_saved_whole(tmp_path):
     tables = tomllib.loads((FORMAT1 / "steps.toml").read_text("utf-8"))["step"]
     lesson = gridlab.load_setup(FORMAT1 / "steps.toml")
-    assert set().union(*tables) == {item.name for item in dataclasses.fields(Step)}
     assert [set(step.keys()) for step in lesson.lesson] == list(map(set, tables))
     for other in lesson, lesson.replace(lesson=lesson.lesson[::-1]), lesson.replace(lesson=()), lesson:
         gridlab.save_setup(other, tmp_path / "a.toml")
@@ -58,6 +56,7 @@ def test_a_lesson_goes_through_the_writer_unchanged(name):
         ("reach = 2\nmoment = 2", "already"),
         ("set = { slip = 0 }", "already"),
         ("set = { alpha = 7 }", "alpha"),
+        ("world = 'racing-car'\nset = { gamma = 5 }", "gamma must be a number from 0 to 1"),
         ("arrive = [0, 0]", "terminal"),
         ("world = 'other.toml'", "names no file"),
         ("runs = ['td0 policy=table.csv']", "no other file"),

@@ -32,11 +32,19 @@ def test_loading_reads_the_file_and_does_not_run_it(tmp_path):
         ("class Agent:\n  def sarsa(self): pass", "line 2: sarsa must be a plain def"),
         ("", "no function that is named after an algorithm"),
         ("\0", "null bytes|UTF-8"),
+        ("# coding: rot13\n", "not UTF-8"),
+        pytest.param(f"class Sarsa:\n  def train(self, env, x={'1+' * 600}1): env.step(0)", "too deeply", id="deep"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(gridlab.Error, match=message):
         load_algorithm(saved(tmp_path, text))
+
+
+def test_a_default_of_endless_episodes_is_left_to_the_function():
+    def sarsa(env, episodes=float("inf")): ...
+
+    assert load_algorithm(sarsa).resolve({})["episodes"] is None
 
 
 def test_neither_the_package_nor_the_child_imports_a_heavy_library():

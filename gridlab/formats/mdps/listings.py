@@ -113,11 +113,8 @@ def _has_outcomes(row: Any) -> bool:
 
 def _numbered(row: Any) -> Any:
     """JSON's keys are text."""
-    return (
-        {int(key): ways for key, ways in row.items()}
-        if isinstance(row, Mapping) and all(map(str.isdecimal, row))
-        else row
-    )
+    numbered = isinstance(row, Mapping) and all(key.isdecimal() and len(key) < 20 for key in row)
+    return {int(key): ways for key, ways in row.items()} if numbered else row
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

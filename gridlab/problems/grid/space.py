@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.errors import Error, unknown
+from gridlab.errors import Error, brief, unknown
 from gridlab.mdp.space import Space
 from gridlab.problems.grid.directions import ARROWS, OTHER_NAMES
 
@@ -110,7 +110,7 @@ class Cells(Directed):
         return super().find_text(text)
 
     def stray(self, key: Any) -> str:
-        return f"{key} is not within the {self.shape[0]}×{self.shape[1]} grid. Rows and columns count from 0."
+        return f"{brief(key)} is not within the {self.shape[0]}×{self.shape[1]} grid. Rows and columns count from 0."
 
     # What is collected
 
