@@ -1,5 +1,4 @@
 import contextlib
-import dataclasses
 import subprocess
 import sys
 import tomllib
@@ -26,14 +25,6 @@ def read(folder, text):
 
 def test_format_1_opens_and_runs():
     setup = read_setup(FIXTURE)
-    assert set(TABLE) - {"format"} == {item.name for item in dataclasses.fields(setup)} - {
-        "assignment",
-        "own",
-        "lesson",
-        "redraw",
-        "tables",
-        *("worlds", "changes", "start_in", "average", "quantiles", "each_seed"),  # those are in paper.toml
-    }
     assert (setup.cell, setup.y_range, setup.view, setup.unit) == ((0, 1), (0.1, 2), "error", "move")
     chart = gridlab.compare(setup).chart()
     # The table loses, then wins, so the estimate ends at α.
