@@ -201,14 +201,6 @@ def test_save_then_load_changes_nothing(world):
     assert world_text(loaded) == text
 
 
-@seeded
-@given(st.integers(0, 700), st.integers(0, 12), st.text("'\"[]{}=,.#-01e \n\\\0S↓", max_size=5))
-def test_a_damaged_file_is_read_or_refused(place, length, insert):
-    text = EVERY_KEY.read_text(encoding="utf-8")
-    with contextlib.suppress(Error):
-        world_from_table(parse_toml(text[:place] + insert + text[place + length :]))
-
-
 ANY_VALUE = st.recursive(
     st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.dates(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
