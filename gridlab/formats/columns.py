@@ -1,5 +1,6 @@
 """Finding the header of a table whose lines are moves or outcomes, whatever its columns are called."""
 
+import csv
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -32,6 +33,18 @@ class Header(NamedTuple):
                 raise Error(f"the column {quote(name)} stands twice.")
             if name not in self.names and name in needed:
                 raise Error(f"the column {quote(name)} is missing. The header reads {','.join(example)}.")
+
+    def titles(self, lines: Sequence[str]) -> list[str]:
+        """As they are typed, and all of them: `names` has only the start of a long line."""
+        try:
+            return [title.strip() for title in next(split_lines([lines[self.top]], self.separator))]
+        except csv.Error as problem:
+            raise Error(f"line {self.top + 1}: {problem}.") from None
+
+    @property
+    def state_places(self) -> list[int]:
+        """Of the columns that say which state a line is about."""
+        return [self.names.index(name) for name in (("state",) if "state" in self.names else ("row", "col"))]
 
     def columns(self, lines: Sequence[str]) -> Rows:
         """What stands below it. Its faults wait for `Rows.check`."""

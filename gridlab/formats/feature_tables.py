@@ -1,6 +1,5 @@
 """Features as an input: an array, a sparse matrix, or a table's text or path."""
 
-import csv
 import hashlib
 import math
 from collections.abc import Callable
@@ -11,7 +10,6 @@ import numpy as np
 from gridlab.errors import Error, quote
 from gridlab.formats import tables
 from gridlab.formats.columns import find_header
-from gridlab.formats.separators import split_lines
 from gridlab.formats.state_lines import number_reader
 from gridlab.formats.state_tables import StateTable
 from gridlab.mdp.features import Features, check_features
@@ -29,7 +27,7 @@ class FeatureTable(StateTable):
     def features(self, mdp: MDP) -> Features:
         try:
             return Features.of(self._matrix(mdp), mdp.live)
-        except (Error, csv.Error) as problem:
+        except Error as problem:
             raise self._misfit(str(problem)) from None
 
     def written(self, mdp: MDP) -> str:
@@ -81,9 +79,8 @@ def _read(text: str, mdp: MDP) -> np.ndarray:
         raise Error(
             f"the header is missing. It reads {','.join(tables.state_columns(mdp.space.named))},x1,x2 and so on."
         )
-    titles = next(split_lines([lines[header.top]], header.separator))  # `header` has only the start of a long line
-    keys = [header.names.index(name) for name in (("state",) if "state" in header.names else ("row", "col"))]
-    columns = [place for place, title in enumerate(titles) if title.strip() and place not in keys]
+    titles, keys = header.titles(lines), header.state_places
+    columns = [place for place, title in enumerate(titles) if title and place not in keys]
     check_features(len(columns), len(columns) * mdp.space.layer_size)
     rows = list(header._replace(names=titles).rows(lines))
     number = number_reader(header.separator, [cells[place] for _, cells in rows[:1000] for place in columns[:100]])

@@ -28,7 +28,7 @@ class Rows:
     """[column, row]: which of `words` a cell holds."""
     lines: np.ndarray
     """The number of each row's last line."""
-    faults: list[tuple[int, Exception]] = field(default_factory=list)
+    faults: list[tuple[int, Error]] = field(default_factory=list)
     """Each with its line."""
 
     @classmethod
@@ -122,7 +122,7 @@ def _split(lines: Sequence[str], top: int, separator: str) -> tuple[Any, ...]:
                 numbers.append(reader.line_num)
                 yield cells
         except csv.Error as problem:
-            faults.append((top + reader.line_num, problem))
+            faults.append((line := top + reader.line_num, Error(f"line {line}: {problem}.")))
 
     cells = np.fromiter(map(codes.__getitem__, itertools.chain.from_iterable(rows())), np.int32)
     stripped, plain = np.fromiter(map(str.strip, codes), object), np.arange(len(codes), dtype=np.int32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.errors import Error, quote
 from gridlab.formats.columns import Header, find_header
-from gridlab.formats.separators import separators, split, split_lines
+from gridlab.formats.separators import separators, split
 from gridlab.formats.typed_tables import read_typed
 from gridlab.mdp.model import MDP
 from gridlab.numbers import decimal_mark, number_in, read_number
@@ -78,12 +78,11 @@ def _read_grid(text: str, lines: list[str], mdp: MDP) -> np.ndarray:
 
 
 def _read_lines(lines: list[str], header: Header, mdp: MDP, policy: bool) -> Entries:
-    names = header.names
-    keys = [names.index(name) for name in (("state",) if "state" in names else ("row", "col"))]
-    titles = names if header.top < 0 else [*map(str.strip, next(split_lines([lines[header.top]], header.separator)))]
+    names, keys = header.names, header.state_places
+    titles = names if header.top < 0 else header.titles(lines)
     others = [place for place, title in enumerate(titles) if title and place not in keys]
     single, spellings = None, ("action",) if policy else ("value", "v")
-    if others and others[0] < len(names) and names[others[0]] in spellings:  # `names` has only a long line's start
+    if others and others[0] < len(names) and names[others[0]] in spellings:
         first = titles[others[0]]
         if first not in mdp.actions or titles.count(first) > 1 or len(others) == 1 < len(mdp.actions):
             single = others.pop(0)

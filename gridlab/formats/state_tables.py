@@ -1,7 +1,6 @@
 """Policies and values as inputs: an array, a dict, a result, or a table's text or path."""
 
 import copy
-import csv
 import hashlib
 import os
 import re
@@ -92,7 +91,7 @@ class StateTable:
             if isinstance(self._held, dict):
                 return read_dict(self._held, mdp, self.policy)
             return self._matched(mdp) if self._labels else self._shaped(mdp)
-        except (Error, csv.Error) as problem:
+        except Error as problem:
             raise self._misfit(str(problem)) from None
 
     def _shaped(self, mdp: MDP) -> Entries:

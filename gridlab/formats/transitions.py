@@ -1,12 +1,11 @@
 """Tables of transitions: moves as they were exported, or as a person typed them from an exercise."""
 
-import csv
 import os
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.errors import Error, quote
+from gridlab.errors import Error, prefixed, quote
 from gridlab.formats.columns import Header, find_header
 from gridlab.formats.contents import table_text
 from gridlab.formats.moves import ENDS, SCRIPT, read_moves
@@ -74,10 +73,8 @@ class Replay(NamedTuple):
         )
 
     def moves(self, mdp: MDP) -> np.ndarray:
-        try:
+        with prefixed(f"{self.name}:"):
             return np.frombuffer(self.script, SCRIPT).copy() if self.script else _script(self.text, mdp)
-        except (Error, csv.Error) as problem:
-            raise Error(f"{self.name}: {problem}") from None
 
     def __str__(self) -> str:
         return "table"

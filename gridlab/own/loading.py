@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from gridlab.algorithms import catalogue, find
-from gridlab.errors import Error, listing, unknown
+from gridlab.errors import Error, brief, listing, unknown
 from gridlab.own import names
 from gridlab.own.classes import functions_for_classes
 from gridlab.own.names import algorithm_named, algorithm_within, role_of, table_named
@@ -206,7 +206,9 @@ def _of_function(source: Source, outline: Outline, name: str, algorithm: str, he
     for one in program.parameters:
         table = table_named(one.name) in (names.VALUES, names.ACTION_VALUES) and not helper
         if one.required and not (one.role or one.fallback or table or one.default is not None):
-            raise Error(f"{place}: GridLab does not know what to hand in as {one.name}. Give it a default value.")
+            raise Error(
+                f"{place}: GridLab does not know what to hand in as {brief(one.name)}. Give it a default value."
+            )
     return program
 
 

@@ -213,6 +213,6 @@ def test_an_algorithm_without_a_check_is_refused(tmp_path):
 
 def test_a_planner_may_allow_itself_endless_sweeps(tmp_path):
     text = solved("value-iteration")
-    endless = re.sub(r"(def value_iteration\(.*)\):", r"\1, max_iterations=1e999):", text)
+    endless = re.sub(r"(?m)^(def \w+\(env.*)\):", r"\1, max_iterations=1e999):", text)
     assert endless != text
     assert check_file(saved(tmp_path, endless)).passed

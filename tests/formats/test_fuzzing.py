@@ -8,6 +8,7 @@ import pytest
 import gridlab
 from gridlab.errors import Error
 from gridlab.formats.contents import read_table
+from gridlab.formats.world_file import problem_from_table
 from tests.formats.fuzzing import READERS, outcome, workbook
 
 
@@ -39,6 +40,7 @@ def test_a_sound_workbook_is_never_called_damaged(tmp_path):
         (lambda long: gridlab.evaluate("lecture", f"row,col,action\n0,{long},up\n"), "999… is not within"),
         (lambda long: gridlab.World.from_map("Q", {long: gridlab.Tile()}), "Known: ., #, S and 9+…"),
         (lambda long: gridlab.run("lecture", "td0", init=f"row,col,{' ' * 1000},x\n0,0,,1\n"), "Unknown action 'x'"),
+        (lambda long: problem_from_table({"transitions": f"s,a,p,sp,r\n{long * 30},go,1,b,0"}), "line 2: field larger"),
     ],
 )
 def test_a_long_word_gives_a_short_message(read, message):

@@ -3,7 +3,7 @@
 import csv
 import re
 
-from gridlab.errors import Error
+from gridlab.errors import prefixed
 from gridlab.formats.columns import Header
 from gridlab.formats.contents import Content
 from gridlab.formats.mdps.listings import read_json, read_listing
@@ -25,10 +25,8 @@ _FORMATS = (
 
 def read_mdp(content: Content) -> Table | None:
     """A transition table, a listing or JSON. None if the file is something else, such as a map."""
-    try:
+    with prefixed(f"{content.path.name}:"):
         for fits, read in _FORMATS:
             if fits(content.text[:HEAD]) and (table := read(content.text, content.path.stem)):
                 return table.replace(notes=(*content.notes, *table.notes))
-    except (Error, csv.Error) as problem:
-        raise Error(f"{content.path.name}: {problem}") from None
     return None
