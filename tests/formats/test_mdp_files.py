@@ -191,3 +191,8 @@ def test_a_set_up_holds_its_mdp(file):
     again = gridlab.load_setup("s.toml")
     assert Table.of(again.world) == Table.of(setup.world)
     assert str(list(gridlab.compare(again))) == str(list(gridlab.compare(setup)))
+
+
+def test_a_name_that_is_too_long_for_a_cell_is_saved(tmp_path):
+    gridlab.save({"a": {"x" * 140_000: [(1, "a", 1)]}}, tmp_path / "long.toml")
+    assert gridlab.load(tmp_path / "long.toml").actions == ("x" * 140_000,)

@@ -1,6 +1,5 @@
 """Files that hold an MDP which is no grid."""
 
-import csv
 import re
 
 from gridlab.errors import prefixed

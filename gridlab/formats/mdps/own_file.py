@@ -1,6 +1,7 @@
 """GridLab's own file of an MDP: TOML that a person can type, with a transition table in it."""
 
 import base64
+import csv
 import math
 import zlib
 from collections.abc import Iterable
@@ -148,10 +149,7 @@ def file_text(table: Table, section: str = "") -> str:
     if space.layout:
         sections["layout"] = zip(names, space.layout, strict=True)
     lines = [f"[{section}]"] * bool(section) + [entry(*item) for item in keys.items()]
-    typable = all(
-        name.isprintable() and name == name.strip() and name.strip("-: ") for name in (*names, *table.actions)
-    )
-    if typable and len(table.lines) <= _MOST_IN_WORDS:
+    if all(map(_fits_a_cell, (*names, *table.actions))) and len(table.lines) <= _MOST_IN_WORDS:
         lines.append(entry("transitions", table_text(table)))
     else:
         data = zlib.compress(b"".join(table.lines[name].tobytes() for name in LINE.names or ()), 1)
@@ -159,6 +157,12 @@ def file_text(table: Table, section: str = "") -> str:
     for title, items in sections.items():
         lines += ["", f"[{section}.{title}]" if section else f"[{title}]", *(entry(*item) for item in items)]
     return "\n".join(lines) + "\n"
+
+
+def _fits_a_cell(name: str) -> bool:
+    return (
+        name.isprintable() and name == name.strip() and bool(name.strip("-: ")) and len(name) < csv.field_size_limit()
+    )
 
 
 def _saved(key: Any) -> Any:
