@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from gridlab.errors import Error, listing, quote, unknown
+from gridlab.errors import Error, listing, prefixed, quote, unknown
 from gridlab.experiments.named_tables import check_names_no_file
 from gridlab.experiments.steps import MOST_STEPS, PAINTS, Step
 from gridlab.experiments.written_worlds import world_of
+from gridlab.mdp.model import DISCOUNT
 from gridlab.numbers import read_number
 from gridlab.problems.grid.world import World
 from gridlab.problems.table import Table
@@ -24,7 +25,13 @@ def rules_among(world: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
 def ruled(world: Any, rules: Mapping[str, Any]) -> Any:
     for name in rules.keys() - rules_among(world, rules):
         raise Error(unknown("rule of this world", name, _RULES.get(world.view, ())))
-    return (world if isinstance(world, World) else Table.of(world)).replace(**rules) if rules else world
+    if not rules:
+        return world
+    return (
+        world.replace(**rules)
+        if isinstance(world, World)
+        else Table.of(world).replace(gamma=DISCOUNT.check(rules["gamma"]))
+    )
 
 
 def asked_world(world: Any, step: Step) -> Any:
@@ -60,11 +67,9 @@ def checked_steps(setup: Any) -> tuple[Step, ...]:
         raise Error(f"A lesson has at most {MOST_STEPS} steps, and this one has {len(tables):,}.")
     steps = []
     for place, table in enumerate(tables, 1):
-        try:
+        with prefixed(f"Step {place}:"):
             steps.append(Step.of(table))
             _check(steps[-1], scene_of(setup, steps[-1]))
-        except Error as problem:
-            raise Error(f"Step {place}: {problem}") from None
     return tuple(steps)
 
 

@@ -13,7 +13,8 @@ from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, 
 from gridlab.engine.task import Task
 from gridlab.own.calling import USUAL, Job
 from gridlab.own.env import Scene
-from gridlab.own.loading import main_program, program_of, programs_in
+from gridlab.own.from_memory import program_of
+from gridlab.own.loading import main_program, programs_in
 from gridlab.own.names import names_code
 from gridlab.own.playback import StudentProcess
 from gridlab.own.program import MODEL_ROLES, Parameter, Program
@@ -136,9 +137,10 @@ def _setting(parameter: Parameter, limit: Setting) -> Setting:
     default = parameter.default
     if default is None and parameter.required and not parameter.fallback:
         default = USUAL.get(parameter.role)
+    finite = isinstance(default, int | float) and abs(default) < 1e308
     if parameter.role == limit.name:
-        return limit.but(default=int(default) if isinstance(default, int | float) else None)
-    number = isinstance(default, int | float) and not isinstance(default, bool) and abs(default) < 1e308
+        return limit.but(default=int(default) if finite else None)
+    number = finite and not isinstance(default, bool)
     return Setting(
         _setting_name(parameter),
         parameter.name,
