@@ -3,7 +3,7 @@
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QLayout, QMainWindow, QMenu, QScrollArea, QSizePolicy, QWidget
 
-from gridlab.gui.dialogs.paths import preferences
+from gridlab.gui.preferences import preferences
 from gridlab.gui.widgets import column, holding, scrolling
 
 Area = Qt.DockWidgetArea

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QFocusEvent, QFontDatabase, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
-    QMessageBox,
+    QPlainTextEdit,
     QScrollArea,
     QSizePolicy,
     QTableView,
@@ -27,7 +27,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.problems.grid.directions import ARROWS, STEPS
@@ -35,15 +34,8 @@ from gridlab.problems.grid.directions import ARROWS, STEPS
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | int | None
 Keys = str | QKeySequence.StandardKey | list[str]
-FAULTS = (Error, MemoryError)
-"""What is told in a sentence, since it is no bug."""
 _SHOWN = 9
 """The characters of a number that every field has room for."""
-
-
-def reason(problem: BaseException) -> str:
-    short = "There is not enough memory for that. Your world is kept, and you can save it."
-    return short if isinstance(problem, MemoryError) else str(problem)
 
 
 def native(text: str) -> str:
@@ -297,20 +289,9 @@ def emptied(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def tell(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
-    """A message that stays until it is read, and blocks no code."""
-    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDetailedText(details)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
-    return box
-
-
-def attempt(window: QWidget, do: Callable[[], Any]) -> Any:
-    """Bad input in `do` becomes a message, and the result is then None."""
-    submit_typing(window)
-    try:
-        return do()
-    except FAULTS as problem:
-        tell(window, "GridLab", reason(problem))
+def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
+    editor = named(QPlainTextEdit(tabChangesFocus=True), name)
+    editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    editor.setPlainText(text)
+    editor.moveCursor(QTextCursor.MoveOperation.End)
+    return editor

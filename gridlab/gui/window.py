@@ -30,6 +30,7 @@ from gridlab.gui.menus.papers import Papers
 from gridlab.gui.menus.running import Running
 from gridlab.gui.menus.teaching import Teaching
 from gridlab.gui.menus.view import Viewing
+from gridlab.gui.messages import attempt, reason, tell
 from gridlab.gui.opening import Found
 from gridlab.gui.panels.algorithms import AlgorithmPanel
 from gridlab.gui.panels.explain import ExplainPanel
@@ -42,7 +43,7 @@ from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
-from gridlab.gui.widgets import Button, Command, attempt, column, holding, label, reason, row, tell
+from gridlab.gui.widgets import Button, Command, column, holding, label, row
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.tile import GOAL
 from gridlab.runs.retrace import origin

@@ -23,9 +23,9 @@ from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.layers import Layers
 from gridlab.gui.engine.reporter import Reporter
+from gridlab.gui.messages import FAULTS, reason
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.waiting import wait_for
-from gridlab.gui.widgets import FAULTS, reason
 from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Cure
 from gridlab.runs.features import has_features

@@ -21,11 +21,11 @@ from gridlab.formats.tables import EXCEL
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.experiment_options import ExperimentOptions
-from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.drawing.chart import ChartView
+from gridlab.gui.messages import Fault
 from gridlab.gui.theme import Theme
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import FAULTS, Button, Entry, Picker, column, holding, label, named, reason, row
+from gridlab.gui.widgets import Button, Entry, Picker, column, holding, label, named, plain_editor, row
 from gridlab.setting import written
 
 _EXTRAS = {
@@ -55,8 +55,8 @@ class ExperimentDialog(QDialog):
         self._future: Future[Comparison] | None = None
         self._pool, self._cancel, self._warned = ThreadPoolExecutor(1), threading.Event(), ""
         self._drawing_due, self._wanted = 0.0, ""
-        self._timer = QTimer(self, interval=250)
-        self._timer.timeout.connect(lambda: self._attempt(self._poll))
+        self.fault, self._timer = Fault(), QTimer(self, interval=250)
+        self._timer.timeout.connect(lambda: self.fault.catch(self._poll))
 
         self.runs = plain_editor("Runs to compare", "\n".join(_lines(setup.runs)))
         offered = {name: name for name in (*setup.own, *catalogue())}
@@ -74,10 +74,10 @@ class ExperimentDialog(QDialog):
         fields = QFormLayout()
         for name, entry in (("Seeds", self.seeds), ("Episodes", self.length), ("For all", self.shared)):
             fields.addRow(name, entry)
-        self.start = Button("Run Experiment", lambda: self._attempt(self.toggle), "primary")
+        button = self.fault.button
+        self.start = button("Run Experiment", self.toggle, "primary")
         self.progress, self.notes = QProgressBar(format="%v of %m runs", maximum=1), label(role="help", wrap=True)
         self.progress.hide()
-        self.fault = label(role="fault", wrap=True)
         about = "One algorithm a line. Lists multiply out:\nn-step-td n=1,4 alpha=0.1,0.2\nA range is first:last:step."
         what = column(label("RUNS", "heading"), self.runs, adder, label(about, "help"), 6, fields)
         how = column(label("ALSO MEASURE", "heading"), *self.extras.values(), 6)
@@ -86,20 +86,19 @@ class ExperimentDialog(QDialog):
         left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 40))
 
         self.plots, self.chart = Picker("Plot"), ChartView(theme, 13)
-        self.plots.activated.connect(lambda: self._attempt(self._draw))
+        self.plots.activated.connect(lambda: self.fault.attempt(self._draw))
         self.variant, self.seed = Picker("Run to open"), named(QSpinBox(prefix="seed "), "Seed to open")
-        links = {"Export Figure…": self._export_figure, "Export Table…": self._export_table}
-        buttons = [Button(text, lambda do=do: self._attempt(do), "link") for text, do in links.items()]  # type: ignore[misc]
-        self.seeds_exporter = Button("Export Seeds…", lambda: self._attempt(lambda: self._export_table(True)), "link")
+        buttons = button("Export Figure…", self._export_figure), button("Export Table…", self._export_table)
+        self.seeds_exporter = button("Export Seeds…", lambda: self._export_table(True))
         self.seeds_exporter.hide()
-        medians = Button("Run Again with Medians", lambda: self._attempt(self._show_medians), "link")
+        medians = button("Run Again with Medians", self._show_medians)
         self.offer = holding(row(label(BLANKED, "help"), medians, None))
         self.offer.hide()
         self.opener = Button("Open in the Grid", self._open, "link")
         self._results: list[QWidget] = [self.plots, self.variant, self.seed, self.opener, *buttons]
         for widget in self._results:
             widget.setEnabled(False)
-        saver = Button("Save Set-up…", lambda: self._attempt(self._save), "link")
+        saver = button("Save Set-up…", self._save)
         lesson = label(" ".join(f"{setup.text} {setup.question}".split()), wrap=True)
         lesson.setMaximumHeight(200 if lesson.text() else 0)
         right = column(
@@ -168,13 +167,6 @@ class ExperimentDialog(QDialog):
         self._cancel.set()
         super().done(result)
 
-    def _attempt(self, do: Callable[[], Any]) -> None:
-        try:
-            self.fault.clear()
-            do()
-        except FAULTS as problem:
-            self.fault.setText(reason(problem))
-
     def _add(self, adder: Picker) -> None:
         if adder.currentIndex():
             self.runs.appendPlainText(adder.currentData())
@@ -234,11 +226,11 @@ class ExperimentDialog(QDialog):
         self._open_seed(self._setup, self.variant.currentData(), self.seed.value())
 
     def _export_figure(self) -> None:
-        if chosen := paths.to_write(self, "Export Figure", self._name(), paths.PICTURES):
+        if chosen := paths.to_write(self, "Export Figure", self._setup.heading, paths.PICTURES):
             figures.picture(self.chart.chart, chosen.path)
 
     def _export_table(self, each_seed: bool = False) -> None:
-        comparison, name = self.comparison, self._name() + " seeds" * each_seed
+        comparison, name = self.comparison, self._setup.heading + " seeds" * each_seed
         if comparison and (chosen := paths.to_write(self, "Export Table", name, paths.TABLES)):
             path, kind = chosen
             in_background(self, "Writing the table…", lambda: comparison.to_csv(path, kind.dialect is EXCEL, each_seed))
@@ -249,11 +241,8 @@ class ExperimentDialog(QDialog):
         if self.plots.count() and setup.runs == self._setup.runs:
             plot, metric = self._plots[self.plots.currentIndex()]
             setup = setup.replace(plot=plot, metric=metric)
-        if chosen := paths.to_write(self, "Save Set-up", self._name() + " set-up", [paths.SETUP]):
+        if chosen := paths.to_write(self, "Save Set-up", self._setup.heading + " set-up", [paths.SETUP]):
             self._write(setup, chosen.path)
-
-    def _name(self) -> str:
-        return self._setup.heading
 
 
 def _lines(runs: tuple[str, ...]) -> tuple[str, ...]:

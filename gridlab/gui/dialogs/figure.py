@@ -13,7 +13,8 @@ from gridlab.charts import Chart
 from gridlab.gui import figures
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
-from gridlab.gui.widgets import FAULTS, reason, row
+from gridlab.gui.messages import FAULTS, reason
+from gridlab.gui.widgets import row
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPushButton, QWidget
 
-from gridlab.gui.widgets import FAULTS, Entry, Picker, column, label, reason
+from gridlab.gui.messages import FAULTS, Fault, reason
+from gridlab.gui.widgets import Entry, Picker, column, label
 
 
 class Form(QDialog):
@@ -14,7 +15,7 @@ class Form(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self._apply = apply
-        self.fields, self.fault = QFormLayout(), label(role="fault", wrap=True)
+        self.fields, self.fault = QFormLayout(), Fault()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setText(verb)
@@ -39,11 +40,17 @@ class Form(QDialog):
         self.fields.addRow(name, made := Picker(name, titles))
         return made
 
+    def extra_button(self, text: str, do: Callable[[], Any]) -> QPushButton:
+        """One that leaves the dialog open."""
+        made = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ResetRole)
+        made.clicked.connect(lambda: self.fault.attempt(do))
+        return made
+
     def accept(self) -> None:
         try:
             self._apply()
         except FAULTS as problem:
-            self.fault.setText(reason(problem))
+            self.fault.say(reason(problem))
             self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         else:
             super().accept()

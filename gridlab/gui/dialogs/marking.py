@@ -1,10 +1,8 @@
 """Marking a class: a folder, what it is marked against, and the results as they come in."""
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QColor
@@ -20,9 +18,9 @@ from gridlab.classroom.whole_class import Marking
 from gridlab.errors import Error, printable
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.paths import FileKind
-from gridlab.gui.dialogs.typed_table import plain_editor
+from gridlab.gui.messages import Fault
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import FAULTS, Button, Entry, Picker, column, label, named, reason, row
+from gridlab.gui.widgets import Entry, Picker, column, label, named, plain_editor, row
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.wording import exactly
@@ -41,14 +39,14 @@ class MarkingDialog(QDialog):
         self._items: dict[tuple[str, str], QTreeWidgetItem] = {}
         self._job: tuple[Marking, Future[Marks]] | None = None
         self._pool, self._cancel = ThreadPoolExecutor(1), threading.Event()
-        self._timer = QTimer(self, interval=150)
-        self._timer.timeout.connect(lambda: self._attempt(self._poll))
+        self.fault, self._timer = Fault(hides=True), QTimer(self, interval=150)
+        self._timer.timeout.connect(lambda: self.fault.catch(self._poll))
 
         self.folder = Entry("Submissions", "A folder with a subfolder or a file for each student")
         titles = {name: find(name).title for name in CHECKED}
         self.against = Picker("Mark against", {"": "Whichever algorithms each student has written"} | titles)
-        browse = self._button("Choose Folder…", self._choose_folder)
-        load = self._button("Open Assignment…", self._choose_assignment)
+        browse = self.fault.button("Choose Folder…", self._choose_folder)
+        load = self.fault.button("Open Assignment…", self._choose_assignment)
         for link in (browse, load):
             link.setMinimumWidth(self.fontMetrics().horizontalAdvance(load.text()) + 24)
         self._inputs: list[QWidget] = [self.folder, self.against, browse, load]
@@ -56,12 +54,11 @@ class MarkingDialog(QDialog):
         fields.addRow("Submissions", row(self.folder, browse, spacing=10))
         fields.addRow("Mark against", chooser := row(self.against, load, spacing=10))
         chooser.setStretch(0, 1)
-        self.start = self._button("Mark", self._toggle, "primary")
+        self.start = self.fault.button("Mark", self._toggle, "primary")
         self.start.setMinimumWidth(90)
-        self.progress, self.fault = QProgressBar(format="%v of %m"), label(role="fault", wrap=True)
+        self.progress = QProgressBar(format="%v of %m")
         self.progress.setFixedWidth(300)
         self.progress.hide()
-        self.fault.hide()
 
         self.table = named(QTreeWidget(), "Marks")
         self.table.setRootIsDecorated(False)
@@ -77,7 +74,7 @@ class MarkingDialog(QDialog):
         self.feedback = plain_editor("Feedback")
         self.feedback.setReadOnly(True)
         self.feedback.setPlaceholderText("The feedback for the selected student appears here.")
-        self.summary, self.saver = label(), self._button("Save Marks…", self._save)
+        self.summary, self.saver = label(), self.fault.button("Save Marks…", self._save)
         self.saver.setEnabled(False)
         results = row(self.table, self.feedback, spacing=10)
         results.setStretch(0, 1)
@@ -101,17 +98,6 @@ class MarkingDialog(QDialog):
         """Closing ends the work. The marks stay, for when it is opened again."""
         self._cancel.set()
         super().done(result)
-
-    def _button(self, text: str, do: Callable[[], Any], role: str = "link") -> Button:
-        return Button(text, lambda: self._attempt(do), role)
-
-    def _attempt(self, do: Callable[[], Any]) -> None:
-        self.fault.hide()
-        try:
-            do()
-        except FAULTS as problem:
-            self.fault.setText(printable(reason(problem)))
-            self.fault.show()
 
     def _choose_folder(self) -> None:
         if folder := paths.folder_to_open(self, "The Folder of Submissions"):

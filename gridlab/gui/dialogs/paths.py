@@ -1,16 +1,15 @@
-"""Asking for a file, and for consent."""
+"""Asking for a file."""
 
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gridlab import disk
 from gridlab.formats import tables
+from gridlab.gui.messages import agrees
+from gridlab.gui.preferences import preferences
 from gridlab.kinds import Kind
-
-Answer = QMessageBox.StandardButton
 
 
 class FileKind(NamedTuple):
@@ -28,23 +27,6 @@ WORLD, SETUP = FileKind("GridLab world", ".toml"), FileKind("GridLab set-up", ".
 PDF = FileKind("PDF document", ".pdf")
 PICTURES = [FileKind("PNG picture", ".png"), FileKind("SVG drawing", ".svg"), PDF]
 TABLES = [FileKind("CSV", ".csv"), FileKind("CSV for Excel, with semicolons and decimal commas", ".csv", tables.EXCEL)]
-
-
-def preferences() -> QSettings:
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "gridlab", "window")
-
-
-def ask(parent: QWidget, question: str, answers: Answer, default: Answer) -> Answer:
-    box = QMessageBox(QMessageBox.Icon.Question, "GridLab", question, answers, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(default)
-    answer = Answer(box.exec())
-    box.deleteLater()
-    return answer
-
-
-def agrees(parent: QWidget, question: str) -> bool:
-    return ask(parent, question, Answer.Yes | Answer.No, Answer.No) == Answer.Yes
 
 
 def to_open(parent: QWidget, title: str, kinds: str) -> Path | None:

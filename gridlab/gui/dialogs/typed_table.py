@@ -2,25 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QFontDatabase, QTextCursor
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QWidget
 
-from gridlab.errors import Error
 from gridlab.formats.contents import read_table
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
-from gridlab.gui.widgets import label, named
+from gridlab.gui.widgets import label, plain_editor
 
 _MOST_SHOWN = 300_000
 """Characters. A longer file is used without being shown."""
-
-
-def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
-    editor = named(QPlainTextEdit(tabChangesFocus=True), name)
-    editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-    editor.setPlainText(text)
-    editor.moveCursor(QTextCursor.MoveOperation.End)
-    return editor
 
 
 class TypedTable(Form):
@@ -32,20 +23,16 @@ class TypedTable(Form):
         self._notes = label(role="help", wrap=True)
         self.fields.addRow(self.editor)
         self.fields.addRow(self._notes)
-        self.buttons.addButton("Open…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._open)
+        self.extra_button("Open…", self._open)
         self._show(text)
         self.resize(640, 420)
         self.editor.setFocus()
 
     def _open(self) -> None:
-        try:
-            if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt *.xlsx)"):
-                content = read_table(path)
-                self._show(content.text)
-                self._notes.setText(" ".join(content.notes))
-                self.fault.clear()
-        except Error as problem:
-            self.fault.setText(str(problem))
+        if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt *.xlsx)"):
+            content = read_table(path)
+            self._show(content.text)
+            self._notes.setText(" ".join(content.notes))
 
     def _show(self, text: str) -> None:
         self._long = text * (len(text) > _MOST_SHOWN)

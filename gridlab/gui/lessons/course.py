@@ -9,16 +9,17 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.experiments import Setup, lessons, read_setup
-from gridlab.gui.dialogs import paths
 from gridlab.gui.lessons import progress
 from gridlab.gui.lessons.player import Player
 from gridlab.gui.lessons.scenery import Scenery
 from gridlab.gui.lessons.writer import Writer
 from gridlab.gui.menus.commands import Commands
+from gridlab.gui.messages import agrees, attempt
 from gridlab.gui.opening import file_of
 from gridlab.gui.panels.lesson import LessonPanel
+from gridlab.gui.preferences import preferences
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Button, attempt
+from gridlab.gui.widgets import Button
 
 
 class Course(Commands):
@@ -41,8 +42,8 @@ class Course(Commands):
         teach.addSeparator()
         self._add(teach, "Write a Lesson…", self._write)
         self.invitation = Button("New to this? Start the course", self.resume.trigger, "link")
-        self.invitation.setHidden(bool(paths.preferences().value("invited", False, bool)))
-        paths.preferences().setValue("invited", True)
+        self.invitation.setHidden(bool(preferences().value("invited", False, bool)))
+        preferences().setValue("invited", True)
         self.player.stepped.connect(self.invitation.hide)
         self.player.ended.connect(lambda name: attempt(parent, lambda: self._go_on(name)))
         scenery.files.lesson_opened.connect(self._begin)
@@ -86,7 +87,7 @@ class Course(Commands):
         self.resume.setText("Start the Course" if fresh else f"Continue: {title}")
 
     def _forget(self) -> None:
-        if paths.agrees(self._parent, "Forget which lessons you have done, and where you stopped?"):
+        if agrees(self._parent, "Forget which lessons you have done, and where you stopped?"):
             progress.forget()
 
     def _write(self) -> None:

@@ -15,8 +15,8 @@ from gridlab.gui.engine.lab import Lab, alike
 from gridlab.gui.engine.practice import PracticeLab
 from gridlab.gui.lessons import progress
 from gridlab.gui.lessons.scenery import Scenery
+from gridlab.gui.messages import attempt as attempted
 from gridlab.gui.panels.lesson import LessonPanel
-from gridlab.gui.widgets import attempt as attempted
 from gridlab.lessons.attempt import Attempt, Seen
 from gridlab.lessons.words import steps_of
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from gridlab.gui.dialogs.paths import preferences
+from gridlab.gui.preferences import preferences
 
 
 def _key(lesson: str, what: str) -> str:

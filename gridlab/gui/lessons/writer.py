@@ -2,9 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -15,12 +13,12 @@ from gridlab.errors import Error
 from gridlab.experiments import Setup, read_setup, write_setup
 from gridlab.experiments.steps import PAINTS
 from gridlab.gui.dialogs import paths
-from gridlab.gui.dialogs.paths import Answer
 from gridlab.gui.lessons.player import Player
 from gridlab.gui.lessons.scenery import Scenery
+from gridlab.gui.messages import Fault, agrees_to_overwrite, saves_or_discards
 from gridlab.gui.panels.lesson import Words
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import FAULTS, Button, Picker, column, holding, label, named, reason, row, scrolling
+from gridlab.gui.widgets import Picker, column, holding, label, named, row, scrolling
 from gridlab.kinds import Kind
 from gridlab.lessons.drafts import ALWAYS, KINDS, Draft, describe, drafts_of, lesson_of
 from gridlab.lessons.words import spoken
@@ -65,7 +63,7 @@ class Writer(QDialog):
         self.title, self.steps = named(QLineEdit(placeholderText="The lesson's title"), "Title"), QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.preview, self.scene, self.fault = Words(), label(wrap=True), label(role="fault", wrap=True)
+        self.preview, self.scene, self.fault = Words(), label(wrap=True), Fault()
         self.kind = Picker("Waits for", {kind: title for kind, (title, _) in KINDS.items()})
         self.fields: dict[str, QLineEdit | QTextEdit] = {}
         self._form = QFormLayout()
@@ -78,7 +76,7 @@ class Writer(QDialog):
         self.kind.activated.connect(self._change_kind)
         self.steps.currentRowChanged.connect(self._show_draft)
         self.title.textEdited.connect(self._show_title)
-        QShortcut(QKeySequence.StandardKey.Save, self).activated.connect(lambda: self._attempt(self.save))
+        QShortcut(QKeySequence.StandardKey.Save, self).activated.connect(lambda: self.fault.attempt(self.save))
         self._load(None, None)
         self.resize(760, 620)
         self.move(parent.geometry().right() - 770, parent.geometry().top() + 40)  # clear of what sets a scene
@@ -94,9 +92,7 @@ class Writer(QDialog):
         return field
 
     def _arrange(self, text: QWidget) -> None:
-        def button(text: str, do: Callable[[], Any], role: str = "link") -> Button:
-            return Button(text, lambda: self._attempt(do), role)
-
+        button = self.fault.button
         self._undo = button("Put back", self._put_back)
         moves = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
         order = row(button("Add a step", self._add), None, *moves, button("Remove", self._remove), spacing=8)
@@ -110,13 +106,6 @@ class Writer(QDialog):
         ends = button("Try this step", self._try), button("Save", self.save, "primary")
         foot = row(*files, None, *ends, spacing=14)
         self.setLayout(column(row(left, scrolling(right), spacing=14), self.fault, foot, margin=12))
-
-    def _attempt(self, do: Callable[[], Any]) -> Any:
-        self.fault.clear()
-        try:
-            return do()
-        except FAULTS as problem:
-            self.fault.setText(reason(problem))
 
     # The steps
 
@@ -222,7 +211,7 @@ class Writer(QDialog):
         self.title.setText(lesson.title if lesson else "")
         self._list(0)
         if lesson is None:
-            self._attempt(self._add)
+            self.fault.attempt(self._add)
         self._mark_saved(path)
 
     def _mark_saved(self, path: Path | None) -> None:
@@ -241,9 +230,8 @@ class Writer(QDialog):
     def save(self) -> bool:
         if self.path is None:
             return self.save_as()
-        question = f"{self.path.name} has changed on disk since it was opened or saved here. Replace those changes?"
         unchanged = disk.fingerprint(self.path) == self._fingerprint
-        return (unchanged or paths.agrees(self, question)) and self._write(self._lesson(), self.path)
+        return (unchanged or agrees_to_overwrite(self, self.path)) and self._write(self._lesson(), self.path)
 
     def save_as(self) -> bool:
         lesson = self._lesson()
@@ -260,5 +248,4 @@ class Writer(QDialog):
             return True
         self.show()
         question = f"Save the lesson “{self.title.text()[:80] or 'Untitled'}”?"
-        answer = paths.ask(self, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
-        return answer == Answer.Discard or (answer == Answer.Save and bool(self._attempt(self.save)))
+        return saves_or_discards(self, question, lambda: self.fault.attempt(self.save))

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gridlab.gui.widgets import Command, Keys, attempt
+from gridlab.gui.messages import attempt
+from gridlab.gui.widgets import Command, Keys
 from gridlab.gui.workspace import Workspace
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QDialogButtonBox, QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from gridlab import disk
 from gridlab.experiments import Setup, write_setup
@@ -15,14 +15,15 @@ from gridlab.formats.world_file import read_world, write_world
 from gridlab.gui.dialogs import paths, worlds
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.dialogs.importing import ImportDialog
-from gridlab.gui.dialogs.paths import Answer, preferences
 from gridlab.gui.editor.document import Content
 from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.menus.commands import Commands
+from gridlab.gui.messages import FAULTS, agrees_to_overwrite, attempt, saves_or_discards
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.panels.notes import card
+from gridlab.gui.preferences import preferences
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import FAULTS, Command, add_shown, attempt, column, emptied, submit_typing
+from gridlab.gui.widgets import Command, add_shown, column, emptied, submit_typing
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
@@ -99,9 +100,8 @@ class Files(Commands):
 
     def _ask_new(self) -> None:
         form = worlds.new_world(self._parent, self.replace)
-        diagram = form.buttons.addButton("Draw a Diagram Instead", QDialogButtonBox.ButtonRole.ResetRole)
+        diagram = form.extra_button("Draw a Diagram Instead", lambda: form.reject() if self.replace(blank()) else None)
         diagram.setAutoDefault(False)
-        diagram.clicked.connect(lambda: form.reject() if self.replace(blank()) else None)
         form.open()
 
     def _browse(self) -> None:
@@ -167,8 +167,7 @@ class Files(Commands):
         disk.check_writable(path, kind)
         if not self._is_open(path) or disk.fingerprint(path) == self._document.fingerprint:
             return True
-        question = f"{path.name} has changed on disk since it was opened or saved here. Replace those changes?"
-        return paths.agrees(self._parent, question)
+        return agrees_to_overwrite(self._parent, path)
 
     def _saved(self, path: Path, source: Problem, setup: Setup | None) -> None:
         document = self._document
@@ -184,8 +183,7 @@ class Files(Commands):
         if not self._document.modified:
             return True
         question = f"Save the changes to “{self._document.source.name[:80]}”?"
-        answer = paths.ask(self._parent, question, Answer.Save | Answer.Discard | Answer.Cancel, Answer.Save)
-        return answer == Answer.Discard or (answer == Answer.Save and bool(attempt(self._parent, self.save)))
+        return saves_or_discards(self._parent, question, lambda: attempt(self._parent, self.save))
 
     # After a crash
 

@@ -1,6 +1,6 @@
 """Work on paper: marking a table that was worked out by hand, and worksheets."""
 
-from PySide6.QtWidgets import QDialogButtonBox, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab import classroom
 from gridlab.classroom.worksheets import worksheet_paths
@@ -11,8 +11,8 @@ from gridlab.gui.dialogs.paths import FileKind
 from gridlab.gui.dialogs.typed_table import TypedTable
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
+from gridlab.gui.messages import agrees, tell
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import tell
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.setting import Setting
@@ -86,7 +86,7 @@ class Papers(Commands):
             name = f"{self._document.source.name} worksheet"
             if chosen := paths.to_write(form, "Worksheet", name, _WORKSHEETS, Kind.WORKSHEET):
                 _, key = worksheet_paths(chosen.path)
-                if not key.exists() or paths.agrees(form, f"Replace {key.name}?"):
+                if not key.exists() or agrees(form, f"Replace {key.name}?"):
                     names = (path.name for path in write_worksheet(sheet, chosen.path))
                     self._workspace.say("Wrote {} and {}.".format(*names))
 
@@ -102,5 +102,5 @@ class Papers(Commands):
         count = form.entry("Sweeps" if planner else "Updates", None, "a few")
         students = form.entry("Students", None, "a number, or a file of names")
         start = form.picker("Start values", {"drawn": "Chosen for the exercise", "kept": "As in the settings"})
-        form.buttons.addButton("Names…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(pick_names)
+        form.extra_button("Names…", pick_names)
         form.open()

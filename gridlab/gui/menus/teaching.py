@@ -15,15 +15,15 @@ from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.dialogs.paths import FileKind
-from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.comparing import Comparing
 from gridlab.gui.menus.files import Files
+from gridlab.gui.messages import agrees, attempt
 from gridlab.gui.panels.notes import card, finding
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Button, add_shown, attempt, column, emptied, label, row
+from gridlab.gui.widgets import Button, add_shown, column, emptied, label, plain_editor, row
 from gridlab.gui.workspace import Workspace
 from gridlab.own.algorithm import StudentAlgorithm, load_algorithms
 from gridlab.runs.choice import Choice
@@ -110,7 +110,7 @@ class Teaching(Commands):
 
     def _load_trusted(self, file: Path) -> None:
         """Whoever drops a file or opens it may expect only data."""
-        if paths.agrees(self._parent, f"Load {file.name} as an algorithm? {_NO_SANDBOX}"):
+        if agrees(self._parent, f"Load {file.name} as an algorithm? {_NO_SANDBOX}"):
             self.load(file.absolute())
 
     def _browse(self) -> None:

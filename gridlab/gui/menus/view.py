@@ -7,10 +7,11 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab import __version__
-from gridlab.gui.dialogs.paths import preferences
 from gridlab.gui.menus.commands import Commands
+from gridlab.gui.messages import tell
 from gridlab.gui.panels.stage import Stage
-from gridlab.gui.widgets import Command, Keys, native, tell
+from gridlab.gui.preferences import preferences
+from gridlab.gui.widgets import Command, Keys, native
 from gridlab.gui.workspace import Workspace
 
 _KEYS = """\

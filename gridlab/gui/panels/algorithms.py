@@ -16,7 +16,8 @@ from gridlab.formats.state_tables import StateTable
 from gridlab.gui.dialogs.given_tables import GivenTables
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, attempt, column, emptied, holding, label, row, tip
+from gridlab.gui.messages import Fault, attempt
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, holding, label, row, tip
 from gridlab.gui.workspace import Workspace
 from gridlab.runs.choice import captions
 from gridlab.setting import Setting
@@ -35,14 +36,16 @@ class AlgorithmPanel(QWidget):
         self._rows: list[tuple[Setting, QLabel, QWidget, QLabel]] = []
         self._built: Algorithm | None = None
         # A row for each, since names side by side would have to be cut short.
-        self.tabs = [Button("", functools.partial(self._activate, place), "tab") for place in range(MOST_SIDE_BY_SIDE)]
+        self.tabs = [
+            Button("", functools.partial(workspace.activate, place), "tab") for place in range(MOST_SIDE_BY_SIDE)
+        ]
         for tab in self.tabs:
             tab.setCheckable(True)
             tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             tab.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.fewer = Button("Remove", self._remove, "link")
         self.picker = Picker("Algorithm")
-        self._help, self.fault = label(role="help", wrap=True), label(role="fault", wrap=True)
+        self._help, self.fault = label(role="help", wrap=True), Fault(hides=True)
         self.picker.currentIndexChanged.connect(self._pick)
         self.another = Button("+ Side by side", workspace.add, "link")
         self.another.setToolTip(tip("Run another algorithm or setting beside this one."))
@@ -104,10 +107,6 @@ class AlgorithmPanel(QWidget):
         if (algorithm := self._listed[place]) and algorithm is not self._workspace.choice.algorithm:
             self._workspace.pick(algorithm)
 
-    def _activate(self, place: int) -> None:
-        self._workspace.activate(place)
-        self._refresh()
-
     def _remove(self) -> None:
         workspace = self._workspace
         workspace.choose([choice for place, choice in enumerate(workspace.choices) if place != workspace.active])
@@ -125,7 +124,7 @@ class AlgorithmPanel(QWidget):
         algorithm, given = self._workspace.choice
         self._show_picked()
         self._help.setText(algorithm.help)
-        self.fault.hide()
+        self.fault.say("")
         if algorithm is not self._built:
             self._build(algorithm)
         for setting in algorithm.settings:
@@ -203,8 +202,7 @@ class AlgorithmPanel(QWidget):
             self._workspace.set({setting.name: text or None}, everywhere=shared)
         except Error as problem:
             self._refresh()
-            self.fault.setText(str(problem))
-            self.fault.show()
+            self.fault.say(str(problem))
 
     def _unfold(self) -> None:
         """A setting that is not at its default stays in sight, and one that has no use now stays out of it."""

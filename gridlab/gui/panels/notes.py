@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QWidget
 
-from gridlab.gui.dialogs.typed_table import plain_editor
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.widgets import Button, Fold, Part, add_shown, column, emptied, holding, label, row
+from gridlab.gui.widgets import Button, Fold, Part, add_shown, column, emptied, holding, label, plain_editor, row
 from gridlab.mdp.model import Problem
 from gridlab.problems.table import Table
 from gridlab.runs.diagnoses import Cure

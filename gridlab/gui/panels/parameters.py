@@ -4,8 +4,9 @@ import functools
 
 from PySide6.QtWidgets import QWidget
 
+from gridlab.gui.messages import FAULTS, reason
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import FAULTS, Entry, add_shown, column, emptied, holding, label, reason, row, tip
+from gridlab.gui.widgets import Entry, add_shown, column, emptied, holding, label, row, tip
 from gridlab.gui.workspace import Workspace
 from gridlab.problems import built_in_problems
 from gridlab.setting import Setting, written
