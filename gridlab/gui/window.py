@@ -22,14 +22,17 @@ from gridlab.gui.layout import Layout
 from gridlab.gui.lessons.course import Course
 from gridlab.gui.lessons.scenery import Scenery
 from gridlab.gui.menus.classes import Classes
-from gridlab.gui.menus.edit import Building, Editing
+from gridlab.gui.menus.edit import Editing
 from gridlab.gui.menus.experiments import Experiments
 from gridlab.gui.menus.exports import Exports
 from gridlab.gui.menus.files import Files
+from gridlab.gui.menus.help import Help
 from gridlab.gui.menus.papers import Papers
 from gridlab.gui.menus.running import Running
 from gridlab.gui.menus.teaching import Teaching
+from gridlab.gui.menus.unsaved import Unsaved
 from gridlab.gui.menus.view import Viewing
+from gridlab.gui.menus.world import Building
 from gridlab.gui.messages import attempt, reason, tell
 from gridlab.gui.opening import Found
 from gridlab.gui.panels.algorithms import AlgorithmPanel
@@ -77,17 +80,19 @@ class Window(QMainWindow):
     def _begin(self) -> None:
         """Once the window is up."""
         self.controller.start()
-        self.files.offer_unsaved()
+        self.unsaved.offer()
 
     def _make_menus(self, workspace: Workspace) -> None:
         names = ("&File", "&Edit", "&World", "&Run", "&View", "&Lessons", "&Teach", "&Help")
         file, edit, world, run, self._view_menu, lessons, teach, help = map(self.menuBar().addMenu, names)
-        self.files = Files(workspace, self, file, self.stage.offers)
+        self.files = Files(workspace, self, file)
+        self.unsaved = Unsaved(workspace, self, self.files, self.stage.offers)
         self.exports = Exports(workspace, self, file, self.plots)
         self.editing = Editing(workspace, self, edit, self.files, self.exports)
         self.building = Building(workspace, self, world, self.toolbox)
         self.running = Running(workspace, self, run, self.stage, self.practice.switch)
-        self.viewing = Viewing(workspace, self, self._view_menu, help, self.stage)
+        self.viewing = Viewing(workspace, self, self._view_menu, self.stage)
+        self.help = Help(workspace, self, help)
         self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
         self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
@@ -256,5 +261,5 @@ class Window(QMainWindow):
             dialog.close()
         self.hide()
         self.experiments.close()
-        self.files.close()
+        self.unsaved.close()
         self.controller.shut_down()

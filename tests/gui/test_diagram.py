@@ -155,7 +155,7 @@ def test_unfinished_work_is_asked_about_and_outlives_a_crash(car):
     (copy,) = recovery._folder().glob("*.toml")
     copy.with_name("crashed.toml").write_bytes(copy.read_bytes())
     car.keys("Ctrl+Z").focus()
-    car.window.files.offer_unsaved()
+    car.window.unsaved.offer()
     assert "add up to 0.6" in notes(car.press("Restore"))
 
 

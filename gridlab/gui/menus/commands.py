@@ -7,9 +7,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from gridlab.errors import Error
 from gridlab.gui.messages import attempt
 from gridlab.gui.widgets import Command, Keys
 from gridlab.gui.workspace import Workspace
+from gridlab.problems.grid.world import World
 
 
 class Commands(QObject):
@@ -30,3 +32,15 @@ class Commands(QObject):
     def _add_switch(self, menu: QMenu, switch: QAction, do: Callable[[bool], Any]) -> None:
         switch.toggled.connect(lambda on: attempt(self._parent, lambda: do(on)))
         menu.addAction(switch)
+
+    def _only_on_grids(self, actions: list[QAction]) -> None:
+        def follow() -> None:
+            for action in actions:
+                action.setEnabled(self._document.world is not None)
+
+        self._document.changed.connect(follow)
+
+    def _world(self) -> World:
+        if self._document.world is None:
+            raise Error("This world has no grid to edit.")
+        return self._document.world

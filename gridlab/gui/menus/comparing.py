@@ -10,7 +10,7 @@ from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
-from gridlab.gui.panels.notes import finding
+from gridlab.gui.panels.cards import finding
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import add_shown, column, emptied
 from gridlab.gui.workspace import Workspace

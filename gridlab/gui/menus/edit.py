@@ -1,24 +1,18 @@
-"""Undo, the clipboard, the selection, and the keys of tools and brushes."""
+"""Undo, the clipboard and the selection."""
 
-import functools
-
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.errors import Error
 from gridlab.formats.maps import read_map_text
-from gridlab.gui.dialogs import worlds
-from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.tools import Block
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.exports import Exports
 from gridlab.gui.menus.files import Files
-from gridlab.gui.panels.toolbox import Toolbox
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import native
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.regions import Clip
-from gridlab.problems.grid.world import World
 
 Key = QKeySequence.StandardKey
 
@@ -40,16 +34,14 @@ class Editing(Commands):
         add(menu, "Copy", self._copy, Key.Copy)
         add(menu, "Paste", self._paste, Key.Paste)
         add(menu, "Delete", self._delete, ["Del", "Backspace"])
-        everything = add(
-            menu, "Select All", lambda: editor.select(Block(0, 0, *_world(self._document).shape)), Key.SelectAll
-        )
+        everything = add(menu, "Select All", lambda: editor.select(Block(0, 0, *self._world().shape)), Key.SelectAll)
         menu.addSeparator()
         turns = [
             add(menu, "Flip Left to Right", lambda: editor.turn("Flip", lambda clip: clip.flipped(True), True), "X"),
             add(menu, "Flip Top to Bottom", lambda: editor.turn("Flip", lambda clip: clip.flipped(False), True), "Y"),
             add(menu, "Rotate", lambda: editor.turn("Rotate", Clip.rotated), "Z"),
         ]
-        _only_on_grids(self._document, [cut, everything, *turns])
+        self._only_on_grids([cut, everything, *turns])
         menu.addSeparator()
         add(menu, "Copy Table", exports.copy_table, "Ctrl+Shift+C")
 
@@ -59,7 +51,7 @@ class Editing(Commands):
             return self._workspace.say(f"Nothing was deleted. {first} first.")
         if self._document.diagram:
             return self._workspace.diagram.delete()
-        _world(self._document)
+        self._world()
         self._editor.clear()
 
     def _copy(self) -> None:
@@ -84,39 +76,3 @@ class Editing(Commands):
             self._files.use(in_background(self._parent, "Reading the map…", lambda: read_map_text(text)))
         else:
             raise Error("The clipboard holds neither cells nor a map as text.")
-
-
-class Building(Commands):
-    """The World menu."""
-
-    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, toolbox: Toolbox) -> None:
-        super().__init__(workspace, parent)
-        document, editor = self._document, self._editor
-        self._add(menu, "Resize…", lambda: worlds.resize_world(parent, document, _world(document)).open(), "Ctrl+R")
-        self._add(menu, "Clear", lambda: editor.change("Clear", _cleared))
-        menu.addSeparator()
-        tools, brushes = menu.addMenu("Tool"), menu.addMenu("Brush")
-        for name, command in toolbox.tools.items():
-            self._add(tools, command, functools.partial(editor.take_tool, name))
-        for kind, command in toolbox.brushes.items():
-            self._add(brushes, command, functools.partial(editor.take_brush, kind))
-        toolbox.tile_wanted.connect(lambda name: worlds.edit_tile(parent, document, _world(document), name).open())
-        _only_on_grids(document, [*menu.actions(), *tools.actions(), *brushes.actions()])
-
-
-def _only_on_grids(document: Document, actions: list[QAction]) -> None:
-    def follow() -> None:
-        for action in actions:
-            action.setEnabled(document.world is not None)
-
-    document.changed.connect(follow)
-
-
-def _world(document: Document) -> World:
-    if document.world is None:
-        raise Error("This world has no grid to edit.")
-    return document.world
-
-
-def _cleared(world: World) -> World:
-    return world.replace(cells=world.cells * 0, policy=None, behaviour=None, thin_walls=None)

@@ -5,25 +5,23 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab import disk
 from gridlab.experiments import Setup, write_setup
 from gridlab.formats.contents import PICTURES, WORKBOOKS
 from gridlab.formats.maps import Reading
-from gridlab.formats.world_file import read_world, write_world
+from gridlab.formats.world_file import write_world
 from gridlab.gui.dialogs import paths, worlds
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.dialogs.importing import ImportDialog
 from gridlab.gui.editor.document import Content
-from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.menus.commands import Commands
-from gridlab.gui.messages import FAULTS, agrees_to_overwrite, attempt, saves_or_discards
+from gridlab.gui.messages import agrees_to_overwrite, attempt, saves_or_discards
 from gridlab.gui.opening import Found, file_of, find
-from gridlab.gui.panels.notes import card
 from gridlab.gui.preferences import preferences
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Command, add_shown, column, emptied, submit_typing
+from gridlab.gui.widgets import Command, submit_typing
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
@@ -37,22 +35,14 @@ _MOST_RECENT = 8
 
 
 class Files(Commands):
-    """`offers` is where warnings and unsaved work are shown."""
-
     setup_opened = Signal(object)
     lesson_opened = Signal(object, object)
     """A set-up with steps, and its name or path. Its first step opens the world."""
     code_opened = Signal(object)
 
-    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu, offers: QBoxLayout) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu) -> None:
         super().__init__(workspace, parent)
-        self.recovery = Recovery(self._document)
-        self.recovery.reported.connect(self._warn)
-        self._offered: list[Copy] = []
-        self._saves, self._fault = 0, ""
-        self._warning, self._offer_card = column(), column()
-        offers.addLayout(self._offer_card)
-        offers.addLayout(self._warning)
+        self._saves = 0
         self.gallery = Command(parent, "Gallery…", "Ctrl+G")
         self._add(menu, "New…", self._ask_new, Key.New)
         self._add(menu, "New Diagram", lambda: self.replace(blank()), "Ctrl+Shift+N")
@@ -184,52 +174,6 @@ class Files(Commands):
             return True
         question = f"Save the changes to “{self._document.source.name[:80]}”?"
         return saves_or_discards(self._parent, question, lambda: attempt(self._parent, self.save))
-
-    # After a crash
-
-    def _warn(self, fault: str) -> None:
-        """The warning stays until there is no fault."""
-        if fault != self._fault:
-            self._fault = fault
-            emptied(self._warning)
-            if fault:
-                text = f"Save your work: the copy that would outlive a crash cannot be kept. {fault}"
-                add_shown(self._warning, card(text, "warning"))
-
-    def offer_unsaved(self) -> None:
-        self._offered = orphans()
-        self._offer()
-
-    def _offer(self) -> None:
-        """One at a time. A copy that is neither restored nor discarded is offered again at the next start."""
-        if not self._offered:
-            return
-        copy = self._offered[0]
-        try:
-            world = in_background(self._parent, "Reading unsaved work…", lambda: read_world(copy.path))
-        except FAULTS:
-            self._offered.pop(0).release()
-            return self._offer()
-
-        def answered(restore: bool) -> None:
-            if restore and not self.replace(world, unsaved=True):
-                return
-            self.recovery.adopt(copy) if restore else copy.discard()
-            self._offered.pop(0)
-            emptied(self._offer_card)
-            self._offer()
-
-        size = "×".join(map(str, world.shape)) + (
-            "" if isinstance(world, World) else " state" + "s" * (world.shape[0] > 1)
-        )
-        text = f"GridLab closed before “{world.name[:80]}” ({size}) was saved."
-        offer = card(text, "warning", {"Restore": lambda: answered(True), "Discard": lambda: answered(False)})
-        add_shown(self._offer_card, offer)
-
-    def close(self) -> None:
-        self.recovery.close()
-        for copy in self._offered:
-            copy.release()
 
 
 def _recent() -> list[str]:

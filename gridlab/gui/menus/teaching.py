@@ -21,7 +21,7 @@ from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.comparing import Comparing
 from gridlab.gui.menus.files import Files
 from gridlab.gui.messages import agrees, attempt
-from gridlab.gui.panels.notes import card, finding
+from gridlab.gui.panels.cards import card, finding
 from gridlab.gui.waiting import in_background
 from gridlab.gui.widgets import Button, add_shown, column, emptied, label, plain_editor, row
 from gridlab.gui.workspace import Workspace

@@ -1,28 +1,24 @@
 """Predict, then see: the question above Explain, its numbers within Explain, and the answer typed on the stage."""
 
 import functools
-import html
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QWidget
 
 from gridlab.classroom.practice_answers import judge
-from gridlab.classroom.practice_question import Given, Question
+from gridlab.classroom.practice_question import Question
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.editor.grid import DIRECTIONS
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.practice import HIDING, PracticeLab
 from gridlab.gui.panels.explain import ExplainPanel
 from gridlab.gui.panels.practice_fields import answer_field, arrow_pad, bring_into_sight, lay_over, place_of
+from gridlab.gui.panels.practice_words import given_html, how_to_answer, prompt_of
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.theme import Theme
-from gridlab.gui.typeset import colour_of
 from gridlab.gui.widgets import Button, Command, column, emptied, holding, label, row
 from gridlab.gui.workspace import Workspace
-from gridlab.wording import figure
-
-_PROMPTS = {"seeking": "Looking for the next update that teaches…", "watching": "Practice goes on from where you stop."}
 
 
 class Practice(QFrame):
@@ -191,9 +187,9 @@ class Practice(QFrame):
         question = self.question = frame.question if phase == "asking" and frame.question is not self._settled else None
         self._tried = self._hinted = False
         picks = bool(question and question.choices)
-        self.prompt.setText(_prompt(frame))
+        self.prompt.setText(prompt_of(frame))
         if phase != "shown":
-            self._say(frame.why_idle or (_how(question) if question else ""))
+            self._say(frame.why_idle or (how_to_answer(question) if question else ""))
         emptied(self._choices)
         for place, action in enumerate(question.choices if question else ()):
             words = self._workspace.document.source.space.sign(action)[:16].replace("&", "&&")
@@ -229,7 +225,7 @@ class Practice(QFrame):
         self.given.setVisible(self.question is not None)
         if self.question:
             listed = not (self._hinted and self.question.hint.options)  # a hint's sums hold the same numbers
-            self.given.setText(_typeset(self.question, self._workspace.theme, listed))
+            self.given.setText(given_html(self.question, self._workspace.theme, listed))
 
     def _place(self) -> None:
         question = self.question
@@ -273,40 +269,3 @@ class Practice(QFrame):
         elif kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
             self._enter() if enter else self._answer(DIRECTIONS[key])
         return True
-
-
-def _prompt(frame: Frame) -> str:
-    if (question := frame.question) is None:
-        return _PROMPTS.get(frame.practice, "Nothing to ask")
-    if frame.practice == "shown":
-        best = " or ".join(name for name, action in question.choices.items() if action in question.best)
-        lead = f"{question.asks[0].upper()}{question.asks[1:]} is" if question.asks else f"{question.symbol} becomes"
-        return f"{lead} {best or figure(question.answer)}"
-    if question.asks:
-        return f"What is {question.asks}?"
-    return (
-        f"Which action does {question.symbol} become?" if question.choices else f"What does {question.symbol} become?"
-    )
-
-
-def _how(question: Question) -> str:
-    return (
-        "Pick a best action." if question.choices else "Work it out from the numbers below, type it, and press Enter."
-    )
-
-
-def _typeset(question: Question, theme: Theme, listed: bool) -> str:
-    def coloured(one: Given) -> str:
-        return f'<span style="color: {colour_of(one.role, theme) or theme.ink}">{html.escape(one.text)}</span>'
-
-    def soft(name: str) -> str:
-        return f'<span style="color: {theme.soft}">{html.escape(name).replace(" ", "&nbsp;")}</span>'
-
-    numbers = " &nbsp;&nbsp; ".join(f"{soft(one.name + ' = ')}<b>{coloured(one)}</b>" for one in question.given)
-    lines = [html.escape(" ".join(question.story)), numbers]
-    text = "".join(f'<p style="margin: 0 0 6px 0">{line}</p>' for line in lines if line)
-    if not (question.table and listed):
-        return text
-    rows = [[soft(one.name) for one in question.table[0]], *([*map(coloured, line)] for line in question.table)]
-    cells = "".join("<tr>" + "".join(f'<td align="center">{cell}</td>' for cell in line) + "</tr>" for line in rows)
-    return f'{text}<table width="100%" bgcolor="{theme.paper}" cellspacing="0" cellpadding="1">{cells}</table>'

@@ -13,9 +13,9 @@ from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.axes import AxesPage
 from gridlab.gui.panels.features import FeatureLine
 from gridlab.gui.panels.layers import LayerStrip
-from gridlab.gui.panels.notes import Toast
 from gridlab.gui.panels.puzzle import PuzzlePanel
 from gridlab.gui.panels.states import StateTable
+from gridlab.gui.panels.toast import Toast
 from gridlab.gui.panels.transport import Transport
 from gridlab.gui.widgets import Button, Command, column, native, row
 from gridlab.gui.workspace import Workspace
