@@ -164,10 +164,16 @@ def animate_runs(
     return None
 
 
+def _members(subject: Any) -> list[Any]:
+    """Of a list or a dict. Anything else stands alone."""
+    if isinstance(subject, Mapping):
+        return list(subject.values())
+    return list(subject) if isinstance(subject, list | tuple) else [subject]
+
+
 def _runs(subject: Any, purpose: str) -> dict[str, Run]:
     """By caption, from a result or a stepper, or from a list or a dict of them."""
-    named = isinstance(subject, Mapping)
-    given = list(subject.values() if named else subject if isinstance(subject, list | tuple) else [subject])
+    named, given = isinstance(subject, Mapping), _members(subject)
     for one in given or [subject]:
         if not isinstance(getattr(one, "_run", None), Run):
             raise Error(f"Only the result of a run can be {purpose}, not {quote(one)}.")
@@ -180,14 +186,7 @@ def _runs(subject: Any, purpose: str) -> dict[str, Run]:
 
 def _layers(subject: Any) -> tuple[int, ...]:
     """Those that `Result.layer` has picked, in a result or in a list or a dict of them."""
-    given = (
-        subject.values()
-        if isinstance(subject, Mapping)
-        else subject
-        if isinstance(subject, list | tuple)
-        else [subject]
-    )
-    return tuple(sorted({layer for one in given for layer in getattr(one, "pictured_layers", ())}))
+    return tuple(sorted({layer for one in _members(subject) for layer in getattr(one, "pictured_layers", ())}))
 
 
 def _level(runs: dict[str, Run], unit: str) -> int:

@@ -61,6 +61,11 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
+def literal(text: str) -> str:
+    """For a button or a menu, which would take an & for the mark of a key."""
+    return text.replace("&", "&&")
+
+
 def tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>"
 
@@ -183,6 +188,11 @@ class Entry(QLineEdit):
             self.setText(self._shown)
             self.setCursorPosition(0)  # of a text that is too long, the start says more than the end
         self.setModified(False)
+
+    def follow(self, value: Any) -> None:
+        """Show it, unless something is being typed."""
+        if not self.isModified():
+            self.show_value(value)
 
     def value(self) -> str:
         """What was typed or else, with all its digits, what is shown."""

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from gridlab.gui.drawing.graph_plan import shortened
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.widgets import Button, Picker, emptied, label, row
+from gridlab.gui.widgets import Button, Picker, emptied, label, literal, row
 
 _MOST_BUTTONS, _ACROSS = 12, 6
 
@@ -39,7 +39,7 @@ class ActionRow(QWidget):
             widgets = [picker, Button("Go", lambda: self.driven.emit(picker.currentData()), "primary")]
         else:
             widgets = [
-                Button(shortened(name, 80).replace("&", "&&"), functools.partial(self.driven.emit, name), "primary")
+                Button(literal(shortened(name, 80)), functools.partial(self.driven.emit, name), "primary")
                 for name in names
             ]
         for place, widget in enumerate(widgets):

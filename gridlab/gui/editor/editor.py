@@ -1,10 +1,8 @@
 """The tool and brush in hand, the selection, and the stroke in progress."""
 
 import dataclasses
-import importlib
-import sys
-import threading
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -69,8 +67,6 @@ class Editor(QObject):
     def take_tool(self, name: str) -> None:
         self.cancel()
         self.tool, self.careful = name, False
-        if name == "fill" and "scipy.ndimage" not in sys.modules:  # slow to import, so have it ready for the click
-            threading.Thread(target=importlib.import_module, args=["scipy.ndimage"]).start()
         self.changed.emit()
 
     def take_brush(self, brush: Brush | str) -> None:
@@ -82,6 +78,15 @@ class Editor(QObject):
         if not TOOLS[self.tool].stroke.paints:
             self.tool = "pencil"
         self.changed.emit()
+
+    def adjust_brush(self, field: str, read: Callable[[], Any]) -> None:
+        """If what `read` finds is refused, the brush stays as it is and `refused` says why."""
+        brush = self.brush
+        try:
+            brush = dataclasses.replace(brush, **{field: read()})
+        except Error as problem:
+            self.refused.emit(str(problem))
+        self.take_brush(brush)
 
     def take_tile(self, name: str) -> None:
         basic = {FLOOR: "eraser", WALL: "wall", START: "start"}

@@ -19,7 +19,7 @@ from gridlab.gui.opening import file_of
 from gridlab.gui.panels.lesson import LessonPanel
 from gridlab.gui.preferences import preferences
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Button
+from gridlab.gui.widgets import Button, literal
 
 
 class Course(Commands):
@@ -82,7 +82,7 @@ class Course(Commands):
             action.setCheckable(finished := progress.is_finished(name))
             action.setChecked(finished)
         due = self._due()
-        title = lessons()[due].title if due in lessons() else Path(due).name.replace("&", "&&")
+        title = lessons()[due].title if due in lessons() else literal(Path(due).name)
         fresh = due == next(iter(lessons())) and not progress.unfinished()
         self.resume.setText("Start the Course" if fresh else f"Continue: {title}")
 

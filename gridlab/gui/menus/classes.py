@@ -17,7 +17,7 @@ from gridlab.gui.dialogs.marking import MarkingDialog
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Entry
+from gridlab.gui.widgets import Entry, literal
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.setting import Setting
@@ -80,7 +80,7 @@ class Classes(Commands):
         form = Form(self._parent, "Make an Assignment", "Save…", write, about)
         title = form.entry("Title", opened.title if opened else "Assignment 1")
         points = {name: form.entry(f"Points for {find(name).title}", before.get(name, 1)) for name in names}
-        tried = QCheckBox(f"Try them on “{world.name[:40].replace('&', '&&')}” too")
+        tried = QCheckBox(f"Try them on “{literal(world.name[:40])}” too")
         tried.setChecked(section.get("try_world", True))
         form.fields.addRow(tried)
         extra = form.entry("Points for that world", section.get("world_points") or None, "none: it must be right")

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
@@ -96,6 +97,10 @@ class Exports(Commands):
         self._workspace.controller.send(Lab.pause)  # what is written must be what is on the screen
         return paths.to_write(self._parent, title, f"{self._document.source.name} {what}", kinds, content)
 
+    def _at_rest(self, read: Callable[[Lab, Reporter], Any]) -> Any:
+        self._workspace.controller.send(Lab.pause)
+        return self._workspace.job("Pausing…", read)
+
     def _write(self, doing: str, target: Target, write: Callable[[Lab, Reporter, Target], None]) -> None:
         self._workspace.job(doing, lambda lab, reporter: write(lab, reporter, target))
         self._workspace.say(f"Wrote {target.path.name}.")
@@ -108,8 +113,7 @@ class Exports(Commands):
 
     def _picture(self) -> None:
         workspace, name = self._workspace, self._document.source.name
-        workspace.controller.send(Lab.pause)
-        shots, unit, moments = workspace.job("Pausing…", _shown)
+        shots, unit, moments = self._at_rest(_shown)
         view, frame, layers = workspace.look.view, workspace.controller.frame, self._fixed_layers
         shots = {caption: replace(shot, layers=workspace.layers.shown) for caption, shot in shots.items()}
         offered = [Figure(f"{view_title(view)}, as shown", f"{name} {view}", lambda _: shots, True)] * bool(shots)
@@ -129,8 +133,7 @@ class Exports(Commands):
         FigureDialog(self._parent, workspace, "Export Picture", offered).open()
 
     def _plot(self) -> None:
-        self._workspace.controller.send(Lab.pause)
-        self._workspace.job("Pausing…", lambda lab, reporter: None)
+        self._at_rest(lambda lab, reporter: None)
         self._workspace.show_details()
         charts = self._plots.charts
         if not charts or not charts[0].series:
@@ -147,8 +150,7 @@ class Exports(Commands):
             self._write("Drawing the run…", chosen, functools.partial(_write_animation, None, self._fixed_layers))
 
     def _page(self) -> None:
-        self._workspace.controller.send(Lab.pause)
-        self._workspace.job("Pausing…", lambda lab, reporter: _begun_run(lab))
+        self._at_rest(lambda lab, reporter: _begun_run(lab))
         if chosen := self._ask("Export Web Page", "run", [FileKind("Web page", ".html")], Kind.PAGE):
             self._write(
                 "Drawing the run…", chosen, functools.partial(_write_animation, self._title, self._fixed_layers)

@@ -21,7 +21,7 @@ from gridlab.gui.messages import agrees_to_overwrite, attempt, saves_or_discards
 from gridlab.gui.opening import Found, file_of, find
 from gridlab.gui.preferences import preferences
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Command, submit_typing
+from gridlab.gui.widgets import Command, literal, submit_typing
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.mdp.model import Problem
@@ -110,7 +110,7 @@ class Files(Commands):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in _recent():
-            action = self.recent.addAction(path.replace("&", "&&"))
+            action = self.recent.addAction(literal(path))
             action.triggered.connect(lambda _=False, path=path: attempt(self._parent, lambda: self.open(path)))
         if self.recent.isEmpty():
             self.recent.addAction("No files yet").setEnabled(False)

@@ -17,7 +17,7 @@ from gridlab.gui.dialogs.given_tables import GivenTables
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.messages import Fault, attempt
-from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, holding, label, row, tip
+from gridlab.gui.widgets import Button, Entry, Fold, Picker, column, emptied, holding, label, literal, row, tip
 from gridlab.gui.workspace import Workspace
 from gridlab.runs.choice import captions
 from gridlab.setting import Setting
@@ -115,7 +115,7 @@ class AlgorithmPanel(QWidget):
         choices = self._workspace.choices
         for place, (tab, title) in enumerate(itertools.zip_longest(self.tabs, captions(choices), fillvalue="")):
             assert isinstance(tab, Button)
-            tab.setText(title.replace("&", "&&"))
+            tab.setText(literal(title))
             tab.setToolTip(tip(title))
             tab.setChecked(place == self._workspace.active)
             tab.setVisible(place < len(choices) > 1)

@@ -1,13 +1,9 @@
 """What the brushes for ice, gusts, keys, doors and labels ask for."""
 
-import dataclasses
 import functools
-from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from gridlab.errors import Error
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.editor import labels
 from gridlab.gui.editor.brushes import BRUSHES, Brush
@@ -29,9 +25,9 @@ class BrushFields(QWidget):
         super().__init__()
         self._editor, self._brush = editor, editor.brush
         self.slip, self.word, self.gust = SlipPad(), Entry("Name that the brush paints"), Entry(_GUST.label, "none")
-        self.slip.entered.connect(lambda: self._set("slip", self.slip.value))
+        self.slip.entered.connect(lambda: editor.adjust_brush("slip", self.slip.value))
         self.word.entered.connect(self._name)
-        self.gust.entered.connect(lambda text: self._set("gust", lambda: _GUST.check(text or 0)))
+        self.gust.entered.connect(lambda text: editor.adjust_brush("gust", lambda: _GUST.check(text or 0)))
         self.gust.setToolTip(tip(_GUST.help))
         self.gust_row = holding(row(label(_GUST.label), self.gust))
         """For the owner to place beside the wind's direction."""
@@ -61,8 +57,7 @@ class BrushFields(QWidget):
         self._help.setText(words)
         self.slip.show_slip(brush.slip)
         for entry, value in ((self.word, brush.word), (self.gust, brush.gust or None)):
-            if not entry.isModified():
-                entry.show_value(value)
+            entry.follow(value)
         for name, button in self.colours.items():
             button.setChecked(name == brush.word.lower())
 
@@ -80,12 +75,4 @@ class BrushFields(QWidget):
             return text or BRUSHES[kind].word
 
         if (kind := self._editor.brush.kind) in _WORDS:
-            self._set("word", checked)
-
-    def _set(self, field: str, read: Callable[[], Any]) -> None:
-        brush = self._editor.brush
-        try:
-            brush = dataclasses.replace(brush, **{field: read()})
-        except Error as problem:
-            self._editor.refused.emit(str(problem))
-        self._editor.take_brush(brush)
+            self._editor.adjust_brush("word", checked)

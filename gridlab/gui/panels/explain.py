@@ -9,7 +9,7 @@ from gridlab.explain.explanation import Explanation, Node
 from gridlab.gui.drawing.diagram import draw_diagram, fits
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.typeset import LABELS, colour_of, typeset
-from gridlab.gui.widgets import Button, column, row, scrolling, tip
+from gridlab.gui.widgets import Button, column, literal, row, scrolling, tip
 
 _GUIDE = (
     ("reward", "What a move pays."),
@@ -130,7 +130,7 @@ class ExplainPanel(QWidget):
     def show_selection(self, title: str) -> None:
         """The state that it keeps to, if any."""
         self.any_cell.setVisible(bool(title))
-        self.any_cell.setText(f"Only {title if len(title) <= 24 else title[:23] + '…'}  ✕".replace("&", "&&"))
+        self.any_cell.setText(literal(f"Only {title if len(title) <= 24 else title[:23] + '…'}  ✕"))
 
     def show_explanation(self, explanation: Explanation | None, playing: bool = False) -> None:
         if explanation == self.explanation:

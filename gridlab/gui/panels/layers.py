@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.editor.grid import Grid
-from gridlab.gui.widgets import Button, Picker, label, row
+from gridlab.gui.widgets import Button, Picker, label, literal, row
 from gridlab.problems.grid.space import Cells
 from gridlab.runs.layers import MOST_TOGETHER
 
@@ -81,7 +81,7 @@ class LayerStrip(QWidget):
             glyphs = self._glyphs(layer, 0 if as_tabs else self.picker.iconSize().width())
             if as_tabs:
                 tab = self.tabs[place]
-                tab.setText(name.replace("&", "&&"))
+                tab.setText(literal(name))
                 tab.setIcon(QIcon(glyphs))
                 tab.setIconSize(glyphs.deviceIndependentSize().toSize().expandedTo(QSize(1, _SIDE)))
                 tab.show()

@@ -162,9 +162,8 @@ class Plots(QWidget):
         binned = max((int(track.iterations[1]) for track in frame.tracks if len(track.iterations) > 1), default=1)
         remark = f"Each point is a mean of {binned:,}." * (binned > smoothing and "return" in known)
         if (picked := self.curve.currentData()) in known:
-            return [curve_chart(frame.tracks, picked, smoothing, self.axis.currentData())], remark * (
-                picked in SMOOTHED
-            )
+            chart = curve_chart(frame.tracks, picked, smoothing, self.axis.currentData())
+            return [chart], remark * (picked in SMOOTHED)
         if picked and "return" in known:
             remark = "Only a control method has that curve."
         return [curve_chart(frame.tracks, metric, smoothing) for metric in metrics], remark
@@ -195,6 +194,5 @@ class Plots(QWidget):
         if story.count:
             remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"
         remark += f", true value {figure(story.truth)}" * (not math.isnan(story.truth))
-        return list(
-            story_charts(story, frame.stories, mdp.label(story.state), frame.units[0])
-        ), remark if story.complete else "Going over the run…"
+        charts = story_charts(story, frame.stories, mdp.label(story.state), frame.units[0])
+        return list(charts), remark if story.complete else "Going over the run…"

@@ -17,7 +17,7 @@ from gridlab.gui.panels.practice_fields import answer_field, arrow_pad, bring_in
 from gridlab.gui.panels.practice_words import given_html, how_to_answer, prompt_of
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.theme import Theme
-from gridlab.gui.widgets import Button, Command, column, emptied, holding, label, row
+from gridlab.gui.widgets import Button, Command, column, emptied, holding, label, literal, row
 from gridlab.gui.workspace import Workspace
 
 
@@ -179,10 +179,8 @@ class Practice(QFrame):
         before, self._frame = self._frame, frame
         if frame.source is None and self.switch.isChecked():  # a world is being opened
             self._frame = frame = Frame(frame.look, practice="seeking")
-        if (phase := frame.practice) == before.practice and (frame.question, frame.why_idle) == (
-            before.question,
-            before.why_idle,
-        ):
+        phase = frame.practice
+        if (phase, frame.question, frame.why_idle) == (before.practice, before.question, before.why_idle):
             return
         question = self.question = frame.question if phase == "asking" and frame.question is not self._settled else None
         self._tried = self._hinted = False
@@ -192,7 +190,7 @@ class Practice(QFrame):
             self._say(frame.why_idle or (how_to_answer(question) if question else ""))
         emptied(self._choices)
         for place, action in enumerate(question.choices if question else ()):
-            words = self._workspace.document.source.space.sign(action)[:16].replace("&", "&&")
+            words = literal(self._workspace.document.source.space.sign(action)[:16])
             button = Button(words, functools.partial(self._answer, action), "primary")
             button.setAccessibleName(action)
             button.setMinimumWidth(44)

@@ -100,8 +100,7 @@ class PuzzlePanel(QWidget):
 
     def _refresh(self) -> None:
         board, mdp, values = self.tiles.board, self._shot.mdp, self._shot.values
-        if not self.entry.isModified():
-            self.entry.show_value("{}{}{} {}{}{} {}{}{}".format(*board))
+        self.entry.follow("{}{}{} {}{}{} {}{}{}".format(*board))
         self.remark.setText(
             "No moves lead from this board to the goal: it is unsolvable." * (not puzzle.solvable(board))
         )

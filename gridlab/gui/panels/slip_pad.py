@@ -45,8 +45,7 @@ class SlipPad(QWidget):
 
     def show_slip(self, slip: float | Slip) -> None:
         for entry, chance in zip(self.entries.values(), Slip.of(slip), strict=True):
-            if not entry.isModified():
-                entry.show_value(chance or None)
+            entry.follow(chance or None)
         self._draw(Slip.of(slip))
 
     def value(self) -> float | Slip:

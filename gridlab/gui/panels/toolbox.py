@@ -6,7 +6,6 @@ import functools
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
-from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.drawing.thumbnails import tile_thumbnail
 from gridlab.gui.editor.brushes import BASIC, BRUSHES, Brush
@@ -26,6 +25,7 @@ _ICONS = ("eraser", "thin wall", "jump", "policy", "behaviour")
 _ACROSS = 4
 """Of the further brushes, a row is the ground, a row things, and a row what is written on the cells."""
 _MOST_TILES = 200
+_STRENGTH = Setting("Strength", "", "", 1, int, 1, 10**6)
 _CHANCE = Setting("A chance", "", "", None, float, 0, 1)
 _EPSILON = Setting(
     "ε", "Soften by ε", "The chance of any action in place of a painted one, in all cells.", 0.0, float, 0, 1
@@ -126,8 +126,7 @@ class Toolbox(QWidget):
         self.change.setEnabled(brush.kind == "tile")
         self._amount_row.setVisible(brush.kind in BRUSHES and BRUSHES[brush.kind].amount is not None)
         self._amount_label.setText("Strength" if brush.kind == "wind" else f"{brush.title} pays")
-        if not self.amount.isModified():
-            self.amount.show_value(brush.amount)
+        self.amount.follow(brush.amount)
         self.fields.show_brush(brush)
         self._pad.setVisible(brush.directions is not None)
         self._pad_help.setText(
@@ -157,20 +156,12 @@ class Toolbox(QWidget):
         for name, entry in self.chances.items():
             self._chance_rows[name].setVisible(name in directions and len(directions) > 1)
             entry.setPlaceholderText("the rest" if brush.chances else "even")
-            if not entry.isModified():
-                entry.show_value(_CHANCE.check(dict(brush.chances).get(name)))
-        if not self.epsilon.isModified():
-            self.epsilon.show_value(getattr(world, f"{brush.layer}_epsilon"))
+            entry.follow(_CHANCE.check(dict(brush.chances).get(name)))
+        self.epsilon.follow(getattr(world, f"{brush.layer}_epsilon"))
 
     def _set_chance(self, name: str, text: str) -> None:
-        brush = self._editor.brush
-        chances = {other: chance for other, chance in brush.chances if other != name}
-        try:
-            chances |= {name: str(_CHANCE.check(text))} if text else {}
-            brush = dataclasses.replace(brush, chances=tuple(chances.items()))
-        except Error as problem:
-            self._editor.refused.emit(str(problem))
-        self._editor.take_brush(brush)
+        others = tuple(pair for pair in self._editor.brush.chances if pair[0] != name)
+        self._editor.adjust_brush("chances", lambda: (*others, (name, str(_CHANCE.check(text)))) if text else others)
 
     def _soften(self, text: str) -> None:
         if layer := self._editor.brush.layer:
@@ -192,14 +183,8 @@ class Toolbox(QWidget):
                     item.setToolTip(tip(item.text()))
 
     def _set_amount(self, text: str) -> None:
-        brush = self._editor.brush
-        wind = Setting("Strength", "", "", 1, int, 1, 10**6)
-        try:
-            amount = (wind if brush.kind == "wind" else REWARD).check(text or None)
-        except Error as problem:
-            self._editor.refused.emit(str(problem))
-            amount = brush.amount
-        self._editor.take_brush(dataclasses.replace(brush, amount=amount))
+        setting = _STRENGTH if self._editor.brush.kind == "wind" else REWARD
+        self._editor.adjust_brush("amount", lambda: setting.check(text or None))
 
     def _turn(self, name: str) -> None:
         brush = self._editor.brush
