@@ -128,8 +128,7 @@ class Window(QMainWindow):
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
         self.stage.selected.connect(self._follow_selection)
         self.explain.shifted.connect(lambda by: workspace.set_look(shift=workspace.look.shift + by))
-        self.explain.any_cell.clicked.connect(lambda: self.editor.select(None))
-        self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
+        self.explain.any_cell.clicked.connect(lambda: self.stage.select(None))
         self.explain.pointed.connect(self.stage.light)
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
         self.practice.switch.toggled.connect(lambda on: self.panels.right.show() if on else None)
@@ -240,7 +239,7 @@ class Window(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:  # wherever the focus is
-            self.stage.canvas.keyPressEvent(event)
+            self.stage.escape(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

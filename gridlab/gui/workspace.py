@@ -40,6 +40,8 @@ _DETAILS = 0.15
 
 class Workspace(QObject):
     said = Signal(str)
+    selecting = Signal(object)
+    """A state, or None, for the stage to select."""
     looked = Signal()
     chosen = Signal()
     """The algorithms side by side, their settings, or which of them is active."""
@@ -72,6 +74,9 @@ class Workspace(QObject):
 
     def say(self, text: str) -> None:
         self.said.emit(text)
+
+    def select(self, state: int | None) -> None:
+        self.selecting.emit(state)
 
     def set_careful(self, reason: str, on: bool) -> None:
         """While any reason holds, a click only selects, until a brush or a tool is taken. `on` puts that down again."""

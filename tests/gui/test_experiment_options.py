@@ -45,3 +45,12 @@ def test_the_grid_plays_a_change_and_rewinds_across_it(start):
     assert not user.settle().grid.world.walls[3, 8]
     user.window.files.replace(gridlab.load("cliff"))
     assert not user.frame.changes
+
+
+def test_a_fault_stays_while_the_seeds_come_in(start):
+    user = start("cliff").pick("sarsa")
+    dialog = user.menu("Experiment…").dialog()
+    user.type("Seeds", 2)
+    user.press("Run Experiment", dialog).type("Settings for all", "nonsense")
+    user.press("Save Set-up…", dialog).until(lambda: not dialog.running)
+    assert "like init=0.5" in dialog.fault.text()

@@ -92,3 +92,18 @@ def test_nothing_is_compiled_in_the_windows_process(user):
         user.pick("double-q").menu("Step").settle()
     assert compilations.buffer == []
     assert user.window.controller._worker.stackSize() >= 8 * 2**20
+
+
+def test_help_has_the_key_of_every_brush(user):
+    text = user.menu("Mouse and Keys").message()
+    for words in (
+        "B pencil",
+        "W wall",
+        "Shift+W thin wall",
+        "Shift+I ice",
+        "K key",
+        "Shift+K door",
+        "O coin",
+        "A label",
+    ):
+        assert words in text

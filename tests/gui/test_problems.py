@@ -211,3 +211,20 @@ def test_the_gallery_holds_every_built_in_problem(user):
     shelf.scrollToItem(items["blackjack"])
     QTest.mouseClick(shelf.viewport(), LEFT, pos=shelf.visualItemRect(items["blackjack"]).center())
     assert user.confirm().window.stage.axes.isVisible()
+
+
+@pytest.mark.parametrize("name", ["gambler", "forest ages=40"])
+def test_explains_chip_and_escape_anywhere_drop_the_selection(start, name):
+    user = start(name)
+    window = user.window
+    for drop in (window.explain.any_cell.click, lambda: user.keys("Esc")):
+        window.stage.select(3)
+        assert (user.frame.look.state, window.stage.table.currentIndex().row()) == (3, 3 if "forest" in name else -1)
+        window.algorithms.picker.setFocus()
+        drop()
+        assert (user.frame.look.state, window.stage.table.currentIndex().row()) == (None, -1)
+
+
+def test_a_set_up_selects_its_state_in_a_table(start):
+    user = start(gridlab.Setup("forest ages=40", "value-iteration", cell="age 7", show="run"))
+    assert (user.frame.look.state, user.window.stage.table.currentIndex().row()) == (7, 7)

@@ -231,3 +231,21 @@ def test_a_selected_cell_is_plotted_for_every_run_side_by_side(start):
 def test_painted_arrows_take_effect(user):
     user.pick("policy-evaluation").set(policy="uniform").keys("P").drag((3, 1))
     assert user.menu("Run to End").values[3, 1] == pytest.approx(0.9)
+
+
+def test_the_status_bar_has_each_runs_own_true_value(user):
+    user.press("+ Side by side").set(gamma=0.5).select((1, 3)).settle()
+    QTest.mouseMove(user.grid, user.grid.centre_of(1, 3).toPoint())
+    assert "true 0.9 / 0.5" in user.window.status.cell.text()  # two moves from the goal
+    assert "true 0.9 ·" in user.set(gamma="").settle().window.status.cell.text()
+
+
+def test_the_puzzle_turns_to_the_board_of_a_term_that_is_followed(start):
+    user = start("puzzle")
+    panel, explain = user.window.stage.puzzle, user.window.explain
+    user.type(panel.entry, "120 345 678").keys("Right", "Right").settle()
+    link = next(k for k, term in enumerate(explain._numbers) if term.role == "next value")
+    explain.page.linkActivated.emit(str(link))
+    user.settle()
+    assert (panel.entry.text(), panel.value.text()) == ("102 345 678", "Value 1")
+    assert "←  1   best" in panel.moves.text()

@@ -60,8 +60,7 @@ class Scenery:
         workspace.set_look(level=self.level)
         if step.moment:
             self.go_to(step.moment)
-        workspace.editor.select(None)
-        workspace.diagram.select(None)
+        self.stage.select(None)
         workspace.layers.reset()
         if step.cell is not None:
             self.stage.select(scene.world.space.find(step.cell))

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.classroom.beside import mirror_of
 from gridlab.engine.task import Task
-from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
@@ -41,14 +40,11 @@ class Comparing(Commands):
         workspace = self._workspace
         if not (wrong := workspace.mirror and workspace.mirror.difference):
             return
-        if self._document.world:
-            workspace.layers.select(wrong.state)
-        elif self._document.diagram:
-            workspace.diagram.select(Part("state", wrong.state))
+        workspace.select(wrong.state)
         workspace.activate(1)
         by_action = wrong.action >= 0 and "action-values" in workspace.views
         level = 0 if workspace.choice.algorithm.learns else 1
-        workspace.set_look(state=wrong.state, level=level, view="action-values" if by_action else "values")
+        workspace.set_look(level=level, view="action-values" if by_action else "values")
         workspace.move(Lab.seek_difference)
 
     def show_frame(self, frame: Frame) -> None:

@@ -12,7 +12,6 @@ from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
 from gridlab.experiments.stages import schedule_by_hand
 from gridlab.experiments.world_rules import WORLD
 from gridlab.gui.dialogs.experiment import ExperimentDialog
-from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
@@ -52,10 +51,8 @@ class Experiments(Commands):
         self._workspace.set_look(exact=False, view=view, level=_LEVELS.get(setup.unit, 1))
         self._plots.turn_to("curves")
         self._plots.pick(setup.metric, by_move="steps" in setup.settings)
-        if setup.cell and self._document.world:
-            self._workspace.layers.select(self._document.world.space.find(setup.cell))
-        elif setup.cell is not None and self._document.diagram:
-            self._workspace.diagram.select(Part("state", self._document.source.space.find(setup.cell)))
+        if setup.cell:
+            self._workspace.select(self._document.source.space.find(setup.cell))
         if setup.show == "experiment" and setup.assignment is None:
             self.show(setup).start.click()
 

@@ -1,7 +1,7 @@
 """The middle of the window: the views' tabs, the grid or what stands in for it, and the transport."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QActionGroup, QResizeEvent
+from PySide6.QtGui import QActionGroup, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gridlab.explain.arithmetic import Number
@@ -19,6 +19,7 @@ from gridlab.gui.panels.toast import Toast
 from gridlab.gui.panels.transport import Transport
 from gridlab.gui.widgets import Button, Command, column, native, row
 from gridlab.gui.workspace import Workspace
+from gridlab.problems.puzzle import board_of
 from gridlab.runs.approximation import tab_of
 from gridlab.runs.snapshot import VIEWS
 
@@ -64,6 +65,7 @@ class Stage(QWidget):
         workspace.document.changed.connect(self._follow)
         workspace.editor.selected.connect(self._select_cell)
         workspace.layers.changed.connect(self._select_layer)
+        workspace.selecting.connect(self.select)
         workspace.said.connect(self.toast.say)
         workspace.looked.connect(self._show_look)
         workspace.chosen.connect(self._offer_views)
@@ -71,8 +73,7 @@ class Stage(QWidget):
         self.grid.zoomed.connect(lambda: workspace.set_look(detail=self.grid.detailed))
         self.grid.activated.connect(self._activate)
         self.diagram.activated.connect(self._activate)
-        self.puzzle.selected.connect(self.selected)
-        for other in (self.table, self.diagram, self.axes):
+        for other in (self.puzzle, self.table, self.diagram, self.axes):
             other.selected.connect(self.selected)
 
     @property
@@ -94,13 +95,22 @@ class Stage(QWidget):
             page.update()
         self.grid.arrange()
 
-    def select(self, state: int) -> None:
-        if self._document.world:
-            self._workspace.layers.select(state)
-        elif self._document.diagram:
-            self._workspace.diagram.select(Part("state", state))
-        else:
+    def select(self, state: int | None) -> None:
+        """On whichever page is shown. The puzzle always has a board."""
+        workspace = self._workspace
+        if self.page is self.grid:
+            workspace.editor.select(None) if state is None else workspace.layers.select(state)
+        elif self.page is self.diagram:
+            workspace.diagram.select(None if state is None else Part("state", state))
+        elif self.page is not self.puzzle:
+            self.table.show_selection(state if self.page is self.table else None)
             self.selected.emit(state)
+        elif state is not None:
+            self.puzzle.show_board(board_of(state))
+
+    def escape(self, key: QKeyEvent) -> None:
+        """A grid or a diagram may have something else to drop than its selection."""
+        self.canvas.keyPressEvent(key) if self.page is self.canvas else self.select(None)
 
     def _activate(self, place: int) -> None:
         if place != self._workspace.active and place < len(self._workspace.choices):
@@ -135,6 +145,7 @@ class Stage(QWidget):
     def _follow(self, opened: bool) -> None:
         if opened:
             self.pages.setCurrentWidget(page := self.page)
+            self.table.show_selection(None)
             self.selected.emit(self.puzzle.state if page is self.puzzle else None)
             self._offer_views()
 

@@ -174,20 +174,25 @@ class StateTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._select)
 
     def show_frame(self, frame: Frame) -> None:
-        states, before = self._states, self._states.shot.mdp
-        self._arranging = True
+        states, self._arranging = self._states, True
         other = states.take(frame.active_shot)
         if other:
-            self._state = self._state if states.shot.mdp is before else frame.look.state
             title, descending = self._sorting
             place = states.titles.index(title) if title in states.titles else -1
             self.horizontalHeader().setSortIndicator(place, Qt.SortOrder(int(descending)))
-        if lit := frame.at_difference and frame.look.state != self._state:
-            self._state = frame.look.state
-        if other or lit or (self._sorting[0] and (len(states.order) <= _SORTED_LIVE or not frame.working)):
+        if other or (self._sorting[0] and (len(states.order) <= _SORTED_LIVE or not frame.working)):
             self._arrange()
         self._arranging = False
         self.viewport().update()
+
+    def show_selection(self, state: int | None) -> None:
+        """One that was made elsewhere."""
+        self._state, self._arranging = state, True
+        self.setCurrentIndex(QModelIndex())
+        if state is not None:
+            self._arrange()
+            self.place_of(state, scroll=True)
+        self._arranging = False
 
     def place_of(self, state: int, scroll: bool = False) -> QRect:
         """Where its value stands."""

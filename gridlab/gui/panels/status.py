@@ -6,14 +6,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from gridlab.gui.drawing.board import is_spent
+from gridlab.gui.drawing.geometry import Cell
 from gridlab.gui.drawing.scale import field
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.widgets import label, native
 from gridlab.problems.grid.directions import ARROWS
 from gridlab.problems.grid.tile import WALL
+from gridlab.problems.grid.world import World
 from gridlab.runs.approximation import FEATURE_VIEWS, tab_of
-from gridlab.runs.snapshot import EXTRAS
+from gridlab.runs.snapshot import EXTRAS, Snapshot
 from gridlab.wording import figure
 
 _HINTS = {
@@ -83,33 +85,44 @@ class Status(QStatusBar):
         cell = grid.editor.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
             return self.cell.setText(native(self._hint()))
-        tile, wall = world.tile_at(*cell), world.name_at(*cell) == WALL
-        space, layer, place = grid.layers.space, grid.pointed_layer, cell[0] * world.shape[1] + cell[1]
-        state, called = layer * world.cells.size + place, world.space.called.get(place)
-        name = (f"cell {called} {cell}" if called else f"cell {cell}") + f" with {space.layer_name(layer)}" * bool(
-            space.items
-        )
-        kind = "wall" if wall else tile.describe().removesuffix(f", called {called}")
-        shots = [shot for shot in grid.frame.shots if shot.values is not None and grid.layers.applies_to(shot)]
-        spent = bool(shots) and is_spent(shots[0], tile, state)
-        if tile.door:
-            kind += ", open" if spent else ", locked"
-        elif spent:
-            kind += ", collected"
-        parts = [name, kind]
-        if shots and not wall and not tile.restart and (spent or not tile.door):
-            parts.append("value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None))
-            if shots[0].truth is not None and not grid.frame.look.exact:
-                parts.append(f"true {figure(shots[0].truth[state])}")
-            shot, view = grid.frame.active_shot, grid.frame.look.view
-            if view == "action-values" and shot.q is not None and not tile.terminal:
-                parts[2:] = (f"{ARROWS[a]} {figure(q)}" for a, q in zip(world.actions, shot.q[state], strict=False))
-            elif view in ("values", "policy") and shot.policy is not None and not tile.terminal:
-                shown = world.chances(grid.layer, cell) if grid.layer else shot.policy[state]
-                chances = zip(world.actions, shown.tolist(), strict=False)
-                taken = (ARROWS[a] + f" {figure(p)}" * (view == "policy" and p < 1) for a, p in chances if p)
-                parts.insert(2 if view == "policy" else len(parts), " ".join(taken))
-            elif tab_of(view) in ("error", *EXTRAS, *FEATURE_VIEWS) and (numbers := field(shot, view)) is not None:
-                parts.insert(2, f"{view.replace('-', ' ')} {figure(numbers[state])}")
-        self.cell.setText(" · ".join(parts))
+        self.cell.setText(" · ".join(_about_cell(grid, world, cell)))
         grid.setAccessibleDescription(self.cell.text())
+
+
+def _about_cell(grid: Grid, world: World, cell: Cell) -> list[str]:
+    """Its name, its kind, and its numbers if it has any."""
+    tile, wall = world.tile_at(*cell), world.name_at(*cell) == WALL
+    space, layer, place = grid.layers.space, grid.pointed_layer, cell[0] * world.shape[1] + cell[1]
+    state, called = layer * world.cells.size + place, world.space.called.get(place)
+    name = f"cell {called} {cell}" if called else f"cell {cell}"
+    name += f" with {space.layer_name(layer)}" * bool(space.items)
+    kind = "wall" if wall else tile.describe().removesuffix(f", called {called}")
+    shots = [shot for shot in grid.frame.shots if shot.values is not None and grid.layers.applies_to(shot)]
+    spent = bool(shots) and is_spent(shots[0], tile, state)
+    if tile.door:
+        kind += ", open" if spent else ", locked"
+    elif spent:
+        kind += ", collected"
+    if not shots or wall or tile.restart or (tile.door and not spent):
+        return [name, kind]
+    values = _values(shots, state, with_truth=not grid.frame.look.exact)
+    shot, view = grid.frame.active_shot, grid.frame.look.view
+    if view == "action-values" and shot.q is not None and not tile.terminal:
+        values = [f"{ARROWS[a]} {figure(q)}" for a, q in zip(world.actions, shot.q[state], strict=False)]
+    elif view in ("values", "policy") and shot.policy is not None and not tile.terminal:
+        shown = world.chances(grid.layer, cell) if grid.layer else shot.policy[state]
+        chances = zip(world.actions, shown.tolist(), strict=False)
+        taken = (ARROWS[a] + f" {figure(p)}" * (view == "policy" and p < 1) for a, p in chances if p)
+        values.insert(0 if view == "policy" else len(values), " ".join(taken))
+    elif tab_of(view) in ("error", *EXTRAS, *FEATURE_VIEWS) and (numbers := field(shot, view)) is not None:
+        values.insert(0, f"{view.replace('-', ' ')} {figure(numbers[state])}")
+    return [name, kind, *values]
+
+
+def _values(shots: list[Snapshot], state: int, with_truth: bool) -> list[str]:
+    """Each run's. Runs side by side may be after different true values, and then each has its own."""
+    parts = ["value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None)]
+    truths = ["?" if shot.truth is None else figure(shot.truth[state]) for shot in shots]
+    if with_truth and set(truths) != {"?"}:
+        parts.append("true " + " / ".join(truths if len(set(truths)) > 1 else truths[:1]))
+    return parts
