@@ -103,7 +103,7 @@ def picture(
     elif isinstance(subject, Chart):
         data = pages.chart_page(subject, suffix, style)
     else:
-        data = pages.grid_page(_shots(subject, view), view, suffix, style)
+        data = pages.states_page(_shots(subject, view), view, suffix, style)
     if path is not None:
         with disk.replacing(path) as file:
             file.write(data)

@@ -13,7 +13,6 @@ from PySide6.QtSvg import QSvgRenderer
 
 import gridlab
 from gridlab.charts import Chart, Series
-from gridlab.gui.drawing import pages
 from gridlab.gui.drawing.scale import Scale
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -133,4 +132,4 @@ def test_without_a_display_pictures_work_and_the_window_says_why_not():
 def test_states_on_axes_are_drawn_with_their_names(name):
     best = gridlab.solve(name)
     assert gridlab.picture(best) != gridlab.picture(name)
-    assert best.mdp.space.axes[0].name in pages.grid_page({"": best.snapshot}, "values", ".svg").decode()
+    assert best.mdp.space.axes[0].name in gridlab.picture(best, "best.svg").decode()

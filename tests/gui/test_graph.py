@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import QSize, QSizeF
 
 import gridlab
-from gridlab.gui.drawing.graph import diagram_thumbnail
 from gridlab.gui.drawing.graph_plan import Part, plan_of, unit_for
 from gridlab.gui.drawing.graph_routes import DOT
+from gridlab.gui.drawing.thumbnails import diagram_thumbnail
 from gridlab.gui.theme import DARK
 from gridlab.problems import built_in_problems
 from gridlab.problems.table import Table

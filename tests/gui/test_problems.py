@@ -12,7 +12,7 @@ from gridlab.formats.sources import names
 from gridlab.gui.drawing.axes import axes_size, draw_axes
 from gridlab.gui.drawing.axes_actions import signs
 from gridlab.gui.drawing.axes_layout import layers_of
-from gridlab.gui.drawing.pages import to_image
+from gridlab.gui.drawing.paper import to_image
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import DARK, LIGHT
 from gridlab.runs.snapshot import VIEWS, Snapshot

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 import gridlab
 from gridlab import Tile, World
 from gridlab.explain.happenings import collecting
-from gridlab.gui.drawing.pages import to_image
+from gridlab.gui.drawing.paper import to_image
 from gridlab.gui.drawing.thumbnails import thumbnail
 from gridlab.gui.drawing.tiles import draw_tile, key_letters
 from gridlab.gui.editor.labels import counting

@@ -8,7 +8,8 @@ from PIL import Image
 
 from gridlab import disk
 from gridlab.gui.drawing.moments import last_index, retraced, shared_scale
-from gridlab.gui.drawing.pages import Style, drawing, sized_image, titled
+from gridlab.gui.drawing.pages import Style, drawing
+from gridlab.gui.drawing.paper import sized_image, titled
 from gridlab.runs.layers import MOST_TOGETHER, busy_layer, reachable_layers
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot, of_run

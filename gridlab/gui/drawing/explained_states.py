@@ -1,9 +1,8 @@
 """An explanation on a diagram and on axes: the state that was updated, and those that its update read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from gridlab.explain.explanation import Explanation
@@ -16,17 +15,6 @@ from gridlab.gui.drawing.spread import spread_on_axes, spread_on_graph
 from gridlab.gui.theme import Theme
 
 _MOST_FRAMED = 30
-
-
-@dataclass
-class Explained:
-    """An explanation to draw on a page. The drawing says in `boxes` where it has put each of `states`."""
-
-    told: Explanation
-    states: Sequence[int]
-    by_move: bool = False
-    """Whether an episode is followed, whose trail then stands in for the greedy route."""
-    boxes: dict[int, QRectF] = field(default_factory=dict)
 
 
 def draw_on_graph(painter: QPainter, graph: Graph, told: Explanation) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QTransform
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.graph_plan import (
@@ -15,18 +15,15 @@ from gridlab.gui.drawing.graph_plan import (
     Dot,
     Label,
     Plan,
-    plan_of,
     polygon,
     shortened,
     spot,
-    unit_for,
     width_of,
 )
 from gridlab.gui.drawing.graph_room import BADGE, evened
 from gridlab.gui.drawing.graph_routes import DOT, direction
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
-from gridlab.mdp.model import Problem
 from gridlab.problems.table import Table
 from gridlab.problems.table_edits import start_chances
 from gridlab.runs.snapshot import Snapshot
@@ -270,16 +267,3 @@ def fitted(bounds: QRectF, area: QRectF, largest: float) -> QTransform:
     zoom = max(min(area.width() / bounds.width(), area.height() / bounds.height(), largest), 1e-9)
     shift = area.center() - bounds.center() * zoom
     return QTransform(zoom, 0, 0, zoom, shift.x(), shift.y())
-
-
-def diagram_thumbnail(problem: Problem, size: QSize, density: float, theme: Theme) -> QPixmap:
-    """Without words, which would be too small to read."""
-    table = Table.of(problem)
-    plan = plan_of(table, unit_for(table, QSizeF()))
-    picture = QPixmap(size * density)
-    picture.setDevicePixelRatio(density)
-    picture.fill(theme.paper)
-    with QPainter(picture) as painter:
-        painter.setTransform(fitted(plan.bounds, QRectF(0, 0, size.width(), size.height()), 0.5))
-        draw_graph(painter, Graph(table, plan, Snapshot(table), "values", Scale(), theme, words=False))
-    return picture

@@ -1,34 +1,26 @@
 """Diagrams on a page."""
 
 import math
-from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter
 
 from gridlab.gui.drawing import glyphs, margins
-from gridlab.gui.drawing.explained_states import Explained, draw_on_graph
+from gridlab.gui.drawing.explained_states import draw_on_graph
 from gridlab.gui.drawing.footnotes import draw_footnote
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, fitted
 from gridlab.gui.drawing.graph_plan import plan_of, spot, unit_for
-from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.drawing.paper import TEXT, Drawing
+from gridlab.gui.drawing.subject import Subject
 from gridlab.gui.theme import LIGHT
 from gridlab.problems.table import Table
-from gridlab.runs.snapshot import Snapshot
 
-_TEXT, _ZOOM = 15, 1.4
+_ZOOM = 1.4
 
 
-def graph_drawing(
-    shots: Mapping[str, Snapshot],
-    view: str,
-    scale: Scale,
-    side: float,
-    across: int,
-    explained: Explained | None,
-    noted: bool,
-) -> tuple[QSize, Callable[[QPainter], None]]:
+def graph_drawing(subject: Subject) -> tuple[QSize, Drawing]:
     """Under their captions, `across` in a row. With 0: in a column if they are wide, and else in one row."""
+    shots, view, scale, side, across, explained, noted = subject
     graphs, theme = [], LIGHT
     for shot in shots.values():
         assert shot.problem is not None
@@ -36,7 +28,7 @@ def graph_drawing(
         graphs.append(Graph(table, plan_of(table, unit_for(table, QSizeF(1100, 800))), shot, view, scale, theme))
     whole = graphs[0].plan.bounds.size()
     whole *= min(_ZOOM, 1.4 * side / max(whole.width(), whole.height()))
-    text = _TEXT * (1.4 if len(shots) > 1 else 1)  # several are shown smaller
+    text = TEXT * (1.4 if len(shots) > 1 else 1)  # several are shown smaller
     caption, foot = 2 * text * any(shots), 2 * text * noted
     bar = 7 * text * (graphs[0].shot.values is not None)
     panel = QSizeF(max(whole.width(), 320 * any(shots), 480 * bool(foot)), whole.height() + caption + foot)

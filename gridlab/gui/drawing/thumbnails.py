@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.axes import draw_axes
 from gridlab.gui.drawing.board import Board, draw_board
 from gridlab.gui.drawing.geometry import Geometry
-from gridlab.gui.drawing.graph import diagram_thumbnail
-from gridlab.gui.drawing.pages import to_image
+from gridlab.gui.drawing.graph import Graph, draw_graph, fitted
+from gridlab.gui.drawing.graph_plan import plan_of, unit_for
+from gridlab.gui.drawing.paper import Drawing, to_image
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.drawing.tiles import draw_tile, draw_wall
 from gridlab.gui.theme import Theme
 from gridlab.mdp.model import MDP
 from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
+from gridlab.problems.table import Table
 from gridlab.runs.snapshot import Snapshot
+
+_TILE = 26
 
 
 def thumbnail(world: World, size: QSize, density: float, theme: Theme, doubts: np.ndarray | None = None) -> QPixmap:
@@ -30,14 +34,14 @@ def thumbnail(world: World, size: QSize, density: float, theme: Theme, doubts: n
         for row, column in np.argwhere(doubts).tolist() if doubts is not None and at.size >= 5 else ():
             glyphs.write(painter, at.rect(row, column), "?", max(at.size * 0.55, 6), theme.warning, bold=True)
 
-    return QPixmap.fromImage(to_image(size, draw, density, theme.paper))
+    return _pixmap(size, draw, density, theme)
 
 
-def tile_thumbnail(tile: Tile | None, theme: Theme, side: int = 26) -> QPixmap:
+def tile_thumbnail(tile: Tile | None, theme: Theme) -> QPixmap:
     """None stands for a wall."""
 
     def draw(painter: QPainter) -> None:
-        box = QRectF(0, 0, side, side)
+        box = QRectF(0, 0, _TILE, _TILE)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if tile is None:
             return draw_wall(painter, box, theme)
@@ -45,7 +49,7 @@ def tile_thumbnail(tile: Tile | None, theme: Theme, side: int = 26) -> QPixmap:
         painter.drawRect(box)
         draw_tile(painter, box, tile, QColor(theme.ink), theme)
 
-    return QPixmap.fromImage(to_image(QSize(side, side), draw, 3, theme.wall if tile is None else theme.paper))
+    return QPixmap.fromImage(to_image(QSize(_TILE, _TILE), draw, 3, theme.wall if tile is None else theme.paper))
 
 
 def draw_puzzle(painter: QPainter, at: Geometry, board: Sequence[int], theme: Theme) -> None:
@@ -65,10 +69,19 @@ def draw_puzzle(painter: QPainter, at: Geometry, board: Sequence[int], theme: Th
 
 def puzzle_thumbnail(size: QSize, density: float, theme: Theme) -> QPixmap:
     at = Geometry.fitted((3, 3), QRectF(0, 0, size.width(), size.height()))
-    image = to_image(
-        size, lambda painter: draw_puzzle(painter, at, (1, 4, 2, 3, 0, 5, 6, 7, 8), theme), density, theme.paper
-    )
-    return QPixmap.fromImage(image)
+    return _pixmap(size, lambda painter: draw_puzzle(painter, at, (1, 4, 2, 3, 0, 5, 6, 7, 8), theme), density, theme)
+
+
+def diagram_thumbnail(mdp: MDP, size: QSize, density: float, theme: Theme) -> QPixmap:
+    """Without words, which would be too small to read."""
+    table = Table.of(mdp)
+    plan = plan_of(table, unit_for(table, QSizeF()))
+
+    def draw(painter: QPainter) -> None:
+        painter.setTransform(fitted(plan.bounds, QRectF(0, 0, size.width(), size.height()), 0.5))
+        draw_graph(painter, Graph(table, plan, Snapshot(table), "values", Scale(), theme, words=False))
+
+    return _pixmap(size, draw, density, theme)
 
 
 def problem_thumbnail(mdp: MDP, size: QSize, density: float, theme: Theme) -> QPixmap:
@@ -80,6 +93,10 @@ def problem_thumbnail(mdp: MDP, size: QSize, density: float, theme: Theme) -> QP
     def draw(painter: QPainter) -> None:
         draw_axes(painter, box, shot, "policy", Scale(), theme, text=0)
 
+    return _pixmap(size, draw, density, theme)
+
+
+def _pixmap(size: QSize, draw: Drawing, density: float, theme: Theme) -> QPixmap:
     return QPixmap.fromImage(to_image(size, draw, density, theme.paper))
 
 

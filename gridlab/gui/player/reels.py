@@ -13,10 +13,10 @@ from gridlab.errors import counted
 from gridlab.explain import explain
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing.diagram import fits
-from gridlab.gui.drawing.explained_states import Explained
 from gridlab.gui.drawing.moments import last_index, retraced, shared_scale
 from gridlab.gui.drawing.pages import Style, backup_drawing, drawable, drawing
 from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.drawing.subject import Explained
 from gridlab.gui.player.vectors import Vectors, vectors
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.typeset import typeset

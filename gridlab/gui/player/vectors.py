@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QFontMetricsF
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.pages import Drawing, page
+from gridlab.gui.drawing.paper import Drawing, page
 
 # Qt writes a flat row of groups, one for each change of pen, brush or font, and most of them are empty.
 _GROUP = re.compile(r"<g ([^>]*)>\s*((?:<(?!g |/g>)[^<]*)+)</g>")
