@@ -1,10 +1,9 @@
 """The widget that shows a diagram, or several side by side, with zoom and pan."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QTimer
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +14,7 @@ from gridlab.gui.drawing.explained_states import draw_on_graph
 from gridlab.gui.drawing.footnotes import LINE, draw_footnote
 from gridlab.gui.drawing.graph import Graph, draw_agent, draw_graph, draw_paid, draw_ring, fitted
 from gridlab.gui.drawing.graph_plan import TYPE, Part, Plan, plan_of, polygon, spot, unit_for
+from gridlab.gui.editor.glider import Glider
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.problems.table import Table
@@ -37,9 +37,7 @@ class DiagramCanvas(QWidget):
         self.frame = Frame(Look())
         self.hovered: Part | None = None
         self._unit, self._view, self._zoomed = 200.0, QTransform(), False
-        self._moved_at, self._step = 0.0, 0
-        self._glider = QTimer(self, interval=16)
-        self._glider.timeout.connect(self._glide_on)
+        self._glider = Glider(self)
         editor.document.changed.connect(self._follow)
         editor.selected.connect(self.update)
 
@@ -51,12 +49,8 @@ class DiagramCanvas(QWidget):
         self.fit()
 
     def show_frame(self, frame: Frame) -> None:
-        count, self.frame, trail = len(self.areas()), frame, frame.active_shot.trail
-        step = int(trail["step"][-1]) if trail is not None and len(trail) else 0
-        if step == self._step + 1:
-            self._moved_at = time.perf_counter()
-            self._glider.start()
-        self._step = step
+        count, self.frame = len(self.areas()), frame
+        self._glider.follow(frame.active_shot.trail, _GLIDE)
         self.fit() if count != len(self.areas()) else self.update()
 
     def _follow(self, opened: bool) -> None:
@@ -65,11 +59,6 @@ class DiagramCanvas(QWidget):
             self.frame = Frame(self.frame.look)
         if opened or (self.editor.document.diagram and (self.plan.cramped or not (self._zoomed or self._in_sight()))):
             self.fit()
-        self.update()
-
-    def _glide_on(self) -> None:
-        if time.perf_counter() - self._moved_at > _GLIDE:
-            self._glider.stop()
         self.update()
 
     # Where things are
@@ -170,7 +159,7 @@ class DiagramCanvas(QWidget):
                     self._draw_halo(painter, self.hovered, 0.14)
                     self._draw_halo(painter, self.editor.part, 0.3)
                 if frame.begun or frame.look.level == 0:
-                    draw_agent(painter, graph, min((time.perf_counter() - self._moved_at) / _GLIDE, 1))
+                    draw_agent(painter, graph, self._glider.share)
                 draw_graph(painter, graph)
                 if frame.look.by_move:
                     draw_paid(painter, graph)
@@ -180,7 +169,7 @@ class DiagramCanvas(QWidget):
                 draw_footnote(painter, foot, graph.shot, graph.view, self.text, self.theme, frame.look.by_move)
             if frame.active_shot.values is not None:
                 whole = QRectF(0, self.height() / 6, self.width() - 6.8 * self.text, self.height() * 2 / 3)
-                margins.draw_bar_beside(painter, whole, self.height(), frame.scale, self.text, self.theme)
+                margins.draw_colour_bar(painter, whole, self.height(), frame.scale, self.text, self.theme)
             if self._view.m11() * TYPE < 7:
                 foot = QRectF(0, self.height() - 1.2 * self.text, self.width(), 1.2 * self.text)
                 glyphs.write(painter, foot, "Zoom in to read the labels.", self.text * 0.92, self.theme.soft)
@@ -191,11 +180,10 @@ class DiagramCanvas(QWidget):
         for mask in (one.states for one in self.frame.diagnoses if one.states is not None):
             for state in np.flatnonzero(mask).tolist() if mask.size == len(plan.centres) else ():
                 draw_ring(painter, plan, state, glyphs.faded(self.theme.flag, 0.6), 8, 3)
-        mdp = graph.shot.mdp
-        if told is None or told.state is None or self.frame.look.exact or not mdp or mdp.shape != graph.table.shape:
+        if told is None or told.state is None or self.frame.look.exact or not graph.mdp:
             return
         draw_on_graph(painter, graph, told)
-        if self.term and self.term.state in range(mdp.states):
+        if self.term and self.term.state in range(graph.mdp.states):
             draw_ring(painter, plan, self.term.state or 0, glyphs.faded(self.theme.flag, 0.7), 14, 6)
 
     def _draw_halo(self, painter: QPainter, part: Part | None, strength: float) -> None:

@@ -11,7 +11,6 @@ from gridlab.gui.drawing import axes_labels, glyphs, margins
 from gridlab.gui.drawing.axes_cells import draw_cells
 from gridlab.gui.drawing.axes_layout import Layers, Panel, layers_of
 from gridlab.gui.drawing.axes_row import draw_plots
-from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.theme import Theme
 from gridlab.runs.snapshot import Snapshot
@@ -85,8 +84,7 @@ def draw_scale(
         box = QRectF(whole.right() + text * 1.2, whole.y(), KEY * text, whole.height())
         axes_labels.draw_key(painter, box, shot.mdp, _layers(shot), text, theme)
     else:
-        filled = Geometry((1, 1), whole, whole.topLeft(), max(whole.width(), whole.height()))
-        margins.draw_colour_bar(painter, filled, scale, text, theme)
+        margins.draw_colour_bar(painter, whole, whole.height(), scale, text, theme)
 
 
 def draw_agent(painter: QPainter, panels: Sequence[Panel], shot: Snapshot, theme: Theme) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.axes_actions import action_colours, amounts, best_actions, blended, signs, undecided
@@ -59,11 +59,9 @@ def crowded(panel: Panel, shot: Snapshot, view: str) -> bool:
 
 
 def draw_pixels(painter: QPainter, box: QRectF, colours: np.ndarray) -> None:
-    colours = colours.astype(np.uint32)
     for axis, count in enumerate(colours.shape):  # viewers of PDF and SVG blur a small image when they enlarge it
         colours = colours.repeat(4 if count < 200 else 1, axis)
-    height, width = colours.shape
-    painter.drawImage(box, QImage(colours.data, width, height, QImage.Format.Format_RGB32).copy())
+    painter.drawImage(box, glyphs.image(colours))
 
 
 def _decided(shot: Snapshot, state: int) -> list[int]:

@@ -25,7 +25,7 @@ def room_for(labels: Sequence[str], text: float) -> float:
 def draw_across(painter: QPainter, box: QRectF, name: str, labels: Sequence[str], text: float, theme: Theme) -> None:
     """Under the box."""
     step = box.width() / len(labels)
-    for place in range(0, len(labels), _every(step, room_for(labels, text) + text * 0.5)):
+    for place in range(0, len(labels), glyphs.one_in(step, room_for(labels, text) + text * 0.5)):
         spot = QRectF(box.x() + (place + 0.5) * step - 100, box.bottom() + text * 0.15, 200, text * 1.3)
         write_label(painter, spot, labels[place], Align.AlignHCenter, text, theme)
     glyphs.write(painter, QRectF(box.x(), box.bottom() + text * 1.4, box.width(), text * 1.4), name, text, theme.ink)
@@ -36,7 +36,7 @@ def draw_down(
 ) -> None:
     """To the left of the box. The labels are from the top, and with `upward` they are counted from the bottom."""
     step = box.height() / len(labels)
-    every = _every(step, text * 1.15)
+    every = glyphs.one_in(step, text * 1.15)
     # Labels that count from 1 read better at 10, 20, 30 than at 1, 11, 21.
     for place in range((every - 1) * (labels[-upward] == "1"), len(labels), every):
         row = len(labels) - 1 - place if upward else place
@@ -66,7 +66,7 @@ def draw_key(painter: QPainter, box: QRectF, mdp: MDP, layers: Layers, text: flo
     numbers, colours = amounts(mdp.actions), action_colours(mdp.actions, theme)
     order = list(range(len(colours))) if numbers is None else (-numbers).argsort().tolist()
     line = text * 1.45
-    order = order[:: _every(max(box.height() - line, line) / len(order), line)]
+    order = order[:: glyphs.one_in(max(box.height() - line, line) / len(order), line)]
     top = box.center().y() - line * (len(order) - 1) / 2
     write_label(painter, QRectF(box.x(), top - line, box.width(), line), "action", Align.AlignLeft, text, theme)
     for place, action in enumerate(order):
@@ -76,10 +76,6 @@ def draw_key(painter: QPainter, box: QRectF, mdp: MDP, layers: Layers, text: flo
             glyphs.write(painter, swatch, sign, text * 0.85, theme.ink)
         beside = swatch.adjusted(line + text * 0.25, 0, box.width(), 0)
         write_label(painter, beside, mdp.actions[action], Align.AlignLeft, text, theme)
-
-
-def _every(step: float, room: float) -> int:
-    return next(factor * 10**power for power in range(30) for factor in (1, 2, 5) if factor * 10**power * step >= room)
 
 
 def _short(label: str) -> str:

@@ -110,7 +110,7 @@ def _actions(
     if scale and shot.q is not None:
         offered = mdp.available[states] & mdp.deciding[states, None]
         colours = np.where(offered, scale.colours(shot.q[states], theme), QColor(theme.paper).rgb())
-        draw_pixels(painter, box, np.ascontiguousarray(colours.T[order]))
+        draw_pixels(painter, box, colours.T[order])
     best = best_actions(shot, states)
     even, step = undecided(mdp, states, best), box.height() / len(order)
     size = min(max(min(box.width() / len(states), step * 1.5) * 0.75, 1.6), 10)

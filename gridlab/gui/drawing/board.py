@@ -91,13 +91,9 @@ def in_the_middle(size: float, view: str) -> str:
     """What a line across a cell has to keep clear of."""
     if size < NUMBERS_FROM:
         return ""
-    return (
-        "wedges"
-        if view == "action-values" and size >= WEDGE_NUMBERS_FROM
-        else "arrow"
-        if view == "policy"
-        else "number"
-    )
+    if view == "action-values" and size >= WEDGE_NUMBERS_FROM:
+        return "wedges"
+    return "arrow" if view == "policy" else "number"
 
 
 def wedge_numbers_from(actions: tuple[str, ...]) -> float:
@@ -137,8 +133,7 @@ def _pixels(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray |
     # Viewers of PDF and SVG blur a small image when they enlarge it.
     if at.size >= 2 and not isinstance(painter.device(), QImage):
         colours = colours.repeat(4, 0).repeat(4, 1)
-    image = QImage(colours.data, colours.shape[1], colours.shape[0], QImage.Format.Format_RGB32)
-    painter.drawImage(at.rect(rows.start, columns.start, *counts), image.copy())
+    painter.drawImage(at.rect(rows.start, columns.start, *counts), glyphs.image(colours))
 
 
 def _visible_states(at: Geometry) -> np.ndarray:
@@ -206,9 +201,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
         if kind is not plain:
             draw_tile(painter, box, kind, ink, theme, crowded=bool(bits) and not locked, spent=spent)
         if with_numbers and kind.terminal and not locked:
-            glyphs.write(
-                painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), board.scale.label(number, digits), size * 0.22, ink
-            )
+            glyphs.write(painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), label(number, digits), size * 0.22, ink)
         elif with_numbers and decides and not wedges:
             text = label(number, digits)
             glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), text, max(size * 0.24, 12), ink)
@@ -223,10 +216,8 @@ def _arrows(
     """
     world, shot, none = board.world, board.shot, np.zeros_like(states)
     if board.layer:
-        actions, chances = (
-            world.actions,
-            world.chances(board.layer, np.divmod(states % world.cells.size, world.shape[1])),
-        )
+        cells = np.divmod(states % world.cells.size, world.shape[1])
+        actions, chances = world.actions, world.chances(board.layer, cells)
         best = chances > 0
     elif shot.mdp is None or shot.policy is None or shot.best is None or board.view not in WITH_ARROWS:
         return none, none, {}

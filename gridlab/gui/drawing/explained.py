@@ -32,9 +32,8 @@ def draw_explained(
                 return
             style = Qt.PenStyle.DashLine
         outline = glyphs.inset(_box(at, state), weight * 0.6)
-        for pen in (glyphs.pen(theme.paper, weight + 2), glyphs.pen(colour, weight, style))[
-            style != Qt.PenStyle.SolidLine :
-        ]:
+        pens = glyphs.pen(theme.paper, weight + 2), glyphs.pen(colour, weight, style)
+        for pen in pens if style == Qt.PenStyle.SolidLine else pens[1:]:
             painter.setPen(pen)
             painter.drawRect(outline)
 

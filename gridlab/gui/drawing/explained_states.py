@@ -19,8 +19,8 @@ _MOST_FRAMED = 30
 
 def draw_on_graph(painter: QPainter, graph: Graph, told: Explanation) -> None:
     """It goes below the graph."""
-    plan, mdp, green = graph.plan, graph.shot.mdp, graph.theme.ahead
-    if told.state is None or not mdp or mdp.shape != graph.table.shape:
+    plan, mdp, green = graph.plan, graph.mdp, graph.theme.ahead
+    if told.state is None or not mdp:
         return
     spread_on_graph(painter, graph, told)
     for state in (set(told.read) - {told.state}) & set(range(mdp.states)):

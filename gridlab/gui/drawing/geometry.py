@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF
 
-Cell = tuple[int, int]
+from gridlab.problems.grid.regions import Cell
+
 LARGEST_CELL = 190.0
 
 

@@ -1,4 +1,4 @@
-"""What pictures are made of: text that fits, pens, arrows, tags and the agent."""
+"""What pictures are made of: text that fits, pens, arrows, images and the agent."""
 
 import contextlib
 import functools
@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterator
 from contextvars import ContextVar
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from gridlab.errors import printable
 from gridlab.gui.drawing.scale import ink_on
@@ -73,6 +74,23 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     made = QColor(colour)
     made.setAlphaF(opacity)
     return made
+
+
+def image(colours: np.ndarray, see_through: bool = False) -> QImage:
+    """A pixel for each 0xAARRGGBB."""
+    pixels, kinds = np.ascontiguousarray(colours, np.uint32), QImage.Format
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, kinds.Format_ARGB32 if see_through else kinds.Format_RGB32).copy()
+
+
+def tint(opacities: np.ndarray, colour: str) -> QImage:
+    """In one colour, from 0 to 255."""
+    return image(opacities.astype(np.uint32) << 24 | np.uint32(QColor(colour).rgb() & 0xFFFFFF), see_through=True)
+
+
+def one_in(step: float, room: float) -> int:
+    """How many steps there are from label to label, if each needs this room: 1, 2, 5, 10, 20…"""
+    return next(factor * 10**power for power in range(30) for factor in (1, 2, 5) if factor * 10**power * step >= room)
 
 
 def inset(box: QRectF, by: float) -> QRectF:
@@ -142,14 +160,6 @@ def darts(actions: tuple[str, ...], size: float) -> QPainterPath:
         else:
             path.addEllipse(QPointF(), size * 0.15, size * 0.15)
     return path
-
-
-def tag(painter: QPainter, centre: QPointF, reward: float, text: float, theme: Theme) -> None:
-    """A reward that has just been paid."""
-    words = signed(reward)
-    box = QRectF(0, 0, QFontMetricsF(font(int(text), True)).horizontalAdvance(words) + text, text * 1.4)
-    box.moveCenter(centre)
-    pill(painter, box, words, QColor(theme.agent))
 
 
 def pill(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:

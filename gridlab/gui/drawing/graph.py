@@ -8,22 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.graph_plan import (
-    LEADING,
-    NUMBER,
-    TYPE,
-    Dot,
-    Label,
-    Plan,
-    polygon,
-    shortened,
-    spot,
-    width_of,
-)
+from gridlab.gui.drawing.graph_plan import LEADING, NUMBER, TYPE, Dot, Label, Plan, polygon, shortened, spot, width_of
 from gridlab.gui.drawing.graph_room import BADGE, evened
 from gridlab.gui.drawing.graph_routes import DOT, direction
 from gridlab.gui.drawing.scale import Scale, field, ink_on
 from gridlab.gui.theme import Theme
+from gridlab.mdp.model import MDP
 from gridlab.problems.table import Table
 from gridlab.problems.table_edits import start_chances
 from gridlab.runs.snapshot import Snapshot
@@ -41,12 +31,17 @@ class Graph:
     theme: Theme
     words: bool = True
 
+    @property
+    def mdp(self) -> MDP | None:
+        """The snapshot's, if it has the states and actions of what is drawn."""
+        return self.shot.mdp if self.shot.mdp and self.shot.mdp.shape == self.table.shape else None
+
     @cached_property
     def rows(self) -> list[int | None]:
         """Each state's place in the snapshot."""
+        if self.mdp:
+            return list(range(self.mdp.states))
         mdp = self.shot.mdp
-        if mdp and mdp.shape == self.table.shape:
-            return list(range(mdp.states))
         known = {mdp.space.name(state): state for state in range(mdp.states)} if mdp else {}
         return [known.get(name) for name in self.table.space.all_names()]
 
@@ -88,8 +83,8 @@ def _route(painter: QPainter, graph: Graph) -> None:
 
 def _curve(graph: Graph, state: int, action: int, ahead: int, reward: float) -> np.ndarray | None:
     """Of a move, through its action's dot, if the diagram still has it."""
-    mdp, table = graph.shot.mdp, graph.table
-    if mdp is None or mdp.shape != table.shape:
+    mdp, table = graph.mdp, graph.table
+    if mdp is None:
         return None
     own = (dot for dot in graph.plan.dots if dot.state == state and table.actions[dot.action] == mdp.actions[action])
     ways = [(dot, arrow) for dot in own for arrow in dot.arrows if arrow.next == ahead]
@@ -217,14 +212,13 @@ def _mixed(one: str, other: str, share: float) -> QColor:
 def draw_agent(painter: QPainter, graph: Graph, glide: float = 1.0) -> None:
     """The episode's last moves, and the agent a share `glide` of the way along the latest. It goes below the graph."""
     shot, plan, theme = graph.shot, graph.plan, graph.theme
-    if shot.agent is None or shot.trail is None or shot.mdp is None or shot.mdp.shape != graph.table.shape:
+    if shot.agent is None or shot.trail is None or graph.mdp is None:
         return
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     walked = {}
     for move in shot.trail[-8:]:
-        state = int(move["state"])
-        ahead = int(shot.mdp.landed(state, move["outcome"]) if move["outcome"] >= 0 else move["next"])
-        if (curve := _curve(graph, state, move["action"], ahead, move["reward"])) is not None:
+        ahead = _landed(graph.mdp, move)
+        if (curve := _curve(graph, int(move["state"]), move["action"], ahead, move["reward"])) is not None:
             walked[int(move["step"])] = curve, ahead
     state = shot.agent
     for age, (curve, _) in enumerate(() if shot.route else reversed(walked.values())):
@@ -240,13 +234,18 @@ def draw_agent(painter: QPainter, graph: Graph, glide: float = 1.0) -> None:
 
 def draw_paid(painter: QPainter, graph: Graph) -> None:
     """The last move's reward, on the state that it led to."""
-    trail, mdp, plan = graph.shot.trail, graph.shot.mdp, graph.plan
-    if trail is not None and len(trail) and trail["reward"][-1] and mdp and mdp.shape == graph.table.shape:
-        last = trail[-1]
-        state = int(mdp.landed(last["state"], last["outcome"]) if last["outcome"] >= 0 else last["next"])
-        if state < len(plan.centres):
-            corner = spot(plan.centres[state] + (0.8 - 0.8j) * plan.radius)
-            glyphs.tag(painter, corner, float(last["reward"]), TYPE, graph.theme)
+    trail, mdp, plan = graph.shot.trail, graph.mdp, graph.plan
+    if trail is None or not len(trail) or not trail["reward"][-1] or mdp is None:
+        return
+    if (state := _landed(mdp, trail[-1])) < len(plan.centres):
+        words = glyphs.signed(float(trail["reward"][-1]))
+        box = QRectF(0, 0, width_of(words, True) + TYPE, TYPE * 1.4)
+        box.moveCenter(spot(plan.centres[state] + (0.8 - 0.8j) * plan.radius))
+        glyphs.pill(painter, box, words, QColor(graph.theme.agent))
+
+
+def _landed(mdp: MDP, move: np.void) -> int:
+    return int(mdp.landed(move["state"], move["outcome"]) if move["outcome"] >= 0 else move["next"])
 
 
 def draw_ring(

@@ -58,6 +58,6 @@ def graph_drawing(subject: Subject) -> tuple[QSize, Drawing]:
                 draw_footnote(painter, below, graph.shot, view, text, theme, by_move)
         if bar:
             shown = QRectF(0, 0, size.width() - bar, size.height())
-            margins.draw_bar_beside(painter, shown, size.height() - text, scale, text, theme)
+            margins.draw_colour_bar(painter, shown, size.height() - text, scale, text, theme)
 
     return size, draw

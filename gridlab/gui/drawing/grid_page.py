@@ -76,6 +76,6 @@ def grid_drawing(subject: Subject) -> tuple[QSize, Drawing]:
                 below = QRectF(left, top + block.height() - foot - 6, block.width(), foot)
                 draw_footnote(painter, below, shot, view, TEXT, theme, by_move)
             if bar and place == across - 1:
-                margins.draw_bar_beside(painter, shown, area.height(), scale, TEXT, theme)
+                margins.draw_colour_bar(painter, shown, area.height(), scale, TEXT, theme)
 
     return size, draw

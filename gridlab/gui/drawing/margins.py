@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.board import NUMBERS_FROM, wedge_numbers_from
@@ -32,8 +32,7 @@ def draw_axes(painter: QPainter, at: Geometry, text: float, theme: Theme, called
 
     painter.setFont(glyphs.font(int(text * 0.9)))
     painter.setPen(QColor(theme.soft))
-    room = text * (0.5 + 0.7 * len(str(max(at.shape))))
-    every = next(step * 10**power for power in range(12) for step in (1, 2, 5) if step * 10**power * at.size >= room)
+    every = glyphs.one_in(at.size, text * (0.5 + 0.7 * len(str(max(at.shape)))))
     for row in range(-(-rows.start // every) * every, rows.stop, every):
         if shown.top() <= (y := at.centre(row, 0).y()) <= shown.bottom():
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -82,16 +81,12 @@ def draw_beside(
     return True
 
 
-def draw_colour_bar(painter: QPainter, at: Geometry, scale: Scale, text: float, theme: Theme) -> None:
-    draw_bar_beside(painter, at.shown, at.area.height(), scale, text, theme)
-
-
-def draw_bar_beside(painter: QPainter, shown: QRectF, room: float, scale: Scale, text: float, theme: Theme) -> None:
-    """The colour bar, to the right of `shown` and within a height of `room`."""
+def draw_colour_bar(painter: QPainter, shown: QRectF, room: float, scale: Scale, text: float, theme: Theme) -> None:
+    """To the right of `shown` and within a height of `room`."""
     height = min(max(shown.height() * 0.6, text * 7), room - text)
     bar = QRectF(shown.right() + text * 2.1, shown.center().y() - height / 2, text * 0.9, height)
     colours = scale.colours(np.linspace(scale.high / 2, scale.low / 2, 256) * 2, theme)
-    painter.drawImage(bar, QImage(colours.data, 1, len(colours), QImage.Format.Format_RGB32).copy())
+    painter.drawImage(bar, glyphs.image(colours[:, None]))
     painter.setPen(QColor(theme.line))
     painter.setBrush(glyphs.NO_BRUSH)
     painter.drawRect(bar)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from gridlab.gui.drawing import glyphs, tiles
 from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, in_the_middle, is_spent
@@ -26,11 +26,8 @@ def draw_marks(painter: QPainter, at: Geometry, mask: np.ndarray, theme: Theme) 
     painter.save()
     painter.setClipRect(at.area)
     if at.size < MARKS_FROM:
-        tint = shown * np.uint32(glyphs.faded(theme.flag, 0.4).rgba())
-        image = QImage(tint.data, tint.shape[1], tint.shape[0], QImage.Format.Format_ARGB32)
-        painter.drawImage(
-            at.rect(rows.start, columns.start, rows.stop - rows.start, columns.stop - columns.start), image
-        )
+        box = at.rect(rows.start, columns.start, rows.stop - rows.start, columns.stop - columns.start)
+        painter.drawImage(box, glyphs.tint(shown * np.uint8(102), theme.flag))
     else:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(glyphs.pen(theme.wall, 0.6))

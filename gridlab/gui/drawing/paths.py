@@ -7,9 +7,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF, QTransform
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.geometry import Cell, Geometry
+from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import BITS, STEPS
+from gridlab.problems.grid.regions import Cell
 from gridlab.runs.snapshot import Snapshot
 
 _HEAD = QPolygonF([QPointF(0, 0), QPointF(-2.1, 1.5), QPointF(-2.1, -1.5)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing import glyphs
@@ -48,10 +48,7 @@ def _frame(painter: QPainter, cell: QRectF, share: float, theme: Theme) -> None:
 
 def _wash(painter: QPainter, box: QRectF, shares: np.ndarray, theme: Theme) -> None:
     """For cells that are too small for frames."""
-    opacity = np.where(shares, 50 + 110 * abs(shares), 0).astype(np.uint32)
-    pixels = np.ascontiguousarray(opacity << 24 | np.uint32(QColor(theme.feature).rgb() & 0xFFFFFF))
-    height, width = pixels.shape
-    painter.drawImage(box, QImage(pixels.data, width, height, QImage.Format.Format_ARGB32).copy())
+    painter.drawImage(box, glyphs.tint(np.where(shares, 50 + 110 * abs(shares), 0), theme.feature))
 
 
 def _moved(at: Geometry, told: Explanation, shares: np.ndarray) -> Iterator[int]:

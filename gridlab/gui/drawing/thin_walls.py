@@ -7,9 +7,10 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from gridlab.gui.drawing import glyphs
-from gridlab.gui.drawing.geometry import Cell, Geometry
+from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.drawing.same import Same
 from gridlab.gui.theme import Theme
+from gridlab.problems.grid.regions import Cell
 from gridlab.problems.grid.thin_walls import DOWN, RIGHT
 
 _LINES_FROM, _FEW = 8, 3000
@@ -86,5 +87,4 @@ def _image(size: float, right: np.ndarray, below: np.ndarray, theme: Theme) -> Q
             count = np.add.reduceat(np.add.reduceat(count, columns, 1, np.uint32), rows, 0, np.uint32)
         # A lone wall is dark, and a maze is light enough for the values to show through.
         opacity = (count * np.float32(min(200 * min(size, 1), 60 / count.mean()))).clip(0, 255)
-    pixels = np.ascontiguousarray(opacity.astype(np.uint32) << 24 | QColor(theme.ink).rgb() & 0xFFFFFF)
-    return QImage(pixels.data, len(across), len(down), QImage.Format.Format_ARGB32).copy()
+    return glyphs.tint(opacity, theme.ink)

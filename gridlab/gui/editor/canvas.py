@@ -1,11 +1,10 @@
 """The widget that shows the grid, or several side by side, with zoom and pan."""
 
 import functools
-import time
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -22,7 +21,7 @@ from gridlab.gui.drawing.board import (
 )
 from gridlab.gui.drawing.explained import TAGS_FROM, draw_explained
 from gridlab.gui.drawing.footnotes import LINE, draw_footnote, left_out
-from gridlab.gui.drawing.geometry import LARGEST_CELL, Cell, Geometry
+from gridlab.gui.drawing.geometry import LARGEST_CELL, Geometry
 from gridlab.gui.drawing.leads import draw_leads
 from gridlab.gui.drawing.on_top import draw_on_top
 from gridlab.gui.drawing.overlays import draw_marks
@@ -30,10 +29,12 @@ from gridlab.gui.drawing.paths import draw_route
 from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.drawing.thin_walls import draw_aimed_edge
 from gridlab.gui.editor.editor import Editor
+from gridlab.gui.editor.glider import Glider
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.engine.layers import Layers
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.mdp.model import MDP
+from gridlab.problems.grid.regions import Cell
 from gridlab.problems.grid.world import World
 from gridlab.runs.layers import MOST_TOGETHER
 from gridlab.runs.snapshot import Snapshot
@@ -63,9 +64,7 @@ class Canvas(QWidget):
         self._shape = (0, 0)
         self._image: QImage | None = None
         self._written: dict[int, list[QRectF]] = {}
-        self._moved_at, self._step, self._seconds = 0.0, 0, _GLIDE
-        self._glider = QTimer(self, interval=16)
-        self._glider.timeout.connect(self._glide_on)
+        self._glider = Glider(self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         editor.document.changed.connect(self._follow)
@@ -90,14 +89,8 @@ class Canvas(QWidget):
         world = self.editor.document.world
         if world and all(shot.world and shot.world.shape == world.shape for shot in frame.shots):
             count, self.frame = len(self.frame.shots), frame
-            trail = frame.shots[0].trail if frame.shots else None
-            step = int(trail["step"][-1]) if trail is not None and len(trail) else 0
-            if step == self._step + 1 and trail is not None and (mdp := frame.shots[0].mdp):
-                last = trail[-1]
-                fell = last["outcome"] >= 0 and not mdp.present[mdp.landed(last["state"], last["outcome"])]
-                self._moved_at, self._seconds = time.perf_counter(), _FALL if fell else _GLIDE
-                self._glider.start()
-            self._step = step
+            first = frame.shots[0] if frame.shots else Snapshot(None)
+            self._glider.follow(first.trail, _FALL if _fell(first) else _GLIDE)
             self._follow_layers()
             self.redraw()
             if count != len(frame.shots):
@@ -120,11 +113,6 @@ class Canvas(QWidget):
             self.arrange()
             self.fit()
         self.redraw()
-
-    def _glide_on(self) -> None:
-        if time.perf_counter() - self._moved_at > self._seconds:
-            self._glider.stop()
-        self.update()
 
     # Where things are
 
@@ -278,7 +266,7 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            glide = min((time.perf_counter() - self._moved_at) / self._seconds, 1)
+            glide = self._glider.share
             for place, (at, shot) in enumerate(zip(panels, shots, strict=True)):
                 painter.setClipRect(at.area.adjusted(-3, -3, 3, 3))
                 self._draw_hands(painter, at)
@@ -328,34 +316,30 @@ class Canvas(QWidget):
                     draw_footnote(painter, foot, shot, view, text, theme, frame.look.by_move)
                 active = place // count == frame.look.active or runs == 1
                 if len(shots) > 1:
-                    held = f"with {self.layers.space.layer_name(at.layer)}" * (count > 1)
-                    words = f"{frame.captions[place // count]} {held}".strip() if runs > 1 else "W" + held[1:]
-                    box = QRectF(at.area.x(), at.shown.top() - 3.2 * self.text, at.area.width(), 1.6 * self.text)
-                    glyphs.write(
-                        painter,
-                        box,
-                        words,
-                        self.text,
-                        theme.ink,
-                        active and (count == 1 or at.layer == self.layers.current),
-                    )
-                masks = [
-                    one.states
-                    for one in frame.diagnoses
-                    if one.states is not None and shot.mdp and one.states.size == shot.mdp.states
-                ]
-                if masks and active:
+                    self._draw_caption(painter, at, frame.captions[place // count] if runs > 1 else "", active)
+                noted = (one.states for one in frame.diagnoses if one.states is not None)
+                if active and (masks := [mask for mask in noted if shot.mdp and mask.size == shot.mdp.states]):
                     draw_marks(painter, at, np.logical_or.reduce(masks), theme)
             last = max(reversed(panels), key=lambda one: one.shown.right())
             if frame.look.view == "visits" or not (
                 frame.shots and all(it.found and it.values is None for it in frame.shots)
             ):
-                margins.draw_colour_bar(painter, last, frame.scale if frame.shots else Scale(), self.text, theme)
+                margins.draw_colour_bar(
+                    painter, last.shown, last.area.height(), frame.scale if frame.shots else Scale(), self.text, theme
+                )
             if layer and at.size >= ARROWS_FROM:
                 notes = [f"These arrows are the painted {layer}. Take another brush to see those of the run."]
             foot = QRectF(0, self.height() - 1.3 * text, self.width(), 1.3 * text)
             glyphs.write(painter, foot, max(notes, key=len), text * 0.92, theme.soft)
         return image
+
+    def _draw_caption(self, painter: QPainter, at: Geometry, run: str, active: bool) -> None:
+        """The run's name, and the layer's if several are shown."""
+        layers, alone = self.layers, len(self.layers.shown) == 1
+        held = "" if alone else f"with {layers.space.layer_name(at.layer)}"
+        words = f"{run} {held}".strip() if run else "W" + held[1:]
+        box = QRectF(at.area.x(), at.shown.top() - 3.2 * self.text, at.area.width(), 1.6 * self.text)
+        glyphs.write(painter, box, words, self.text, self.theme.ink, active and (alone or at.layer == layers.current))
 
     def _draw_hands(self, painter: QPainter, at: Geometry) -> None:
         painter.setBrush(glyphs.NO_BRUSH)
@@ -368,3 +352,11 @@ class Canvas(QWidget):
             for colour, style in ((self.theme.paper, Qt.PenStyle.SolidLine), (self.theme.ink, Qt.PenStyle.DashLine)):
                 painter.setPen(glyphs.pen(QColor(colour), 2, style))
                 painter.drawRect(at.rect(*block))
+
+
+def _fell(shot: Snapshot) -> bool:
+    """Whether the last move has landed on a cliff."""
+    if shot.trail is None or not len(shot.trail) or shot.mdp is None:
+        return False
+    last = shot.trail[-1]
+    return bool(last["outcome"] >= 0 and not shot.mdp.present[shot.mdp.landed(last["state"], last["outcome"])])

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from gridlab.errors import Error
-from gridlab.gui.drawing.geometry import Cell, Geometry
+from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.editor.canvas import Canvas
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.gestures import Gestures
@@ -12,6 +12,7 @@ from gridlab.gui.editor.tools import Block
 from gridlab.gui.engine.layers import Layers
 from gridlab.gui.widgets import Entry
 from gridlab.problems.grid.directions import STEPS
+from gridlab.problems.grid.regions import Cell
 from gridlab.setting import Setting
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from gridlab.gui.drawing.board import is_spent
-from gridlab.gui.drawing.geometry import Cell
 from gridlab.gui.drawing.scale import field
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.widgets import label, native
 from gridlab.problems.grid.directions import ARROWS
+from gridlab.problems.grid.regions import Cell
 from gridlab.problems.grid.tile import WALL
 from gridlab.problems.grid.world import World
 from gridlab.runs.approximation import FEATURE_VIEWS, tab_of

@@ -91,9 +91,12 @@ def reels(runs: Sequence[Run], level: int, view: str, style: Style, frames: int 
             if not place and len(stills) > (steps if total <= steps else first):
                 break
             stills += _stills(runs, twins, place, index, view, scale, style.layers)
-        unit = " or ".join(dict.fromkeys(run.unit_at(place) for run in runs))
-        made.append(Reel(unit, indices[-1] if place else total, stills, sampled=place > 0))
+        made.append(Reel(_unit(runs, place), indices[-1] if place else total, stills, sampled=place > 0))
     return made
+
+
+def _unit(runs: Sequence[Run], level: int) -> str:
+    return " or ".join(dict.fromkeys(run.unit_at(level) for run in runs))
 
 
 def _spread(last: int, most: int) -> list[int]:
@@ -114,7 +117,7 @@ def _stills(
     layers: tuple[int, ...],
 ) -> Iterator[Still]:
     """One for a moment, or one for each update that its move has made."""
-    unit, last = " or ".join(dict.fromkeys(run.unit_at(level) for run in runs)), last_index(runs, level)
+    unit, last = _unit(runs, level), last_index(runs, level)
     label = f"During {unit} {index:,}" if index > last else f"After {unit} {index:,}" if index else "At the start"
     told = [_updates(twin) if level == 0 else [explain(twin, whole_sweep=True)] for twin in twins]
     for twin, own in zip(twins, told, strict=True):
