@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction, QFocusEvent, QFontDatabase, QKeyEvent, QKeySe
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QGridLayout,
     QHBoxLayout,
@@ -294,9 +295,7 @@ def add_shown(layout: QLayout, widget: QWidget) -> None:
 
 def emptied(layout: QLayout) -> None:
     while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+        _dismiss(item.widget())
 
 
 def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
@@ -305,3 +304,17 @@ def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
     editor.setPlainText(text)
     editor.moveCursor(QTextCursor.MoveOperation.End)
     return editor
+
+
+def remove_rows(form: QFormLayout, keep: int = 0) -> None:
+    """Qt's own way deletes their widgets at once, and crashes if a click is on its way to one of them."""
+    while form.rowCount() > keep:
+        taken = form.takeRow(keep)
+        for item in (taken.labelItem, taken.fieldItem):
+            _dismiss(item.widget())
+
+
+def _dismiss(widget: QWidget | None) -> None:
+    if widget:
+        widget.hide()
+        widget.deleteLater()

@@ -37,3 +37,16 @@ def test_a_drag_looks_at_a_part_and_a_click_at_the_whole(user, tmp_path):
     QTest.mouseClick(view, left)
     assert dialog.ok.isEnabled()
     assert view.lattice.shape == (6, 6)
+
+
+def test_a_click_on_the_legend_hands_in_a_typed_number(user, tmp_path):
+    """The new grid brings a new legend, while the click is still on its way to the old one."""
+    dialog = opened(user, tmp_path, drawn(maze(4, 6, 0), 12, 12))
+    dialog.activateWindow()
+    user.until(dialog.isActiveWindow)
+    dialog.grid.rows.setFocus()
+    dialog.grid.rows.selectAll()
+    QTest.keyClicks(dialog.grid.rows, "3")
+    picker = next(iter(dialog.pickers.values()))
+    QTest.mouseClick(dialog.windowHandle(), Qt.MouseButton.LeftButton, pos=picker.mapTo(dialog, QPoint(20, 10)))
+    assert dialog.grid.view.lattice.shape == (3, 13)

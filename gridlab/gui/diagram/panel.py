@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from gridlab.gui.diagram.sheet import Sheet
 from gridlab.gui.drawing.graph_plan import Part, chance_text, shortened
-from gridlab.gui.widgets import Button, Entry, column, holding, label, row
+from gridlab.gui.widgets import Button, Entry, column, holding, label, remove_rows, row
 from gridlab.gui.workspace import Workspace
 from gridlab.mdp.model import DISCOUNT
 from gridlab.problems import table_edits as edits
@@ -74,8 +74,7 @@ class DiagramPanel(QWidget):
         chances, has = edits.policy_chances(table, state), edits.offered(table)[state]
         own = {name: float(chances[action]) for action, name in enumerate(table.actions) if has[action]}
         if list(own) != list(self.policy):
-            while self._chances.rowCount() > 1:
-                self._chances.removeRow(1)
+            remove_rows(self._chances, keep=1)
             self.policy = {name: Entry(f"Chance that the policy takes {name}") for name in own}
             for name, entry in self.policy.items():
                 entry.entered.connect(functools.partial(self._set_policy, name))

@@ -15,7 +15,7 @@ from gridlab.gui.dialogs.found_grid import FoundGrid
 from gridlab.gui.drawing.thumbnails import thumbnail
 from gridlab.gui.theme import Theme
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Picker, column, label, named, row, scrolling
+from gridlab.gui.widgets import Picker, column, label, named, remove_rows, row, scrolling
 from gridlab.problems.grid.world import World
 
 _MOST_SYMBOLS = 60
@@ -44,8 +44,7 @@ class ImportDialog(Form):
     def _list(self, reading: Reading, chosen: dict[str, str]) -> None:
         """A picker for each symbol. What was `chosen` for an earlier grid stays."""
         self._reading, self.pickers, counts = reading, {}, reading.counts
-        while self._legend.rowCount():
-            self._legend.removeRow(0)
+        remove_rows(self._legend)
         self._known = {symbol: it if isinstance(it, str) else spelled(it) for symbol, it in reading.legend.items()}
         for symbol in sorted(reading.symbols, key=self._known.__contains__)[: _MOST_SYMBOLS * self._found]:
             picker = self.pickers[symbol] = Picker(f"Meaning of {symbol}")
