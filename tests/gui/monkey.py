@@ -3,69 +3,103 @@
 import atexit
 import os
 import random
+import shutil
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import psutil
 from PySide6.QtCore import QEvent, QPointF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QGuiApplication, QHelpEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
+from shiboken6 import isValid
 
 import gridlab
-from gridlab.formats.world_file import built_in_names
-from gridlab.gui.dialogs.figure import FigureDialog
+from gridlab.experiments import lessons
+from gridlab.formats.sources import names
+from gridlab.gui.dialogs.experiment import ExperimentDialog
+from gridlab.gui.dialogs.form import Form
+from gridlab.gui.dialogs.marking import MarkingDialog
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.engine.lab import Lab, alike
-from gridlab.gui.widgets import Picker
+from gridlab.gui.engine.practice import HIDING
 from gridlab.problems.table_edits import blank
-from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, User, keep_private, pause
+from tests.formats.mazes import drawn, maze
+from tests.gui.fiddling import WORDS, controls, fiddle, spot_in, work
+from tests.gui.user import CONTROL, LEFT, PLAIN, RIGHT, Answer, User, keep_private, pause
 
 KEYS = [
     *["Space", "Right", "Left", "Ctrl+Z", "Esc"] * 4,
     *["Ctrl+Right", "Ctrl+Left", "Ctrl+Y", "Ctrl+T", "Ctrl+D", "U", "[", "]", "]", "Up", "Down", "X", "Y", "Z", "Del"],
     *["Ctrl+C", "Ctrl+X", "Ctrl+V", "Ctrl+A", "Shift+Down", "Shift+Right", "Ctrl+Shift+Left", "Return", "Ctrl+0"],
-    *(f"Ctrl+{view}" for view in range(1, 7)),
+    *(f"Ctrl+{view}" for view in range(1, 10)),
     *(item.key for item in (*BRUSHES.values(), *TOOLS.values()) if item.key),
 ]
 RULES = {"gamma": [0, 0.5, 0.9, 0.99, 1], "slip": [0, 0, 0.2, 1], "step_reward": [0, 0, -1, -0.04, 1, 1e300, "x"]}
 SETTINGS = {
     "alpha": [0.5, 1, "1/n", 9],
-    "epsilon": [0, 1],
     "episodes": [0, 3, 50],
     "init": ["random", 5, 0],
-    "order": ["synchronous"],
-    "policy": ["uniform", "optimal", "painted"],
     "max_episode_steps": [1, 20],
     "n": [1, 9],
-    "evaluation_sweeps": [1, 3],
-    "starts": ["anywhere"],
     "gamma": [1, 0.3, ""],
 }
-EXPORTS = ["Values", "Action Values", "Policy", "Curves", "Transitions"]
+"""What is typed into these. The others get any word."""
+EXPORTS = ["Values", "Action Values", "Policy", "Curves", "Curves by Move", "Transitions", "Weights", "Picture", "Plot"]
+COMMANDS = [
+    *["Resize…", "Clear", "New…", "Gallery…", "Copy Table", "Dark Theme", "Zoom In", "Zoom Out", "Mouse and Keys"],
+    *["Replay Transitions…", "Check a Table…", "Worksheet…", "Make an Assignment…", "Save", "Save As…", "Open…"],
+]
+SAMPLES = Path(__file__).parents[1] / "classroom" / "samples"
+CODE = ["value-iteration--gridlab-yields.py", "td0--gridlab-one-over-n.py", "q-learning--gridlab-optimistic.py"]
+MAPS = ["SFFH\nFHFF\nFFFG", "0,0,0,2\n0,1,0,3\n0,0,0,0", "#####\n#S.?#\n#.#G#\n#####", "a"]
+WEIGHTS = {"key": 50, "paint": 24, "draw": 24, "point": 8, "brush": 4, "slip": 1, "rule": 4, "resize": 1}
+WEIGHTS |= {"pick": 4, "setting": 5, "method": 3, "beside": 2, "seek": 4, "look": 4, "explain": 4, "panel": 10}
+WEIGHTS |= {"world": 2, "layered": 0.7, "imported": 0.5, "command": 1.5, "export": 1, "animate": 0.1, "present": 0.5}
+WEIGHTS |= {"practise": 2, "lesson": 2, "write": 0.6, "experiment": 0.2, "code": 0.4, "mark": 0.05}
+WEIGHTS |= {"check": 2, "reopen": 0.1}
 
 
 class Monkey:
-    def __init__(self, seed, patch):
-        self.random, self.patch, self.done = random.Random(seed), patch, Counter()
-        self.user = User("lecture", patch)
+    """Each key of `WEIGHTS` is one of its methods."""
 
-    def act(self):
-        weights = {"key": 50, "paint": 24, "rule": 4, "pick": 4, "setting": 3, "seek": 4, "look": 4, "press": 3}
-        weights |= {"world": 1.5, "resize": 1, "export": 1, "check": 2, "reopen": 0.1, "draw": 24, "brush": 4}
-        name = self.random.choices(list(weights), list(weights.values()))[0]
+    def __init__(self, seed, patch):
+        self.random, self.patch = random.Random(seed), patch
+        self.user = User("lecture", patch)
+        patch(QFileDialog, "getExistingDirectory", lambda *_: "")
+
+    def act(self, name=None):
+        name = name or self.random.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
+        self.user.naming(self.random.choice(["out", "out", "out.toml", ""]))
+        self.user.answer = self.random.choice([Answer.Discard] * 5 + [Answer.Yes, Answer.Cancel, Answer.Save])
         getattr(self, name)(self.user, self.user.window, self.random.choice)
-        self.done[name] += 1
         pause(self.random.choice([0, 0, 0, 2]))
-        if QApplication.activeModalWidget():
-            while dialog := QApplication.activeModalWidget():
-                dialog.close()
+        self._fill_in()
+        self.user.window.experiments.close()
+        if not self.user.window.isActiveWindow():
             self.user.focus()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _fill_in(self):
+        """A form that has opened is changed a little, and confirmed. Then it goes, as do all messages."""
+        if isinstance(form := QApplication.activeModalWidget(), Form):
+            self._fiddle(form, self.random.choice([0, 1, 3, 6]))
+            if QApplication.activeModalWidget() is form:
+                form.ok.click()
+        while dialog := QApplication.activeModalWidget():
+            dialog.close()
+
+    def _fiddle(self, part, times=1):
+        for _ in range(times):
+            if isValid(part) and QApplication.activeModalWidget() in (None, part):
+                fiddle(part, self.random)
+
+    # The world
 
     def key(self, user, window, choice):
         user.keys(choice(KEYS))
@@ -102,14 +136,74 @@ class Monkey:
             name = choice(list(RULES))
             user.type(window.rules.entries[name], choice(RULES[name]))
 
+    def slip(self, user, window, choice):
+        if user.world:
+            window.rules.fold.link.setChecked(True)
+            self._fiddle(window.rules.slip, 2)
+
+    def resize(self, user, window, choice):
+        if user.world:
+            user.menu("Resize…").type("Rows", choice([1, 2, 5, 9, 30]))
+            user.type("Columns", choice([1, 3, 7, 14]))
+            user.dialog().ok.click()
+
+    def world(self, user, window, choice):
+        others = ["gym:Taxi-v4", "forest ages=40", "car-rental cars=4"]
+        window.files.open(choice([*(name for name in names() if name != "car-rental"), *others, *[blank()] * 4]))
+
+    def layered(self, user, window, choice):
+        window.files.open("key-and-door")
+        if user.world:
+            user.keys(choice(["K", "Shift+K", "O"]))
+            self.paint(user, window, choice)
+            self._fiddle(user.settle().window.stage.layers, 2)
+
+    def imported(self, user, window, choice):
+        if choice([True, False]):
+            QGuiApplication.clipboard().setText(choice(MAPS))
+            return user.menu("Paste")
+        Path("maze.png").write_bytes(drawn(maze(4, 5, choice(range(9)))))
+        window.files.open(Path("maze.png").absolute())
+        view = user.dialog().grid.view
+        if choice([True, False]):
+            QTest.mousePress(view, LEFT, PLAIN, spot_in(view, self.random))
+            QTest.mouseRelease(view, LEFT, PLAIN, spot_in(view, self.random))
+
+    # The runs
+
     def pick(self, user, window, choice):
         user.pick(choice(gridlab.algorithm_names()))
 
     def setting(self, user, window, choice):
-        name = choice([name for name in SETTINGS if name in window.algorithms.fields])
-        field, value = window.algorithms.fields[name], choice(SETTINGS[name])
-        if not isinstance(field, Picker) or field.findText(value) >= 0:  # not every algorithm offers every choice
-            user.set(**{name: value})
+        panel = window.algorithms
+        panel.fold.link.setChecked(choice([True, True, False]))
+        if shown := [name for name, field in panel.fields.items() if field.isVisibleTo(panel)]:
+            work(panel.fields[name := choice(shown)], self.random, SETTINGS.get(name, WORDS))
+
+    def method(self, user, window, choice):
+        """Features, a way to explore, or an actor's parts, and a few steps with them."""
+        user.pick(choice(["td0", "sarsa", "q-learning", "reinforce", "actor-critic"]))
+        for name in ("features", "exploration", "baseline"):
+            if name in window.algorithms.fields and not QApplication.activeModalWidget():
+                work(window.algorithms.fields[name], self.random)
+        if not QApplication.activeModalWidget():
+            user.menu("Step").menu("Step")
+            choice([view for view in window.stage.views.values() if view.isEnabled()] or [window.stage.exact]).trigger()
+
+    def beside(self, user, window, choice):
+        panel = window.algorithms
+        if not (button := choice([panel.another, panel.another, panel.fewer, *panel.tabs[:2]])).isHidden():
+            button.click()
+
+    def practise(self, user, window, choice):
+        practice = window.practice
+        if not practice.switch.isChecked() or self.random.random() < 0.3:
+            practice.switch.trigger()
+        for _ in range(choice([1, 3])):
+            window.controller.send(Lab.pause)
+            if (question := user.settle().window.practice.question) and not question.choices:
+                user.type(practice.entry, choice([f"{question.answer:.6g}", *WORDS[:4]]))
+            self._fiddle(practice)
 
     def seek(self, user, window, choice):
         timeline = window.stage.transport.timeline
@@ -120,30 +214,97 @@ class Monkey:
         window.plots.tabs[choice(list(window.plots.tabs))].click()
         choice([window.explain.earlier, window.explain.later]).click()
 
-    def press(self, user, window, choice):
-        panel, cures = window.algorithms, window.notes.findChildren(type(window.explain.earlier))
-        buttons = [panel.another, panel.fewer, panel.fewer, choice(list(window.rules.moves.values())), *cures]
-        if (button := choice(buttons)) is not panel.fewer or len(window.workspace.choices) > 1:
-            button.click()
+    def point(self, user, window, choice):
+        """On whichever page the stage shows."""
+        stage = window.stage
+        parts = {stage.axes: stage.axes.canvas, stage.table: stage.table.viewport(), stage.puzzle: stage.puzzle.tiles}
+        page = parts.get(stage.page, stage.page)
+        QTest.mouseMove(page, point := spot_in(page, self.random))
+        QTest.mouseClick(page, LEFT, CONTROL, point)
+        QApplication.sendEvent(page, QHelpEvent(QEvent.Type.ToolTip, point, point))
+        QToolTip.hideText()
 
-    def world(self, user, window, choice):
-        window.files.open(choice([*built_in_names(), "gym:Taxi-v4", *[blank()] * 4]))
+    def explain(self, user, window, choice):
+        page, link = window.explain.page, choice("0123")
+        page.linkHovered.emit(link)
+        window.stage.grab()
+        page.linkHovered.emit("") if choice([True, False]) else page.linkActivated.emit(link)
 
-    def resize(self, user, window, choice):
-        if user.world:
-            user.menu("Resize…").type("Rows", choice([1, 2, 5, 9, 30]))
-            user.type("Columns", choice([1, 3, 7, 14]))
-            user.dialog().ok.click()
-            user.focus()
+    def panel(self, user, window, choice):
+        """Any control of any panel."""
+        stage, panels = window.stage, window.panels
+        parts = [stage, stage.layers, stage.features, panels.left, window.toolbox, panels.right, window.notes]
+        if shown := [part for part in (*parts, window.plots) if controls(part)]:
+            self._fiddle(choice(shown))
+        stage.page.setFocus()
+
+    def present(self, user, window, choice):
+        user.menu("Presentation").focus()
+        user.keys(*(choice(["PgDown", "PgDown", "PgUp"]) for _ in range(3)))
+
+    # Teaching
+
+    def lesson(self, user, window, choice):
+        if window.course.player.lesson is None or self.random.random() < 0.1:
+            window.course.open(choice(list(lessons())))
+        for _ in range(choice([1, 3, 6])):
+            window.experiments.close()
+            onward = [button for button in (window.lesson.give_up, window.lesson.next) if button.isVisible()]
+            onward[0].click() if onward and choice([True, False]) else self._fiddle(window.lesson)
+            pause(2)
+
+    def write(self, user, window, choice):
+        writer = user.menu("Write a Lesson…").window.course.writer
+        work(writer.fields["text"], self.random)
+        self._fiddle(writer, 8)
+        if writer.isVisible():
+            user.press(choice(["Add a step", "Try this step", "Save"]), writer)
+        writer.close()
+
+    def experiment(self, user, window, choice):
+        user.menu("Experiment…")
+        if QApplication.activeModalWidget():
+            return
+        dialog = user.dialog(ExperimentDialog)
+        user.type("Seeds", 2)
+        user.type("Episodes", choice([1, 3]))
+        self._fiddle(dialog.options, 3)
+        choice(list(dialog.extras.values())).click()
+        dialog.start.click()
+        patience = time.monotonic() + 5
+        user.until(lambda: not dialog.running or time.monotonic() > patience)
+        self._fiddle(dialog, 4)
+
+    def code(self, user, window, choice):
+        """It is loaded, or saved again: as it should be, without its discount, or broken."""
+        text = (SAMPLES / choice(CODE)).read_text("utf-8")
+        Path("mine.py").write_text(choice([text, text, text.replace("gamma * ", "1 * "), text + "\n)"]), "utf-8")
+        if window.teaching.path is None:
+            user.naming("mine.py").menu("Load Algorithm…")
+        if not QApplication.activeModalWidget():
+            user.menu(choice(["Step", "Step", "Check Algorithm", "Compare with the Built-in"]))
+
+    def mark(self, user, window, choice):
+        Path("class").mkdir(exist_ok=True)
+        shutil.copy(SAMPLES / choice(CODE), "class/one.py")
+        dialog = user.menu("Mark a Class…").dialog(MarkingDialog)
+        user.type("Submissions", "class")
+        user.press("Mark", dialog).until(lambda: not dialog.running)
+        self._fiddle(dialog.table)
+        dialog.saver.click()
+        dialog.close()
+
+    # Files and checks
+
+    def command(self, user, window, choice):
+        user.menu(choice(COMMANDS))
 
     def export(self, user, window, choice):
-        user.naming("out").menu(choice([*(f"Export {table}…" for table in EXPORTS), "Export Picture…", "Save As…"]))
-        for dialog in window.findChildren(FigureDialog):
-            if dialog.isVisible():
-                dialog.which.setCurrentIndex(choice(range(dialog.which.count())))
-                dialog.ok.click()
-                dialog.close()
-                user.focus()
+        user.naming("out", choice(["", "SVG", "PDF", "Excel"])).menu(f"Export {choice(EXPORTS)}…")
+
+    def animate(self, user, window, choice):
+        """A short run, since every moment of it is drawn."""
+        user.menu("Reset").menu("Step").naming("out").menu(choice(["Export Animation…", "Export Web Page…"]))
 
     def reopen(self, user, window, choice):
         user.leave()
@@ -159,7 +320,8 @@ class Monkey:
             assert all(alike(shot.world, user.world) for shot in frame.shots)
         held = window.workspace.job("", lambda lab, reporter: reporter.shots(False))
         for shown, true in zip(frame.shots, held, strict=True):
-            assert true.values is None or np.array_equal(shown.values, true.values, equal_nan=True)
+            hidden = frame.practice in HIDING and shown.values is None
+            assert hidden or true.values is None or np.array_equal(shown.values, true.values, equal_nan=True)
 
 
 def main(actions, seed=0):

@@ -1,14 +1,13 @@
 import pytest
 
-from tests.gui.monkey import Monkey
+from tests.gui.monkey import WEIGHTS, Monkey
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_random_user_meets_no_exception_and_no_stale_picture(qtbot, monkeypatch, seed):
     monkey = Monkey(seed, monkeypatch.setattr)
     try:
-        for _ in range(400):
-            monkey.act()
+        for name in [*WEIGHTS, *[None] * 300]:
+            monkey.act(name)
     finally:
         monkey.user.leave()
-    assert min(monkey.done[name] for name in ("paint", "pick", "check", "seek")) > 0

@@ -66,7 +66,7 @@ class User:
         box = QApplication.activeModalWidget()
         if isinstance(box, QMessageBox) and box.icon() == QMessageBox.Icon.Question:
             self.questions.append(box.text())
-            (box.button(self.answer) or box.escapeButton() or box.button(Answer.No)).click()
+            (box.button(self.answer) or box.button(Answer.Cancel) or box.button(Answer.No)).click()
 
     # Waiting and looking
 
@@ -215,7 +215,7 @@ class User:
         """What to answer when a file dialog opens."""
 
         def answer(parent, title, folder, kinds):
-            return str(path and Path(path).absolute()), next(one for one in kinds.split(";;") if kind in one)
+            return str(path and Path(path).absolute()), next((one for one in kinds.split(";;") if kind in one), "")
 
         self._patch(QFileDialog, "getSaveFileName", answer)
         self._patch(QFileDialog, "getOpenFileName", answer)
