@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QPointF
-from PySide6.QtGui import QGuiApplication, QHelpEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QHelpEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
 from shiboken6 import isValid
 
 import gridlab
 from gridlab.experiments import lessons
-from gridlab.formats.sources import names
+from gridlab.formats.world_file import built_in_names
 from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.dialogs.marking import MarkingDialog
@@ -28,6 +28,8 @@ from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.engine.lab import Lab, alike
 from gridlab.gui.engine.practice import HIDING
+from gridlab.gui.widgets import Button, Picker
+from gridlab.problems import built_in_problems
 from gridlab.problems.table_edits import blank
 from tests.formats.mazes import drawn, maze
 from tests.gui.fiddling import WORDS, controls, fiddle, spot_in, work
@@ -54,14 +56,25 @@ EXPORTS = ["Values", "Action Values", "Policy", "Curves", "Curves by Move", "Tra
 COMMANDS = [
     *["Resize…", "Clear", "New…", "Gallery…", "Copy Table", "Dark Theme", "Zoom In", "Zoom Out", "Mouse and Keys"],
     *["Replay Transitions…", "Check a Table…", "Worksheet…", "Make an Assignment…", "Save", "Save As…", "Open…"],
+    *["New Algorithm…", "Open from Gymnasium…", "Forget My Progress…"],
 ]
 SAMPLES = Path(__file__).parents[1] / "classroom" / "samples"
 CODE = ["value-iteration--gridlab-yields.py", "td0--gridlab-one-over-n.py", "q-learning--gridlab-optimistic.py"]
 MAPS = ["SFFH\nFHFF\nFFFG", "0,0,0,2\n0,1,0,3\n0,0,0,0", "#####\n#S.?#\n#.#G#\n#####", "a"]
 WEIGHTS = {"key": 50, "paint": 24, "draw": 24, "point": 8, "brush": 4, "slip": 1, "rule": 4, "resize": 1}
-WEIGHTS |= {"pick": 4, "setting": 5, "method": 3, "beside": 2, "seek": 4, "look": 4, "explain": 4, "panel": 10}
-WEIGHTS |= {"world": 2, "layered": 0.7, "imported": 0.5, "command": 1.5, "export": 1, "animate": 0.1, "present": 0.5}
-WEIGHTS |= {"practise": 2, "lesson": 2, "write": 0.6, "experiment": 0.2, "code": 0.4, "mark": 0.05}
+WEIGHTS |= {
+    "pick": 4,
+    "setting": 5,
+    "method": 3,
+    "table": 1,
+    "beside": 2,
+    "seek": 4,
+    "look": 4,
+    "explain": 4,
+    "panel": 10,
+}
+WEIGHTS |= {"world": 2, "layered": 0.7, "imported": 0.5, "command": 2, "export": 2, "animate": 0.3, "present": 0.5}
+WEIGHTS |= {"practise": 2, "lesson": 2, "write": 0.6, "experiment": 0.3, "code": 0.4, "mark": 0.1}
 WEIGHTS |= {"check": 2, "reopen": 0.1}
 
 
@@ -113,14 +126,22 @@ class Monkey:
     def brush(self, user, window, choice):
         if user.world:
             fields = window.toolbox.fields
-            user.keys(BRUSHES[choice(["thin wall", "ice", "wind", "key", "door", "coin", "label"])].key)
+            user.keys(
+                BRUSHES[choice(["thin wall", "ice", "wind", "key", "door", "coin", "label", "policy", "behaviour"])].key
+            )
+            self._fiddle(window.toolbox, choice([0, 0, 3]))
+            window.stage.page.setFocus()
             entries = [fields.word, fields.gust, *fields.slip.entries.values(), *window.rules.slip.entries.values()]
+            entries += [window.toolbox.epsilon, window.toolbox.chances["right"]]
             user.type(choice(entries), choice(["", "0.2", "1/3", "1", "blue", "Z", "<b>", "x" * 24]))
             self.paint(user, window, choice)
 
     def draw(self, user, window, choice):
         if not (table := window.document.diagram):
             return
+        if self.random.random() < 0.2:
+            self._fiddle(window.drawing, 3)
+            return window.stage.page.setFocus()
         user.focus()
         page = user.diagram
         parts = [Part("state", state) for state in range(table.shape[0])]
@@ -148,8 +169,10 @@ class Monkey:
             user.dialog().ok.click()
 
     def world(self, user, window, choice):
-        others = ["gym:Taxi-v4", "forest ages=40", "car-rental cars=4"]
-        window.files.open(choice([*(name for name in names() if name != "car-rental"), *others, *[blank()] * 4]))
+        """Each kind of page has its share, however few its problems are."""
+        small = [name for name in built_in_problems() if name not in ("car-rental", "puzzle")]
+        kinds = [built_in_names()] * 4 + [small, small, [blank()], [blank()], ["forest ages=40"]]
+        window.files.open(choice(choice([*kinds, ["gym:Taxi-v4", "car-rental cars=4", "puzzle"]])))
 
     def layered(self, user, window, choice):
         window.files.open("key-and-door")
@@ -190,6 +213,19 @@ class Monkey:
             user.menu("Step").menu("Step")
             choice([view for view in window.stage.views.values() if view.isEnabled()] or [window.stage.exact]).trigger()
 
+    def table(self, user, window, choice):
+        """Start values, a policy or features as a table; or the run's own policy."""
+        panel = window.algorithms
+        panel.fold.link.setChecked(True)
+        pickers = [
+            one for one in controls(panel) if isinstance(one, Picker) and one.itemText(one.count() - 1)[-1] == "…"
+        ]
+        buttons = [one for one in controls(panel) if isinstance(one, Button) and one.text() == "Table…"]
+        if isinstance(control := choice([*pickers, *buttons, panel.evaluate]), Picker):
+            user.choose(control, control.itemText(control.count() - 1))
+        elif control.isVisible():
+            control.click()
+
     def beside(self, user, window, choice):
         panel = window.algorithms
         if not (button := choice([panel.another, panel.another, panel.fewer, *panel.tabs[:2]])).isHidden():
@@ -223,6 +259,14 @@ class Monkey:
         QTest.mouseClick(page, LEFT, CONTROL, point)
         QApplication.sendEvent(page, QHelpEvent(QEvent.Type.ToolTip, point, point))
         QToolTip.hideText()
+        if self.random.random() < 0.2:
+            at, turn, phase = QPointF(point), QPoint(0, choice([-120, 120, 20])), Qt.ScrollPhase.NoScrollPhase
+            QApplication.sendEvent(
+                page, QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, phase, False)
+            )
+        if page is user.grid:  # as if the pointer had come to rest, which takes too long to wait for
+            user.grid.resting = True
+            user.grid.grab()
 
     def explain(self, user, window, choice):
         page, link = window.explain.page, choice("0123")
@@ -246,7 +290,7 @@ class Monkey:
 
     def lesson(self, user, window, choice):
         if window.course.player.lesson is None or self.random.random() < 0.1:
-            window.course.open(choice(list(lessons())))
+            window.files.open(choice([*lessons(), *["lesson.toml"] * 5 * Path("lesson.toml").exists()]))
         for _ in range(choice([1, 3, 6])):
             window.experiments.close()
             onward = [button for button in (window.lesson.give_up, window.lesson.next) if button.isVisible()]
@@ -258,7 +302,8 @@ class Monkey:
         work(writer.fields["text"], self.random)
         self._fiddle(writer, 8)
         if writer.isVisible():
-            user.press(choice(["Add a step", "Try this step", "Save"]), writer)
+            work(writer.fields["text"], self.random)
+            user.naming("lesson.toml").press(choice(["Add a step", "Try this step", "Save"]), writer)
         writer.close()
 
     def experiment(self, user, window, choice):
@@ -273,6 +318,7 @@ class Monkey:
         dialog.start.click()
         patience = time.monotonic() + 5
         user.until(lambda: not dialog.running or time.monotonic() > patience)
+        user.naming("out").press(choice(["Export Figure…", "Export Table…", "Save Set-up…"]), dialog)
         self._fiddle(dialog, 4)
 
     def code(self, user, window, choice):
@@ -281,8 +327,10 @@ class Monkey:
         Path("mine.py").write_text(choice([text, text, text.replace("gamma * ", "1 * "), text + "\n)"]), "utf-8")
         if window.teaching.path is None:
             user.naming("mine.py").menu("Load Algorithm…")
+        else:
+            pause(250)  # for the window to notice
         if not QApplication.activeModalWidget():
-            user.menu(choice(["Step", "Step", "Check Algorithm", "Compare with the Built-in"]))
+            user.menu(choice(["Step", "Compare with the Built-in", "Check Algorithm", "Compare with the Built-in"]))
 
     def mark(self, user, window, choice):
         Path("class").mkdir(exist_ok=True)
