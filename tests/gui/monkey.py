@@ -21,6 +21,7 @@ import gridlab
 from gridlab.experiments import lessons
 from gridlab.formats.world_file import built_in_names
 from gridlab.gui.dialogs.experiment import ExperimentDialog
+from gridlab.gui.dialogs.figure import FigureDialog
 from gridlab.gui.dialogs.form import Form
 from gridlab.gui.dialogs.marking import MarkingDialog
 from gridlab.gui.drawing.graph_plan import Part
@@ -52,7 +53,8 @@ SETTINGS = {
     "gamma": [1, 0.3, ""],
 }
 """What is typed into these. The others get any word."""
-EXPORTS = ["Values", "Action Values", "Policy", "Curves", "Curves by Move", "Transitions", "Weights", "Picture", "Plot"]
+EXPORTS = ["Values", "Action Values", "Policy", "Curves", "Curves by Move", "Transitions", "Weights"]
+EXPORTS += ["Picture", "Picture", "Picture", "Plot"]
 COMMANDS = [
     *["Resize…", "Clear", "New…", "Gallery…", "Copy Table", "Dark Theme", "Zoom In", "Zoom Out", "Mouse and Keys"],
     *["Replay Transitions…", "Check a Table…", "Worksheet…", "Make an Assignment…", "Save", "Save As…", "Open…"],
@@ -101,7 +103,7 @@ class Monkey:
     def _fill_in(self):
         """A form that has opened is changed a little, and confirmed. Then it goes, as do all messages."""
         if isinstance(form := QApplication.activeModalWidget(), Form):
-            self._fiddle(form, self.random.choice([0, 1, 3, 6]))
+            self._fiddle(form, self.random.choice([0, 0, 1, 3, 6]))
             if QApplication.activeModalWidget() is form:
                 form.ok.click()
         while dialog := QApplication.activeModalWidget():
@@ -299,8 +301,11 @@ class Monkey:
 
     def write(self, user, window, choice):
         writer = user.menu("Write a Lesson…").window.course.writer
+        if choice([True, False]):  # or one unfinished step would keep it from ever being saved
+            user.answer = Answer.Discard
+            user.press("New", writer)
         work(writer.fields["text"], self.random)
-        self._fiddle(writer, 8)
+        self._fiddle(writer, choice([0, 3, 8]))
         if writer.isVisible():
             work(writer.fields["text"], self.random)
             user.naming("lesson.toml").press(choice(["Add a step", "Try this step", "Save"]), writer)
@@ -349,6 +354,9 @@ class Monkey:
 
     def export(self, user, window, choice):
         user.naming("out", choice(["", "SVG", "PDF", "Excel"])).menu(f"Export {choice(EXPORTS)}…")
+        if isinstance(dialog := QApplication.activeModalWidget(), FigureDialog):
+            work(dialog.which, self.random)
+            user.type("Size", choice(["", "400", "300x200"]))
 
     def animate(self, user, window, choice):
         """A short run, since every moment of it is drawn."""
