@@ -55,4 +55,5 @@ def wait_for(parent: QWidget, doing: str, future: Future[T], cancel: Callable[[]
         dialog.hide()
         dialog.deleteLater()
     timer.stop()
+    timer.timeout.disconnect()  # or a traceback would close a circle through Qt, which is never collected
     return future.result()

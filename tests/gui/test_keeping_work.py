@@ -1,7 +1,9 @@
 """Whatever happens to the file, the disk or the memory, the window loses nothing in silence."""
 
+import gc
 import shutil
 import tracemalloc
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from PySide6.QtWidgets import QLabel
 import gridlab
 from gridlab.gui.editor import document, recovery
 from gridlab.gui.menus import files
+from gridlab.gui.waiting import in_background
 from gridlab.runs.run import Run
 from tests.gui.user import Answer
 
@@ -157,3 +160,16 @@ def test_a_run_too_large_to_show_is_given_up_and_the_world_stays(user, monkeypat
         patch.setattr(type(user.window.controller._worker.reporter), "frame", starve)
         user.drag((0, 0)).settle()
     assert (user.world.name_at(0, 0), user.keys("Right").frame.position) == ("#", 1)
+
+
+def test_work_that_fails_lets_go_of_its_memory(user):
+    held = []
+
+    def work():
+        held.append(weakref.ref(table := np.zeros(9)))
+        raise gridlab.Error(f"{len(table)} is too many.")
+
+    with pytest.raises(gridlab.Error):
+        in_background(user.window, "", work)
+    gc.collect()
+    assert held[0]() is None
