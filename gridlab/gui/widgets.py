@@ -8,17 +8,18 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QFocusEvent, QFontDatabase, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
-    QMessageBox,
+    QPlainTextEdit,
     QScrollArea,
     QSizePolicy,
     QTableView,
@@ -27,7 +28,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlab.errors import Error
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.problems.grid.directions import ARROWS, STEPS
@@ -35,15 +35,8 @@ from gridlab.problems.grid.directions import ARROWS, STEPS
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | int | None
 Keys = str | QKeySequence.StandardKey | list[str]
-FAULTS = (Error, MemoryError)
-"""What is told in a sentence, since it is no bug."""
 _SHOWN = 9
 """The characters of a number that every field has room for."""
-
-
-def reason(problem: BaseException) -> str:
-    short = "There is not enough memory for that. Your world is kept, and you can save it."
-    return short if isinstance(problem, MemoryError) else str(problem)
 
 
 def native(text: str) -> str:
@@ -67,6 +60,11 @@ def named(widget: W, name: str) -> W:
     """The name that a screen reader speaks."""
     widget.setAccessibleName(name)
     return widget
+
+
+def literal(text: str) -> str:
+    """For a button or a menu, which would take an & for the mark of a key."""
+    return text.replace("&", "&&")
 
 
 def tip(text: str) -> str:
@@ -192,6 +190,11 @@ class Entry(QLineEdit):
             self.setCursorPosition(0)  # of a text that is too long, the start says more than the end
         self.setModified(False)
 
+    def follow(self, value: Any) -> None:
+        """Show it, unless something is being typed."""
+        if not self.isModified():
+            self.show_value(value)
+
     def value(self) -> str:
         """What was typed or else, with all its digits, what is shown."""
         return self._exact if self.text() == self._shown else self.text()
@@ -292,25 +295,26 @@ def add_shown(layout: QLayout, widget: QWidget) -> None:
 
 def emptied(layout: QLayout) -> None:
     while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+        _dismiss(item.widget())
 
 
-def tell(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
-    """A message that stays until it is read, and blocks no code."""
-    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDetailedText(details)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
-    return box
+def plain_editor(name: str, text: str = "") -> QPlainTextEdit:
+    editor = named(QPlainTextEdit(tabChangesFocus=True), name)
+    editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    editor.setPlainText(text)
+    editor.moveCursor(QTextCursor.MoveOperation.End)
+    return editor
 
 
-def attempt(window: QWidget, do: Callable[[], Any]) -> Any:
-    """Bad input in `do` becomes a message, and the result is then None."""
-    submit_typing(window)
-    try:
-        return do()
-    except FAULTS as problem:
-        tell(window, "GridLab", reason(problem))
+def remove_rows(form: QFormLayout, keep: int = 0) -> None:
+    """Qt's own way deletes their widgets at once, and crashes if a click is on its way to one of them."""
+    while form.rowCount() > keep:
+        taken = form.takeRow(keep)
+        for item in (taken.labelItem, taken.fieldItem):
+            _dismiss(item.widget())
+
+
+def _dismiss(widget: QWidget | None) -> None:
+    if widget:
+        widget.hide()
+        widget.deleteLater()

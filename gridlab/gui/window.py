@@ -22,14 +22,18 @@ from gridlab.gui.layout import Layout
 from gridlab.gui.lessons.course import Course
 from gridlab.gui.lessons.scenery import Scenery
 from gridlab.gui.menus.classes import Classes
-from gridlab.gui.menus.edit import Building, Editing
+from gridlab.gui.menus.edit import Editing
 from gridlab.gui.menus.experiments import Experiments
 from gridlab.gui.menus.exports import Exports
 from gridlab.gui.menus.files import Files
+from gridlab.gui.menus.help import Help
 from gridlab.gui.menus.papers import Papers
 from gridlab.gui.menus.running import Running
 from gridlab.gui.menus.teaching import Teaching
+from gridlab.gui.menus.unsaved import Unsaved
 from gridlab.gui.menus.view import Viewing
+from gridlab.gui.menus.world import Building
+from gridlab.gui.messages import attempt, reason, tell
 from gridlab.gui.opening import Found
 from gridlab.gui.panels.algorithms import AlgorithmPanel
 from gridlab.gui.panels.explain import ExplainPanel
@@ -42,7 +46,7 @@ from gridlab.gui.panels.rules import Rules
 from gridlab.gui.panels.stage import Stage
 from gridlab.gui.panels.status import Status
 from gridlab.gui.panels.toolbox import Toolbox
-from gridlab.gui.widgets import Button, Command, attempt, column, holding, label, reason, row, tell
+from gridlab.gui.widgets import Button, Command, column, holding, label, row
 from gridlab.gui.workspace import Workspace
 from gridlab.problems.grid.tile import GOAL
 from gridlab.runs.retrace import origin
@@ -76,17 +80,19 @@ class Window(QMainWindow):
     def _begin(self) -> None:
         """Once the window is up."""
         self.controller.start()
-        self.files.offer_unsaved()
+        self.unsaved.offer()
 
     def _make_menus(self, workspace: Workspace) -> None:
         names = ("&File", "&Edit", "&World", "&Run", "&View", "&Lessons", "&Teach", "&Help")
         file, edit, world, run, self._view_menu, lessons, teach, help = map(self.menuBar().addMenu, names)
-        self.files = Files(workspace, self, file, self.stage.offers)
+        self.files = Files(workspace, self, file)
+        self.unsaved = Unsaved(workspace, self, self.files, self.stage.offers)
         self.exports = Exports(workspace, self, file, self.plots)
         self.editing = Editing(workspace, self, edit, self.files, self.exports)
         self.building = Building(workspace, self, world, self.toolbox)
         self.running = Running(workspace, self, run, self.stage, self.practice.switch)
-        self.viewing = Viewing(workspace, self, self._view_menu, help, self.stage)
+        self.viewing = Viewing(workspace, self, self._view_menu, self.stage)
+        self.help = Help(workspace, self, help)
         self.teaching = Teaching(workspace, self, teach, self.files, self.explain)
         self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
@@ -122,8 +128,7 @@ class Window(QMainWindow):
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
         self.stage.selected.connect(self._follow_selection)
         self.explain.shifted.connect(lambda by: workspace.set_look(shift=workspace.look.shift + by))
-        self.explain.any_cell.clicked.connect(lambda: self.editor.select(None))
-        self.explain.any_cell.clicked.connect(lambda: workspace.diagram.select(None))
+        self.explain.any_cell.clicked.connect(lambda: self.stage.select(None))
         self.explain.pointed.connect(self.stage.light)
         self.explain.followed.connect(lambda number: attempt(self, lambda: self._follow_back(number)))
         self.practice.switch.toggled.connect(lambda on: self.panels.right.show() if on else None)
@@ -234,7 +239,7 @@ class Window(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:  # wherever the focus is
-            self.stage.canvas.keyPressEvent(event)
+            self.stage.escape(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -255,5 +260,5 @@ class Window(QMainWindow):
             dialog.close()
         self.hide()
         self.experiments.close()
-        self.files.close()
+        self.unsaved.close()
         self.controller.shut_down()

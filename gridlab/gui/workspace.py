@@ -23,9 +23,9 @@ from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.engine.lab import Lab
 from gridlab.gui.engine.layers import Layers
 from gridlab.gui.engine.reporter import Reporter
+from gridlab.gui.messages import FAULTS, reason
 from gridlab.gui.theme import LIGHT
 from gridlab.gui.waiting import wait_for
-from gridlab.gui.widgets import FAULTS, reason
 from gridlab.runs.choice import Choice
 from gridlab.runs.diagnoses import Cure
 from gridlab.runs.features import has_features
@@ -40,6 +40,8 @@ _DETAILS = 0.15
 
 class Workspace(QObject):
     said = Signal(str)
+    selecting = Signal(object)
+    """A state, or None, for the stage to select."""
     looked = Signal()
     chosen = Signal()
     """The algorithms side by side, their settings, or which of them is active."""
@@ -72,6 +74,9 @@ class Workspace(QObject):
 
     def say(self, text: str) -> None:
         self.said.emit(text)
+
+    def select(self, state: int | None) -> None:
+        self.selecting.emit(state)
 
     def set_careful(self, reason: str, on: bool) -> None:
         """While any reason holds, a click only selects, until a brush or a tool is taken. `on` puts that down again."""
