@@ -31,7 +31,8 @@ def read_sheet(data: bytes, wanted: Callable[[str], object] | None = None) -> tu
 class _Book:
     def __init__(self, data: bytes) -> None:
         self._data, self._ruled = data, False
-        self._fills: dict[str, str] = {}
+        self._fills: dict[str, tuple[str, str]] = {}
+        """Each colour's symbol, and a cell that has it."""
         self._behind: dict[tuple[int, int], str] = {}
         """The colours of cells that hold something too."""
 
@@ -49,8 +50,8 @@ class _Book:
         notes = []
         if others := [quote(other.title) for other in filled if other is not sheet]:
             notes.append(f"The sheet {quote(sheet.title)} is read, and not {listing(others)}.")
-        if self._fills:
-            notes.append(f"The colours that fill cells are called {listing([*self._fills.values()])}.")
+        if named := [f"{name} is the colour of {cell}" for name, cell in self._fills.values()]:
+            notes.append(f"In the map, {listing(named)}.")
         if self._ruled:
             notes.append("The cells' borders are not read as walls.")
         return _text(rows), tuple(notes)
@@ -88,14 +89,19 @@ class _Book:
             self._ruled = any(side and side.style for side in (cell.border.right, cell.border.bottom))
         colour = _colour(cell) if styled else ""
         if cell.value is None:
-            return colour and self._symbol(colour)
+            return colour and self._symbol(colour, cell.row - 1, cell.column - 1)
         if colour:
             self._behind[cell.row - 1, cell.column - 1] = colour
         # Excel shows 15 digits.
         return f"{cell.value:.15g}" if isinstance(cell.value, float) else " ".join(str(cell.value).splitlines())
 
-    def _symbol(self, colour: str) -> str:
-        return self._fills.setdefault(colour, "█" if colour in _BLACK else f"▒{len(self._fills) + 1}")
+    def _symbol(self, colour: str, row: int, column: int) -> str:
+        from openpyxl.utils import get_column_letter
+
+        if colour not in self._fills:
+            name = "█" if colour in _BLACK else f"@{len(self._fills) + 1}"
+            self._fills[colour] = name, f"{get_column_letter(column + 1)}{row + 1}"
+        return self._fills[colour][0]
 
     def _tell_apart(self, rows: list[list[str]]) -> None:
         """Cells that hold the same and differ only in their fill are different symbols, such as 0 and 0█."""
@@ -104,7 +110,7 @@ class _Book:
         alike = Counter((text, self._behind[place]) for place, text in texts.items())
         for (y, x), text in texts.items():
             if alike[text, self._behind[y, x]] < everywhere[text]:
-                rows[y][x] += self._symbol(self._behind[y, x])
+                rows[y][x] += self._symbol(self._behind[y, x], y, x)
 
 
 def _colour(cell: Any) -> str:

@@ -105,7 +105,8 @@ def test_filled_cells_are_not_lost():
         book.active["D3"].fill = PatternFill("solid", fgColor="FF0000")
 
     reading = look_up(workbook([["S"], [], [None, None, "G"]], change=paint))
-    assert (reading.shape, reading.legend["█"], reading.doubts) == ((3, 3), "wall", ("▒2",))
+    assert (reading.shape, reading.legend["█"], reading.doubts) == ((3, 3), "wall", ("@2",))
+    assert "In the map, █ is the colour of D2 and @2 is the colour of D3." in reading.notes
 
 
 def test_a_fill_behind_a_symbol_is_not_lost():
