@@ -36,14 +36,16 @@ def policy_iteration(problem: Problem, linear: Linear, picked: np.ndarray, check
 
 
 def values_above(problem: Problem, least: float, check: Check) -> np.ndarray | None:
-    """The values of the first policy that is worth at least so much everywhere, if a few rounds find one."""
+    """The values of the first policy that is worth at least so much everywhere, unless the rounds stop gaining."""
     c = problem.choices
-    linear, picked = Linear(c, check), onward(c)
-    for done in range(12):
+    linear, picked, before = Linear(c, check), onward(c), -np.inf
+    for done in range(_MOST_ROUNDS // 2):
         values = linear.solve(chain := only(c, picked)).values
         if values.min() >= least and residual(chain, values) < 1e-8 * abs(least):
             return values
-        picked = _carried(problem, c, values, picked, done, check)
+        if done > 10 and not values.mean() > 0.99 * before:
+            break
+        picked, before = _carried(problem, c, values, picked, done, check), values.mean()
     return None
 
 
