@@ -15,6 +15,7 @@ from gridlab.problems.grid.tile import Tile
 from gridlab.problems.grid.world import World
 from gridlab.runs.choice import Choice
 from gridlab.runs.run import Run
+from tests.classroom.solutions import BEST_NEXT, solved
 
 SAMPLES = Path(__file__).parent / "samples"
 ARROWS = "→ → → .\n↑ . ↑ .\n↑ ← ↑ ←"
@@ -23,6 +24,13 @@ LEAVING = World.from_map(
     ". . . A\n. # . B\nS . . .", TILES, gamma=0.8, slip=0.2, step_reward=-1, pay="leave", policy=ARROWS
 )
 CORRIDOR = World.from_map("S . . A", {"A": TILES["A"]}, gamma=0.5, step_reward=-1, policy="→ → → .")
+SPARSE = World.from_map(
+    "S . . .\n. # - .\n. # . .\n. . . +",
+    {"+": Tile(1, terminal=True), "-": Tile(-1, terminal=True)},
+    gamma=0.9,
+    slip=0.2,
+)
+"""Far from the goal, the first numbers that a learner stores are below any rounding of the large ones."""
 TD = """
 import random
 
@@ -117,6 +125,49 @@ def test_a_wrong_update_is_found_where_arithmetic_puts_it(tmp_path, during, move
         assert run.process.values[cell] == number
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tiny_number_of_later_on_does_not_make_an_early_update_wrong(tmp_path, seed):
+    slip = solved("q-learning", {f"{BEST_NEXT} - Q[s, a])": f"{BEST_NEXT}) - Q[s, a]"})
+    mirror, *runs = compared(written(tmp_path, slip), SPARSE, seed=seed)
+    wrong = mirror.difference
+    # The slip drops (1 − α)·old, so it is right until an entry that is not 0 is updated.
+    for run in runs:
+        run.advance(Moment(wrong.moments[0].step - 1))
+    before, textbook_before = (run.process.memory["Q"][np.flatnonzero(SPARSE.compile().deciding)] for run in runs)
+    assert before == pytest.approx(textbook_before, abs=2e-6)
+    old = runs[0].process.memory["Q"][wrong.state, wrong.action]
+    assert wrong.textbook - wrong.theirs == pytest.approx(0.9 * old, abs=2e-6)
+    assert abs(old) > 2e-6
+    for run, number in zip(runs, (wrong.theirs, wrong.textbook), strict=True):
+        run.advance(wrong.moments[0])
+        run.process.close()
+        assert run.process.memory["Q"][wrong.state, wrong.action] == pytest.approx(number, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_right_code_whose_numbers_stay_tiny_is_the_textbooks(tmp_path, seed):
+    mirror = compared(written(tmp_path, solved("q-learning")), SPARSE, seed=seed, episodes=25)[0]
+    assert mirror.headline == "Every update is the textbook's in the first 25 episodes."
+
+
+def test_a_planner_is_stopped_at_its_first_wrong_backup_and_not_at_its_wildest(tmp_path):
+    slip = {"p * (r + env.gamma * V[t])": "p * r + env.gamma * V[t]"}
+    mirror = compared(written(tmp_path, solved("value-iteration", slip)), SPARSE)[0]
+    # Sweep 1 leaves 0.8 beside the goal. From (1, 3), down is 0.8·0.9·0.8 − 0.1. The slip has 0.9·0.8 for right.
+    assert mirror.headline == "First wrong update: sweep 2."
+    assert mirror.remarks[0] == "Your V(1,3) is 0.72. The textbook's is 0.476."
+
+
+def test_a_planner_that_sweeps_backward_is_not_blamed_for_its_order(tmp_path):
+    changes = {"for s in env.states:": "for s in reversed(env.states):", "env.gamma * V[t]": "V[t]"}
+    mirror = compared(written(tmp_path, solved("value-iteration", changes)), CORRIDOR)[0]
+    # It has 8, 9 and 10. Read old or new, V(0,1) leads to −1 or to −1 + 0.5·9.
+    assert (mirror.difference.state, mirror.difference.theirs) == (0, 8)
+    changes["env.gamma * V[t]"] = "(env.gamma if s[1] == 0 else 1) * V[t]"
+    mirror = compared(written(tmp_path, solved("value-iteration", changes)), CORRIDOR)[0]
+    assert "V(0,1) is 9. From your own values, a right backup gives at most 4, in any order" in mirror.remarks[0]
+
+
 @pytest.mark.parametrize("name", ["mc", "td0", "sarsa", "q-learning", "value-iteration"])
 def test_a_starter_stops_at_the_first_update_that_it_leaves_out(tmp_path, name):
     wrong = compared(written(tmp_path, starter(name)))[0].difference
@@ -143,6 +194,11 @@ def test_a_mistake_is_placed_where_it_parts_from_the_right_code(tmp_path, mistak
         if one.shape != other.shape or not np.allclose(one, other, atol=1e-4) or theirs.stopped:
             parted = index
             break
+    if (wrong := mirror.difference) and "First" in mirror.headline and "tables" not in mirror.remarks[0]:
+        theirs.aim(wrong.moments[0])
+        theirs.advance(wrong.moments[0])
+        table = theirs.process.memory["Q"][:, wrong.action] if wrong.action >= 0 else theirs.process.values
+        assert table[wrong.state] == pytest.approx(wrong.theirs, rel=1e-6, abs=0, nan_ok=True)
     for run in (theirs, model):
         run.process.close()
     if mirror.headline.startswith("First wrong update:"):

@@ -1,5 +1,6 @@
 """The built-in planner in a student's own order of sweeping, and the student's first wrong backup."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,7 @@ from gridlab.own.translation import values_of
 _ROUNDS = "The grids differ on the way: your steps are rounds, and where actions tie yours may keep another."
 _ORDER = "The grids drift apart because you sweep in another order. Any order is right."
 _UNSEEN = "The grids differ on the way, because your tables do not come one sweep at a time."
+_MOST_MIXED = 8
 
 
 class _Backups:
@@ -49,6 +51,19 @@ class _Backups:
         terms = self._chance * (self._reward + self._gamma * np.where(self._earlier, one, other))
         q = np.bincount(self._pair, terms, self._shape[0] * self._shape[1]).reshape(self._shape)
         return q.max(1) if self.policy is None else (q * self.policy).sum(1)
+
+    def may_give(self, state: int, old: np.ndarray, new: np.ndarray, room: float) -> bool:
+        """Whether some mix of old and new values backs this state up to its new one. True if there are too many."""
+        read = np.unique(self._ahead[self._pair // self._shape[1] == state])
+        changed = [s for s in read.tolist() if s < len(old) and self._deciding[s] and old[s] != new[s]]
+        if len(changed) > _MOST_MIXED:
+            return True
+        mixed = old.copy()
+        for values in itertools.product(*((old[s], new[s]) for s in changed)):
+            mixed[changed] = values
+            if abs(self.of(mixed, mixed)[state] - new[state]) <= room:
+                return True
+        return False
 
 
 @np.errstate(all="ignore")
@@ -81,14 +96,18 @@ def of_planner(footage: Footage, verdict: Callable[[], Verdict]) -> Mirror:
                 own["order"] = max(orders, key=lambda order: (misfits[order].argmax(), -misfits[order].sum()))
             if beyond.any() and not faults_updates(verdict()):
                 return _by_result(footage, own, tables, verdict, _UNSEEN)
-            if beyond.any():
-                state = int(beyond.argmax())
-                mirrored = bool(orders) and misfits[own["order"]].argmax() == state
+            # Where the built-in first differs is the place to show, unless another order would explain it.
+            first = int(misfits[own["order"]].argmax()) if orders and faults_updates(verdict()) else None
+            mirrored = first is not None and (beyond[first] or not backups.may_give(first, old, new, room))
+            if mirrored or beyond.any():
+                state = first if mirrored and first is not None else int(beyond.argmax())
                 textbook = due[own["order"]][state] if mirrored else np.clip(new, low, high)[state]
                 at = Difference((Moment(iteration=k), Moment(iteration=sweeps)), state, -1, new[state], textbook)
                 theirs, right = apart(at.theirs, at.textbook)
                 what = f"Your {entry_name(mdp, state, -1)} is {theirs}. "
-                what += f"The textbook's is {right}." if mirrored else f"No order of sweeping gets past {right}."
+                bound = f"at {'least' if at.theirs < at.textbook else 'most'} {right}"
+                anyhow = f"From your own values, a right backup gives {bound}, in any order of sweeping."
+                what += f"The textbook's is {right}." if mirrored else anyhow
                 headline = f"First wrong update{' found' * (not mirrored)}: sweep {sweeps:,}."
                 return footage.mirror(own, headline, what, *likely_cause(verdict()), at=at)
         orders, old = fitting, new

@@ -167,23 +167,29 @@ class Trace:
     def _slip(
         self, entry: Entry, due: list[tuple[int, Update]], made: list[tuple[int, float]], rooms: list[float]
     ) -> Slip | None:
+        """`held` is the latest of its numbers that fitted, and `place` that of the update after the one it fitted."""
         held, place = float(self.start[entry]), 0
+
+        def after(move: int) -> float:
+            count = bisect.bisect_right(made, move, key=lambda one: one[0])
+            return made[count - 1][1] if count else float(self.start[entry])
+
+        def unmet(at: int, update: Update) -> bool:
+            """Neither on time nor since. The room grows, so `held` may be too far from an update that was met."""
+            return not any(abs(update.new - number) <= rooms[at] for number in (held, after(at)))
+
         for move, number in made:
             room = rooms[move]
             ripe = range(place, bisect.bisect_right(due, move, key=lambda one: one[0]))
             if (fit := next((k for k in ripe if abs(due[k][1].new - number) <= room), None)) is not None:
                 held, place = number, fit + 1
             elif not abs(number - held) <= room:
-                missed = next(
-                    (k for k in ripe if due[k][0] == move or abs(due[k][1].new - held) > rooms[due[k][0]]), None
-                )
+                missed = next((k for k in ripe if due[k][0] == move or unmet(*due[k])), None)
                 if missed is None:
                     return Slip(move, entry, number, held, None)
                 at, update = due[missed]
-                late = move == at + 1 and missed == ripe[-1]
-                return Slip(move if late else at, entry, number if late or at == move else held, update.new, update)
+                at = move if move == at + 1 and missed == ripe[-1] else at  # it makes its updates a move late
+                return Slip(at, entry, after(at), update.new, update)
         owed = self.episodes[-1][0] or len(self.moves)  # the last episode's may be yet to come
-        left = (
-            Slip(at, entry, held, it.new, it) for at, it in due[place:] if at < owed and abs(it.new - held) > rooms[at]
-        )
+        left = (Slip(at, entry, after(at), it.new, it) for at, it in due[place:] if at < owed and unmet(at, it))
         return next(left, None)
