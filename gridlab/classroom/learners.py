@@ -55,38 +55,69 @@ class Learning:
         self._examiner, self._cuts, self._program = examiner, cuts, examiner.program
         self._title, self._pairs = examiner.program.title, examiner.program.algorithm == "double-q"
         self._right: _Reading | None = None
+        self._lasting: Failed | None = None
+        """A fault that it has on any world, and that its updates there would not show."""
+        self._beyond_updates = False
+        """Whether its step sizes and its choice of actions have been looked at."""
         self.remarks: list[str] = []
 
     def examine(self) -> str:
         """Raises `Failed`, or returns what has been shown."""
         examiner, (one, other) = self._examiner, learning_trials()
         take = takes.watched(examiner, one, parked=True)
-        self._require_whole_episodes(take)
+        with self._on_any_world():
+            self._require_whole_episodes(take)
         self._right = right = self._judge(*self._subjects(take))
         second = takes.watched(examiner, other) if right.subject.names else takes.repeated(examiner, other)
         readings = [right, self._judge(second, [right.subject])]
-        self._require_sound_steps(right)
-        if not self._program.predicts:
-            choices.require_exploring(examiner)
-            self.remarks += filter(None, [choices.require_preferring(examiner, right.subject)])
-        elif examiner.convention.knows_policy:
-            choices.require_policy(take, self._title)
-        else:
-            self.remarks.append("It takes no policy, so it was judged on the moves that it chose itself.")
+        self._beyond_updates = True
+        with self._on_any_world():
+            self._require_sound_steps(right)
+            self.remarks += filter(None, [self._require_sound_choices(right)])
         self._require_evidence(readings)
         self._judge_cuts(right)
         return f"is right in all {sum(one.fit.tested for one in readings):,} updates that were tested"
 
     def examine_on(self, trial: Trial) -> None:
         """On a world with loops, only a constant step size lets every update be tested."""
+        if self._lasting:
+            raise self._lasting
         take = takes.watched(self._examiner, trial._replace(cut=None), 30, most_moves=_MOST_MOVES)
         subjects = [self._right.subject] if self._right else list(take.subjects(self._program.predicts, self._pairs))
         if not subjects:
             raise self._unseen()
-        if subjects[0].names and self._judge(take, subjects, self._right and self._right.fit.constant).fit.tested:
-            return
-        if not self._right:
+        here = self._judge(take, subjects, self._right and self._right.fit.constant) if subjects[0].names else None
+        reading = here if here and here.fit.tested else self._right
+        if not reading:
             raise Failed(f"on “{trial.world.name}”, too few updates of {self._title} can be tested.", "", "evidence")
+        if not self._beyond_updates:  # a wrong update that has no effect here ended the examination before that
+            self._beyond_updates = True
+            with contextlib.suppress(Failed), self._on_any_world():
+                for table in range(reading.film.tables):
+                    self._require_sound_size(reading, table)
+                self._require_sound_choices(reading)
+        if self._lasting:
+            raise self._lasting
+
+    @contextlib.contextmanager
+    def _on_any_world(self) -> Iterator[None]:
+        """What fails in here is no matter of the world, unless the code crashed or showed too little."""
+        try:
+            yield
+        except Failed as failure:
+            if failure.topic not in ("error", "time", "evidence"):
+                self._lasting = failure
+            raise
+
+    def _require_sound_choices(self, right: _Reading) -> str:
+        """Returns a remark."""
+        if not self._program.predicts:
+            choices.require_exploring(self._examiner)
+            return choices.require_preferring(self._examiner, right.subject)
+        if not self._examiner.convention.knows_policy:
+            return "It takes no policy, so it was judged on the moves that it chose itself."
+        choices.require_policy(right.take, self._title)
+        return ""
 
     # Finding its table
 
@@ -126,7 +157,8 @@ class Learning:
             cause = "The policy is not greedy in its table." if form == POLICY else "It returns something else."
             does = "does" if form == POLICY else "do"
             headline = f"{self._title} learns rightly, but the {form} that it gives {does} not follow from its table."
-            raise Failed(headline, cause, "policy" if form == POLICY else "result", take.trial)
+            self._lasting = Failed(headline, cause, "policy" if form == POLICY else "result", take.trial)
+            raise self._lasting
         main = main_table(answer, predicts)
         at_first = (table.numbers for table in take.attempt.film[0] if main and table.form == main.form)
         unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
