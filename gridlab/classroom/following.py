@@ -207,6 +207,7 @@ class _Pass:
                 yield wrong._replace(kind="number")
             if (
                 new == wrong.old
+                and base == old  # a step from any other base may well end where the estimate was
                 and len(corners) == 1
                 and abs(direction) > 0.01 + 100 * film.grain
                 and not ceiling < 1e-4

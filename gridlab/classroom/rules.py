@@ -133,7 +133,10 @@ def _of_steps(right: Rule) -> Iterator[Rule]:
         ("The estimate moves away from its target.", lambda old, target, gamma: (old, old - target)),
         ("The estimate moves away from its target.", lambda old, target, gamma: (old, -target - old)),
         ("The step replaces the estimate: = stands for +=.", lambda old, target, gamma: (0, target - old)),
-        ("The old estimate is thrown away.", lambda old, target, gamma: (0, target)),
+        (
+            "The old estimate is thrown away, as when it is subtracted outside α's bracket.",
+            lambda old, target, gamma: (0, target),
+        ),
         ("The old estimate is discounted too.", lambda old, target, gamma: (old, target - gamma * old)),
         ("The old estimate is subtracted twice.", lambda old, target, gamma: (old, target - 2 * old)),
         ("The target is not multiplied by the step size.", lambda old, target, gamma: (old + target, -old)),

@@ -39,7 +39,7 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
         what, expected = f"moves {name} from {old} to {new}, which is no such step toward {target} as before", math.nan
         what = what if wrong.kind == "size" else f"moves {name} from {old} to {new}, although its target is {target}"
     else:
-        what = f"moves {name} from {old} to {new}, where {old} + {figure(wrong.step)}·({target} − {old}) is "
+        what = f"moves {name} from {old} to {new}, but it should be {old} + {figure(wrong.step)}·({target} − {old}) = "
         what = what.replace("− −", "+ ") + figure(expected)
 
     shown = range(len(episode.actions))[max(wrong.t - _MOST_MOVES // 2, 0) :][:_MOST_MOVES]

@@ -18,6 +18,9 @@ _ADVICE = {
     "state is one number, not a tuple as in Blackjack. Use it as it is, as in Q[state].",
     r"only 0-dimensional arrays": "Today's NumPy makes no number of an array. Leave out size=1, or use .item().",
     r"EOFError": "Nobody can type an answer here. Leave out input().",
+    r"KeyError: (np\.float\d+\()?-?\d+\.\d|indices must be integers.*float|IndexError: only integers": "Does a reward "
+    "or a probability stand where a state should? An outcome is (probability, next state, reward), in that order, and "
+    "step() gives the next state first.",
     r"KeyError": "That key is not in the dict. Does it have an entry for every state, the terminals too?",
     r"ModuleNotFoundError": "Put that module's file beside this one, or do without it.",
     r"'NoneType' object": "Something is None. Does a function lack its return?",

@@ -56,6 +56,7 @@ FAULTY = [
     ("sarsa", {"(reward + env": "(env.gamma * reward + env"}, "applied to the reward"),
     ("sarsa", {"Q[next_state, next_action]": BEST_NEXT}, "This is Q-learning"),
     (QL, {BEST_NEXT: f"max(0, {BEST_NEXT})"}, "max starts at 0"),
+    (QL, {f"{BEST_NEXT} - Q[s, a])": f"{BEST_NEXT}) - Q[s, a]"}, "outside α's bracket"),
     (QL, {"* (reward + env": "* (env"}, "reward is missing"),
     (QL, {"(s, a): 0.0": "(s, a): random.random()"}, "terminal is worth 0"),
     (QL, {"random.random() < EPSILON": "random.random() > EPSILON"}, "right way round"),
@@ -123,6 +124,14 @@ def test_the_first_wrong_update_can_be_worked_through(tmp_path):
     assert verdict.actual - verdict.expected == pytest.approx(0.1 * (1 - 0.8) * ahead, abs=1e-4)
     old = (verdict.actual - 0.1 * (reward + ahead)) / 0.9
     assert f"from {figure(round(old, 4))} to" in verdict.headline
+    assert "but it should be" in verdict.headline
+
+
+@pytest.mark.parametrize("names", ["p, r, t", "t, p, r"])
+def test_an_outcome_unpacked_in_another_order_is_told_the_right_one(tmp_path, names):
+    verdict = check_file(saved(tmp_path, solved(VI, {"for p, t, r in": f"for {names} in"})))
+    assert "(probability, next state, reward)" in verdict.text
+    assert "terminals too" not in verdict.text
 
 
 def test_a_lecturers_world_is_tried_too(tmp_path):
@@ -130,6 +139,24 @@ def test_a_lecturers_world_is_tried_too(tmp_path):
     verdict = check_file(few_rows, worlds=["four-by-three", "lecture"])
     assert (verdict.passed, verdict.core, verdict.worlds) == (False, True, (True, False))
     assert check_file(saved(tmp_path, solved(QL)), worlds=["lecture", "four-by-three"]).worlds == (True, True)
+
+
+NO_DISCOUNT, FLIPPED = {"env.gamma * max": "max"}, {"random.random() < EPSILON": "random.random() > EPSILON"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "right"),
+    [
+        (NO_DISCOUNT, True),
+        (FLIPPED, False),
+        (NO_DISCOUNT | FLIPPED, False),
+        ({"+= ALPHA * (": "+= (1 - ALPHA) * ("}, False),
+        ({"        yield Q": GREEDY_Q.replace("max(", "min(")}, False),
+    ],
+)
+def test_a_learner_is_right_on_a_lecturers_world_only_if_its_fault_has_no_effect_there(tmp_path, changes, right):
+    verdict = check_file(saved(tmp_path, solved(QL, changes)), worlds=["cliff"])  # where γ is 1
+    assert (verdict.passed, verdict.worlds) == (False, (right,))
 
 
 def test_gridlabs_own_faults_are_not_the_students(tmp_path, monkeypatch):
