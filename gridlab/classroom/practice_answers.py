@@ -70,7 +70,7 @@ def _same(one: float, other: float) -> bool:
 
 
 def _wrong(cause: str) -> Reply:
-    return Reply(False, "Not right. " + "A known mistake leads there. " * (not cause.startswith("That")) + cause)
+    return Reply(False, "Not right. " + "Likely cause: " * (not cause.startswith(("That", "You"))) + cause)
 
 
 def _judge_action(question: Question, text: str) -> Reply:

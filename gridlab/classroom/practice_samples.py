@@ -1,6 +1,7 @@
 """A question about an update from sampled moves."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -29,7 +30,8 @@ def slips_of_the_pen(right: Rule, by_action: bool) -> Iterator[Rule]:
     for rule in mistaken_rules(right, by_action):
         coded = rule.loose or rule.chances or rule.look == "argmax" or "env." in rule.cause
         if not coded and rule.n == right.n and rule.topic != "entry":
-            yield replace(rule, cause=rule.cause.replace(": = stands for +=", ""))
+            cause = re.sub(r"^This is (.+?): the target uses", r"You used \1's target:", rule.cause)
+            yield replace(rule, cause=re.sub(r"^The target", "Your target", cause).replace(": = stands for +=", ""))
 
 
 @dataclass

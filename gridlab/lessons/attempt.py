@@ -54,7 +54,7 @@ class Attempt:
             return _STRAYED if self.strayed else self._said
         step, answer = self.step, ""
         if step.choices or step.number is not None:
-            answer = step.choices[step.right - 1] if step.choices else exactly(step.number or 0)
+            answer = step.choices[step.right - 1] if step.choices else _readable(step.number or 0)
             lead = "The answer:" if self.gave_up else "✓" if step.choices else "✓ Right:"
             answer = f"{lead} {answer.rstrip('.')}."
         elif step.waits and not self.gave_up:
@@ -169,6 +169,11 @@ class Attempt:
             self._said = next(known, "Close. Give one more digit.")
         else:
             self._said = next(known, f"Not {text.strip()}. Try again.")
+
+
+def _readable(number: float) -> str:
+    """All digits of a short number. A long one has them only so that any rounding of it counts."""
+    return exactly(number) if round(number, 6) == number else f"about {figure(number)}"
 
 
 def _rounds(typed: Number, number: float) -> bool:

@@ -181,6 +181,14 @@ def test_the_mistakes_of_a_td_update():
     assert "counted twice" in judge(second, "2 + 0.25*(5 + 0.8*5 - 2)").text
 
 
+def test_another_algorithms_target_is_told_as_the_students_own_slip():
+    (question,) = questions(gridlab.load("cliff"), "expected-sarsa", 1, init="random", epsilon=0.5, alpha=0.5)
+    given = {one.name.partition("(")[0]: float(one.text.replace("−", "-")) for one in question.given}
+    best = max(float(row[1].text.replace("−", "-")) for row in question.table)
+    reply = judge(question, f"{given['old Q']} + 0.5*({given['R']} + {best} - {given['old Q']})")
+    assert reply.text.startswith("Not right. You used Q-learning's target: the best next action. It should use")
+
+
 @pytest.mark.parametrize(
     ("order", "right", "wrong", "cause"),
     [("in-place", "2.5", "2", "in place"), ("synchronous", "2", "2.5", "synchronous")],

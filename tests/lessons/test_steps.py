@@ -89,6 +89,13 @@ def test_a_number_may_be_rounded_but_not_be_wrong(number, right, wrong):
         assert (attempt.done, "Since" in attempt.reply) == (text in right,) * 2, text
 
 
+@pytest.mark.parametrize(("number", "shown"), [(0.7310585786, "about 0.7311"), (0.03125, "0.03125"), (-3, "−3")])
+def test_a_long_answer_is_shown_rounded(number, shown):
+    attempt = Attempt(Step("?", number=number), gridlab.load("lecture"), [])
+    attempt.answer(str(number))
+    assert attempt.reply == f"✓ Right: {shown}."
+
+
 def test_marks():
     made = rich("*a* **b** S_{t+1} γ^10 \\gamma V* and Q* step_reward $5 or $6\n\n$x = 1$ שלום")
     assert "<i>a</i> <b>b</b> S<sub>t+1</sub> γ<sup>10</sup> γ V* and Q* step_reward $5 or $6</p>" in made
