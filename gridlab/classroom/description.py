@@ -93,7 +93,11 @@ def rules(world: World, gamma: float) -> list[str]:
         last = (space.layers - 1) * space.layer_size + int(world.walls.argmin())
         example = f"{space.argument(last)} is short for {space.label(last)}"
         sentences.append(f"A state is a cell and what has been collected in this episode: {example}.")
-        sentences.append("A move that begins on a key or a coin leads to a state that has it.")
+        if space.keys:
+            sentences.append("A move that ends on a key, or begins on one, leads to a state that has it.")
+        if space.coins:
+            when = "ends on a coin, or begins on one," if world.pay == "enter" else "begins on a coin"
+            sentences.append(f"A move that {when} leads to a state that has it.")
     return sentences
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,15 +57,23 @@ class Paragraph:
         return f'<p style="{style}">{_html(self.text)}</p>'
 
 
+class Either(NamedTuple):
+    """A sentence about something that a page draws, and Markdown spells with a sign."""
+
+    drawn: str
+    spelled: str
+
+
 @dataclass(frozen=True)
 class Bullets:
-    items: list[str]
+    items: Sequence[str | Either]
 
     def markdown(self) -> str:
-        return "\n".join(f"- {_md(item)}" for item in self.items)
+        return "\n".join(f"- {_md(item if isinstance(item, str) else item.spelled)}" for item in self.items)
 
     def html(self) -> str:
-        items = "".join(f'<li style="margin-bottom: 2px">{_html(item)}</li>' for item in self.items)
+        texts = (item if isinstance(item, str) else item.drawn for item in self.items)
+        items = "".join(f'<li style="margin-bottom: 2px">{_html(text)}</li>' for text in texts)
         return f'<ul style="margin: 6px 0 4px -18px">{items}</ul>'
 
 
@@ -123,7 +132,7 @@ class Grids:
             return "".join(f'<p style="margin: 0; font-size: 5pt">&nbsp;</p>{table.html()}' for table in tables)
         grids = [part for grid in self.grids for part in grid.apart()]
         columns, layers = len(grids[0].squares[0]), len(self.grids[0].layers)
-        side = min(46 if len(grids[0].squares) < 8 else 38, (_WIDTH - 40) // columns - 1)
+        side = _side(grids[0])
         abreast = max(_WIDTH // (side * columns + 30), 1)
         abreast = 1 << abreast.bit_length() - 1 if layers else abreast  # so that no line ends amid a table's layers
         lines = (grids[first : first + abreast] for first in range(0, len(grids), abreast))
@@ -133,6 +142,31 @@ class Grids:
             + "</tr></table>"
             for line in lines
         )
+
+
+@dataclass(frozen=True)
+class Annotated:
+    """Grids and their notes, which a page sets beside a single small grid."""
+
+    grids: Grids
+    notes: Bullets
+
+    def markdown(self) -> str:
+        return f"{self.grids.markdown()}\n\n{self.notes.markdown()}"
+
+    def html(self) -> str:
+        grid, *others = (part for grid in self.grids.grids for part in grid.apart())
+        width = (_side(grid) + 1) * len(grid.squares[0]) + 30
+        if others or width > _WIDTH // 2:
+            return f"{self.grids.html()}\n{self.notes.html()}"
+        return (
+            f'<table width="100%" cellspacing="0"><tr><td width="{width}">{_grid(grid, _side(grid))}</td>'
+            f'<td valign="middle">{self.notes.html()}</td></tr></table>'
+        )
+
+
+def _side(grid: Grid) -> int:
+    return min(46 if len(grid.squares) < 8 else 38, (_WIDTH - 40) // len(grid.squares[0]) - 1)
 
 
 def _grid(grid: Grid, side: int) -> str:
@@ -189,4 +223,4 @@ class Table:
         return f"{opening}<thead><tr>{head}</tr></thead>{body}</table>"
 
 
-Part = Heading | Paragraph | Bullets | Grids | Table
+Part = Heading | Paragraph | Bullets | Grids | Annotated | Table

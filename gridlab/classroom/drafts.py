@@ -1,6 +1,5 @@
 """What a worksheet's seed decides: the start values, and episodes whose updates teach."""
 
-import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from gridlab.runs.run import Run
 
 TAPE = 16_384
 MOST_MOVES = 150
-_TRIES, _CUT = 40, 7
+_TRIES, _MOST_TRIES, _CUT = 40, 240, 7
 _FEWEST_UPDATES, _MANY_UPDATES, _FEWEST_MOVES = 6, 18, 3
 
 
@@ -84,7 +83,10 @@ def moves(run: Run, lead: np.random.Generator | None = None) -> Iterator[np.ndar
 
 
 def best_draft(run: Run, count: int | None) -> Draft:
-    """Of several runs that follow from the seed, the first that has all one could wish, or else the best."""
+    """Of several runs that follow from the seed, the first that has all one could wish, or else the best.
+
+    The search goes on for longer while the best lacks something that another has had.
+    """
     algorithm, settings = run.algorithm, run.settings
     assert isinstance(algorithm, Learning)
     random = np.random.default_rng([settings["seed"], 1])
@@ -92,14 +94,17 @@ def best_draft(run: Run, count: int | None) -> Draft:
     # Left to the behaviour policy, nearly every weight of a deterministic target would be 0.
     lead = random if algorithm.predicts and algorithm.off_policy(settings) else None
     best: tuple[tuple[float, ...], Draft] | None = None
-    for seed in itertools.chain([settings["seed"]], random.integers(10**9, size=_TRIES - 1).tolist()):
+    seeds, fewest = [settings["seed"], *random.integers(10**9, size=_TRIES - 1).tolist()], np.array(np.inf)
+    seeds += np.random.default_rng([settings["seed"], 2]).integers(10**9, size=_MOST_TRIES - _TRIES).tolist()
+    for tries, seed in enumerate(seeds, 1):
         # Short episodes keep the sums, the products of weights and the equations within a person's reach.
         cut = settings["max_episode_steps"] or (int(random.integers(2, 4 if lead else _CUT + 1)) if waits else None)
         one = draft(again(run, seed=seed, max_episode_steps=cut), count, lead)
         faults = _faults(one, count, waits)
         if best is None or faults < best[0]:
             best = faults, one
-        if not any(faults[:-1]):
+        fewest = np.minimum(fewest, faults[:-1])
+        if not any(faults[:-1]) or (tries >= _TRIES and np.all(best[0][:-1] <= fewest)):
             break
     assert best
     return best[1]
@@ -123,9 +128,16 @@ def _faults(one: Draft, count: int | None, waits: bool) -> tuple[float, ...]:
         2 * len(set(updates["new"].round(4))) <= len(updates),
         not made["reward"].any(),
         waits and not (made["end"] == FINISHED).any(),
+        _repetitive(made),
         building < min(2, len(updates) - 1),
         len(made),
     )
+
+
+def _repetitive(made: np.ndarray) -> bool:
+    """The same sum over and over is less work than a classmate's sheet, and so are moves that go nowhere."""
+    repeats = len(made) - len(set(made[["state", "action", "next"]].tolist()))
+    return max(repeats, int((made["state"] == made["next"]).sum())) > max(len(made) // 3, 1)
 
 
 def _solved(one: Draft) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridlab.classroom import description
-from gridlab.classroom.document import Bullets, Grid, Grids, Part, Square, Table
+from gridlab.classroom.document import Annotated, Bullets, Either, Grid, Grids, Part, Square, Table
 from gridlab.engine.task import Task
 from gridlab.errors import Error, listing
 from gridlab.formats.mdps.transition_table import number_text
@@ -113,17 +113,19 @@ class GridPaper(Paper):
         world, mdp = self._world, self.mdp
         grids = [self._grid("Map", description.map_words(world)), *(self.policy(*item) for item in policies.items())]
         tiles = "; ".join(f"“{name}” {what}" for name, what in description.legend(world) if what != "wall")
-        sentences = ["A cell is (row, column)." + " Dark cells, or #, are walls." * bool(world.walls.any())]
-        sentences[0] += " One with a label goes by that." * bool(world.space.called)
+        sentences: list[str | Either] = [
+            "A cell is (row, column)." + " One with a label goes by that." * bool(world.space.called)
+        ]
+        if world.walls.any():
+            sentences.append(Either("Dark cells are walls.", "A # is a wall."))
         if world.thin_walls is not None:
-            sentences.append(
-                "A heavy line, or ┃ on a cell's right and ▁ below it, is a thin wall. It stops a move too."
-            )
+            thin = "is a thin wall. It stops a move too."
+            sentences.append(Either(f"A heavy line {thin}", f"A ┃ on a cell's right, or a ▁ below it, {thin}"))
         sentences += [f"Tiles: {tiles}."] * bool(tiles) + description.rules(world, mdp.gamma) + remarks
         uneven = {title: one for title, one in policies.items() if not _even(one[mdp.deciding])}
         if not uneven and any(((one > 0).sum(1)[mdp.deciding] > 1).any() for one in policies.values()):
             sentences.append("Where a cell has several arrows, each is equally likely.")
-        parts: list[Part] = [Grids(grids), Bullets(sentences)]
+        parts: list[Part] = [Annotated(Grids(grids), Bullets(sentences))]
         for title, one in (policies if uneven else {}).items():
             rows = [[mdp.label(s), *map(_chance, one[s])] for s in np.flatnonzero(mdp.deciding).tolist()]
             parts.append(Table(dict.fromkeys([title, *mdp.actions], 100 // (1 + len(mdp.actions))), rows))

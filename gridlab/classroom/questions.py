@@ -32,6 +32,8 @@ from gridlab.wording import figure
 
 MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES = 20, 600, 100
 _DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
+_UNPAID = "No move on this sheet earns a reward. Let episodes start anywhere, or ask for more updates."
+_DECIMALS = "to four decimals"
 _SWEEPS = 3
 
 
@@ -66,8 +68,9 @@ def check_count(count: int | None, most: int, noun: str) -> None:
 
 
 def _working(explanation: Explanation) -> str:
-    options = [f"{option.action} {option.working}" for option in explanation.options]
-    together = ";\u2003".join(options)
+    # A symbol like Q(0,1,→) names its action already.
+    options = [one.working if one.step.symbol else f"{one.action} {one.working}" for one in explanation.options]
+    together = ";\u2003".join(option.replace(" ", "\u00a0") for option in options)
     return "\n".join(filter(None, [*([together] if len(together) < 125 else options), *explanation.working]))
 
 
@@ -107,7 +110,7 @@ def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
         workings += [Heading(title, 3), Table({noun.capitalize(): 14, "Working": 86}, rows)]
     if not filled:
         raise Error(f"There is no sweep to work out: {run.stopped}.")
-    task = f"Fill in the value of each {noun} after each sweep."
+    task = f"Fill in the value of each {noun} after each sweep, {_DECIMALS}."
     task += " Those that do not change are filled in already, with = for the same as before." * given
     if run.now.round:
         task += f" Where the policy is improved, {paper.improving} stays unless another is better."
@@ -144,11 +147,13 @@ def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
     asked = [[str(place), _when(run, one), one.explanation.steps[-1].symbol] for place, one in enumerate(updates, 1)]
     wide = 13 if max(len(row[1]) for row in asked) < 10 else 18 if not (records["began"] < 0).any() else 31
     columns = {"No.": 6, "After move": wide, "Estimate": 13, "Working": 69 - wide, "New value": 12}
-    task = [f"Work out {'these' if len(updates) > 1 else 'this'} {counted(len(updates), 'update')}, in this order."]
+    these = f"{'these' if len(updates) > 1 else 'this'} {counted(len(updates), 'update')}"
+    task = [f"Work out {these}, in this order, {_DECIMALS}."]
     if last["form"] == ESTIMATED and run.algorithm.predicts:
         task = [
             f"After each episode, write one equation for each {noun} that was left so far, from the counts of all "
-            f"moves so far, and solve the equations together. Any other {noun} keeps its value. Give the values below."
+            f"moves so far, and solve the equations together. Any other {noun} keeps its value. "
+            f"Give the values below, {_DECIMALS}."
         ]
     elif draft.asked[-1] >= len(updates):
         task.append(f"The updates that are left out change no {'V' if run.algorithm.predicts else 'Q'}.")
@@ -162,7 +167,9 @@ def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
         values[records["state"]] = records["new"]
         answers.append(Grids([paper.values("Values afterwards", values, values != before)]))
     results = tuple(row[-1] for row in worked)
-    return updates[0].explanation.rule, Questions(exercise, answers, results, _DULL * (not changes(records).any()))
+    paid = moves_between(run.process.tape, 0, int(last["step"]))["reward"].any()
+    advice = _DULL if not changes(records).any() else _UNPAID * (not paid and run.settings["replay"] is None)
+    return updates[0].explanation.rule, Questions(exercise, answers, results, advice)
 
 
 def _start(run: Run, q: np.ndarray, last: np.void) -> Table:

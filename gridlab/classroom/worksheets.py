@@ -53,7 +53,7 @@ class Worksheet:
 
     def _parts(self, key: bool) -> list[Part]:
         name = f"Name: {self.student} ·" if self.student else f"Name {'…' * 18}"
-        opening = "Answer key. Numbers are shown to four decimals." if key else f"{name} Date {'…' * 8}"
+        opening = "Answer key. Numbers are shown to four decimals" if key else f"{name} Date {'…' * 8}"
         opening = " · ".join(filter(None, [opening, self.student * key, self._seed]))
         return [Heading(self.title, 1), Paragraph(opening), *self.setting, *(self.answers if key else self.exercise)]
 

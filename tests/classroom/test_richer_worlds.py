@@ -63,6 +63,30 @@ def test_a_worksheet_shows_each_layer():
         sheet(World.empty(2, 3).paint(0, Tile(1, once=True)), "value-iteration")
 
 
+@pytest.mark.parametrize(
+    ("tile", "pay", "rule", "working"),
+    [
+        (Tile(key="red"), "enter", "ends on a key, or begins on one, leads", "0 + 0.5·8 = 4"),
+        (Tile(key="red"), "leave", "ends on a key, or begins on one, leads", "0 + 0.5·8 = 4"),
+        (Tile(1, once=True), "enter", "ends on a coin, or begins on one, leads", "1 + 0.5·8 = 5"),
+        (Tile(1, once=True), "leave", "that begins on a coin leads", "0 + 0.5·2 = 1"),
+    ],
+)
+def test_the_printed_rule_for_collecting_is_that_of_the_key(tile, pay, rule, working):
+    world = World.from_map("S X", {"X": tile}, gamma=0.5, pay=pay, actions=["right"])
+    start = [[[0, 2]], [[0, 8]]]  # X without it, and with it
+    made = sheet(world, "value-iteration", order="synchronous", init=start)
+    assert rule in made.markdown()
+    assert f"V(0,0) ← {working}" in made.markdown(key=True)
+
+
+def test_a_page_explains_no_sign_that_only_markdown_has():
+    made = sheet(RICH.paint(0, "#"), "value-iteration")
+    assert ("A # is a wall" in made.markdown().replace("\\", ""), "A ┃ on" in made.markdown()) == (True, True)
+    assert not {"┃", "▁"} & {*made.html()}
+    assert "Dark cells are walls" in made.html()
+
+
 @pytest.mark.parametrize("algorithm", ["policy-iteration", "q-learning", "mc"])
 def test_a_worksheet_tells_every_rule(algorithm):
     made = sheet(RICH, algorithm)

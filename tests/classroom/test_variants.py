@@ -81,6 +81,14 @@ def test_variants_differ_and_come_again_from_their_seeds(name, settings):
         assert again.markdown(key=True) == sheet.markdown(key=True)
 
 
+def test_no_variant_is_mostly_one_move_over_and_over():
+    for sheet in class_set("lecture", "q-learning", 20).sheets:
+        assert not sheet.advice
+        moves = Student(sheet.markdown(), "q-learning").moves
+        assert (len(moves), len(set(moves)) >= 4) == (6, True)
+        assert sum(state == ahead for state, _, _, ahead, _ in moves) <= 2
+
+
 def test_start_values_that_are_given_stay():
     assert "Every value starts at 0." in worksheet(run_of("lecture", "q-learning"), keep_start=True).markdown()
     start = np.full((4, 4), 0.25)

@@ -49,6 +49,21 @@ def test_an_exercise_in_which_nothing_changes_comes_with_advice():
     assert "No estimate changes" in worksheet(run_of("dyna-maze", "q-learning"), 3, keep_start=True).advice
 
 
+def test_an_exercise_that_reaches_no_reward_comes_with_advice():
+    assert "start anywhere" in worksheet(run_of("dyna-maze", "sarsa")).advice
+    assert not worksheet(run_of("lecture", "sarsa")).advice
+
+
+@pytest.mark.parametrize("algorithm", ["value-iteration", "q-learning", "model-based"])
+def test_an_exercise_says_how_many_decimals_to_give(algorithm):
+    assert "to four decimals" in worksheet(run_of("lecture", algorithm)).markdown()
+
+
+def test_a_key_names_each_action_once():
+    key = worksheet(run_of("lecture", "q-learning")).markdown(key=True)
+    assert re.search(r"\| Q\(\d,\d,↑\) = [\d.]+; Q\(\d,\d,→\) = ", key)
+
+
 @pytest.mark.parametrize("algorithm", ["value-iteration", "policy-iteration", "td0", "mc", "sarsa", "q-learning"])
 def test_the_arithmetic_of_a_key_holds(algorithm):
     key = worksheet(run_of("four-by-three", algorithm, gamma=0.9, init="random"), 4).markdown(key=True)

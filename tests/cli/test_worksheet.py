@@ -32,6 +32,13 @@ def test_the_lectures_exercise_fits_one_page_and_no_line_of_its_key_is_lost(tmp_
     assert (key.count("V(0,0)"), key.count("V(3,2)"), key.count("V(0,3)"), "0.81" in key) == (0, 1, 1, True)
 
 
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_six_updates_on_the_lectures_world_fit_one_page(tmp_path):
+    assert worksheet("lecture", "q-learning", tmp_path / "a.pdf", "--students", 3) == 0
+    text = subprocess.run(["pdftotext", tmp_path / "a.pdf", "-"], capture_output=True, encoding="utf-8", check=True)
+    assert text.stdout.count("\f") == 3
+
+
 def test_a_bad_destination_writes_nothing(tmp_path, capsys):
     (tmp_path / "a-key.md").mkdir()
     assert worksheet("lecture", "value-iteration", tmp_path / "a.md") == 2
