@@ -70,8 +70,14 @@ class Layout:
         return dock
 
     def fit(self, text: float | None = None, wide: bool | None = None) -> None:
-        """To a size of type. A diagram's table needs a `wide` column."""
+        """To a size of type. A diagram's table needs a `wide` column.
+
+        Every part's least size is set here, so that nothing that comes into it can push the window off the screen.
+        """
         self._text, self._wide = text or self._text, self._wide if wide is None else wide
+        self._window.centralWidget().setMinimumSize(int(self._text * 38), int(self._text * 20))
+        for dock in (self.left, self.right):
+            dock.setMinimumHeight(int(self._text * 28))
         self.right.setMinimumWidth(int(self._text * 24))
         if (width := int(self._text * (28 if self._wide else 23.5))) != self.left.minimumWidth():
             self.left.setMinimumWidth(width)

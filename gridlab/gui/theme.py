@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+TAB_PADDING = 7
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -127,7 +129,7 @@ def style_sheet(t: Theme, points: float) -> str:
     QToolButton[role="link"]:disabled {{ color: #8c929d; }}
     QToolButton[role="chip"] {{ background: {t.warning_tint}; border-color: {t.flag}; padding: 2px 6px; }}
     QToolButton[role="brush"] {{ padding: 1px 0 0 0; font-size: {points - 1.5}pt; }}
-    QToolButton[role="tab"] {{ padding: 4px 7px; }}
+    QToolButton[role="tab"] {{ padding: 4px {TAB_PADDING}px; }}
     QToolButton[role="primary"] {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 4px 8px; }}
     QToolButton[role="primary"]:disabled {{ background: {t.line}; color: {t.soft}; }}
     QLineEdit {{ border: 1px solid {t.line}; border-radius: 4px; padding: 2px 4px; background: {t.paper}; }}

@@ -111,6 +111,8 @@ def do(user, step, answers):
 def test_a_lesson_can_be_taken_by_its_own_steps(start, name):
     user, answers = start(name), iter(ANSWERS[name])
     player, panel = user.window.course.player, user.window.lesson
+    room = user.room()
+    assert room[:2] == (1366, 768)
     for place, step in enumerate(player.lesson.lesson):
         frame = user.settle().frame
         assert (player.place, player.attempt.done, player.attempt.strayed) == (place, not step.waits, False)
@@ -123,7 +125,9 @@ def test_a_lesson_can_be_taken_by_its_own_steps(start, name):
             assert frame.active_shot.values[frame.look.state] != pytest.approx(step.number)
         if step.choices:
             assert panel.height() <= panel.heightForWidth(panel.width()) + 50, "the choices stretch the step"
+        assert user.room() == room, step.text
         do(user, step, answers)
+        assert user.room() == room, step.text
         assert (user.settle().window.course.player.attempt.done, player.attempt.gave_up) == (True, False), step.text
         assert panel.heightForWidth(panel.width()) <= 340, step.text
         if step.number is not None and step.number % 1 and step.number > 0 and step.then_at and step.cell is not None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor import recovery
 from gridlab.gui.opening import find
+from gridlab.gui.panels.bar import Bar
 from gridlab.gui.window import Window
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -110,6 +111,23 @@ class User:
     def shows(self, button):
         return any(one.text() == button and one.isVisible() for one in self.window.findChildren(QAbstractButton))
 
+    def room(self):
+        """The window's size and Explain's width, once it is seen that all fits a screen of 1366×768."""
+        window = self.settle().window
+        self._lay_out()
+        least = window.minimumSizeHint()
+        assert least.width() <= 1366 - 8, "too wide with its frame"
+        assert least.height() <= 768 - 40, "too tall with its frame"
+        for bar in window.findChildren(Bar):
+            for button in filter(QAbstractButton.isVisible, bar.findChildren(QAbstractButton)):
+                assert button.width() >= button.sizeHint().width(), f"{button.text()} is squeezed"
+                assert bar.rect().contains(button.geometry()), f"{button.text()} is cut off"
+        return window.width(), window.height(), window.panels.right.width()
+
+    def _lay_out(self):
+        for _ in range(6):  # a button that has just come has no size until the layouts around it have followed
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
     def dialog(self, kind=QDialog):
         return [one for one in self.window.findChildren(kind) if one.isVisible()][-1]
 
@@ -147,8 +165,7 @@ class User:
         return self
 
     def press(self, text, within=None):
-        for _ in range(6):  # a button that has just come has no size until the layouts around it have followed
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self._lay_out()
         buttons = (within or self.window).findChildren(QAbstractButton)
         QTest.mouseClick(next(one for one in buttons if one.text().replace("&", "") == text and one.isVisible()), LEFT)
         return self

@@ -13,6 +13,7 @@ from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.layers import Layers
+from gridlab.gui.panels.bar import Bar
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
 from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_charts, weights_charts
@@ -65,7 +66,9 @@ class Plots(QWidget):
         area.setMinimumHeight(90)
         area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.smoothing.hide()
-        head = row(*self.tabs.values(), 8, self.remark, None, self.curve, self.axis, self.smoothing, spacing=2)
+        self.curve.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.curve.itemText(0)) + 36)
+        pickers = row(8, self.remark, None, self.curve, self.axis, self.smoothing, spacing=2)
+        head = Bar(row(*self.tabs.values(), None, spacing=2), pickers)
         self.setLayout(column(head, area, spacing=0, margin=4))
         layers.changed.connect(lambda: self._redraw() if self.page == "row" else None)
 

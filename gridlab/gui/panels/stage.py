@@ -11,6 +11,7 @@ from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.editor.grid import Grid
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.axes import AxesPage
+from gridlab.gui.panels.bar import Bar
 from gridlab.gui.panels.features import FeatureLine
 from gridlab.gui.panels.layers import LayerStrip
 from gridlab.gui.panels.puzzle import PuzzlePanel
@@ -55,7 +56,7 @@ class Stage(QWidget):
         self.drive.setToolTip(native(_DRIVE))
         self._tabs = {view: Button.of(command, role="tab") for view, command in self.views.items()}
         self._drive, exact = (Button.of(command, words=True, role="tab") for command in (self.drive, self.exact))
-        head = row(*self._tabs.values(), None, self._drive, exact, spacing=2)
+        head = Bar(row(*self._tabs.values(), None, spacing=2), row(None, self._drive, exact, spacing=2))
         self.steering, self.layers = ActionRow(), LayerStrip(self.grid)
         self.features = FeatureLine(workspace)
         parts = self.offers, head, self.features, self.layers, self.pages, self.steering, self.transport

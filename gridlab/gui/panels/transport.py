@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
+from gridlab.gui.panels.bar import Bar
 from gridlab.gui.widgets import Button, Command, Picker, label, named, row
 from gridlab.gui.workspace import Workspace
 
@@ -44,6 +45,7 @@ class Transport(QWidget):
         self.speed.valueChanged.connect(lambda notch: workspace.controller.send(Lab.set_rate, RATES[notch]))
         self.timeline = named(QSlider(Qt.Orientation.Horizontal), "Timeline")
         self.timeline.setMaximum(0)
+        self.timeline.setMinimumWidth(40)
         self.timeline.setToolTip("Drag to rewind.")
         self.timeline.valueChanged.connect(
             lambda notch: workspace.move(Lab.seek, notch * self._horizon // self.timeline.maximum())
@@ -53,9 +55,8 @@ class Transport(QWidget):
         for slider in (self.speed, self.timeline):
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         buttons = row(reset, back, self.button, step, end, spacing=1)
-        self.setLayout(
-            row(buttons, self.unit, 4, label("speed", "help"), self.speed, self._rate, self.timeline, self._position)
-        )
+        pace = row(buttons, self.unit, 4, label("speed", "help"), self.speed, self._rate, None)
+        self.setLayout(row(Bar(pace, row(self.timeline, self._position))))
 
     def _show_rate(self, notch: int) -> None:
         rate = RATES[notch]

@@ -1,0 +1,32 @@
+"""Everything fits a laptop's screen, and nothing that comes or goes moves the columns."""
+
+import pytest
+
+import gridlab
+from gridlab.algorithms import catalogue
+from tests.gui.user import pause
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_no_algorithm_needs_a_larger_window(start, presenting):
+    user = start("cliff")
+    if presenting:  # its type, on a screen of the window's size
+        user.window.viewing.presentation.setChecked(True)
+        user.window.showNormal()
+        user.window.resize(1366, 768)
+        pause(50)
+    room = user.room()
+    for name, algorithm in catalogue().items():
+        user.pick(name)
+        if any(setting.name == "features" for setting in algorithm.settings):
+            user.set(features="blocks")
+        assert user.room() == room, name
+
+
+def test_the_most_tabs_and_lists_at_once_fit(start):
+    room = start().room()
+    runs = "sarsa features=blocks", "td0 features=blocks", "td-lambda", "r-max"
+    user = start(gridlab.Setup("lecture", runs, {"episodes": 2}, metric="return", show="run"))
+    user.choose(user.window.plots.curve, user.window.plots.curve.itemText(2))
+    assert len(user.window.workspace.views) == 10
+    assert user.room() == room
