@@ -165,3 +165,17 @@ def test_a_step_with_a_diagram_and_an_experiment_can_be_tried(start):
     assert not writer.isVisible(), "it would cover the step"
     user.press("Back to writing", user.window.lesson)
     assert (writer.isVisible(), writer.fields["text"].toPlainText()) == (True, "Look.")
+
+
+def test_the_first_step_that_is_added_takes_the_blank_ones_place(user):
+    writer = user.menu("Write a Lesson…").window.course.writer
+    user.focus()
+    user.keys("Right").settle().press("Add a step", writer)
+    assert (writer.steps.count(), "sweep 1" in writer.scene.text()) == (1, True)
+    user.press("Add a step", writer)
+    QTest.keyClicks(writer.fields["text"], "Second.")
+    user.naming("mine.toml").press("Save", writer)
+    assert (writer.fault.text(), writer.steps.currentRow()) == ("Step 1: It has no text.", 0)
+    QTest.keyClicks(writer.fields["text"], "First.")
+    user.press("Save", writer)
+    assert [step.text for step in gridlab.load_setup("mine.toml").lesson] == ["First.", "Second."]

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt
@@ -58,6 +59,8 @@ class Writer(QDialog):
         self._fingerprint: bytes | None = None
         self._removed: list[tuple[int, Draft]] = []
         self._saved: object = None
+        self._blank: Draft | None = None
+        """The step that a new lesson opens with, until a step is added."""
         self._aside: QRect | None = None
         """Where it stood before it made way for a step that is tried."""
         self.title, self.steps = named(QLineEdit(placeholderText="The lesson's title"), "Title"), QListWidget()
@@ -163,7 +166,12 @@ class Writer(QDialog):
         self._show_draft()
 
     def _add(self) -> None:
-        self.drafts.insert(place := self.steps.currentRow() + 1, Draft(self._scenery.take()))
+        """If nothing was typed into a new lesson's first step, that becomes the step."""
+        draft, place = Draft(self._scenery.take()), self.steps.currentRow() + 1
+        if self.drafts == [self._blank] and not (self._draft.kind or any(self._draft.typed.values())):
+            self.drafts, place = [], 0
+        self._blank = None
+        self.drafts.insert(place, draft)
         self._list(place)
         self.fields["text"].setFocus()
 
@@ -187,7 +195,13 @@ class Writer(QDialog):
         self._list(place)
 
     def _lesson(self) -> Setup:
-        return lesson_of(self.title.text(), self.drafts, self._opened)
+        """If a step is at fault, it is the one that is shown."""
+        try:
+            return lesson_of(self.title.text(), self.drafts, self._opened)
+        except Error as problem:
+            if step := re.match(r"Step (\d+)", str(problem)):
+                self.steps.setCurrentRow(int(step[1]) - 1)
+            raise
 
     def _try(self) -> None:
         """Only this step has to be finished."""
@@ -212,6 +226,7 @@ class Writer(QDialog):
         self._list(0)
         if lesson is None:
             self.fault.attempt(self._add)
+        self._blank = self.drafts[0] if self.drafts and lesson is None else None
         self._mark_saved(path)
 
     def _mark_saved(self, path: Path | None) -> None:
