@@ -179,3 +179,13 @@ def test_the_first_step_that_is_added_takes_the_blank_ones_place(user):
     QTest.keyClicks(writer.fields["text"], "First.")
     user.press("Save", writer)
     assert [step.text for step in gridlab.load_setup("mine.toml").lesson] == ["First.", "Second."]
+
+
+def test_a_click_too_many_shows_the_end_and_can_be_taken_back(start):
+    steps = [{"text": "Step once.", "reach": 1, "then": "Done."}]
+    user = start(gridlab.Setup("lecture", "value-iteration", lesson=steps)).keys("F5").settle()
+    user.focus()
+    panel = user.keys("PgDown").settle().keys("PgDown", "PgDown").window.lesson
+    assert (panel.isVisible(), panel.text.words) == (True, "**End of the lesson.**")
+    assert (user.keys("PgUp").frame.position, panel.text.words, panel.reply.isVisible()) == (1, "Step once.", True)
+    assert not user.keys("PgDown").press("Finish").window.lesson.isVisible()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.experiments import Setup, lessons, read_setup
 from gridlab.gui.lessons import progress
-from gridlab.gui.lessons.player import Player
+from gridlab.gui.lessons.player import NEXT_LESSON, Player
 from gridlab.gui.lessons.scenery import Scenery
 from gridlab.gui.lessons.writer import Writer
 from gridlab.gui.menus.commands import Commands
@@ -60,7 +60,7 @@ class Course(Commands):
         self._start(lesson, str(path) if path else source.lower() if isinstance(source, str) else "")
 
     def _start(self, lesson: Setup, name: str) -> None:
-        last_words = "Next lesson" if _after(name) else "Finish"
+        last_words = NEXT_LESSON if _after(name) else "Finish"
         self.player.begin(lesson, name, progress.place(name), last_words)
 
     def _go_on(self, name: str) -> None:

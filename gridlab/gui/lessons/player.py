@@ -20,6 +20,8 @@ from gridlab.gui.panels.lesson import LessonPanel
 from gridlab.lessons.attempt import Attempt, Seen
 from gridlab.lessons.words import steps_of
 
+NEXT_LESSON = "Next lesson"
+
 
 class Player(QObject):
     stepped = Signal(object)
@@ -35,7 +37,7 @@ class Player(QObject):
         self.lesson: Setup | None = None
         self.attempt: Attempt | None = None
         self.name, self.place, self._last_words = "", 0, ""
-        self._setting = self._practice_due = False
+        self._setting = self._practice_due = self._at_end = False
         for button, do in (
             (panel.next, self.onward),
             (panel.back, self.back),
@@ -81,7 +83,9 @@ class Player(QObject):
             self.ended.emit(self.name)
 
     def back(self) -> None:
-        if self.place:
+        if self._at_end:
+            self._show_card()
+        elif self.place:
             self._go(self.place - 1)
 
     def give_up(self) -> None:
@@ -117,15 +121,21 @@ class Player(QObject):
 
     def _show(self, place: int) -> None:
         assert self.lesson is not None
-        steps, self.place = steps_of(self.lesson), place
-        step, onward = steps[place], "Next" if place + 1 < len(steps) else self._last_words
+        step, self.place = steps_of(self.lesson)[place], place
         self.attempt = Attempt(step, self._document.source, self._workspace.choices)
         self._practice_due = bool(step.predict)
-        self._panel.show_step(self.attempt, self.lesson.title or self.lesson.world.name, place, len(steps), onward)
+        self._show_card()
         self._remember()
         self.stepped.emit(step)
         if step.experiment is not None:
             self._scenery.show_experiment(step, self._panel)
+
+    def _show_card(self) -> None:
+        assert self.lesson is not None
+        assert self.attempt is not None
+        count, self._at_end = len(steps_of(self.lesson)), False
+        onward = "Next" if self.place + 1 < count else self._last_words
+        self._panel.show_step(self.attempt, self.lesson.title or self.lesson.world.name, self.place, count, onward)
 
     def _hide_the_answer(self, step: Step | None) -> None:
         """To this step, if it asks a question. None lets the truth be seen again."""
@@ -202,4 +212,15 @@ class Player(QObject):
         elif by < 0:
             self.back()
         elif attempt:
-            self.onward() if attempt.done else self.give_up()
+            self._click_on() if attempt.done else self.give_up()
+
+    def _click_on(self) -> None:
+        """A click too many must not close a lesson, so a card marks its end."""
+        assert self.lesson is not None
+        if not self.lesson.lesson or self.place + 1 < len(steps_of(self.lesson)):
+            self.onward()
+        elif not self._at_end:
+            self._at_end = True
+            self._panel.show_end()
+        elif self._last_words == NEXT_LESSON:
+            self.onward()

@@ -98,6 +98,12 @@ class LessonPanel(QFrame):
         if step.number is not None:
             self.entry.setFocus()
 
+    def show_end(self) -> None:
+        self.text.say("**End of the lesson.**")
+        self.back.show()
+        for part in (self._replying, self.experiment):
+            part.hide()
+
     def _choose(self, number: int, _: bool = False) -> None:
         self.chose.emit(number)
 
