@@ -189,3 +189,9 @@ def test_a_click_too_many_shows_the_end_and_can_be_taken_back(start):
     assert (panel.isVisible(), panel.text.words) == (True, "**End of the lesson.**")
     assert (user.keys("PgUp").frame.position, panel.text.words, panel.reply.isVisible()) == (1, "Step once.", True)
     assert not user.keys("PgDown").press("Finish").window.lesson.isVisible()
+
+
+def test_the_writer_leaves_the_stage_free(user):
+    writer, stage = user.menu("Write a Lesson…").window.course.writer, user.window.stage
+    assert writer.geometry().left() > stage.mapToGlobal(stage.rect().topRight()).x()
+    assert writer.geometry().right() <= user.window.geometry().right()

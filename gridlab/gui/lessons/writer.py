@@ -66,12 +66,12 @@ class Writer(QDialog):
         self.title, self.steps = named(QLineEdit(placeholderText="The lesson's title"), "Title"), QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.preview, self.scene, self.fault = Words(), label(wrap=True), Fault()
+        self.preview, self.scene, self.fault = Words(), label(wrap=True), Fault(hides=True)
         self.kind = Picker("Waits for", {kind: title for kind, (title, _) in KINDS.items()})
         self.fields: dict[str, QLineEdit | QTextEdit] = {}
         self._form = QFormLayout()
         self._form.addRow("Waits for", self.kind)
-        text = self._field("text", "Text", "Some 40 words that set the scene, and say what to do.", 6)
+        text = self._field("text", "Text", "Some 40 words that set the scene, and say what to do.", 5)
         for key, (name, example, lines) in _FIELDS.items():
             self._form.addRow(name, self._field(key, name, example, lines))
         self._arrange(text)
@@ -81,8 +81,14 @@ class Writer(QDialog):
         self.title.textEdited.connect(self._show_title)
         QShortcut(QKeySequence.StandardKey.Save, self).activated.connect(lambda: self.fault.attempt(self.save))
         self._load(None, None)
-        self.resize(760, 620)
-        self.move(parent.geometry().right() - 770, parent.geometry().top() + 40)  # clear of what sets a scene
+        self._stand_over_explain(parent)
+
+    def _stand_over_explain(self, window: QWidget) -> None:
+        """Which is the one part of the window that sets no scene."""
+        stage, room = self._scenery.stage, window.geometry()
+        corner = stage.mapToGlobal(stage.rect().topRight())
+        width = max(room.right() - corner.x() - 4, self.minimumSizeHint().width())
+        self.setGeometry(room.right() - width - 1, corner.y(), width, room.bottom() - corner.y() - 8)
 
     def _field(self, key: str, name: str, example: str, lines: int) -> QWidget:
         # Unlike the plain editor, this one aligns a paragraph with its direction.
@@ -98,17 +104,18 @@ class Writer(QDialog):
         button = self.fault.button
         self._undo = button("Put back", self._put_back)
         moves = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
-        order = row(button("Add a step", self._add), None, *moves, button("Remove", self._remove), spacing=8)
-        preview = scrolling(column(holding(column(self.preview, margin=8), "note"), None))
-        left = holding(column(self.title, self.steps, order, self._undo, label("PREVIEW", "heading"), preview))
-        left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 35))
+        order = row(button("Add a step", self._add), None, self._undo, *moves, button("Remove", self._remove))
+        self.steps.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 8)
         self.scene.setToolTip(_AFRESH)
         scene = row(label("SCENE", "heading"), None, button("Take it from the screen", self._take))
-        right = column(scene, self.scene, text, label(_MARKS, "help", wrap=True), 4, self._form, None)
+        preview = label("PREVIEW", "heading"), holding(column(self.preview, margin=8), "note")
+        step = column(scene, self.scene, text, label(_MARKS, "help", wrap=True), self._form, 2, *preview, None)
+        self._form.setVerticalSpacing(4)
+        self.kind.setMinimumWidth(1)
         files = [button("New", self._new), button("Open…", self._open), button("Save As…", self.save_as)]
         ends = button("Try this step", self._try), button("Save", self.save, "primary")
-        foot = row(*files, None, *ends, spacing=14)
-        self.setLayout(column(row(left, scrolling(right), spacing=14), self.fault, foot, margin=12))
+        foot = row(*files, None, *ends, spacing=2)
+        self.setLayout(column(self.title, self.steps, order, scrolling(step), self.fault, foot, spacing=4, margin=10))
 
     # The steps
 
