@@ -30,3 +30,8 @@ def test_the_most_tabs_and_lists_at_once_fit(start):
     user.choose(user.window.plots.curve, user.window.plots.curve.itemText(2))
     assert len(user.window.workspace.views) == 10
     assert user.room() == room
+
+
+def test_the_whole_preview_of_a_picture_is_in_its_dialog(user):
+    dialog = user.menu("Export Picture…").dialog()
+    assert dialog.rect().contains(dialog.preview.geometry())

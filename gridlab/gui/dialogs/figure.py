@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QLabel, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QLayout, QWidget
 
 from gridlab.charts import Chart
 from gridlab.gui import figures
@@ -51,6 +51,7 @@ class FigureDialog(Form):
         whole: Any = self.layout()
         whole.removeItem(self.fields)
         whole.insertLayout(0, row(self.fields, self.preview, spacing=18))
+        whole.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)  # a form's own least width would cut the preview
         self._due = QTimer(self, singleShot=True, interval=300)
         self._due.timeout.connect(self._show_preview)
         self.which.currentIndexChanged.connect(self._follow)
