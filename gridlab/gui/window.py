@@ -77,6 +77,12 @@ class Window(QMainWindow):
         self.stage.page.setFocus()
         QTimer.singleShot(0, self, self._begin)
 
+    def show(self) -> None:
+        first = not self.isVisible()
+        super().show()
+        if first:
+            self.experiments.bring_forward()
+
     def _begin(self) -> None:
         """Once the window is up."""
         self.controller.start()

@@ -1,6 +1,7 @@
 """Rules, changes and medians in the experiment's dialog, and a set-up's changes in the grid."""
 
 import gridlab
+from gridlab.gui.dialogs.experiment import ExperimentDialog
 from gridlab.gui.engine.lab import Lab
 
 
@@ -54,3 +55,10 @@ def test_a_fault_stays_while_the_seeds_come_in(start):
     user.press("Run Experiment", dialog).type("Settings for all", "nonsense")
     user.press("Save Set-up…", dialog).until(lambda: not dialog.running)
     assert "like init=0.5" in dialog.fault.text()
+
+
+def test_a_set_ups_plot_opens_after_the_window_and_so_in_front_of_it(start, monkeypatch):
+    window_was_up, show = [], ExperimentDialog.show
+    monkeypatch.setattr(ExperimentDialog, "show", lambda it: (window_was_up.append(it.parent().isVisible()), show(it)))
+    user = start(gridlab.Setup("lecture", "sarsa", {"episodes": 2}, seeds=2))
+    assert (window_was_up, user.window.experiments.shown.seeds) == ([True], 2)

@@ -82,8 +82,14 @@ class Experiments(Commands):
         self.close()
         theme, self._left = self._workspace.theme, self._state()
         self._dialog = ExperimentDialog(self._parent, setup, theme, self._open_seed, self._files.save_setup)
-        self._dialog.show()
+        if self._parent.isVisible():  # or it would end up behind the window
+            self._dialog.show()
         return self._dialog
+
+    def bring_forward(self) -> None:
+        """The experiment of a set-up that the window was started with."""
+        if self._dialog:
+            self._dialog.show()
 
     @property
     def shown(self) -> Setup | None:
