@@ -62,3 +62,20 @@ def test_a_set_ups_plot_opens_after_the_window_and_so_in_front_of_it(start, monk
     monkeypatch.setattr(ExperimentDialog, "show", lambda it: (window_was_up.append(it.parent().isVisible()), show(it)))
     user = start(gridlab.Setup("lecture", "sarsa", {"episodes": 2}, seeds=2))
     assert (window_was_up, user.window.experiments.shown.seeds) == ([True], 2)
+
+
+def test_a_sweep_keeps_the_metric_that_was_shown(start):
+    user = start(gridlab.Setup("lecture", "sarsa", {"episodes": 3}, seeds=2, metric="regret"))
+    dialog = user.dialog()
+    user.until(lambda: not dialog.running).type("Settings for all", "alpha=0.1:0.9:0.1")
+    user.press("Run Experiment", dialog).until(lambda: not dialog.running)
+    assert dialog.plots.currentText() == "Regret against α"
+    user.choose(dialog.plots, "Return").press("Run Experiment", dialog).until(lambda: not dialog.running)
+    assert dialog.plots.currentText() == "Return"
+
+
+def test_a_note_says_which_rule_a_change_has_set(start):
+    user = start(gridlab.Setup("lecture", "sarsa", {"episodes": 4}, changes="episode=2 slip=0.3", show="run"))
+    assert user.window.notes.texts[0] == "The world will change after episode 2."
+    note = user.menu("Run to End").settle().window.notes.texts[0]
+    assert note == "The world changed after episode 2. Slip is now 0.3, and began as 0."

@@ -54,7 +54,8 @@ class ExperimentDialog(QDialog):
         self.comparison: Comparison | None = None
         self._future: Future[Comparison] | None = None
         self._pool, self._cancel, self._warned = ThreadPoolExecutor(1), threading.Event(), ""
-        self._drawing_due, self._wanted = 0.0, ""
+        self._drawing_due, self._wanted = 0.0, (setup.plot, setup.metric)
+        self._plots: list[tuple[str, str]] = []
         self.fault, self._timer = Fault(), QTimer(self, interval=250)
         self._timer.timeout.connect(lambda: self.fault.catch(self._poll))
 
@@ -155,6 +156,8 @@ class ExperimentDialog(QDialog):
         self.progress.setValue(0)
         self.progress.show()
         self.offer.hide()
+        if self.plots.count():
+            self._wanted = self._plots[self.plots.currentIndex()]
         self.plots.clear()
         self.variant.clear()
         for variant in self._setup.variants():
@@ -173,10 +176,8 @@ class ExperimentDialog(QDialog):
             adder.setCurrentIndex(0)
 
     def _show_medians(self) -> None:
-        metric = self.plots.currentText()
         self.options.show_medians()
         self.toggle()
-        self._wanted = metric
 
     def _poll(self) -> None:
         assert self._experiment is not None
@@ -192,8 +193,8 @@ class ExperimentDialog(QDialog):
             return
         started = time.perf_counter()
         self.comparison = comparison = self._experiment.comparison()
-        if not self.plots.count():
-            self._list_plots(comparison.plots())
+        if not self.plots.count() and (plots := comparison.plots()):
+            self._list_plots(plots)
         self.notes.setText(" ".join(comparison.notes[self.running :]))
         for widget in self._results:
             widget.setEnabled(self.plots.count() > 0)
@@ -205,15 +206,17 @@ class ExperimentDialog(QDialog):
             self._drawing_due = started + 5 * (time.perf_counter() - started)
 
     def _list_plots(self, plots: list[tuple[str, str, str]]) -> None:
-        setup, self._plots = self._setup, [(plot, metric) for plot, metric, _ in plots]
+        """The plot that was shown stays, or else its metric. Many curves give way to a study that is new."""
+        plot, metric = self._wanted
+        if plot == "curves" and self.variant.count() > 8 and "study" not in dict(self._plots):
+            plot = "study"
+        self._plots = [one[:2] for one in plots]
         self.plots.addItems([title for _, _, title in plots])
-        own = [k for k, (plot, metric) in enumerate(self._plots) if plot == setup.plot and setup.metric in ("", metric)]
-        studies = [k for k, (plot, _) in enumerate(self._plots) if plot == "study"]
-        crowded = setup.plot == "curves" and self.variant.count() > 8
-        self.plots.setCurrentIndex(next(iter(studies * crowded + own), 0))
-        if plots and self._wanted:
-            self.plots.setCurrentText(self._wanted)
-            self._wanted = ""
+        likeness = [
+            (kind == plot and (name == metric or not (name and metric)), name == metric != "", kind == plot)
+            for kind, name in self._plots
+        ]
+        self.plots.setCurrentIndex(likeness.index(max(likeness)))
 
     def _draw(self) -> None:
         if self.comparison and self.plots.count():

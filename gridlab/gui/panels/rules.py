@@ -14,7 +14,7 @@ from gridlab.problems.grid.world import World
 from gridlab.setting import Setting
 
 _SLIP = "The chance that a move does not go as chosen: half to each side, or as More rules shares it out."
-_NUMBERS = (
+NUMBERS = (
     DISCOUNT,
     Setting("slip", "Slip", _SLIP, 0.0, float, 0, 1),
     Setting("step_reward", "Step reward", "What every cell pays that has no reward of its own.", 0.0, float),
@@ -40,7 +40,7 @@ class Rules(QWidget):
         self._shares: float | Slip = 0.0
         """The slip before the slider was taken, whose proportions outlast a pass through 0."""
         top, more = column(label("RULES", "heading"), spacing=3), QFormLayout()
-        for rule in _NUMBERS:
+        for rule in NUMBERS:
             entry = self.entries[rule.name] = Entry(rule.label, "none" * (rule.default is None))
             entry.entered.connect(lambda text, rule=rule: self._type(rule, text))
             name = label(rule.label)
