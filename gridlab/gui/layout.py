@@ -17,14 +17,27 @@ class Shelf(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.share, self._content = share, holding(layout)
+        self._neighbour: QScrollArea | None = None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setWidget(self._content)
 
+    def borrow_from(self, neighbour: QScrollArea) -> None:
+        """Beyond its share, it may have the room that this one leaves empty."""
+        self._neighbour = neighbour
+        if content := neighbour.widget():
+            content.installEventFilter(self)
+
+    def _room(self) -> int:
+        own, other = int(self.share * self.window().height()), self._neighbour
+        if not (other and other.isVisible() and (content := other.widget())):
+            return own
+        return max(own, self.height() + other.height() - content.heightForWidth(other.width() - 12))
+
     def sizeHint(self) -> QSize:
         needed = max(self._content.heightForWidth(self.width() - 12), self._content.minimumSizeHint().height())
-        return QSize(100, min(needed + 2 * bool(needed), int(self.share * self.window().height())))
+        return QSize(100, min(needed + 2 * bool(needed), self._room()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)

@@ -122,6 +122,7 @@ class Window(QMainWindow):
         self.explaining.setStretchFactor(self.explain, 1)
         notes = column(self.notes)
         self.panels = Layout(self, self._view_menu, self.lesson, setup, holding(self.explaining), notes, self.plots)
+        self.panels.notes.borrow_from(self.explain.area)
 
     def _connect(self, workspace: Workspace) -> None:
         # This comes after the panels' own connections, so that they know a new world before they get a frame of it.

@@ -35,3 +35,13 @@ def test_the_most_tabs_and_lists_at_once_fit(start):
 def test_the_whole_preview_of_a_picture_is_in_its_dialog(user):
     dialog = user.menu("Export Picture…").dialog()
     assert dialog.rect().contains(dialog.preview.geometry())
+
+
+def test_notes_take_the_room_that_explain_leaves_empty(start):
+    user = start("cliff").pick("q-learning").set(episodes=3).menu("Run to End").settle()
+    shelf = user.window.panels.notes
+    shelf.share = 0.02
+    shelf.updateGeometry()
+    user.room()
+    assert shelf.height() > 100
+    assert user.window.explain.area.verticalScrollBar().maximum() == 0
