@@ -55,14 +55,14 @@ class Layout:
         self,
         window: QMainWindow,
         menu: QMenu,
-        lesson: QWidget,
+        lesson: QLayout,
         setup: QLayout,
         explain: QWidget,
         notes: QLayout,
         plots: QWidget,
     ) -> None:
         self._window, self._menu, self._text, self._wide = window, menu, 13.0, False
-        self._lesson, self._before = Shelf(column(lesson), 0.55), (QByteArray(), window.windowState())
+        self._lesson, self._before = Shelf(lesson, 0.55), (QByteArray(), window.windowState())
         self.setup, self.notes = scrolling(setup), Shelf(notes, 0.36)
         self._columns = column(self._lesson, self.setup, margin=10), column(explain, self.notes, margin=10)
         self._columns[1].setStretchFactor(explain, 1)

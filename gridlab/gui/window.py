@@ -36,6 +36,7 @@ from gridlab.gui.menus.world import Building
 from gridlab.gui.messages import attempt, reason, tell
 from gridlab.gui.opening import Found
 from gridlab.gui.panels.algorithms import AlgorithmPanel
+from gridlab.gui.panels.assignment import AssignmentCard
 from gridlab.gui.panels.explain import ExplainPanel
 from gridlab.gui.panels.lesson import LessonPanel
 from gridlab.gui.panels.notes import Notes
@@ -121,7 +122,9 @@ class Window(QMainWindow):
         self.explaining = column(self.explain, self.teaching.panel)
         self.explaining.setStretchFactor(self.explain, 1)
         notes = column(self.notes)
-        self.panels = Layout(self, self._view_menu, self.lesson, setup, holding(self.explaining), notes, self.plots)
+        self.assignment = AssignmentCard(self.document, self.teaching.starter)
+        tasks = column(self.assignment, self.lesson)
+        self.panels = Layout(self, self._view_menu, tasks, setup, holding(self.explaining), notes, self.plots)
         self.panels.notes.borrow_from(self.explain.area)
 
     def _connect(self, workspace: Workspace) -> None:

@@ -4,7 +4,8 @@ from pathlib import Path
 import pandas as pd
 from PySide6.QtTest import QTest
 
-from gridlab.experiments import read_setup
+from gridlab.classroom import starter
+from gridlab.experiments import Setup, read_setup
 from tests.classroom.test_whole_class import ENDLESS, RIGHT, WRONG, filled
 from tests.gui.user import LEFT
 
@@ -45,3 +46,14 @@ def test_an_assignment_survives_editing_and_saving(start, tmp_path):
     assert read_setup(path).world != before.world
     assert read_setup(path).assignment == before.assignment
     assert user.menu("Mark a Class…").dialog().against.currentText() == "The assignment assignment.toml"
+
+
+def test_an_open_assignment_says_what_to_hand_in(start):
+    terms = {"points": {"q-learning": 4, "value-iteration": 0.5}, "world_points": 0.5}
+    user = start(Setup("lecture", ["q-learning", "value-iteration"], title="Homework 1", assignment=terms))
+    card = user.window.assignment
+    assert (card.isVisible(), card.title.text()) == (True, "Homework 1")
+    assert card.task.text().splitlines()[1:] == ["• Q-learning: 4.5 points", "• Value iteration: 1 point"]
+    user.naming("mine.py").press("Begin with a starter file…").confirm()
+    assert Path("mine.py").read_text() == starter("q-learning")
+    assert not user.new(2, 2).window.assignment.isVisible()

@@ -48,7 +48,7 @@ class Teaching(Commands):
         self._watcher.directoryChanged.connect(lambda: self._settle.start())
         self._settle.timeout.connect(self._reload)
         self._read: dict[str, bytes] = {}
-        self._add(menu, "New Algorithm…", self._new)
+        self.starter = self._add(menu, "New Algorithm…", self._new)
         self._add(menu, "Load Algorithm…", self._browse)
         self.check = self._add(menu, "Check Algorithm", self._check)
         self.check.setIconText("Check")
@@ -129,8 +129,13 @@ class Teaching(Commands):
         about = "GridLab writes a starter file for you to complete in any editor, and runs it again whenever you save."
         form = Form(self._parent, "New Algorithm", "Save Starter…", write, about)
         kind = form.picker("Algorithm", classroom.STARTERS)
-        kind.setCurrentIndex(kind.findData("value-iteration"))
+        kind.setCurrentIndex(max(kind.findData(self._asked_for()), 0))
         form.open()
+
+    def _asked_for(self) -> str:
+        """In an assignment, the algorithm that is picked."""
+        setup = self._document.setup
+        return self._choice.algorithm.name if setup and setup.assignment is not None else "value-iteration"
 
     def _reload(self) -> None:
         if QApplication.activeModalWidget() or self._reloading:  # such as a comparison, of the version before
