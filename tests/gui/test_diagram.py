@@ -149,7 +149,7 @@ def test_unfinished_work_is_asked_about_and_outlives_a_crash(car):
     car.double_click(Part("outcome", 1)).fill("0.1")
     car.answer = Answer.Cancel
     car.menu("New Diagram")
-    assert car.questions == ["Save the changes to “car”?"]
+    assert car.questions == ["Save the changes to the world “car”?"]
     car.until(lambda: list(recovery._folder().glob("*.toml")))
     assert recovery.orphans() == []
     (copy,) = recovery._folder().glob("*.toml")

@@ -13,7 +13,7 @@ from tests.gui.user import LEFT
 def test_an_assignment_is_made_and_a_class_is_marked_against_it(user, tmp_path):
     filled(tmp_path, {"class/&a/a.py": RIGHT, "class/b/b.py": WRONG})
     user.naming("hw.toml").menu("Make an Assignment…").type("Points for Value iteration", "2,5")
-    user.type("Points for that world", 1)
+    user.type("Extra points for that world", 1)
     user.confirm()
     assert read_setup("hw.toml").terms()[:3] == ({"value-iteration": 2.5}, (user.world,), (1,))
     dialog = user.menu("Mark a Class…").dialog()

@@ -22,6 +22,8 @@ from gridlab.lessons.drafts import scene_keys
 from gridlab.lessons.figures import gradient_chart, weights_chart
 from gridlab.runs.approximation import tab_of
 
+_REPLACES = "The step is about to replace it. The lesson keeps its steps either way."
+
 
 @dataclasses.dataclass
 class Scenery:
@@ -49,7 +51,7 @@ class Scenery:
         ours = document.setup is self._scene and not (document.path or document.modified)
         if ours and document.original == scene.world:
             document.setup = scene
-        elif not self.files.replace(scene):  # with no path, so that Save never writes a student's edit into a lesson
+        elif not self.files.replace(scene, why=_REPLACES):  # no path, so that Save never writes an edit into a lesson
             return False
         self._scene = scene
         self.clear()

@@ -28,19 +28,19 @@ _FIELDS = {
     "paint": ("Cell to paint", "like (2, 3)", 1),
     "brush": ("Brush", ", ".join(PAINTS), 1),
     "set": ("To set", "like slip = 0.2", 1),
-    "reach": ("Moment to reach", "3, or end", 1),
+    "reach": ("Moment to reach", "like 3, or end", 1),
     "select": ("Right cells", "(0, 3); (1, 2), or a state's name", 1),
     "arrive": ("Terminal", "(0, 3), or a state's name", 1),
     "earn": ("Least return", "any", 1),
     "predict": ("How many", "like 2", 1),
     "number": ("Right number", "like 0.81", 1),
-    "within": ("Give or take", "only rounding", 1),
+    "within": ("Allowed error", "optional, like 0.05", 1),
     "choices": ("Choices", "One on each line", 3),
     "right": ("Right choice", "Its line: 1, 2…", 1),
     "wrong": ("If wrong", "like 0.9: Count the moves again.", 2),
     "hint": ("Hint", "", 2),
     "then": ("Afterwards", "What is said once the step is done", 2),
-    "then_at": ("Run goes on to", "stays; or 3, or end", 1),
+    "then_at": ("Then run to", "optional, like 3 or end", 1),
 }
 """Each with its label, an example and its lines."""
 _MARKS = "*emphasis*   **bold**   S_t   S_{t+1}   γ^2   \\gamma   $a formula$\nAn empty line begins a paragraph."

@@ -17,7 +17,7 @@ from gridlab.gui.dialogs.marking import MarkingDialog
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
 from gridlab.gui.waiting import in_background
-from gridlab.gui.widgets import Entry, literal
+from gridlab.gui.widgets import Entry, label, literal
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.setting import Setting
@@ -83,10 +83,13 @@ class Classes(Commands):
         tried = QCheckBox(f"Try them on “{literal(world.name[:40])}” too")
         tried.setChecked(section.get("try_world", True))
         form.fields.addRow(tried)
-        extra = form.entry("Points for that world", section.get("world_points") or None, "none: it must be right")
-        extra.setEnabled(tried.isChecked())
-        tried.toggled.connect(extra.setEnabled)
-        cuts = QCheckBox("An episode that is cut short must not count as ended")
+        extra = form.entry("Extra points for that world", section.get("world_points") or None, "none")
+        rule = label("Without extra points, an algorithm that is wrong on that world earns nothing.", "help", wrap=True)
+        form.fields.addRow(rule)
+        for part in (extra, rule):
+            part.setEnabled(tried.isChecked())
+            tried.toggled.connect(part.setEnabled)
+        cuts = QCheckBox("Fail code that treats the move limit as a terminal state")
         cuts.setChecked(section.get("cuts", False))
         form.fields.addRow(cuts)
         form.fields.setRowVisible(cuts, any(choice.algorithm.learns for choice in choices))

@@ -74,9 +74,9 @@ class Files(Commands):
         if path:
             self._remember(path)
 
-    def replace(self, content: Content, path: Path | None = None, unsaved: bool = False) -> bool:
+    def replace(self, content: Content, path: Path | None = None, unsaved: bool = False, why: str = "") -> bool:
         saves, fingerprint = self._saves, disk.fingerprint(path) if path else None
-        if not self.may_discard():
+        if not self.may_discard(why):
             return False
         if self._saves > saves and path and self._is_open(path):
             return True  # what was read is older than what has just been saved over it
@@ -167,12 +167,12 @@ class Files(Commands):
         self._remember(path)
         document.saved.emit()
 
-    def may_discard(self) -> bool:
-        """Whether the current world is saved, or its owner gives it up."""
+    def may_discard(self, why: str = "") -> bool:
+        """Whether the current world is saved, or its owner gives it up. `why` follows the question."""
         submit_typing(self._parent)
         if not self._document.modified:
             return True
-        question = f"Save the changes to “{self._document.source.name[:80]}”?"
+        question = f"Save the changes to the world “{self._document.source.name[:80]}”? {why}".strip()
         return saves_or_discards(self._parent, question, lambda: attempt(self._parent, self.save))
 
 

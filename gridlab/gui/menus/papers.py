@@ -99,7 +99,7 @@ class Papers(Commands):
         about += "For a class, each student gets a variant."
         form = Form(self._parent, "Worksheet", "Export…", write, about)
         planner = self._workspace.choice.algorithm.kind == "planning"
-        count = form.entry("Sweeps" if planner else "Updates", None, "a few")
+        count = form.entry("Sweeps" if planner else "Updates", None, "usually 3" if planner else "usually 6 to 18")
         students = form.entry("Students", None, "a number, or a file of names")
         start = form.picker("Start values", {"drawn": "Chosen for the exercise", "kept": "As in the settings"})
         form.extra_button("Names…", pick_names)
