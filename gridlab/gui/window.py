@@ -146,6 +146,8 @@ class Window(QMainWindow):
         self.files.setup_opened.connect(self.exports.follow_setup)
         self.course.player.stepped.connect(self._bring_into_sight)
         self.course.player.stepped.connect(lambda _: self.exports.follow_setup(self.course.player.lesson))
+        self.course.player.stepped.connect(lambda step: self.stage.transport.spell_out(step.reach))
+        self.course.player.left.connect(lambda: self.stage.transport.spell_out(None))
         self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))
         self.viewing.backward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(-1)))
         self.viewing.dark.toggled.connect(self._restyle)

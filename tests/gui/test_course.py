@@ -4,6 +4,7 @@ import math
 import re
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
@@ -125,6 +126,10 @@ def test_a_lesson_can_be_taken_by_its_own_steps(start, name):
             assert frame.active_shot.values[frame.look.state] != pytest.approx(step.number)
         if step.choices:
             assert panel.height() <= panel.heightForWidth(panel.width()) + 50, "the choices stretch the step"
+        if "Run to End" in " ".join(step.text.split()):
+            buttons = user.window.stage.transport.findChildren(QAbstractButton)
+            end = next(one for one in buttons if one.text() == "Run to End")
+            assert end.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonTextBesideIcon, "no button has those words"
         assert user.room() == room, step.text
         do(user, step, answers)
         assert user.room() == room, step.text

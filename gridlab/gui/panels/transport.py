@@ -29,6 +29,7 @@ class Transport(QWidget):
         self.button = Button.of(self.play, words=True, role="primary")
         self.button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 52)
         reset, back, step, end = map(Button.of, (self.reset, self.back, self.step, self.end))
+        self._step, self._end = step, end
         self.unit = Picker("Unit of a step", {1: "by sweep"})
         self.unit.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.unit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -57,6 +58,12 @@ class Transport(QWidget):
         buttons = row(reset, back, self.button, step, end, spacing=1)
         pace = row(buttons, self.unit, 4, label("speed", "help"), self.speed, self._rate, None)
         self.setLayout(row(Bar(pace, row(self.timeline, self._position))))
+
+    def spell_out(self, reach: int | str | None) -> None:
+        """The button that leads to a moment shows its name, since a lesson calls it by that."""
+        styles = Qt.ToolButtonStyle
+        for button, named_now in ((self._step, isinstance(reach, int)), (self._end, reach == "end")):
+            button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named_now else styles.ToolButtonIconOnly)
 
     def _show_rate(self, notch: int) -> None:
         rate = RATES[notch]
