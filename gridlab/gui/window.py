@@ -233,7 +233,7 @@ class Window(QMainWindow):
     def _show_details(self, frame: Frame) -> None:
         self.notes.show_frame(frame, self.document.source)
         self.explain.show_explanation(self.practice.explanation(frame), frame.playing)
-        self.explain.title.setText(" · ".join(["EXPLAIN", *filter(None, frame.captions[frame.look.active :][:1])]))
+        self.explain.show_run("".join(frame.captions[frame.look.active :][:1]))
         self.teaching.show_frame(frame)
         self.plots.show_frame(frame)
 

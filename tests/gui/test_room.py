@@ -1,6 +1,7 @@
 """Everything fits a laptop's screen, and nothing that comes or goes moves the columns."""
 
 import pytest
+from PySide6.QtWidgets import QAbstractButton
 
 import gridlab
 from gridlab.algorithms import catalogue
@@ -45,3 +46,12 @@ def test_notes_take_the_room_that_explain_leaves_empty(start):
     user.room()
     assert shelf.height() > 100
     assert user.window.explain.area.verticalScrollBar().maximum() == 0
+
+
+def test_explain_names_its_run_in_full_beside_a_selection(start):
+    user = start().pick("sarsa").press("+ Side by side").pick("double-q").select((3, 0))
+    user.room()
+    explain = user.window.explain
+    assert (explain.run.isVisible(), explain.run.text()) == (True, "Double Q-learning")
+    practice = next(one for one in explain.findChildren(QAbstractButton) if one.text() == "Practice")
+    assert explain.any_cell.x() - practice.geometry().right() > 4

@@ -9,7 +9,7 @@ from gridlab.explain.explanation import Explanation, Node
 from gridlab.gui.drawing.diagram import draw_diagram, fits
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.typeset import LABELS, colour_of, typeset
-from gridlab.gui.widgets import Button, column, literal, row, scrolling, tip
+from gridlab.gui.widgets import Button, column, label, literal, row, scrolling
 
 _GUIDE = (
     ("reward", "What a move pays."),
@@ -69,29 +69,6 @@ class _Steady(QLabel):
             self._fit(0)
 
 
-class _Title(QLabel):
-    """Where the buttons beside it leave too little room, it ends in an ellipsis."""
-
-    def __init__(self) -> None:
-        super().__init__("EXPLAIN", textFormat=Qt.TextFormat.PlainText)
-        self.setProperty("role", "heading")
-        self.setMinimumWidth(1)
-
-    @property
-    def shown(self) -> str:
-        if self.width() >= self.sizeHint().width():
-            return self.text()
-        name = self.text().removeprefix("EXPLAIN · ")  # the run's name says more
-        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, self.contentsRect().width())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self.setToolTip(tip(self.text()) * (self.shown != self.text()))
-        with QPainter(self) as painter:
-            self.style().drawItemText(
-                painter, self.contentsRect(), self.alignment(), self.palette(), True, self.shown, self.foregroundRole()
-            )
-
-
 class ExplainPanel(QWidget):
     shifted = Signal(int)
     pointed = Signal(object)
@@ -112,13 +89,16 @@ class ExplainPanel(QWidget):
         for button, name in ((self.earlier, "The update before"), (self.later, "The update after")):
             button.setAccessibleName(name)
             button.setToolTip(name)
-        self.any_cell, self.title = Button("", role="chip"), _Title()
+        self.any_cell, self.title = Button("", role="chip"), label("EXPLAIN", "heading")
+        self.run = label(role="heading", wrap=True)
+        """Whose update it is, of several side by side."""
+        self.run.hide()
         self.any_cell.setToolTip("Explain follows the selection. Click to follow every update again.")
-        self.head = row(self.title, None, self.any_cell, 6, self.earlier, self.later, spacing=0)
+        self.head = row(self.title, 6, None, self.any_cell, 6, self.earlier, self.later, spacing=0)
         self.body = column(self.page, self.details, self._diagram, None, spacing=8)
         self.area = scrolling(self.body)
         self.area.setMinimumHeight(150)
-        self.parts = column(self.head, self.area, spacing=2)
+        self.parts = column(self.head, self.run, self.area, spacing=2)
         self.setLayout(self.parts)
 
     def restyle(self, theme: Theme, text: float) -> None:
@@ -126,6 +106,10 @@ class ExplainPanel(QWidget):
         self.page.setStyleSheet(f"font-size: {round(text * 1.2)}px")
         explanation, self.explanation = self.explanation, None
         self.show_explanation(explanation)
+
+    def show_run(self, caption: str) -> None:
+        self.run.setText(caption)
+        self.run.setVisible(bool(caption))
 
     def show_selection(self, title: str) -> None:
         """The state that it keeps to, if any."""

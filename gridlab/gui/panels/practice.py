@@ -42,7 +42,7 @@ class Practice(QFrame):
         self._button = Button.of(self.switch)
         explain.head.insertWidget(1, self._button)
         explain.head.insertSpacing(1, 8)
-        explain.parts.insertWidget(1, self)
+        explain.parts.insertWidget(2, self)
         explain.body.insertWidget(1, self.given)
         for part in (self, self.given, self.cell, self.pad):
             part.hide()
