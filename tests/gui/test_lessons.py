@@ -195,3 +195,9 @@ def test_the_writer_leaves_the_stage_free(user):
     writer, stage = user.menu("Write a Lesson…").window.course.writer, user.window.stage
     assert writer.geometry().left() > stage.mapToGlobal(stage.rect().topRight()).x()
     assert writer.geometry().right() <= user.window.geometry().right()
+
+
+def test_the_status_bar_keeps_a_features_number_apart_from_its_value(start):
+    user = start("features").drag((0, 3)).settle().settle()
+    user.until(lambda: "feature 2" in user.window.status.cell.text())
+    assert "feature 2 = 1" in user.window.status.cell.text()

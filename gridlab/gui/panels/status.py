@@ -115,7 +115,7 @@ def _about_cell(grid: Grid, world: World, cell: Cell) -> list[str]:
         taken = (ARROWS[a] + f" {figure(p)}" * (view == "policy" and p < 1) for a, p in chances if p)
         values.insert(0 if view == "policy" else len(values), " ".join(taken))
     elif tab_of(view) in ("error", *EXTRAS, *FEATURE_VIEWS) and (numbers := field(shot, view)) is not None:
-        values.insert(0, f"{view.replace('-', ' ')} {figure(numbers[state])}")
+        values.insert(0, f"{view.replace('-', ' ')}{' =' * view[-1].isdigit()} {figure(numbers[state])}")
     return [name, kind, *values]
 
 
