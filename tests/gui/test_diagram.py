@@ -203,3 +203,8 @@ def test_a_problem_without_a_grid_or_a_diagram_is_driven_and_saved(start):
     assert user.until(lambda: user.shows(first)).press(first).frame.shots[0].q[:, 0].min() < 0
     user.naming("taxi.toml").menu("Save")
     assert gridlab.solve("taxi.toml").values == pytest.approx(gridlab.solve("gym:Taxi-v4").values)
+
+
+def test_a_new_diagram_is_drawn_on_one_canvas(user):
+    user.press("+ Side by side").pick("q-learning").menu("New Diagram").settle()
+    assert [choice.algorithm.name for choice in user.window.workspace.choices] == ["q-learning"]

@@ -91,7 +91,9 @@ class DiagramCanvas(QWidget):
         return complex(point.x(), point.y())
 
     def pixel_of(self, point: complex) -> QPointF:
-        return self._transform(self.areas()[0]).map(spot(point))
+        """In the diagram of the active run, which is the one that was clicked last."""
+        areas = self.areas()
+        return self._transform(areas[min(self.frame.look.active, len(areas) - 1)]).map(spot(point))
 
     def _in_sight(self) -> bool:
         return QRectF(QPointF(), self.areas()[0].size()).contains(

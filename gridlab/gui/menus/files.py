@@ -45,7 +45,7 @@ class Files(Commands):
         self._saves = 0
         self.gallery = Command(parent, "Gallery…", "Ctrl+G")
         self._add(menu, "New…", self._ask_new, Key.New)
-        self._add(menu, "New Diagram", lambda: self.replace(blank()), "Ctrl+Shift+N")
+        self._add(menu, "New Diagram", self._new_diagram, "Ctrl+Shift+N")
         self._add(menu, "Open…", self._browse, Key.Open)
         self._add(menu, self.gallery, lambda: worlds.gallery(parent, workspace.theme, self.open).open())
         self._add(menu, "Open from Gymnasium…", self._ask_gym)
@@ -88,9 +88,15 @@ class Files(Commands):
         own = self._document.path
         return bool(own and own.exists() and path.exists() and path.samefile(own))
 
+    def _new_diagram(self) -> bool:
+        """With one algorithm, or the canvas would split under the hand at the first action."""
+        if replaced := self.replace(blank()):
+            self._workspace.choose([self._workspace.choice])
+        return replaced
+
     def _ask_new(self) -> None:
         form = worlds.new_world(self._parent, self.replace)
-        diagram = form.extra_button("Draw a Diagram Instead", lambda: form.reject() if self.replace(blank()) else None)
+        diagram = form.extra_button("Draw a Diagram Instead", lambda: form.reject() if self._new_diagram() else None)
         diagram.setAutoDefault(False)
         form.open()
 
