@@ -133,6 +133,7 @@ class Window(QMainWindow):
         self.document.changed.connect(self._follow_world)
         self.document.saved.connect(self._show_title)
         self.document.undo.cleanChanged.connect(self._show_title)
+        workspace.chosen.connect(self._name_the_subject)
         workspace.framed.connect(self.status.refresh)
         workspace.detailed.connect(self._show_details)
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
@@ -175,9 +176,17 @@ class Window(QMainWindow):
         """Large type, without the brushes and the plots. Their keys still work, and the View menu has them."""
         if on:  # first, or the widths to come back to would be those of the large type
             self.panels.present(True)
+            self.course.invitation.hide()
+        self._name_the_subject()
         self._restyle()
         if not on:
             self.panels.present(False)
+
+    def _name_the_subject(self) -> None:
+        """A presentation has no title bar and no set-up to say what is shown."""
+        names = " and ".join(dict.fromkeys(choice.algorithm.title for choice in self.workspace.choices))
+        subject = f"{names} · {printable(self.document.source.name[:80])}"
+        self.status.show_subject(subject * self.viewing.presentation.isChecked())
 
     # What several panels follow
 
@@ -191,6 +200,7 @@ class Window(QMainWindow):
     def _follow_world(self, opened: bool) -> None:
         self._show_title()
         if opened:
+            self._name_the_subject()
             self._painting.setVisible(self.document.world is not None)
             self.drawing.setVisible(self.document.diagram is not None)
             self.panels.fit(wide=self.document.diagram is not None)

@@ -55,3 +55,11 @@ def test_explain_names_its_run_in_full_beside_a_selection(start):
     assert (explain.run.isVisible(), explain.run.text()) == (True, "Double Q-learning")
     practice = next(one for one in explain.findChildren(QAbstractButton) if one.text() == "Practice")
     assert explain.any_cell.x() - practice.geometry().right() > 4
+
+
+def test_a_presentation_says_what_it_shows(user):
+    user.keys("F5").settle()
+    assert user.window.status.cell.text() == "Value iteration · Lecture 4×4"
+    assert not user.shows("New to this? Start the course")
+    user.focus()
+    assert "Space to play" in user.keys("F5").window.status.cell.text()

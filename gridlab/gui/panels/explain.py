@@ -96,6 +96,8 @@ class ExplainPanel(QWidget):
         self.any_cell.setToolTip("Explain follows the selection. Click to follow every update again.")
         self.head = row(self.title, 6, None, self.any_cell, 6, self.earlier, self.later, spacing=0)
         self.body = column(self.page, self.details, self._diagram, None, spacing=8)
+        self.body.setStretchFactor(self._diagram, 1)
+        self._diagram.setMaximumHeight(0)
         self.area = scrolling(self.body)
         self.area.setMinimumHeight(150)
         self.parts = column(self.head, self.run, self.area, spacing=2)
@@ -132,8 +134,10 @@ class ExplainPanel(QWidget):
         self.earlier.setEnabled(bool(explanation and explanation.earlier))
         self.later.setEnabled(bool(explanation and explanation.later))
         self._diagram.root = root = root if root and fits(root) else None
-        lines = 0 if root is None else 6 if len(root.children) == 1 else 9.5
-        self._diagram.setFixedHeight(max(int(self._diagram.text * lines), self._diagram.height() * same))
+        lines = (0, 0) if root is None else (4.5, 6) if len(root.children) == 1 else (7.5, 9.5)
+        least, most = (int(self._diagram.text * count) for count in lines)
+        self._diagram.setMaximumHeight(max(most, self._diagram.maximumHeight() * same))
+        self._diagram.setMinimumHeight(max(least, self._diagram.minimumHeight() * same))
         self._diagram.update()
 
     def _number(self, link: str) -> Number | None:

@@ -30,6 +30,7 @@ class Status(QStatusBar):
     def __init__(self, grid: Grid, controller: Controller) -> None:
         super().__init__(sizeGripEnabled=False)
         self._grid, self._controller, self._heard = grid, controller, time.monotonic()
+        self._subject = ""
         self.cell, self.busy, self.run = label(), label(role="fault"), label()
         for part in (self.cell, self.run):
             part.setMinimumWidth(1)
@@ -49,6 +50,11 @@ class Status(QStatusBar):
         frame, self._heard = self._controller.frame, time.monotonic()
         self.run.setText(("exact solution · " * frame.look.exact + frame.status).strip(" ·") if frame else "")
         self.busy.clear()
+        self._show_cell()
+
+    def show_subject(self, subject: str) -> None:
+        """For an audience, it takes the place of the hints."""
+        self._subject = subject
         self._show_cell()
 
     def _show_busy(self) -> None:
@@ -84,7 +90,7 @@ class Status(QStatusBar):
         grid, world = self._grid, self._grid.world
         cell = grid.editor.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
-            return self.cell.setText(native(self._hint()))
+            return self.cell.setText(self._subject or native(self._hint()))
         self.cell.setText(" · ".join(_about_cell(grid, world, cell)))
         grid.setAccessibleDescription(self.cell.text())
 
