@@ -88,14 +88,14 @@ class Papers(Commands):
                 _, key = worksheet_paths(chosen.path)
                 if not key.exists() or agrees(form, f"Replace {key.name}?"):
                     names = (path.name for path in write_worksheet(sheet, chosen.path))
-                    self._workspace.say("Wrote {} and {}.".format(*names))
+                    self._workspace.say("Wrote two files: the exercise {} and its answer key {}.".format(*names))
 
         def pick_names() -> None:
             if path := paths.to_open(form, "Students' Names", "Names (*.txt *.csv *.tsv *.xlsx)"):
                 students.setText(str(path))
 
         self._workspace.controller.send(Lab.pause)
-        about = "An exercise on this world and algorithm, and its key with the worked arithmetic. "
+        about = "An exercise on this world and algorithm, and a second file with its worked key. "
         about += "For a class, each student gets a variant."
         form = Form(self._parent, "Worksheet", "Export…", write, about)
         planner = self._workspace.choice.algorithm.kind == "planning"

@@ -23,7 +23,7 @@ class Toast(QWidget):
         self.place()
         self.show()
         self.raise_()
-        self._timer.start(2000 + 45 * len(text))
+        self._timer.start(2000 + 80 * len(text))
 
     def place(self) -> None:
         """Below the tabs of the views."""
