@@ -135,8 +135,9 @@ def style_sheet(t: Theme, points: float) -> str:
     QLineEdit {{ border: 1px solid {t.line}; border-radius: 4px; padding: 2px 4px; background: {t.paper}; }}
     QLineEdit:focus {{ border-color: {t.accent}; }}
     QListWidget, QPlainTextEdit, .QTextEdit {{ border: 1px solid {t.line}; border-radius: 4px; background: {t.paper}; }}
-    QCheckBox::indicator {{ border: 1px solid {t.soft}; border-radius: 3px; width: 12px; height: 12px; }}
-    QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; }}
+    QCheckBox::indicator:unchecked {{ border: 1px solid {t.soft}; border-radius: 2px; width: 12px; height: 12px; }}
+    QMenu {{ border: 1px solid #8c929d; }}
+    QFileDialog QToolButton {{ background: {LIGHT.line}; }}
     QSlider::groove:horizontal {{ height: 4px; background: {t.line}; border-radius: 2px; }}
     QSlider::sub-page:horizontal {{ background: {t.accent}; border-radius: 2px; }}
     QSlider::handle:horizontal {{ background: {t.accent}; width: 14px; margin: -5px 0; border-radius: 7px; }}
