@@ -63,3 +63,10 @@ def test_a_presentation_says_what_it_shows(user):
     assert not user.shows("New to this? Start the course")
     user.focus()
     assert "Space to play" in user.keys("F5").window.status.cell.text()
+
+
+def test_more_brushes_stay_closed_until_another_is_taken(user):
+    fold = user.keys("K").press("▾ Fewer brushes").window.toolbox.fold
+    user.keys("Right").select((0, 0)).keys("L").settle()
+    assert not fold.link.isChecked()
+    assert user.keys("J").window.toolbox.fold.link.isChecked()

@@ -39,6 +39,7 @@ class Toolbox(QWidget):
         super().__init__()
         self._editor, self._theme = editor, LIGHT
         self._listed: object = None
+        self._held = ""
         self._drawn: dict[str, object] = {}
         self.tools = {name: Command(self, one.title, one.key, name, False) for name, one in TOOLS.items() if one.title}
         self.brushes = {kind: Command(self, one.title, one.key, checked=False) for kind, one in BRUSHES.items()}
@@ -119,8 +120,9 @@ class Toolbox(QWidget):
                 self._drawn[kind] = one
                 picture = icon(kind, self._theme.ink) if kind in _ICONS else tile_thumbnail(_tile(one), self._theme)
                 command.setIcon(picture)
-        if brush.kind not in list(BRUSHES)[:BASIC]:
+        if brush.kind != self._held and brush.kind not in list(BRUSHES)[:BASIC]:
             self.fold.link.setChecked(True)
+        self._held = brush.kind
         if brush.kind not in ("tile", "start"):
             self.tiles.clearSelection()
         self.change.setEnabled(brush.kind == "tile")
