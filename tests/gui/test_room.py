@@ -70,3 +70,11 @@ def test_more_brushes_stay_closed_until_another_is_taken(user):
     user.keys("Right").select((0, 0)).keys("L").settle()
     assert not fold.link.isChecked()
     assert user.keys("J").window.toolbox.fold.link.isChecked()
+
+
+def test_the_racing_cars_table_has_room_for_its_longest_name(start):
+    user = start("racing-car")
+    user.room()
+    sheet = user.window.drawing.sheet
+    assert sheet.columnWidth(3) >= sheet.fontMetrics().horizontalAdvance("overheated") + 6
+    assert sheet.horizontalHeader().length() <= sheet.viewport().width()

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelectionModel, QModelIndex, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gridlab.gui.diagram.editor import COLUMNS, DiagramEditor
@@ -72,14 +72,30 @@ class Sheet(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header = self.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for numbers in ("chance", "reward"):
-            header.setSectionResizeMode(COLUMNS.index(numbers), QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.lines.modelReset.connect(self._share_width)
+        self.lines.dataChanged.connect(self._share_width)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         self.setMinimumHeight(130)
         self.selectionModel().currentRowChanged.connect(self._select)
         editor.selected.connect(self._show_selection)
+
+    def _share_width(self) -> None:
+        """Numbers get what they need, and then names, the shortest first. What is left over is shared."""
+        header, left = self.horizontalHeader(), self.viewport().width()
+        needs = [max(self.sizeHintForColumn(place), header.sectionSizeHint(place)) for place in range(len(COLUMNS))]
+        spare = max(left - sum(needs), 0) // len(COLUMNS)
+        numbers = [COLUMNS.index("chance"), COLUMNS.index("reward")]
+        order = sorted(range(len(COLUMNS)), key=lambda place: (place not in numbers, needs[place]))
+        for done, place in enumerate(order):
+            width = needs[place] + spare
+            header.resizeSection(place, width if place in numbers else min(width, left // (len(COLUMNS) - done)))
+            left -= header.sectionSize(place)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
 
     def _select(self, index: QModelIndex) -> None:
         if index.isValid() and self.hasFocus():
