@@ -39,7 +39,7 @@ class Transport(QWidget):
         self.speed.setMaximum(len(RATES) - 1)
         self.speed.setPageStep(1)
         self.speed.setFixedWidth(84)
-        self._rate = label(role="help")
+        self._speed_name, self._rate = label("speed", "help"), label(role="help")
         self._rate.setMinimumWidth(self.fontMetrics().horizontalAdvance("flat out "))
         self.speed.valueChanged.connect(self._show_rate)
         self.speed.setValue(1)
@@ -56,7 +56,7 @@ class Transport(QWidget):
         for slider in (self.speed, self.timeline):
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         buttons = row(reset, back, self.button, step, end, spacing=1)
-        pace = row(buttons, self.unit, 4, label("speed", "help"), self.speed, self._rate, None)
+        pace = row(buttons, self.unit, 4, self._speed_name, self.speed, self._rate, None)
         self.setLayout(row(Bar(pace, row(self.timeline, self._position))))
 
     def spell_out(self, reach: int | str | None) -> None:
@@ -64,6 +64,7 @@ class Transport(QWidget):
         styles = Qt.ToolButtonStyle
         for button, named_now in ((self._step, isinstance(reach, int)), (self._end, reach == "end")):
             button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named_now else styles.ToolButtonIconOnly)
+        self._speed_name.setVisible(reach is None)  # the timeline needs its room
 
     def _show_rate(self, notch: int) -> None:
         rate = RATES[notch]
