@@ -91,7 +91,7 @@ class Status(QStatusBar):
         cell = grid.editor.hovered or grid.editor.cursor
         if world is None or cell is None or not grid.panels()[0].holds(cell):
             return self.cell.setText(self._subject or native(self._hint()))
-        self.cell.setText(" · ".join(_about_cell(grid, world, cell)))
+        self.cell.setText(" · ".join(filter(None, [self._subject, *_about_cell(grid, world, cell)])))
         grid.setAccessibleDescription(self.cell.text())
 
 
