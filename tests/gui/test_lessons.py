@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import gridlab
@@ -192,6 +193,8 @@ def test_a_click_too_many_shows_the_end_and_can_be_taken_back(start):
 
 
 def test_the_writer_leaves_the_stage_free(user):
+    user.window.resizeDocks([user.window.panels.right], [367], Qt.Orientation.Horizontal)  # as on a laptop
+    user.room()
     writer, stage = user.menu("Write a Lesson…").window.course.writer, user.window.stage
     assert writer.geometry().left() > stage.mapToGlobal(stage.rect().topRight()).x()
     assert writer.geometry().right() <= user.window.geometry().right()

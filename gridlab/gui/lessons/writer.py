@@ -43,7 +43,7 @@ _FIELDS = {
     "then_at": ("Then run to", "optional, like 3 or end", 1),
 }
 """Each with its label, an example and its lines."""
-_MARKS = "*emphasis*   **bold**   S_t   S_{t+1}   γ^2   \\gamma   $a formula$\nAn empty line begins a paragraph."
+_MARKS = "*emphasis*   **bold**   S_t   S_{t+1}   γ^2   \\gamma\n$a formula$   An empty line begins a paragraph."
 _AFRESH = "Students get this world, and a fresh run to this moment: without your driving, or edits on the way."
 
 

@@ -84,7 +84,7 @@ class Classes(Commands):
         tried.setChecked(section.get("try_world", True))
         form.fields.addRow(tried)
         extra = form.entry("Extra points for that world", section.get("world_points") or None, "none")
-        rule = label("Without extra points, an algorithm that is wrong on that world earns nothing.", "help", wrap=True)
+        rule = label("With none, an algorithm that is wrong on that world earns nothing.", "help", wrap=True)
         form.fields.addRow(rule)
         for part in (extra, rule):
             part.setEnabled(tried.isChecked())
