@@ -88,7 +88,8 @@ class Layout:
         Every part's least size is set here, so that nothing that comes into it can push the window off the screen.
         """
         self._text, self._wide = text or self._text, self._wide if wide is None else wide
-        self._window.centralWidget().setMinimumSize(int(self._text * 38), int(self._text * 20))
+        if stage := self._window.centralWidget():
+            stage.setMinimumSize(int(self._text * 38), int(self._text * 20))
         for dock in (self.left, self.right):
             dock.setMinimumHeight(int(self._text * 28))
         self.right.setMinimumWidth(int(self._text * 24))

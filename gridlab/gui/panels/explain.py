@@ -93,6 +93,7 @@ class ExplainPanel(QWidget):
         self.run = label(role="heading", wrap=True)
         """Whose update it is, of several side by side."""
         self.run.hide()
+        self.any_cell.setMinimumWidth(60)
         self.any_cell.setToolTip("Explain follows the selection. Click to follow every update again.")
         self.head = row(self.title, 6, None, self.any_cell, 6, self.earlier, self.later, spacing=0)
         self.body = column(self.page, self.details, self._diagram, None, spacing=8)

@@ -24,7 +24,9 @@ def _changed_rules(first: Problem, now: Problem | None) -> str:
     if not (isinstance(first, World) and isinstance(now, World)):
         return ""
     pairs = ((rule.label, getattr(now, rule.name), getattr(first, rule.name)) for rule in NUMBERS)
-    return "".join(f" {name} is now {_worded(new)}, and began as {_worded(old)}." for name, new, old in pairs if new != old)
+    return "".join(
+        f" {name} is now {_worded(new)}, and began as {_worded(old)}." for name, new, old in pairs if new != old
+    )
 
 
 def _worded(rule: float | Slip | None) -> str:
