@@ -17,6 +17,7 @@ def test_no_algorithm_needs_a_larger_window(start, presenting):
         user.window.resize(1366, 768)
         pause(50)
     room = user.room()
+    user.pick("td0").set(features="blocks").menu("Add Side by Side")  # which brings three tabs of its own
     for name, algorithm in catalogue().items():
         user.pick(name)
         if any(setting.name == "features" for setting in algorithm.settings):
