@@ -17,14 +17,27 @@ class Shelf(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.share, self._content = share, holding(layout)
+        self._neighbour: QScrollArea | None = None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setWidget(self._content)
 
+    def borrow_from(self, neighbour: QScrollArea) -> None:
+        """Beyond its share, it may have the room that this one leaves empty."""
+        self._neighbour = neighbour
+        if content := neighbour.widget():
+            content.installEventFilter(self)
+
+    def _room(self) -> int:
+        own, other = int(self.share * self.window().height()), self._neighbour
+        if not (other and other.isVisible() and (content := other.widget())):
+            return own
+        return max(own, self.height() + other.height() - content.heightForWidth(other.width() - 12))
+
     def sizeHint(self) -> QSize:
         needed = max(self._content.heightForWidth(self.width() - 12), self._content.minimumSizeHint().height())
-        return QSize(100, min(needed + 2 * bool(needed), int(self.share * self.window().height())))
+        return QSize(100, min(needed + 2 * bool(needed), self._room()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -42,14 +55,14 @@ class Layout:
         self,
         window: QMainWindow,
         menu: QMenu,
-        lesson: QWidget,
+        lesson: QLayout,
         setup: QLayout,
         explain: QWidget,
         notes: QLayout,
         plots: QWidget,
     ) -> None:
         self._window, self._menu, self._text, self._wide = window, menu, 13.0, False
-        self._lesson, self._before = Shelf(column(lesson), 0.55), (QByteArray(), window.windowState())
+        self._lesson, self._before = Shelf(lesson, 0.55), (QByteArray(), window.windowState())
         self.setup, self.notes = scrolling(setup), Shelf(notes, 0.36)
         self._columns = column(self._lesson, self.setup, margin=10), column(explain, self.notes, margin=10)
         self._columns[1].setStretchFactor(explain, 1)
@@ -70,8 +83,15 @@ class Layout:
         return dock
 
     def fit(self, text: float | None = None, wide: bool | None = None) -> None:
-        """To a size of type. A diagram's table needs a `wide` column."""
+        """To a size of type. A diagram's table needs a `wide` column.
+
+        Every part's least size is set here, so that nothing that comes into it can push the window off the screen.
+        """
         self._text, self._wide = text or self._text, self._wide if wide is None else wide
+        if stage := self._window.centralWidget():
+            stage.setMinimumSize(int(self._text * 38), int(self._text * 20))
+        for dock in (self.left, self.right):
+            dock.setMinimumHeight(int(self._text * 28))
         self.right.setMinimumWidth(int(self._text * 24))
         if (width := int(self._text * (28 if self._wide else 23.5))) != self.left.minimumWidth():
             self.left.setMinimumWidth(width)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+TAB_PADDING = 7
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -127,14 +129,15 @@ def style_sheet(t: Theme, points: float) -> str:
     QToolButton[role="link"]:disabled {{ color: #8c929d; }}
     QToolButton[role="chip"] {{ background: {t.warning_tint}; border-color: {t.flag}; padding: 2px 6px; }}
     QToolButton[role="brush"] {{ padding: 1px 0 0 0; font-size: {points - 1.5}pt; }}
-    QToolButton[role="tab"] {{ padding: 4px 7px; }}
+    QToolButton[role="tab"] {{ padding: 4px {TAB_PADDING}px; }}
     QToolButton[role="primary"] {{ background: {t.accent}; color: {t.paper}; font-weight: 600; padding: 4px 8px; }}
     QToolButton[role="primary"]:disabled {{ background: {t.line}; color: {t.soft}; }}
     QLineEdit {{ border: 1px solid {t.line}; border-radius: 4px; padding: 2px 4px; background: {t.paper}; }}
     QLineEdit:focus {{ border-color: {t.accent}; }}
     QListWidget, QPlainTextEdit, .QTextEdit {{ border: 1px solid {t.line}; border-radius: 4px; background: {t.paper}; }}
-    QCheckBox::indicator {{ border: 1px solid {t.soft}; border-radius: 3px; width: 12px; height: 12px; }}
-    QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; }}
+    QCheckBox::indicator:unchecked {{ border: 1px solid {t.soft}; border-radius: 2px; width: 12px; height: 12px; }}
+    QMenu {{ border: 1px solid #8c929d; }}
+    QFileDialog QToolButton {{ background: {LIGHT.line}; }}
     QSlider::groove:horizontal {{ height: 4px; background: {t.line}; border-radius: 2px; }}
     QSlider::sub-page:horizontal {{ background: {t.accent}; border-radius: 2px; }}
     QSlider::handle:horizontal {{ background: {t.accent}; width: 14px; margin: -5px 0; border-radius: 7px; }}

@@ -36,6 +36,7 @@ from gridlab.gui.menus.world import Building
 from gridlab.gui.messages import attempt, reason, tell
 from gridlab.gui.opening import Found
 from gridlab.gui.panels.algorithms import AlgorithmPanel
+from gridlab.gui.panels.assignment import AssignmentCard
 from gridlab.gui.panels.explain import ExplainPanel
 from gridlab.gui.panels.lesson import LessonPanel
 from gridlab.gui.panels.notes import Notes
@@ -77,6 +78,12 @@ class Window(QMainWindow):
         self.stage.page.setFocus()
         QTimer.singleShot(0, self, self._begin)
 
+    def show(self) -> None:
+        first = not self.isVisible()
+        super().show()
+        if first:
+            self.experiments.bring_forward()
+
     def _begin(self) -> None:
         """Once the window is up."""
         self.controller.start()
@@ -115,7 +122,10 @@ class Window(QMainWindow):
         self.explaining = column(self.explain, self.teaching.panel)
         self.explaining.setStretchFactor(self.explain, 1)
         notes = column(self.notes)
-        self.panels = Layout(self, self._view_menu, self.lesson, setup, holding(self.explaining), notes, self.plots)
+        self.assignment = AssignmentCard(self.document, self.teaching.starter)
+        tasks = column(self.assignment, self.lesson)
+        self.panels = Layout(self, self._view_menu, tasks, setup, holding(self.explaining), notes, self.plots)
+        self.panels.notes.borrow_from(self.explain.area)
 
     def _connect(self, workspace: Workspace) -> None:
         # This comes after the panels' own connections, so that they know a new world before they get a frame of it.
@@ -123,6 +133,7 @@ class Window(QMainWindow):
         self.document.changed.connect(self._follow_world)
         self.document.saved.connect(self._show_title)
         self.document.undo.cleanChanged.connect(self._show_title)
+        workspace.chosen.connect(self._name_the_subject)
         workspace.framed.connect(self.status.refresh)
         workspace.detailed.connect(self._show_details)
         self.algorithms.replay_wanted.connect(self.running.ask_replay)
@@ -136,6 +147,8 @@ class Window(QMainWindow):
         self.files.setup_opened.connect(self.exports.follow_setup)
         self.course.player.stepped.connect(self._bring_into_sight)
         self.course.player.stepped.connect(lambda _: self.exports.follow_setup(self.course.player.lesson))
+        self.course.player.stepped.connect(lambda step: self.stage.transport.spell_out(step.reach))
+        self.course.player.left.connect(lambda: self.stage.transport.spell_out(None))
         self.viewing.onward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(1)))
         self.viewing.backward.triggered.connect(lambda: attempt(self, lambda: self.course.player.click(-1)))
         self.viewing.dark.toggled.connect(self._restyle)
@@ -163,9 +176,17 @@ class Window(QMainWindow):
         """Large type, without the brushes and the plots. Their keys still work, and the View menu has them."""
         if on:  # first, or the widths to come back to would be those of the large type
             self.panels.present(True)
+            self.course.invitation.hide()
+        self._name_the_subject()
         self._restyle()
         if not on:
             self.panels.present(False)
+
+    def _name_the_subject(self) -> None:
+        """A presentation has no title bar and no set-up to say what is shown."""
+        names = " and ".join(dict.fromkeys(choice.algorithm.title for choice in self.workspace.choices))
+        subject = f"{names} · {printable(self.document.source.name[:80])}"
+        self.status.show_subject(subject * self.viewing.presentation.isChecked())
 
     # What several panels follow
 
@@ -179,6 +200,7 @@ class Window(QMainWindow):
     def _follow_world(self, opened: bool) -> None:
         self._show_title()
         if opened:
+            self._name_the_subject()
             self._painting.setVisible(self.document.world is not None)
             self.drawing.setVisible(self.document.diagram is not None)
             self.panels.fit(wide=self.document.diagram is not None)
@@ -221,7 +243,7 @@ class Window(QMainWindow):
     def _show_details(self, frame: Frame) -> None:
         self.notes.show_frame(frame, self.document.source)
         self.explain.show_explanation(self.practice.explanation(frame), frame.playing)
-        self.explain.title.setText(" · ".join(["EXPLAIN", *filter(None, frame.captions[frame.look.active :][:1])]))
+        self.explain.show_run("".join(frame.captions[frame.look.active :][:1]))
         self.teaching.show_frame(frame)
         self.plots.show_frame(frame)
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import gridlab
@@ -165,3 +166,41 @@ def test_a_step_with_a_diagram_and_an_experiment_can_be_tried(start):
     assert not writer.isVisible(), "it would cover the step"
     user.press("Back to writing", user.window.lesson)
     assert (writer.isVisible(), writer.fields["text"].toPlainText()) == (True, "Look.")
+
+
+def test_the_first_step_that_is_added_takes_the_blank_ones_place(user):
+    writer = user.menu("Write a Lesson…").window.course.writer
+    user.focus()
+    user.keys("Right").settle().press("Add a step", writer)
+    assert (writer.steps.count(), "sweep 1" in writer.scene.text()) == (1, True)
+    user.press("Add a step", writer)
+    QTest.keyClicks(writer.fields["text"], "Second.")
+    user.naming("mine.toml").press("Save", writer)
+    assert (writer.fault.text(), writer.steps.currentRow()) == ("Step 1: It has no text.", 0)
+    QTest.keyClicks(writer.fields["text"], "First.")
+    user.press("Save", writer)
+    assert [step.text for step in gridlab.load_setup("mine.toml").lesson] == ["First.", "Second."]
+
+
+def test_a_click_too_many_shows_the_end_and_can_be_taken_back(start):
+    steps = [{"text": "Step once.", "reach": 1, "then": "Done."}]
+    user = start(gridlab.Setup("lecture", "value-iteration", lesson=steps)).keys("F5").settle()
+    user.focus()
+    panel = user.keys("PgDown").settle().keys("PgDown", "PgDown").window.lesson
+    assert (panel.isVisible(), panel.text.words) == (True, "**End of the lesson.**")
+    assert (user.keys("PgUp").frame.position, panel.text.words, panel.reply.isVisible()) == (1, "Step once.", True)
+    assert not user.keys("PgDown").press("Finish").window.lesson.isVisible()
+
+
+def test_the_writer_leaves_the_stage_free(user):
+    user.window.resizeDocks([user.window.panels.right], [367], Qt.Orientation.Horizontal)  # as on a laptop
+    user.room()
+    writer, stage = user.menu("Write a Lesson…").window.course.writer, user.window.stage
+    assert writer.geometry().left() > stage.mapToGlobal(stage.rect().topRight()).x()
+    assert writer.geometry().right() <= user.window.geometry().right()
+
+
+def test_the_status_bar_keeps_a_features_number_apart_from_its_value(start):
+    user = start("features").drag((0, 3)).settle().settle()
+    user.until(lambda: "feature 2" in user.window.status.cell.text())
+    assert "feature 2 = 1" in user.window.status.cell.text()

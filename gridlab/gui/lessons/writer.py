@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QSignalBlocker, Qt
@@ -27,22 +28,22 @@ _FIELDS = {
     "paint": ("Cell to paint", "like (2, 3)", 1),
     "brush": ("Brush", ", ".join(PAINTS), 1),
     "set": ("To set", "like slip = 0.2", 1),
-    "reach": ("Moment to reach", "3, or end", 1),
+    "reach": ("Moment to reach", "like 3, or end", 1),
     "select": ("Right cells", "(0, 3); (1, 2), or a state's name", 1),
     "arrive": ("Terminal", "(0, 3), or a state's name", 1),
     "earn": ("Least return", "any", 1),
     "predict": ("How many", "like 2", 1),
     "number": ("Right number", "like 0.81", 1),
-    "within": ("Give or take", "only rounding", 1),
+    "within": ("Allowed error", "optional, like 0.05", 1),
     "choices": ("Choices", "One on each line", 3),
     "right": ("Right choice", "Its line: 1, 2…", 1),
     "wrong": ("If wrong", "like 0.9: Count the moves again.", 2),
     "hint": ("Hint", "", 2),
     "then": ("Afterwards", "What is said once the step is done", 2),
-    "then_at": ("Run goes on to", "stays; or 3, or end", 1),
+    "then_at": ("Then run to", "optional, like 3 or end", 1),
 }
 """Each with its label, an example and its lines."""
-_MARKS = "*emphasis*   **bold**   S_t   S_{t+1}   γ^2   \\gamma   $a formula$\nAn empty line begins a paragraph."
+_MARKS = "*emphasis*   **bold**   S_t   S_{t+1}   γ^2   \\gamma\n$a formula$   An empty line begins a paragraph."
 _AFRESH = "Students get this world, and a fresh run to this moment: without your driving, or edits on the way."
 
 
@@ -58,17 +59,19 @@ class Writer(QDialog):
         self._fingerprint: bytes | None = None
         self._removed: list[tuple[int, Draft]] = []
         self._saved: object = None
+        self._blank: Draft | None = None
+        """The step that a new lesson opens with, until a step is added."""
         self._aside: QRect | None = None
         """Where it stood before it made way for a step that is tried."""
         self.title, self.steps = named(QLineEdit(placeholderText="The lesson's title"), "Title"), QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.preview, self.scene, self.fault = Words(), label(wrap=True), Fault()
+        self.preview, self.scene, self.fault = Words(), label(wrap=True), Fault(hides=True)
         self.kind = Picker("Waits for", {kind: title for kind, (title, _) in KINDS.items()})
         self.fields: dict[str, QLineEdit | QTextEdit] = {}
         self._form = QFormLayout()
         self._form.addRow("Waits for", self.kind)
-        text = self._field("text", "Text", "Some 40 words that set the scene, and say what to do.", 6)
+        text = self._field("text", "Text", "Some 40 words that set the scene, and say what to do.", 5)
         for key, (name, example, lines) in _FIELDS.items():
             self._form.addRow(name, self._field(key, name, example, lines))
         self._arrange(text)
@@ -78,8 +81,14 @@ class Writer(QDialog):
         self.title.textEdited.connect(self._show_title)
         QShortcut(QKeySequence.StandardKey.Save, self).activated.connect(lambda: self.fault.attempt(self.save))
         self._load(None, None)
-        self.resize(760, 620)
-        self.move(parent.geometry().right() - 770, parent.geometry().top() + 40)  # clear of what sets a scene
+        self._stand_over_explain(parent)
+
+    def _stand_over_explain(self, window: QWidget) -> None:
+        """Which is the one part of the window that sets no scene."""
+        stage, room = self._scenery.stage, window.geometry()
+        corner = stage.mapToGlobal(stage.rect().topRight())
+        width = max(room.right() - corner.x() - 4, self.minimumSizeHint().width())
+        self.setGeometry(room.right() - width - 1, corner.y(), width, room.bottom() - corner.y() - 8)
 
     def _field(self, key: str, name: str, example: str, lines: int) -> QWidget:
         # Unlike the plain editor, this one aligns a paragraph with its direction.
@@ -95,17 +104,18 @@ class Writer(QDialog):
         button = self.fault.button
         self._undo = button("Put back", self._put_back)
         moves = button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))
-        order = row(button("Add a step", self._add), None, *moves, button("Remove", self._remove), spacing=8)
-        preview = scrolling(column(holding(column(self.preview, margin=8), "note"), None))
-        left = holding(column(self.title, self.steps, order, self._undo, label("PREVIEW", "heading"), preview))
-        left.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 35))
+        order = row(button("Add a step", self._add), None, self._undo, *moves, button("Remove", self._remove))
+        self.steps.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 8)
         self.scene.setToolTip(_AFRESH)
         scene = row(label("SCENE", "heading"), None, button("Take it from the screen", self._take))
-        right = column(scene, self.scene, text, label(_MARKS, "help", wrap=True), 4, self._form, None)
+        preview = label("PREVIEW", "heading"), holding(column(self.preview, margin=8), "note")
+        step = column(scene, self.scene, text, label(_MARKS, "help", wrap=True), self._form, 2, *preview, None)
+        self._form.setVerticalSpacing(4)
+        self.kind.setMinimumWidth(1)
         files = [button("New", self._new), button("Open…", self._open), button("Save As…", self.save_as)]
         ends = button("Try this step", self._try), button("Save", self.save, "primary")
-        foot = row(*files, None, *ends, spacing=14)
-        self.setLayout(column(row(left, scrolling(right), spacing=14), self.fault, foot, margin=12))
+        foot = row(*files, None, *ends, spacing=2)
+        self.setLayout(column(self.title, self.steps, order, scrolling(step), self.fault, foot, spacing=4, margin=10))
 
     # The steps
 
@@ -163,7 +173,12 @@ class Writer(QDialog):
         self._show_draft()
 
     def _add(self) -> None:
-        self.drafts.insert(place := self.steps.currentRow() + 1, Draft(self._scenery.take()))
+        """If nothing was typed into a new lesson's first step, that becomes the step."""
+        draft, place = Draft(self._scenery.take()), self.steps.currentRow() + 1
+        if self.drafts == [self._blank] and not (self._draft.kind or any(self._draft.typed.values())):
+            self.drafts, place = [], 0
+        self._blank = None
+        self.drafts.insert(place, draft)
         self._list(place)
         self.fields["text"].setFocus()
 
@@ -187,7 +202,13 @@ class Writer(QDialog):
         self._list(place)
 
     def _lesson(self) -> Setup:
-        return lesson_of(self.title.text(), self.drafts, self._opened)
+        """If a step is at fault, it is the one that is shown."""
+        try:
+            return lesson_of(self.title.text(), self.drafts, self._opened)
+        except Error as problem:
+            if step := re.match(r"Step (\d+)", str(problem)):
+                self.steps.setCurrentRow(int(step[1]) - 1)
+            raise
 
     def _try(self) -> None:
         """Only this step has to be finished."""
@@ -212,6 +233,7 @@ class Writer(QDialog):
         self._list(0)
         if lesson is None:
             self.fault.attempt(self._add)
+        self._blank = self.drafts[0] if self.drafts and lesson is None else None
         self._mark_saved(path)
 
     def _mark_saved(self, path: Path | None) -> None:

@@ -45,7 +45,7 @@ class Files(Commands):
         self._saves = 0
         self.gallery = Command(parent, "Gallery…", "Ctrl+G")
         self._add(menu, "New…", self._ask_new, Key.New)
-        self._add(menu, "New Diagram", lambda: self.replace(blank()), "Ctrl+Shift+N")
+        self._add(menu, "New Diagram", self._new_diagram, "Ctrl+Shift+N")
         self._add(menu, "Open…", self._browse, Key.Open)
         self._add(menu, self.gallery, lambda: worlds.gallery(parent, workspace.theme, self.open).open())
         self._add(menu, "Open from Gymnasium…", self._ask_gym)
@@ -74,9 +74,9 @@ class Files(Commands):
         if path:
             self._remember(path)
 
-    def replace(self, content: Content, path: Path | None = None, unsaved: bool = False) -> bool:
+    def replace(self, content: Content, path: Path | None = None, unsaved: bool = False, why: str = "") -> bool:
         saves, fingerprint = self._saves, disk.fingerprint(path) if path else None
-        if not self.may_discard():
+        if not self.may_discard(why):
             return False
         if self._saves > saves and path and self._is_open(path):
             return True  # what was read is older than what has just been saved over it
@@ -88,9 +88,15 @@ class Files(Commands):
         own = self._document.path
         return bool(own and own.exists() and path.exists() and path.samefile(own))
 
+    def _new_diagram(self) -> bool:
+        """With one algorithm, or the canvas would split under the hand at the first action."""
+        if replaced := self.replace(blank()):
+            self._workspace.choose([self._workspace.choice])
+        return replaced
+
     def _ask_new(self) -> None:
         form = worlds.new_world(self._parent, self.replace)
-        diagram = form.extra_button("Draw a Diagram Instead", lambda: form.reject() if self.replace(blank()) else None)
+        diagram = form.extra_button("Draw a Diagram Instead", lambda: form.reject() if self._new_diagram() else None)
         diagram.setAutoDefault(False)
         form.open()
 
@@ -167,12 +173,12 @@ class Files(Commands):
         self._remember(path)
         document.saved.emit()
 
-    def may_discard(self) -> bool:
-        """Whether the current world is saved, or its owner gives it up."""
+    def may_discard(self, why: str = "") -> bool:
+        """Whether the current world is saved, or its owner gives it up. `why` follows the question."""
         submit_typing(self._parent)
         if not self._document.modified:
             return True
-        question = f"Save the changes to “{self._document.source.name[:80]}”?"
+        question = f"Save the changes to the world “{self._document.source.name[:80]}”? {why}".strip()
         return saves_or_discards(self._parent, question, lambda: attempt(self._parent, self.save))
 
 

@@ -88,18 +88,18 @@ class Papers(Commands):
                 _, key = worksheet_paths(chosen.path)
                 if not key.exists() or agrees(form, f"Replace {key.name}?"):
                     names = (path.name for path in write_worksheet(sheet, chosen.path))
-                    self._workspace.say("Wrote {} and {}.".format(*names))
+                    self._workspace.say("Wrote two files: the exercise {} and its answer key {}.".format(*names))
 
         def pick_names() -> None:
             if path := paths.to_open(form, "Students' Names", "Names (*.txt *.csv *.tsv *.xlsx)"):
                 students.setText(str(path))
 
         self._workspace.controller.send(Lab.pause)
-        about = "An exercise on this world and algorithm, and its key with the worked arithmetic. "
+        about = "An exercise on this world and algorithm, and a second file with its worked key. "
         about += "For a class, each student gets a variant."
         form = Form(self._parent, "Worksheet", "Export…", write, about)
         planner = self._workspace.choice.algorithm.kind == "planning"
-        count = form.entry("Sweeps" if planner else "Updates", None, "a few")
+        count = form.entry("Sweeps" if planner else "Updates", None, "usually 3" if planner else "usually 6 to 18")
         students = form.entry("Students", None, "a number, or a file of names")
         start = form.picker("Start values", {"drawn": "Chosen for the exercise", "kept": "As in the settings"})
         form.extra_button("Names…", pick_names)

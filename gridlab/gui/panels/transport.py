@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.engine.lab import Lab
+from gridlab.gui.panels.bar import Bar
 from gridlab.gui.widgets import Button, Command, Picker, label, named, row
 from gridlab.gui.workspace import Workspace
 
@@ -28,6 +29,7 @@ class Transport(QWidget):
         self.button = Button.of(self.play, words=True, role="primary")
         self.button.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 52)
         reset, back, step, end = map(Button.of, (self.reset, self.back, self.step, self.end))
+        self._step, self._end = step, end
         self.unit = Picker("Unit of a step", {1: "by sweep"})
         self.unit.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.unit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -37,13 +39,14 @@ class Transport(QWidget):
         self.speed.setMaximum(len(RATES) - 1)
         self.speed.setPageStep(1)
         self.speed.setFixedWidth(84)
-        self._rate = label(role="help")
+        self._speed_name, self._rate = label("speed", "help"), label(role="help")
         self._rate.setMinimumWidth(self.fontMetrics().horizontalAdvance("flat out "))
         self.speed.valueChanged.connect(self._show_rate)
         self.speed.setValue(1)
         self.speed.valueChanged.connect(lambda notch: workspace.controller.send(Lab.set_rate, RATES[notch]))
         self.timeline = named(QSlider(Qt.Orientation.Horizontal), "Timeline")
         self.timeline.setMaximum(0)
+        self.timeline.setMinimumWidth(40)
         self.timeline.setToolTip("Drag to rewind.")
         self.timeline.valueChanged.connect(
             lambda notch: workspace.move(Lab.seek, notch * self._horizon // self.timeline.maximum())
@@ -53,9 +56,15 @@ class Transport(QWidget):
         for slider in (self.speed, self.timeline):
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         buttons = row(reset, back, self.button, step, end, spacing=1)
-        self.setLayout(
-            row(buttons, self.unit, 4, label("speed", "help"), self.speed, self._rate, self.timeline, self._position)
-        )
+        pace = row(buttons, self.unit, 4, self._speed_name, self.speed, self._rate, None)
+        self.setLayout(row(Bar(pace, row(self.timeline, self._position))))
+
+    def spell_out(self, reach: int | str | None) -> None:
+        """The button that leads to a moment shows its name, since a lesson calls it by that."""
+        styles = Qt.ToolButtonStyle
+        for button, named_now in ((self._step, isinstance(reach, int)), (self._end, reach == "end")):
+            button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named_now else styles.ToolButtonIconOnly)
+        self._speed_name.setVisible(reach is None)  # the timeline needs its room
 
     def _show_rate(self, notch: int) -> None:
         rate = RATES[notch]
