@@ -318,6 +318,13 @@ class Process(ABC):
         best &= self.task.policy("uniform") > 0
         return best, exact.evenly(best)
 
+    def greedy_policy(self) -> np.ndarray:
+        """A planner's best actions by its values, whatever policy it holds. Otherwise its policy's likeliest ones."""
+        q = self.action_values()
+        if q is not None and not self.algorithm.learns:
+            return exact.greedy(self.mdp, q)[1]
+        return exact.evenly(exact.best_actions(self.choices(q)[1], share=TIE))
+
     def q_of(self, state: int) -> np.ndarray | None:
         """One state's action values, without the cost of all."""
         return None if self.algorithm.learns else state_q(self.mdp, self.values, state)

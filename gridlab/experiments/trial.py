@@ -158,15 +158,13 @@ class Trial:
         return np.array([process.values[state], gap * gap])
 
     def _earned(self, name: str) -> float:
-        """What the policy that it shows earns. A planner that holds a policy has a greedy one too."""
+        """What the policy that it shows earns, or else its greedy one."""
         process = self._process
         if process.algorithm.predicts and name == "policy_value":
             return process.policy_value()
         if not process.has_policy:
             return np.nan
-        q = process.action_values()
-        greedy = name == "greedy_value" and not process.algorithm.learns
-        policy = exact.greedy(process.mdp, q)[1] if greedy and q is not None else process.choices(q)[1]
+        policy = process.greedy_policy() if name == "greedy_value" else process.choices(process.action_values())[1]
         if self._greedy is None or not np.array_equal(policy, self._greedy[0]):
             self._greedy = policy, exact.earned(process.mdp, policy, process.starts, self._check)
         return self._greedy[1]

@@ -205,3 +205,13 @@ def test_too_much_is_refused_before_it_starts():
 def test_what_cannot_run_is_an_error(arguments, keywords, message):
     with pytest.raises(gridlab.Error, match=message):
         gridlab.compare(*arguments, **keywords)
+
+
+def test_an_actors_greedy_value_is_that_of_its_likeliest_action():
+    # The actor quits with chance 1/2 and then ever more often. Always quitting pays exactly 1.
+    game = gridlab.MDP.from_function("in", {"in": {"quit": [(1, "out", 1)], "lose": [(1, "out", -1)]}}.get)
+    found = gridlab.compare(game, "actor-critic", metric="greedy_value", also=["policy_value"], episodes=5, seeds=1)
+    assert found.curve("actor-critic", "greedy_value").mean.tolist() == pytest.approx([0, 1, 1, 1, 1, 1])
+    assert 0 < found.curve("actor-critic", "policy_value").mean[-1] < 0.9
+    corridor = gridlab.compare("short-corridor", "reinforce", metric="greedy_value", episodes=20, seeds=1)
+    assert corridor.curve("reinforce", "greedy_value").mean[-1] == -np.inf  # one action everywhere never arrives
