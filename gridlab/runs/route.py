@@ -65,13 +65,8 @@ class Route:
     earns: float | None
     """The policy's true value over those starts, with its ties and the world's chances. None if too slow to find."""
     words: str
-
-    @property
-    def brief(self) -> str:
-        """Where there is no room for its words."""
-        return (
-            self.words if self.earns is None or math.isnan(self.earns) else f"Greedy policy earns {figure(self.earns)}"
-        )
+    brief: str
+    """For where there is no room for its words."""
 
 
 def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route | None:
@@ -83,32 +78,40 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
         starts, where = Starts.of([origin]), f" from {mdp.label(origin)}"
     ways = [_way(mdp, policy, start) for start in starts.states.tolist()]
     sure = [earns for way in ways if (earns := way.earns(mdp.gamma)) is not None]
-    earns = None
+    earns, uneven = None, False
     if len(sure) == len(ways):
         earns = sum(one * chance for one, chance in zip(sure, starts.chances.tolist(), strict=True))
     elif mdp.states <= MOST_JUDGED and np.isfinite(policy).all():
         earns = exact.earned(mdp, policy, starts)
+        uneven = bool(((policy > 0) & (policy < policy.max(1, keepdims=True) * (1 - TIE)))[mdp.deciding].any())
+    stuck = len(ways) == 1 and ways[0].ending == "tie" and not ways[0].moves
     if len(ways) > 1:
         loops = sum(way.ending == "loop" and not way.chancy for way in ways)
         words = f"Greedy routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
+    elif stuck:
+        words = f"No greedy route{where}: the best actions tie" + " at the start" * (not where)
     else:
-        words = f"Greedy route{where}: {_told(ways[0], bool(mdp.directions))}{_collected(mdp, ways[0])}"
-    if earns is not None and math.isnan(earns):
-        words += " · the policy has no value"
-    elif earns is not None:
-        alone = len(sure) == len(ways) == 1
-        words += f" · earns {figure(earns)}" if alone else f" · the policy earns {figure(earns)} on average"
-    return Route(ways, earns, words)
+        words = f"Greedy route{where}: {_told(mdp, ways[0])}{_collected(mdp, ways[0])}"
+    if earns is None or math.isnan(earns):
+        words += " · the policy has no value" * (earns is not None)
+        return Route(ways, earns, words, words)
+    if len(sure) == len(ways) == 1:
+        words += f" · earns {figure(earns)}"
+    else:
+        who = "the stochastic policy" if uneven else "breaking ties at random" if stuck else "the policy"
+        words += f" · {who} earns {figure(earns)} on average"
+    return Route(ways, earns, words, f"{'Stochastic' if uneven else 'Greedy'} policy earns {figure(earns)}")
 
 
-def _told(way: Way, slips: bool) -> str:
-    moves, several = counted(len(way.moves), "move"), ", one of several" * way.tied
+def _told(mdp: MDP, way: Way) -> str:
+    exits = bool(way.moves and mdp.terminal[way.moves[-1].state])  # no arrow is drawn for that
+    moves, several = counted(len(way.moves) - exits, "move") + " and the exit" * exits, ", one of several" * way.tied
     if way.ending == "end":
-        luck = " if none slips" if slips else " by the likeliest outcomes"
+        luck = ", if no move slips" if mdp.directions else " by the likeliest outcomes"
         return moves + luck * way.chancy + several
     return {
         "loop": "a loop by the likeliest outcomes" if way.chancy else "a loop that never ends" + several,
-        "tie": "actions tie" + (f" after {moves}" if way.moves else " at once"),
+        "tie": f"{moves}, then the best actions tie",
         "fall": f"back to a start after {moves}",
         "far": f"its first {moves}",
     }[way.ending]

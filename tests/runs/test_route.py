@@ -31,7 +31,7 @@ def test_a_loop_pays_for_ever(gamma, earns):
 
 
 def test_the_model_breaks_no_tie():
-    assert route("S.G", "→ . .").words.startswith("Greedy route: actions tie after 1 move ")
+    assert route("S.G", "→ . .").words.startswith("Greedy route: 1 move, then the best actions tie ")
     found = route("S.G", "→ ↑→ .", gamma=0.5, step_reward=0)  # the first of the two bumps, which is no loop
     assert found.ways[0].ending == "tie"
     assert found.earns == pytest.approx(0.5 * 0.5 / (1 - 0.25))
@@ -67,3 +67,22 @@ def test_rewards_add_up_to_the_discounted_return():
     assert tally(trail[:2], 0.5) == "Return so far: −1 + 0.5×(−1) = −1.5"
     assert tally(trail, 0.5, most=3) == "Return: −1 + … + 0.5³×8 = −0.5"
     assert "=" not in tally(trail[1:], 0.5)
+
+
+def test_a_policy_with_uneven_chances_is_not_called_greedy():
+    mdp = read_map_text("SG").world().replace(gamma=1, step_reward=-1).compile()
+    found = route_of(mdp, np.array([[0.25, 0.75, 0, 0]] * 2))  # 1/3 of a bump on average, then the goal's 1
+    assert found.brief == "Stochastic policy earns 0.6667"
+    assert found.words.endswith("the stochastic policy earns 0.6667 on average")
+    assert route_of(mdp, np.array([[0.0, 1, 0, 0]] * 2)).brief == "Greedy policy earns 1"
+
+
+def test_where_all_actions_tie_there_is_no_route():
+    assert route("SG", ". .", gamma=1, step_reward=-1).words == (  # 3 bumps on average, then the goal's 1
+        "No greedy route: the best actions tie at the start · breaking ties at random earns −2 on average"
+    )
+
+
+def test_the_exit_is_not_counted_among_the_arrows():
+    words = gridlab.solve("four-by-three").snapshot.routed().route.words
+    assert words.startswith("Greedy route: 5 moves and the exit, if no move slips")
