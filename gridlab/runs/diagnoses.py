@@ -160,6 +160,10 @@ def _of_cuts(run: Run, process: Learner) -> Diagnosis:
     if isinstance(process, ActorLearner) and process.algorithm.returns:
         tail = "were completed with estimates" if process.has_critic else "lack the later rewards"
         return Diagnosis(f"{text} Their returns {tail}, which biases the actor's steps.", None, cure)
+    if isinstance(process, LinearLearner) or (isinstance(process, ActorLearner) and not process.tabular):
+        text += f" That changes how often each {mdp.space.noun} is visited, and with shared features what is learned."
+        if not process.algorithm.returns:
+            return Diagnosis(text, None, cure)
     if (moved := process.moved_by_cuts()) is None:
         return Diagnosis(f"{text} This method builds on its estimates anyway, so that adds no bias.", None, cure)
     moved = np.where(process.counted, moved, 0)

@@ -128,3 +128,12 @@ def test_chance_is_blamed_only_where_seeds_differ():
 def test_an_error_that_has_long_stopped_falling_is_not_put_down_to_the_start_values():
     assert "start values" not in gridlab.run("racing-car", "sarsa").summary
     assert "left from the start values" in gridlab.run("racing-car", "td0", alpha=0.001, episodes=20).summary
+
+
+def test_with_shared_features_a_cut_is_not_said_to_be_harmless():
+    # One weight, γ = 1/2. Whole episodes solve (−1 + w/2 − w) + (−1 − w) = 0, and cut ones −1 + w/2 − w = 0.
+    source = world("S . T", gamma=0.5, step_reward=-1, policy="→ → .")
+    whole, cut = (gridlab.run(source, "td0", features=np.ones((1, 3, 1)), max_episode_steps=n) for n in (9, 1))
+    assert [whole.fits.fixed_point[0, 0], cut.weights[0]] == pytest.approx([-4 / 3, -2])
+    assert "no bias" not in cut.summary
+    assert "changes how often each cell is visited" in cut.summary
