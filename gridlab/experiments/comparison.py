@@ -118,9 +118,9 @@ class Comparison(Pictured):
             record, name = self._record(run), run.ljust(max(map(len, shown)))
             worded = _with_quantiles if self._median else _with_margin
             last, mean = (worded(*record.score(metric, kind, self._median)) for kind in ("last", "mean"))
-            lines.append(
-                f"{name}  {metric} {last} after {counted(record.longest, record.plan.unit)}, {mean} on average"
-            )
+            unit, points = record.plan.unit, record.plan.sampled(metric, record.longest)
+            over = f" over {counted(len(points), 'point')} from {unit} {points[0]:,} on" if len(points) else ""
+            lines.append(f"{name}  {metric} {last} after {counted(record.longest, unit)}, {mean} on average{over}")
         if any(record.seeds > 1 for record in self._records):
             fewest = min(record.seeds for record in self._records if not record.plan.certain)
             lines.append(

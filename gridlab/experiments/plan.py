@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.engine.process import FURTHER
+from gridlab.engine.process import FURTHER, RUNNING_SUMS
 from gridlab.engine.settings import (
     DEFAULT_EPISODES,
     EPISODES,
@@ -137,6 +137,13 @@ class Plan:
         """Where a table of measurements has its points, for a run that came this far."""
         planned = self.halts.get(table, self.index)
         return planned if reached >= planned[-1] else np.append(planned[planned < reached], reached)
+
+    def sampled(self, metric: str, reached: int) -> np.ndarray:
+        """The points after the start that a metric's mean rests on, if they leave some out. Otherwise there are none."""
+        table = self.places[metric][0]
+        points, momentary = self.points(table, reached)[1:], metric in ("rms_error", "delta", *RUNNING_SUMS)
+        binned = table == "curves" and (self.unit == "episode" or not momentary)
+        return points[:0] if binned or len(points) == reached else points
 
     def light(self, steps: int, calls: int) -> bool:
         """Whether a seed that took this much spent most of its time outside the kernels."""

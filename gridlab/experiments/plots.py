@@ -114,7 +114,8 @@ def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     series += references.level_against(having, metric, against)
     extents = {counted(record.longest, record.plan.unit) for record in having}
     extent = extents.pop() if len(extents) == 1 else "the run"
-    y_label = _metric_label(setup, metric) + (f", mean over {extent}" if setup.score == "mean" else f" after {extent}")
+    mean = "sampled mean" if any(len(one.plan.sampled(metric, one.longest)) for one in having) else "mean"
+    y_label = _metric_label(setup, metric) + (f", {mean} over" if setup.score == "mean" else " after") + f" {extent}"
     x_label = next((one.label for record in records if (one := record.plan.declared(against))), against.capitalize())
     levels, words = (*references.constant_levels(having, metric), *flat), tuple(setup.named_worlds) * (against == WORLD)
     return Chart("", x_label, y_label, series, levels, x_words=words)

@@ -75,3 +75,13 @@ def test_the_summary_of_many_variants_is_short():
     assert lines[0] == "The 12 lowest of 30 variants:"
     assert lines[1].startswith("td0 alpha=0.3 ")
     assert len(lines) == 13
+
+
+def test_a_mean_over_sampled_points_says_so():
+    keys = {"episodes": 200, "seeds": 1, "also": ["policy_value"]}
+    found = gridlab.compare("cliff", "actor-critic", metric="policy_value", **keys)
+    every = gridlab.run("cliff", "actor-critic", episodes=200).curves["policy_value"]
+    assert found.scores()["actor-critic"][0] == pytest.approx(every[10::10].mean())
+    assert "on average over 20 points from episode 10 on" in found.summary
+    assert "points" not in gridlab.compare("cliff", "actor-critic", **keys).summary
+    assert "points" not in gridlab.compare("cliff", "actor-critic", metric="policy_value", episodes=9, seeds=1).summary
