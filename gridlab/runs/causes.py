@@ -100,8 +100,7 @@ def _features(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     assert isinstance(process, LinearLearner)
     if not (split := process.split()) or not split.features > split.unlearned:
         return None
-    share = percent((split.features / split.error) ** 2)
-    text = f"Of the squared error, {share} is what these features cannot say. No more learning will remove that."
+    text = "Most of the error is beyond these features. No more learning will remove that."
     return Diagnosis(text, None, Cure("Use a table", {"features": "table"}))
 
 
@@ -111,10 +110,8 @@ def _following_the_actor(run: Run, process: Learner, shares: np.ndarray) -> Diag
         goal = exact.evaluate(process.mdp, process.choices(None)[1], run.task.check).values
     except Error:
         return Diagnosis("V follows the actor's policy, which takes too long to finish for its values to be solved.")
-    part, rest = (figure(size_of((goal - other)[process.counted])) for other in (process.truth, process.values))
-    return Diagnosis(
-        f"V follows the actor's policy: its true values are {part} from the optimum, and V is {rest} from them."
-    )
+    rest = figure(size_of((goal - process.values)[process.counted]))
+    return Diagnosis(f"V follows the actor's policy, and is off from that policy's values by {rest}.")
 
 
 def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
@@ -231,7 +228,7 @@ def _off_the_route(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis 
     if process.algorithm.predicts:
         return None
     route = exact.reachable(process.mdp, process.choices(process.action_values())[1] > 0, process.starts.states)
-    where = f"{process.mdp.space.noun}s off its greedy route, which only exploring updates"
+    where = f"{process.mdp.space.noun}s off its greedy route, where it goes only when it explores"
     return _lying_in(run, process, shares, process.counted & ~route, where)
 
 
@@ -240,7 +237,7 @@ def _lying_in(run: Run, process: Learner, shares: np.ndarray, states: np.ndarray
     share, others = float(shares[states].sum()), process.counted & ~states
     if share < 0.5 or (others.any() and shares[states].mean() < 1.5 * shares[others].mean()):
         return None
-    text = f"Of the squared error, {percent(share)} lies in {where}."
+    text = f"{'The error is all' if share > 1 - 1e-12 else 'Most of the error is'} in {where}."
     if others.any():
         text += f" Elsewhere the RMS error is {figure(size_of((process.values - process.truth)[others]))}."
     anywhere = Cure("Start anywhere", {"starts": "anywhere"}) if run.settings[STARTS] == "painted" else _more(run)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -89,7 +90,14 @@ def _cut_on_purpose(run: Run) -> bool:
 
 
 def so_far(run: Run) -> Iterator[Diagnosis]:
-    """What the run has shown up to now."""
+    """What the run has shown up to now. Of those with the same cure, the first offers it."""
+    offered: list[Cure | None] = []
+    for one in _shown(run):
+        yield replace(one, cure=None) if one.cure in offered else one
+        offered.append(one.cure)
+
+
+def _shown(run: Run) -> Iterator[Diagnosis]:
     process, settings = run.process, run.settings
     if process.note:
         yield Diagnosis(process.note)

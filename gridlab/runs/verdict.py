@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gridlab import exact
+from gridlab.engine.learner import Learner
 from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Planner
 from gridlab.engine.process import AWAITED
 from gridlab.engine.settings import INIT, THETA
@@ -26,12 +27,15 @@ def verdict(run: Run) -> list[str]:
     sentences = [f"Stopped after {done}: {run.stopped}." if run.stopped else f"After {done}."]
     if run.blind:
         return [*sentences, AWAITED]
+    if isinstance(process, Learner) and process.overflowed:  # its numbers mean nothing, and a diagnosis says why
+        return sentences
     sentences += _distance(run), split_error(run)
     if isinstance(process, Planner) and process.rest == IMPROVED and process.changes:
         sentences.append("The values are still those of the policy before that pass.")
     if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis
         sentences.append(cause.text)
-    return list(filter(None, [*sentences, _earnings(run), about_actor(run)]))
+    sentences.insert(0 if run.algorithm.kind == "control" else len(sentences), _earnings(run))  # what control is for
+    return list(filter(None, [*sentences, about_actor(run)]))
 
 
 def _distance(run: Run) -> str:
@@ -45,7 +49,7 @@ def _distance(run: Run) -> str:
     if largest < 1e-12 * np.abs(truth[process.counted]).max(initial=1e-290):
         return f"The values equal {against}."
     size = size_of(truth[process.counted])
-    share = f" ({percent(rms / size)} of the true values' size)" if size else ""
+    share = f" ({percent(rms / size)} of the true values' size)" if rms < 100 * size else ""
     where = process.mdp.label(worst)
     return f"RMS error against {against}: {figure(rms)}{share}; the largest is {figure(largest)}, at {where}."
 

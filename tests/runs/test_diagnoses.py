@@ -137,3 +137,20 @@ def test_with_shared_features_a_cut_is_not_said_to_be_harmless():
     assert [whole.fits.fixed_point[0, 0], cut.weights[0]] == pytest.approx([-4 / 3, -2])
     assert "no bias" not in cut.summary
     assert "changes how often each cell is visited" in cut.summary
+
+
+def test_an_overflow_is_told_by_its_cause_and_not_by_its_numbers():
+    summary = gridlab.run("cliff", "q-learning", features="polynomial", alpha=1).summary
+    assert "%" not in summary
+    assert summary.split(". ")[1].startswith("The weights overflowed: a step goes up to")
+    assert "%" not in verdict(finished(world(". G"), "value-iteration", init=1e50, sweeps=0))[1]
+
+
+def test_a_control_method_leads_with_what_its_policy_earns():
+    assert gridlab.run("cliff", "q-learning", alpha=0.5).summary.startswith("Its policy earns −13 from the start")
+
+
+def test_a_cure_is_offered_once():
+    seen = list(diagnoses.so_far(finished(world(". . . S G"), "q-learning", epsilon=0, episodes=40, init=-1)))
+    assert len(seen) == 2
+    assert [one.cure.label for one in seen if one.cure] == ["Start anywhere"]

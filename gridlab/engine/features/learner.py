@@ -147,7 +147,7 @@ class LinearLearner(Learner):
         task, settings, x, solution, counted = self.task, self.settings, self.basis.x, self.solution, self.counted
         if not solution or self.of_v != self.algorithm.predicts:
             return Fitting(
-                self.fault or "An actor's policy keeps changing, and with it the values that there are to fit."
+                self.fault or "An actor's V has no best fit to compare with: it follows a policy that keeps changing."
             )
         if not self.of_v:
             return Fitting(lambda check: of_control(task.mdp, x, solution.q, counted, check))
