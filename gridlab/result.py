@@ -25,7 +25,7 @@ from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
 from gridlab.runs.verdict import verdict
-from gridlab.wording import figure
+from gridlab.wording import figure, significant
 
 _MOST_LISTED = 20
 
@@ -186,7 +186,7 @@ class ExactResult(Result):
 
     @cached_property
     def summary(self) -> str:
-        return " ".join([f"Exact to within {self.bound:.1e}.", *self.notes])
+        return " ".join([f"Exact to within {significant(self.bound, 2)}.", *self.notes])
 
 
 class _Curves(dict[str, np.ndarray]):

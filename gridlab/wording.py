@@ -13,6 +13,11 @@ def figure(value: float, more: int = 0) -> str:
     return _typeset(f"{value + 0.0:.{4 + more}f}".rstrip("0").rstrip(".") if plain else f"{value:.{3 + more}g}")
 
 
+def significant(value: float, digits: int = 3) -> str:
+    """Rounded to so many digits, whatever its size."""
+    return _typeset(f"{value + 0.0:.{digits}g}")
+
+
 def difference(one: float, other: float) -> float:
     """0 where only rounding tells them apart, and between equal infinities."""
     return 0.0 if math.isclose(one, other, rel_tol=1e-13) else float(one) - float(other)
@@ -20,18 +25,23 @@ def difference(one: float, other: float) -> float:
 
 def exactly(value: float) -> str:
     """A number that a person has set, such as γ, with all its digits: 0.99999 is not 1."""
-    return _typeset(f"{value + 0.0:.15g}")
+    return significant(value, 15)
 
 
 def percent(share: float) -> str:
     """Rounded, but never to 0% or 100% unless it is so."""
     if 0.995 <= share < 1 - 1e-12:
         return "over 99%"
-    return (f"{100 * share:,.0f}" if share >= 0.1 else _typeset(f"{100 * share:.2g}")) + "%"
+    return (f"{100 * share:,.0f}" if share >= 0.1 else significant(100 * share, 2)) + "%"
 
 
 def _typeset(text: str) -> str:
     return text.replace("e+", "e").replace("e-0", "e-").replace("e0", "e").replace("-", "−")
+
+
+def raised(number: int) -> str:
+    """As a power."""
+    return str(number).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def lowered(number: int) -> str:

@@ -21,6 +21,7 @@ from gridlab.errors import counted
 from gridlab.mdp.bellman import look_ahead, refresh_restart
 from gridlab.mdp.dynamics import real
 from gridlab.setting import Settings
+from gridlab.wording import exactly, significant
 
 RUNNING, SETTLED, IMPROVED, STABLE, CYCLING, OVERFLOWED = range(6)
 """How it has come to rest."""
@@ -207,7 +208,7 @@ class Planner(Process):
         if self.rest == RUNNING:
             return "that is the limit of sweeps" if self.now.iteration >= self.last.iteration else ""
         return {
-            SETTLED: f"the largest change, {self.last_delta:.3g}, is below θ = {self.settings[THETA]:g}",
+            SETTLED: f"the largest change, {significant(self.last_delta)}, is below θ = {exactly(self.settings[THETA])}",
             IMPROVED: f"the improvement pass changed the action in {counted(self.changes, self.mdp.space.noun)}",
             STABLE: f"the policy did not change in round {self.now.round}",
             CYCLING: "the values repeat in a cycle and will never settle",

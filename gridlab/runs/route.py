@@ -14,11 +14,10 @@ from gridlab.engine.estimates import TIE
 from gridlab.errors import counted, listing
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING, Starts, span
 from gridlab.mdp.model import MDP
-from gridlab.wording import exactly, figure
+from gridlab.wording import exactly, figure, raised
 
 MOST_STARTS, MOST_MOVES, MOST_JUDGED = 4, 5000, 10_000
 """Routes that can be told apart; the moves of one; and the states up to which a policy with chances is solved."""
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Move(NamedTuple):
@@ -171,7 +170,7 @@ def tally(trail: np.ndarray, gamma: float, most: int = 6) -> str:
 
     def term(place: int) -> str:
         reward = figure(trail["reward"][place])
-        weight = f"{exactly(gamma)}{str(place).translate(_RAISED) * (place > 1)}×" * (place > 0 and gamma != 1)
+        weight = f"{exactly(gamma)}{raised(place) * (place > 1)}×" * (place > 0 and gamma != 1)
         return weight + (f"({reward})" if place and reward.startswith("−") else reward)
 
     count, total = len(trail), float(trail["reward"] @ gamma ** np.arange(len(trail), dtype=float))

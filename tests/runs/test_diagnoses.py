@@ -154,3 +154,9 @@ def test_a_cure_is_offered_once():
     seen = list(diagnoses.so_far(finished(world(". . . S G"), "q-learning", epsilon=0, episodes=40, init=-1)))
     assert len(seen) == 2
     assert [one.cure.label for one in seen if one.cure] == ["Start anywhere"]
+
+
+def test_tiny_numbers_are_written_as_everywhere_else():
+    # Sweep k changes the value by 0.1^(k − 1).
+    source = world("p", gamma=0.1, bump_reward=1)
+    assert "the largest change, 1e−6, is below θ = 2e−6" in gridlab.run(source, "value-iteration", theta=2e-6).summary
