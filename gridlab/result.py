@@ -21,6 +21,7 @@ from gridlab.mdp.model import MDP
 from gridlab.notebook import Pictured
 from gridlab.runs import diagnoses, retrace, snapshot
 from gridlab.runs.actors import Earned, earnings_chart
+from gridlab.runs.features import ACTOR_ONLY
 from gridlab.runs.plots import Track, curve_chart
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import Snapshot
@@ -140,7 +141,7 @@ class Result(Pictured):
     def to_csv(self, path: disk.FilePath, table: str = "values", excel: bool = False) -> None:
         """Write 'values', 'q', 'policy' or, of a run, 'curves', 'curves_by_move', 'transitions' or 'weights'.
 
-        With `excel`: semicolons and decimal commas.
+        An actor's θ is 'actor_weights'. With `excel`: semicolons and decimal commas.
         """
         dialect = tables.dialect_for(excel)
         tables.write_rows(path, self.rows(table, dialect), dialect)
@@ -318,6 +319,8 @@ class RunResult(Result):
 
     @property
     def _linear(self) -> LinearLearner:
+        if self.weights is None and self.actor_weights is not None:
+            raise Error(f"{ACTOR_ONLY} Its θ is in actor_weights.")
         if not isinstance(process := getattr(getattr(self, "_run", None), "process", None), LinearLearner):
             raise Error("Only a run with features has them, their weights and their fits, in the process that made it.")
         return process
@@ -365,4 +368,11 @@ class RunResult(Result):
             known["transitions"] = lambda: retrace.transitions(self._run, dialect)
             known["curves_by_move"] = lambda: retrace.rows_by_move(self._run, dialect)
         known["weights"] = lambda: tables.weight_rows(self.mdp, self._linear.weights, self._linear.basis.name, dialect)
+        known["actor_weights"] = lambda: self._actor_rows(dialect)
         return known
+
+    def _actor_rows(self, dialect: tables.Dialect) -> Iterator[str]:
+        actor = getattr(getattr(self, "_made_by", None), "process", None)
+        if not isinstance(actor, ActorLearner) or actor.tabular:
+            raise Error("Only an actor with features has a table of θ, in the process that made it.")
+        return tables.weight_rows(self.mdp, actor.theta, actor.feature_name, dialect)

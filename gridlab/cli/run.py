@@ -9,7 +9,7 @@ from gridlab.cli.own_options import WithOwnOptions
 from gridlab.cli.settings import FILE_SETTINGS, flag, given_settings, setting_options
 from gridlab.engine.actor.learner import PolicyGradient
 from gridlab.errors import Error, unknown
-from gridlab.runs.features import has_features
+from gridlab.runs.features import ACTOR_ONLY, has_features, values_have_features
 from gridlab.runs.run import Run
 
 
@@ -29,6 +29,7 @@ def _algorithms() -> str:
 @terminal.file_option("--curves-by-move", "Write the reward, the total reward and the regret after each move as CSV.")
 @terminal.file_option("--transitions", "Write every move as CSV, for --replay.")
 @terminal.file_option("--weights", "Write the weights of a run with features as CSV.")
+@terminal.file_option("--actor-weights", "Write the θ of an actor with features as CSV.")
 @terminal.file_option("--plot", "Draw the error curve, or an actor's policy value: .png, .svg or .pdf.")
 @click.option("--plot-curve", metavar="NAME", help="Another curve for --plot, like regret or return.")
 @terminal.file_option("--gif", "Draw the whole run as an animation.")
@@ -59,8 +60,12 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
     source = terminal.open_world(world, options["legend"], options["layer"])
-    if options["weights"] and not has_features(declared, settings, source):
+    if options["actor_weights"] and not earned:
+        raise Error(f"{declared.name} has no actor.")
+    if (options["weights"] or options["actor_weights"]) and not has_features(declared, settings, source):
         raise Error("Only a run with features has weights. Give --features.")
+    if options["weights"] and not values_have_features(declared, settings, source):
+        raise Error(f"{ACTOR_ONLY} --actor-weights writes its θ.")
     with terminal.progress_bar(declared.title) as show:
         further = bool(options["curves"]) or curve in declared.further_curves
         result = api.run_through(source, declared, settings, lambda run: show(*_progress(run)), further)

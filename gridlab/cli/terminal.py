@@ -16,7 +16,7 @@ from gridlab.runs.snapshot import NO_Q, VIEWS, view_title
 if TYPE_CHECKING:
     from gridlab.result import Result
 
-TABLES = ("values", "q", "policy_table", "curves", "curves_by_move", "transitions", "weights")
+TABLES = ("values", "q", "policy_table", "curves", "curves_by_move", "transitions", "weights", "actor_weights")
 _PICTURES = ("picture", "plot", "gif", "backup")
 _VIEWS = f"What the picture shows: {', '.join(VIEWS)}, or one feature, like feature-3."
 excel_option = click.option("--excel", is_flag=True, help="Write tables with semicolons and decimal commas.")
@@ -120,7 +120,9 @@ def destinations(options: dict[str, Any]) -> list[tuple[str | None, Kind]]:
     """The files that `solve` or `run` is asked to write."""
     from gridlab.formats.tables import KINDS
 
-    kinds = {table: KINDS[table.removesuffix("_table")] for table in TABLES} | dict.fromkeys(_PICTURES, Kind.PICTURE)
+    kinds = {table: KINDS[table.removesuffix("_table").removeprefix("actor_")] for table in TABLES} | dict.fromkeys(
+        _PICTURES, Kind.PICTURE
+    )
     return [(options.get(name), kind) for name, kind in (kinds | {"html": Kind.PAGE}).items()]
 
 

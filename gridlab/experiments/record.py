@@ -52,7 +52,8 @@ class Record:
         if "weights" in plan.halts:
             if not linear or linear.weights.size > MOST_WEIGHTS:
                 raise Error(
-                    f"The plot weights needs features with up to {MOST_WEIGHTS} weights, unlike {self.variant.label}."
+                    f"The plot weights needs features for the values, with up to {MOST_WEIGHTS} weights. "
+                    f"The values of {self.variant.label} have {f'{linear.weights.size:,}' if linear else 'none'}."
                 )
             self._first_weights = linear.weights
 

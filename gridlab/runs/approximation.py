@@ -143,5 +143,9 @@ def check_view(approximation: Approximation | None, view: str) -> None:
     """Refuse a picture that would be empty."""
     if tab_of(view) not in FEATURE_VIEWS:
         return
-    if lack := approximation.lack(view) if approximation else f"The view {view} is for a run with features.":
+    if (
+        lack := approximation.lack(view)
+        if approximation
+        else f"The view {view} is for a run whose values have features."
+    ):
         raise Error(lack)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gridlab.engine.actor.learner import PolicyGradient, shares_features
 from gridlab.engine.features.kinds import FEATURES
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.process import Algorithm
@@ -13,6 +14,7 @@ from gridlab.runs.causes import Cure, Diagnosis, size_of
 from gridlab.runs.run import Run
 from gridlab.wording import figure
 
+ACTOR_ONLY = "Only the actor has features here, so there is no V with weights or fits."
 _TABLE = Cure("Use a table", {"features": "table"})
 
 
@@ -21,6 +23,13 @@ def has_features(algorithm: Algorithm, given: Mapping[str, Any], problem: Any) -
     kind = given.get(FEATURES.name) or getattr(problem, "features", None) or "table"
     return any(one.name == FEATURES.name for one in algorithm.settings) and not (
         isinstance(kind, str) and kind == "table"
+    )
+
+
+def values_have_features(algorithm: Algorithm, given: Mapping[str, Any], problem: Any) -> bool:
+    """An actor may have features while its critic is a table, or missing."""
+    return has_features(algorithm, given, problem) and (
+        not isinstance(algorithm, PolicyGradient) or shares_features(given)
     )
 
 

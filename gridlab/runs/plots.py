@@ -196,7 +196,7 @@ def _fits(shots: Sequence[Snapshot], labels: Sequence[str], row: Row, states: np
 def weights_charts(shot: Snapshot, track: Track | None) -> tuple[list[Chart], str]:
     """Each weight over time or, if they are many, all as they are now. With a remark."""
     if not (linear := shot.approximation) or shot.problem is None or track is None:
-        return [], "Only a run with features has weights."
+        return [], "Only values with features have weights to plot."
     if track.weights is not None and track.weights[1].shape[1] == linear.weights.size:
         (moves, table), names = track.weights, weight_names(linear.weights, shot.problem)
         largest = np.argsort(-abs(table[-1]), kind="stable").tolist()  # a short legend names the first only

@@ -89,3 +89,14 @@ def test_convert(command, tmp_path):
 def test_the_module_is_the_same_program():
     done = subprocess.run([sys.executable, "-m", "gridlab", "solve", "clif"], capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stderr) == (2, "gridlab: Unknown world 'clif'. Did you mean 'cliff'?\n")
+
+
+def test_an_actors_weights_are_written_and_a_missing_critics_are_refused_before_the_run(command, tmp_path):
+    status, out, err = command("run short-corridor reinforce --weights w.csv")
+    assert (status, out) == (2, "")
+    assert "--actor-weights" in err
+    assert command("run short-corridor reinforce --episodes 0 --actor-weights w.csv")[0] == 0
+    theta = numbers((tmp_path / "w.csv").read_text())[1, 2:]
+    assert theta[1] - theta[0] == pytest.approx(np.log(0.05 / 0.95))  # the first policy
+    with pytest.raises(gridlab.Error, match="Only the actor has features"):
+        gridlab.run("cliff", "reinforce", baseline="none", features="blocks", episodes=0).to_csv("v.csv", "weights")

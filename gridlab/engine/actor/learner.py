@@ -1,6 +1,7 @@
 """A learner with an actor. Its critic is a table, or has features, or is missing."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from gridlab.engine.actor.settings import BASELINE, BETA, CRITIC, FIRST_POLICY
 from gridlab.engine.agent import Agent
 from gridlab.engine.estimates import Estimates
 from gridlab.engine.features.agent import LinearAgent
-from gridlab.engine.features.kinds import FEATURES, basis_of
+from gridlab.engine.features.kinds import FEATURES, Basis, basis_of
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner, Learning
 from gridlab.engine.process import Memory
@@ -37,8 +38,14 @@ class PolicyGradient(Learning):
     def begin(self, task: Task, settings: Settings) -> Learner:
         if settings.maybe(BASELINE) == "none":
             return LoneActor(self, task, settings)
-        shares = settings[CRITIC] == "features" if settings[CRITIC] else settings[FEATURES] is not None
-        return (LinearActor if shares and basis_of(task, settings) else ActorLearner)(self, task, settings)
+        linear = shares_features(settings) and basis_of(task, settings)
+        return (LinearActor if linear else ActorLearner)(self, task, settings)
+
+
+def shares_features(given: Mapping[str, Any]) -> bool:
+    """Whether there is a critic that has the actor's features, if that has any."""
+    critic = given.get(CRITIC.name) or ("table" if given.get(FEATURES.name) is None else "features")
+    return critic == "features" and given.get(BASELINE.name) != "none"
 
 
 class ActorLearner(Learner):
@@ -59,6 +66,7 @@ class ActorLearner(Learner):
         super().attach(task)
         self.x: Features = x
         self.tabular: bool = basis is None
+        self.feature_name = (basis or Basis(x)).name
 
     def remember(self) -> Memory:
         memory, beta = super().remember(), self.settings[BETA]
