@@ -1,6 +1,6 @@
 """What an experiment has found: a tidy table, charts and a few sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -110,7 +110,7 @@ class Comparison(Pictured):
         """A line for each run, or for the best few of many, then the notes."""
         metric = plots.check_plot(self.setup, self._plans, "curves")[1]
         scores, sign = self.scores(), -1 if metric in HIGHER_IS_BETTER else 1
-        shown, lines = list(scores), []
+        shown, lines = [one.variant.label for one in self._records if not one.lacks(metric)], []
         if len(shown) > _MOST_LINES:
             shown = sorted(shown, key=lambda run: (np.isnan(scores[run][0]), sign * scores[run][0]))[:_MOST_LINES]
             lines.append(f"The {_MOST_LINES} {'highest' if sign < 0 else 'lowest'} of {len(scores):,} variants:")
@@ -142,7 +142,9 @@ class Comparison(Pictured):
         notes += dict.fromkeys(record.fault for record in self._records if record.fault)
         notes += dict.fromkeys(record.note for record in self._records if record.note)
         cuts = counted(sum(record.cuts for record in self._records), "episode")
-        remarks = {
+        metric, changes = plots.metric_of(self.setup, self._plans), self.setup.changes
+        remarks: dict[str, Callable[..., object]] = {
+            f"There is no {metric} to measure in {{}}.": lambda record: record.lacks(metric),
             f"{cuts} had to be cut in {{}}.": lambda record: record.cuts,
             "The weights of {} diverge, however small α is: the deadly triad of shared features, bootstrapping and "
             "off-policy updates.": lambda record: record.diverges,
@@ -150,12 +152,25 @@ class Comparison(Pictured):
             "Seeds of {} stopped at different times. One that has stopped keeps its error; other curves end with it.": (
                 lambda record: record.shortest < record.longest
             ),
-            "Some seeds of {} ended before a change of the world.": (
-                lambda record: sum(record.met) < record.seeds * (1 + len(self.setup.changes))
+            "Some seeds of {} ended before a change of the world.": lambda record: record.met[-1] < record.seeds,
+            **{
+                f"The change after {change.when} never came: every seed of {{}} had ended.": (
+                    lambda record, place=place: len(record.met) == place
+                )
+                for place, change in enumerate(changes, 1)
+            },
+            **{
+                f"The change after {change.when} leaves no start, so from then on {{}} may start in any cell.": (
+                    lambda record, change=change: change in record.startless
+                )
+                for change in changes
+            },
+            "The exact fits and expected updates of {} are not drawn, since the world changes.": (
+                lambda record: record.loses_fits
             ),
-            "At times a policy of {} never finishes, so the mean of its true value is not finite there.": (
+            f"At times a policy of {{}} never finishes, so its {self.setup.average} true value is not finite there.": (
                 lambda record: any(
-                    (np.isinf if record.plan.own else _not_finite)(record.curve(name).mean).any()
+                    (np.isinf if record.plan.own else _not_finite)(record.curve(name, self._median).mean).any()
                     for name in EARNED
                     if name in record.plan.metrics
                 )

@@ -17,7 +17,7 @@ import numpy as np
 
 from gridlab import jit
 from gridlab.engine.process import Algorithm, Process
-from gridlab.engine.settings import SEED, SWEEPS
+from gridlab.engine.settings import SEED, STARTS, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.errors import Error, prefixed, quote
 from gridlab.experiments.comparison import Comparison
@@ -32,6 +32,7 @@ from gridlab.experiments.trial import Sample, Trial
 from gridlab.experiments.variants import Variant
 from gridlab.formats.sources import is_name
 from gridlab.mdp.model import Problem
+from gridlab.problems.grid.world import World
 from gridlab.runs import changing
 from gridlab.setting import Setting
 
@@ -58,7 +59,8 @@ class Experiment:
         self.cores = _CORES.check(cores) or usable
         self._stages = Stages(setup, variants)
         self._plans = [Plan(setup, variant, len(variants), self._stages.first_world(variant)) for variant in variants]
-        self.warning = forecast(self._plans, min(self.cores, usable))
+        told = forecast(self._plans, min(self.cores, usable)), _too_late(setup, self._plans)
+        self.warning = " ".join(filter(None, told))
         self.done, self.total = 0, sum(plan.seeds for plan in self._plans)
         self._records: list[Record] = []
         self._algorithms: dict[int, Algorithm] = {}
@@ -154,10 +156,24 @@ class Experiment:
             with np.errstate(all="ignore"):
                 records.append(Record(plan, process))
             for change, task in zip(self.setup.changes, later, strict=True):
+                if _has_start(process.task) and not _has_start(task) and plan.settings.maybe(STARTS) != "anywhere":
+                    records[-1].startless.append(change)
                 with prefixed(f"The change after {change.when}:"):
                     process = _begun(plan, task)
                 records[-1].fault = records[-1].fault or process.fault
         self._records = records
+
+
+def _has_start(task: Task) -> bool:
+    return not isinstance(task.problem, World) or bool(task.problem.where("start").any())
+
+
+def _too_late(setup: Setup, plans: list[Plan]) -> str:
+    """A warning if the limits end every run before a change."""
+    for change in setup.changes:
+        if all(plan.ends_by(change.moment) for plan in plans):
+            return f"The change after {change.when} will never come, since every run ends by then."
+    return ""
 
 
 def _begun(plan: Plan, task: Task) -> Process:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.engine.process import FURTHER, RUNNING_SUMS
+from gridlab.engine.process import FURTHER, RUNNING_SUMS, Moment
 from gridlab.engine.settings import (
     DEFAULT_EPISODES,
     EPISODES,
@@ -19,6 +19,7 @@ from gridlab.engine.settings import (
     STEPS,
     SWEEPS,
 )
+from gridlab.engine.tape import NEVER
 from gridlab.errors import Error
 from gridlab.experiments.metrics import AT_CELL, EARNED
 from gridlab.experiments.setup import Setup
@@ -137,6 +138,10 @@ class Plan:
         """Where a table of measurements has its points, for a run that came this far."""
         planned = self.halts.get(table, self.index)
         return planned if reached >= planned[-1] else np.append(planned[planned < reached], reached)
+
+    def ends_by(self, moment: Moment) -> bool:
+        """Whether its limit alone shows that no seed goes past a moment."""
+        return self.limit <= (moment.step if self.unit == "step" else moment.iteration) < NEVER
 
     def sampled(self, metric: str, reached: int) -> np.ndarray:
         """The points after the start that a metric's mean rests on, if they leave some out. Otherwise there are none."""

@@ -30,6 +30,12 @@ def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
     return found + [(name, "", PLOTS[name]) for name in further if name in setup.asked]
 
 
+def metric_of(setup: Setup, plans: Sequence[Plan]) -> str:
+    """The one that is shown unless another is asked for."""
+    control = all(plan.variant.algorithm.kind == "control" for plan in plans)
+    return setup.metric or ("return" if control else "rms_error")
+
+
 def check_plot(
     setup: Setup, plans: Sequence[Plan], plot: str | None = None, metric: str | None = None
 ) -> tuple[str, str]:
@@ -39,8 +45,7 @@ def check_plot(
         raise Error(unknown("plot", plot, PLOTS))
     if metric and metric not in METRICS:
         raise Error(unknown("metric", metric, METRICS))
-    control = all(plan.variant.algorithm.kind == "control" for plan in plans)
-    metric = (metric or setup.metric or ("return" if control else "rms_error")) if plot in ("curves", "study") else ""
+    metric = (metric or metric_of(setup, plans)) if plot in ("curves", "study") else ""
     measured = [choice[:2] for choice in choices(setup, plans)]
     if not plans or (plot, metric) in measured:
         return plot, metric

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.engine.actor.learner import LoneActor
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment, Process
 from gridlab.errors import Error
+from gridlab.experiments.changes import Change
+from gridlab.experiments.metrics import AT_CELL
 from gridlab.experiments.plan import MOST_WEIGHTS, Plan
 from gridlab.experiments.quantiles import quantiles
 from gridlab.experiments.running_statistics import RunningStatistics
@@ -36,6 +39,9 @@ class Record:
         self.shortest, self.light, self.note = plan.limit, False, ""
         self.fault, self.predicts = process.fault, process.algorithm.predicts
         self.off_policy = isinstance(process, Learner) and process.off_policy
+        self.valueless = isinstance(process, LoneActor)
+        self.startless: list[Change] = []
+        """The changes that take a grid's last start away."""
         self.eras: list[Era] = []
         """Each begins at the mean moment of the seeds that met it. With `redraw`, its truth is a mean too."""
         self.met: list[int] = []
@@ -47,6 +53,7 @@ class Record:
         linear = process if isinstance(process, LinearLearner) else None
         self.fits = linear.fits if linear and ({"row", "weights"} & plan.halts.keys() or linear.off_policy) else None
         self.diverges = bool(self.fits and self.fits.diverges and not process.algorithm.returns)
+        self.loses_fits = bool(plan.setup.changes and self.fits and {"row", "weights"} & plan.halts.keys())
         if plan.setup.changes:  # they hold only in the first world
             self.fits = None
         if "weights" in plan.halts:
@@ -95,6 +102,9 @@ class Record:
     def curve(self, metric: str, median: bool = False, most: int = 0) -> Curve:
         """With `most`, in about so many points at most."""
         return self._curve(*self.plan.places[metric], median, metric, most)
+
+    def lacks(self, metric: str) -> bool:
+        return metric not in self.plan.metrics or (self.valueless and metric in ("rms_error", *AT_CELL))
 
     def blanked(self, metric: str) -> bool:
         name, row = self.plan.places[metric]

@@ -85,3 +85,11 @@ def test_a_mean_over_sampled_points_says_so():
     assert "on average over 20 points from episode 10 on" in found.summary
     assert "points" not in gridlab.compare("cliff", "actor-critic", **keys).summary
     assert "points" not in gridlab.compare("cliff", "actor-critic", metric="policy_value", episodes=9, seeds=1).summary
+
+
+def test_a_run_that_lacks_the_metric_is_named():
+    summary = gridlab.compare("lecture", "sarsa", "value-iteration", episodes=2, seeds=1, metric="regret").summary
+    assert "There is no regret to measure in Value iteration." in summary
+    summary = gridlab.compare("lecture", "reinforce baseline=none", "td0", episodes=2, seeds=1).summary
+    assert "There is no rms_error to measure in “REINFORCE" in summary
+    assert "?" not in summary

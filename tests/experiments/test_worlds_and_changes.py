@@ -101,7 +101,8 @@ def test_bias_and_variance_add_up_over_the_cells_that_count_after_a_change():
 
 def test_a_change_that_never_comes_is_told():
     found = gridlab.compare(LANE, "td0", changes="move=99 slip=0.5", episodes=2, seeds=2)
-    assert "ended before a change" in found.summary
+    assert "The change after move 99 never came: every seed of TD(0) had ended." in found.summary
+    assert "Some seeds" not in found.summary
     assert found.chart().marks == ()
 
 
@@ -172,3 +173,20 @@ def test_an_edit_of_the_shown_world_keeps_the_sweep():
 def test_what_is_refused(world, keys, message):
     with pytest.raises(Error, match=message):
         Experiment(Setup(world, "sarsa", **keys))
+
+
+def test_a_change_past_the_limit_brings_a_warning_beforehand():
+    with pytest.warns(UserWarning, match="after episode 2 will never come"):
+        gridlab.compare(LANE, "td0", changes=["episode=1 slip=0.1", "episode=2 slip=0.5"], episodes=2, seeds=1)
+
+
+@pytest.mark.parametrize(("cells", "told"), [("3,0=#", True), ("3,0=# 2,0=S", False)])
+def test_a_change_that_takes_the_start_away_is_told(cells, told):
+    summary = gridlab.compare("cliff", "sarsa", changes=f"episode=1 {cells}", episodes=2, seeds=1).summary
+    assert ("leaves no start" in summary) == told
+
+
+def test_fits_that_a_change_takes_away_are_told():
+    keys = {"features": "blocks", "plot": "estimates", "episodes": 2, "seeds": 1}
+    assert "not drawn" in gridlab.compare("random-walk", "td0", changes="episode=1 step_reward=1", **keys).summary
+    assert "not drawn" not in gridlab.compare("random-walk", "td0", **keys).summary
