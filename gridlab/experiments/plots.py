@@ -17,6 +17,7 @@ from gridlab.runs.approximation import FITS
 from gridlab.runs.choice import symbol
 
 _MOST_POINTS = 2000
+_VAST = 5
 
 
 def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
@@ -88,20 +89,23 @@ def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     by_step, end = not _common_unit(having), max((one.x[-1] for one in series), default=0)
     series += references.level_lines(having, metric, by_step, end, records.index)
     levels, marks = references.constant_levels(having, metric), references.marks(having, by_step) if having else ()
-    y_range = _range_after_start(series, levels) if _median(setup) and metric in EARNED else None
+    y_range = _range_after_start(series, levels) if metric in EARNED else None
     return Chart("", _time_label(having), _metric_label(setup, metric), series, levels, marks, y_range=y_range)
 
 
 def _range_after_start(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:
-    """The first policy's value can be vast. Where a gap follows it no line leads there, so it need not be in sight."""
-    lone = [len(one.y) > 1 and not np.isfinite(one.y[1]) for one in series]
-    shown = np.concatenate(
-        [[level for _, level in levels], *(one.y[int(cut) :] for one, cut in zip(series, lone, strict=True))]
-    )
-    shown = shown[np.isfinite(shown)]
-    if not (any(lone) and len(shown) and (span := float(np.ptp(shown)))):
+    """The first policy's value is left out of sight where a gap follows it, or where it would flatten all the rest."""
+    shown = np.concatenate([[level for _, level in levels], *(one.y[1:] for one in series)])
+    if not len(shown := shown[np.isfinite(shown)]):
         return None
-    return float(shown.min()) - span / 4, float(shown.max()) + span / 4
+    size, hidden = float(np.abs(shown).max()), False
+    for one in series:
+        if len(one.y) > 1 and (not np.isfinite(one.y[1]) or abs(one.y[0]) > _VAST * size):
+            hidden = True
+        elif np.isfinite(one.y[0]):
+            shown = np.append(shown, one.y[0])
+    margin = (float(np.ptp(shown)) or size) / 4
+    return (float(shown.min()) - margin, float(shown.max()) + margin) if hidden and margin else None
 
 
 def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
@@ -157,6 +161,8 @@ def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     if len(truths) == 1:
         truths = {key: replace(one, label="true values") for key, one in truths.items()}
     _, label, words = records[0].axis
+    if any(record.axis[1:] != (label, words) for record in records):  # one world's names would mislabel another's
+        label, words = "place along the row", ()
     return Chart("", label[:1].upper() + label[1:], "Estimate", (*series, *truths.values()), x_words=words)
 
 

@@ -64,3 +64,12 @@ def test_seeds_are_kept_only_if_asked_and_if_they_fit():
         gridlab.compare("cliff", "sarsa", episodes=1, seeds=1).seed_table  # noqa: B018
     with pytest.raises(gridlab.Error, match="limit is 512 MiB"):
         gridlab.compare("cliff", "sarsa", episodes=100_000, seeds=1000, each_seed=True)
+
+
+@pytest.mark.parametrize("average", ["mean", "median"])
+def test_a_vast_first_value_does_not_flatten_the_plot(average):
+    chart = gridlab.compare(
+        "cliff", "actor-critic", episodes=200, seeds=2, metric="policy_value", average=average
+    ).chart()
+    first, *rest = chart.series[0].y
+    assert first < -65_000 < -5000 < chart.y_range[0] < min(rest) < -13 < chart.y_range[1]
