@@ -5,7 +5,9 @@ import contextlib
 import dataclasses
 import math
 import numbers
-from collections.abc import Callable, Iterator, Mapping
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, Self, TypeVar, overload
@@ -14,6 +16,7 @@ from gridlab.errors import Error, quote, unknown
 from gridlab.numbers import read_number
 
 T = TypeVar("T")
+_POWER = re.compile(r"(2|10)\^(-?[0-9]{1,2})")
 _TRUTHS = {"true": "True", "false": "False"}
 
 
@@ -68,6 +71,8 @@ class Setting(Generic[T]):
             return table
         if not self.number:
             raise Error(unknown(self.name, value, self.words))
+        if isinstance(value, str) and (power := _POWER.fullmatch(value.strip().replace("−", "-"))):
+            value = float(power[1]) ** int(power[2])
         try:
             number: Any = read_number(value).value if isinstance(value, str) else float(value)
         except Error as problem:
@@ -123,6 +128,16 @@ class Settings(Mapping[str, Any]):
 
 def setting_name(name: object) -> str:
     return str(name).strip().lower().replace("-", "_")
+
+
+def by_letter(name: object, settings: Iterable[Setting]) -> Setting | None:
+    """The setting whose Greek letter this is or spells, as tau does the temperature's."""
+    word = setting_name(name).lstrip("_").replace("lambda", "lamda")  # as Unicode has it
+    for one in settings:
+        letter = one.label[-1:] or " "
+        if not letter.isascii() and word in (letter, unicodedata.name(letter, "").lower().rpartition(" ")[2]):
+            return one
+    return None
 
 
 def written(value: Any) -> str:

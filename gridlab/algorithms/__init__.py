@@ -3,6 +3,7 @@
 import functools
 import importlib
 import pkgutil
+from dataclasses import replace
 
 from gridlab.engine.process import KINDS, Algorithm
 from gridlab.errors import Error, unknown
@@ -12,8 +13,12 @@ from gridlab.errors import Error, unknown
 def catalogue() -> dict[str, Algorithm]:
     """All algorithms by name, in the order of a course."""
     modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-    found = [algorithm for module in modules for algorithm in module.ALGORITHMS]
+    found = [replace(one, others_with=_having) for module in modules for one in module.ALGORITHMS]
     return {one.name: one for one in sorted(found, key=lambda one: (KINDS.index(one.kind), one.place))}
+
+
+def _having(setting: str) -> list[str]:
+    return [name for name, one in catalogue().items() if any(own.name == setting for own in one.settings)]
 
 
 def find(name: str | Algorithm) -> Algorithm:

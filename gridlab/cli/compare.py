@@ -6,11 +6,10 @@ import click
 
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
-from gridlab.cli.own_options import WithOwnOptions
-from gridlab.cli.settings import flag, given_settings, setting_options
+from gridlab.cli.settings import WithSettings, given_rules, given_settings, rule_options, setting_options
 from gridlab.errors import Error, quote
 from gridlab.experiments import METRICS, PLOTS, Experiment, is_setup, lessons, setup_for, shipped_setups, write_setup
-from gridlab.experiments.world_rules import GRID_RULES, rule_name
+from gridlab.experiments.world_rules import rule_name
 from gridlab.kinds import Kind
 from gridlab.setting import setting_name
 
@@ -24,6 +23,12 @@ def _list(context: click.Context, option: click.Parameter, wanted: bool) -> None
 
 def _names(context: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
     return None if text is None else text.replace(",", " ").split()
+
+
+def _one_metric(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> str | None:
+    if len(set(names)) > 1:
+        raise Error("The chart and the summary show one --metric. To add others to the table, name them in --also.")
+    return names[0] if names else None
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -46,14 +51,8 @@ def _shares(context: click.Context, option: click.Parameter, text: str | None) -
         raise Error(f"--quantiles takes two numbers, like 0.1,0.9, not {quote(text)}.") from None
 
 
-def _rule_options(command: Any) -> Any:
-    for rule in reversed(GRID_RULES):
-        command = click.option(flag(rule), metavar="X,X,...", help=rule.help)(command)
-    return command
-
-
 def _given_rules(options: dict[str, Any]) -> dict[str, str]:
-    rules = {rule.name: options[rule.name] for rule in GRID_RULES if options[rule.name] is not None}
+    rules = given_rules(options)
     for text in options["rule"]:
         name, equals, values = text.partition("=")
         if not equals:
@@ -62,7 +61,7 @@ def _given_rules(options: dict[str, Any]) -> dict[str, str]:
     return rules
 
 
-@click.command("compare", cls=WithOwnOptions)
+@click.command("compare", cls=WithSettings)
 @click.argument("world", metavar="WORLD|SETUP")
 @click.argument("runs", nargs=-1)
 @click.option("--list", is_flag=True, is_eager=True, expose_value=False, callback=_list, help="List built-in set-ups.")
@@ -73,7 +72,13 @@ def _given_rules(options: dict[str, Any]) -> dict[str, str]:
 @terminal.file_option("--plot", "Draw the chart: .png, .svg or .pdf.")
 @terminal.file_option("--save", "Write the set-up as .toml, to run again or to open in the window.")
 @click.option("--chart", metavar="KIND", help=f"What --plot draws: {', '.join(PLOTS)}.")
-@click.option("--metric", metavar="NAME", help=f"What the chart and the summary show: {', '.join(METRICS)}.")
+@click.option(
+    "--metric",
+    metavar="NAME",
+    multiple=True,
+    callback=_one_metric,
+    help=f"What the chart and the summary show: {', '.join(METRICS)}.",
+)
 @click.option("--against", metavar="SETTING", help="The x axis of a study.")
 @click.option("--score", metavar="mean|last", help="What a study takes from each curve.")
 @click.option("--at", metavar="N,N,...", callback=_numbers, help="The episodes after which estimates are shown.")
@@ -84,7 +89,7 @@ def _given_rules(options: dict[str, Any]) -> dict[str, str]:
 @click.option("--average", metavar="mean|median", help="What the chart and the summary show of the seeds.")
 @click.option("--quantiles", metavar="LOW,HIGH", callback=_shares, help="The band around a median. Default 0.25,0.75.")
 @click.option("--world", "worlds", metavar="WORLD", multiple=True, help="A further world to run on. May be repeated.")
-@_rule_options
+@rule_options("X,X,...")
 @click.option("--rule", metavar="NAME=X,X", multiple=True, help="Values for a built-in problem's parameter.")
 @click.option("--change", metavar="WORDS", multiple=True, help='Change the world on the way, like "move=1000 3,8=#".')
 @click.option("--start-in", metavar="STATE", callback=_place, help="The cell or state where every episode starts.")

@@ -5,10 +5,18 @@ import click
 from gridlab.algorithms import catalogue
 from gridlab.cli import terminal
 from gridlab.cli.outputs import Outputs
-from gridlab.cli.own_options import WithOwnOptions
-from gridlab.cli.settings import FILE_SETTINGS, flag, given_settings, setting_options
+from gridlab.cli.settings import (
+    FILE_SETTINGS,
+    WithSettings,
+    flag,
+    given_rules,
+    given_settings,
+    rule_options,
+    setting_options,
+)
 from gridlab.engine.actor.learner import PolicyGradient
 from gridlab.errors import Error, unknown
+from gridlab.experiments.world_rules import rules_of, with_rules
 from gridlab.runs.features import ACTOR_ONLY, has_features, values_have_features
 from gridlab.runs.run import Run
 
@@ -21,7 +29,7 @@ def _algorithms() -> str:
     return "\b\nAlgorithms, with their main settings:\n  " + "\n  ".join(rows)
 
 
-@click.command("run", cls=WithOwnOptions, epilog=_algorithms())
+@click.command("run", cls=WithSettings, epilog=_algorithms())
 @click.argument("world")
 @click.argument("algorithm")
 @terminal.result_options
@@ -37,6 +45,7 @@ def _algorithms() -> str:
 @terminal.file_option("--backup", "Draw the backup diagram of the last update.")
 @click.option("--strip", metavar="N,N,...", help="The sweeps or episodes that --picture draws, like 0,1,2,last.")
 @click.option("--explain", is_flag=True, help="Show the last update with its numbers.")
+@rule_options("X")
 @setting_options
 def command(world: str, algorithm: str, **options: Any) -> None:
     """Print the values that an algorithm reaches.
@@ -46,6 +55,10 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     from gridlab import api
 
     declared, settings = api.choose(algorithm), given_settings(options)
+    rules = given_rules(options)
+    settings |= {
+        one.name: rules.pop(one.name) for one in declared.settings if one.name in rules
+    }  # of one's own function
     given = {declared.setting(name).name for name in settings}
     settings = {name: value for name, value in declared.resolve(settings).items() if name in given}
     if (options["transitions"] or options["curves_by_move"]) and not declared.learns:
@@ -59,7 +72,7 @@ def command(world: str, algorithm: str, **options: Any) -> None:
         raise Error(unknown("curve", curve, curves))
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
-    source = terminal.open_world(world, options["legend"], options["layer"])
+    source = _ruled(terminal.open_world(world, options["legend"], options["layer"]), rules)
     if options["actor_weights"] and not earned:
         raise Error(f"{declared.name} has no actor.")
     if (options["weights"] or options["actor_weights"]) and not has_features(declared, settings, source):
@@ -84,6 +97,13 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     if options["explain"]:
         terminal.say(str(api.start(source, declared, **settings).finish().explain()))
     outputs.finish()
+
+
+def _ruled(world: Any, rules: dict[str, str]) -> Any:
+    known = rules_of(world)
+    for name in rules.keys() - known.keys():
+        raise Error(f"Only a grid has the rule {name}.")
+    return with_rules(world, {name: known[name].check(value) for name, value in rules.items()})
 
 
 def _progress(run: Run) -> tuple[float | None, str]:

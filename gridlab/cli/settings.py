@@ -1,15 +1,44 @@
 """The settings of the built-in algorithms as options."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from gridlab.algorithms import catalogue
-from gridlab.cli.own_options import PREFIX
-from gridlab.setting import Setting
+from gridlab.cli.own_options import PREFIX, WithOwnOptions
+from gridlab.experiments.world_rules import GRID_RULES
+from gridlab.setting import Setting, by_letter
 
 _SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
 FILE_SETTINGS = [name for name, setting in _SETTINGS.items() if setting.read or setting.table]
+
+
+class WithSettings(WithOwnOptions):
+    """It points from a letter's name, like --tau, to the setting's option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as problem:
+            if meant := by_letter(problem.option_name, _SETTINGS.values()):
+                problem.possibilities = [flag(meant)]  # type: ignore[misc]
+            raise
+
+
+def rule_options(metavar: str) -> Callable[[Any], Any]:
+    """An option for each rule of a grid."""
+
+    def add(command: Any) -> Any:
+        for rule in reversed(GRID_RULES):
+            command = click.option(flag(rule), metavar=metavar, help=rule.help)(command)
+        return command
+
+    return add
+
+
+def given_rules(options: dict[str, Any]) -> dict[str, str]:
+    return {rule.name: options[rule.name] for rule in GRID_RULES if options[rule.name] is not None}
 
 
 def setting_options(command: Any) -> Any:

@@ -3,7 +3,7 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +13,13 @@ from gridlab.engine.estimates import TIE, Estimates, error_of
 from gridlab.engine.settings import INIT, POLICY, SEED
 from gridlab.engine.tape import NEVER, blank_tape
 from gridlab.engine.task import Task
-from gridlab.errors import Error, unknown
+from gridlab.errors import Error, listing, quote, unknown
 from gridlab.formats.state_tables import StateTable, ValueTable
 from gridlab.jit import Record
 from gridlab.mdp.bellman import state_q
 from gridlab.mdp.dynamics import Starts, extended, real
 from gridlab.mdp.model import MDP
-from gridlab.setting import Setting, Settings, setting_name, written
+from gridlab.setting import Setting, Settings, by_letter, setting_name, written
 
 KINDS = ("planning", "prediction", "control")
 FURTHER = ("undiscounted_return", "total_reward", "regret", "optimal_actions")
@@ -72,6 +72,8 @@ class Algorithm(ABC):
     """The rule of a recorded update, where that is not `rule`."""
     recorded: bool = True
     """Whether its single steps are on the tape."""
+    others_with: Callable[[str], list[str]] = field(default=lambda setting: [], compare=False)
+    """The names of the algorithms beside it that have a setting."""
 
     @abstractmethod
     def begin(self, task: Task, settings: Settings) -> "Process": ...
@@ -123,7 +125,12 @@ class Algorithm(ABC):
     def setting(self, name: str) -> Setting:
         known = {setting.name: setting for setting in self.settings}
         if setting_name(name) not in known:
-            raise Error(unknown(f"{self.name} setting", name, known))
+            kind, others = f"{self.name} setting", self.others_with(setting_name(name))
+            if others:
+                raise Error(f"Unknown {kind} {quote(name)}. It belongs to {listing(others, most=10)}.")
+            if lettered := by_letter(name, self.settings):
+                raise Error(f"Unknown {kind} {quote(name)}. Did you mean {quote(lettered.name)}?")
+            raise Error(unknown(kind, name, known))
         return known[setting_name(name)]
 
     def resolve(self, given: Mapping[str, Any]) -> Settings:

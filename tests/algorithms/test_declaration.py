@@ -51,3 +51,14 @@ def test_every_default_is_allowed_and_every_setting_has_help():
 def test_a_longer_name_is_led_to_the_one_that_it_begins_with():
     with pytest.raises(gridlab.Error, match="Did you mean 'double-q'"):
         gridlab.run("lecture", "double-q-learning")
+
+
+def test_a_wrong_setting_is_called_by_a_name_that_helps():
+    with pytest.raises(gridlab.Error, match="Did you mean 'temperature'"):
+        gridlab.run("cliff", "sarsa", tau=1)
+    with pytest.raises(gridlab.Error, match="features=own: its shape"):
+        gridlab.run("cliff", "sarsa", features=[[1, 2]])
+
+
+def test_a_step_size_may_be_written_as_a_power():
+    assert gridlab.run("short-corridor", "reinforce", beta="2^-13", episodes=0).settings["beta"] == 1 / 8192

@@ -98,3 +98,9 @@ def test_rules_worlds_changes_and_seeds(compare):
     assert compare("mine.toml")[1] == out
     out = compare("recycling-robot", "sarsa", "--rule", "alpha=0.1,0.2", "--steps", "5", "--seeds", "1")[1]
     assert set(pd.read_csv(io.StringIO(out))["world_alpha"]) == {0.1, 0.2}
+
+
+def test_a_second_metric_is_not_taken_in_silence(compare):
+    status, _, err = compare("cliff", "sarsa", "--metric", "regret", "--metric", "length")
+    assert status == 2
+    assert "--also" in err

@@ -100,3 +100,22 @@ def test_an_actors_weights_are_written_and_a_missing_critics_are_refused_before_
     assert theta[1] - theta[0] == pytest.approx(np.log(0.05 / 0.95))  # the first policy
     with pytest.raises(gridlab.Error, match="Only the actor has features"):
         gridlab.run("cliff", "reinforce", baseline="none", features="blocks", episodes=0).to_csv("v.csv", "weights")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("cliff expected-sarsa --features tiles", "It belongs to mc, td0,"),
+        ("cliff sarsa --tau 1", "--temperature"),
+        ("gambler sarsa --slip 0.1", "Only a grid has the rule slip."),
+        ("cliff sarsa --slip 2", "slip must be a number from 0 to 1"),
+    ],
+)
+def test_a_hint_leads_to_what_was_meant(command, line, words):
+    status, _, err = command(f"run {line}")
+    assert status == 2
+    assert words in err
+
+
+def test_run_takes_a_grids_rules(command):
+    assert numbers(command("run cliff value-iteration --step-reward -2")[1])[3, 0] == pytest.approx(13 * -2)

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,13 @@ from gridlab.mdp.features import Features, check_features
 from gridlab.mdp.model import MDP
 from gridlab.setting import Setting, Settings
 
+
+def _given(value: Any, setting: str) -> FeatureTable | None:
+    """One without a name of its own is not called 'table', which here means no features."""
+    found = FeatureTable.of(value, setting)
+    return found.but(name="own") if found and found.name == "table" else found
+
+
 FEATURES = Setting[str | FeatureTable | None](
     "features",
     "Features",
@@ -21,7 +28,7 @@ FEATURES = Setting[str | FeatureTable | None](
     None,
     words=("table", "blocks", "tiles", "polynomial", "fourier"),
     unset="its own",
-    table=FeatureTable.of,
+    table=_given,
 )
 BLOCKS = Setting[int | None](
     "blocks", "Blocks a side", "How many blocks or tiles span each axis.", None, int, 1, 4096, unset="to suit"
