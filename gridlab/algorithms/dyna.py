@@ -44,6 +44,7 @@ ALGORITHMS = [
     Learning(
         name="dyna-q",
         title="Dyna-Q",
+        chosen_title=lambda given: "Dyna-Q+" if given.get(KAPPA.name) else None,
         place=9,
         help="Q-learning that also remembers its moves and practises on them.",
         rule=_RULE.format(""),

@@ -68,6 +68,8 @@ class Algorithm(ABC):
     """What it has to show, of 'values', 'q' and a 'policy' of its own."""
     chosen_rule: Callable[[Settings], str | None] = lambda settings: None
     """The rule that its settings choose, where that is not `rule`."""
+    chosen_title: Callable[[Mapping[str, Any]], str | None] = lambda given: None
+    """What checked settings make it known as, where that is not `title`."""
     variant: Callable[[Record], str | None] = lambda update: None
     """The rule of a recorded update, where that is not `rule`."""
     recorded: bool = True
@@ -118,6 +120,9 @@ class Algorithm(ABC):
     def init(self, settings: Settings, mdp: MDP) -> float | str | ValueTable:
         """What its values start from."""
         return settings[INIT]
+
+    def title_with(self, given: Mapping[str, Any]) -> str:
+        return self.chosen_title(given) or self.title
 
     def takes(self, setting: Setting) -> bool:
         return any(own.name == setting.name for own in self.settings)

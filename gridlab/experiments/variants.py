@@ -40,7 +40,8 @@ class Variant:
 
     def caption(self, without: str = "") -> str:
         """For people to read. Functions of one's own may share a title, so they keep their names."""
-        lead = self.algorithm.title if self.algorithm.recorded else self.algorithm.name
+        held = {name: value for name, value in self.settings.items() if name != without}
+        lead = self.algorithm.title_with(held) if self.algorithm.recorded else self.algorithm.name
         own = caption(self.algorithm, self.settings, (name for name in self.named if name != without), lead)
         return ", ".join(filter(None, [own, self.world_caption(without)]))
 

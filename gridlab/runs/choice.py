@@ -1,5 +1,6 @@
 """An algorithm with the settings that a person has given it, and what tells it from others beside it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.process import Algorithm
 from gridlab.engine.settings import LIMITS
 from gridlab.setting import Setting, written
+from gridlab.wording import exactly, raised
 
 _USUAL = ("alpha", "epsilon")
 _PHRASES = {
@@ -39,9 +41,7 @@ def caption(algorithm: Algorithm, given: Mapping[str, Any], named: Iterable[str]
     for setting in map(algorithm.setting, named):
         if (value := given.get(setting.name, setting.default)) is None:
             continue
-        text = (
-            written(value).replace("e-0", "e-").replace("-", "−") if isinstance(value, int | float) else written(value)
-        )
+        text = _number(value) if isinstance(value, int | float) else written(value)
         if algorithm.recorded and setting.name in _PHRASES:
             parts.append(_PHRASES[setting.name].format(_WORDS.get(text, text)))
         else:
@@ -49,12 +49,19 @@ def caption(algorithm: Algorithm, given: Mapping[str, Any], named: Iterable[str]
     return ", ".join(filter(None, parts))
 
 
+def _number(value: float) -> str:
+    """With all its digits, unless it is shorter as a power of 2."""
+    if isinstance(value, float) and 0 < value < 2**-5 and math.frexp(value)[0] == 0.5:
+        return f"2{raised(math.frexp(value)[1] - 1)}"
+    return exactly(value) if isinstance(value, float) else str(value).replace("-", "−")
+
+
 def described(algorithm: Algorithm, settings: Mapping[str, Any]) -> str:
     """Of a run alone: its title, and the settings that a reader needs to follow its numbers."""
     held = {one.name: settings.get(one.name, one.default) for one in algorithm.settings}
     shown = (one for one in algorithm.settings if one.applies(held) and (one.basic or held[one.name] != one.default))
     named = (one.name for one in shown if one.name not in (*LIMITS, "gamma") and not one.read)
-    return caption(algorithm, settings, named, algorithm.title)
+    return caption(algorithm, settings, named, algorithm.title_with(settings))
 
 
 def captions(choices: Sequence[Choice], short: bool = False) -> list[str]:
@@ -76,5 +83,6 @@ def captions(choices: Sequence[Choice], short: bool = False) -> list[str]:
         if own.get("exploration", DEFAULT) != DEFAULT and any("exploration" not in other for other in held):
             lone.insert(0, "exploration")
         named = [] if short and not alike else list(dict.fromkeys([*lone, *differing]))
-        names.append(caption(algorithm, given, named, "" if short and alike else algorithm.title) or algorithm.title)
+        title = algorithm.title_with(own)
+        names.append(caption(algorithm, given, named, "" if short and alike else title) or title)
     return [name + f" ({place + 1})" * (names.count(name) > 1 and not short) for place, name in enumerate(names)]

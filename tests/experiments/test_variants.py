@@ -64,3 +64,9 @@ def test_a_variant_counts_once():
 def test_bad_runs_are_named(run, settings, message):
     with pytest.raises(gridlab.Error, match=message):
         labels(run, **settings)
+
+
+def test_captions_use_the_books_names():
+    plain, plus = gridlab.load_setup("dyna-blocking").variants()
+    assert [plain.caption(), plus.caption(), plus.caption("kappa")] == ["Dyna-Q", "Dyna-Q+, κ = 0.0001", "Dyna-Q"]
+    assert gridlab.load_setup("reinforce-baseline").variants()[1].caption().endswith("β = 2⁻¹³")
