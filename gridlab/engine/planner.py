@@ -207,8 +207,9 @@ class Planner(Process):
     def stopped(self) -> str:
         if self.rest == RUNNING:
             return "that is the limit of sweeps" if self.now.iteration >= self.last.iteration else ""
+        delta, theta = significant(self.last_delta), exactly(self.settings[THETA])
         return {
-            SETTLED: f"the largest change, {significant(self.last_delta)}, is below θ = {exactly(self.settings[THETA])}",
+            SETTLED: f"the largest change, {delta}, is below θ = {theta}",
             IMPROVED: f"the improvement pass changed the action in {counted(self.changes, self.mdp.space.noun)}",
             STABLE: f"the policy did not change in round {self.now.round}",
             CYCLING: "the values repeat in a cycle and will never settle",

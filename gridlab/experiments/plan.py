@@ -144,7 +144,7 @@ class Plan:
         return self.limit <= (moment.step if self.unit == "step" else moment.iteration) < NEVER
 
     def sampled(self, metric: str, reached: int) -> np.ndarray:
-        """The points after the start that a metric's mean rests on, if they leave some out. Otherwise there are none."""
+        """The points after the start that a metric's mean rests on, or none if it leaves nothing out."""
         table = self.places[metric][0]
         points, momentary = self.points(table, reached)[1:], metric in ("rms_error", "delta", *RUNNING_SUMS)
         binned = table == "curves" and (self.unit == "episode" or not momentary)
