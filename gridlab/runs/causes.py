@@ -8,7 +8,6 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.actor.learner import ActorLearner
-from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
@@ -76,10 +75,10 @@ def _main_cause(run: Run) -> Diagnosis | None:
     shares = gap**2 / (gap**2).sum()
     measures = [
         _cuts,
+        _timidity,
         _exploration,
         _softness,
         _optimism,
-        _timidity,
         _seldom_visited,
         _off_the_route,
         _on_their_way,
@@ -188,22 +187,29 @@ def _timidity(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     way, best = run.settings.get("exploration"), process.starts.mean(process.truth)
     if not (way and process.explores_by(way) and 0 < best < np.inf and 0 < run.policy_value() < best / 10):
         return None
+    text, bolder = "It has settled for a small reward: it seldom explores as far as a larger one.", []
     size = float(f"{size_of(process.truth[process.counted]):.1g}")
-    if way == DEFAULT:
-        size = float(f"{1.5 * process.truth[process.counted].max():.1g}")
-        cure = Cure(f"Start all values at {size:,g}", {"init": size})
-        text = "It has settled for a small reward: its random moves seldom carry it as far as a larger one."
-    elif way in _BOLDNESS:
+    if way in _BOLDNESS and run.settings[_BOLDNESS[way][0]] * 10 <= size:
         name, letter = _BOLDNESS[way]
-        cure = Cure(f"Use {letter} = {size:,g}", {name: size})
-        text = f"It explores too little: {letter} = {exactly(run.settings[name])} is small beside the true values."
-        if run.settings[name] * 10 > size:
-            return None
-    else:
-        return None
-    if (other := _again(run, **cure.settings)) is None:
-        return None
-    return Diagnosis(text, None, cure) if other.policy_value() > 0.9 * best else None
+        bolder.append((Cure(f"Use {letter} = {size:,g}", {name: size}), name))
+    high = float(f"{1.5 * process.truth[process.counted].max():.1g}")
+    bolder.append((Cure(f"Start all values at {high:,g}", {"init": high}), "init"))
+    longer = {"episodes": None, "steps": 10 * run.now.step}
+    for limits in ({}, longer) if 10 * run.now.step <= _MOST_MOVES_AGAIN else ({},):
+        if limits and not _earned_again(run, limits) < best / 10:  # time is all that it lacks
+            break
+        for cure, name in bolder:
+            if (earned := _earned_again(run, cure.settings | limits)) > 0.9 * best:
+                text += " Ten times as many moves do not help, but then with" if limits else " With"
+                text += f" {name}={exactly(cure.settings[name])} its policy earns {figure(earned)}."
+                return Diagnosis(
+                    text, None, Cure(cure.label + " and run longer" * bool(limits), cure.settings | limits)
+                )
+    return None
+
+
+def _earned_again(run: Run, changes: dict[str, Any]) -> float:
+    return other.policy_value() if (other := _again(run, **changes)) else np.nan
 
 
 def _again(run: Run, **changes: Any) -> Run | None:

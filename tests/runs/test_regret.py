@@ -1,6 +1,7 @@
 """Regret, the total reward and the undiscounted return, wherever they are shown."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -128,6 +129,16 @@ def test_the_command_line_measures_regret_on_its_first_way(tmp_path, monkeypatch
     words = ["bandit", "q-learning", "--curves", str(tmp_path / "curves.csv")]
     assert CliRunner().invoke(command, words, catch_exceptions=False).exit_code == 0
     assert "regret" in (tmp_path / "curves.csv").read_text()
+
+
+@pytest.mark.parametrize("way", ["epsilon-greedy", "softmax", "ucb"])
+@pytest.mark.parametrize("name", ["q-learning", "sarsa"])
+@pytest.mark.parametrize("steps", [5000, 50_000])
+def test_the_summary_names_a_setting_that_swims_upstream(way, name, steps):
+    summary = gridlab.run("river-swim", name, exploration=way, steps=steps).summary
+    longer, setting, value = re.search(r"(then )?[Ww]ith (\w+)=(\d+) its policy earns", summary).groups()
+    cured = gridlab.run("river-swim", name, exploration=way, steps=steps * (10 if longer else 1), **{setting: value})
+    assert cured.policy[:, 1].all()
 
 
 @pytest.mark.parametrize("way", ["epsilon-greedy", "softmax", "ucb"])
