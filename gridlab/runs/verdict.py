@@ -34,7 +34,8 @@ def verdict(run: Run) -> list[str]:
         sentences.append("The values are still those of the policy before that pass.")
     if got_better(run) and (cause := main_cause(run)):  # otherwise it is a diagnosis
         sentences.append(cause.text)
-    sentences.insert(0 if run.algorithm.kind == "control" else len(sentences), _earnings(run))  # what control is for
+    # Earnings are what control is for, so they lead. Only "After 3 episodes" must come before them.
+    sentences.insert(int(not run.stopped) if run.algorithm.kind == "control" else len(sentences), _earnings(run))
     return list(filter(None, [*sentences, about_actor(run)]))
 
 

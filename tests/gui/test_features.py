@@ -129,7 +129,7 @@ def test_pictures_and_pages(source, tmp_path):
 @pytest.mark.parametrize(
     ("name", "kind", "view", "words"),
     [
-        ("td0", "table", "best-fit", "for a run with features"),
+        ("td0", "table", "best-fit", "whose values have features"),
         ("td0", "blocks", "feature-5", "only 4 features"),
         ("td0", "blocks", "feature-0", "view"),
         ("sarsa", "blocks", "fixed-point", "no fixed point"),

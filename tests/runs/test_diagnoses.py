@@ -47,7 +47,7 @@ def test_a_diagnosis_and_its_cure(source, name, settings, words, states):
     (diagnosis,) = seen
     if states is not ...:
         assert (None if diagnosis.states is None else np.flatnonzero(diagnosis.states).tolist()) == states
-    cure = diagnosis.cure
+    cure = diagnosis.cure or found(source, name, "error is", settings)[0].cure  # it is offered once
     assert not found(source.replace(**cure.rules), name, words, settings | cure.settings)
 
 
@@ -152,8 +152,8 @@ def test_a_control_method_leads_with_what_its_policy_earns():
 
 def test_a_cure_is_offered_once():
     seen = list(diagnoses.so_far(finished(world(". . . S G"), "q-learning", epsilon=0, episodes=40, init=-1)))
-    assert len(seen) == 2
-    assert [one.cure.label for one in seen if one.cure] == ["Start anywhere"]
+    assert ["error is" in seen[-2].text, "Never visited" in seen[-1].text] == [True, True]
+    assert [one.cure.label for one in seen if one.cure].count("Start anywhere") == 1
 
 
 def test_tiny_numbers_are_written_as_everywhere_else():

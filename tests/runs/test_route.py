@@ -78,7 +78,7 @@ def test_a_policy_with_uneven_chances_is_not_called_greedy():
 
 
 def test_where_all_actions_tie_there_is_no_route():
-    assert route("SG", ". .", gamma=1, step_reward=-1).words == (  # 3 bumps on average, then the goal's 1
+    assert route("SG", "↑→↓← .", gamma=1, step_reward=-1).words == (  # 3 bumps on average, then the goal's 1
         "No greedy route: the best actions tie at the start · breaking ties at random earns −2 on average"
     )
 
