@@ -169,7 +169,7 @@ def _of_cuts(run: Run, process: Learner) -> Diagnosis:
         tail = "were completed with estimates" if process.has_critic else "lack the later rewards"
         return Diagnosis(f"{text} Their returns {tail}, which biases the actor's steps.", None, cure)
     if isinstance(process, LinearLearner) or (isinstance(process, ActorLearner) and not process.tabular):
-        text += f" That changes how often each {mdp.space.noun} is visited, and with shared features what is learned."
+        text += f" That changes how often each {mdp.space.noun} is visited and, through the features, what it learns."
         if not process.algorithm.returns:
             return Diagnosis(text, None, cure)
     if (moved := process.moved_by_cuts()) is None:
