@@ -21,6 +21,7 @@ from gridlab.errors import counted
 from gridlab.mdp.bellman import look_ahead, refresh_restart
 from gridlab.mdp.dynamics import real
 from gridlab.setting import Settings
+from gridlab.wording import exactly, significant
 
 RUNNING, SETTLED, IMPROVED, STABLE, CYCLING, OVERFLOWED = range(6)
 """How it has come to rest."""
@@ -206,8 +207,9 @@ class Planner(Process):
     def stopped(self) -> str:
         if self.rest == RUNNING:
             return "that is the limit of sweeps" if self.now.iteration >= self.last.iteration else ""
+        delta, theta = significant(self.last_delta), exactly(self.settings[THETA])
         return {
-            SETTLED: f"the largest change, {self.last_delta:.3g}, is below θ = {self.settings[THETA]:g}",
+            SETTLED: f"the largest change, {delta}, is below θ = {theta}",
             IMPROVED: f"the improvement pass changed the action in {counted(self.changes, self.mdp.space.noun)}",
             STABLE: f"the policy did not change in round {self.now.round}",
             CYCLING: "the values repeat in a cycle and will never settle",

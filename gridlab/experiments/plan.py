@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.engine.process import FURTHER
+from gridlab.engine.process import FURTHER, RUNNING_SUMS, Moment
 from gridlab.engine.settings import (
     DEFAULT_EPISODES,
     EPISODES,
@@ -19,6 +19,7 @@ from gridlab.engine.settings import (
     STEPS,
     SWEEPS,
 )
+from gridlab.engine.tape import NEVER
 from gridlab.errors import Error
 from gridlab.experiments.metrics import AT_CELL, EARNED
 from gridlab.experiments.setup import Setup
@@ -137,6 +138,17 @@ class Plan:
         """Where a table of measurements has its points, for a run that came this far."""
         planned = self.halts.get(table, self.index)
         return planned if reached >= planned[-1] else np.append(planned[planned < reached], reached)
+
+    def ends_by(self, moment: Moment) -> bool:
+        """Whether its limit alone shows that no seed goes past a moment."""
+        return self.limit <= (moment.step if self.unit == "step" else moment.iteration) < NEVER
+
+    def sampled(self, metric: str, reached: int) -> np.ndarray:
+        """The points after the start that a metric's mean rests on, or none if it leaves nothing out."""
+        table = self.places[metric][0]
+        points, momentary = self.points(table, reached)[1:], metric in ("rms_error", "delta", *RUNNING_SUMS)
+        binned = table == "curves" and (self.unit == "episode" or not momentary)
+        return points[:0] if binned or len(points) == reached else points
 
     def light(self, steps: int, calls: int) -> bool:
         """Whether a seed that took this much spent most of its time outside the kernels."""

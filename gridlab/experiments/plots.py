@@ -17,6 +17,7 @@ from gridlab.runs.approximation import FITS
 from gridlab.runs.choice import symbol
 
 _MOST_POINTS = 2000
+_VAST = 5
 
 
 def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
@@ -30,6 +31,12 @@ def choices(setup: Setup, plans: Sequence[Plan]) -> list[tuple[str, str, str]]:
     return found + [(name, "", PLOTS[name]) for name in further if name in setup.asked]
 
 
+def metric_of(setup: Setup, plans: Sequence[Plan]) -> str:
+    """The one that is shown unless another is asked for."""
+    control = all(plan.variant.algorithm.kind == "control" for plan in plans)
+    return setup.metric or ("return" if control else "rms_error")
+
+
 def check_plot(
     setup: Setup, plans: Sequence[Plan], plot: str | None = None, metric: str | None = None
 ) -> tuple[str, str]:
@@ -39,8 +46,7 @@ def check_plot(
         raise Error(unknown("plot", plot, PLOTS))
     if metric and metric not in METRICS:
         raise Error(unknown("metric", metric, METRICS))
-    control = all(plan.variant.algorithm.kind == "control" for plan in plans)
-    metric = (metric or setup.metric or ("return" if control else "rms_error")) if plot in ("curves", "study") else ""
+    metric = (metric or metric_of(setup, plans)) if plot in ("curves", "study") else ""
     measured = [choice[:2] for choice in choices(setup, plans)]
     if not plans or (plot, metric) in measured:
         return plot, metric
@@ -83,20 +89,23 @@ def _curves(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     by_step, end = not _common_unit(having), max((one.x[-1] for one in series), default=0)
     series += references.level_lines(having, metric, by_step, end, records.index)
     levels, marks = references.constant_levels(having, metric), references.marks(having, by_step) if having else ()
-    y_range = _range_after_start(series, levels) if _median(setup) and metric in EARNED else None
+    y_range = _range_after_start(series, levels) if metric in EARNED else None
     return Chart("", _time_label(having), _metric_label(setup, metric), series, levels, marks, y_range=y_range)
 
 
 def _range_after_start(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:
-    """The first policy's value can be vast. Where a gap follows it no line leads there, so it need not be in sight."""
-    lone = [len(one.y) > 1 and not np.isfinite(one.y[1]) for one in series]
-    shown = np.concatenate(
-        [[level for _, level in levels], *(one.y[int(cut) :] for one, cut in zip(series, lone, strict=True))]
-    )
-    shown = shown[np.isfinite(shown)]
-    if not (any(lone) and len(shown) and (span := float(np.ptp(shown)))):
+    """The first policy's value is left out of sight where a gap follows it, or where it would flatten all the rest."""
+    shown = np.concatenate([[level for _, level in levels], *(one.y[1:] for one in series)])
+    if not len(shown := shown[np.isfinite(shown)]):
         return None
-    return float(shown.min()) - span / 4, float(shown.max()) + span / 4
+    size, hidden = float(np.abs(shown).max()), False
+    for one in series:
+        if len(one.y) > 1 and (not np.isfinite(one.y[1]) or abs(one.y[0]) > _VAST * size):
+            hidden = True
+        elif np.isfinite(one.y[0]):
+            shown = np.append(shown, one.y[0])
+    margin = (float(np.ptp(shown)) or size) / 4
+    return (float(shown.min()) - margin, float(shown.max()) + margin) if hidden and margin else None
 
 
 def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
@@ -114,7 +123,8 @@ def _study(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     series += references.level_against(having, metric, against)
     extents = {counted(record.longest, record.plan.unit) for record in having}
     extent = extents.pop() if len(extents) == 1 else "the run"
-    y_label = _metric_label(setup, metric) + (f", mean over {extent}" if setup.score == "mean" else f" after {extent}")
+    mean = "sampled mean" if any(len(one.plan.sampled(metric, one.longest)) for one in having) else "mean"
+    y_label = _metric_label(setup, metric) + (f", {mean} over" if setup.score == "mean" else " after") + f" {extent}"
     x_label = next((one.label for record in records if (one := record.plan.declared(against))), against.capitalize())
     levels, words = (*references.constant_levels(having, metric), *flat), tuple(setup.named_worlds) * (against == WORLD)
     return Chart("", x_label, y_label, series, levels, x_words=words)
@@ -151,6 +161,8 @@ def _estimates(setup: Setup, records: Sequence[Record], metric: str) -> Chart:
     if len(truths) == 1:
         truths = {key: replace(one, label="true values") for key, one in truths.items()}
     _, label, words = records[0].axis
+    if any(record.axis[1:] != (label, words) for record in records):  # one world's names would mislabel another's
+        label, words = "place along the row", ()
     return Chart("", label[:1].upper() + label[1:], "Estimate", (*series, *truths.values()), x_words=words)
 
 

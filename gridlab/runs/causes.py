@@ -8,7 +8,6 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.actor.learner import ActorLearner
-from gridlab.engine.exploration import DEFAULT
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
@@ -76,10 +75,10 @@ def _main_cause(run: Run) -> Diagnosis | None:
     shares = gap**2 / (gap**2).sum()
     measures = [
         _cuts,
+        _timidity,
         _exploration,
         _softness,
         _optimism,
-        _timidity,
         _seldom_visited,
         _off_the_route,
         _on_their_way,
@@ -100,8 +99,7 @@ def _features(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     assert isinstance(process, LinearLearner)
     if not (split := process.split()) or not split.features > split.unlearned:
         return None
-    share = percent((split.features / split.error) ** 2)
-    text = f"Of the squared error, {share} is what these features cannot say. No more learning will remove that."
+    text = "Most of the error is beyond these features. No more learning will remove that."
     return Diagnosis(text, None, Cure("Use a table", {"features": "table"}))
 
 
@@ -111,10 +109,8 @@ def _following_the_actor(run: Run, process: Learner, shares: np.ndarray) -> Diag
         goal = exact.evaluate(process.mdp, process.choices(None)[1], run.task.check).values
     except Error:
         return Diagnosis("V follows the actor's policy, which takes too long to finish for its values to be solved.")
-    part, rest = (figure(size_of((goal - other)[process.counted])) for other in (process.truth, process.values))
-    return Diagnosis(
-        f"V follows the actor's policy: its true values are {part} from the optimum, and V is {rest} from them."
-    )
+    rest = figure(size_of((goal - process.values)[process.counted]))
+    return Diagnosis(f"V follows the actor's policy, and is off from that policy's values by {rest}.")
 
 
 def _cuts(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
@@ -191,22 +187,29 @@ def _timidity(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
     way, best = run.settings.get("exploration"), process.starts.mean(process.truth)
     if not (way and process.explores_by(way) and 0 < best < np.inf and 0 < run.policy_value() < best / 10):
         return None
+    text, bolder = "It has settled for a small reward: it seldom explores as far as a larger one.", []
     size = float(f"{size_of(process.truth[process.counted]):.1g}")
-    if way == DEFAULT:
-        size = float(f"{1.5 * process.truth[process.counted].max():.1g}")
-        cure = Cure(f"Start all values at {size:,g}", {"init": size})
-        text = "It has settled for a small reward: its random moves seldom carry it as far as a larger one."
-    elif way in _BOLDNESS:
+    if way in _BOLDNESS and run.settings[_BOLDNESS[way][0]] * 10 <= size:
         name, letter = _BOLDNESS[way]
-        cure = Cure(f"Use {letter} = {size:,g}", {name: size})
-        text = f"It explores too little: {letter} = {exactly(run.settings[name])} is small beside the true values."
-        if run.settings[name] * 10 > size:
-            return None
-    else:
-        return None
-    if (other := _again(run, **cure.settings)) is None:
-        return None
-    return Diagnosis(text, None, cure) if other.policy_value() > 0.9 * best else None
+        bolder.append((Cure(f"Use {letter} = {size:,g}", {name: size}), name))
+    high = float(f"{1.5 * process.truth[process.counted].max():.1g}")
+    bolder.append((Cure(f"Start all values at {high:,g}", {"init": high}), "init"))
+    longer = {"episodes": None, "steps": 10 * run.now.step}
+    for limits in ({}, longer) if 10 * run.now.step <= _MOST_MOVES_AGAIN else ({},):
+        if limits and not _earned_again(run, limits) < best / 10:  # time is all that it lacks
+            break
+        for cure, name in bolder:
+            if (earned := _earned_again(run, cure.settings | limits)) > 0.9 * best:
+                text += " Ten times as many moves do not help, but then with" if limits else " With"
+                text += f" {name}={exactly(cure.settings[name])} its policy earns {figure(earned)}."
+                return Diagnosis(
+                    text, None, Cure(cure.label + " and run longer" * bool(limits), cure.settings | limits)
+                )
+    return None
+
+
+def _earned_again(run: Run, changes: dict[str, Any]) -> float:
+    return other.policy_value() if (other := _again(run, **changes)) else np.nan
 
 
 def _again(run: Run, **changes: Any) -> Run | None:
@@ -231,7 +234,7 @@ def _off_the_route(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis 
     if process.algorithm.predicts:
         return None
     route = exact.reachable(process.mdp, process.choices(process.action_values())[1] > 0, process.starts.states)
-    where = f"{process.mdp.space.noun}s off its greedy route, which only exploring updates"
+    where = f"{process.mdp.space.noun}s off its greedy route, where it goes only when it explores"
     return _lying_in(run, process, shares, process.counted & ~route, where)
 
 
@@ -240,7 +243,7 @@ def _lying_in(run: Run, process: Learner, shares: np.ndarray, states: np.ndarray
     share, others = float(shares[states].sum()), process.counted & ~states
     if share < 0.5 or (others.any() and shares[states].mean() < 1.5 * shares[others].mean()):
         return None
-    text = f"Of the squared error, {percent(share)} lies in {where}."
+    text = f"{'The error is all' if share > 1 - 1e-12 else 'Most of the error is'} in {where}."
     if others.any():
         text += f" Elsewhere the RMS error is {figure(size_of((process.values - process.truth)[others]))}."
     anywhere = Cure("Start anywhere", {"starts": "anywhere"}) if run.settings[STARTS] == "painted" else _more(run)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -89,7 +90,14 @@ def _cut_on_purpose(run: Run) -> bool:
 
 
 def so_far(run: Run) -> Iterator[Diagnosis]:
-    """What the run has shown up to now."""
+    """What the run has shown up to now. Of those with the same cure, the first offers it."""
+    offered: list[Cure | None] = []
+    for one in _shown(run):
+        yield replace(one, cure=None) if one.cure in offered else one
+        offered.append(one.cure)
+
+
+def _shown(run: Run) -> Iterator[Diagnosis]:
     process, settings = run.process, run.settings
     if process.note:
         yield Diagnosis(process.note)
@@ -160,6 +168,10 @@ def _of_cuts(run: Run, process: Learner) -> Diagnosis:
     if isinstance(process, ActorLearner) and process.algorithm.returns:
         tail = "were completed with estimates" if process.has_critic else "lack the later rewards"
         return Diagnosis(f"{text} Their returns {tail}, which biases the actor's steps.", None, cure)
+    if isinstance(process, LinearLearner) or (isinstance(process, ActorLearner) and not process.tabular):
+        text += f" That changes how often each {mdp.space.noun} is visited and, through the features, what it learns."
+        if not process.algorithm.returns:
+            return Diagnosis(text, None, cure)
     if (moved := process.moved_by_cuts()) is None:
         return Diagnosis(f"{text} This method builds on its estimates anyway, so that adds no bias.", None, cure)
     moved = np.where(process.counted, moved, 0)

@@ -47,7 +47,7 @@ def test_a_diagnosis_and_its_cure(source, name, settings, words, states):
     (diagnosis,) = seen
     if states is not ...:
         assert (None if diagnosis.states is None else np.flatnonzero(diagnosis.states).tolist()) == states
-    cure = diagnosis.cure
+    cure = diagnosis.cure or found(source, name, "error is", settings)[0].cure  # it is offered once
     assert not found(source.replace(**cure.rules), name, words, settings | cure.settings)
 
 
@@ -128,3 +128,35 @@ def test_chance_is_blamed_only_where_seeds_differ():
 def test_an_error_that_has_long_stopped_falling_is_not_put_down_to_the_start_values():
     assert "start values" not in gridlab.run("racing-car", "sarsa").summary
     assert "left from the start values" in gridlab.run("racing-car", "td0", alpha=0.001, episodes=20).summary
+
+
+def test_with_shared_features_a_cut_is_not_said_to_be_harmless():
+    # One weight, γ = 1/2. Whole episodes solve (−1 + w/2 − w) + (−1 − w) = 0, and cut ones −1 + w/2 − w = 0.
+    source = world("S . T", gamma=0.5, step_reward=-1, policy="→ → .")
+    whole, cut = (gridlab.run(source, "td0", features=np.ones((1, 3, 1)), max_episode_steps=n) for n in (9, 1))
+    assert [whole.fits.fixed_point[0, 0], cut.weights[0]] == pytest.approx([-4 / 3, -2])
+    assert "no bias" not in cut.summary
+    assert "changes how often each cell is visited" in cut.summary
+
+
+def test_an_overflow_is_told_by_its_cause_and_not_by_its_numbers():
+    summary = gridlab.run("cliff", "q-learning", features="polynomial", alpha=1).summary
+    assert "%" not in summary
+    assert summary.split(". ")[1].startswith("The weights overflowed: a step goes up to")
+    assert "%" not in verdict(finished(world(". G"), "value-iteration", init=1e50, sweeps=0))[1]
+
+
+def test_a_control_method_leads_with_what_its_policy_earns():
+    assert gridlab.run("cliff", "q-learning", alpha=0.5).summary.startswith("Its policy earns −13 from the start")
+
+
+def test_a_cure_is_offered_once():
+    seen = list(diagnoses.so_far(finished(world(". . . S G"), "q-learning", epsilon=0, episodes=40, init=-1)))
+    assert ["error is" in seen[-2].text, "Never visited" in seen[-1].text] == [True, True]
+    assert [one.cure.label for one in seen if one.cure].count("Start anywhere") == 1
+
+
+def test_tiny_numbers_are_written_as_everywhere_else():
+    # Sweep k changes the value by 0.1^(k − 1).
+    source = world("p", gamma=0.1, bump_reward=1)
+    assert "the largest change, 1e−6, is below θ = 2e−6" in gridlab.run(source, "value-iteration", theta=2e-6).summary
