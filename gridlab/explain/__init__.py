@@ -84,13 +84,20 @@ def _newer(run: Run, explanation: Explanation) -> str:
         if explanation.spread is not None and explanation.spread[state] and u["step"] == run.now.step:
             continue  # through shared features, which a remark says already
         q = None if "values" in run.algorithm.estimates else process.q_of(state)
-        if not np.isclose(process.values[state] if q is None else q, number.value, rtol=1e-9, atol=1e-12).any():
+        if not _reads_alike(process.values[state : state + 1] if q is None else q, number.value):
             now = f" (now {figure(process.values[state])})" * (q is None)
             changed[state] = mdp.label(state) + now
     if not changed or (u["look"] == MEAN_ACTION and explanation.learned and not explanation.options):
         return ""
     where = "grid" if mdp.space.view == "grid" else "view"
     return f"The {where} already shows newer numbers than this update read, in {listing([*changed.values()], most=3)}."
+
+
+def _reads_alike(held: np.ndarray, read: float) -> bool:
+    """Whether one of the numbers held is the one that was read, as far as printed digits tell."""
+    if np.isclose(held, read, rtol=1e-9, atol=1e-12).any():
+        return True
+    return figure(read) in map(figure, held[np.isclose(held, read, rtol=0, atol=1e-4)].tolist())
 
 
 def _untouched(run: Run, state: int) -> str:

@@ -1,5 +1,7 @@
 """Explaining full-width backups: those of dynamic programming, and those on an estimated model."""
 
+import math
+
 import numpy as np
 
 from gridlab import exact
@@ -44,10 +46,20 @@ def explain_expected(run: Run, u: np.void) -> Explanation:
     explanation.read = terms["state"][(terms["state"] >= 0) & (terms["state"] < mdp.states)].tolist()
     (_on_estimates if form == ESTIMATED else _on_world)(explanation, run, u, terms)
     if form != IMPROVEMENT:
-        explanation.facts += [("was", figure(u["old"])), ("change", figure(difference(u["new"], u["old"])))]
+        explanation.facts += _change(float(u["old"]), float(u["new"]))
     if (terms["state"] == mdp.restart).any():
         explanation.remarks.append("A cliff leads back to a start, so it is worth the mean of the starts' values.")
     return explanation
+
+
+def _change(old: float, new: float) -> list[tuple[str, str]]:
+    """Four decimals would hide a small change, or round it up. Then both ends get as many as show it."""
+    change = difference(new, old)
+    ends = [("was", figure(old))]
+    if 0 < abs(change) < 1e-3 <= abs(new) < 1e7:
+        decimals = 1 - math.floor(math.log10(abs(change)))
+        ends = [(word, f"{end:.{decimals}f}".replace("-", "−")) for word, end in (("was", old), ("now", new))]
+    return [*ends, ("change", figure(change))]
 
 
 def _on_world(explanation: Explanation, run: Run, u: np.void, terms: np.ndarray) -> None:

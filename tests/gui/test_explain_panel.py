@@ -81,6 +81,15 @@ def test_it_says_when_the_grid_has_newer_numbers():
     assert "newer" not in str(run.explain((3, 2)))
 
 
+def test_numbers_that_read_alike_are_not_called_newer_and_a_small_change_shows_in_both_ends():
+    endless = gridlab.World.from_map(". .", step_reward=1, gamma=0.5, actions=["left", "right"])
+    run = gridlab.start(endless, "value-iteration", order="synchronous", theta=1e-9)
+    assert "(0, 1) (now 1.75)" in str(run.step("sweep", 3).explain((0, 0)))
+    told = run.step("sweep", 17).explain((0, 0))  # sweep n adds 2¹⁻ⁿ, on the way to 2
+    assert "newer" not in str(told)
+    assert told.facts == [("was", "1.9999962"), ("now", "1.9999981"), ("change", "1.91e−6")]
+
+
 def test_a_selected_cell_says_how_old_its_update_is():
     run = gridlab.start("cliff", "q-learning")
     for action in ("up", "up", "up"):
