@@ -67,14 +67,12 @@ def _only_the_return(told: Explanation) -> None:
 
 
 def _moved_most(step: ActorStep) -> list[tuple[int, int]]:
-    """Places among the active features, with actions. The one that was taken comes last."""
+    """Places among the active features, with actions, in the order of the table of chances."""
     feature, action = (it.ravel() for it in np.meshgrid(np.arange(len(step.x)), step.offered))
     pull = abs(step.x[feature] * ((action == step.action) - step.chances[0, action]))
     leads = (action == step.action) & (feature == abs(step.x).argmax()) if len(step.x) else pull
     shown = np.lexsort((-pull, -1.0 * leads))[:_SHOWN]
-    return sorted(
-        zip(feature[shown].tolist(), action[shown].tolist(), strict=True), key=lambda it: (it[1] == step.action, it)
-    )
+    return sorted(zip(feature[shown].tolist(), action[shown].tolist(), strict=True))
 
 
 def _line(process: ActorLearner, state: int, step: ActorStep, feature: int, action: int) -> Step:

@@ -65,10 +65,9 @@ class _Setter:
             _block(self._rule(told.rule), f"color: {theme.soft}"),
         ]
         if told.steps:
-            lines = "<br>".join(self._line(step, step is told.steps[-1]) for step in told.steps)
-            box = f'<tr><td bgcolor="{theme.paper}">{lines}</td></tr>'
-            top.append(f'<table width="100%" cellspacing="0" cellpadding="8" style="margin-top: 4px">{box}</table>')
             roles = {number.role for step in told.steps for number in step.numbers()}
+            box = f'<tr><td bgcolor="{theme.paper}">{self._lines(told.steps, "parameter" in roles)}</td></tr>'
+            top.append(f'<table width="100%" cellspacing="0" cellpadding="8" style="margin-top: 4px">{box}</table>')
             key = (
                 f'<span style="color: {colour_of(role, theme)}">■&nbsp;{LABELS[role]}</span>'
                 for role in LABELS
@@ -95,11 +94,10 @@ class _Setter:
             text, [(f'<span style="color: {colour_of(role, self._theme)}">', "</span>") for role in roles]
         )
 
-    def _line(self, step: Step, last: bool) -> str:
-        """Lines with weights are long and many, so their type is smaller."""
-        if not any(number.role == "parameter" for number in step.numbers()):
-            return self._step(step, last)
-        return f'<span style="font-size: {self._small}px">{self._step(step, last or step.assigns)}</span>'
+    def _lines(self, steps: list[Step], weights: bool) -> str:
+        """With weights the lines are long and many, so their type is smaller."""
+        lines = "<br>".join(self._step(step, step is steps[-1] or (weights and step.assigns)) for step in steps)
+        return f'<span style="font-size: {self._small}px">{lines}</span>' if weights else lines
 
     def _step(self, step: Step, bold: bool = False) -> str:
         tags: list[tuple[str, str]] = []

@@ -196,9 +196,10 @@ def test_explain_gives_both_updates_and_the_chances():
         "V(0,1) ← 0 + 0.5·[2 + 0.5·0.5 − 0] = 1.125",
         "δ = 2.25 − 0 = 2.25",
         "β·γᵗ·δ = 0.25·0.5·2.25 = 0.2812",
-        "h(0,1,→) ← 0 + 0.2812·[0 − 0.5] = −0.1406",
         "h(0,1,←) ← 0 + 0.2812·[1 − 0.5] = 0.1406",
+        "h(0,1,→) ← 0 + 0.2812·[0 − 0.5] = −0.1406",
     ]
+    assert [row[0] for row in told.choice.rows] == ["←", "→"]
     assert told.choice.rows[told.choice.taken] == ["←", "0", "0.5", "0.1406", f"{logistic(0.28125):.4f}"]
 
 
