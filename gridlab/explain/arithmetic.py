@@ -53,6 +53,11 @@ def times(*factors: Formula) -> Product:
     return Product(factors)
 
 
+def raised(power: int) -> str:
+    """As a superscript, unless it is 1."""
+    return str(power).translate(_RAISED) * (power > 1)
+
+
 def _unmarked(number: Number, digits: str) -> str:
     return digits
 
@@ -113,7 +118,7 @@ class Pen:
             case Omitted():
                 return formula.text
             case Number():
-                text = self.number(formula) + str(formula.power).translate(_RAISED) * (formula.power > 1)
+                text = self.number(formula) + raised(formula.power)
                 text = "−" * text.startswith("−") + self.mark(formula, text.removeprefix("−"))
                 return f"({text})" if after_operator and text.startswith("−") else text
             case Product():

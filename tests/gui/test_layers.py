@@ -1,5 +1,7 @@
 """Worlds with keys and coins on the screen and in figures, and the card that says where actions lead."""
 
+import itertools
+
 import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -7,6 +9,7 @@ from PySide6.QtTest import QTest
 import gridlab
 from gridlab import Tile, World
 from gridlab.explain.arithmetic import Number
+from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.leads import lines_of
 from gridlab.runs.layers import reachable_layers
 from tests.gui.test_player import reels
@@ -79,6 +82,22 @@ def test_the_layer_follows_the_agent_until_one_is_picked(start):
     assert shown(user) == [0]
     user.grid.grab()
     user.press("Follow the run").until(lambda: shown(user) == [1])
+
+
+def test_a_finished_run_shows_the_explained_layer_or_else_its_numbers(start, tmp_path, monkeypatch):
+    tiles = {"K": Tile(key="red"), "D": Tile(door="red"), "G": GOAL, "i": Tile(slip=0.5)}
+    walls = [[row, 3, "right"] for row in (0, 1, 3)]
+    world = World.from_map("K . . . . G\n. i i . . .\n. . i . D .\nS . . . . .", tiles, thin_walls=walls)
+    user = opened(start, tmp_path, world).set(order="synchronous").press("Follow the run").menu("Run to End").settle()
+    assert "(1, 0) with red key" in user.frame.explanation.heading
+    assert shown(user) == [1]
+
+    user.press("nothing").settle()
+    write, written = glyphs.write, []
+    monkeypatch.setattr(glyphs, "write", lambda *given: written.append(given[2]) or write(*given))
+    user.grid.grab()
+    tags = [float(number) for words, number in itertools.pairwise(written) if words == "with red key:"]
+    assert sorted(tags) == pytest.approx(gridlab.solve(world).layer("red").values[1:3, 0], abs=1e-4)
 
 
 def test_a_term_of_another_layer_can_be_pointed_at_and_followed(start):

@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF
 
 import gridlab
@@ -36,6 +36,19 @@ def test_no_tag_hides_a_number(start, monkeypatch, algorithm, view):
                 tags += 1
                 assert not tag.intersects(box), (text, other)
     assert tags
+
+
+@pytest.mark.parametrize(("cell", "arrow"), [((0, 3), (0, 0.39)), ((2, 2), (0.39, 0))])
+def test_the_reward_leaves_the_explained_arrow_clear(start, monkeypatch, cell, arrow):
+    user = start("lecture").menu("Run to End").settle().select(cell).settle()
+    write, boxes = glyphs.write, {}
+    monkeypatch.setattr(glyphs, "write", lambda *given: boxes.update({given[2]: given[1]}) or write(*given))
+    user.grid.grab()
+    at = user.grid.panels()[0]
+    head = QRectF(0, 0, at.size * 0.12, at.size * 0.12)
+    head.moveCenter(at.centre(*cell) + QPointF(*arrow) * at.size)
+    assert not boxes["r = 0"].intersects(head)
+    assert "×γ" in boxes
 
 
 @pytest.mark.parametrize("world", ["lecture", "racing-car"])

@@ -3,16 +3,18 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gridlab.explain.arithmetic import Number
+from gridlab.explain.arithmetic import Number, raised
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.scale import field
 from gridlab.gui.drawing.spread import spread_on_grid
 from gridlab.gui.drawing.tags import Room
 from gridlab.gui.theme import Theme
 from gridlab.gui.typeset import colour_of
 from gridlab.mdp.space import Space
-from gridlab.wording import exactly, figure
+from gridlab.runs.snapshot import Snapshot
+from gridlab.wording import figure
 
 TAGS_FROM, _MOST_TAGS = 52, 4
 
@@ -53,10 +55,9 @@ def draw_tags(
     painter: QPainter, at: Geometry, told: Explanation, space: Space, theme: Theme, room: Room
 ) -> list[Number]:
     """Each reward by the edge that its move crosses, and γ in the cells of next values. It returns the rewards."""
-    if told.state is None or told.state >= space.size or at.size < TAGS_FROM:
+    if told.state is None or told.state >= space.size or at.size < TAGS_FROM or at.stands_in_for(told.state):
         return []
-    text, tagged = min(max(at.size * 0.11, 10), 24), []
-    _name_layers(painter, at, told, space, text, theme, room)
+    text, tagged = _type_size(at), []
     rewards = _placed(space, told, "reward")
     if not told.learned:  # outcomes that pay alike share a tag
         rewards = [next(one for one in rewards if one.value == pay) for pay in dict.fromkeys(r.value for r in rewards)]
@@ -72,27 +73,36 @@ def draw_tags(
             tagged.append(number)
         before = number.state if told.learned else told.state
     if discounts := [number for step in told.steps for number in step.numbers() if number.role == "discount"]:
-        gamma = discounts[-1]
-        words = f"×{exactly(gamma.value)}" + f"^{gamma.power}" * (gamma.power > 1)
+        words = "×γ" + raised(discounts[-1].power)  # its digits would pass for a chance
         for state in dict.fromkeys(number.state for number in _placed(space, told, "next value")):
             if not _drawn(at, state):
                 continue
             cell = _box(at, state)
-            corner = cell.bottomRight() - QPointF(text * 1.7, text)
-            room.tag(painter, [words], corner, text, theme.discount, theme, glyphs.inset(cell, text * 0.3))
+            corner = cell.bottomRight() - QPointF(text * 1.4, text * 1.15)
+            room.tag(painter, [words], corner, text, theme.discount, theme, glyphs.inset(cell, text * 0.8))
     return tagged
 
 
-def _name_layers(
-    painter: QPainter, at: Geometry, told: Explanation, space: Space, text: float, theme: Theme, room: Room
+def name_layers(
+    painter: QPainter, at: Geometry, told: Explanation, shot: Snapshot, view: str, theme: Theme, room: Room
 ) -> None:
-    """Each dashed frame says which layer its state is in."""
+    """Each dashed frame names its state's layer, with the number there. The cell's own is of the layer in sight."""
+    if told.state is None or shot.mdp is None or told.state >= shot.mdp.space.size or at.size < TAGS_FROM:
+        return
+    space, text = shot.mdp.space, _type_size(at)
     inks = {number.state: theme.ahead for number in _placed(space, told, "next value")} | {told.state: theme.ink}
     away = [(state, ink) for state, ink in inks.items() if state is not None and at.stands_in_for(state)]
+    numbers = field(shot, view) if away else None
     for state, ink in away[:_MOST_TAGS]:
         cell, name = at.box_of(state), f"with {space.layer_name(state // space.layer_size)}"
-        wordings = [name] * (len(name) <= 28) + ["another layer"]
-        room.tag(painter, wordings, QPointF(cell.center().x(), cell.top() + text), text, ink, theme)
+        number = "" if numbers is None else f":\n{figure(float(numbers[state]))}"
+        wordings = [name + number] * (len(name) <= 28) + [f"another layer{number}"]
+        spot = QPointF(cell.center().x(), cell.top() + text * 1.3)
+        room.tag(painter, wordings, spot, text, ink, theme, glyphs.inset(cell, text * 0.3))
+
+
+def _type_size(at: Geometry) -> float:
+    return min(max(at.size * 0.11, 10), 24)
 
 
 def _drawn(at: Geometry, state: int | None) -> bool:

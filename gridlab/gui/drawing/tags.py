@@ -43,7 +43,7 @@ class Room:
         free = (covered(self._taken) == 0) & inside(glyphs.inset(self._at.area, -2), half) & inside(within or around, 0)
         if not free.any():
             return None
-        cost = np.hypot(*shifts.T) + np.sqrt(covered(self._marks)) * 3
+        cost = np.hypot(*shifts.T) + np.sqrt(covered(self._marks)) * 5
         box = QRectF(QPointF(*centres[np.where(free, cost, np.inf).argmin()] - half), size)
         self._taken.append(glyphs.inset(box, -1))
         return box
@@ -59,15 +59,17 @@ class Room:
         within: QRectF | None = None,
         filled: bool = False,
     ) -> bool:
-        """The first wording that finds room, in smaller type if need be. Whether any did."""
-        reach = max(self._at.size * 0.42, text)
-        for words in wordings:
+        """The first wording that finds room, in smaller type if need be. Whether any did. It may have lines."""
+        reach = max(self._at.size * 0.52, text)
+        for lines in map(str.splitlines, wordings):
             for pixels in (int(text), max(int(text * 0.8), _SMALLEST_TYPE)):
-                width = QFontMetricsF(glyphs.font(pixels, True)).horizontalAdvance(words) + pixels * 0.6
-                if box := self.claim(QSizeF(width, pixels * 1.35), wanted, reach, within):
+                width = max(map(QFontMetricsF(glyphs.font(pixels, True)).horizontalAdvance, lines)) + pixels * 0.6
+                if box := self.claim(QSizeF(width, pixels * (0.25 + 1.1 * len(lines))), wanted, reach, within):
                     painter.setPen(glyphs.pen(theme.paper if filled else colour, 1.2))
                     painter.setBrush(QColor(colour if filled else theme.paper))
                     painter.drawRoundedRect(box, pixels * 0.4, pixels * 0.4)
-                    glyphs.write(painter, box, words, pixels, theme.paper if filled else colour, True)
+                    for place, words in enumerate(lines):
+                        line = box.translated(0, pixels * 1.1 * (place - (len(lines) - 1) / 2))
+                        glyphs.write(painter, line, words, pixels, theme.paper if filled else colour, True)
                     return True
         return False

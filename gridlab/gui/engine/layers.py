@@ -103,10 +103,12 @@ class Layers(QObject):
             return None
         if frame.look.shift and told and told.state is not None and told.state < self.space.size:
             return told.state // self.space.layer_size
-        if not frame.begun or (frame.stopped and not frame.look.by_move):
+        if not frame.begun:
             return 0
         layer = busy_layer(shot, told.state if told else None)
-        return layer if shot.agent is not None or layer in self.reachable else None
+        if shot.agent is not None or layer in self.reachable:
+            return layer
+        return 0 if frame.stopped else None
 
     def _follow_world(self, opened: bool) -> None:
         before, self.space = self.space, self._editor.document.source.space
