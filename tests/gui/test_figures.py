@@ -13,7 +13,9 @@ from PySide6.QtSvg import QSvgRenderer
 
 import gridlab
 from gridlab.charts import Chart, Series
+from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.drawing.scale import Scale
+from gridlab.gui.theme import LIGHT
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -75,6 +77,9 @@ def test_labels_stay_text():
         (0.6561, 4, "0.656"),
         (0.6561, 2, ".66"),
         (-13, 3, "−13"),
+        (-9.8, 3, "−9.80"),
+        (9.999, 3, "10.0"),
+        (9.6, 2, "9.6"),
         (-0.0, 3, "0"),
         (1e-167, 4, "1e−167"),
         (1e-167, 3, "≈0"),
@@ -84,6 +89,25 @@ def test_labels_stay_text():
 )
 def test_cell_labels(number, digits, text):
     assert Scale().label(number, digits) == text
+
+
+def test_a_grids_numbers_have_one_size():
+    svg = gridlab.picture("lecture", "a.svg", values=np.resize([-13.8, -9.8, 7.0, 0.25, 9.0], (4, 4))).decode()
+    sizes = {text: size for size, text in re.findall(r'<text[^>]*font-size="([\d.]+)"[^>]*>([^<]+)<', svg)}
+    assert sizes["−13.80"] == sizes["−9.800"] == sizes["7"] == sizes["0.250"]
+
+
+def test_a_low_plot_has_two_ticks_or_more_and_room_for_a_levels_name(qtbot):
+    qtbot.addWidget(view := ChartView(LIGHT, 14, dashed=False))
+    view.resize(600, 135)
+    view.show_chart(Chart("", "x", "y", (Series("", np.arange(2), np.array([-170, -20])),), (("optimum", -13),)))
+    view.show()
+    view.grab()
+    plot = view.getPlotItem()
+    assert plot.getAxis("left").tickValues(-170, -5, 84) == [(1, [-150, -100, -50])]
+    line = plot.items[-1]
+    name, level = line.childItems()[0].sceneBoundingRect(), line.scenePos().y()
+    assert plot.vb.sceneBoundingRect().top() - 1 <= name.top() < name.bottom() <= level + 1
 
 
 def test_notebooks_get_pictures():

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
+from gridlab.gui.drawing.lettering import lettering
 from gridlab.gui.drawing.paths import draw_route, routed_arrows
 from gridlab.gui.drawing.same import Same
 from gridlab.gui.drawing.scale import Scale, field, ink_on
@@ -167,7 +168,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     colours = _colours(board, codes, shown)
     taken, tied, uneven = _arrows(board, states, board.view == "policy" and size >= glyphs.CHANCES_FROM)
     tiles, plain = list(world.tiles.values()), world.tiles["."]
-    gap, digits = (1.0 if size >= NUMBERS_FROM else 0.5), 4 if size >= 76 else 3 if size >= 54 else 2
+    gap = 1.0 if size >= NUMBERS_FROM else 0.5
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
     wedges = board.view == "action-values" and shot.q is not None and not board.layer
     neutral = QColor(theme.ramp[2]).rgb()
@@ -175,7 +176,8 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
 
     down, across = np.mgrid[rows, columns] * size + gap
     tables = (states, at.origin.x() + across, at.origin.y() + down, codes, shown, colours, taken, tied)
-    side, every, label = size - 2 * gap, _all_bits(world.actions), functools.cache(board.scale.label)
+    side, every = size - 2 * gap, _all_bits(world.actions)
+    label, pixels = lettering(board.scale, shown.ravel().tolist() if with_numbers else [], size, side * 0.64)
     cells = zip(*(table.ravel().tolist() for table in tables), strict=True)
     for state, x, y, code, number, colour, bits, tied_bits in cells:
         box, kind = QRectF(x, y, side, side), tiles[code]
@@ -199,12 +201,11 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
                     path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
                     painter.fillPath(path, _faded_ink(colour, strength))
         if kind is not plain:
-            draw_tile(painter, box, kind, ink, theme, crowded=bool(bits) and not locked, spent=spent)
+            draw_tile(painter, box, kind, ink, theme, crowded=bool(bits) and not locked, spent=spent, locked=locked)
         if with_numbers and kind.terminal and not locked:
-            glyphs.write(painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), label(number, digits), size * 0.22, ink)
+            glyphs.write(painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), label(number), min(size * 0.22, pixels), ink)
         elif with_numbers and decides and not wedges:
-            text = label(number, digits)
-            glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), text, max(size * 0.24, 12), ink)
+            glyphs.write(painter, glyphs.part(box, 0.18, 0, 0.64, 1), label(number), pixels, ink)
 
 
 def _arrows(

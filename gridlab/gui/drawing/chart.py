@@ -22,6 +22,13 @@ _BIGGEST = 1e150
 """The axes cannot place their ticks beyond this."""
 
 
+def _round_ticks(low: float, high: float, least: float) -> list[float]:
+    """At least this far apart."""
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return [step * place for place in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
 class _Axis(pg.AxisItem):
     """Round ticks that never crowd, with true minus signs."""
 
@@ -35,10 +42,10 @@ class _Axis(pg.AxisItem):
             decades = range(math.floor(low), math.ceil(high))
             ticks = [decade + math.log10(step) for decade in decades for step in (1, 2, 5)]
         else:
-            least = max((high - low) / min(most, 9), 1 if self.log or self.whole else 1e-300)
-            power = 10.0 ** math.floor(math.log10(least))
-            step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-            ticks = [step * place for place in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+            finest = 1 if self.log or self.whole else 1e-300
+            ticks = _round_ticks(low, high, max((high - low) / min(most, 9), finest))
+            if len(ticks) < 2:  # one alone gives no scale
+                ticks = _round_ticks(low, high, max((high - low) / 5, finest))
         return [(1, [tick for tick in ticks if low - 1e-9 <= tick <= high + 1e-9])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -74,6 +81,8 @@ class ChartView(pg.PlotWidget):
         self._legend.setParentItem(self._plot)
         self._legend.setZValue(10)  # above what covers the margins on paper
         self._listed: list[tuple[Any, str]] = []
+        self._named: list[float] = []
+        """The levels whose names stand by their lines."""
         self._room = 0, 0
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -136,7 +145,7 @@ class ChartView(pg.PlotWidget):
         y_range = _span([self._y(chart.y_range)] if chart.y_range else ys, chart.log_y)
         self._plot.getAxis("bottom").words = chart.x_words
         self._plot.setXRange(*_span(xs, False), padding=0.025)
-        self._plot.setYRange(*y_range, padding=0 if chart.y_range else 0.07)
+        self._plot.setYRange(*self._padded(*y_range, 0 if chart.y_range else 0.07), padding=0)
         self._plot.getAxis("bottom").whole = all((x[np.isfinite(x)] % 1 == 0).all() for x in xs)
         self.setAccessibleName(f"Plot of {chart.y_label} against {chart.x_label}")
 
@@ -177,10 +186,20 @@ class ChartView(pg.PlotWidget):
     def _y(self, values: Any) -> np.ndarray:
         return _placed(values, bool(self.chart and self.chart.log_y))
 
+    def _padded(self, low: float, high: float, share: float) -> tuple[float, float]:
+        """By this share at each end, and by more where a level's name needs the room."""
+        levels, span = [level for level in self._named if low <= level <= high], high - low
+        line = 1.3 * self._text
+        name = span * line / max(self.height() - 3.1 * self._text - 8 - 2 * line, 2 * line)
+        return (
+            min([low - share * span, *(level - name for level in levels)]),
+            max([high + share * span, *(level + name for level in levels)]),
+        )
+
     def _rebuild(self, chart: Chart) -> None:
         plot, theme, text = self._plot, self._theme, self._text
         plot.clear()
-        self._listed = []
+        self._listed, self._named = [], []
         style = {"color": theme.ink, "font-size": f"{int(text)}px"}
         plot.setTitle(_html(chart.title) or None, color=theme.ink, size=f"{int(text * 1.2)}px")
         plot.titleLabel.updateMin = lambda: None  # a long title must not widen the plot
@@ -198,15 +217,18 @@ class ChartView(pg.PlotWidget):
                 if np.isfinite(at := _placed([value], log)[0]):
                     # A line without a label is of a kind with the first.
                     pen = pg.mkPen(theme.ink, width=1, dash=[(5, 4), (1, 3)][place % 2 * bool(label)])
-                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.7 - 0.25 * place}
+                    words = {"color": theme.ink, "position": 0.9 - 0.17 * place if angle else 0.02 + 0.3 * place}
+                    if not angle:  # on the side that faces away from the middle, where the curves are
+                        words["anchors"] = [(0, 1), (0, 0)]
                     line = pg.InfiniteLine(at, angle, pen)
                     if self._dashed or self._listed:
                         self._listed += [(pg.PlotDataItem(pen=pen), printable(label))] * bool(label)
                     else:  # a small plot has no room for a legend
                         tag = pg.InfLineLabel(line, printable(label).replace("{", "{{").replace("}", "}}"), **words)
                         tag.setFont(glyphs.font(int(text * 0.9)))
-                        if not angle:  # over a histogram, a backing would cut the bars short
-                            tag.fill = pg.mkBrush(glyphs.faded(theme.paper, 0.8))
+                        if not angle:
+                            tag.textItem.document().setDocumentMargin(1)
+                            self._named.append(float(at))
                     plot.addItem(line, ignoreBounds=True)
         self._place_legend()
 

@@ -1,6 +1,7 @@
 """What lies on top of the cells: a diagnosis's marks, and the agent with its trail."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -9,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from gridlab.gui.drawing import glyphs, tiles
 from gridlab.gui.drawing.board import MARKS_FROM, NUMBERS_FROM, in_the_middle, is_spent
 from gridlab.gui.drawing.geometry import Geometry
-from gridlab.gui.drawing.paths import link
+from gridlab.gui.drawing.paths import draw_route, link
 from gridlab.gui.drawing.tags import Room
 from gridlab.gui.theme import Theme
 from gridlab.problems.grid.directions import STEPS
@@ -94,9 +95,17 @@ def draw_trail(
     cell = at.cell_of(here)
     kind = shot.world.tile_at(*cell) if shot.world else None
     dot &= not (kind and kind.terminal)  # which has no wedges, and a number in its middle
-    glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size, theme)
-    if kind and not kind.restart and at.size >= NUMBERS_FROM:  # or the ring would cross its digits
-        tiles.badge(painter, glyphs.inset(at.rect(*cell), 1), kind, theme, is_spent(shot, kind, at.state_at(cell)))
+    roomy, box = at.size >= NUMBERS_FROM, glyphs.inset(at.rect(*cell), 1)
+    wider = 0.24 * glide if kind and kind.terminal and roomy else 0  # around a terminal's badge
+    glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size * (1 + wider), theme)
+    if kind and not kind.restart and roomy:  # or the ring would cross what they say
+        painter.setOpacity(1)
+        tiles.badge(painter, box, kind, theme, is_spent(shot, kind, at.state_at(cell)))
+        if kind.start:
+            tiles.mark_start(painter, box, QColor(theme.ink))
+        if wider:  # the route's last arrowhead
+            painter.setClipRect(glyphs.inset(box, -3), Qt.ClipOperation.IntersectClip)
+            draw_route(painter, replace(at, area=box), shot, theme, around)
     painter.restore()
     rest = at.centre(*cell)  # not where it glides, or tags would dodge it
     room.spare([QLineF(rest, rest)], min(at.size * 0.25, 25) if dot else at.size * 0.66)

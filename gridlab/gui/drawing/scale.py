@@ -83,7 +83,8 @@ class Scale:
         if self.decimals is not None and size < 1e9:
             return f"{number:z.{self.decimals}f}".replace("-", "−")
         terse = digits < 3 and size < 0.995  # .81 says more than 0.8 in the same room
-        decimals = max(digits + terse - len(f"{min(size, 1e9):.0f}"), 0)
+        whole = int(float(f"{min(size, 1e9):.{digits}g}"))  # 9.8 has one digit before the point, and 9.999 has two
+        decimals = max(digits + terse - len(str(whole)), 0)
         if 0 < size < 0.0005 <= self.reach / 20 and digits < 4:
             return "≈0"
         if 0.0005 <= size < 0.5 * 10**-decimals:

@@ -25,11 +25,18 @@ _ICE = "#35b6d9"
 
 
 def draw_tile(
-    painter: QPainter, box: QRectF, kind: Tile, ink: QColor, theme: Theme, crowded: bool = False, spent: bool = False
+    painter: QPainter,
+    box: QRectF,
+    kind: Tile,
+    ink: QColor,
+    theme: Theme,
+    crowded: bool = False,
+    spent: bool = False,
+    locked: bool = False,
 ) -> None:
     """With `crowded`, the middle of even a small cell is in use.
 
-    With `spent`, its key is held, its door is open or its coin is gone.
+    With `spent`, its key is held, its door is open or its coin is gone. A `locked` door has the middle for its lock.
     """
     side = box.width()
     if kind.restart:
@@ -49,12 +56,14 @@ def draw_tile(
     if side < _ROOMY and not crowded and kind == Tile(kind.reward, once=True):
         return _coin(painter, inset(box, side * 0.1), _pay(kind), theme, spent)
     badge(painter, box, kind, theme, spent)
+    if large_lock := locked and moves and side >= _ROOMY:
+        _lock(painter, inset(box, side * 0.28), kind.door, ink, False)
 
     marks: list[tuple[object, tuple[int, int], Callable[[QRectF], None]]] = [
-        (kind.start, _BOTTOM_LEFT, lambda spot: pill(painter, _square(spot), "S", ink)),
+        (kind.start, _BOTTOM_LEFT, lambda spot: _start(painter, spot, ink)),
         (any(kind.wind) and not kind.restart, _BOTTOM_RIGHT, lambda spot: _wind(painter, _square(spot), kind, ink)),
         (kind.key, _TOP_RIGHT, lambda spot: _key(painter, spot, kind.key, ink, spent)),
-        (kind.door, _TOP_RIGHT, lambda spot: _lock(painter, _square(spot), kind.door, ink, spent)),
+        (kind.door and not large_lock, _TOP_RIGHT, lambda spot: _lock(painter, _square(spot), kind.door, ink, spent)),
         (kind.label, _TOP_LEFT, lambda spot: _label(painter, spot, kind.label, ink, None if moves else theme)),
         (moves and kind.slip is not None, _BOTTOM_RIGHT, lambda spot: _ground(painter, _square(spot), kind, ink)),
     ]
@@ -67,6 +76,15 @@ def draw_tile(
         for corner in [corner for corner in (wanted, *_CORNERS) if corner not in taken][:1]:
             taken.append(corner)
             draw(_corner(box, *corner))
+
+
+def mark_start(painter: QPainter, box: QRectF, ink: QColor) -> None:
+    """Once more, over whatever has come to lie on it."""
+    _start(painter, _corner(box, *_BOTTOM_LEFT), ink)
+
+
+def _start(painter: QPainter, spot: QRectF, ink: QColor) -> None:
+    pill(painter, _square(spot), "S", ink)
 
 
 def _corner(box: QRectF, low: int, right: int) -> QRectF:
