@@ -36,6 +36,8 @@ class Chart:
     y_range: tuple[float, float] | None = None
     x_words: tuple[str, ...] = ()
     """What stands at x = 0, 1, 2… in place of those numbers."""
+    smoothing: str = ""
+    """Like 'mean of 10 episodes'. On paper it follows `y_label`; the window says it above the plot."""
 
 
 def change_marks(moments: Sequence[float], averaged: bool = False) -> tuple[tuple[str, float], ...]:

@@ -109,9 +109,9 @@ def curve_chart(tracks: Sequence[Track], metric: str, smoothing: int = 1, by_mov
     log = metric == "delta" or (planners and metric == "rms_error")
     y_range = _settled_range(series, levels) if metric == "return" and smoothing > 1 else None
     moments = {moment[not by_steps] for track in tracks for moment in track.changed_at}
-    return Chart(
-        "", x_label, LABELS[metric], tuple(series), levels, change_marks(sorted(moments)), log_y=log, y_range=y_range
-    )
+    marks, span = change_marks(sorted(moments)), max([smoothing, *(int(n) for t in tracks for n in t.iterations[1:2])])
+    mean = f"mean of {span:,} episodes" * (span > 1 and metric in SMOOTHED)
+    return Chart("", x_label, LABELS[metric], tuple(series), levels, marks, log_y=log, y_range=y_range, smoothing=mean)
 
 
 def _settled_range(series: Sequence[Series], levels: Sequence[tuple[str, float]]) -> tuple[float, float] | None:

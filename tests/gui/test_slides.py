@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import gridlab
 from gridlab.cli import main
@@ -43,6 +43,19 @@ def test_a_size_is_kept(sweeps, size, pixels):
         assert Image.open(io.BytesIO(gridlab.picture(subject, view=view, size=size))).size == pixels
     gridlab.animate(sweeps, "a.gif", size=size, frames=2)
     assert Image.open("a.gif").size == pixels
+
+
+def test_wide_grids_are_stacked_to_fill_a_slide():
+    runs = [gridlab.run("cliff", name, episodes=2) for name in ("sarsa", "q-learning")]
+    slide = Image.open(io.BytesIO(gridlab.picture(runs, size=(1920, 1080)))).convert("RGB")
+    _, top, _, bottom = ImageOps.invert(slide).getbbox()
+    assert bottom - top > 0.9 * 1080
+
+
+def test_an_exported_plot_says_that_it_is_smoothed(start):
+    user = start("cliff").pick("sarsa").set(episodes=30).menu("Run to End").settle()
+    returns, _, errors = (gridlab.picture(chart, "a.svg").decode() for chart in user.window.plots.charts)
+    assert ("return, mean of 10 episodes" in returns, "mean of" in errors) == (True, False)
 
 
 def test_legends_are_for_people_and_labels_for_scripts():

@@ -47,23 +47,25 @@ def states_page(shots: Mapping[str, Snapshot], view: str, suffix: str, style: St
     scale, side, across = replace(Scale.of(list(shots.values()), view), decimals=style.digits), 1100, 0
     if isinstance(shots, Strip):
         side, across = 760, len(shots) // shots.rows if shots.rows > 1 else _across(shots, view, scale, style)
+    elif len(shots) > 1 and style.size and style.size[1]:
+        across = _across(shots, view, scale, style)
     return page(*titled(*drawing(shots, view, scale, side, across), style.title), suffix, style.size)
 
 
-def _across(strip: Strip, view: str, scale: Scale, style: Style) -> int:
+def _across(shots: Mapping[str, Snapshot], view: str, scale: Scale, style: Style) -> int:
     """How many in a row come nearest to the shape that was asked for, or else to a wide slide's."""
     width, height = style.size or (0, None)
-    title, first = next(iter(strip.items()))
+    title, first = next(iter(shots.items()))
     layers = pictured_layers(first)
     wanted = width / height if height else 2.6
     one = drawing({title: replace(first, layers=layers[:1])}, view, scale)[0]
     one.setHeight(one.height() * len(layers))
 
     def misfit(across: int) -> float:
-        down = math.ceil(len(strip) / across)
-        return abs(math.log(one.width() * across / (one.height() * down) / wanted)) + (across * down - len(strip)) / 4
+        down = math.ceil(len(shots) / across)
+        return abs(math.log(one.width() * across / (one.height() * down) / wanted)) + (across * down - len(shots)) / 4
 
-    return min(range(1, len(strip) + 1), key=misfit)
+    return min(range(1, len(shots) + 1), key=misfit)
 
 
 def backup_page(root: Node, suffix: str, style: Style) -> bytes:
@@ -132,6 +134,7 @@ def chart_page(chart: Chart, suffix: str, style: Style) -> bytes:
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(size)
     view.show()
+    chart = replace(chart, y_label=", ".join(filter(None, [chart.y_label, chart.smoothing])))
     view.show_chart(chart if style.title is None else replace(chart, title=style.title))
     view.grab()  # the axes learn their sizes by being drawn once
     view.getPlotItem().layout.activate()
