@@ -1,7 +1,7 @@
 """Backup diagrams, as in Sutton and Barto: open circles are states, dots are actions, squares end the episode."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from gridlab.explain.explanation import Node
 from gridlab.gui.drawing import glyphs
@@ -44,13 +44,15 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
             painter.drawArc(around, *((-70 * 16, 140 * 16) if chain else (185 * 16, 170 * 16)))
         _node(painter, at, node.kind, ink, text, theme)
         beside = bool(node.children) != chain and leaves > 1
-        if beside:
-            word = len(node.label) > 1 and level > 0  # an action's name, where a grid has an arrow
+        if beside and not level:
+            name_root(node.label.removeprefix("state "), at, ink)
+        elif beside:
+            word = len(node.label) > 1  # an action's name, where a grid has an arrow
             room = min(text * 4, inner.width() * _leaves(node) / leaves - text) if word and not chain else text * 4
-            aside = 2.9 * text if not level else min(0.6 + 0.27 * len(node.label), room / text / 2 + 0.5) * text
+            aside = min(0.6 + 0.27 * len(node.label), room / text / 2 + 0.5) * text
             outward = -1 if not chain and not word and parent is not None and at.x() < parent.x() - 1 else 1
-            place = at + QPointF(max(aside, 1.1 * text) * outward, -text * (0 if chain or level else 0.4))
-            label(node.label.removeprefix("state "), place, ink, room, 1.1 if level and not word else 0.9)
+            place = at + QPointF(max(aside, 1.1 * text) * outward, 0)
+            label(node.label.removeprefix("state "), place, ink, room, 0.9 if word else 1.1)
         else:
             room = inner.width() / (max(depth / 2, 1) if chain else leaves)
             staggered = not chain and room < text * 3.2  # many leaves take turns on two lines
@@ -62,6 +64,15 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
                 min(room * (1 + staggered) - 4, text * 5),
                 0.8 if staggered else 0.9,
             )
+
+    def name_root(words: str, at: QPointF, ink: QColor) -> None:
+        """On one line, above the branches. With what has been collected, it reads across the node."""
+        cell, joint, held = words.partition(" with ")
+        metrics = QFontMetricsF(glyphs.font(int(text * 0.9)))
+        for part, side in ((cell, -1), (joint.lstrip() + held, 1)) if held else ((cell, 1),):
+            width = min(metrics.horizontalAdvance(part) + 2, box.width() / 2 - 1.4 * text)
+            left = at.x() + side * (1.4 * text + width / 2) - width / 2
+            glyphs.write(painter, QRectF(left, at.y() - 1.35 * text, width, 2 * text), part, text * 0.9, ink)
 
     def label(words: str, at: QPointF, ink: QColor | str, width: float, size: float = 0.9) -> None:
         lines = words.replace(" with ", "\nwith ", 1).split("\n", 1)  # what has been collected goes below the cell
