@@ -34,6 +34,11 @@ def _typeset(text: str) -> str:
     return text.replace("e+", "e").replace("e-0", "e-").replace("e0", "e").replace("-", "−")
 
 
+def raised(number: int) -> str:
+    """As a power."""
+    return str(number).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
 def lowered(number: int) -> str:
     """As a subscript."""
     return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))

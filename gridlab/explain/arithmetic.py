@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from gridlab.wording import exactly, figure
+from gridlab.wording import exactly, figure, raised
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DUST = 1e-13
 """A number this much smaller than the others in its line is what rounding has left of 0."""
 
@@ -51,11 +50,6 @@ def plus(*terms: Formula, less: Number | None = None, brackets: str = "[]") -> F
 
 def times(*factors: Formula) -> Product:
     return Product(factors)
-
-
-def raised(power: int) -> str:
-    """As a superscript, unless it is 1."""
-    return str(power).translate(_RAISED) * (power > 1)
 
 
 def _unmarked(number: Number, digits: str) -> str:
@@ -118,7 +112,7 @@ class Pen:
             case Omitted():
                 return formula.text
             case Number():
-                text = self.number(formula) + raised(formula.power)
+                text = self.number(formula) + raised(formula.power) * (formula.power > 1)
                 text = "−" * text.startswith("−") + self.mark(formula, text.removeprefix("−"))
                 return f"({text})" if after_operator and text.startswith("−") else text
             case Product():

@@ -77,7 +77,7 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
     def label(words: str, at: QPointF, ink: QColor | str, width: float, size: float = 0.9) -> None:
         lines = words.replace(" with ", "\nwith ", 1).split("\n", 1)  # what has been collected goes below the cell
         for place, line in enumerate(lines if width > text * 1.4 else ()):
-            top = at.y() - text + text * 0.85 * (place - 0.4 * (len(lines) - 1))
+            top = at.y() - text + text * place
             glyphs.write(painter, QRectF(at.x() - width / 2, top, width, 2 * text), line, text * size, ink)
 
     draw(root, 0, 0, True, None)

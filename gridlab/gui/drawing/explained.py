@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gridlab.explain.arithmetic import Number, raised
+from gridlab.explain.arithmetic import Number
 from gridlab.explain.explanation import Explanation
 from gridlab.gui.drawing import glyphs
 from gridlab.gui.drawing.geometry import Geometry
@@ -14,7 +14,7 @@ from gridlab.gui.theme import Theme
 from gridlab.gui.typeset import colour_of
 from gridlab.mdp.space import Space
 from gridlab.runs.snapshot import Snapshot
-from gridlab.wording import figure
+from gridlab.wording import figure, raised
 
 TAGS_FROM, _MOST_TAGS = 52, 4
 
@@ -73,7 +73,8 @@ def draw_tags(
             tagged.append(number)
         before = number.state if told.learned else told.state
     if discounts := [number for step in told.steps for number in step.numbers() if number.role == "discount"]:
-        words = "×γ" + raised(discounts[-1].power)  # its digits would pass for a chance
+        power = discounts[-1].power
+        words = "×γ" + raised(power) * (power > 1)  # its digits would pass for a chance
         for state in dict.fromkeys(number.state for number in _placed(space, told, "next value")):
             if not _drawn(at, state):
                 continue
