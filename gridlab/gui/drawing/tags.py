@@ -11,7 +11,8 @@ from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.theme import Theme
 
 _SMALLEST_TYPE = 9
-_SHIFTS = np.stack(np.meshgrid(*[np.linspace(-1, 1, 41)] * 2), -1).reshape(-1, 2)
+_SHIFTS = np.linspace(-1, 1, 41)
+_DISTANCES = np.hypot(_SHIFTS[:, None], _SHIFTS)
 
 
 class Room:
@@ -27,24 +28,25 @@ class Room:
 
     def claim(self, size: QSizeF, wanted: QPointF, reach: float, within: QRectF | None = None) -> QRectF | None:
         """A free box whose centre is at most `reach` across and down from the wanted one, and lies `within`."""
-        half, shifts = np.array([size.width(), size.height()]) / 2, _SHIFTS * reach
-        centres = np.add(shifts, (wanted.x(), wanted.y()))
+        half = np.array([size.width(), size.height()]) / 2
+        centres = np.add(_SHIFTS[:, None] * reach, (wanted.x(), wanted.y()))  # each x is tried with each y
         around = glyphs.inset(QRectF(wanted, wanted), -reach - half.max())
 
         def covered(boxes: list[QRectF]) -> np.ndarray:
             edges = np.array([box.getCoords() for box in boxes if box.intersects(around)]).reshape(-1, 1, 4)
-            common = np.minimum(centres + half, edges[..., 2:]) - np.maximum(centres - half, edges[..., :2])
-            return common.clip(0).prod(-1).sum(0)
+            common = (np.minimum(centres + half, edges[..., 2:]) - np.maximum(centres - half, edges[..., :2])).clip(0)
+            return np.einsum("bx,by->xy", common[..., 0], common[..., 1])
 
         def inside(box: QRectF, margin: np.ndarray | float) -> np.ndarray:
             edges = np.array(box.getCoords())
-            return np.all((centres - margin >= edges[:2]) & (centres + margin <= edges[2:]), axis=1)
+            return np.outer(*((centres - margin >= edges[:2]) & (centres + margin <= edges[2:])).T)
 
         free = (covered(self._taken) == 0) & inside(glyphs.inset(self._at.area, -2), half) & inside(within or around, 0)
         if not free.any():
             return None
-        cost = np.hypot(*shifts.T) + np.sqrt(covered(self._marks)) * 5
-        box = QRectF(QPointF(*centres[np.where(free, cost, np.inf).argmin()] - half), size)
+        cost = _DISTANCES * reach + np.sqrt(covered(self._marks)) * 5
+        y, x = divmod(int(np.where(free, cost, np.inf).T.argmin()), len(_SHIFTS))
+        box = QRectF(QPointF(centres[x, 0] - half[0], centres[y, 1] - half[1]), size)
         self._taken.append(glyphs.inset(box, -1))
         return box
 
