@@ -72,6 +72,12 @@ def test_a_pages_pictures_have_one_size_and_its_heading_only_settings_in_use(wor
     assert len({(one.width, one.height) for one in pictures}) == 1
 
 
+def test_a_page_has_no_route_before_the_run_begins():
+    result = gridlab.run("cliff", "sarsa", episodes=1)
+    stills = next(reel for reel in reels([result._run], 1, "values", Style(), 3) if len(reel.stills) == 2).stills
+    assert ["route" in str(still.panes[0].picture) for still in stills] == [False, True]
+
+
 def test_explain_names_its_colours_until_the_first_update(start):
     user = start().settle()
     assert "What a move pays." in plain(user.window.explain.details.text())

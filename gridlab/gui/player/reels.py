@@ -154,7 +154,8 @@ def _pane(run: Run, told: Explanation, view: str, scale: Scale | None, level: in
     explained = Explained(told, sorted(states), by_move=level == 0 and run.algorithm.learns)
     picture = None
     if scale:
-        shots = {"": replace(of_run(run), layers=layers)}
+        shot = of_run(run)
+        shots = {"": replace(shot, layers=layers, found=shot.found and run.now.step > 0)}  # no route before it begins
         picture = vectors(*drawing(shots, view, scale, 900, explained=explained, steady=True))
 
     def term(link: re.Match[str]) -> str:
