@@ -124,7 +124,8 @@ def test_what_is_shown_leads_to_the_update(world, algorithm, settings):
         assert all(step.result is None for step in (*hint.steps, *(one.step for one in hint.options)))
         assert not any([hint.facts, hint.remarks, hint.diagram, *(one.winner for one in hint.options)])
         if not question.choices:
-            made = question.worked.steps[-1].result.value if "β" in hint.rule else question.worked.update["new"]
+            results = {step.symbol: step.result for step in question.worked.steps}
+            made = results[question.symbol].value if "β" in hint.rule else question.worked.update["new"]
             assert mine == pytest.approx(made, rel=0.011)
             assert question.answer not in (0, question.old)
 
