@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from gridlab.wording import exactly, figure
+from gridlab.wording import exactly, figure, raised
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DUST = 1e-13
 """A number this much smaller than the others in its line is what rounding has left of 0."""
 
@@ -113,7 +112,7 @@ class Pen:
             case Omitted():
                 return formula.text
             case Number():
-                text = self.number(formula) + str(formula.power).translate(_RAISED) * (formula.power > 1)
+                text = self.number(formula) + raised(formula.power) * (formula.power > 1)
                 text = "−" * text.startswith("−") + self.mark(formula, text.removeprefix("−"))
                 return f"({text})" if after_operator and text.startswith("−") else text
             case Product():

@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF
 
 import gridlab
@@ -38,6 +38,19 @@ def test_no_tag_hides_a_number(start, monkeypatch, algorithm, view):
     assert tags
 
 
+@pytest.mark.parametrize(("cell", "arrow"), [((0, 3), (0, 0.39)), ((2, 2), (0.39, 0))])
+def test_the_reward_leaves_the_explained_arrow_clear(start, monkeypatch, cell, arrow):
+    user = start("lecture").menu("Run to End").settle().select(cell).settle()
+    write, boxes = glyphs.write, {}
+    monkeypatch.setattr(glyphs, "write", lambda *given: boxes.update({given[2]: given[1]}) or write(*given))
+    user.grid.grab()
+    at = user.grid.panels()[0]
+    head = QRectF(0, 0, at.size * 0.12, at.size * 0.12)
+    head.moveCenter(at.centre(*cell) + QPointF(*arrow) * at.size)
+    assert not boxes["r = 0"].intersects(head)
+    assert "×γ" in boxes
+
+
 @pytest.mark.parametrize("world", ["lecture", "racing-car"])
 def test_an_animations_frames_are_drawn_at_one_size(world, tmp_path, monkeypatch):
     sized, sizes = animation.sized_image, set()
@@ -57,6 +70,12 @@ def test_a_pages_pictures_have_one_size_and_its_heading_only_settings_in_use(wor
         still.panes[0].picture for reel in reels([result._run], 1, "values", Style(), 3) for still in reel.stills
     ]
     assert len({(one.width, one.height) for one in pictures}) == 1
+
+
+def test_a_page_has_no_route_before_the_run_begins():
+    result = gridlab.run("cliff", "sarsa", episodes=1)
+    stills = next(reel for reel in reels([result._run], 1, "values", Style(), 3) if len(reel.stills) == 2).stills
+    assert ["route" in str(still.panes[0].picture) for still in stills] == [False, True]
 
 
 def test_explain_names_its_colours_until_the_first_update(start):
