@@ -41,6 +41,8 @@ class FeatureTable(StateTable):
             return table
         if table.shape[:-1] == mdp.shape:  # each layer has the same features
             return np.tile(table.reshape(mdp.space.layer_size, table.shape[-1]), (mdp.space.layers, 1))
+        if mdp.space.items and table.shape[:-1] == (mdp.space.layers, *mdp.shape):
+            return table.reshape(mdp.states, table.shape[-1])
         sides = ", ".join(map(str, mdp.shape))
         raise Error(
             f"its shape is {table.shape}. It should be ({sides}, n), with n features for each {mdp.space.noun}."

@@ -22,6 +22,7 @@ KINDS = {
     "curves_by_move": Kind.CURVES,
     "transitions": Kind.TRANSITIONS,
     "weights": Kind.WEIGHTS,
+    "actor_weights": Kind.WEIGHTS,
 }
 _CHUNK = 20_000
 """Numbers formatted at a time, so that other threads get their turn."""

@@ -18,10 +18,10 @@ from gridlab.experiments.stages import schedule_by_hand
 from gridlab.gui.diagram.editor import DiagramEditor
 from gridlab.gui.editor.document import Document
 from gridlab.gui.editor.editor import Editor
+from gridlab.gui.editor.layers import Layers
 from gridlab.gui.engine.controller import Controller
 from gridlab.gui.engine.frame import Frame, Look
 from gridlab.gui.engine.lab import Lab
-from gridlab.gui.engine.layers import Layers
 from gridlab.gui.engine.reporter import Reporter
 from gridlab.gui.messages import FAULTS, reason
 from gridlab.gui.theme import LIGHT

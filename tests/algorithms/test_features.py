@@ -159,6 +159,14 @@ def test_built_in_features_are_what_their_names_say():
     assert (made("fourier") ** 2).sum(2).mean() == pytest.approx(1)
 
 
+def test_an_array_may_give_each_layer_its_features():
+    world = gridlab.load("key-and-door")
+    one_hot = np.eye(2 * np.prod(world.shape)).reshape(2, *world.shape, -1)
+    table, linear = (gridlab.run(world, "q-learning", episodes=20, features=it) for it in ("table", one_hot))
+    assert np.nanmax(table.layer(1).values) > 0
+    np.testing.assert_array_equal(linear.layer(1).q, table.layer(1).q)
+
+
 def test_each_layer_has_features_of_its_own():
     source = world("S c . G", {"c": gridlab.Tile(reward=1, once=True)})
     result = gridlab.run(source, "td0", features="blocks", episodes=5)

@@ -156,6 +156,21 @@ def test_weights_from_the_window(start, tmp_path):
     assert (tmp_path / "w.csv").read_text("utf-8") == "feature,name,weight\n1,column 0–2,-0.5\n2,column 3–5,0.0\n"
 
 
+def test_an_actors_weights_from_the_window(start, tmp_path):
+    def offered():
+        menu = user.window.menuBar().actions()[0].menu()
+        menu.aboutToShow.emit()
+        return [action.text() for action in menu.actions() if action.isVisible() and "Weights" in action.text()]
+
+    user = start("lecture").pick("reinforce").settle()
+    assert offered() == []
+    user.set(baseline="none", features="blocks").settle()
+    assert offered() == ["Export Actor’s Weights…"]
+    user.naming(tmp_path / "w.csv").menu("Export Actor’s Weights…").settle()
+    _, first, *_ = csv.reader((tmp_path / "w.csv").read_text("utf-8").splitlines())
+    assert first == ["1", "row 0–1, column 0–1", *["0.0"] * 4]
+
+
 def test_own_features_survive_editing_saving_and_reopening(start, tmp_path):
     user = start("baird").pick("td0").settle()
     user.window.workspace.diagram.change("Edit", lambda table: add_state(rename_state(table, 0, "first")))

@@ -30,8 +30,8 @@ from gridlab.gui.drawing.scale import Scale
 from gridlab.gui.drawing.thin_walls import draw_aimed_edge
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.glider import Glider
+from gridlab.gui.editor.layers import Layers
 from gridlab.gui.engine.frame import Frame, Look
-from gridlab.gui.engine.layers import Layers
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.mdp.model import MDP
 from gridlab.problems.grid.regions import Cell

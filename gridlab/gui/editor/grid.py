@@ -8,8 +8,8 @@ from gridlab.gui.drawing.geometry import Geometry
 from gridlab.gui.editor.canvas import Canvas
 from gridlab.gui.editor.editor import Editor
 from gridlab.gui.editor.gestures import Gestures
+from gridlab.gui.editor.layers import Layers
 from gridlab.gui.editor.tools import Block
-from gridlab.gui.engine.layers import Layers
 from gridlab.gui.widgets import Entry
 from gridlab.problems.grid.directions import STEPS
 from gridlab.problems.grid.regions import Cell

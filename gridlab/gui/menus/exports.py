@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.charts import Chart
+from gridlab.engine.actor.learner import PolicyGradient
 from gridlab.errors import Error
 from gridlab.experiments import Setup
 from gridlab.formats import tables
@@ -27,6 +28,7 @@ from gridlab.gui.panels.plots import Plots
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.result import Result, RunResult
+from gridlab.runs.features import has_features, values_have_features
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import NO_Q, Snapshot, view_title
 
@@ -38,6 +40,7 @@ _TABLES = {
     "curves_by_move": "Curves by Move",
     "transitions": "Transitions",
     "weights": "Weights",
+    "actor_weights": "Actor’s Weights",
 }
 _MOST_COPIED = 250_000
 
@@ -53,8 +56,7 @@ class Exports(Commands):
             action = add(
                 menu, f"Export {title}…", functools.partial(self._table, table), "Ctrl+E" * (table == "values")
             )
-            if table == "weights":
-                menu.aboutToShow.connect(lambda action=action: action.setVisible("features" in workspace.views))
+            menu.aboutToShow.connect(lambda action=action, table=table: action.setVisible(self._has(table)))
         menu.addSeparator()
         add(menu, "Export Picture…", self._picture, "Ctrl+Shift+E")
         add(menu, "Export Plot…", self._plot)
@@ -69,6 +71,13 @@ class Exports(Commands):
 
     def _follow_world(self, opened: bool) -> None:
         self._title = None if opened else self._title
+
+    def _has(self, table: str) -> bool:
+        """Only runs with features have weights."""
+        choice, source = self._workspace.choice, self._workspace.document.source
+        if table == "actor_weights":
+            return isinstance(choice.algorithm, PolicyGradient) and has_features(*choice, source)
+        return table != "weights" or values_have_features(*choice, source)
 
     def _table(self, table: str) -> None:
         layers = self._workspace.layers
@@ -196,7 +205,7 @@ def _rows(lab: Lab, reporter: Reporter, table: str, layer: int, dialect: tables.
     if table in ("transitions", "curves", "curves_by_move"):
         return RunResult(_begun_run(lab)).rows(table, dialect)
     _check_shown(lab)
-    if table == "weights" and lab.active:
+    if table in ("weights", "actor_weights") and lab.active:
         return RunResult(lab.active).rows(table, dialect)
     shots = reporter.shots(actions=table != "values")
     shot = shots[min(lab.look.active, len(shots) - 1)] if shots else None

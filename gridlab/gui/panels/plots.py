@@ -11,8 +11,8 @@ from gridlab.engine.process import AWAITED, FURTHER
 from gridlab.errors import counted
 from gridlab.gui.drawing.chart import ChartView
 from gridlab.gui.editor.editor import Editor
+from gridlab.gui.editor.layers import Layers
 from gridlab.gui.engine.frame import Frame
-from gridlab.gui.engine.layers import Layers
 from gridlab.gui.panels.bar import Bar
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
