@@ -79,9 +79,10 @@ def test_small_steps_pan_and_with_control_zoom_as_far_as_one_notch(user):
 
 
 def test_the_hint_does_not_offer_painting_in_a_presentation(user):
+    assert "Drag to paint" in user.window.status.cell.text()
     user.keys("F5")
     pause(5)
-    assert user.window.status.cell.text().startswith("Space to play. Click a cell")
+    assert "paint" not in user.window.status.cell.text()
 
 
 def test_keys_have_a_macs_names(monkeypatch):
