@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 import gridlab
 from gridlab.cli.run import command
@@ -158,7 +159,7 @@ def test_weights_from_the_window(start, tmp_path):
 
 def test_an_actors_weights_from_the_window(start, tmp_path):
     def offered():
-        menu = user.window.menuBar().actions()[0].menu()
+        menu = next(one for one in user.window.findChildren(QMenu) if one.title() == "&File")
         menu.aboutToShow.emit()
         return [action.text() for action in menu.actions() if action.isVisible() and "Weights" in action.text()]
 

@@ -128,7 +128,7 @@ os._exit(9)
 
 
 def test_work_outlives_a_killed_process_with_two_windows(start, tmp_path):
-    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "PYTHONPATH": str(Path(__file__).parents[2])}
     assert (
         subprocess.run([sys.executable, "-c", KILLED, recovery._folder()], env=environment, timeout=200).returncode == 9
     )
