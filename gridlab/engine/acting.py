@@ -12,10 +12,8 @@ A kernel cannot tell whether its moves are drawn, replayed from a table or steer
 
 import math
 
-import numpy as np
-
-from gridlab.engine.agent import Agent, actions, can, rank
-from gridlab.engine.exploration import after_episode, chance_of, explore, note_options
+from gridlab.engine.agent import Agent, can, rank
+from gridlab.engine.exploration import after_episode, explore, note_options
 from gridlab.engine.tape import BY_POLICY, BY_TABLE, new_choice
 from gridlab.jit import inline, kernel
 from gridlab.mdp.dynamics import CUT, FINISHED, GOING, LIVE, index
@@ -188,13 +186,6 @@ def walk(agent: Agent) -> None:
     a = choose(agent, s)
     c.waiting_reward, c.waiting_next, c.waiting_end = _move(agent, s, a)
     c.waiting, c.waiting_state, c.waiting_action, c.state = 1, s, a, c.waiting_next
-
-
-@kernel
-def acting_chances(agent: Agent, chances: np.ndarray) -> None:
-    for s in range(len(chances)):
-        for a in range(actions(agent) if agent.env.d.status[s] == LIVE else 0):
-            chances[s, a] = chance_of(agent, s, a)
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridlab import exact
-from gridlab.engine.acting import acting_chances, settle_in, walk
+from gridlab.engine.acting import settle_in, walk
 from gridlab.engine.agent import CLOCK, STATE, Agent, Environment, Judge
 from gridlab.engine.exploration import DEFAULT, exploration_settings, explorations
 from gridlab.engine.process import Algorithm, Memory, Moment, Process, from_clock
@@ -325,12 +325,6 @@ class Learner(Process):
 
     def explores_by(self, way: str) -> bool:
         return self.settings.get("exploration") == way and not len(self._behaviour)
-
-    def exploring_policy(self) -> np.ndarray:
-        """[state, action]: the chances that its way to explore gives now."""
-        chances = np.zeros_like(self.memory["Q"])
-        acting_chances.using(self._hooks)(self._agent(), chances)  # type: ignore[attr-defined]
-        return self.mdp.shown(real(chances), chances=True)
 
     @property
     def updates(self) -> np.ndarray:

@@ -20,7 +20,7 @@ from gridlab.wording import exactly, figure, percent
 
 _FAR = 0.1
 """The share of the true values' size from which an error calls for a cause."""
-_MOST_MOVES_AGAIN = 1_000_000
+_MOST_MOVES_AGAIN, _MOST_SOFTENINGS = 1_000_000, 100
 _BOLDNESS = {"softmax": ("temperature", "τ"), "ucb": ("c", "c")}
 
 
@@ -154,21 +154,35 @@ def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | 
     return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, cure)
 
 
+def _soft_values(run: Run, temperature: float) -> np.ndarray | None:
+    """The best action values of a softmax policy that follows its own, sought from the optimum. None if none settle."""
+    mdp, q = run.task.mdp, run.task.truth().q
+    for _ in range(_MOST_SOFTENINGS):
+        weights = np.nan_to_num(np.exp((q - np.fmax.reduce(q, 1)[:, None]) / temperature)) * mdp.available
+        try:
+            own = exact.evaluate(mdp, weights / weights.sum(1, keepdims=True).clip(1), run.task.check).q
+        except Error:
+            return None
+        told = np.isfinite(q) & np.isfinite(own)
+        if abs(own - q)[told].max(initial=0) <= 1e-6 * abs(own[told]).max(initial=0):
+            return np.asarray(np.fmax.reduce(own, 1))
+        q = (q + own) / 2  # whole steps can swing to and fro
+    return None
+
+
 def _softness(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:
-    """The same for softmax, whose chances follow the values: how much of the error the policy's true values explain."""
+    """The same for softmax, whose chances follow the values."""
     if not (process.algorithm.on_policy and process.explores_by("softmax")):
         return None
     mdp, temperature = process.mdp, run.settings["temperature"]
-    try:
-        goal = np.fmax.reduce(exact.evaluate(mdp, process.exploring_policy(), run.task.check).q, 1)
-    except Error:
+    if len(mdp.dynamics.chance) > 10**5 or (goal := _soft_values(run, temperature)) is None:
         return None
     part, rest = (size_of((goal - other)[process.counted]) for other in (process.truth, process.values))
-    if not part > 2 * rest:
+    if not part > rest:
         return None
-    text = f"It learns the values of its own exploring policy: at τ = {exactly(temperature)} those are {figure(part)}"
+    text = f"It learns the values of its own exploring policy: τ = {exactly(temperature)} leaves a lasting"
     cure = Cure("Use a lower τ", {"temperature": float(f"{temperature / 4:.2g}") or temperature})
-    return Diagnosis(f"{text} from the optimum.", None, cure)
+    return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, cure)
 
 
 def _optimism(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:

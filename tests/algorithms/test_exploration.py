@@ -173,6 +173,25 @@ def test_the_gap_that_softmax_leaves_is_named_and_not_put_down_to_epsilon():
     assert cause.cure.settings == {"temperature": 12}
 
 
+def test_the_gap_of_softmax_is_that_of_its_fixed_point():
+    fork = world("# X/S ./# G", actions=["up", "down", "right"], gamma=0.9)
+    run = finished(fork, "expected-sarsa", exploration="softmax", temperature=2, episodes=3000)
+    before, at = np.zeros(3), np.zeros(3)  # Q in the two cells
+    for _ in range(500):
+        soft_before, soft_at = (q @ np.exp(q / 2) / np.exp(q / 2).sum() for q in (before, at))
+        before, at = 0.9 * np.array([soft_before, soft_before, soft_at]), np.array([-1, 1, 0.9 * soft_at])
+    gap = (0.9 - before.max()) / np.sqrt(2)  # at the fork the best action value is the optimal 1
+    assert main_cause(run).text.endswith(f"a lasting gap to the optimum of {gap:.4g}.")
+
+
+def test_a_lasting_gap_does_not_depend_on_how_much_has_been_learned():
+    early, late = (
+        finished("dyna-maze", "sarsa", exploration="softmax", temperature=0.2, episodes=n) for n in (10, 150)
+    )
+    assert "τ = 0.2" in main_cause(early).text
+    assert main_cause(early).text == main_cause(late).text
+
+
 def test_letting_epsilon_fade_lifts_the_floor():
     run = finished(LINE.replace(gamma=1), "expected-sarsa", epsilon=0.9, epsilon_min=0.9, episodes=800)
     assert main_cause(run).cure.settings == {"epsilon_decay": 0.99, "epsilon_min": 0}
@@ -212,4 +231,5 @@ def test_a_dropped_start_value_keeps_a_chance_under_softmax():
     run = finished(SLIPPERY, "off-policy-mc-control", exploration="softmax", init=5, episodes=3)
     dropped = np.isnan(run.process.estimates().q) & Task(SLIPPERY).mdp.deciding[:, None]
     assert dropped.any()
-    assert (run.process.exploring_policy()[dropped] > 0).all()
+    later = finished(SLIPPERY, "off-policy-mc-control", exploration="softmax", init=5, episodes=3000)
+    assert not np.isnan(later.process.estimates().q[dropped]).any()
