@@ -108,7 +108,10 @@ class Record:
 
     def blanked(self, metric: str) -> bool:
         name, row = self.plan.places[metric]
-        return self._statistics[name].blanked(row)
+        gaps = self._statistics[name].blanked(row)
+        if name == "curves" and self.plan.unit == "step":  # to begin once every seed has ended an episode is no gap
+            gaps = gaps[len(self._index(name)) - 1 :][:1]
+        return bool(gaps.any())
 
     def of_each_seed(self, metric: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The points and values of its curve, as far as it came."""

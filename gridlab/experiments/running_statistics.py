@@ -44,9 +44,9 @@ class RunningStatistics:
         """Of one seed's table, as it went into the mean."""
         return self._padded(table, self.mean.shape[1])[row]
 
-    def blanked(self, row: int) -> bool:
-        """Whether fewer than half the seeds take the mean away somewhere, so that a median would stand."""
-        return bool(((self._lost[row] > 0) & (2 * self._lost[row] < self.count)).any())
+    def blanked(self, row: int) -> np.ndarray:
+        """Where fewer than half the seeds take the mean away, so that a median would stand."""
+        return (self._lost[row] > 0) & (2 * self._lost[row] < self.count)
 
     def margin(self, row: int | slice) -> np.ndarray:
         """Half the width of the mean's 95% interval. One seed gives none."""

@@ -171,10 +171,13 @@ class Trial:
 
 
 def _mean_after_start(table: np.ndarray, index: np.ndarray, late: bool) -> np.ndarray:
-    """Each row's mean, a point weighing as much as the stretch that it ends. With `late`, a row may begin unknown."""
+    """Each row's mean, a point weighing as much as the stretch that it ends.
+
+    With `late`, a row may begin unknown, and the stretch of its first known point then reaches back to the start.
+    """
     points, widths = table[:, 1 : len(index)], index[1:] - index[:-1]
     means = (points * widths).sum(1) / index[-1]
     for row in np.flatnonzero(np.isnan(points[:, :1]) & late):  # by step, no return is known until an episode has ended
         known = np.logical_or.accumulate(~np.isnan(points[row]))
-        means[row] = (points[row] * widths)[known].sum() / widths[known].sum()
+        means[row] = np.where(known, points[row], points[row, known.argmax()]) @ widths / index[-1]
     return means[:, None]

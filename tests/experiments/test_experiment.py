@@ -8,7 +8,7 @@ from scipy import stats
 
 import gridlab
 from gridlab.experiments import Experiment, Setup
-from tests.algorithms.cases import taken
+from tests.algorithms.cases import taken, world
 
 COIN = gridlab.World.from_map(
     "T S G",
@@ -215,3 +215,19 @@ def test_an_actors_greedy_value_is_that_of_its_likeliest_action():
     assert 0 < found.curve("actor-critic", "policy_value").mean[-1] < 0.9
     corridor = gridlab.compare("short-corridor", "reinforce", metric="greedy_value", episodes=20, seeds=1)
     assert corridor.curve("reinforce", "greedy_value").mean[-1] == -np.inf  # one action everywhere never arrives
+
+
+def test_by_step_the_moves_of_the_first_episode_count_toward_the_mean():
+    corridor = world("S . . . . . . . . . G", actions=["left", "right"])
+    comparison = gridlab.compare(corridor, "q-learning", seeds=1, steps=100 * 8, metric="length")
+    lengths = gridlab.run(corridor, "q-learning", steps=100 * 8).curves["length"][1:]
+    assert lengths[0] > 16
+    # An episode takes ten moves or more, so each point has the latest that has ended, or else the first.
+    latest = np.cumsum(lengths).searchsorted(np.arange(8, 801, 8), "right") - 1
+    assert comparison.scores()["q-learning"][0] == pytest.approx(lengths[latest.clip(0)].mean())
+
+
+def test_to_begin_after_the_first_episodes_is_no_gap():
+    comparison = gridlab.compare("dyna-maze", "dyna-q", seeds=9, steps=6000, metric="return")
+    assert np.isnan(comparison.curve("dyna-q", "return").mean[1])
+    assert "median" not in comparison.summary
