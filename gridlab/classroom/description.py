@@ -98,6 +98,8 @@ def rules(world: World, gamma: float) -> list[str]:
         if space.coins:
             when = "ends on a coin, or begins on one," if world.pay == "enter" else "begins on a coin"
             sentences.append(f"A move that {when} leads to a state that has it.")
+            if world.pay == "enter":
+                sentences.append("A move that begins on a coin is not paid for that coin, even if it stays in place.")
     return sentences
 
 

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from gridlab import pipes
 from gridlab.errors import Error
 from gridlab.own.calling import Call, Enough, convention_of
+from gridlab.own.env import Env
 from gridlab.own.failures import describe
 from gridlab.own.filming import Camera, attempt
 from gridlab.own.messages import Ended, Meet, Pictures, Play, Try
@@ -63,7 +64,8 @@ class _Server:
         except Enough:
             return
         except BaseException as problem:
-            ended = describe(problem, order.job.program.source, call.top_level.skipped if call else {})
+            triples = bool(call and isinstance(call.env, Env) and call.job.scene.mdp.space.items)
+            ended = describe(problem, order.job.program.source, call.top_level.skipped if call else {}, triples)
         self._send(Pictures(camera.unsent, ended) if camera else ended)
 
     def _wanted(self) -> int:

@@ -31,8 +31,8 @@ _ADVICE = {
 }
 
 
-def describe(problem: BaseException, source: Source, skipped: Mapping[str, BaseException]) -> Ended:
-    """`skipped` is why the top level could not define a name."""
+def describe(problem: BaseException, source: Source, skipped: Mapping[str, BaseException], triples: bool) -> Ended:
+    """`skipped` is why the top level could not define a name. `triples` is whether states have a layer."""
     if isinstance(problem, NameError) and problem.name in skipped:
         problem = skipped[str(problem.name)]
     every = traceback.extract_tb(problem.__traceback__)
@@ -53,6 +53,8 @@ def describe(problem: BaseException, source: Source, skipped: Mapping[str, BaseE
             what = traceback.format_exception(problem)[-1].strip()
     lines = [frame for frame in frames if frame.filename == source.path]
     advice = next((advice for pattern, advice in _ADVICE.items() if re.search(pattern, what)), "")
+    if triples and "too many values to unpack (expected 2" in what:
+        advice = "Count the names left of the =. With keys or coins, a state is (row, col, layer)."
     for name, cause in skipped.items():
         missing = isinstance(cause, ImportError) and not isinstance(problem, Unreadable)
         if missing and (re.search(rf"\b{name}\b", "".join(frame.line or "" for frame in lines)) or name in what):

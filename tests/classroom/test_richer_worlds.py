@@ -144,3 +144,17 @@ def test_code_that_forgets_the_key_fails_with_the_layer_shown(tmp_path):
 def test_an_array_by_row_column_and_layer_is_read(tmp_path):
     (tmp_path / "mine.py").write_text(PLANNER.format(table="np.zeros((1, 4, 2))", ahead="t"))
     assert gridlab.run(LOCKED, tmp_path / "mine.py").layer("red").values[0] == pytest.approx([0.81, 0.9, 1, 0])
+
+
+def test_a_state_taken_apart_in_two_is_told_of_its_layer(tmp_path):
+    code = PLANNER.format(table="{s: 0.0 for s in env.states for row, col in [s]}", ahead="t")
+    (tmp_path / "mine.py").write_text(code)
+    verdict = check_file(tmp_path / "mine.py", worlds=[LOCKED])
+    assert (verdict.core, "a state is (row, col, layer)" in verdict.text, "Gym" in verdict.text) == (True, True, False)
+
+
+def test_the_sheet_says_that_a_coin_underfoot_goes_unpaid():
+    world = World.from_map("S X", {"X": Tile(3, once=True)}, gamma=0.5, step_reward=-1, actions=["right"])
+    made = sheet(world, "value-iteration", order="synchronous")
+    assert "V(0,1) ← −1 + 0.5·0 = −1" in made.markdown(key=True)
+    assert "begins on a coin is not paid for that coin" in made.markdown()
