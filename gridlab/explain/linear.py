@@ -13,7 +13,7 @@ from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, tim
 from gridlab.explain.explanation import Explanation, name, sign
 from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
-from gridlab.wording import figure, lowered
+from gridlab.wording import difference, figure, lowered
 
 _SHOWN, _SUMMED = 8, 3
 """Weights that get a line, and products that a sum writes out."""
@@ -32,16 +32,21 @@ def rule_of(run: Run, update: np.void | None = None) -> str:
     return re.sub(r"^Q\(S, A\) ← Q\(S, A\)(.*)", r"w(A) ← w(A)\1·x(S)", rule)
 
 
+def error_of(u: np.void) -> float:
+    """δ, but 0 where only rounding tells the target from the estimate."""
+    return float(u["error"]) if difference(u["target"], u["target"] - u["error"]) else 0.0
+
+
 def work_out_weights(
     told: Explanation, process: LinearLearner, u: np.void, error: Formula, size: list[Formula]
 ) -> None:
     """`error` is target − estimate, and `size` the factors before it."""
     mdp, state, action = process.mdp, int(u["state"]), int(u["action"])
-    left, delta = name(mdp, state, action), Number(u["error"], "error")
+    left, delta = name(mdp, state, action), Number(error_of(u), "error")
     which, x = process.basis.x.row(state)
     terms = tape.weight_terms(process.tape, u, len(x))
     old, new = Number(u["old"], "estimate", state), Number(u["new"], "result", state)
-    told.steps.append(Step("δ", error, Number(u["error"], "result")))
+    told.steps.append(Step("δ", error, Number(delta.value, "result")))
     if terms is None or not np.array_equal(terms["action"], which) or not len(x):
         told.steps.append(Step(left, Omitted("w·x"), new))
         gone = "Its weights are no longer on record."
@@ -50,7 +55,7 @@ def work_out_weights(
     before, after = terms["reward"], terms["value"]
     shown = np.sort(np.argsort(-abs(after - before), kind="stable")[:_SHOWN])
     told.steps.insert(0, Step(left, _dot(before, x), Number(old.value, "result")))
-    stride, called = Number(u["alpha"] * u["error"], "error"), "α·ρ·δ" if len(size) > 1 else "α·δ"
+    stride, called = Number(u["alpha"] * delta.value, "error"), "α·ρ·δ" if len(size) > 1 else "α·δ"
     told.steps.append(Step(called, times(*size, delta), Number(stride.value, "result")))
     for k in shown:
         step = times(stride, Number(x[k], "feature"))

@@ -11,11 +11,11 @@ from gridlab.explain.arithmetic import Formula, Number, Omitted, Step, plus, tim
 from gridlab.explain.choosing import add_choice, count_behind
 from gridlab.explain.explanation import Explanation, Node, Option, name, sign
 from gridlab.explain.happenings import by_chance, collecting
-from gridlab.explain.linear import rule_of, work_out_weights
+from gridlab.explain.linear import error_of, rule_of, work_out_weights
 from gridlab.mdp.dynamics import CUT, ENDED
 from gridlab.mdp.model import MDP
 from gridlab.runs.run import Run
-from gridlab.wording import difference, figure
+from gridlab.wording import figure
 
 _SHOWN = 5
 """Rewards that are written out before the '…'."""
@@ -58,9 +58,11 @@ def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:
     """A move after which nothing was updated."""
     mdp, process = run.task.mdp, run.process
     assert isinstance(process, Learner)
-    why = (
-        "The update waits for your next action." if process.waiting else process.algorithm.waits.format(**run.settings)
-    )
+    why = process.algorithm.waits.format(**run.settings)
+    if process.overflowed:
+        why = "The estimates have overflowed, so the run has stopped."
+    elif process.waiting:
+        why = "The update waits for your next action."
     heading = f"Episode {move['episode'] + 1:,}, move {move['t'] + 1:,} · {mdp.space.title(move['state'])}"
     explanation = Explanation(heading, rule_of(run), remarks=[describe_move(mdp, move)], earlier=earlier)
     add_choice(explanation, run, move["step"], move["state"])
@@ -103,11 +105,12 @@ def _work_out(explanation: Explanation, run: Run, u: np.void, moves: np.ndarray)
         Number(u["new"], "result", state),
     )
     target, alpha, weight = _return(mdp, u, moves), Number(u["alpha"], "step size"), Number(u["weight"], "weight")
-    error = figure(difference(u["target"], u["target"] - u["error"]))
+    delta = error_of(u)
+    error = figure(delta)
     if u["form"] == tape.TRACED:
-        step = times(alpha, Number(u["error"], "error"), Number(u["weight"], "trace"))
+        step = times(alpha, Number(delta, "error"), Number(u["weight"], "trace"))
         explanation.steps = [
-            Step("δ", plus(target, less=Number(u["target"] - u["error"], "estimate")), Number(u["error"], "result")),
+            Step("δ", plus(target, less=Number(u["target"] - u["error"], "estimate")), Number(delta, "result")),
             Step(left, plus(old, step), new, assigns=True),
         ]
         explanation.facts = [("target", figure(u["target"])), ("TD error", error), ("trace", figure(u["weight"]))]

@@ -39,6 +39,8 @@ class Way(NamedTuple):
     """Whether the policy might take another action somewhere."""
     chancy: bool
     """Whether an action on it can have another outcome."""
+    rivalled: bool = False
+    """Whether another action is just as likely somewhere."""
 
     def loops_at(self, place: int) -> bool:
         """Whether this move is sure to come round for ever."""
@@ -104,7 +106,8 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
 
 def _told(mdp: MDP, way: Way) -> str:
     exits = bool(way.moves and mdp.terminal[way.moves[-1].state])  # no arrow is drawn for that
-    moves, several = counted(len(way.moves) - exits, "move") + " and the exit" * exits, ", one of several" * way.tied
+    moves = counted(len(way.moves) - exits, "move") + " and the exit" * exits
+    several = ", one of several" * way.rivalled
     if way.ending == "end":
         luck = ", if no move slips" if mdp.directions else " by the likeliest outcomes"
         return moves + luck * way.chancy + several
@@ -145,9 +148,9 @@ def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:
     if state in places:
         if any(even[places[state] :]):  # a tie is a way out, so this is no loop
             return Way(moves[: even.index(True, places[state])], "tie", None, True, chancy)
-        return Way(moves, "loop", places[state], any(ties), chancy or any(ties[places[state] :]))
+        return Way(moves, "loop", places[state], any(ties), chancy or any(ties[places[state] :]), any(even))
     ending = "fall" if state == mdp.restart else "far" if state < mdp.states and mdp.live[state] else "end"
-    return Way(moves, ending, None, any(ties), chancy)
+    return Way(moves, ending, None, any(ties), chancy, any(even))
 
 
 def _aimed(mdp: MDP, state: int, action: int) -> tuple[Move, bool]:

@@ -86,3 +86,9 @@ def test_where_all_actions_tie_there_is_no_route():
 def test_the_exit_is_not_counted_among_the_arrows():
     words = gridlab.solve("four-by-three").snapshot.routed().route.words
     assert words.startswith("Greedy route: 5 moves and the exit, if no move slips")
+
+
+def test_one_likeliest_action_gives_one_route():
+    mdp = read_map_text("SG").world().replace(gamma=1, step_reward=-1).compile()
+    assert "several" not in route_of(mdp, np.array([[0.25, 0.75, 0, 0]] * 2)).words
+    assert "one of several" in route("S.\n.G", "→↓ ↓\n→ .").words
