@@ -1,31 +1,12 @@
-"""Reading what a student types, and judging it."""
+"""Judging what a student types."""
 
-import ast
 import math
-import operator
-import re
-import unicodedata
-from collections.abc import Callable
 from typing import NamedTuple
 
+from gridlab.answers import read_answer
 from gridlab.classroom.practice_question import Question
 from gridlab.errors import Error, listing
-from gridlab.numbers import may_be_thousands, read_number
-
-_SIGNS = str.maketrans(dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys("·×⋅x", "*") | dict.fromkeys("÷:⁄", "/"))
-_SIGNS |= str.maketrans({"[": "(", "]": ")", ",": ".", "٫": ".", "^": "**", "\u2060": ""})
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_OPERATORS: dict[type, Callable[..., float]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: math.pow,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-}
-_FUNCTIONS: dict[str, Callable[[float], float]] = {"sqrt": math.sqrt, "ln": math.log, "EXP": math.exp}
-LONGEST = 300
+from gridlab.numbers import may_be_thousands
 
 
 class Reply(NamedTuple):
@@ -81,39 +62,3 @@ def _judge_action(question: Question, text: str) -> Reply:
     if action in question.best:
         return Reply(True, "Right." if len(question.best) == 1 else "Right. It is one of several best actions.")
     return _wrong(next((cause for it, cause in question.mistakes if it == action), "That is not the best action."))
-
-
-def read_answer(text: str) -> tuple[float, float]:
-    """A number or simple arithmetic, and how many decimals it has. Those of a fraction or a sum are infinite."""
-    plain = re.sub(f"[{_RAISED}]+", r"^\g<0>", text[: LONGEST + 1])
-    plain = re.sub(r"(?<=[\d)])(?=[½⅓⅔¼¾])", "?", plain)  # 1½ must not become 11/2
-    plain = re.sub(r"(√|ln|sqrt)\s*(\d+(?:[.,]\d+)?)", r"\1(\2)", plain)
-    plain = plain.replace("√", "sqrt").replace("exp", "EXP")  # an x is a times sign
-    plain = re.sub(r"(?<=[\d)])\s*(?=sqrt|ln|EXP)", "*", plain)
-    plain = unicodedata.normalize("NFKC", plain).translate(_SIGNS).strip().lstrip("=≈~ ")
-    plain = re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"^([-+])\s+", r"\1", plain))
-    number = read_number(plain)
-    if math.isfinite(number.value):
-        return number.value, number.decimals
-    try:
-        value = _worked(ast.parse(re.sub(r"(?<=[\d)])\s*\(", "*(", plain), mode="eval").body)
-    except (SyntaxError, ValueError, ArithmeticError, KeyError, RecursionError):
-        value = math.nan
-    if not math.isfinite(value) or len(text) > LONGEST:
-        raise Error("Type a number such as −0.25, or a sum such as 1 + 0.9*2.")
-    return value, math.inf
-
-
-def _worked(node: ast.expr) -> float:
-    match node:
-        case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
-            return float(value)
-        case ast.Name(id="e"):
-            return math.e
-        case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
-            return _FUNCTIONS[name](_worked(argument))
-        case ast.UnaryOp():
-            return _OPERATORS[type(node.op)](_worked(node.operand))
-        case ast.BinOp():
-            return _OPERATORS[type(node.op)](_worked(node.left), _worked(node.right))
-    raise ValueError

@@ -79,6 +79,9 @@ def _check(step: Step, scene: Any) -> None:
         raise Error(f"It shows {len(algorithms)} runs, and {MOST_SIDE_BY_SIDE} fit side by side. Give it fewer runs.")
     if step.experiment is not None:
         experiment_of(scene, step)
+    layer = world.space.read_layer(step.layer)
+    if step.layer and step.cell is not None and world.space.find(step.cell) // world.space.layer_size != layer:
+        raise Error("Its cell lies in another layer than the one that it shows. Leave out the key layer.")
     if step.brush and not isinstance(world, World):
         raise Error("This world has no grid to paint.")
     named = (cell for cell in (step.paint, step.arrive, *step.select) if cell is not None)

@@ -14,7 +14,10 @@ from gridlab.formats.toml_text import entry, known_keys
 from gridlab.problems.grid.tile import FLOOR, GOAL, START, TRAP, WALL, Tile
 
 MOST_STEPS = 200
-SCENE = ("world", "rules", "runs", "settings", "view", "unit", "moment", "cell", "drive", "exact", "plot", "experiment")
+SCENE = (
+    *("world", "rules", "runs", "settings", "view", "unit", "moment", "cell", "layer", "drive", "exact", "plot"),
+    "experiment",
+)
 WAITS = ("paint", "set", "reach", "select", "arrive", "predict", "number", "choices")
 PLOTS = ("curves", "row", "cell", "weights", "gradient", "features")
 EXPERIMENT = (
@@ -74,6 +77,7 @@ class Step:
     unit: str = ""
     moment: int | str = 0
     cell: Any = None
+    layer: str = ""
     brush: str = ""
     drive: bool = False
     exact: bool = False

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QFontDatabase, QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtGui import QAction, QFocusEvent, QFontDatabase, QKeyEvent, QKeySequence, QPainter, QTextCursor
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -54,6 +54,32 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     made.setText(text)
     made.setProperty("role", role)
     return made
+
+
+class Line(QLabel):
+    """One line that gives up whole words when room is short, so that no number loses its last digits."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
+        self.setProperty("role", role)
+
+    @property
+    def fitting(self) -> str:
+        words, shown = self.text().split(" "), self.text()
+        while words and self.fontMetrics().horizontalAdvance(shown) > self.contentsRect().width():
+            words.pop()
+            shown = " ".join([*words, "…"])
+        return shown
+
+    def paintEvent(self, event: QEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.contentsRect(), self.alignment(), self.fitting)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            self.setToolTip(tip(self.text()) * (self.fitting != self.text()))
+        return super().event(event)
 
 
 def named(widget: W, name: str) -> W:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab.answers import read_answer
 from gridlab.engine.settings import LIMITS
 from gridlab.engine.tape import BY_HAND
-from gridlab.errors import Error, quote
+from gridlab.errors import Error
 from gridlab.experiments.scenes import asked_world, rules_among
 from gridlab.experiments.steps import Step
 from gridlab.mdp.dynamics import FINISHED
@@ -157,15 +158,14 @@ class Attempt:
         step, self.strayed = self.step, False
         assert step.number is not None
         try:
-            typed = read_number(text)
+            read_number(text)  # 1,000 is in doubt
+            typed = Number(*read_answer(text))
         except Error as problem:
             self._said = str(problem)
             return
         self.done = _means(typed, step.number, step.within)
         known = (words for number, words in step.wrong.items() if _means(typed, read_number(number).value, None))
-        if math.isnan(typed.value):
-            self._said = f"{quote(text)} is no number. " * bool(text.strip()) + "Type one like 0.25, −3 or 1/4."
-        elif step.number % 1 and typed.value and _rounds(typed, step.number):
+        if step.number % 1 and typed.value and _rounds(typed, step.number):
             self._said = next(known, "Close. Give one more digit.")
         else:
             self._said = next(known, f"Not {text.strip()}. Try again.")
@@ -184,5 +184,7 @@ def _means(typed: Number, number: float, within: float | None) -> bool:
     """Unless a tolerance is given, it must be the number, or that rightly rounded to two figures or more."""
     if abs(typed.value - number) <= (within or 0) + 1e-9 * abs(number):
         return True
+    if math.isinf(typed.decimals):  # a sum, whose own numbers may be rounded
+        return within is None and bool(number % 1) and math.isclose(typed.value, number, rel_tol=2e-4)
     figures = abs(typed.value) * 10 ** min(typed.decimals, 300) >= 9.5
     return within is None and bool(number % 1) and figures and _rounds(typed, number)

@@ -92,7 +92,7 @@ def describe(scene: Mapping[str, Any], opened: Setup | None) -> str:
     parts: list[Any] = [world or (opened and opened.world.name), ", ".join(runs)]
     parts += [moment if step.moment else "at the start"]
     parts += [step.view, step.cell is not None and f"{_cell_text(step.cell)} selected", step.drive and "driving"]
-    parts += [step.exact and "exact", step.experiment is not None and "experiment"]
+    parts += [step.layer and f"with {step.layer}", step.exact and "exact", step.experiment is not None and "experiment"]
     return " · ".join(filter(None, parts))
 
 

@@ -8,8 +8,9 @@ import pytest
 
 import gridlab
 from gridlab.algorithms import catalogue
+from gridlab.answers import read_answer
 from gridlab.classroom.practice import Quiz
-from gridlab.classroom.practice_answers import judge, read_answer
+from gridlab.classroom.practice_answers import judge
 from gridlab.classroom.practice_question import Question
 from gridlab.engine.process import Moment
 from gridlab.engine.task import Task

@@ -5,7 +5,8 @@ import math
 import pytest
 
 import gridlab
-from gridlab.classroom.practice_answers import judge, read_answer
+from gridlab.answers import read_answer
+from gridlab.classroom.practice_answers import judge
 from gridlab.errors import Error
 from tests.classroom.test_practice import by_hand, number, questions, slippery
 

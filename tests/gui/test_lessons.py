@@ -204,3 +204,19 @@ def test_the_status_bar_keeps_a_features_number_apart_from_its_value(start):
     user = start("features").drag((0, 3)).settle().settle()
     user.until(lambda: "feature 2" in user.window.status.cell.text())
     assert "feature 2 = 1" in user.window.status.cell.text()
+
+
+def test_a_step_keeps_the_layer_that_was_picked(start):
+    user = start("key-and-door").settle().press("red key").settle()
+    writer = user.menu("Write a Lesson…").window.course.writer
+    QTest.keyClicks(writer.fields["text"], "Look.")
+    user.naming("mine.toml").press("Save", writer)
+    assert gridlab.load_setup("mine.toml").lesson[0].layer == "red key"
+    assert start(Path("mine.toml")).settle().window.workspace.layers.shown == (1,)
+
+
+def test_a_remark_without_room_loses_whole_words(start):
+    remark = start("bellman-equation").window.plots.remark
+    remark.setText("(0, 3), true value 0.81")
+    remark.setFixedWidth(remark.fontMetrics().horizontalAdvance("(0, 3), true value 0.8"))
+    assert remark.fitting == "(0, 3), true value …"

@@ -58,6 +58,8 @@ def test_a_lesson_goes_through_the_writer_unchanged(name):
         ("set = { alpha = 7 }", "alpha"),
         ("world = 'racing-car'\nset = { gamma = 5 }", "gamma must be a number from 0 to 1"),
         ("arrive = [0, 0]", "terminal"),
+        ("layer = 'red key'", "only one layer"),
+        ("world = 'key-and-door'\nlayer = 'red key'\ncell = [0, 0]", "another layer"),
         ("world = 'other.toml'", "names no file"),
         ("runs = ['td0 policy=table.csv']", "no other file"),
         ("runs = ['mine.py']", "loads no code"),
@@ -78,6 +80,8 @@ def test_a_faulty_step_is_refused_by_its_number(tmp_path, keys, message):
     [
         (0.729, ["0.729", "0,729", ".73", " 0.7290 "], ["0.7", "0.72", "0.728", "1", "", "nan", "-0.729"]),
         (0.0625, ["1/16", "0.063", "6.25e-2"], ["0.06", "0.1", "0", "1/17"]),
+        (0.7310585786, ["73%", "73.1 %", "2.718/3.718", "e/(e+1)"], ["7%", "70%", "73", "2/3", "2.7/3.7", "right"]),
+        (0.81, ["0.9^2", "0,9 × 0,9"], ["0.9*2"]),
         (-0.5, ["−0.5", "-1/2"], ["0.5", "-1", "0"]),
         (1020, ["1020", "1020.0"], ["1000", "1e3", "1021", "1020.4"]),
     ],

@@ -64,6 +64,8 @@ class Scenery:
             self.go_to(step.moment)
         self.stage.select(None)
         workspace.layers.reset()
+        if step.layer:
+            workspace.layers.pick(scene.world.space.read_layer(step.layer))
         if step.cell is not None:
             self.stage.select(scene.world.space.find(step.cell))
         workspace.set_look(exact=step.exact)
@@ -121,6 +123,8 @@ class Scenery:
         if look.state is not None:
             named = source.space.named or look.state >= source.space.layer_size
             keys["cell"] = source.space.name(look.state) if named else tuple(source.space.coordinates(look.state))
+        elif workspace.layers.picked:
+            keys["layer"] = source.space.layer_name(workspace.layers.current)
         keys |= {"view": tab_of(look.view), "exact": look.exact, "drive": self.stage.drive.isChecked()}
         if self.plots.page != ("curves" if look.state is None else "cell"):
             keys["plot"] = self.plots.page

@@ -15,7 +15,7 @@ from gridlab.gui.editor.layers import Layers
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.bar import Bar
 from gridlab.gui.theme import LIGHT, Theme
-from gridlab.gui.widgets import Button, Picker, column, holding, label, native, row
+from gridlab.gui.widgets import Button, Line, Picker, column, holding, native, row
 from gridlab.runs.plots import LABELS, SMOOTHED, curve_chart, row_chart, story_charts, weights_charts
 from gridlab.wording import figure
 
@@ -57,8 +57,7 @@ class Plots(QWidget):
             picker.activated.connect(self._redraw)
             picker.hide()
         self.curve.setToolTip("Regret, total reward, the share of optimal actions and more.")
-        self.remark = label(role="help")
-        self.remark.setMinimumWidth(1)
+        self.remark = Line("help")
         self.views: list[ChartView] = []
         """Made when first needed, which lets the window appear sooner."""
         self._style, self._row_of_views = (LIGHT, 11.0), row(spacing=0)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gridlab.classroom.practice_answers import LONGEST
+from gridlab.answers import LONGEST
 from gridlab.gui.drawing.graph_plan import Part
 from gridlab.gui.engine.frame import Frame
 from gridlab.gui.panels.stage import Stage
