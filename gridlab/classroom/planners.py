@@ -48,7 +48,7 @@ class Planning:
                 raise Failed(plan.attempt.stray, "", "result", plan.trial)
         if not self._examiner.convention.knows_policy and self._examiner.program.predicts:
             self.remarks.append("It takes no policy, so it was judged by even chances for all actions.")
-        return f"is right on all {len(passed)} worlds"
+        return f"is right on all {len({plan.trial.world.name for plan in passed})} worlds"
 
     def examine_on(self, trial: Trial) -> None:
         """On a world of any scale, and with the function's own threshold."""
@@ -61,6 +61,8 @@ class Planning:
 
     def _cause(self, shown: "_Plan", table: Table, passed: list["_Plan"], later: Iterator["_Plan"]) -> tuple[str, str]:
         """A mistake that gives the numbers of the world that is shown. Other worlds decide between several."""
+        if shown.trial.repeats:
+            return shown.trial.shows, shown.trial.topic
         swapped = first(shown.attempt.swapped, table.form)
         if swapped and not shown.differs(swapped, shown.truth).any():
             return SWAPPED, "result"
@@ -72,7 +74,7 @@ class Planning:
         rounds, others = self._examiner.program.algorithm == "policy-iteration", list(passed)
         self._examiner.seconds, seconds = min(self._examiner.seconds, 1), self._examiner.seconds
         with contextlib.suppress(Failed):
-            others += later if suspects else ()
+            others += (plan for plan in later if not plan.trial.repeats) if suspects else ()
         self._examiner.seconds = seconds
         if any(mistake.topic == "stopping" for mistake in suspects) and passed and shown.ignores_values():
             return "The next state's value is missing from the sum. It is Σ p·(r + γ·V(s′)).", "target"

@@ -32,6 +32,8 @@ class Trial(NamedTuple):
     """What must be wrong with a planner that is right on the worlds before this one, and wrong here."""
     topic: str = "target"
     cut: int | None = None
+    repeats: bool = False
+    """As in a `Scene`. Only one trial has it, after the same world without, so that a failure there has one cause."""
 
     @property
     def world(self) -> Problem:
@@ -39,7 +41,7 @@ class Trial(NamedTuple):
 
     def scene(self, convention: Convention, seed: int = 0) -> Scene:
         """With the policy that a function of this convention is to evaluate."""
-        scene = scene_of(self.task, {"seed": seed, "max_episode_steps": self.cut})
+        scene = scene_of(self.task, {"seed": seed, "max_episode_steps": self.cut})._replace(repeats=self.repeats)
         if convention.one_action:
             return scene._replace(policy=np.eye(len(self.world.actions))[scene.policy.argmax(1)])
         return scene if convention.knows_policy else scene._replace(policy=self.task.policy("uniform"))
@@ -64,6 +66,9 @@ def planning_trials() -> list[Trial]:
     backup = "The backup is wrong even beside a terminal. An action's value is Σ p·(r + γ·V(s′))."
     ahead = "It is right beside a terminal, and wrong where the next state's value counts: r + γ·V(s′)."
     several = "It is right where one action matters, and wrong where several do. Look at how they are put together."
+    twice = "An action's outcomes can name the same next state twice, as in FrozenLake, and one of them is lost. "
+    twice += "Add their probabilities up: += and not =."
+    corridor = _grid("Icy corridor", "A . . . B", 20, 60, slip=0.6, gamma=0.9, policy=". → → → .")
     return [
         _grid("One step", "A .", 40, 0, backup, policy=". ←"),
         _grid("Only losses", "A .", -30, 0, backup, step_reward=-10, policy=". ←"),
@@ -81,6 +86,8 @@ def planning_trials() -> list[Trial]:
         _grid("Cliff", ". . . . / . . . . / S C C A", 50, slip=0.2, step_reward=-2, gamma=0.75),
         _grid("Paid on leaving", ". . . A / . # . B / . . . .", 50, -60, slip=0.4, step_reward=-1, pay="leave"),
         _grid("Close calls", "B . . . . / . . . # . / . . . . A", 90, 35, slip=0.3, step_reward=-6, gamma=0.7),
+        corridor,
+        corridor._replace(shows=twice, repeats=True),
     ]  # fmt: skip
 
 

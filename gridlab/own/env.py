@@ -34,6 +34,8 @@ class Scene(NamedTuple):
     seed: int
     can_end: np.ndarray
     """A mask of the states where an episode is given `PATIENCE` moves before it is cut."""
+    repeats: bool = True
+    """Whether `P` lists each way to a next state, as FrozenLake does, and so may name one twice."""
 
 
 def terminal_values(mdp: MDP) -> np.ndarray:
@@ -114,12 +116,13 @@ class Stage:
         moves, self.moves = np.frombuffer(self.moves, MOVE), array("d")
         return moves
 
-    def _outcomes(self, state: int, action: int) -> list[tuple[float, int, float]]:
+    def _outcomes(self, state: int, action: int, repeats: bool = False) -> list[tuple[float, int, float]]:
         if self.over[state]:
             return [(1.0, state, 0.0)]
+        listed = self.mdp.branches if repeats else self.mdp.outcomes
         return [
             (chance, ahead, reward + self.mdp.gamma * float(self._last_pay[ahead]))
-            for chance, ahead, reward in self.mdp.outcomes(state, self.action(state, action))
+            for chance, ahead, reward, *_ in listed(state, self.action(state, action))
         ]
 
 

@@ -49,9 +49,9 @@ class GymnasiumEnv(Face):
 
     @functools.cached_property
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
-        stage = self._stage
+        over, outcomes, repeats = self._stage.over, self._stage.outcomes, self._stage.scene.repeats
         return {
-            s: {a: [(p, ahead, r, stage.over[ahead]) for p, ahead, r in stage.outcomes(s, a)] for a in self._names}
+            s: {a: [(p, ahead, r, over[ahead]) for p, ahead, r in outcomes(s, a, repeats)] for a in self._names}
             for s in self._keys
         }
 

@@ -243,3 +243,29 @@ def test_a_planner_may_allow_itself_endless_sweeps(tmp_path):
     endless = re.sub(r"(?m)^(def \w+\(env.*)\):", r"\1, max_iterations=1e999):", text)
     assert endless != text
     assert check_file(saved(tmp_path, endless)).passed
+
+
+BY_MATRIX = """
+import numpy as np
+
+def value_iteration(env, gamma=0.9):
+    T, R, V = np.zeros((env.nS, env.nA, env.nS)), np.zeros((env.nS, env.nA)), np.zeros(env.nS)
+    for s, a in np.ndindex(R.shape):
+        for p, t, r, done in env.P[s][a]:
+            T[s, a, t] {sign} p
+            R[s, a] += p * r
+    for _ in range(2000):
+        Q = R + gamma * T @ V
+        V = Q.max(1)
+    {result}
+    return {name}
+"""
+
+
+@pytest.mark.parametrize(("name", "result"), [("V", ""), ("policy", "policy = Q.argmax(1)")])
+def test_a_next_state_that_is_listed_twice_must_be_added_up(tmp_path, name, result):
+    right, wrong = (
+        check_file(saved(tmp_path, BY_MATRIX.format(sign=sign, name=name, result=result))) for sign in ("+=", "=")
+    )
+    assert (right.passed, wrong.passed) == (True, False)
+    assert "the same next state twice" in wrong.text
