@@ -145,6 +145,9 @@ class Comparison(Pictured):
         metric, changes = plots.metric_of(self.setup, self._plans), self.setup.changes
         remarks: dict[str, Callable[..., object]] = {
             f"There is no {metric} to measure in {{}}.": lambda record: record.lacks(metric),
+            f"No episode ended in some seeds of {{}}, so there is no {metric}. Ask for total_reward or rms_error.": (
+                lambda record: record.endless(metric)
+            ),
             f"{cuts} had to be cut in {{}}.": lambda record: record.cuts,
             "The weights of {} diverge, however small α is: the deadly triad of shared features, bootstrapping and "
             "off-policy updates.": lambda record: record.diverges,

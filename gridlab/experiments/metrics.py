@@ -19,6 +19,8 @@ HIGHER_IS_BETTER = ("return", "undiscounted_return", "total_reward", "optimal_ac
 LOWER_IS_BETTER = ("rms_error", "length", "regret", "squared_error")
 EARNED = ("policy_value", "greedy_value")
 """The metrics that take an exact evaluation."""
+BY_EPISODE = ("return", "undiscounted_return", "length", "optimal_actions", "first_action")
+"""The metrics that are known only once an episode has ended."""
 AT_CELL = ("estimate", "squared_error")
 """The metrics of a set-up's `cell`."""
 

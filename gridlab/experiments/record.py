@@ -12,7 +12,7 @@ from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment, Process
 from gridlab.errors import Error
 from gridlab.experiments.changes import Change
-from gridlab.experiments.metrics import AT_CELL
+from gridlab.experiments.metrics import AT_CELL, BY_EPISODE
 from gridlab.experiments.plan import MOST_WEIGHTS, Plan
 from gridlab.experiments.quantiles import quantiles
 from gridlab.experiments.running_statistics import RunningStatistics
@@ -105,6 +105,12 @@ class Record:
 
     def lacks(self, metric: str) -> bool:
         return metric not in self.plan.metrics or (self.valueless and metric in ("rms_error", *AT_CELL))
+
+    def endless(self, metric: str) -> bool:
+        """Whether it is a metric of whole episodes, and a seed's moves ran out within its first."""
+        if self.plan.unit != "step" or metric not in BY_EPISODE or self.lacks(metric):
+            return False
+        return bool(np.isnan(self.score(metric, "last")[0])) and not self.overflows
 
     def blanked(self, metric: str) -> bool:
         name, row = self.plan.places[metric]

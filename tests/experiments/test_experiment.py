@@ -231,3 +231,9 @@ def test_to_begin_after_the_first_episodes_is_no_gap():
     comparison = gridlab.compare("dyna-maze", "dyna-q", seeds=9, steps=6000, metric="return")
     assert np.isnan(comparison.curve("dyna-q", "return").mean[1])
     assert "median" not in comparison.summary
+
+
+def test_a_return_that_is_never_known_is_explained():
+    assert "No episode ended" in gridlab.compare("jumps", "q-learning", seeds=2, steps=900).summary
+    assert "No episode ended" not in gridlab.compare("jumps", "q-learning", seeds=2, steps=900, metric="regret").summary
+    assert "No episode ended" not in gridlab.compare("lecture", "q-learning", seeds=2, steps=900).summary
