@@ -86,7 +86,8 @@ class Square(NamedTuple):
 
     def markdown(self) -> str:
         marks = "▁" * ("bottom" in self.walled) + "┃" * ("right" in self.walled)
-        return _md(f"{self.label}{':' * bool(self.label)} {self.text} {marks}")
+        text = _md(f"{self.label}{':' * bool(self.label)} {self.text} {marks}")
+        return f"**{text}**" if self.fill == "changed" else text
 
 
 class Grid(NamedTuple):

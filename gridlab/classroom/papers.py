@@ -20,7 +20,7 @@ _EDGES = {"top": UP, "right": RIGHT, "bottom": DOWN, "left": LEFT}
 class Paper:
     order = "take the states in the order of the table"
     improving = "write the best actions instead. An action"
-    shading = ""
+    shading: Either | None = None
 
     def __init__(self, task: Task) -> None:
         self.mdp = mdp = task.mdp
@@ -70,7 +70,7 @@ def _chance(chance: float) -> str:
 class GridPaper(Paper):
     order = "go row by row from the top left"
     improving = "draw the best arrows instead. An arrow"
-    shading = "Cells that changed are shaded blue."
+    shading = Either("Cells that changed are shaded blue.", "Cells that changed are in bold.")
 
     def __init__(self, task: Task, world: World) -> None:
         self.mdp, self._world = task.mdp, world

@@ -33,6 +33,7 @@ from gridlab.wording import figure
 MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES = 20, 600, 100
 _DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
 _UNPAID = "No move on this sheet earns a reward. Let episodes start anywhere, or ask for more updates."
+_UNIMPROVED = "This sheet ends before the policy is first improved. To get there, set evaluation_sweeps to 2."
 _DECIMALS = "to four decimals"
 _SWEEPS = 3
 
@@ -116,8 +117,9 @@ def about_sweeps(run: Run, paper: Paper, count: int | None) -> Questions:
         task += f" Where the policy is improved, {paper.improving} stays unless another is better."
     if any("∞" in square.text for one in empty for row in one.squares for square in row):
         task += f" {noun.capitalize()}s that show ∞ or −∞ gain or lose for ever, and are passed over."
-    answers = [Heading("Answers"), *[Paragraph(paper.shading)] * bool(paper.shading), Grids(filled), *workings]
-    return Questions([Heading("Your turn"), Paragraph(task), Grids(empty)], answers, tuple(results))
+    answers = [Heading("Answers"), *([Bullets([paper.shading])] if paper.shading else []), Grids(filled), *workings]
+    advice = _UNIMPROVED * (rounds and not run.now.round and not count)
+    return Questions([Heading("Your turn"), Paragraph(task), Grids(empty)], answers, tuple(results), advice)
 
 
 def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
@@ -160,7 +162,10 @@ def about_updates(draft: Draft, paper: Paper) -> tuple[str, Questions]:
     notes = list(fine_print(run, cut=any(row[-1] == "cut" for row in rows)))
     blank = Table(columns, [[*row, "", ""] for row in asked], True)
     exercise = [*given, Heading("Your turn"), Paragraph(" ".join(task)), *[Bullets(notes)] * bool(notes), blank]
-    worked = [[*row, _working(why), figure(round(u["new"], 12))] for row, (u, why) in zip(asked, updates, strict=True)]
+    news = np.where(abs(records["new"]) < 1e-12, 0, records["new"])  # what only rounding has left
+    worked = [
+        [*row, _working(one.explanation), figure(new)] for row, one, new in zip(asked, updates, news, strict=True)
+    ]
     answers = [*given, Heading("Answers"), Table(columns, worked)]
     if run.algorithm.predicts:
         before = values.copy()

@@ -156,6 +156,7 @@ def _method(run: Run, paper: Paper, rules: list[str]) -> list[Part]:
         for setting in run.algorithm.settings
         if setting.name not in _UNSAID and settings[setting.name] is not None and setting.applies(settings)
         if setting.basic
+        or setting.name == "visits"
         or settings[setting.name] != setting.default
         or (setting.name == "theta" and "round" in run.units)
     ]

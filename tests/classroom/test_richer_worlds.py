@@ -55,9 +55,8 @@ def sheet(world, algorithm, **settings):
 
 def test_a_worksheet_shows_each_layer():
     key = sheet(LOCKED, "value-iteration", order="synchronous").markdown(key=True)
-    assert (
-        "**Sweep 2, with red key**\n\n|  | 0 | 1 | 2 | 3 |\n|:-:|:-:|:-:|:-:|:-:|\n| **0** | 0 | 0.9 | 1 | 0 |" in key
-    )
+    head = "**Sweep 2, with red key**\n\n|  | 0 | 1 | 2 | 3 |\n|:-:|:-:|:-:|:-:|:-:|\n"
+    assert f"{head}| **0** | 0 | **0.9** | 1 | 0 |" in key
     assert "| **0** | 0 | 0 | D | 0 |" in key
     with pytest.raises(gridlab.Error, match="8 layers"):
         sheet(World.empty(2, 3).paint(0, Tile(1, once=True)), "value-iteration")

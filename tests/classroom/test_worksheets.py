@@ -25,7 +25,7 @@ def test_the_key_has_the_lectures_sweeps_and_the_exercise_does_not():
     run.advance(Moment(step=5))
     sheet = worksheet(run)
     key, exercise = sheet.markdown(key=True), sheet.markdown(key=False)
-    assert "| **0** | 0 | 0 | −1 | 0.81 |" in key
+    assert "| **0** | 0 | 0 | −1 | **0.81** |" in key
     assert "V(0,3) ← 0 + 0.9·0.9 = 0.81" in key
     assert "| **3** | ↓ | ↓ | → | +1 |" in exercise
     assert "| **2** | 0 | 0 | = | = |" in exercise.partition("Sweep 3")[2]
@@ -35,7 +35,7 @@ def test_the_key_has_the_lectures_sweeps_and_the_exercise_does_not():
 
 def test_an_improvement_is_drawn_as_arrows():
     key = worksheet(run_of("lecture", "policy-improvement")).markdown(key=True)
-    assert "| **2** | ↓ | → | ↓ | ↓ |" in key.partition("improve π")[2]
+    assert "| **2** | ↓ | **→** | ↓ | ↓ |" in key.partition("improve π")[2]
 
 
 def test_a_learners_sheet_lists_its_episodes():
@@ -92,3 +92,14 @@ def test_what_cannot_be_printed_is_refused(tmp_path):
     ]:
         with pytest.raises(gridlab.Error, match=message):
             worksheet(run, count)
+
+
+@pytest.mark.parametrize("name", ["mc", "mc-control", "off-policy-mc", "off-policy-mc-control"])
+def test_a_monte_carlo_sheet_says_which_visits_count(name):
+    assert re.search(r"Visits: (first|every)\.", worksheet(run_of("random-walk", name)).markdown())
+
+
+def test_a_sheet_that_never_improves_its_policy_says_how_to_get_there():
+    assert "evaluation_sweeps to 2" in worksheet(run_of("four-by-three", "policy-iteration")).advice
+    cured = worksheet(run_of("four-by-three", "policy-iteration", evaluation_sweeps=2))
+    assert (cured.advice, "improve π" in cured.markdown()) == ("", True)
