@@ -6,7 +6,6 @@ from typing import NamedTuple
 from gridlab.answers import read_answer
 from gridlab.classroom.practice_question import Question
 from gridlab.errors import Error, listing
-from gridlab.numbers import may_be_thousands
 
 
 class Reply(NamedTuple):
@@ -18,10 +17,8 @@ class Reply(NamedTuple):
 def judge(question: Question, text: str) -> Reply:
     if question.choices:
         return _judge_action(question, text.strip())
-    if may_be_thousands(text.strip(), ".") and abs(question.answer) >= 100:
-        text = text.replace(",", "")
     try:
-        value, decimals = read_answer(text)
+        value, decimals = read_answer(text, question.answer)
     except Error as problem:
         return Reply(None, str(problem))
     rights = question.answer, question.result

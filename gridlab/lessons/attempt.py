@@ -158,8 +158,7 @@ class Attempt:
         step, self.strayed = self.step, False
         assert step.number is not None
         try:
-            read_number(text)  # 1,000 is in doubt
-            typed = Number(*read_answer(text))
+            typed = Number(*read_answer(text, step.number))
         except Error as problem:
             self._said = str(problem)
             return
