@@ -41,7 +41,7 @@ ANSWERS = {
     "td-zero": [0.5 * 0.9 * 0.5, -(1 - 0.5), 0.5 * 0.9 * 0.225, (0.225 + 0.9 * 0.75) / 2],
     "model-or-not": [6 / 8, "0", 6 / 8],
     "bias-and-variance": ["Monte Carlo", "TD(0)"],
-    "n-step-td": [math.ceil(8 / 3), "n = 8", "Policy evaluation"],
+    "n-step-td": [math.ceil(8 / 3), "n = 1", "Policy evaluation"],
     "traces": [(0.9 * 0.8) ** 2, 0.5 * 1 * 0.9 * 0.8],
     "action-values": [["Right"] * 3, (1, 2)],
     "exploration": ["Once left looked good", 0.2 / 2],
