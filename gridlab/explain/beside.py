@@ -36,14 +36,14 @@ def _of(u: np.void, run: Run, other: Run) -> Lines:
     if u["form"] not in (tape.SAMPLED, tape.TRACED):
         return []
     if other is run:
-        return [target_of(run, u)]
+        return target_of(run, u)
     mine, theirs = (tape.moves_between(one.process.tape, u["began"], u["began"] + 1) for one in (run, other))
     fields = ["state", "action", "next", "reward"]
     if len(mine) and mine[fields].tolist() == theirs[fields].tolist():
         same = updates[(updates["began"] == u["began"]) & (updates["state"] == u["state"])]
         same = same[np.isin(same["form"], (tape.SAMPLED, tape.TRACED))]
-        if len(same):
-            return [target_of(other, same[0])]
+        if len(same):  # a method that keeps both V and Q weighs them differently
+            return target_of(other, same[(same["action"] == u["action"]).argmax()])
         if other.algorithm.predicts or other.process.algorithm.returns:
             return ["No target for this move yet." if other.now.iteration == u["iteration"] else "It skips this visit."]
     return _by_its_rule(u, run, other, updates)

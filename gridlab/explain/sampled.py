@@ -46,12 +46,16 @@ def explain_sampled(run: Run, u: np.void) -> Explanation:
     return explanation
 
 
-def target_of(run: Run, u: np.void) -> Step:
-    """A sampled update's target alone, before any importance weight."""
+def target_of(run: Run, u: np.void) -> list[Step | str]:
+    """A sampled update's target alone, and what an importance weight does to it."""
     moves = tape.moves_between(run.process.tape, u["began"], u["began"] + u["depth"])
-    weight = u["weight"] if u["weighing"] == tape.ON_TARGET else 1
-    result = Number(u["target"] / weight, "result") if weight else None
-    return Step("", _return(run.task.mdp, u, moves[: len(moves) * (len(moves) == u["depth"])]), result)
+    target = _return(run.task.mdp, u, moves[: len(moves) * (len(moves) == u["depth"])])
+    if u["weighing"] == tape.ON_TARGET:
+        target = times(Number(u["weight"], "weight"), plus(target, brackets="()"))
+    weighs = [f"The importance weight, {figure(u['weight'])}, goes into its step size."] * (
+        u["weighing"] not in (0, tape.ON_TARGET)
+    )
+    return [Step("", target, Number(u["target"], "result")), *weighs]
 
 
 def explain_waiting(run: Run, move: np.void, earlier: bool) -> Explanation:

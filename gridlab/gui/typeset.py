@@ -17,7 +17,7 @@ _IN_A_RULE = re.compile(
     r"(?P<reward>(?<![\w(])(?:R[₁₂ₙ]?|r\u0302?)(?![\w(]| \|))|"
     r"(?P<parameter>(?:^|(?<=← ))w(?:\(A\))?(?= ))|(?P<feature>\bx\(S\))"
 )
-_LONGEST_OPTION = 90
+_LONGEST_OPTION, _LONGEST_NAME = 90, 11
 LABELS = {"reward": "reward", "discount": "discount γ", "next value": "next value"}
 LABELS |= {"parameter": "weight", "feature": "feature"}
 
@@ -153,10 +153,13 @@ class _Setter:
         return _block(lead, f"font-size: {self._small}px") + self._table(rows)
 
     def _beside(self, told: Explanation) -> str:
-        rows = []
+        """A name that would wrap in a column, and be read into the sum beside it, goes before that sum."""
+        rows, run_on = [], any(len(name) > _LONGEST_NAME for name, _ in told.beside)
         for name, lines in told.beside:
             working = "<br>".join(html.escape(it) if isinstance(it, str) else self._step(it, True) for it in lines)
-            rows.append(f"<tr><td width='30%'><b>{html.escape(name)}</b></td><td width='70%'>{working}</td></tr>")
+            title = f"<b>{html.escape(name)}</b>"
+            cells = f"<td width='30%'>{title}</td><td width='70%'>{working}</td>"
+            rows.append(f"<tr><td>{title}: &nbsp;{working}</td></tr>" if run_on else f"<tr>{cells}</tr>")
         lead = "The same move, by each rule:" if told.learned else "In the same sweep:"
         return (
             _block(lead, f"color: {self._theme.soft}; font-size: {self._small}px") + self._table(rows) if rows else ""

@@ -143,3 +143,10 @@ def test_a_presentation_fills_the_screen_and_answers_to_a_clicker(start):
     assert user.keys("PgDown", "PgDown", "PgUp").frame.position == 1
     user.keys("Esc")
     assert (user.window.isFullScreen(), user.window.plots.isVisible()) == (False, True)
+
+
+def test_side_by_side_an_importance_weight_is_shown_where_it_acts(start):
+    user = start("importance-weights").press("Show me").press("Next").settle().keys(*["Right"] * 5).settle()
+    ordinary, weighted = ([*map(str, lines)] for _, lines in user.settle().window.explain.explanation.beside)
+    assert ordinary == ["16·(0 + 1) = 16"]  # two moves, each taken one time in four
+    assert weighted == ["0 + 1 = 1", "The importance weight, 16, goes into its step size."]
