@@ -8,7 +8,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QFontDatabase, QKeyEvent, QKeySequence, QPainter, QTextCursor
+from PySide6.QtGui import (
+    QAction,
+    QFocusEvent,
+    QFontDatabase,
+    QFontMetricsF,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QTextCursor,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -28,6 +37,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gridlab.gui.drawing.glyphs import whole_words
 from gridlab.gui.drawing.icons import icon
 from gridlab.gui.theme import LIGHT, Theme
 from gridlab.problems.grid.directions import ARROWS, STEPS
@@ -66,11 +76,7 @@ class Line(QLabel):
 
     @property
     def fitting(self) -> str:
-        words, shown = self.text().split(" "), self.text()
-        while words and self.fontMetrics().horizontalAdvance(shown) > self.contentsRect().width():
-            words.pop()
-            shown = " ".join([*words, "…"])
-        return shown
+        return whole_words(self.text(), QFontMetricsF(self.font()), self.contentsRect().width() + 1)
 
     def paintEvent(self, event: QEvent) -> None:
         with QPainter(self) as painter:

@@ -108,3 +108,11 @@ def test_a_legend_leaves_the_plot_most_of_its_room(qapp, count, letters, size):
         return area
 
     assert room([f"{k} " + "n" * letters for k in range(count)]) > 0.55 * room([""])
+
+
+def test_a_log_plot_keeps_a_point_between_zeros(qtbot):
+    qtbot.addWidget(view := ChartView(LIGHT))
+    view.show_chart(Chart("", "x", "y", [Series("", np.arange(5), np.array([1, 0, 0.1, 0, 0.01]))], log_y=True))
+    drawn = view.getPlotItem().listDataItems()[0].getData()[1]
+    assert drawn[::2] == pytest.approx([0, -1, -2])
+    assert (drawn[1::2] < view.viewRange()[1][0]).all()

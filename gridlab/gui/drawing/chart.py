@@ -290,6 +290,13 @@ class ChartView(pg.PlotWidget):
         legend.anchor(*(((1, 0), (1, 0), (-4, top)) if beside else ((0.5, 1), (0.5, 1), (0, -4))))
         right, bottom = (size.width(), 0) if beside else (0, size.height() + 4 * bool(listed))
         self._plot.layout.setContentsMargins(4, 6, 14 + right, 2 + bottom)
+        self._fit_side_label(height - bottom - text * 3.1 + top - 6)
+
+    def _fit_side_label(self, room: float) -> None:
+        assert self.chart is not None
+        words = glyphs.whole_words(printable(self.chart.y_label), QFontMetricsF(glyphs.font(int(self._text))), room + 8)
+        self._plot.setLabel("left", _html(words), color=self._theme.ink, **{"font-size": f"{int(self._text)}px"})
+        self._plot.getAxis("left").resizeEvent()
 
 
 def _html(text: str) -> str:
@@ -304,9 +311,8 @@ def _placed(values: Any, log: bool) -> np.ndarray:
 
 
 def _diving(logarithms: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A curve that ends at 0 leaves a log plot through its bottom, instead of seeming to stop short."""
-    last = np.flatnonzero(np.asarray(values) != 0)[-1] + 1
-    return np.concatenate([logarithms[:last], np.full(len(logarithms) - last, np.nanmin(logarithms) - 40)])
+    """At 0 a curve leaves a log plot through its bottom, instead of seeming to stop short or to lose a lone point."""
+    return np.where(np.asarray(values) == 0, np.nanmin(logarithms) - 40, logarithms)
 
 
 def _span(tables: list[np.ndarray], log: bool) -> tuple[float, float]:

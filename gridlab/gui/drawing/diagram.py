@@ -13,8 +13,9 @@ def draw_diagram(painter: QPainter, box: QRectF, root: Node, text: float, theme:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     depth, leaves = _depth(root), _leaves(root)
     chain = len(root.children) == 1
+    right = max(2.6, min(1.2 + 0.56 * _longest(root), 4.6) * (leaves > 1))  # for the names beside a chain's ends
     inner = (
-        box.adjusted(text * 2.6, text * 0.3, -text * 2.2, -text * 0.3)
+        box.adjusted(text * 2.6, text * 0.3, -text * right, -text * 0.3)
         if chain
         else box.adjusted(text * 0.8, text, -text * 0.8, -text * 2.8)
     )
@@ -108,6 +109,11 @@ def _node(painter: QPainter, at: QPointF, kind: str, ink: QColor, text: float, t
 
 def _depth(node: Node) -> int:
     return max((1 + _depth(child) for child in node.children), default=0)
+
+
+def _longest(node: Node) -> int:
+    """The letters in the longest label of a leaf."""
+    return max(map(_longest, node.children), default=len(node.label))
 
 
 def _leaves(node: Node) -> int:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 
@@ -45,6 +46,15 @@ def write(painter: QPainter, box: QRectF, text: str, pixels: float, ink: QColor 
     painter.drawText(box, CENTRED, text)
     if (noted := _NOTED.get()) is not None:
         noted.append(_inked(*fitting).translated(box.center()))
+
+
+def whole_words(text: str, metrics: QFontMetricsF, width: float) -> str:
+    """As many as fit, so that no number loses its last digits."""
+    words, shown = re.findall(r"\([^)]*\)\S*|\S+", text), text
+    while words and metrics.horizontalAdvance(shown) > width:
+        words.pop()
+        shown = " ".join([*words, "…"])
+    return shown
 
 
 @functools.lru_cache(4096)
