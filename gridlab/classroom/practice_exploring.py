@@ -94,7 +94,7 @@ def _chance(mdp: MDP, state: int, options: np.ndarray, turn: int) -> Question | 
     if shift:
         story.append("Take the highest Q from each Q first. That changes no chance, and keeps the weights small.")
     if len(others):
-        given.append(digits.given(f"sum of the other {len(others):,} weights", rest))
+        given.append(digits.given(f"sum of the {len(others):,} weights not listed", rest))
     symbol = f"π({sign(mdp, state, asked['action'])} | {mdp.space.argument(state)})"
     total = " + ".join([*map(weight, q), *[digits.text(rest)] * bool(len(others))])
     hint, worked = _worked(symbol, f"{weight(own)} / ({total})", asked["chance"])

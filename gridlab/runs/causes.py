@@ -151,7 +151,7 @@ def _exploration(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | 
         return None
     text = f"It learns the values of its own exploring policy: ε = {exactly(epsilon)} leaves a lasting"
     cure = Cure("Let ε fade", {"epsilon_decay": 0.99} | ({"epsilon_min": 0} if run.settings["epsilon_min"] else {}))
-    return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, cure)
+    return Diagnosis(f"{text} RMS error of {figure(part)}.", None, cure)
 
 
 def _soft_values(run: Run, temperature: float) -> np.ndarray | None:
@@ -182,7 +182,7 @@ def _softness(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | Non
         return None
     text = f"It learns the values of its own exploring policy: τ = {exactly(temperature)} leaves a lasting"
     cure = Cure("Use a lower τ", {"temperature": float(f"{temperature / 4:.2g}") or temperature})
-    return Diagnosis(f"{text} gap to the optimum of {figure(part)}.", None, cure)
+    return Diagnosis(f"{text} RMS error of {figure(part)}.", None, cure)
 
 
 def _optimism(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:

@@ -70,7 +70,7 @@ class Route:
     """For where there is no room for its words."""
 
 
-def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route | None:
+def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None, greedy: bool = True) -> Route | None:
     """Where the starts are too many to draw, it begins at `origin`, if there is one."""
     starts, where = mdp.starts, ""
     if not 0 < len(starts.states) <= MOST_STARTS:
@@ -86,13 +86,14 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
         earns = exact.earned(mdp, policy, starts)
         uneven = bool(((policy > 0) & (policy < policy.max(1, keepdims=True) * (1 - TIE)))[mdp.deciding].any())
     stuck = len(ways) == 1 and ways[0].ending == "tie" and not ways[0].moves
+    whose = "Greedy" if greedy else "The policy's"
     if len(ways) > 1:
         loops = sum(way.ending == "loop" and not way.chancy for way in ways)
-        words = f"Greedy routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
+        words = f"{whose} routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
     elif stuck:
         words = f"No greedy route{where}: the best actions tie" + " at the start" * (not where)
     else:
-        words = f"Greedy route{where}: {_told(mdp, ways[0])}{_collected(mdp, ways[0])}"
+        words = f"{whose} route{where}: {_told(mdp, ways[0])}{_collected(mdp, ways[0])}"
     if earns is None or math.isnan(earns):
         words += " · the policy has no value" * (earns is not None)
         return Route(ways, earns, words, words)
@@ -101,7 +102,8 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None) -> Route |
     else:
         who = "the stochastic policy" if uneven else "breaking ties at random" if stuck else "the policy"
         words += f" · {who} earns {figure(earns)} on average"
-    return Route(ways, earns, words, f"{'Stochastic' if uneven else 'Greedy'} policy earns {figure(earns)}")
+    kind = "Stochastic" if uneven else "Greedy" if greedy else "The"
+    return Route(ways, earns, words, f"{kind} policy earns {figure(earns)}")
 
 
 def _told(mdp: MDP, way: Way) -> str:
@@ -109,10 +111,10 @@ def _told(mdp: MDP, way: Way) -> str:
     moves = counted(len(way.moves) - exits, "move") + " and the exit" * exits
     several = ", one of several" * way.rivalled
     if way.ending == "end":
-        luck = ", if no move slips" if mdp.directions else " by the likeliest outcomes"
+        luck = ", if no move slips" if mdp.directions else " by the likeliest ways on"
         return moves + luck * way.chancy + several
     return {
-        "loop": "a loop by the likeliest outcomes" if way.chancy else "a loop that never ends" + several,
+        "loop": "a loop by the likeliest ways on" if way.chancy else "a loop that never ends" + several,
         "tie": f"{moves}, then the best actions tie",
         "fall": f"back to a start after {moves}",
         "far": f"its first {moves}",
@@ -154,13 +156,14 @@ def _way(mdp: MDP, policy: np.ndarray, state: int) -> Way:
 
 
 def _aimed(mdp: MDP, state: int, action: int) -> tuple[Move, bool]:
-    """The outcome that is meant on a grid, or else the likeliest; and whether there is another."""
+    """The outcome that is meant on a grid, or else the likeliest that leads on; and whether there is another."""
     d = mdp.dynamics
     own, first = slice(*span(d, state, action)), int(d.first[state])
     chances = zip(d.slot[own].tolist(), d.chance[own].tolist(), strict=True)
     slots = [slot for slot, chance in sorted(chances, key=lambda one: -one[1]) if chance]
-    slot = action if mdp.directions and action in slots else slots[0]
     results = {one: (int(d.next[first + one]), float(d.reward[first + one])) for one in slots}
+    onward = next((one for one in slots if results[one][0] != state), slots[0])
+    slot = action if mdp.directions and action in slots else slots[0] if mdp.directions else onward
     return Move(state, action, int(mdp.landed(state, slot)), *results[slot]), len(set(results.values())) > 1
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from gridlab import exact
 from gridlab.engine.estimates import Estimates
 from gridlab.engine.features.learner import LinearLearner
+from gridlab.engine.planner import Improving
 from gridlab.engine.tape import moves_between
 from gridlab.engine.task import Task
 from gridlab.errors import Error, unknown
@@ -44,6 +45,8 @@ class Snapshot(Estimates):
     """The moves of the episode in progress, or of the one that has just ended."""
     found: bool = False
     """Whether its policy is one that was looked for, not one that was given."""
+    greedy: bool = True
+    """Whether that policy follows its values. Policy iteration keeps one of its own."""
     route: Route | None = None
     layers: tuple[int, ...] = ()
     """Those that a picture is asked to show, if any are."""
@@ -55,7 +58,7 @@ class Snapshot(Estimates):
         drawn = self.problem is not None and self.problem.view in ("grid", "diagram")
         if self.route or not (self.found and drawn) or self.mdp is None or self.policy is None:
             return self
-        return replace(self, route=route_of(self.mdp, self.policy, origin))
+        return replace(self, route=route_of(self.mdp, self.policy, origin, self.greedy))
 
     @property
     def world(self) -> World | None:
@@ -107,8 +110,8 @@ def of_run(run: Run, actions: bool = True, linear: Approximation | None = None) 
         moves = moves_between(process.tape, step - (process.moves or step), step)
         trail = moves[moves["episode"] == moves["episode"][-1]] if len(moves) else moves
     estimates = vars(process.estimates(actions))
-    found = process.has_policy and not run.algorithm.predicts
+    found, greedy = process.has_policy and not run.algorithm.predicts, not isinstance(run.algorithm, Improving)
     linear = linear or (Approximation.of(process) if isinstance(process, LinearLearner) else None)
     estimates = estimates | {"approximation": linear, "awaits_truth": run.blind}
     truth = None if run.blind else process.truth
-    return Snapshot(run.task.problem, process.mdp, truth, process.agent, trail, found, **estimates)
+    return Snapshot(run.task.problem, process.mdp, truth, process.agent, trail, found, greedy, **estimates)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.learner import Learner
-from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Planner
+from gridlab.engine.planner import CYCLING, IMPROVED, SETTLED, STABLE, Improving, Planner
 from gridlab.engine.process import AWAITED
 from gridlab.engine.settings import INIT, THETA
 from gridlab.errors import counted
@@ -48,7 +48,8 @@ def _distance(run: Run) -> str:
     against = "the policy's true values" if process.algorithm.predicts else "the optimum"
     against += " where that is finite" * bool((process.mdp.deciding & np.isinf(truth)).any())
     if largest < 1e-12 * np.abs(truth[process.counted]).max(initial=1e-290):
-        return f"The values equal {against}."
+        own = "values" in process.algorithm.estimates or not process.algorithm.learns or not run.algorithm.recorded
+        return f"The {'values' if own else 'best action values'} equal {against}."
     size = size_of(truth[process.counted])
     share = f" ({percent(rms / size)} of the true values' size)" if rms < 100 * size else ""
     where = process.mdp.label(worst)
@@ -64,16 +65,17 @@ def _earnings(run: Run) -> str:
     if process.algorithm.predicts:
         estimate = process.starts.mean(process.values)
         return f"The policy earns {figure(earned)} from {where}, and the estimate there is {figure(estimate)}."
+    who = "The new policy" if isinstance(run.algorithm, Improving) and not run.algorithm.repeats else "Its policy"
     if math.isnan(earned):
-        return f"Its policy has no value from {where}: at γ = 1 its rewards add up to no limit."
+        return f"{who} has no value from {where}: at γ = 1 its rewards add up to no limit."
     if earned == best or math.isclose(earned, best, rel_tol=1e-7):
-        return f"Its policy earns {figure(earned)} from {where}, which is the optimum."
+        return f"{who} earns {figure(earned)} from {where}, which is the optimum."
     taken = process.choices(process.action_values())[1] > 0
     stuck = exact.reachable(mdp, taken, process.starts.states) & ~exact.can_finish(mdp, taken) & exact.can_finish(mdp)
     loops = "can go round in a loop for ever, and " * bool(stuck.any())
     share = f" ({percent(earned / best)})" if 0 < earned < best < math.inf else ""
     against = f", against the optimum's {figure(best)}{share}" * (not math.isnan(best))
-    return f"Its policy {loops}earns {figure(earned)} from {where}{against}."
+    return f"{who} {loops}earns {figure(earned)} from {where}{against}."
 
 
 def resting_wrong(run: Run) -> Diagnosis | None:

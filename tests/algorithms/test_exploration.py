@@ -181,7 +181,7 @@ def test_the_gap_of_softmax_is_that_of_its_fixed_point():
         soft_before, soft_at = (q @ np.exp(q / 2) / np.exp(q / 2).sum() for q in (before, at))
         before, at = 0.9 * np.array([soft_before, soft_before, soft_at]), np.array([-1, 1, 0.9 * soft_at])
     gap = (0.9 - before.max()) / np.sqrt(2)  # at the fork the best action value is the optimal 1
-    assert main_cause(run).text.endswith(f"a lasting gap to the optimum of {gap:.4g}.")
+    assert main_cause(run).text.endswith(f"a lasting RMS error of {gap:.4g}.")
 
 
 def test_a_lasting_gap_does_not_depend_on_how_much_has_been_learned():

@@ -31,7 +31,7 @@ def test_softmax_asks_for_chances_between_updates(world, algorithm):
     for question in asked[::2]:
         (given, rows), own = shown(question), question.symbol[2:].partition(" | ")[0]
         weights = {a: math.exp(row["Q"] / 0.5) for a, row in rows.items()}
-        chance = weights[own] / (sum(weights.values()) + given.get("sum of the other 7 weights", 0))
+        chance = weights[own] / (sum(weights.values()) + given.get("sum of the 7 weights not listed", 0))
         assert chance == pytest.approx(question.answer, rel=1e-3)
         assert judge(question, f"{chance:.3g}").right
         assert "its weight" in says(question, weights[own])

@@ -76,11 +76,11 @@ def test_the_truth_is_off_the_screen_while_a_question_is_open(start, way_out):
     user = start("policy-improvement")
     window = user.window
     at(user, 1)  # the answer, 0.9, is also the selected cell's optimal value
-    assert "true" not in window.status.cell.text() + window.plots.remark.text()
+    assert not {"true", "optimal"} & {*window.status.cell.text().split(), *window.plots.remark.text().split()}
     assert user.frame.active_shot.route is None
     user.press(way_out, window.lesson).settle()
-    assert "true 0.9" in window.status.cell.text()
-    assert "true value 0.9" in window.plots.remark.text()
+    assert "optimal 0.9" in window.status.cell.text()
+    assert "optimal value 0.9" in window.plots.remark.text()
 
 
 def test_the_verdict_waits_for_the_answer(start):

@@ -236,8 +236,8 @@ def test_painted_arrows_take_effect(user):
 def test_the_status_bar_has_each_runs_own_true_value(user):
     user.press("+ Side by side").set(gamma=0.5).select((1, 3)).settle()
     QTest.mouseMove(user.grid, user.grid.centre_of(1, 3).toPoint())
-    assert "true 0.9 / 0.5" in user.window.status.cell.text()  # two moves from the goal
-    assert "true 0.9 ·" in user.set(gamma="").settle().window.status.cell.text()
+    assert "optimal 0.9 / 0.5" in user.window.status.cell.text()  # two moves from the goal
+    assert "optimal 0.9 ·" in user.set(gamma="").settle().window.status.cell.text()
 
 
 def test_the_puzzle_turns_to_the_board_of_a_term_that_is_followed(start):

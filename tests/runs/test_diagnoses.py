@@ -104,7 +104,7 @@ def test_a_policy_that_loops_is_said_to():
 
 
 def test_exploration_is_blamed_only_for_what_it_explains():
-    assert "gap to the optimum of 2.42" in gridlab.run("cliff", "sarsa").summary
+    assert "lasting RMS error of 2.42" in gridlab.run("cliff", "sarsa").summary
     summary = gridlab.run("cliff", "mc-control").summary
     assert "exploring policy" not in summary
     assert "off its greedy route" in summary
@@ -160,3 +160,8 @@ def test_tiny_numbers_are_written_as_everywhere_else():
     # Sweep k changes the value by 0.1^(k − 1).
     source = world("p", gamma=0.1, bump_reward=1)
     assert "the largest change, 1e−6, is below θ = 2e−6" in gridlab.run(source, "value-iteration", theta=2e-6).summary
+
+
+def test_a_verdict_names_the_values_and_the_policy_that_it_means():
+    assert verdict(finished(world("S G"), "q-learning", alpha=1))[1] == "The best action values equal the optimum."
+    assert verdict(finished("lecture", "policy-improvement"))[2].startswith("The new policy")

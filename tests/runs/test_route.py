@@ -92,3 +92,14 @@ def test_one_likeliest_action_gives_one_route():
     mdp = read_map_text("SG").world().replace(gamma=1, step_reward=-1).compile()
     assert "several" not in route_of(mdp, np.array([[0.25, 0.75, 0, 0]] * 2)).words
     assert "one of several" in route("S.\n.G", "→↓ ↓\n→ .").words
+
+
+def test_a_route_does_not_rest_where_staying_is_only_likeliest():
+    (way, _) = gridlab.solve("river-swim").snapshot.routed().route.ways
+    assert [move.next for move in way.moves] == [2, 3, 4, 5, 4]
+
+
+def test_a_policy_that_is_only_being_evaluated_is_not_called_greedy():
+    world = read_map_text("S.G").world().replace(policy="→ → .")
+    found = gridlab.run(world, "policy-iteration", sweeps=1).snapshot.routed().route
+    assert found.words.startswith("The policy's route")

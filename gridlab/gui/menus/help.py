@@ -38,7 +38,7 @@ _DIAGRAM = """\
 A circle is a state, with its value. A double circle is a terminal: it has no action. S is a start.
 A dot is an action, and each arrow from it is an outcome, with its chance in grey and its reward in colour.
 The policy's actions are dark, with their chances unless they are sure. Orange ones have chances that do not add up.
-A blue band is the greedy route from the start, by the likeliest outcomes.
+A blue band is the greedy route from the start, by the likeliest ways on.
 
 The dark ring is the state that Explain is about, and dotted rings are the states that its update read.
 The violet ring is the agent. A yellow ring marks a state that a note is about."""

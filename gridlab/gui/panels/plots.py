@@ -195,6 +195,7 @@ class Plots(QWidget):
             remark += f", {action} (tied for best)" * bool(story.count) if story.tied else f", best action {action}"
         if story.count:
             remark += f": {counted(story.count, 'target')}, mean {figure(story.mean)}, spread {figure(story.spread)}"
-        remark += f", true value {figure(story.truth)}" * (not math.isnan(story.truth))
+        kind = "optimal" if frame.active_shot.found else "true"
+        remark += f", {kind} value {figure(story.truth)}" * (not math.isnan(story.truth))
         charts = story_charts(story, frame.stories, mdp.label(story.state), frame.units[0])
         return list(charts), remark if story.complete else "Going over the run…"

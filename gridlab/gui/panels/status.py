@@ -130,5 +130,6 @@ def _values(shots: list[Snapshot], state: int, with_truth: bool) -> list[str]:
     parts = ["value " + " / ".join(figure(shot.values[state]) for shot in shots if shot.values is not None)]
     truths = ["?" if shot.truth is None else figure(shot.truth[state]) for shot in shots]
     if with_truth and set(truths) != {"?"}:
-        parts.append("true " + " / ".join(truths if len(set(truths)) > 1 else truths[:1]))
+        word = "optimal " if all(shot.found for shot in shots) else "true "
+        parts.append(word + " / ".join(truths if len(set(truths)) > 1 else truths[:1]))
     return parts
