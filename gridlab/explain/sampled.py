@@ -52,9 +52,8 @@ def target_of(run: Run, u: np.void) -> list[Step | str]:
     target = _return(run.task.mdp, u, moves[: len(moves) * (len(moves) == u["depth"])])
     if u["weighing"] == tape.ON_TARGET:
         target = times(Number(u["weight"], "weight"), plus(target, brackets="()"))
-    weighs = [f"The importance weight, {figure(u['weight'])}, goes into its step size."] * (
-        u["weighing"] not in (0, tape.ON_TARGET)
-    )
+    on_step = int(u["weighing"]) in (tape.ON_STEP, tape.WEIGHTED_MEAN)
+    weighs = [f"The importance weight, {figure(u['weight'])}, goes into its step size."] * on_step
     return [Step("", target, Number(u["target"], "result")), *weighs]
 
 

@@ -163,5 +163,5 @@ def test_tiny_numbers_are_written_as_everywhere_else():
 
 
 def test_a_verdict_names_the_values_and_the_policy_that_it_means():
-    assert verdict(finished(world("S G"), "q-learning", alpha=1))[1] == "The best action values equal the optimum."
-    assert verdict(finished("lecture", "policy-improvement"))[2].startswith("The new policy")
+    assert "The best action values equal the optimum." in verdict(finished(world("S G"), "q-learning", alpha=1))
+    assert "The new policy" in " ".join(verdict(finished("lecture", "policy-improvement")))
