@@ -109,6 +109,11 @@ class Monkey:
         while dialog := QApplication.activeModalWidget():
             dialog.close()
 
+    def _rest(self):
+        """Without the pause, it would wait for a slow run to play to its end."""
+        self.user.window.controller.send(Lab.pause)
+        return self.user.settle().window
+
     def _fiddle(self, part, times=1):
         for _ in range(times):
             if isValid(part) and QApplication.activeModalWidget() in (None, part):
@@ -181,7 +186,7 @@ class Monkey:
         if user.world:
             user.keys(choice(["K", "Shift+K", "O"]))
             self.paint(user, window, choice)
-            self._fiddle(user.settle().window.stage.layers, 2)
+            self._fiddle(self._rest().stage.layers, 2)
 
     def imported(self, user, window, choice):
         if choice([True, False]):
@@ -239,7 +244,7 @@ class Monkey:
             practice.switch.trigger()
         for _ in range(choice([1, 3])):
             window.controller.send(Lab.pause)
-            if (question := user.settle().window.practice.question) and not question.choices:
+            if (question := self._rest().practice.question) and not question.choices:
                 user.type(practice.entry, choice([f"{question.answer:.6g}", *WORDS[:4]]))
             self._fiddle(practice)
 
@@ -368,8 +373,7 @@ class Monkey:
 
     def check(self, user, window, choice):
         """At rest, the picture is of the document's world, and of the very values that the worker holds."""
-        window.controller.send(Lab.pause)
-        frame = user.frame
+        frame = self._rest().controller.frame
         assert frame.source is window.document.source
         if user.world and not frame.earlier_world and not frame.diagnoses:
             assert user.grid.frame is frame
