@@ -14,7 +14,7 @@ import psutil
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QHelpEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QToolTip
 from shiboken6 import isValid
 
 import gridlab
@@ -346,7 +346,7 @@ class Monkey:
         Path("class").mkdir(exist_ok=True)
         shutil.copy(SAMPLES / choice(CODE), "class/one.py")
         dialog = user.menu("Mark a Class…").dialog(MarkingDialog)
-        user.type("Submissions", "class")
+        user.type(next(one for one in dialog.findChildren(QLineEdit) if one.accessibleName() == "Submissions"), "class")
         user.press("Mark", dialog).until(lambda: not dialog.running)
         self._fiddle(dialog.table)
         dialog.saver.click()
@@ -395,7 +395,10 @@ def main(actions, seed=0):
     monkey, began = Monkey(seed, setattr), time.monotonic()
     atexit.register(lambda: monkey.user.window.controller.shut_down())
     for count in range(1, actions + 1):
-        monkey.act()
+        try:
+            monkey.act()
+        except Exception:  # one fault must not hide those of the hour that follows
+            sys.excepthook(*sys.exc_info())
         if count % max(actions // 10, 1) == 0:
             memory = psutil.Process().memory_info().rss / 2**20
             print(
