@@ -145,5 +145,8 @@ class Examiner:
 
     def _too_slow(self, trial: Trial | None, seconds: float) -> Failed:
         hint = "Does every episode end, and are there not too many?" if self.program.learns else "Do its loops end?"
+        if self.program.algorithm == "policy-iteration":
+            hint += " Rounding can switch between tied actions for ever, so keep one unless another is clearly better."
+        where = f" on “{trial.world.name}”" if trial else ""
         limit = f"{seconds:g} second{'s' * (seconds != 1)}"
-        return Failed(f"{self.program.title} did not finish within {limit}. {hint}", hint, "time", trial)
+        return Failed(f"{self.program.title} did not finish within {limit}{where}. {hint}", hint, "time", trial)

@@ -20,6 +20,8 @@ def require_fair(world: Any, algorithms: list[str]) -> None:
         if (task := Task(world)).mdp.states > MOST_STATES:
             raise Error(f"Students' code is tried on at most {MOST_STATES:,} {task.mdp.space.noun}s.")
         for algorithm in map(find, algorithms):
+            if not algorithm.predicts and len(task.mdp.actions) == 1:
+                raise Error(f"It has only one action, so {algorithm.name} has nothing to choose.")
             truth = task.truth("painted" if algorithm.predicts else None).values
             if not algorithm.learns:
                 _require_settling(task, algorithm.name, truth)

@@ -103,13 +103,21 @@ class Fit:
         return (low + high) / 2 if low <= high else None
 
 
-def follow(film: Film, rule: Rule, cuts: bool = False, alpha: float | None = None, only: bool | None = None) -> Fit:
+def follow(
+    film: Film,
+    rule: Rule,
+    cuts: bool = False,
+    alpha: float | None = None,
+    only: bool | None = None,
+    loops: bool = False,
+) -> Fit:
     """Cut episodes are passed over, unless `cuts`. `only` picks updates by whether their target ends the episode.
 
     A first pass measures the step sizes of single updates. They bound the others', which a second pass then tests.
+    A world with `loops` may have too few single updates to tell a schedule by, so it gets no second pass.
     """
     fit = _Pass(film, rule, cuts, only, lambda key, entry: (alpha, alpha) if alpha else (0, 1)).run()
-    if fit.wrong or alpha:
+    if fit.wrong or alpha or loops:
         return fit
     second = _Pass(film, rule, cuts, only, _bounds(fit)).run()
     return Fit(second.wrong, fit.steps, second.tested)

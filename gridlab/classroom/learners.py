@@ -86,7 +86,8 @@ class Learning:
         subjects = [self._right.subject] if self._right else list(take.subjects(self._program.predicts, self._pairs))
         if not subjects:
             raise self._unseen()
-        here = self._judge(take, subjects, self._right and self._right.fit.constant) if subjects[0].names else None
+        alpha = self._right and self._right.fit.constant
+        here = self._judge(take, subjects, alpha, loops=bool(self._right)) if subjects[0].names else None
         reading = here if here and here.fit.tested else self._right
         if not reading:
             raise Failed(f"on “{trial.world.name}”, too few updates of {self._title} can be tested.", "", "evidence")
@@ -191,13 +192,15 @@ class Learning:
 
     # Its updates
 
-    def _readings(self, take: Take, subjects: list[Subject], alpha: float | None = None) -> Iterator[_Reading]:
+    def _readings(
+        self, take: Take, subjects: list[Subject], alpha: float | None = None, loops: bool = False
+    ) -> Iterator[_Reading]:
         for subject in subjects:
             blanks = any(it and not it.given.all() for frame in take.attempt.film for it in subject.tables(frame))
             for one in dict.fromkeys([subject, *[subject._replace(blank=math.nan)] * blanks]):
                 film = take.film(one)
                 for rule in self._rules(take, film):
-                    yield _Reading(take, one, film, rule, follow(film, rule, alpha=alpha))
+                    yield _Reading(take, one, film, rule, follow(film, rule, alpha=alpha, loops=loops))
 
     def _rules(self, take: Take, film: Film) -> list[Rule]:
         told = self._program.parameter("n") or self._examiner.numbers
@@ -230,9 +233,9 @@ class Learning:
         if not found:
             yield rule.but(chances=[min(max(explored / max(len(moves), 1) / 0.75, 0.01), 1)])
 
-    def _judge(self, take: Take, subjects: list[Subject], alpha: float | None = None) -> _Reading:
+    def _judge(self, take: Take, subjects: list[Subject], alpha: float | None = None, loops: bool = False) -> _Reading:
         wrong: list[_Reading] = []
-        for reading in self._readings(take, subjects, alpha):
+        for reading in self._readings(take, subjects, alpha, loops):
             if not reading.fit.wrong and (reading.fit.tested >= _ENOUGH or not wrong):
                 return reading
             wrong += [reading] * bool(reading.fit.wrong)

@@ -26,6 +26,7 @@ from gridlab.wording import figure
 TOLERANCE = 0.5
 """Where rewards are in the tens. It leaves room for a threshold as loose as 0.1."""
 _MOST_SWEEPS = 30
+_CUT_SHORT = "Its evaluation stops too early. Is the change an absolute value, taken against a copy of the old values?"
 
 
 class Planning:
@@ -84,6 +85,8 @@ class Planning:
         for mistake in suspects:
             # How far policy iteration gets with sweeps that stop too soon depends on its first policy.
             fits = [plan.matches(mistake) for plan in (passed if rounds and mistake.sign else others)]
+            if False not in fits and rounds and mistake.sign:
+                return _CUT_SHORT, mistake.topic
             if False not in fits:
                 return shown.idle() if mistake.topic == "entry" else (mistake.cause, mistake.topic)
         if cause := shown.wrong_policy_rightly_valued():
@@ -127,16 +130,18 @@ class _Plan:
 
     def wrong(self, table: Table) -> np.ndarray:
         wrong = self.differs(table, self.truth)
-        if table.form == POLICY and (wrong.any() or self.mdp.gamma == 1):  # a near tie may go either way, but not stall
+        if table.form == POLICY and self.mdp.gamma == 1:  # the textbook's argmax may pick a tied action that stalls
+            return self.differs(table, self.truth, self.tolerance)
+        if table.form == POLICY and wrong.any():  # a near tie may go either way
             short = self.mdp.deciding & ~(self.values(table) >= self.truth.V - self.tolerance)
             return short & wrong if (short & wrong).any() else short
         return wrong
 
     @np.errstate(all="ignore")
-    def differs(self, table: Table, tables: Tables) -> np.ndarray:
+    def differs(self, table: Table, tables: Tables, slack: float = 1e-9) -> np.ndarray:
         deciding = self.mdp.deciding
         if table.form == POLICY:
-            worse = ~(np.fmax.reduce(tables.Q, 1)[:, None] - 1e-9 <= tables.Q)
+            worse = ~(np.fmax.reduce(tables.Q, 1)[:, None] - slack <= tables.Q)
             return deciding & (~table.given.any(1) | ((table.numbers > 0) & worse).any(1))
         if table.form == ACTION_VALUES:
             counts = self.mdp.available & (True if self.policy is None else self.policy > 0)

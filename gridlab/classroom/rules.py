@@ -67,7 +67,7 @@ LOOK_OF = {"sarsa": "taken", "n-step-sarsa": "taken", "expected-sarsa": "expecte
 _SHOULD = {
     "taken": "the action that is really taken next",
     "expected": "the mean of the next actions, each by its chance under the policy",
-    "max": "the best next action",
+    "max": "the value of the best next action",
     "other": "what the other table says of this table's best next action",
     "policy": "the policy's next action",
 }
@@ -179,10 +179,10 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
     cause = "The target reads the state that the move left. It should read the next state."
     yield right.but(cause, reads=-1)
     yield right.but(cause, reads=-1, ends_at_terminal=False)
-    cause = "A terminal is worth 0, but the target uses the table's entry for it. Leave it out when the episode ends."
-    yield right.but(cause, ends_at_terminal=False, loose=True)
     cause = "The episode's last updates are never made. The loop ends too soon."
     yield right.but(cause if right.n > 1 else "The move that ends an episode is not learned from.", "entry", skips=2)
+    ending = "A terminal is worth 0, but the target uses the table's entry for it. Leave it out when the episode ends."
+    yield right.but(ending, ends_at_terminal=False, loose=True)  # later, since a dict without terminals always fits it
     if right.n > 1:
         yield right.but(cause, "entry", skips=1)
         yield right.but("This is a one-step method: the target has a single reward.", n=1)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridlab import exact
 from gridlab.engine.task import Task
 from gridlab.mdp.lines import lines_of
 from gridlab.mdp.model import MDP, Problem
@@ -41,9 +42,14 @@ class Trial(NamedTuple):
 
     def scene(self, convention: Convention, seed: int = 0) -> Scene:
         """With the policy that a function of this convention is to evaluate."""
-        scene = scene_of(self.task, {"seed": seed, "max_episode_steps": self.cut})._replace(repeats=self.repeats)
+        scene = scene_of(self.task, {"seed": seed, "max_episode_steps": self.cut})
+        scene = scene._replace(repeats=self.repeats, as_chosen=True)
         if convention.one_action:
-            return scene._replace(policy=np.eye(len(self.world.actions))[scene.policy.argmax(1)])
+            mdp, each = self.task.mdp, np.eye(len(self.world.actions))
+            policy = each[scene.policy.argmax(1)]
+            if mdp.gamma == 1 and not exact.can_finish(mdp, policy > 0)[mdp.deciding].all():  # no loop would end on it
+                policy = each[self.task.truth().policy.argmax(1)]
+            return scene._replace(policy=policy)
         return scene if convention.knows_policy else scene._replace(policy=self.task.policy("uniform"))
 
 

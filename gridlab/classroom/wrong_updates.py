@@ -36,7 +36,7 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
     elif wrong.kind == "missing":
         what = f"leaves {name} at {old}, although its target is {target}"
     elif wrong.kind == "size" or math.isnan(expected) or figure(expected) == new:
-        what, expected = f"moves {name} from {old} to {new}, which is no such step toward {target} as before", math.nan
+        what, expected = f"moves {name} from {old} to {new}, a longer step toward {target} than before", math.nan
         what = what if wrong.kind == "size" else f"moves {name} from {old} to {new}, although its target is {target}"
     else:
         what = f"moves {name} from {old} to {new}, but it should be {old} + {figure(wrong.step)}·({target} − {old}) = "

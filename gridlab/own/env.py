@@ -36,6 +36,8 @@ class Scene(NamedTuple):
     """A mask of the states where an episode is given `PATIENCE` moves before it is cut."""
     repeats: bool = True
     """Whether `P` lists each way to a next state, as FrozenLake does, and so may name one twice."""
+    as_chosen: bool = False
+    """Whether a move is recorded under the action that the code chose, even where another had to stand in for it."""
 
 
 def terminal_values(mdp: MDP) -> np.ndarray:
@@ -93,8 +95,8 @@ class Stage:
         if self._past_cut and self.moves:  # as in Gymnasium, one who ignores a cut plays on
             self.moves[_END], self.overruns = GOING, self.overruns + 1
         self.before_move()
-        scene, state, action = self.scene, self.state, self.action(self.state, action)
-        outcome, reward, ahead = _draw_move(self._d, self._guide, state, action, self._random)
+        scene, state, taken = self.scene, self.state, self.action(self.state, action)
+        outcome, reward, ahead = _draw_move(self._d, self._guide, state, taken, self._random)
         self.episodes += not self.age
         self.state, self.age, terminated, last = int(ahead), self.age + 1, self.over[ahead], 0.0
         if terminated:
@@ -109,6 +111,7 @@ class Stage:
         if self._past_cut > PATIENCE:
             self._halted = "The episode was cut (truncated) long ago, and may never end. Leave it when it is cut."
         end = FINISHED * terminated + CUT * truncated
+        action = action if scene.as_chosen else taken
         self.moves.extend((self.age - 1, state, action, outcome, ahead, end, reward, last))
         return self.state, float(reward + self.mdp.gamma * last), terminated, truncated
 

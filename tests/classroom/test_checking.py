@@ -269,3 +269,26 @@ def test_a_next_state_that_is_listed_twice_must_be_added_up(tmp_path, name, resu
     )
     assert (right.passed, wrong.passed) == (True, False)
     assert "the same next state twice" in wrong.text
+
+
+LEAVES_EARLY = """
+import random
+from collections import defaultdict
+
+def q_learning(env, episodes=300, alpha=0.1):
+    Q = defaultdict(float)
+    for _ in range(episodes):
+        s = env.reset()
+        while True:
+            a = random.choice(env.actions)
+            ahead, r, terminated, truncated = env.step(a)
+            if terminated or truncated:
+                break
+            Q[s, a] += alpha * (r + env.gamma * max(Q[ahead, b] for b in env.actions) - Q[s, a])
+            s = ahead
+    return Q
+"""
+
+
+def test_a_last_move_that_is_skipped_is_named_though_a_dict_has_no_terminals(tmp_path):
+    assert check_file(saved(tmp_path, LEAVES_EARLY)).cause == "The move that ends an episode is not learned from."

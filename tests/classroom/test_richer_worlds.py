@@ -157,3 +157,30 @@ def test_the_sheet_says_that_a_coin_underfoot_goes_unpaid():
     made = sheet(world, "value-iteration", order="synchronous")
     assert "V(0,1) ← −1 + 0.5·0 = −1" in made.markdown(key=True)
     assert "begins on a coin is not paid for that coin" in made.markdown()
+
+
+@pytest.mark.parametrize("world", ["student", "left-or-right", "gambler goal=10"])
+@pytest.mark.parametrize(
+    "name", ["q-learning--gridlab-optimistic", "sarsa--gymnasium-rewards", "mc-control--gymnasium-glie"]
+)
+def test_a_right_learner_passes_where_actions_differ_by_state(name, world):
+    verdict = check_file(SAMPLES / f"{name}.py", worlds=[world])
+    assert verdict.passed, verdict.text
+
+
+@pytest.mark.parametrize(
+    ("name", "world"),
+    [
+        ("td0--gymnasium-decaying", "short-corridor"),
+        ("value-iteration--cs234-rt", "random-walk"),
+        ("policy-evaluation--cs234-deterministic", "corners"),
+    ],
+)
+def test_textbook_code_passes_on_a_world_with_loops_and_no_discount(name, world):
+    verdict = check_file(SAMPLES / f"{name}.py", worlds=[world])
+    assert verdict.passed, verdict.text
+
+
+def test_a_world_without_a_choice_checks_no_control_method():
+    with pytest.raises(gridlab.Error, match="only one action"):
+        check_file(SAMPLES / "double-q--gridlab-mean.py", worlds=["random-walk-1000"])
