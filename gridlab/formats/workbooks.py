@@ -35,6 +35,8 @@ class _Book:
         """Each colour's symbol, and a cell that has it."""
         self._behind: dict[tuple[int, int], str] = {}
         """The colours of cells that hold something too."""
+        self._boxed: set[tuple[int, int]] = set()
+        """The empty cells with a border all round."""
 
     def read(self, wanted: Callable[[str], object] | None) -> tuple[str, tuple[str, ...]]:
         book = self._open(results=False)
@@ -43,11 +45,11 @@ class _Book:
         heads = {sheet: _text(list(itertools.islice(self._rows(sheet, bool(wanted)), 100))) for sheet in shown}
         filled = [sheet for sheet in shown if heads[sheet].strip()] or shown[:1]
         table = next((sheet for sheet in filled if wanted and wanted(heads[sheet])), None)
-        sheet, self._fills, self._behind, self._ruled = table or filled[0], {}, {}, False
+        sheet, self._fills, self._behind, self._boxed, self._ruled = table or filled[0], {}, {}, set(), False
         rows = list(self._rows(sheet, bool(wanted) and not table, whole=True))
         self._tell_apart(rows)
         _spread(rows, _merged(sheet))
-        notes = []
+        notes = ["Empty cells with a border all round belong to the map."] * _take_in(rows, self._boxed)
         if others := [quote(other.title) for other in filled if other is not sheet]:
             notes.append(f"The sheet {quote(sheet.title)} is read, and not {listing(others)}.")
         if named := [f"{name} is the colour of {cell}" for name, cell in self._fills.values()]:
@@ -89,6 +91,9 @@ class _Book:
             self._ruled = any(side and side.style for side in (cell.border.right, cell.border.bottom))
         colour = _colour(cell) if styled else ""
         if cell.value is None:
+            sides = ("left", "right", "top", "bottom") if styled and not colour else ()
+            if sides and all(getattr(getattr(cell.border, side), "style", None) for side in sides):
+                self._boxed.add((cell.row - 1, cell.column - 1))
             return colour and self._symbol(colour, cell.row - 1, cell.column - 1)
         if colour:
             self._behind[cell.row - 1, cell.column - 1] = colour
@@ -153,6 +158,21 @@ def _spread(rows: list[list[str]], merged: list[Any]) -> None:
         for row in rows[top : area.max_row]:
             row += [""] * (left - len(row))
             row[left : area.max_col] = [text] * width
+
+
+def _take_in(rows: list[list[str]], boxed: set[tuple[int, int]]) -> bool:
+    """Where ruled cells are left empty for floor, those around all that is written or filled are floor too."""
+    used = [(y, x) for y, row in enumerate(rows if boxed else ()) for x, cell in enumerate(row) if cell]
+    if not used:
+        return False
+    down, across = (range(min(places), max(places) + 1) for places in zip(*used, strict=True))
+    inside = sum(y in down and x in across for y, x in boxed)
+    if inside in (0, len(boxed)):
+        return False
+    for y, x in boxed:
+        rows[y] += [""] * (x + 1 - len(rows[y]))
+        rows[y][x] = rows[y][x] or "."
+    return True
 
 
 def _text(rows: list[list[str]]) -> str:

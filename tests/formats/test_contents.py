@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from openpyxl.styles import PatternFill
+from openpyxl.styles import Border, PatternFill, Side
 
 import gridlab
 from gridlab import disk
@@ -221,3 +221,15 @@ def test_a_map_is_read_once(monkeypatch):
     monkeypatch.setattr(disk, "read_bytes", lambda path: read.append(path) or real(path))
     look_up(text(",", "utf-8")(MAP))
     assert len(read) == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "shape"), [([["S", None, "G"], [None, "#"]], (3, 4)), ([["S", 0, "G"], [0, "#", 0]], (2, 3))]
+)
+def test_ruled_cells_belong_to_a_map_whose_floor_is_left_empty(rows, shape):
+    def rule(book):
+        for row in book.active["C2:F4"]:
+            for cell in row:
+                cell.border = Border(*[Side("thin")] * 4)
+
+    assert gridlab.load(workbook(rows, change=rule)).shape == shape
