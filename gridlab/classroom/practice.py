@@ -24,6 +24,8 @@ FURTHEST = 2_000_000
 """The steps that one search looks ahead."""
 _ROOM, _SLICE, _MOST_TRIED, _EVALUATIONS = 32_768, 0.005, 12, 3
 _CHOICES_AHEAD = 100
+_MOST_PASSED = 500
+"""The updates that one search passes over, because they looked worth asking and make no question."""
 Wanted = Callable[[np.ndarray], np.ndarray]
 
 
@@ -45,11 +47,14 @@ class Quiz:
             return question
         # An evaluation takes hundreds of backups, which would keep the arrows out of reach.
         arrows = isinstance(algorithm, Improving) and self._evaluations >= _EVALUATIONS * algorithm.repeats
+        last = self.run.now.step + FURTHEST
         for wanted in [_arrows] * arrows + [self._worthwhile]:
-            while not (question := self._next(wanted)) and (step := (yield from self._scout(wanted))) is not None:
+            for _ in range(_MOST_PASSED):
+                if question := self._next(wanted):
+                    return question
+                if (step := (yield from self._scout(wanted, last))) is None:
+                    break
                 yield step
-            if question:
-                return question
         return None
 
     def done(self, question: Question) -> None:
@@ -78,15 +83,15 @@ class Quiz:
         fresh = teaches(updates) & ~np.isin(_sums(updates), self._asked)
         return np.where(updates["form"] == IMPROVEMENT, _arrows(updates), fresh)
 
-    def _scout(self, wanted: Wanted) -> Generator[None, None, int | None]:
-        """The step before the first such update, past the very next step."""
+    def _scout(self, wanted: Wanted, last: int) -> Generator[None, None, int | None]:
+        """The step before the first such update, past the very next step and up to the `last`."""
         twin, start, stretch = _ahead(self.run), self.run.now.step, 8
         tape, longest = (
             twin.process.tape,
             max(int(2048 / twin.algorithm.effort(twin.settings, twin.task.mdp.states)), 1),
         )
         twin.advance(Moment(step=start + 1))
-        while not twin.stopped and twin.now.step < start + FURTHEST:
+        while not twin.stopped and twin.now.step < last:
             seen, stretch = int(tape.head["updates"]), min(2 * stretch, longest)
             twin.advance(Moment(step=twin.now.step + stretch), _SLICE)
             updates = latest_updates(tape, seen)

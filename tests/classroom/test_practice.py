@@ -247,3 +247,10 @@ def test_no_rounded_mistake_passes_and_none_is_named_that_does_not_fit():
         assert not judge(made(answer, 9, wrong), f"{wrong:.{decimals}f}").right
         if "A slip" in judge(made(answer, 9, wrong), typed := f"{other:.{decimals}f}").text:
             assert math.isclose(float(typed), wrong, abs_tol=0.51 * 10**-decimals)
+
+
+def test_a_search_gives_up_where_no_update_makes_a_question():
+    run = Run(Task(gridlab.load("short-corridor")), "reinforce", {"beta": 1e-12, "episodes": 100_000})
+    for step in Quiz(run).find():  # the actor's steps are too small to ask about
+        run.advance(Moment(step=step or run.now.step))
+    assert 0 < run.now.iteration <= 500

@@ -87,7 +87,7 @@ def _nothing_more(run: Run) -> str:
     if run.stopped:
         return "The run has come to its end. Start over, or change the world or the algorithm."
     return (
-        f"No update teaches anything new in the rest of this run, or in its next {FURTHEST:,} {run.units[0]}s. "
+        f"No update that teaches anything new was found, in a search of up to {FURTHEST:,} {run.units[0]}s. "
         "Start over, or change the world or the algorithm."
     )
 
