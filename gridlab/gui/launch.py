@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from gridlab.gui.opening import find
-from gridlab.gui.qt import application
+from gridlab.gui.qt import application, collecting_garbage_here
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window
@@ -40,7 +40,8 @@ def show(world: Any = None) -> "Window":
         hook, sys.excepthook = sys.excepthook, window.report_bug
         interrupt = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
         try:
-            app.exec()
+            with collecting_garbage_here():
+                app.exec()
         finally:
             sys.excepthook = hook
             signal.signal(signal.SIGINT, interrupt)

@@ -1,8 +1,11 @@
 """Starting Qt. It aborts the process when a display or a system library is missing, so those are checked first."""
 
+import contextlib
 import ctypes
+import gc
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +39,21 @@ def application(window: bool) -> "QApplication":
     app = QApplication(arguments)
     app.setProperty("displayFault", fault)
     return app
+
+
+@contextlib.contextmanager
+def collecting_garbage_here() -> Iterator[None]:
+    """On this thread's timer only. Python would collect on any thread, and Qt can crash if a widget dies on another."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    enabled, collector = gc.isenabled(), GarbageCollector(interval=0.5)
+    try:
+        yield
+    finally:
+        collector.timer.stop()
+        collector.timer.timeout.disconnect()
+        if enabled:
+            gc.enable()
 
 
 def _display_fault() -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+from gridlab.gui.qt import collecting_garbage_here
 from tests.gui.user import User, keep_private
 
 
@@ -17,11 +18,12 @@ def start(qtbot, monkeypatch):
         users.append(User(world, monkeypatch.setattr))
         return users[-1].settle()
 
-    yield start
-    for user in users:
-        worker = user.window.controller._worker
-        user.leave()
-        assert not worker.isRunning()
+    with collecting_garbage_here():
+        yield start
+        for user in users:
+            worker = user.window.controller._worker
+            user.leave()
+            assert not worker.isRunning()
 
 
 @pytest.fixture

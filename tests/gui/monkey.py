@@ -29,6 +29,7 @@ from gridlab.gui.editor.brushes import BRUSHES
 from gridlab.gui.editor.tools import TOOLS
 from gridlab.gui.engine.lab import Lab, alike
 from gridlab.gui.engine.practice import HIDING
+from gridlab.gui.qt import collecting_garbage_here
 from gridlab.gui.widgets import Button, Picker
 from gridlab.problems import built_in_problems
 from gridlab.problems.table_edits import blank
@@ -394,17 +395,18 @@ def main(actions, seed=0):
     sys.setswitchinterval(0.0005)
     monkey, began = Monkey(seed, setattr), time.monotonic()
     atexit.register(lambda: monkey.user.window.controller.shut_down())
-    for count in range(1, actions + 1):
-        try:
-            monkey.act()
-        except Exception:  # one fault must not hide those of the hour that follows
-            sys.excepthook(*sys.exc_info())
-        if count % max(actions // 10, 1) == 0:
-            memory = psutil.Process().memory_info().rss / 2**20
-            print(
-                f"{count:,} actions, {time.monotonic() - began:.0f} s, {memory:.0f} MiB, {len(faults)} exceptions",
-                flush=True,
-            )
+    with collecting_garbage_here():
+        for count in range(1, actions + 1):
+            try:
+                monkey.act()
+            except Exception:  # one fault must not hide those of the hour that follows
+                sys.excepthook(*sys.exc_info())
+            if count % max(actions // 10, 1) == 0:
+                memory = psutil.Process().memory_info().rss / 2**20
+                print(
+                    f"{count:,} actions, {time.monotonic() - began:.0f} s, {memory:.0f} MiB, {len(faults)} exceptions",
+                    flush=True,
+                )
     app.quit()
     sys.exit(bool(faults))
 

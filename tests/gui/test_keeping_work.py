@@ -2,6 +2,7 @@
 
 import gc
 import shutil
+import threading
 import tracemalloc
 import weakref
 from pathlib import Path
@@ -173,3 +174,19 @@ def test_work_that_fails_lets_go_of_its_memory(user):
         in_background(user.window, "", work)
     gc.collect()
     assert held[0]() is None
+
+
+def test_garbage_is_collected_on_the_windows_thread_only(user):
+    died_on = []
+
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+        def __del__(self):
+            died_on.append(threading.current_thread())
+
+    (other := threading.Thread(target=lambda: [Cycle() and None for _ in range(20_000)])).start()
+    other.join()
+    user.until(lambda: died_on)
+    assert set(died_on) == {threading.main_thread()}
