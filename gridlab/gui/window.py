@@ -88,6 +88,7 @@ class Window(QMainWindow):
         """Once the window is up."""
         self.controller.start()
         self.unsaved.offer()
+        self.course.unsaved.offer()
 
     def _make_menus(self, workspace: Workspace) -> None:
         names = ("&File", "&Edit", "&World", "&Run", "&View", "&Lessons", "&Teach", "&Help")
@@ -106,6 +107,7 @@ class Window(QMainWindow):
         self.experiments = Experiments(workspace, self, run, self.files, self.plots)
         scenery = Scenery(workspace, self.files, self.experiments, self.stage, self.plots, self.practice)
         self.course = Course(scenery, self, lessons, teach, self.lesson)
+        self.course.unsaved.recovery.reported.connect(self.unsaved.warn)
         self.status.addPermanentWidget(self.course.invitation)
 
     def _arrange(self) -> None:
@@ -283,4 +285,5 @@ class Window(QMainWindow):
         self.hide()
         self.experiments.close()
         self.unsaved.close()
+        self.course.unsaved.close()
         self.controller.shut_down()

@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import gridlab
+from gridlab.experiments import lessons
+from gridlab.gui.editor import recovery
 from tests.gui.test_course import answer
 from tests.gui.user import Answer
 
@@ -220,3 +222,32 @@ def test_a_remark_without_room_loses_whole_words(start):
     remark.setText("(0, 3), true value 0.81")
     remark.setFixedWidth(remark.fontMetrics().horizontalAdvance("(0, 3), true value 0.8"))
     assert remark.fitting == "(0, 3), true value …"
+
+
+@pytest.mark.parametrize("opened", [None, "dyna", "importance-weights"])
+def test_an_unfinished_lesson_outlives_a_crash(start, opened):
+    user = start("key-and-door").keys("Right").select((0, 1)).settle()
+    writer = user.menu("Write a Lesson…").window.course.writer
+    if opened:
+        shutil.copy(lessons()[opened].path, "old.toml")
+        user.naming("old.toml").press("Open…", writer)
+    user.press("Add a step", writer)
+    QTest.keyClicks(writer.fields["text"], "Half done")
+    user.choose(writer.kind, "A number")
+    user.until(lambda: any('"number"' in one.read_text() and "Half done" in one.read_text() for one in copies()))
+    (copy,) = copies()
+    copy.with_name("crashed.lesson").write_bytes(copy.read_bytes())
+    later = start()
+    later.until(lambda: later.shows("Restore")).press("Restore")
+    restored = later.window.course.writer
+    assert restored.isWindowModified()
+    for who, one, name in ((user, writer, "first.toml"), (later, restored, "second.toml")):
+        one.steps.setCurrentRow(1 if opened else 0)
+        QTest.keyClicks(one.fields["number"], "3")
+        who.naming(name).press("Save As…", one)
+    assert gridlab.load_setup("second.toml") == gridlab.load_setup("first.toml")
+    later.until(lambda: not copies())
+
+
+def copies():
+    return list(recovery._folder().glob("*.lesson"))

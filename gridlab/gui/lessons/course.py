@@ -12,6 +12,7 @@ from gridlab.experiments import Setup, lessons, read_setup
 from gridlab.gui.lessons import progress
 from gridlab.gui.lessons.player import NEXT_LESSON, Player
 from gridlab.gui.lessons.scenery import Scenery
+from gridlab.gui.lessons.unsaved import UnsavedLesson
 from gridlab.gui.lessons.writer import Writer
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.messages import agrees, attempt
@@ -27,6 +28,7 @@ class Course(Commands):
         super().__init__(scenery.workspace, parent)
         self._scenery, self.player = scenery, Player(scenery, panel)
         self.writer: Writer | None = None
+        self.unsaved = UnsavedLesson(parent, scenery.stage.offers, self._write)
         self.resume = self._add(menu, "Start the Course", lambda: self.open(self._due()), "Ctrl+L")
         self._entries: dict[str, QAction] = {}
         places = itertools.count(1)
@@ -90,10 +92,13 @@ class Course(Commands):
         if agrees(self._parent, "Forget which lessons you have done, and where you stopped?"):
             progress.forget()
 
-    def _write(self) -> None:
-        self.writer = self.writer or Writer(self._parent, self._scenery, self.player)
+    def _write(self) -> Writer:
+        if self.writer is None:
+            self.writer = Writer(self._parent, self._scenery, self.player)
+            self.unsaved.watch(self.writer)
         self.writer.show()
         self.writer.activateWindow()
+        return self.writer
 
     def may_close(self) -> bool:
         return self.writer is None or self.writer.may_discard()

@@ -1,11 +1,13 @@
 """Writing a lesson. The main window stays in use, since each step's scene is taken from it."""
 
 import copy
+import dataclasses
 import functools
 import re
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QRect, QSignalBlocker, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QTextEdit, QWidget
 
@@ -49,6 +51,8 @@ _AFRESH = "Students get this world, and a fresh run to this moment: without your
 
 class Writer(QDialog):
     """Closing it only puts it away. The lesson is kept until GridLab closes, which asks about it."""
+
+    edited = Signal()
 
     def __init__(self, parent: QWidget, scenery: Scenery, player: Player) -> None:
         super().__init__(parent)
@@ -161,6 +165,7 @@ class Writer(QDialog):
         name = f"{self.path.name.replace('[*]', '[*][*]')}[*] – " if self.path else "[*]"
         self.setWindowTitle(f"{name}Write a Lesson")
         self.setWindowModified(self._saved != (self.title.text(), self.drafts))
+        self.edited.emit()
 
     def _type(self, key: str, _: str = "") -> None:
         field = self.fields[key]
@@ -263,6 +268,24 @@ class Writer(QDialog):
     def _write(self, lesson: Setup, path: Path) -> bool:
         in_background(self, "Saving…", lambda: write_setup(lesson, path))
         self._mark_saved(path)
+        return True
+
+    def unsaved(self) -> dict[str, Any] | None:
+        """What `restore` takes, as plain data. None if all is saved."""
+        drafts, path = list(map(dataclasses.asdict, self.drafts)), self.path and str(self.path.absolute())
+        return {"title": self.title.text(), "path": path, "drafts": drafts} if self.isWindowModified() else None
+
+    def restore(self, title: str, path: str | None, drafts: list[dict[str, Any]]) -> bool:
+        """The file that it came from holds what its steps share. Only steps with scenes of their own do without."""
+        if not self.may_discard():
+            return False
+        source = Path(path) if path else None
+        if source and not source.exists() and all({"world", "runs"} <= one["scene"].keys() for one in drafts):
+            source = None
+        self._load(in_background(self, "Opening…", lambda: read_setup(source)) if source else None, source)
+        self.drafts, self._blank = [Draft(**one) for one in drafts], None
+        self.title.setText(title)
+        self._list(0)
         return True
 
     def may_discard(self) -> bool:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gridlab.errors import counted
-from gridlab.formats.world_file import read_world
+from gridlab.formats.world_file import read_world, world_text
 from gridlab.gui.editor.recovery import Copy, Recovery, orphans
 from gridlab.gui.menus.commands import Commands
 from gridlab.gui.menus.files import Files
@@ -21,14 +21,17 @@ class Unsaved(Commands):
     def __init__(self, workspace: Workspace, parent: QWidget, files: Files, cards: QBoxLayout) -> None:
         super().__init__(workspace, parent)
         self._files, self._fault = files, ""
-        self._recovery = Recovery(self._document)
-        self._recovery.reported.connect(self._warn)
+        document = self._document
+        self._recovery = Recovery(document, ".toml", lambda: document.source if document.modified else None, world_text)
+        self._recovery.reported.connect(self.warn)
+        document.changed.connect(self._recovery.soon)
+        document.undo.cleanChanged.connect(self._recovery.soon)
         self._offered: list[Copy] = []
         self._warning, self._offer_card = column(), column()
         cards.addLayout(self._offer_card)
         cards.addLayout(self._warning)
 
-    def _warn(self, fault: str) -> None:
+    def warn(self, fault: str) -> None:
         """The warning stays until there is no fault."""
         if fault != self._fault:
             self._fault = fault
