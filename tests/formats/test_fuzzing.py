@@ -9,7 +9,8 @@ import gridlab
 from gridlab.errors import Error
 from gridlab.formats.contents import read_table
 from gridlab.formats.world_file import problem_from_table
-from tests.formats.fuzzing import READERS, outcome, workbook
+from tests.formats.damage import workbook
+from tests.formats.fuzzing import READERS, outcome
 
 
 @pytest.mark.parametrize("name", [name for name in READERS if name != "pictures"])
