@@ -11,6 +11,7 @@ from gridlab.classroom.examiner import Cancelled, Examiner, Failed
 from gridlab.classroom.fairness import require_fair
 from gridlab.classroom.learners import Learning
 from gridlab.classroom.planners import Planning
+from gridlab.classroom.rules import ANOTHER_ALGORITHM
 from gridlab.classroom.trials import Trial
 from gridlab.classroom.verdict import Verdict
 from gridlab.engine.task import Task
@@ -66,7 +67,9 @@ def check_file(
             parts = [one if isinstance(one, Verdict) else _check(examiner, one, added, cuts) for one in checked]
         except Cancelled:
             return Verdict(False, "The check was cancelled.")
-    return _joined(parts, [f"There is no check for {one.function}." for one in found if one not in checked])
+    return _joined(
+        _best_of_loops(parts), [f"There is no check for {one.function}." for one in found if one not in checked]
+    )
 
 
 def check_program(program: Program, cancel: threading.Event) -> Verdict:
@@ -123,6 +126,18 @@ def _check(examiner: Examiner, program: Program, added: list[Trial], cuts: bool)
         core=bool(shown),
         worlds=tuple(right),
     )
+
+
+def _best_of_loops(parts: list[Verdict]) -> list[Verdict]:
+    """Of a script's loops, the one that comes nearest to an algorithm is taken to be it."""
+    best: dict[tuple[str, str], Verdict] = {}
+    for part in parts:
+        best[part.algorithm, part.function] = max(
+            best.get((part.algorithm, part.function), part),
+            part,
+            key=lambda one: (one.passed, one.core, not one.cause.startswith(ANOTHER_ALGORITHM), sum(one.worlds)),
+        )
+    return list(best.values())
 
 
 def _failed(failure: Failed, notes: str) -> Verdict:

@@ -47,7 +47,7 @@ class Film:
     def __init__(self, frames: np.ndarray, moves: np.ndarray, gamma: float, policy: np.ndarray) -> None:
         self.tables, self.rows, self.width = frames.shape[1], frames.shape[2] + 1, frames.shape[3]
         self.gamma, self.policy, self.frames = gamma, policy.tolist(), frames
-        grains = (10.0**-k for k in (4, 5, 6) if np.array_equal(frames.round(k), frames, equal_nan=True))
+        grains = (10.0**-k for k in range(2, 7) if np.array_equal(frames.round(k), frames, equal_nan=True))
         self.grain = next(grains, 0.0)
         """The last decimal place that it keeps, if it rounds what it stores."""
         flat = np.pad(frames, ((0, 0), (0, 0), (0, 1), (0, 0))).reshape(len(frames), -1, self.width)  # with the end
@@ -96,11 +96,16 @@ class Fit:
     """The updates that could have been found wrong."""
 
     @property
-    def constant(self) -> float | None:
-        """The step size, if it was always the same."""
+    def common(self) -> Range | None:
+        """The step sizes that fit every update, if there are any."""
         low = max((low for _, low, _ in self.steps.values()), default=1)
         high = min((high for _, _, high in self.steps.values()), default=0)
-        return (low + high) / 2 if low <= high else None
+        return (low, high) if low <= high else None
+
+    @property
+    def constant(self) -> float | None:
+        """The step size, if it was always the same."""
+        return sum(common) / 2 if (common := self.common) else None
 
 
 def follow(
@@ -125,8 +130,8 @@ def follow(
 
 def _bounds(fit: Fit) -> Callable[[tuple[int, int], Entry], Range]:
     """A step size lies between those before and after it: of all entries if they shrink together, or of its own."""
-    if (constant := fit.constant) is not None:
-        return lambda key, entry: (constant * (1 - 1e-4), constant * (1 + 1e-4))
+    if common := fit.common:
+        return lambda key, entry: (common[0] * (1 - 1e-4), common[1] * (1 + 1e-4))
     ceilings = itertools.accumulate((high for _, _, high in fit.steps.values()), min)
     together = all(low <= ceiling for (_, low, _), ceiling in zip(fit.steps.values(), ceilings, strict=True))
     measured = defaultdict(list)
@@ -207,7 +212,8 @@ class _Pass:
             self._now[entry] = (min(reach), max(reach)) if left[entry] else (new, new)
             if left[entry]:
                 continue
-            room = _ROUNDING * max(abs(old), abs(new), abs(target), 1) + 2 * film.grain
+            noise = _ROUNDING * max(abs(old), abs(new), abs(target), 1)
+            room = noise + 2 * film.grain
             ceiling = self._ceilings.get(entry, math.nan)
             wrong = Wrong("value", episode, t, entry, episode.before[entry[0]][entry[1]], new, target, ceiling)
             base, direction = corners[0]
@@ -224,7 +230,7 @@ class _Pass:
             if not min(reach) - room <= new <= max(reach) + room:
                 yield wrong
             self._fit.tested += max(reach) - min(reach) < 0.3 * abs(direction)
-            if len(corners) == 1 and abs(direction) > 1e3 * room:
+            if len(corners) == 1 and abs(direction) > 1e3 * noise + 100 * film.grain:
                 share, doubt = (new - base) / direction, 2 * room / abs(direction)
                 if share - doubt > ceiling:
                     yield wrong._replace(kind="size")
@@ -270,6 +276,9 @@ class _Pass:
             return math.nan, math.nan
         if look in ("any", "taken"):
             return min(own[0]), max(own[1])
+        if look == "table":
+            rows = [self._row(episode, row) for row in range(film.rows - 1)]
+            return max(max(low) for low, _ in rows), max(max(high) for _, high in rows)
         if look == "other's max":
             return max(other[0]), max(other[1])
         if look in ("other", "other's pick"):

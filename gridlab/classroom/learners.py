@@ -15,8 +15,8 @@ from gridlab.classroom.following import Film, Fit, follow
 from gridlab.classroom.mistakes import SWAPPED
 from gridlab.classroom.rules import Rule, mistaken_rules, right_rules
 from gridlab.classroom.takes import EPISODES, Subject, Take, main_table, misreported
-from gridlab.classroom.trials import Trial, learning_trials
-from gridlab.classroom.wrong_updates import reported, unknown_mistake
+from gridlab.classroom.trials import PARKING, Trial, learning_trials
+from gridlab.classroom.wrong_updates import CLEARED, reported, unknown_mistake
 from gridlab.errors import counted
 from gridlab.mdp.dynamics import CUT
 from gridlab.own.names import ACTION_VALUES, POLICY, VALUES
@@ -165,6 +165,8 @@ class Learning:
         unchanged = main and not subjects and any(np.array_equal(main.numbers, table) for table in at_first)
         if main and (unchanged or not main.numbers.any()):
             raise self._idle(take, bool(main.numbers.any()))
+        if main and not subjects and not main.numbers[:PARKING].any():  # only the very last episode has left a mark
+            raise Failed(f"{self._title} keeps nothing of its earlier episodes.", CLEARED, "entry", take.trial)
         own = [one for one in subjects if main and one.names == (main.name,)]
         if own and all(one.fit.wrong and one.fit.wrong.kind == "stray" for one in self._readings(take, own)):
             return take, own  # it changed other states while it was parked, and would do so in every repeat
@@ -188,7 +190,8 @@ class Learning:
     def _unseen(self) -> Failed:
         wanted = "both of its tables" if self._pairs else f"its {VALUES if self._program.predicts else ACTION_VALUES}"
         headline = f"{self._title} cannot be told from a wrong one, since GridLab does not see {wanted} change."
-        return Failed(headline, f"There is too little to judge by. Learn and return {wanted}.", "evidence")
+        hint = " They must be two: after Q2 = Q1, both names are of one table." * self._pairs
+        return Failed(headline, f"There is too little to judge by. Learn and return {wanted}.{hint}", "evidence")
 
     # Its updates
 
@@ -274,7 +277,7 @@ class Learning:
         if constant and constant > 0.999:
             cause = "There is no step size: each target replaces the estimate."
             raise Failed(f"{title} moves each estimate all the way to its target.", cause, "step", right.take.trial)
-        if constant and alpha and abs(constant - alpha) > 1e-3:
+        if constant and alpha and abs(constant - alpha) > 1e-3 + right.film.grain:
             swapped = abs(constant - (1 - alpha)) < 1e-3
             if swapped or (self._program.parameter("alpha") and self._examiner.steady("alpha")):
                 cause = (

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 WHOLE = 10**9
 """As `n`: the return of the whole episode."""
+ANOTHER_ALGORITHM = "This is "
+"""How a cause begins if the updates are right, but those of another algorithm."""
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Rule:
     """new = base + α·direction, where `step` gives both from the old estimate, the target and γ."""
 
     look: str
-    """What the target ends on in the next state: one of `LOOKS`, or the action 'taken' next, or the 'same' again."""
+    """What the target ends on: one of `LOOKS`, the action 'taken' next, the 'same' again, or the 'table's largest."""
     n: int = 1
     visits: str = "every"
     backward: bool = False
@@ -167,6 +169,8 @@ def _of_next_values(right: Rule, by_action: bool) -> Iterator[Rule]:
         yield right.but(
             "The max starts at 0, so it never goes below 0. Start it at minus infinity.", look="floored", loose=True
         )
+        cause = "The max is taken over the whole table. Take it over the next state's actions alone."
+        yield from (right.but(cause, look="table", ends_at_terminal=ends) for ends in (True, False))
     if by_action and right.look in ("max", "taken"):
         for epsilon in (0.1, 0.2, 0.3, 0.05):
             cause = f"This is Expected SARSA: the target averages over the next actions. {should}"

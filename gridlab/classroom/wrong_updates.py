@@ -14,6 +14,7 @@ from gridlab.wording import exactly, figure
 
 _MOST_MOVES = 12
 _ENOUGH = 15
+CLEARED = "The table is made anew in each episode, so all that was learned is lost. Make it once, before the loop."
 
 
 def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: str, topic: str) -> Failed:
@@ -69,11 +70,15 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
     if wrong and wrong.kind == "stray":
         if (frames == frames[:, :1]).all() and film.width > 1:
             return "All states share one row, as after [row] * n or dict.fromkeys. Make a new row for each.", "entry"
+        if wrong.old and not wrong.new:
+            return CLEARED, "entry"
         opening = film.width > 1 and wrong.entry[1] == wrong.episode.actions[0]
         hint = " Is the first state the one that env.reset() gives?" * opening
         return f"An entry changes that none of the episode's moves belongs to.{hint}", "entry"
     if np.isfinite(frames).all() and (frames % 1 == 0).all() and alpha:
         return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
+    if np.array_equal(frames.round(1), frames, equal_nan=True) and (np.nan_to_num(frames) % 1).any() and alpha:
+        return "The table is rounded to one decimal, which loses every small update. Round only to print.", "step"
     at_ends, before = (follow(film, rule, only=ending) for ending in (True, False))
     if not at_ends.wrong and (at_ends.constant or 0) > 0.999:
         return "There is no step size: each target replaces the estimate.", "step"

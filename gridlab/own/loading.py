@@ -32,7 +32,8 @@ _OF_GRIDLAB = {"states", "actions", "outcomes", "is_terminal", "policy", "gamma"
 def programs_in(source: Source, algorithm: str | None = None, function: str | None = None) -> list[Program]:
     """Every function that is named after an algorithm. Failing that, the function, script or class that does the work.
 
-    `algorithm` says what the code should be, and `function` which function is meant.
+    `algorithm` says what the code should be, and `function` which function is meant. A script with several loops that
+    learn then gives each, since nothing says which of them it is.
     """
     try:
         return _with_classes(source, find(algorithm).name if algorithm else "", function)
@@ -68,7 +69,10 @@ def _programs(source: Source, outline: Outline, wanted: str, function: str | Non
     if len(workers) == 1 and outline.training() not in _scripted(outline, workers[0]):
         with contextlib.suppress(*[Error] * _is_script(outline, meant)):
             return [_of_function(source, outline, workers[0], wanted or algorithm_within(workers[0]) or meant)]
-    if not named and _is_script(outline, meant):
+    loops = _learning_loops(outline, named) if wanted and catalogue()[wanted].learns else []
+    if len(loops) > (not named):
+        return [_of_script(source, outline, meant)._replace(line=loop.lineno) for loop in loops]
+    if (not named or (wanted and not catalogue()[wanted].learns)) and _is_script(outline, meant):
         return [_of_script(source, outline, meant)]
     raise Error(source.fault or _missing(source, outline, wanted, workers))
 
@@ -139,14 +143,24 @@ def _workers(outline: Outline, algorithm: str) -> list[str]:
 
 def _scripted(outline: Outline, worker: str) -> list[ast.stmt]:
     """The statements that fill a table themselves, so that the function is only a part of the work."""
-    moving = (node for node in outline.statements if not isinstance(node, DEFINITIONS) and outline.uses(node).moves)
-    return [node for node in moving if isinstance(node, ast.For | ast.While) or worker not in outline.uses(node).names]
+    moving = ((node, uses) for node, uses in outline.script() if uses.moves)
+    return [node for node, uses in moving if isinstance(node, ast.For | ast.While) or worker not in uses.names]
+
+
+def _learning_loops(outline: Outline, named: dict[str, str]) -> list[ast.stmt]:
+    """The top level's own, which are not just calls of a learner that the file defines."""
+    learners = {name for name in named if outline.uses(outline.functions[name]).moves}
+    return [node for node, uses in outline.script() if uses.learns and not uses.names & learners]
 
 
 def _is_script(outline: Outline, algorithm: str) -> bool:
     if not algorithm or catalogue()[algorithm].learns:
         return outline.training() is not None
-    return any(outline.uses(node).filled for node in outline.statements if not isinstance(node, DEFINITIONS))
+    named = _named(outline)
+    own = [uses for _, uses in outline.script() if not uses.moves and not uses.names & named.keys()]
+    if named or outline.training():  # a table may then be filled for that other algorithm
+        return any(uses.filled and "P" in uses.attributes | uses.names for uses in own)
+    return any(uses.filled for uses in own)
 
 
 def _missing(source: Source, outline: Outline, wanted: str, workers: list[str]) -> str:

@@ -27,6 +27,11 @@ class Uses:
     def moves(self) -> bool:
         return "step" in self.attributes
 
+    @property
+    def learns(self) -> bool:
+        """Whether it makes moves and fills what is named like a table."""
+        return self.moves and bool(set(map(table_named, self.filled)) - {"", OTHER})
+
 
 class Outline:
     def __init__(self, tree: ast.Module) -> None:
@@ -69,12 +74,14 @@ class Outline:
             ]
         return uses
 
+    def script(self) -> list[tuple[ast.stmt, Uses]]:
+        """The top level's statements that are no definitions."""
+        return [(node, self.uses(node)) for node in self.statements if not isinstance(node, DEFINITIONS)]
+
     def training(self) -> ast.stmt | None:
         """The statement of a script that learns from moves. Others may show the environment, or try the result."""
-        moving = [(node, self.uses(node)) for node in self.statements if not isinstance(node, DEFINITIONS)]
-        filling = [(node, set(map(table_named, uses.filled))) for node, uses in moving if uses.moves]
-        ranked = sorted(filling, key=lambda pair: (not pair[1] - {"", OTHER}, not pair[1]))
-        return ranked[0][0] if ranked else None
+        moving = [(node, uses) for node, uses in self.script() if uses.moves]
+        return min(moving, key=lambda pair: (not pair[1].learns, not pair[1].filled))[0] if moving else None
 
     def arguments(self, function: ast.FunctionDef) -> dict[str, ast.expr]:
         """By parameter, what the file's first call of the function hands it."""

@@ -71,10 +71,12 @@ class Program(NamedTuple):
     """The function itself, if it comes from memory and not from a file."""
     sweep: tuple[int, ...] = ()
     """For such a planner, the line of its loop over sweeps, and the first and last of that loop's body."""
+    line: int = 0
+    """Where the loop that is meant begins, in a script that holds other algorithms too."""
 
     @property
     def title(self) -> str:
-        return self.function or self.source.name
+        return self.function or (f"the loop at {self.source.place(self.line)}" if self.line else self.source.name)
 
     def parameter(self, role: str) -> Parameter | None:
         return next((one for one in self.parameters if one.role == role), None)

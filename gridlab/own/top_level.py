@@ -115,13 +115,23 @@ def _for_function(outline: Outline, program: Program) -> list[tuple[ast.stmt, bo
 
 
 def _for_script(outline: Outline, program: Program) -> list[tuple[ast.stmt, bool, bool]]:
-    training = outline.training() if program.learns else None
+    meant = (node for node in outline.statements if node.lineno == program.line)
+    training = next(meant, outline.training()) if program.learns else None
     chosen: list[tuple[ast.stmt, bool, bool]] = []
     for node in outline.statements:
         if node is training:
-            return [*chosen, (node, True, False)]
+            forgotten = (ast.parse(f"del {name}").body[0] for name in _of_other_loops(outline, node))
+            return [*chosen, *((one, False, False) for one in forgotten), (node, True, False)]
         if isinstance(node, DEFINITIONS) or not (uses := outline.uses(node)).moves:
             works = not isinstance(node, DEFINITIONS) and not program.learns and "P" in uses.attributes | uses.names
             fills = works and any(table_named(name) and role_of(name) != "P" for name in uses.filled)
             chosen.append((node, fills, False))
     return chosen
+
+
+def _of_other_loops(outline: Outline, training: ast.stmt) -> set[str]:
+    """The variables that only a script's other learners use. Their empty tables could be taken for the result."""
+    lambdas = [node for node in ast.walk(outline.tree) if isinstance(node, ast.Lambda)]
+    needed = set().union(*(outline.uses(node).names for node in (training, *lambdas)))
+    assigned = set().union(*(bound(node) for node in outline.statements if isinstance(node, ast.Assign)))
+    return set().union(*(uses.names for _, uses in outline.script() if uses.learns)) & assigned - needed

@@ -90,7 +90,7 @@ def test_an_epsilon_that_grows_fails_as_an_attribute_too(tmp_path):
     assert check_file(saved(tmp_path, LEARNER.replace("*= 0.99", "/= 0.99"))).topic == "acting"
 
 
-@pytest.mark.parametrize("decimals", [4, 6])
+@pytest.mark.parametrize("decimals", [2, 3, 4, 6])
 def test_rounding_is_no_mistake_and_hides_none(tmp_path, decimals):
     code = LEARNER + f"        self.Q[s, a] = round(self.Q[s, a], {decimals})\n"
     assert check_file(saved(tmp_path, code)).passed
