@@ -138,7 +138,7 @@ def _without_truth(shot: Snapshot, or_route: bool = True) -> Snapshot:
 def _veiled(shot: Snapshot, run: Run, question: Question | None) -> Snapshot:
     """A planner's action values look one step ahead, and so do its arrows unless it holds a policy."""
     shot = _without_truth(shot)
-    if run.algorithm.learns and run.process.algorithm.returns:
+    if run.algorithm.learns and run.algorithm.recorded and run.process.algorithm.returns:
         return replace(shot, trail=None)  # its rewards are shown added up
     if run.algorithm.learns or question is None:
         return shot

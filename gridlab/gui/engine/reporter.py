@@ -45,6 +45,7 @@ class Reporter:
         self._named: tuple[object, list[str]] = None, []
         self._approximated: object = None
         self._linear: list[Approximation | None] = []
+        self._explained: object = None
         self._explanation: Explanation | None = None
         self._explanation_due = self._actions_due = self._tracks_due = self._routes_due = self._linear_due = 0.0
 
@@ -181,7 +182,8 @@ class Reporter:
         """Flat out, it is refreshed only a few times a second."""
         lab, look = self._lab, self._lab.look
         state = look.state if look.state is not None and look.state < run.task.mdp.states else None
-        if not lab.flat_out or time.perf_counter() >= self._explanation_due:
+        before, self._explained = self._explained, (run, run.task, state)
+        if not lab.flat_out or before != self._explained or time.perf_counter() >= self._explanation_due:
             wrong = lab.difference
             shift = look.shift + (own_code.shift_to(wrong, run) if wrong and wrong.state == state else 0)
             self._explanation, self._explanation_due = (
