@@ -1,7 +1,10 @@
 """A seeded random user. Run it as a module with a number of actions, and perhaps a seed, for a long trial."""
 
 import atexit
+import ctypes
+import gc
 import os
+import platform
 import random
 import shutil
 import sys
@@ -384,6 +387,16 @@ class Monkey:
             hidden = frame.practice in HIDING and shown.values is None
             assert hidden or true.values is None or np.array_equal(shown.values, true.values, equal_nan=True)
 
+    def memory_at_rest(self):
+        """In MiB, always on the same world. Otherwise it would tell of the last large world, and not of a leak."""
+        self.user.answer = Answer.Discard
+        self.user.window.files.open("lecture")
+        self._rest()
+        gc.collect()
+        if platform.libc_ver()[0] == "glibc":  # which keeps what is freed, to hand it out again
+            ctypes.CDLL(None).malloc_trim(0)
+        return psutil.Process().memory_info().rss / 2**20
+
 
 def main(actions, seed=0):
     folder = tempfile.mkdtemp()
@@ -391,7 +404,7 @@ def main(actions, seed=0):
     keep_private(Path(folder), setattr)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app, faults = QApplication([]), []
-    sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))
+    sys.excepthook = lambda *fault: (faults.append(repr(fault[1])), sys.__excepthook__(*fault))
     sys.setswitchinterval(0.0005)
     monkey, began = Monkey(seed, setattr), time.monotonic()
     atexit.register(lambda: monkey.user.window.controller.shut_down())
@@ -402,10 +415,9 @@ def main(actions, seed=0):
             except Exception:  # one fault must not hide those of the hour that follows
                 sys.excepthook(*sys.exc_info())
             if count % max(actions // 10, 1) == 0:
-                memory = psutil.Process().memory_info().rss / 2**20
+                memory = f"{monkey.memory_at_rest():.0f} MiB at rest"
                 print(
-                    f"{count:,} actions, {time.monotonic() - began:.0f} s, {memory:.0f} MiB, {len(faults)} exceptions",
-                    flush=True,
+                    f"{count:,} actions, {time.monotonic() - began:.0f} s, {memory}, {len(faults)} faults", flush=True
                 )
     app.quit()
     sys.exit(bool(faults))
