@@ -233,3 +233,12 @@ def test_ruled_cells_belong_to_a_map_whose_floor_is_left_empty(rows, shape):
                 cell.border = Border(*[Side("thin")] * 4)
 
     assert gridlab.load(workbook(rows, change=rule)).shape == shape
+
+
+@pytest.mark.parametrize("place", ["A1", "C1", "K1", "A8", "K8"])
+def test_text_outside_a_sheets_map_adds_no_column(place):
+    def write(book):
+        book.active[place] = "Homework maze"
+
+    world = gridlab.load(workbook([["S", None, None, "#"], ["#", None, "#"], [None, None, None, "G"]], change=write))
+    assert world.walls.tolist() == [[0, 0, 0, 1], [1, 0, 1, 0], [0, 0, 0, 0]]

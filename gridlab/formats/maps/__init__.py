@@ -46,5 +46,5 @@ def read_map_text(text: str, name: str = "Untitled", legend: Mapping[str, Meanin
 def _table(text: str, sheet: bool = False) -> Table:
     text = plain(text)
     if sheet and "\t" in text:
-        return guessed(text_table(text, "\t"))
+        return guessed(text_table(text, sheet=True))
     return next(filter(None, (read(text) for read in FORMATS)), None) or guessed(text_table(text))

@@ -19,17 +19,17 @@ _NO_MAP = "There is no map in this text."
 _TOO_LARGE = f"The map is past the limit of {MAX_CELLS:,} cells (2048×2048)."
 
 
-def text_table(text: str, known: str = "") -> Table:
-    """`known` is the separator, if there is no need to find it."""
+def text_table(text: str, sheet: bool = False) -> Table:
+    """A workbook's `sheet` has tabs between its cells."""
     notes: list[str] = []
     lines = margins.without_underline(margins.without_brackets(text).split("\n"))
-    separator = known or separator_of(lines)
+    separator = "\t" if sheet else separator_of(lines)
     if not separator and all(re.search(r"[a-z]{2} [a-z]{2}", it) and margins.is_prose(it) for it in _sample(lines)):
         raise Error(_NO_MAP)
-    if not known:
+    if not sheet:
         notes.append(f"Cells are separated by {NAMES[separator]}." if separator else "Each character is a cell.")
     lines, stated = margins.without_size(margins.without_titles(lines, _sample(lines), separator, notes), separator)
-    return rows_table(lines, separator, notes, stated)
+    return rows_table(_without_side_columns(lines) if sheet else lines, separator, notes, stated)
 
 
 def rows_table(lines: list[str], separator: str, notes: list[str], stated: tuple[int, ...] = ()) -> Table:
@@ -60,6 +60,14 @@ def plain(text: str) -> str:
     if control := re.search(r"[\x00-\x08\x0e-\x1f]", text):
         raise Error(f"This is not a text map: it has the control character {quote(control[0])}.")
     return without_markup(text)
+
+
+def _without_side_columns(lines: list[str]) -> list[str]:
+    """A sheet has no edge, so a column that held only a title or a footnote is no part of the map."""
+    filled = [line for line in lines if line.strip("\t")]
+    left = min((len(line) - len(line.lstrip("\t")) for line in filled), default=0)
+    right = min((len(line) - len(line.rstrip("\t")) for line in filled), default=0)
+    return [line[left : len(line) - right] for line in lines]
 
 
 def _sample(lines: list[str]) -> list[str]:
