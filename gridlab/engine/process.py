@@ -315,18 +315,20 @@ class Process(ABC):
     def choices(self, q: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """The actions to show, and the policy's chances.
 
-        A learner's ties are even. A planner has the model, and once at rest leaves out the ties that would stall.
+        Ties are even. Only a planner that has stopped at the solution leaves out those that would stall.
         """
         if (policy := self.own_policy()) is not None or q is None:
             policy = self.task.policy("uniform") if policy is None else policy
             return policy > 0, policy
-        if self.stopped and not self.algorithm.learns:
+        return self._greedy(q, bool(self.stopped))
+
+    def _greedy(self, q: np.ndarray, final: bool) -> tuple[np.ndarray, np.ndarray]:
+        if self.algorithm.learns:
+            best = exact.best_actions(q, share=TIE)
+        elif final and exact.is_fixed_point(self.mdp, self.values):
             return exact.greedy(self.mdp, q)
-        best = (
-            exact.best_actions(q, share=TIE)
-            if self.algorithm.learns
-            else exact.best_actions(q, exact.tie_limit(self.mdp, self.values))
-        )
+        else:  # ties are then the values' ignorance, and to break them by the model would flatter the run
+            best = exact.best_actions(q, exact.tie_limit(self.mdp, self.values))
         best &= self.task.policy("uniform") > 0
         return best, exact.evenly(best)
 
@@ -334,7 +336,7 @@ class Process(ABC):
         """A planner's best actions by its values, whatever policy it holds. Otherwise its policy's likeliest ones."""
         q = self.action_values()
         if q is not None and not self.algorithm.learns:
-            return exact.greedy(self.mdp, q)[1]
+            return self._greedy(q, True)[1]
         return exact.evenly(exact.best_actions(self.choices(q)[1], share=TIE))
 
     def q_of(self, state: int) -> np.ndarray | None:

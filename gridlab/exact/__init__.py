@@ -4,7 +4,7 @@ from gridlab.exact.endless import Fates, fates, limits
 from gridlab.exact.expectations import evenly
 from gridlab.exact.graph import can_finish, reachable
 from gridlab.exact.solution import Solution, earned, evaluate, solve
-from gridlab.exact.ties import TIE, best_actions, gaps, greedy, tie_limit
+from gridlab.exact.ties import TIE, best_actions, gaps, greedy, is_fixed_point, tie_limit
 
 __all__ = [
     "TIE",
@@ -18,6 +18,7 @@ __all__ = [
     "fates",
     "gaps",
     "greedy",
+    "is_fixed_point",
     "limits",
     "reachable",
     "solve",

@@ -52,6 +52,12 @@ def greedy(mdp: MDP, q: np.ndarray, check: Check = carry_on) -> tuple[np.ndarray
     return best, evenly(kept | ~live)
 
 
+def is_fixed_point(mdp: MDP, values: np.ndarray) -> bool:
+    """Whether a sweep of value iteration would leave the first six digits of every value as they are."""
+    top = highest(_ranked(look_ahead(mdp, values)))[:, 0]
+    return bool(np.isclose(values, top, rtol=1e-6, atol=0)[mdp.live].all())
+
+
 def gaps(mdp: MDP, values: np.ndarray) -> np.ndarray:
     """V*(s) − Q*(s, a), the regret of a move, from the optimal values. It is exactly 0 for each best action."""
     if np.isnan(values).any():

@@ -103,3 +103,11 @@ def test_a_policy_that_is_only_being_evaluated_is_not_called_greedy():
     world = read_map_text("S.G").world().replace(policy="→ → .")
     found = gridlab.run(world, "policy-iteration", sweeps=1).snapshot.routed().route
     assert found.words.startswith("The policy's route")
+
+
+@pytest.mark.parametrize("stop", [{"sweeps": 1}, {"sweeps": 8}, {"sweeps": 12}, {"theta": 5}, {"sweeps": 13}])
+def test_a_planner_that_stops_early_is_not_led_to_the_goal_by_the_model(stop):
+    """After k sweeps a cell d moves from the goal is worth −min(k, d). The start is 13 away, so until then it ties."""
+    result = gridlab.run("cliff", "value-iteration", order="synchronous", **stop)
+    there = stop == {"sweeps": 13}
+    assert (result.policy_value == pytest.approx(-13)) == there == ("which is the optimum" in result.summary)
