@@ -1,6 +1,7 @@
 """The edits of a diagram. Each takes a table and gives another. An action is pointed out by any one of its lines."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,18 @@ def outcomes_of(table: Table, line: int) -> np.ndarray:
     """The lines that have this one's state and action."""
     lines = table.lines
     return np.flatnonzero((lines["state"] == lines["state"][line]) & (lines["action"] == lines["action"][line]))
+
+
+def lacks_chance(table: Table, line: int) -> bool:
+    """Whether the chances of this line's action add up to less than 1."""
+    return bool(table.lines["chance"][outcomes_of(table, line)].sum() < 1 - SLACK)
+
+
+def is_placeholder(table: Table, line: int) -> bool:
+    """Whether this line's state still has the name that it was given, and stands in no other line."""
+    state, others = table.lines["state"][line], np.delete(table.lines, line)
+    unnamed = re.fullmatch(r"s\d+", table.space.name(state))
+    return bool(unnamed) and state not in others["state"] and state not in others["next"]
 
 
 def start_chances(table: Table) -> np.ndarray:

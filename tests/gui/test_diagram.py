@@ -208,3 +208,19 @@ def test_a_problem_without_a_grid_or_a_diagram_is_driven_and_saved(start):
 def test_a_new_diagram_is_drawn_on_one_canvas(user):
     user.press("+ Side by side").pick("q-learning").menu("New Diagram").settle()
     assert [choice.algorithm.name for choice in user.window.workspace.choices] == ["q-learning"]
+
+
+def test_a_table_is_typed_line_by_line_and_nothing_typed_changes(user):
+    user.menu("New Diagram")
+    typed = ["high,wait,1,high,1", "low,search,0.6,low,3", "low,search,0.4,high,-3", "low,wait,1,low,1"]
+    for line in typed:
+        user.press("Add line")
+        sheet = user.window.drawing.sheet
+        assert QApplication.focusWidget() is sheet
+        row, first = sheet.currentIndex().row(), sheet.currentIndex().column()
+        assert first == (3 if "0.4" in line else 0)
+        for column, text in list(enumerate(line.split(",")))[first:]:
+            type_cell(user, row, column, text)
+    assert lines(user) == typed
+    assert user.window.document.diagram.space.all_names() == ["high", "low"]
+    assert "No episode" not in notes(user)

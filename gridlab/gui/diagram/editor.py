@@ -125,6 +125,8 @@ def _entered(table: Table, part: Part, column: str, text: str) -> Table:
     if not text:
         raise Error("Type the name of a state. A new name adds one.")
     if text not in table.space.all_names():
+        if column == "state" and edits.is_placeholder(table, place):
+            return edits.rename_state(table, int(table.lines["state"][place]), text)
         table = edits.add_state(table, name=text)
     state = table.space.all_names().index(text)
     if column == "state":

@@ -104,6 +104,13 @@ class DiagramPanel(QWidget):
         self._refresh()
 
     def _add_line(self) -> None:
-        """A further outcome of the selected action, or else a new action. It loops until its next state is typed."""
-        editor = self._editor
-        editor.connect_to(editor.part or Part("state", 0), editor.state or 0)
+        """The outcome that the selected action still lacks, or else a new action. No other line changes.
+
+        It loops until its next state is typed.
+        """
+        editor, state = self._editor, self._editor.state or 0
+        part = editor.part
+        if part is None or part.kind == "state" or not edits.lacks_chance(editor.table, part.place):
+            part = Part("state", state)
+        if editor.connect_to(part, state):
+            self.sheet.type_in("state" if part.kind == "state" else "next")

@@ -109,6 +109,11 @@ class Sheet(QTableView):
             index = self.lines.index(part.place, COLUMNS.index("action" if part.kind == "action" else "next"))
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
+    def type_in(self, column: str) -> None:
+        """Typing now goes into this column of the selected line."""
+        self.setCurrentIndex(self.currentIndex().siblingAtColumn(COLUMNS.index(column)))
+        self.setFocus()
+
     def event(self, event: QEvent) -> bool:
         """Letters and arrows are the table's, and no shortcuts."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
