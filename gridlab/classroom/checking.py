@@ -55,9 +55,8 @@ def check_file(
                 Verdict(False, f"Failed: {problem}", topic="error", algorithm=name, worlds=(False,) * len(added))
             )
     if not any(one.algorithm for one in found):
-        raise Error(
-            f"{source.name} does not say which algorithm it is. Name the function after one, or give the algorithm."
-        )
+        cure = "Name the file or its function after one, such as q_learning or value_iteration."
+        raise Error(f"{source.name} does not say which algorithm it is. {cure}")
     checked = [one for one in found if one.algorithm in CHECKED]
     _require_checks([] if checked else [one.algorithm for one in found])
     for trial in added:

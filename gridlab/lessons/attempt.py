@@ -124,7 +124,7 @@ class Attempt:
             self._said = ""
         else:
             known = (words for cell, words in step.wrong.items() if space.find_text(cell) == state)
-            self._said = next(known, "Not that one. Try another.")
+            self._said = "Not that one. " + next(known, "Try another.")
 
     def _judge_drive(self, trail: np.ndarray | None) -> None:
         self._said, step, space = "", self.step, self.world.space
@@ -152,7 +152,7 @@ class Attempt:
     def choose(self, place: int) -> None:
         """From 1."""
         self.done, self.strayed = place == self.step.right, False
-        self._said = self.step.wrong.get(str(place), "Not that one. Think again.")
+        self._said = "Not that one. " + self.step.wrong.get(str(place), "Think again.")
 
     def answer(self, text: str) -> None:
         step, self.strayed = self.step, False
@@ -164,10 +164,11 @@ class Attempt:
             return
         self.done = _means(typed, step.number, step.within)
         known = (words for number, words in step.wrong.items() if _means(typed, read_number(number).value, None))
-        if step.number % 1 and typed.value and _rounds(typed, step.number):
-            self._said = next(known, "Close. Give one more digit.")
+        reply = next(known, "")
+        if not reply and step.number % 1 and typed.value and _rounds(typed, step.number):
+            self._said = "Close. Give one more digit."
         else:
-            self._said = next(known, f"Not {text.strip()}. Try again.")
+            self._said = f"Not {text.strip()}. {reply or 'Try again.'}"
 
 
 def _readable(number: float) -> str:
