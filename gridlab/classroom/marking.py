@@ -102,7 +102,8 @@ class _Numbers:
         else:
             self.blank = np.isnan(self.values)
         # Beside 0.81, a 1 or a 0.9 is a number whose zeros were dropped, and not a rough one.
-        usual = min(decimals[np.isfinite(decimals)].max(initial=0), 2)
+        self.decimals = int(decimals[np.isfinite(decimals)].max(initial=0))
+        usual = min(self.decimals, 2)
         with np.errstate(all="ignore"):
             decimals = np.where(np.abs(self.values) * 10**decimals < 9.5, np.maximum(decimals, usual), decimals)
             # Nor can rounding excuse a table so rough that it says nothing.
@@ -122,6 +123,14 @@ class _Numbers:
 
         mdp, labelled = self.right.mdp, near(self.right.labels[:, None])
         return (self.asked | ((mdp.terminal & mdp.present)[:, None] & ~self.blank & ~labelled)) & ~near(table)
+
+    def _excused(self) -> np.ndarray:
+        """A mask of the entries that are off only as rounded results were carried on, and by little."""
+        carried = self.right.carried(self.decimals, self.by_action) if 2 <= self.decimals <= 6 else None
+        if carried is None:
+            return np.zeros_like(self.asked)
+        with np.errstate(invalid="ignore"):
+            return ~self._differs(carried) & (np.abs(carried - self.expected) <= 0.05 * self.scale)
 
     def _mistaken(self) -> list[tuple[str, np.ndarray]]:
         """The known mistakes that round to what is written, less those that give the right numbers here."""
@@ -152,7 +161,8 @@ class _Numbers:
         return ""
 
     def verdict(self, turned: bool = False) -> Verdict:
-        right, wrong = self.right, self._differs(self.expected)
+        right, off = self.right, self._differs(self.expected)
+        wrong = off & ~self._excused() if off.any() else off
         inexact = self._differs(self.expected, exactly=True)
         if turned and not wrong.any():
             return Verdict(False, f"Failed: {SWAPPED}", right.grid, cause=SWAPPED)
@@ -174,7 +184,8 @@ class _Numbers:
             )
             return Verdict(False, text, right.grid)
         count = counted(int((self.asked & ~self.blank).sum()), "action value" if self.by_action else "value")
-        return Verdict(True, f"Passed: all {count} agree with {right.name}.")
+        remark = " Last digits differ only since rounded results were carried on." * bool(off.any())
+        return Verdict(True, f"Passed: all {count} agree with {right.name}.{remark}")
 
     def _name(self, state: int, column: int) -> str:
         mdp = self.right.mdp

@@ -1,5 +1,7 @@
 """Marking a policy that was worked out by hand."""
 
+from itertools import islice
+
 import numpy as np
 
 from gridlab import exact
@@ -79,7 +81,8 @@ def _cause(chosen: np.ndarray, best: np.ndarray, wrong: np.ndarray, right: Refer
         turned = chosen.reshape(*mdp.shape, -1).swapaxes(0, 1).reshape(chosen.shape)
         if mdp.shape[0] == mdp.shape[1] and not _wrong(turned, best, right).any():
             return SWAPPED
-    for cause, _, q in right.mistaken(_SURE_FOOTED, _SHORT_SIGHTED):
+    # Many a mistake in the values turns just one arrow, and so does a slip of the pen.
+    for cause, _, q in islice(right.mistaken(_SURE_FOOTED, _SHORT_SIGHTED), 2 if wrong.sum() == 1 else None):
         believed = exact.best_actions(q)
         if not _wrong(chosen, believed, right).any() and not (believed & best).any(1)[wrong].all():
             return cause

@@ -9,17 +9,21 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.algorithms import find
-from gridlab.classroom import mistakes
+from gridlab.classroom import drafts, mistakes
 from gridlab.classroom.mistakes import Mistake
 from gridlab.engine.planner import Improving
+from gridlab.engine.process import Moment
 from gridlab.engine.task import Task
 from gridlab.errors import Error, counted, unknown
 from gridlab.mdp.dynamics import real, statuses
 from gridlab.mdp.model import MDP
+from gridlab.own.env import terminal_values
 from gridlab.problems.grid.space import Cells
 from gridlab.problems.grid.world import World
 from gridlab.runs.run import Run
 
+_MOST_BY_HAND = 2000
+"""Backups or moves."""
 _CONFUSED = {
     "sarsa": ("q-learning", "This is Q-learning. SARSA's target uses the action that is taken next."),
     "q-learning": ("sarsa", "This is SARSA. Q-learning's target uses the best next action."),
@@ -64,6 +68,10 @@ class Reference:
             self.values, self.q = task.truth(policy).values[own], whole.shown(task.truth(policy).q)
             self.name = f"the exact values of the {policy} policy{held}"
             return
+        unsaid = set()
+        if not run.algorithm.learns and run.settings["seed"] and "init" not in settings:  # as on a worksheet
+            self.run = run = Run(task, run.algorithm, settings | {"init": drafts.start_values(run)}, rewindable=False)
+            unsaid, held = {"init", "seed"}, f", from the start of the worksheet with seed {settings['seed']}{held}"
         if run.algorithm.learns:
             q = run.process.action_values()
             self.start = run.process.values[own].copy(), None if q is None else q[own]
@@ -71,12 +79,24 @@ class Reference:
         self.settings, self.predicts = dict(run.settings), run.algorithm.predicts
         changed = (one.name for one in run.algorithm.settings if self.settings[one.name] != one.default)
         self.values, self.q = run.process.values[own], run.process.action_values()
-        self.name = run.algorithm.label(self.settings, changed) + held
+        self.name = run.algorithm.label(self.settings, (name for name in changed if name not in unsaid)) + held
 
     def action_values(self) -> np.ndarray:
         if self.q is None:
             raise Error(f"{self.name} learns only the values of states, so it has no action values or arrows to mark.")
         return self.q[self.states]
+
+    def carried(self, decimals: int, by_action: bool) -> np.ndarray | None:
+        """The table of one who rounds each result and works on with that. None if nobody would do it by hand."""
+        if self.run is None or self.run.now.step > _MOST_BY_HAND:
+            return None
+        run = Run(self.task, self.run.algorithm, self.settings, rewindable=False)
+        while not run.stopped and run.now.step < self.run.now.step:
+            run.advance(Moment(step=run.now.step + 1))
+            for table in (run.process.memory[name] for name in ("V", "Q") if name in run.process.memory):
+                table[:] = np.round(table * (1 + 1e-12), decimals)  # people round a half away from 0
+        table = run.process.action_values() if by_action else run.process.values[:, None]
+        return None if table is None else table[self.states]
 
     @cached_property
     def limit(self) -> exact.Solution | None:
@@ -127,6 +147,9 @@ class Reference:
 
     def _mistakes(self, algorithm: str | None) -> Iterator[Mistake]:
         settings = self.settings
+        if settings.get("sweeps") and settings["init"] == 0 and (mdp := self.task.mdp).exits.any():
+            cause = "The terminals start at their rewards. Here they start at 0, and the first sweep fills them in."
+            yield Mistake(cause, settings={"init": mdp.as_setting(terminal_values(mdp))})
         # The other rule of pay can look like a terminal counted twice. In a world with exits it is the likelier.
         if self.grid and self.grid.pay == "leave":
             yield _paid("enter", "begins")

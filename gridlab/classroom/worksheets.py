@@ -23,6 +23,7 @@ _UNSAID |= {"max_episode_steps"}
 """Settings that are told in other words, or that the listed episodes make needless."""
 Pdf = Callable[[list[tuple[str, str]], str], bytes]
 """Makes one document, with a title, of each sheet's HTML and footer."""
+_KEY = "Answer key. Numbers are rounded only for print, so on paper the last digit may differ"
 _ORDERS = {
     "in-place": "Sweep in place: {}, and use each new value at once.",
     "synchronous": "Sweep synchronously: read only the values of the sweep before.",
@@ -53,7 +54,7 @@ class Worksheet:
 
     def _parts(self, key: bool) -> list[Part]:
         name = f"Name: {self.student} ·" if self.student else f"Name {'…' * 18}"
-        opening = "Answer key. Numbers are shown to four decimals" if key else f"{name} Date {'…' * 8}"
+        opening = _KEY if key else f"{name} Date {'…' * 8}"
         opening = " · ".join(filter(None, [opening, self.student * key, self._seed]))
         return [Heading(self.title, 1), Paragraph(opening), *self.setting, *(self.answers if key else self.exercise)]
 
@@ -127,7 +128,7 @@ def worksheet(run: Run, count: int | None = None, keep_start: bool = False, stud
     else:
         rules = [algorithm.evaluation_rule, algorithm.rule] if isinstance(algorithm, Improving) else [algorithm.rule]
         method, asked = _method(fresh, paper, rules), questions.about_sweeps(fresh, paper, count)
-    title = f"{algorithm.title}: {run.task.problem.name}"
+    title = f"{algorithm.title}: {run.task.problem.name}".removesuffix(": Untitled")
     return Worksheet(title, [*world, *method], *asked, None if steered else settings["seed"], student)
 
 

@@ -67,14 +67,17 @@ def _without_margins(cells: list[list[str]], lines: list[str], shape: tuple[int,
         cells = cells[: shape[0] + numbered]
     if len(cells) == shape[0] + 1 and numbered:
         cells = cells[1:]
-    if all(len(row) == shape[1] + 1 for row in cells) and _is_numbering([row[0] for row in cells]):
+    elif len(cells) == shape[0] + 1 and _is_numbering([cell for cell in cells[-1] if cell]):
+        cells = cells[:-1]  # Russell and Norvig number the columns below, and the rows upward
+    if all(len(row) == shape[1] + 1 for row in cells) and _is_numbering([row[0] for row in cells], either_way=True):
         cells = [row[1:] for row in cells]
     return cells
 
 
-def _is_numbering(words: list[str]) -> bool:
+def _is_numbering(words: list[str], either_way: bool = False) -> bool:
     digits = [re.sub(r"^[^\W\d]*\s*|:$", "", word) for word in words]
-    return not any(digits) or any(digits == [str(first + n) for n in range(len(words))] for first in (0, 1))
+    counts = [[str(first + n) for n in range(len(words))] for first in (0, 1)]
+    return not any(digits) or digits in counts or (either_way and digits[::-1] in counts)
 
 
 def _row(words: list[str], optional: np.ndarray) -> list[str] | str:

@@ -1,10 +1,15 @@
+import itertools
+from decimal import ROUND_HALF_UP, Decimal
+
 import numpy as np
 import pytest
 
 import gridlab
 from gridlab import Tile, World
-from gridlab.classroom import check_table
+from gridlab.classroom import check_table, worksheet
+from gridlab.engine.task import Task
 from gridlab.formats import tables
+from gridlab.runs.run import Run
 from tests.classroom.test_marking import LECTURE
 from tests.classroom.test_named_states import CAR
 from tests.classroom.test_worksheets import EPISODE
@@ -215,3 +220,63 @@ def test_any_one_wrong_arrow_fails():
         wrong = [list(line) for line in right]
         wrong[row][column] = random.choice([arrow for arrow in "↑→↓←" if arrow != right[row][column]])
         assert check_table("\n".join(map(" ".join, wrong)), "four-by-three").cell == (row, column)
+
+
+def four_by_three_on_paper(sweeps, decimals, in_place):
+    """Value iteration as a person does it, who goes on with each number as it was written down."""
+    cells = [(y, x) for y in range(3) for x in range(4) if (y, x) != (1, 1)]
+    V, exits = dict.fromkeys(cells, Decimal(0)), {(0, 3): 1, (1, 3): -1}
+    for _ in range(sweeps):
+        old = V if in_place else dict(V)
+        for y, x in cells:
+            around = [old.get((y + dy, x + dx), old[y, x]) for dy, dx in ((-1, 0), (0, 1), (1, 0), (0, -1))]
+            best = max((8 * around[a] + around[a - 1] + around[a - 3]) / 10 for a in range(4)) - Decimal("0.04")
+            V[y, x] = Decimal(exits.get((y, x), best)).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
+    return [[V.get((y, x), "#") for x in range(4)] for y in range(3)]
+
+
+@pytest.mark.parametrize("order", ["in-place", "synchronous"])
+@pytest.mark.parametrize(("sweeps", "decimals"), [(3, 4), (4, 4), (5, 3), (6, 3), (4, 2), (5, 2)])
+def test_rounded_results_may_be_carried_on_but_a_slip_fails(sweeps, decimals, order):
+    def verdict(rows):
+        text = "\n".join(" ".join(map(str, row)) for row in rows)
+        return check_table(text, "four-by-three", "value-iteration", sweeps=sweeps, order=order)
+
+    rows = four_by_three_on_paper(sweeps, decimals, order == "in-place")
+    assert verdict(rows).passed
+    rows[1][2] += 3 * Decimal(10) ** -decimals
+    assert "Failed: (1, 2)" in verdict(rows).text
+
+
+def test_a_learners_rounded_results_may_be_carried_on(tmp_path):
+    """0.125 is written as 0.13, and then 0.13 + 0.125·0.87 is 0.24, where the exact 0.234375 is 0.23."""
+    (moves := tmp_path / "moves.csv").write_text("row,col,action,reward,next_row,next_col\n" + "0,0,right,1,0,1\n" * 2)
+    world = World.from_map("S G", {"G": Tile(reward=1, terminal=True)})
+    passes = [
+        check_table(f"Q((0,0), right) = {number}", world, "q-learning", replay=moves, alpha=0.125).passed
+        for number in (0.22, 0.23, 0.24, 0.25)
+    ]
+    assert passes == [False, True, True, False]
+
+
+def test_a_worksheets_variant_is_checked_by_its_seed():
+    def answers(seed):
+        run = Run(Task(gridlab.load("four-by-three")), "value-iteration", {"seed": seed})
+        words = [word or "#" for word in worksheet(run, 2).results[12:]]
+        return "\n".join(" ".join(words[first : first + 4]) for first in (0, 4, 8))
+
+    for sheet, seed in itertools.product((0, 1, 2), repeat=2):
+        verdict = check_table(answers(sheet), "four-by-three", "value-iteration", sweeps=2, seed=seed)
+        assert verdict.passed == (sheet == seed)
+
+
+def test_russell_and_norvigs_ways():
+    book = "3 0.812 0.868 0.918 +1\n2 0.762 # 0.660 -1\n1 0.705 0.655 0.611 0.388\n  1 2 3 4"
+    assert check_table(book, "four-by-three").passed
+    assert not check_table(book.replace("0.611", "0.621"), "four-by-three").passed
+    preset = "-0.04 -0.04 0.76 1\n-0.04 # -0.04 -1\n-0.04 -0.04 -0.04 -0.04"  # 0.76 is −0.04 + 0.8·1
+    verdict = check_table(preset, "four-by-three", "value-iteration", sweeps=1, order="synchronous")
+    assert "terminals start at their rewards" in verdict.cause
+    one_arrow = check_table("> > > +1\n^ # ^ -1\n^ < ^ <", "four-by-three")
+    assert (one_arrow.passed, one_arrow.cell) == (False, (2, 2))
+    assert "max" not in one_arrow.cause

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab import classroom
 from gridlab.classroom.worksheets import worksheet_paths
+from gridlab.engine.settings import SEED
 from gridlab.errors import Error
 from gridlab.gui.dialogs import paths
 from gridlab.gui.dialogs.form import Form
@@ -34,6 +35,8 @@ class Papers(Commands):
             count = Setting("Sweeps", "", "", None, int, 0).check(sweeps.text() or None) if planner else None
             name = algorithm.name if count is not None or "replay" in given else None
             settings = given | {"sweeps": count}
+            if planner and given.get("init", 0) == 0:
+                settings |= {"init": None, "seed": SEED.check(seed.text() or 0)}
             if name is None:  # the exact answer
                 policy = given.get("policy", "painted") if algorithm.predicts else None
                 settings = {"gamma": given.get("gamma"), "policy": policy}
@@ -57,7 +60,10 @@ class Papers(Commands):
             )
         dialog = TypedTable(self._parent, "Check a Table", "Check", about, text, check)
         sweeps = dialog.entry(f"Sweeps of {algorithm.name}", None, "none: the exact answer")
+        seed = dialog.entry("Seed of the worksheet", None, "none: all values start at 0")
         dialog.fields.setRowVisible(sweeps, planner)
+        dialog.fields.setRowVisible(seed, planner and given.get("init", 0) == 0)
+        dialog.fault.setFont(dialog.editor.font())  # a verdict's table lines up
         dialog.open()
 
     def _worksheet(self) -> None:
