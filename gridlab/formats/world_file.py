@@ -37,7 +37,10 @@ def read_world(path: disk.FilePath) -> Any:
     """A `World` or, if the file has no grid, a `Table`."""
     text = disk.read_text(path)
     with prefixed(f"{Path(path).name}:"):
-        return problem_from_table(parse_toml(text), Path(path).stem)
+        table = parse_toml(text)
+        if "runs" in table and "map" not in table:
+            raise Error("This is a set-up, not a world. Open it in the window, and in Save As choose GridLab world.")
+        return problem_from_table(table, Path(path).stem)
 
 
 def problem_from_table(table: dict[str, Any], name: str = "Untitled") -> World | Table:

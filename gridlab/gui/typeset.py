@@ -128,11 +128,12 @@ class _Setter:
         return f"{table}{''.join(rows)}</table>" * bool(rows)
 
     def _options(self, told: Explanation) -> str:
-        """A long sum is written out once, above. Here its result is enough."""
+        """A long sum is written out once, above. Here its result is enough, unless no sum stands above."""
         theme, rows = self._theme, []
         losers = theme.soft if any(one.winner for one in told.options) else theme.ink
+        spelled = next((one for one in told.options if one.winner and not any(it.result for it in told.steps)), None)
         for one in told.options:
-            whole, long = str(one.step), one.step.result and len(one.working) > _LONGEST_OPTION
+            whole, long = str(one.step), one.step.result and len(one.working) > _LONGEST_OPTION and one is not spelled
             working = formula(whole.rpartition(" = ")[2]) if long else self._step(one.step)
             rows.append(
                 f'<tr style="color: {theme.ink if one.winner else losers}"><td><b>{html.escape(one.action)}</b></td>'

@@ -105,6 +105,7 @@ class Window(QMainWindow):
         self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
         self.experiments = Experiments(workspace, self, run, self.files, self.plots)
+        self.files.current_setup = self.experiments.current
         scenery = Scenery(workspace, self.files, self.experiments, self.stage, self.plots, self.practice)
         self.course = Course(scenery, self, lessons, teach, self.lesson)
         self.course.unsaved.recovery.reported.connect(self.unsaved.warn)
@@ -264,6 +265,14 @@ class Window(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:  # wherever the focus is
             self.stage.escape(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Qt passes a vanishing widget's focus to its neighbour, where Space would press a button and not play."""
+        held, page = self.focusWidget(), self.stage.page
+        if held and held is not page and page.isVisible() and not (held.isVisible() and held.isEnabled()):
+            page.setFocus()
+            return True
+        return super().focusNextPrevChild(next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,3 +1,4 @@
+from gridlab.gui.widgets import Picker
 from tests.gui.user import RIGHT
 
 
@@ -37,3 +38,11 @@ def test_a_careful_diagram_only_selects(start):
 def test_a_click_on_a_grid_side_by_side_explains_that_run(user):
     user.menu("Add Side by Side").settle().select((1, 1))
     assert user.frame.look.active == 0
+
+
+def test_space_plays_when_what_had_the_focus_has_gone(user):
+    user.window.activateWindow()
+    user.window.algorithms.findChild(Picker).setFocus()
+    for _ in ("into a presentation", "and out of it"):
+        user.keys("F5")
+        assert user.window.focusWidget() is user.window.stage.page

@@ -219,3 +219,14 @@ def test_a_job_after_closing_fails_instead_of_waiting(user):
     user.window.close()
     with pytest.raises(gridlab.Error, match="closed"):
         user.window.workspace.job("", lambda lab, reporter: None)
+
+
+def test_save_as_can_keep_the_algorithms_with_the_world(start):
+    user = start("cliff").pick("sarsa").set(alpha=0.25)
+    user.naming("demo.toml", "its algorithms").menu("Save As…")
+    again = start("demo.toml")
+    algorithm, settings = again.window.workspace.choice
+    assert (algorithm.name, settings["alpha"], again.world) == ("sarsa", 0.25, gridlab.load("cliff"))
+    assert again.window.experiments.shown is None
+    with pytest.raises(gridlab.Error, match="is a set-up, not a world"):
+        gridlab.load("demo.toml")

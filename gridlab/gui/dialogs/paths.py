@@ -24,6 +24,7 @@ class Target(NamedTuple):
 
 
 WORLD, SETUP = FileKind("GridLab world", ".toml"), FileKind("GridLab set-up", ".toml")
+WITH_ALGORITHMS = FileKind("GridLab set-up: the world with its algorithms", ".toml")
 PDF = FileKind("PDF document", ".pdf")
 PICTURES = [FileKind("PNG picture", ".png"), FileKind("SVG drawing", ".svg"), PDF]
 TABLES = [FileKind("CSV", ".csv"), FileKind("CSV for Excel, with semicolons and decimal commas", ".csv", tables.EXCEL)]

@@ -1,5 +1,6 @@
 """New, open, save, and never losing work on the way."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ class Files(Commands):
     lesson_opened = Signal(object, object)
     """A set-up with steps, and its name or path. Its first step opens the world."""
     code_opened = Signal(object)
+    current_setup: Callable[[], Setup]
+    """The world with the algorithms that are on the screen."""
 
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu) -> None:
         super().__init__(workspace, parent)
@@ -129,11 +132,13 @@ class Files(Commands):
         return self._write(document.path, document.setup) if document.path and own else self.save_as()
 
     def save_as(self) -> bool:
-        """A world that came in a set-up is saved in it, unless the dialog's file type asks for the world alone."""
-        setup = self._document.setup
-        kinds = [paths.SETUP, paths.WORLD] if setup else [paths.WORLD]
-        chosen = paths.to_write(self._parent, "Save As", self._document.source.name, kinds)
-        return chosen is not None and self._write(chosen.path, setup if chosen.kind is paths.SETUP else None)
+        """A world is saved alone, or in the set-up that it came in, unless the dialog's file type says otherwise."""
+        setup, path = self._document.setup, self._document.path
+        kinds = [paths.SETUP, paths.WORLD] if setup else [paths.WORLD, paths.WITH_ALGORITHMS]
+        chosen = paths.to_write(self._parent, "Save As", path.stem if path else self._document.source.name, kinds)
+        if chosen and chosen.kind is paths.WITH_ALGORITHMS:
+            setup = self.current_setup().replace(show="run")
+        return chosen is not None and self._write(chosen.path, None if chosen.kind is paths.WORLD else setup)
 
     def save_setup(self, setup: Setup, path: Path) -> None:
         """If it takes the place of the open file, later saves build on it."""
