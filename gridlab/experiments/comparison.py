@@ -143,6 +143,7 @@ class Comparison(Pictured):
         notes += dict.fromkeys(record.note for record in self._records if record.note)
         cuts = counted(sum(record.cuts for record in self._records), "episode")
         metric, changes = plots.metric_of(self.setup, self._plans), self.setup.changes
+        mixed = metric == "rms_error" and len({plan.variant.algorithm.predicts for plan in self._plans}) > 1
         remarks: dict[str, Callable[..., object]] = {
             f"There is no {metric} to measure in {{}}.": lambda record: record.lacks(metric),
             f"No episode ended in some seeds of {{}}, so there is no {metric}. Ask for total_reward or rms_error.": (
@@ -154,6 +155,12 @@ class Comparison(Pictured):
             "The estimates overflowed in some seeds of {}.": lambda record: record.overflows,
             "Seeds of {} stopped at different times. One that has stopped keeps its error; other curves end with it.": (
                 lambda record: record.shortest < record.longest
+            ),
+            "Some seeds of {} ended before the limit of moves. Give it more episodes.": (
+                lambda record: record.plan.own and record.plan.unit == "step" and record.shortest < record.plan.limit
+            ),
+            "The error of {} is against its policy's values, and that of the others against the optimum.": (
+                lambda record: mixed and record.variant.algorithm.predicts
             ),
             "Some seeds of {} ended before a change of the world.": lambda record: record.met[-1] < record.seeds,
             **{

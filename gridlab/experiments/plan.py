@@ -105,9 +105,10 @@ class Plan:
         settings = self.settings
         if self.plans:
             return "sweep", MOST if (sweeps := settings[SWEEPS]) is None else sweeps
-        if (episodes := settings[EPISODES]) is not None:
+        steps, episodes = settings.maybe(STEPS), settings[EPISODES]
+        if episodes is not None and (steps is None or EPISODES.name in self.variant.settings):  # not by a default alone
             return "episode", episodes
-        if (steps := settings.maybe(STEPS)) is not None:
+        if steps is not None:
             return "step", steps
         return "episode", len(replay.text.splitlines()) if (replay := settings.maybe(REPLAY)) else DEFAULT_EPISODES
 

@@ -9,7 +9,7 @@ from typing import Any
 from gridlab import disk
 from gridlab.algorithms import catalogue
 from gridlab.engine.process import Algorithm
-from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, SEED, STARTS, SWEEPS
+from gridlab.engine.settings import EPISODES, GAMMA, MAX_EPISODE_STEPS, POLICY, SEED, STARTS, STEPS, SWEEPS
 from gridlab.engine.task import Task
 from gridlab.own.calling import USUAL, Job
 from gridlab.own.env import Scene
@@ -25,7 +25,7 @@ from gridlab.setting import Setting, Settings, setting_name
 
 _OURS = (*MODEL_ROLES, "gamma", "policy", "seed")
 """The roles of parameters that are filled from the world, or from a setting that every algorithm has."""
-_SHARED = ("alpha", "epsilon", "theta", "n", "episodes", "sweeps")
+_SHARED = ("alpha", "epsilon", "theta", "n", "episodes", "steps", "sweeps")
 """Those whose settings are named as the built-in algorithms name them, so that one value can serve all."""
 _TAKEN = {one.name for one in (EPISODES, SWEEPS, GAMMA, MAX_EPISODE_STEPS, POLICY, SEED, STARTS)} | {"replay", "steps"}
 
@@ -111,7 +111,7 @@ def algorithm_of(program: Program, name: str) -> StudentAlgorithm:
     limit = (EPISODES if learns else SWEEPS).but(unset="its own", basic=learns)
     own = {_setting_name(one): _setting(one, limit) for one in program.parameters if one.role not in _OURS}
     policy = POLICY if program.conventions[0].knows_policy else POLICY.but(default="uniform")
-    shared = (*(policy,) * program.predicts, limit, *(MAX_EPISODE_STEPS, STARTS) * learns, GAMMA, SEED)
+    shared = (*(policy,) * program.predicts, limit, *(STEPS, MAX_EPISODE_STEPS, STARTS) * learns, GAMMA, SEED)
     where = f"{program.source.name}: " * bool(program.function and not program.pickled)
     return StudentAlgorithm(
         name=name,
@@ -140,6 +140,8 @@ def _setting(parameter: Parameter, limit: Setting) -> Setting:
     finite = isinstance(default, int | float) and abs(default) < 1e308
     if parameter.role == limit.name:
         return limit.but(default=int(default) if finite else None)
+    if parameter.role == STEPS.name:
+        return STEPS.but(unset="its own", basic=True)
     number = finite and not isinstance(default, bool)
     return Setting(
         _setting_name(parameter),

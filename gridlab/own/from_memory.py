@@ -14,7 +14,7 @@ from typing import Any
 
 from gridlab.errors import Error
 from gridlab.own.loading import program_with
-from gridlab.own.names import algorithm_named
+from gridlab.own.names import CHOOSING, algorithm_named
 from gridlab.own.outline import results_of, sweep_loop
 from gridlab.own.program import Parameter, Program, plain
 from gridlab.own.sending import sent
@@ -52,7 +52,7 @@ def program_of(function: Callable[..., Any]) -> Program:
 
 
 def _attributes(thing: Any, seen: set[int]) -> Iterator[str]:
-    """Those that it looks up, with the functions and classes that it uses, except for those of libraries."""
+    """Those that it looks up or chooses by, with the functions and classes that it uses, except for libraries'."""
     if id(thing) in seen:
         return
     seen.add(id(thing))
@@ -73,6 +73,7 @@ def _attributes(thing: Any, seen: set[int]) -> Iterator[str]:
             for before, step in itertools.pairwise(dis.get_instructions(code)):
                 if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.argval != "self":
                     yield step.argval
+            yield from CHOOSING.intersection(code.co_names)
     else:
         used = [*vars(thing).values(), *thing.__bases__] if isinstance(thing, type) else [type(thing)]
     for other in used:

@@ -212,6 +212,7 @@ def _of_function(source: Source, outline: Outline, name: str, algorithm: str, he
     parameters = parameters or [Parameter("env", "", True, by_place=True)] * bool(node.args.vararg)
     whole = {part.attr for part in ast.walk(outline.tree) if isinstance(part, ast.Attribute)} & _OF_GYM
     attributes = uses.attributes if uses.attributes & (_OF_GYM | _OF_GRIDLAB) else uses.attributes | whole
+    attributes = attributes | (uses.names & names.CHOOSING)
     program = program_with(source, name, algorithm, parameters, attributes, results_of(node))
     place = source.place(node.lineno)
     has_own = uses.names & shared & {"env", "P"} or "make" in uses.attributes
@@ -250,11 +251,16 @@ def program_with(
         role = role_of(one.name, learns)
         number = one.default is not None and role in (*MODEL_ROLES[:3], "policy")  # p=0.5 is no model
         roles.append("" if role in roles or number or (role == "n" and "n-step" not in algorithm) else role)
+    if learns and "episodes" not in roles:  # beside a number of episodes, it would be the length of one
+        for place in [k for k, one in enumerate(parameters) if names.counts_moves(one.name, one.default)][:1]:
+            roles[place] = "steps"
     if not {"env", "P"} & set(roles) and roles[:1] == [""] and (parameters[0].default is None):
         roles[0] = "env"
     has_policy = "policy" in roles and (parameters[roles.index("policy")].required or bool(algorithm))
     asks = has_policy or ("policy" in attributes and not attributes & _OF_GYM)
-    predicts = catalogue()[algorithm].predicts if algorithm else asks
+    acts = attributes & names.CHOOSING or {names.ACTION_VALUES, names.POLICY} & set(map(table_named, results))
+    only_watches = learns and bool(results) and not acts
+    predicts = catalogue()[algorithm].predicts if algorithm else asks or only_watches
     if "policy" in roles and not (predicts and has_policy) and not parameters[roles.index("policy")].required:
         roles[roles.index("policy")] = ""
 

@@ -4,6 +4,10 @@ import re
 
 VALUES, ACTION_VALUES, POLICY, OTHER = "values", "action values", "policy", "other"
 
+CHOOSING = frozenset({"max", "amax", "nanmax", "maximum", "argmax", "nanargmax", "argmin", "argsort", "sorted"})
+CHOOSING |= {"idxmax", "exp", "softmax"}
+"""The functions by which a learner prefers one action to another."""
+
 _COUNT = "(n|nb|no|noof|nr|num|numof|number|numberof|total|max)"
 _ROLES = {
     "env": "env|environment|gymenv",
@@ -69,6 +73,12 @@ def role_of(name: str, learns: bool = True) -> str:
         return "n" + name
     role = next((role for role, spelling in _ROLES.items() if re.fullmatch(spelling, _plain(name))), "")
     return role if learns else {"epsilon": "theta", "episodes": "", "n": "", "alpha": ""}.get(role, role)
+
+
+def counts_moves(name: str, default: object) -> bool:
+    """Whether a parameter is the number of all moves. A small one is more likely an n, or the length of an episode."""
+    named = re.fullmatch(f"(?!max){_COUNT}?(train|training)?(time)?steps", _plain(name))
+    return bool(named) and isinstance(default, int) and default > 200
 
 
 def algorithm_named(name: str) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from gridlab import exact
 from gridlab.engine.process import Memory, Moment, Process, from_clock
+from gridlab.engine.settings import STEPS
 from gridlab.engine.tape import NEVER
 from gridlab.engine.task import Task
 from gridlab.errors import Error, OwnFault
@@ -25,7 +26,7 @@ from gridlab.own.messages import Picture, Play
 from gridlab.own.names import ACTION_VALUES, POLICY
 from gridlab.own.recording import Archive, Recording
 from gridlab.own.scenes import digest_of, scene_of
-from gridlab.own.translation import action_values_of, chances_of, spelled_out, values_of
+from gridlab.own.translation import action_values_of, chances_of, offered, spelled_out, values_of
 from gridlab.setting import Settings
 
 _CLOCK = record_type("step pictures began into episode t state cuts", "earned discount paid_before paid regret")
@@ -84,7 +85,7 @@ class StudentProcess(Process):
     def recording(self) -> Recording:
         key, recordings = (int(self.clock["began"]), self._digest), self._archive.recordings
         if key not in recordings:
-            order = Play(self.algorithm.job(self._scene, self.settings), closely=not self._unattended)
+            order = Play(self.algorithm.job(self._scene, self.settings), closely=not self._in_one_go)
             recordings[key] = Recording(self._archive, self.algorithm.pool, order)
         return recordings[key]
 
@@ -97,11 +98,16 @@ class StudentProcess(Process):
         """Whether it is run straight to its end, where nobody would look at `failure` and `output`."""
         return not self._is_twin and (len(self.tape.updates) == 1 or self.algorithm.pool.keeps)
 
+    @property
+    def _in_one_go(self) -> bool:
+        """Whether whole pictures will do, as many as there are. A limit of moves may fall within one."""
+        return self._unattended and self.last.step == NEVER
+
     # Running
 
     def prepare(self, iterations: int, check: Callable[[], None]) -> None:
         self._ahead = max(iterations, 1)
-        recording = self._asked(self._ahead)
+        recording = self._asked(self._ahead if self.last.step == NEVER else 1)
         while not (recording.wait(0, _PATIENCE) or recording.ended):
             check()
         if len(recording):
@@ -115,10 +121,10 @@ class StudentProcess(Process):
     @np.errstate(all="ignore")
     def advance(self, goal: Moment) -> np.ndarray:
         clock, most = self.clock, min(self.last.iteration, self._ahead)
-        until = min(goal.iteration, most)
+        until, goal = min(goal.iteration, most), goal._replace(step=min(goal.step, self.last.step))
         # A picture takes a step at the least. Someone who is watching gets no prints from further ahead.
         ahead = max(int(goal.step - clock["step"]) * int(clock["pictures"] + 1) // int(clock["step"] + 50), 1)
-        recording = self._asked(most if self._unattended else min(until, int(clock["pictures"]) + ahead))
+        recording = self._asked(most if self._in_one_go else min(until, int(clock["pictures"]) + ahead))
         points: list[list[float]] = []
         if recording.wait(self._place, _PATIENCE):
             if not self._place and not clock["into"]:
@@ -303,11 +309,14 @@ class StudentProcess(Process):
 
     def action_values(self) -> np.ndarray | None:
         if "Q" in self.memory:
-            return np.where(self.mdp.available | ~self.mdp.live[:, None], self.memory["Q"], np.nan)
+            return offered(self.memory["Q"], self.mdp)
         return None if self.algorithm.learns else look_ahead(self.mdp, self.values)
 
     def q_of(self, state: int) -> np.ndarray | None:
-        return self.memory["Q"][state].copy() if "Q" in self.memory else super().q_of(state)
+        if "Q" not in self.memory:
+            return super().q_of(state)
+        q = self.memory["Q"]
+        return (offered(q, self.mdp) if len(self.mdp.dynamics.choices) else q)[state].copy()
 
     def extras(self) -> dict[str, np.ndarray]:
         return {"visits": self.memory["visits"].copy()} if self.algorithm.learns else {}
@@ -318,13 +327,15 @@ class StudentProcess(Process):
 
     @property
     def last(self) -> Moment:
-        limit = self.algorithm.limit(self.settings)
-        return Moment(iteration=NEVER if limit is None else limit)
+        limits = self.settings.maybe(STEPS), self.algorithm.limit(self.settings)
+        return Moment(*(NEVER if limit is None else limit for limit in limits))
 
     @property
     def stopped(self) -> str:
         if self.clock["pictures"] >= self.last.iteration:
             return f"that is the limit of {self.algorithm.units[1]}s"
+        if self.clock["step"] >= self.last.step:
+            return "that is the limit of moves"
         if not self._archive.recordings:
             return ""
         recording = self.recording

@@ -17,9 +17,9 @@ def values_of(tables: list[Table], mdp: MDP, policy: np.ndarray | None) -> np.nd
     if (q := action_values_of(tables)) is None:
         return None
     if policy is None:
-        return (
-            np.where(mdp.available | ~mdp.live[:, None], q, -np.inf).max(1) if len(mdp.dynamics.choices) else q.max(1)
-        )
+        if len(mdp.dynamics.choices):
+            q = np.where(mdp.available | ~mdp.live[:, None], offered(q, mdp), -np.inf)
+        return q.max(1)
     with np.errstate(all="ignore"):
         return np.where(policy > 0, policy * q, 0).sum(1)
 
@@ -28,6 +28,20 @@ def action_values_of(tables: list[Table]) -> np.ndarray | None:
     """Of the two of Double Q-learning, their mean."""
     found = [table.numbers for table in tables if table.form == ACTION_VALUES]
     return (found[0] + found[1]) / 2 if len(found) == 2 else next(iter(found), None)
+
+
+def offered(q: np.ndarray, mdp: MDP) -> np.ndarray:
+    """With NaN for the actions that a state lacks.
+
+    Such an action does what the first one does, so that one gets the higher of their values. But if these entries are
+    all alike, the code has left them alone.
+    """
+    lacking = ~mdp.available & mdp.live[:, None]
+    q, spare = np.where(lacking, np.nan, q), np.where(lacking & mdp.deciding[:, None] & np.isfinite(q), q, np.nan)
+    if np.fmin.reduce(spare, None) < np.fmax.reduce(spare, None):
+        firsts = np.arange(mdp.states), mdp.available.argmax(1)
+        q[firsts] = np.maximum(q[firsts], np.fmax.reduce(spare, 1, initial=-np.inf))
+    return q
 
 
 def chances_of(policy: Table, mdp: MDP) -> np.ndarray:
