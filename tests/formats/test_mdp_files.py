@@ -196,3 +196,10 @@ def test_a_set_up_holds_its_mdp(file):
 def test_a_name_that_is_too_long_for_a_cell_is_saved(tmp_path):
     gridlab.save({"a": {"x" * 140_000: [(1, "a", 1)]}}, tmp_path / "long.toml")
     assert gridlab.load(tmp_path / "long.toml").actions == ("x" * 140_000,)
+
+
+def test_whole_numbers_as_names_go_by_size(tmp_path):
+    (path := tmp_path / "shuffled.csv").write_text("s,a,p,sp,r\n10,1,1,0,5\n2,1,1,10,1\n2,0,1,0,3\n10,0,1,0,4\n")
+    world = gridlab.load(path)
+    assert list(map(str, world.actions)) == ["0", "1"]
+    assert gridlab.solve(world).values.tolist() == pytest.approx([0, 1 + 0.9 * 5, 5])

@@ -54,13 +54,13 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
         acting = dict.fromkeys(rows.distinct("state"))
         terminals = [state for state in rows.distinct("next_state") if state not in acting]
         check_states(list(acting), terminals, lone)
-        space = Named([*acting, *terminals])
+        space = Named(_in_order([*acting, *terminals]))
         notes = [f"Read {counted(space.shape[0], 'state')}, with γ = 0.9 unless another is given."]
         notes += [
             f"Without a line, and so terminal: {listing(list(map(quote, terminals[:8])), len(terminals))}."
         ] * bool(terminals)
     if actions is None:
-        _check_twins("action", actions := rows.distinct("action"))
+        _check_twins("action", actions := _in_order(rows.distinct("action")))
     check_size(space.shape[0], len(actions), len(rows))
     states, decimal = list(map(str, space.states)), decimal_mark(header.separator)
     chance, reward, noise = (_numbers(rows, column, decimal) for column in ("probability", "reward", "noise"))
@@ -74,6 +74,11 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
         _places(rows, "end", ("", "terminal"), ends),
     )
     return Table(name, 0.9, space, tuple(actions), lines, notes=tuple(notes))
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """Whole numbers go by size, so that an array by state or action means what it seems to."""
+    return sorted(names, key=int) if all(re.fullmatch(r"-?[0-9]{1,18}", name) for name in names) else names
 
 
 def _without_lone_cells(rows: Rows, separator: str) -> tuple[Rows, set[str]]:
