@@ -12,11 +12,11 @@ from gridlab.cli.settings import (
     given_rules,
     given_settings,
     rule_options,
+    ruled,
     setting_options,
 )
 from gridlab.engine.actor.learner import PolicyGradient
 from gridlab.errors import Error, unknown
-from gridlab.experiments.world_rules import rules_of, with_rules
 from gridlab.runs.features import ACTOR_ONLY, has_features, values_have_features
 from gridlab.runs.run import Run
 
@@ -72,7 +72,7 @@ def command(world: str, algorithm: str, **options: Any) -> None:
         raise Error(unknown("curve", curve, curves))
     terminal.check_pictures(options)
     outputs = Outputs(terminal.destinations(options), [world, algorithm, *map(options.get, FILE_SETTINGS)])
-    source = _ruled(terminal.open_world(world, options["legend"], options["layer"]), rules)
+    source = ruled(terminal.open_world(world, options["legend"], options["layer"]), rules)
     if options["actor_weights"] and not earned:
         raise Error(f"{declared.name} has no actor.")
     if (options["weights"] or options["actor_weights"]) and not has_features(declared, settings, source):
@@ -97,13 +97,6 @@ def command(world: str, algorithm: str, **options: Any) -> None:
     if options["explain"]:
         terminal.say(str(api.start(source, declared, **settings).finish().explain()))
     outputs.finish()
-
-
-def _ruled(world: Any, rules: dict[str, str]) -> Any:
-    known = rules_of(world)
-    for name in rules.keys() - known.keys():
-        raise Error(f"Only a grid has the rule {name}.")
-    return with_rules(world, {name: known[name].check(value) for name, value in rules.items()})
 
 
 def _progress(run: Run) -> tuple[float | None, str]:

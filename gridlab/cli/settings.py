@@ -7,7 +7,8 @@ import click
 
 from gridlab.algorithms import catalogue
 from gridlab.cli.own_options import PREFIX, WithOwnOptions
-from gridlab.experiments.world_rules import GRID_RULES
+from gridlab.errors import Error
+from gridlab.experiments.world_rules import GRID_RULES, rules_of, with_rules
 from gridlab.setting import Setting, by_letter
 
 _SETTINGS = {setting.name: setting for algorithm in reversed(catalogue().values()) for setting in algorithm.settings}
@@ -35,6 +36,13 @@ def rule_options(metavar: str) -> Callable[[Any], Any]:
         return command
 
     return add
+
+
+def ruled(world: Any, rules: dict[str, str]) -> Any:
+    known = rules_of(world)
+    for name in rules.keys() - known.keys():
+        raise Error(f"Only a grid has the rule {name}.")
+    return with_rules(world, {name: known[name].check(value) for name, value in rules.items()})
 
 
 def given_rules(options: dict[str, Any]) -> dict[str, str]:

@@ -66,6 +66,9 @@ class ExperimentDialog(QDialog):
         self.seeds, self.length = Entry("Seeds"), Entry("Episodes", "500")
         self.shared = Entry("Settings for all", "like init=0.5 gamma=1")
         self.seeds.show_value(setup.seeds)
+        self.shared.textChanged.connect(
+            lambda text: self.length.setPlaceholderText("no limit" if re.search(r"\bsteps\s*=", text) else "500")
+        )
         self.length.show_value(_listed(setup.settings.get("episodes", "")))
         shown = {name: value for name, value in setup.settings.items() if name not in ("episodes", "replay")}
         self.shared.show_value(" ".join(f"{name}={_listed(value)}" for name, value in shown.items()))
@@ -163,6 +166,8 @@ class ExperimentDialog(QDialog):
         for variant in self._setup.variants():
             self.variant.addItem(variant.caption(), variant)
         self.seed.setMaximum(min(self._setup.seeds, 2**31) - 1)
+        first = {variant.settings.get("seed", 0) for variant in self._setup.variants()}
+        self.seed.setPrefix("seed " if first == {0} else f"seed {first.pop()} + " if len(first) == 1 else "its seed + ")
         self._timer.start()
 
     def done(self, result: int) -> None:

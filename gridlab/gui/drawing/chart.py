@@ -139,6 +139,7 @@ class ChartView(pg.PlotWidget):
                 if chart.log_y:  # a band that reaches 0 runs off the bottom
                     low = np.where(np.isnan(low), np.nanmin(y, initial=0) - 9, low)
                 band.setPath(_band(x, low, high))
+                ys.append(_near(low, y, high) if series.kind != "bars" and not chart.log_y else y)
             xs.append(x)
             ys.append(y)
         xs.append(_placed([mark for _, mark in chart.marks], chart.log_x))
@@ -313,6 +314,14 @@ def _placed(values: Any, log: bool) -> np.ndarray:
 def _diving(logarithms: np.ndarray, values: np.ndarray) -> np.ndarray:
     """At 0 a curve leaves a log plot through its bottom, instead of seeming to stop short or to lose a lone point."""
     return np.where(np.asarray(values) == 0, np.nanmin(logarithms) - 40, logarithms)
+
+
+def _near(low: np.ndarray, y: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """A band's edges where it is no wider than usual, so that a few wild points do not flatten the rest."""
+    known = np.isfinite(low + y + high)
+    low, y, high = low[known], y[known], high[known]
+    usual = float(np.median(high - low)) / 2 if len(y) else 0
+    return np.append(np.maximum(low, y - usual), np.minimum(high, y + usual))
 
 
 def _span(tables: list[np.ndarray], log: bool) -> tuple[float, float]:
