@@ -40,6 +40,11 @@ def test_solve_evaluates_a_policy(command):
     assert_allclose(numbers(command("solve corners --policy uniform")[1])[0], [0, -14, -20, -22], atol=1e-6)
 
 
+def test_solve_takes_a_grids_rules(command):
+    """Without slip, (0, 0) is three moves from the exit that pays 1."""
+    assert numbers(command("solve four-by-three --slip 0 --step-reward -0.1")[1])[0, 0] == pytest.approx(0.7)
+
+
 def test_run_writes_curves_and_transitions_that_can_be_replayed(command, tmp_path):
     status, out, err = command("run cliff sarsa --alpha 0.5 --episodes 7 --seed 2 --curves c.csv --transitions t.csv")
     result = gridlab.run("cliff", "sarsa", alpha=0.5, episodes=7, seed=2)

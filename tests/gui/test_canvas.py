@@ -116,3 +116,12 @@ def test_a_log_plot_keeps_a_point_between_zeros(qtbot):
     drawn = view.getPlotItem().listDataItems()[0].getData()[1]
     assert drawn[::2] == pytest.approx([0, -1, -2])
     assert (drawn[1::2] < view.viewRange()[1][0]).all()
+
+
+def test_a_band_is_shown_whole_but_for_its_wild_points(qtbot):
+    qtbot.addWidget(view := ChartView(LIGHT))
+    y, spread = np.linspace(0, 1, 9), np.array([2, 2, 2, 2, 900, 2, 2, 2, 2])
+    view.show_chart(Chart("", "x", "y", [Series("", np.arange(9), y, y - spread, y + spread)]))
+    bottom, top = view.viewRange()[1]
+    assert -4 < bottom <= -2
+    assert 3 <= top < 5
