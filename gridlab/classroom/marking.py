@@ -146,6 +146,14 @@ class _Numbers:
         # First those that explain the numbers on the terminals too.
         return sorted(fitting, key=lambda one: (~self.blank & ~self.asked & (self.values != one[1])).any())
 
+    def _incomplete(self, wrong: np.ndarray) -> str:
+        given, missing = int((self.asked & ~self.blank).sum()), int(wrong.sum())
+        if not given or (wrong & ~self.blank).any():
+            return ""
+        return (
+            f"The table is not complete. All that it gives is right: {counted(given, 'number')} of {given + missing}."
+        )
+
     def _rearranged(self) -> str:
         mdp, count = self.right.mdp, self.values.shape[1]
         if self.right.grid and mdp.shape[0] == mdp.shape[1]:
@@ -169,7 +177,9 @@ class _Numbers:
         mistaken = self._mistaken() if inexact.any() else []
         exact = next((cause for cause, table in mistaken if not self._differs(table, exactly=True).any()), "")
         if wrong.any():
-            return self._failed(wrong, self._rearranged() or exact or next((one for one, _ in mistaken), ""), turned)
+            cause = self._incomplete(wrong) or self._rearranged() or exact or next((one for one, _ in mistaken), "")
+            early = (one for one, table in right.on_the_way(self.by_action) if not self._differs(table).any())
+            return self._failed(wrong, cause or next(early, ""), turned)
         if exact:
             return self._failed(inexact, exact)
         if mistaken:

@@ -98,6 +98,22 @@ class Reference:
         table = run.process.action_values() if by_action else run.process.values[:, None]
         return None if table is None else table[self.states]
 
+    def on_the_way(self, by_action: bool) -> Iterator[tuple[str, np.ndarray]]:
+        """Tables after as many sweeps as one might do by hand, each with its cause. Only if none were asked for."""
+        if not self.limit or (self.run and isinstance(self.run.algorithm, Improving)):
+            return
+        settings = {"policy": self.settings["policy"]} if self.predicts else {}
+        algorithm = find("policy-evaluation" if self.predicts else "value-iteration")
+        for order, how in (("in-place", "in place"), ("synchronous", "synchronous")):
+            run = Run(self.task, algorithm, settings | {"order": order}, rewindable=False)
+            for sweeps in range(1, _MOST_BY_HAND // self.task.mdp.states + 1):
+                run.advance(Moment(iteration=sweeps))
+                table = run.process.action_values() if by_action else run.process.values[:, None]
+                if run.stopped or table is None:
+                    break
+                cause = f"This is the table after {counted(sweeps, 'sweep')} ({how}), short of the exact values."
+                yield f"{cause} To have it checked as that, give the number of sweeps.", table[self.states]
+
     @cached_property
     def limit(self) -> exact.Solution | None:
         """The exact solution, if that is what the tables are or have converged to."""

@@ -45,6 +45,9 @@ def test_a_slip_of_the_pen_is_found_and_given_no_cause():
         (".59 .66 .73 .81\n.66 .73 .81 .9\n.73 0 .9 1\n.81 .9 1 0", "lecture", {}, "swapped"),
         (".81 .76 .71\n.87 # .66\n.92 .66 .61\n1 -1 .39", "four-by-three", {}, "swapped"),
         (".88 .92 .96 1\n.84 # .92 -1\n.80 .84 .88 .84", "four-by-three", {}, "Slip is ignored"),
+        (SWEEP_2, "lecture", {}, "after 2 sweeps (in place), short of the exact values"),
+        ("0 -1 -1 -1\n-1 -1 -1 -1\n-1 -1 -1 -1\n-1 -1 -1 0", "corners", {"policy": "uniform"}, "1 sweep (synchronous)"),
+        ("V(0,0) = 0.59\nV(3,2) = 1", "lecture", {}, "All that it gives is right: 2 numbers of 14"),
         (SWEEP_2, "lecture", {"algorithm": "value-iteration", "sweeps": 3}, "after 2 sweeps"),
         (
             "0 -1 -1 -1\n-1 -1 -1 -1\n-1 -1 -1 -1\n-1 -1 -1 0",
