@@ -22,7 +22,7 @@ from gridlab.lessons.drafts import scene_keys
 from gridlab.lessons.figures import gradient_chart, weights_chart
 from gridlab.runs.approximation import tab_of
 
-_REPLACES = "The step is about to replace it. The lesson keeps its steps either way."
+_REPLACES = "The lesson is about to put its own world in its place."
 
 
 @dataclasses.dataclass
