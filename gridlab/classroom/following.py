@@ -10,7 +10,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,9 @@ _ROUNDING = 2e-6
 Entry = tuple[int, int]
 """A row and a column. In Double Q-learning the second table's rows follow the first's."""
 Range = tuple[float, float]
+StepSize = float | Literal["1/n"]
+Bounds = Callable[[tuple[int, int], Entry, int], Range]
+"""The step sizes that an update may have, given its episode and move, its entry, and n for that entry's nth update."""
 
 
 class Episode(NamedTuple):
@@ -82,9 +85,13 @@ class Wrong(NamedTuple):
     entry: Entry
     old: float
     new: float
-    target: float = math.nan
+    target: Range = (math.nan, math.nan)
     step: float = math.nan
-    """The step size that this entry had before, if that is known."""
+    """The step size that it should have, if that is known."""
+    updates: int = 1
+    """The entry's updates in this episode, of which this is the last. `old` is from before them all."""
+    latest: float = math.nan
+    """What the others should have left, if `step` is known."""
 
 
 @dataclass
@@ -94,6 +101,13 @@ class Fit:
     """By episode and move: the entry, and the least and the most that its step size was."""
     tested: int = 0
     """The updates that could have been found wrong."""
+    averages: bool = True
+    """Whether each of `steps` was 1/n."""
+
+    @property
+    def held(self) -> tuple[int, float]:
+        """How far the rule held, to compare with other rules."""
+        return self.tested, self.wrong.episode.number if self.wrong else math.inf
 
     @property
     def common(self) -> Range | None:
@@ -107,12 +121,19 @@ class Fit:
         """The step size, if it was always the same."""
         return sum(common) / 2 if (common := self.common) else None
 
+    @property
+    def size(self) -> StepSize | None:
+        """The step size that later updates should have too. It takes two updates of one entry to show that."""
+        if len(self.steps) == len({entry for entry, _, _ in self.steps.values()}):
+            return None
+        return "1/n" if self.averages else self.constant if (self.constant or 1) < 0.999 else None
+
 
 def follow(
     film: Film,
     rule: Rule,
     cuts: bool = False,
-    alpha: float | None = None,
+    alpha: StepSize | None = None,
     only: bool | None = None,
     loops: bool = False,
 ) -> Fit:
@@ -121,24 +142,26 @@ def follow(
     A first pass measures the step sizes of single updates. They bound the others', which a second pass then tests.
     A world with `loops` may have too few single updates to tell a schedule by, so it gets no second pass.
     """
-    fit = _Pass(film, rule, cuts, only, lambda key, entry: (alpha, alpha) if alpha else (0, 1)).run()
+    if alpha == "1/n" or rule.recounts:
+        return _Pass(film, rule, cuts, only, lambda key, entry, n: (1 / n, 1 / n)).run()
+    fit = _Pass(film, rule, cuts, only, lambda key, entry, n: (alpha, alpha) if alpha else (0, 1)).run()
     if fit.wrong or alpha or loops:
         return fit
     second = _Pass(film, rule, cuts, only, _bounds(fit)).run()
-    return Fit(second.wrong, fit.steps, second.tested)
+    return Fit(second.wrong, fit.steps, second.tested, fit.averages)
 
 
-def _bounds(fit: Fit) -> Callable[[tuple[int, int], Entry], Range]:
+def _bounds(fit: Fit) -> Bounds:
     """A step size lies between those before and after it: of all entries if they shrink together, or of its own."""
     if common := fit.common:
-        return lambda key, entry: (common[0] * (1 - 1e-4), common[1] * (1 + 1e-4))
+        return lambda key, entry, n: (common[0] * (1 - 1e-4), common[1] * (1 + 1e-4))
     ceilings = itertools.accumulate((high for _, _, high in fit.steps.values()), min)
     together = all(low <= ceiling for (_, low, _), ceiling in zip(fit.steps.values(), ceilings, strict=True))
     measured = defaultdict(list)
     for (episode, _), (entry, low, high) in fit.steps.items():
         measured[None if together else entry].append((episode, low, high))
 
-    def bounds(key: tuple[int, int], entry: Entry) -> Range:
+    def bounds(key: tuple[int, int], entry: Entry, n: int) -> Range:
         own = measured[None if together else entry]
         low = next((low for episode, low, _ in own if episode > key[0]), 0.0)
         return max(low, 0), min(next((high for episode, _, high in own[::-1] if episode < key[0]), 1.0), 1)
@@ -149,26 +172,26 @@ def _bounds(fit: Fit) -> Callable[[tuple[int, int], Entry], Range]:
 class _Pass:
     """An entry that is updated twice in an episode is known only within a range in between."""
 
-    def __init__(
-        self,
-        film: Film,
-        rule: Rule,
-        cuts: bool,
-        only: bool | None,
-        bounds: Callable[[tuple[int, int], Entry], Range],
-    ) -> None:
+    def __init__(self, film: Film, rule: Rule, cuts: bool, only: bool | None, bounds: Bounds) -> None:
         self._film, self._rule, self._cuts, self._only, self._bounds = film, rule, cuts, only, bounds
         self._gamma, self._fit = rule.discount(film.gamma), Fit()
         self._ceilings: dict[Entry, float] = {}
+        self._counts = Counter[Entry]()
         self._now: dict[Entry, Range] = {}
+        self._carried = 0.0
+        """What G holds when an episode begins, if it is never set back to 0."""
 
     def run(self) -> Fit:
         for episode in self._film.episodes:
+            if self._rule.recounts:
+                self._counts, self._ceilings = Counter(), {}
             tried_out = self._film.width > 1 and not episode.changed and False not in self._film.greedy(episode)
             if (episode.finished or self._cuts) and not tried_out:
                 self._fit.wrong = next(self._wrong_in(episode), None)
                 if self._fit.wrong:
                     break
+            for reward in episode.rewards[::-1] if self._rule.returns == "carried" else ():
+                self._carried = reward + self._gamma * self._carried
         return self._fit
 
     def _planned(self, episode: Episode) -> list[tuple[int, Entry]]:
@@ -187,7 +210,8 @@ class _Pass:
 
     def _wrong_in(self, episode: Episode) -> Iterator[Wrong]:
         film, planned, self._now = self._film, self._planned(episode), {}
-        left = Counter(entry for _, entry in planned)
+        updates = Counter(entry for _, entry in planned)
+        left = updates.copy()
         for row, column in (entry for entry, count in left.items() if count > 1 and film.tables > 1):
             for either in (row % film.rows, row % film.rows + film.rows):  # which update went to which is not known
                 self._now[either, column] = (math.nan, math.nan)
@@ -196,6 +220,7 @@ class _Pass:
                 yield Wrong("stray", episode, 0, (row, column), episode.before[row][column], episode.after[row][column])
         for t, entry in planned:
             left[entry] -= 1
+            self._counts[entry] += 1
             new, (old, most_old) = episode.after[entry[0]][entry[1]], self._read(episode, entry)
             target, most_target = self._target(episode, t, entry[0] >= film.rows)
             ends = episode.finished and t + self._rule.n >= len(episode.actions)
@@ -204,7 +229,7 @@ class _Pass:
             if math.isnan(old + most_old + target + most_target + new) or not judged:
                 self._now[entry] = (math.nan, math.nan) if left[entry] else (new, new)
                 continue
-            low, high = self._bounds((episode.number, t), entry)
+            low, high = self._bounds((episode.number, t), entry, self._counts[entry])
             corners = [
                 self._rule.step(one, two, film.gamma) for one in {old, most_old} for two in {target, most_target}
             ]
@@ -215,7 +240,8 @@ class _Pass:
             noise = _ROUNDING * max(abs(old), abs(new), abs(target), 1)
             room = noise + 2 * film.grain
             ceiling = self._ceilings.get(entry, math.nan)
-            wrong = Wrong("value", episode, t, entry, episode.before[entry[0]][entry[1]], new, target, ceiling)
+            first, step = episode.before[entry[0]][entry[1]], low if low == high and len(corners) == 1 else math.nan
+            wrong = Wrong("value", episode, t, entry, first, new, (target, most_target), step, updates[entry], old)
             base, direction = corners[0]
             if math.isinf(new):
                 yield wrong._replace(kind="number")
@@ -236,6 +262,7 @@ class _Pass:
                     yield wrong._replace(kind="size")
                 self._ceilings[entry] = min(share + doubt, self._ceilings.get(entry, 1))
                 self._fit.steps[episode.number, t] = entry, share - doubt, share + doubt
+                self._fit.averages &= abs(share - 1 / self._counts[entry]) <= doubt
 
     def _idle_in_second(self, episode: Episode, t: int, entry: Entry) -> bool:
         """Whether an update that left no mark may have gone to the second table, which was at its target."""
@@ -257,7 +284,7 @@ class _Pass:
             total += factor * rule.pay(episode.rewards[k], episode.finished and k == count - 1, self._film.gamma)
             factor *= gamma
         if last == count and episode.finished and rule.ends_at_terminal:
-            return total, total
+            return (total + factor * self._carried,) * 2
         factor = rule.tail(gamma, last - t) if rule.tail else factor
         low, high = (factor * end + total for end in self._ahead(episode, t, last, second))
         return (low, high) if factor >= 0 else (high, low)

@@ -11,9 +11,9 @@ import numpy as np
 
 from gridlab.classroom import choices, takes
 from gridlab.classroom.examiner import Examiner, Failed
-from gridlab.classroom.following import Film, Fit, follow
+from gridlab.classroom.following import Film, Fit, StepSize, follow
 from gridlab.classroom.mistakes import SWAPPED
-from gridlab.classroom.rules import Rule, mistaken_rules, right_rules
+from gridlab.classroom.rules import RECOUNTED, WHOLE, Rule, mistaken_rules, right_rules
 from gridlab.classroom.takes import EPISODES, Subject, Take, main_table, misreported
 from gridlab.classroom.trials import PARKING, Trial, learning_trials
 from gridlab.classroom.wrong_updates import CLEARED, reported, unknown_mistake
@@ -249,7 +249,7 @@ class Learning:
         if not readings:
             return self._unseen()
         likely = [one for one in readings if one.subject.names == readings[0].subject.names]
-        likely = sorted(likely, key=lambda one: -one.fit.tested)[:6]
+        likely = sorted(likely, key=lambda one: one.fit.held, reverse=True)[:6]
         for one in likely if self._pairs else ():  # often only one of the two branches is wrong
             one.film.judged = one.fit.wrong.entry[0] // one.film.rows  # type: ignore[union-attr]
         lists = [[(one, rule) for rule in mistaken_rules(one.rule, one.film.width > 1)] for one in likely]
@@ -258,16 +258,16 @@ class Learning:
         ):
             fit = follow(reading.film, mistake)
             if not fit.wrong and fit.tested >= _ENOUGH:
-                return self._reported(reading, fit.constant, mistake.cause, mistake.topic)
+                return self._reported(reading, fit.size, mistake.cause, mistake.topic)
+        best = likely[0]
         return self._reported(
-            likely[0], None, *unknown_mistake(likely[0].film, likely[0].rule, self._examiner.given("alpha"))
+            best, best.fit.size, *unknown_mistake(best.film, best.rule, self._examiner.given("alpha"))
         )
 
-    def _reported(self, reading: _Reading, alpha: float | None, cause: str, topic: str) -> Failed:
+    def _reported(self, reading: _Reading, alpha: StepSize | None, cause: str, topic: str) -> Failed:
         """With the step size known, the very first wrong update can be shown."""
         wrong = (follow(reading.film, reading.rule, alpha=alpha).wrong if alpha else None) or reading.fit.wrong
         assert wrong
-        wrong = wrong._replace(step=alpha) if alpha else wrong
         return reported(wrong, reading.film, reading.take.trial, self._examiner, cause, topic)
 
     def _require_sound_size(self, right: _Reading, table: int) -> None:
@@ -276,6 +276,7 @@ class Learning:
         constant = fit.constant if len(fit.steps) > 2 * len({entry for entry, _, _ in fit.steps.values()}) else None
         if constant and constant > 0.999:
             cause = "There is no step size: each target replaces the estimate."
+            cause += f" {RECOUNTED}" * (right.rule.n == WHOLE and not alpha)
             raise Failed(f"{title} moves each estimate all the way to its target.", cause, "step", right.take.trial)
         if constant and alpha and abs(constant - alpha) > 1e-3 + right.film.grain:
             swapped = abs(constant - (1 - alpha)) < 1e-3
@@ -330,7 +331,10 @@ class Learning:
             elif not any(episode.changed for episode in film.episodes if not episode.finished):
                 cause = "Episodes that are cut are thrown away. Learn from them, with the estimate for what is missing."
             else:
-                cause = "A cut is taken for an end. When an episode is only truncated, the next estimate still counts."
+                cause = (
+                    "A cut is taken for an end. When a time limit stops an episode (truncated), the estimate for "
+                    "where it stopped stands in for the rewards that are missing."
+                )
         if self._cuts:
             raise Failed(f"{self._title} does not handle episodes that are cut short.", cause, "target", trial)
         self.remarks.append(cause)

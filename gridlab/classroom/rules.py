@@ -9,6 +9,7 @@ WHOLE = 10**9
 """As `n`: the return of the whole episode."""
 ANOTHER_ALGORITHM = "This is "
 """How a cause begins if the updates are right, but those of another algorithm."""
+RECOUNTED = "Make the counts, or the lists of returns, once: before the loop over episodes."
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Rule:
     skips: int = 0
     """Which of an episode's last updates are never made: 1 for n − 1 of them, 2 for n, and −1 for the very last."""
     returns: str = ""
-    """How a return is mistaken: 'past', 'whole', 'forward', 'mirrored' or 'updated'."""
+    """How a return is mistaken: 'past', 'whole', 'forward', 'mirrored', 'carried' or 'updated'."""
+    recounts: bool = False
+    """Whether the step size is 1/n, with n counted anew in each episode."""
     loose: bool = False
     """Whether right code may fit it too."""
 
@@ -215,6 +218,9 @@ def _of_returns(right: Rule) -> Iterator[Rule]:
     yield right.but("The rewards are discounted from the episode's start, not from the visit.", returns="forward")
     cause = "The returns are in reverse order: the first visit gets the last one's. Turn their list round."
     yield right.but(cause, returns="mirrored", loose=True)
+    yield right.but("G is carried over from the episode before. Set it to 0 for each episode.", returns="carried")
+    yield right.but(f"Each mean is of one episode's returns alone. {RECOUNTED}", "step", recounts=True)
     cause = "Only a state's last visit in an episode counts. Going backward, the first one met is the last one made."
-    yield right.but(cause, "entry", visits="last")
+    if right.visits == "first":
+        yield right.but(cause, "entry", visits="last")
     yield right.but("The episode's last move is not learned from.", "entry", skips=-1)

@@ -17,6 +17,27 @@ _ENOUGH = 15
 CLEARED = "The table is made anew in each episode, so all that was learned is lost. Make it once, before the loop."
 
 
+def _described(wrong: Wrong, name: str) -> tuple[str, float]:
+    """What it did, and the number that it should have reached: NaN unless its step size is known."""
+    old, new, (low, high) = figure(wrong.old), figure(wrong.new), map(figure, wrong.target)
+    if wrong.kind == "stray":
+        return f"changes {name} from {old} to {new}, although no move of the episode belongs to it", wrong.old
+    target, several = low if low == high else f"between {low} and {high}", wrong.updates > 1
+    expected = wrong.latest + wrong.step * (wrong.target[0] - wrong.latest)
+    although = f"although its {'last ' * several}target is {target}"
+    moves = f"moves {name} from {old} to {new}"
+    if wrong.kind == "missing":
+        return f"leaves {name} at {old}, {although}", expected
+    if wrong.kind == "size":
+        return f"{moves}, a longer step toward {target} than before", math.nan
+    if math.isnan(expected) or figure(expected) == new:
+        return f"{moves}, {although}", math.nan
+    latest = figure(wrong.latest)
+    working = f"{latest} + {figure(wrong.step)}·({target} − {latest})".replace("− −", "+ ")
+    after = f"after {wrong.updates} visits " * several
+    return f"{moves}, but {after}it should be {working} = {figure(expected)}", expected
+
+
 def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: str, topic: str) -> Failed:
     """States and actions are called as the function's own `env` calls them."""
     mdp, episode, cells = trial.task.mdp, wrong.episode, examiner.convention.env == GRIDLAB
@@ -30,21 +51,10 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
     (table, s), a = divmod(wrong.entry[0], film.rows), wrong.entry[1]
     letter = "Q" + "₁₂"[table] * (film.tables > 1)
     name = f"{letter}({state(s)}, {action(a)})" if film.width > 1 else f"V({state(s).strip('()')})"
-    old, new, target = figure(wrong.old), figure(wrong.new), figure(wrong.target)
-    expected = wrong.old + wrong.step * (wrong.target - wrong.old)
-    if wrong.kind == "stray":
-        what, expected = f"changes {name} from {old} to {new}, although no move of the episode belongs to it", wrong.old
-    elif wrong.kind == "missing":
-        what = f"leaves {name} at {old}, although its target is {target}"
-    elif wrong.kind == "size" or math.isnan(expected) or figure(expected) == new:
-        what, expected = f"moves {name} from {old} to {new}, a longer step toward {target} than before", math.nan
-        what = what if wrong.kind == "size" else f"moves {name} from {old} to {new}, although its target is {target}"
-    else:
-        what = f"moves {name} from {old} to {new}, but it should be {old} + {figure(wrong.step)}·({target} − {old}) = "
-        what = what.replace("− −", "+ ") + figure(expected)
-
-    shown = range(len(episode.actions))[max(wrong.t - _MOST_MOVES // 2, 0) :][:_MOST_MOVES]
-    lines = [f"That episode, with γ = {exactly(mdp.gamma)}:"]
+    what, expected = _described(wrong, name)
+    shown = range(len(episode.actions))[: max(wrong.t + _MOST_MOVES // 2, _MOST_MOVES)][-_MOST_MOVES:]
+    part = f"Moves {shown.start + 1} to {shown.stop} of that" if len(shown) < len(episode.actions) else "That"
+    lines = [f"{part} episode, with γ = {exactly(mdp.gamma)}:"]
     for t in shown:
         here, ahead, ends = *episode.states[t : t + 2], episode.finished and t == len(episode.actions) - 1
         held = ", ".join(map(figure, episode.before[ahead + film.rows * table]))
@@ -74,6 +84,7 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
             return CLEARED, "entry"
         opening = film.width > 1 and wrong.entry[1] == wrong.episode.actions[0]
         hint = " Is the first state the one that env.reset() gives?" * opening
+        hint += " Is the list of moves emptied for each episode?" * (rule.n > 1)
         return f"An entry changes that none of the episode's moves belongs to.{hint}", "entry"
     if np.isfinite(frames).all() and (frames % 1 == 0).all() and alpha:
         return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
@@ -92,6 +103,8 @@ def unknown_mistake(film: Film, rule: Rule, alpha: float | None) -> tuple[str, s
     if len(old) < _ENOUGH:
         return ("An update is left out.", "entry") if wrong and wrong.kind == "missing" else ("", "")
     if wrong and wrong.kind == "missing" and ((new == old) & (old % 1 != 0)).any():
+        if rule.n == WHOLE:
+            return "Some updates are left out. Is the set of visited states emptied for each episode?", "entry"
         return "Some updates are left out. Learn from every move of every episode.", "entry"
     # If the step is right, the target that it implies on a last move owes nothing to the old estimate.
     implied = old + (new - old) / (alpha or 1 / count)

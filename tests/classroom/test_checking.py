@@ -1,3 +1,4 @@
+import ast
 import re
 import threading
 from pathlib import Path
@@ -17,6 +18,11 @@ GREEDY_PLAN = f"            return {{s: max(env.actions, key=lambda a: {LOOK.for
 AS_POLICY = {"        yield V\n": "", "            break": GREEDY_PLAN}
 GREEDY_Q = "    return {s: max(env.actions, key=lambda a: Q[s, a]) for s in env.states}"
 SCHEDULE = {"        s = env.reset()": "        s, ALPHA = env.reset(), (1 + episode) ** -0.55"}
+RECOUNTED = {"moves = []": "moves, returns_seen = [], dict.fromkeys(V, 0)"}
+LAST_VISITS = {
+    "G = V[s] if": "seen = set(); G = V[s] if",
+    "G; ret": "G\n            if s not in seen: seen.add(s); ret",
+}
 
 CORRECT = {
     **{name: solved(name) for name in STARTERS},
@@ -49,6 +55,9 @@ FAULTY = [
     (VI, {"yield V": "yield {(c, r): v for (r, c), v in V.items()}"}, "swapped"),
     (PE, {"c * sum": "0.25 * sum"}, "policy is ignored"),
     ("mc", {"env.gamma * G": "G"}, "discount is forgotten"),
+    ("mc", {"G = V[s] if truncated else 0.0": "G = G if episode else 0.0"}, "carried over"),
+    ("mc", RECOUNTED, "one episode's returns alone"),
+    ("mc", {"moves = []": "moves = moves if episode else []"}, "list of moves emptied"),
     ("td0", {"V[next_state]": "(reward if terminated else V[next_state])", "500": "12"}, "counted twice"),
     ("td0", {"follow_policy(env, s))": "random.choice(env.actions))"}, "not drawn by their chances"),
     ("td0", {"ALPHA = 0.1": "ALPHA = 1"}, "no step size"),
@@ -125,6 +134,41 @@ def test_the_first_wrong_update_can_be_worked_through(tmp_path):
     old = (verdict.actual - 0.1 * (reward + ahead)) / 0.9
     assert f"from {figure(round(old, 4))} to" in verdict.headline
     assert "but it should be" in verdict.headline
+
+
+@pytest.mark.parametrize(
+    ("changes", "first_visits", "alpha"),
+    [
+        (LAST_VISITS, True, None),
+        (LAST_VISITS, True, 0.1),
+        ({"env.gamma * G": "G"}, False, None),
+        ({"G = V[s] if truncated else 0.0": "G = G if episode else 0.0"}, False, None),
+        ({"G = V[s] if truncated else 0.0": "G = G if episode else 0.0"}, False, 0.1),
+        ({"G = reward +": "G = (episode > 20) + reward +"}, False, 0.1),  # no known mistake, and late
+    ],
+)
+def test_what_an_update_should_be_is_what_the_textbook_reaches(tmp_path, changes, first_visits, alpha):
+    log = tmp_path / "episodes.txt"
+    changes = changes | {
+        "        yield V": f"        with open({str(log)!r}, 'a') as f: print(moves, file=f)\n        yield V"
+    }
+    changes |= {"/ returns_seen[s]": f"* {alpha}"} if alpha else {}
+    verdict = check_file(saved(tmp_path, solved("mc", changes)))
+    played, cell = re.search(r"in episode (\d+) .* V(\(.*?\))", verdict.headline).groups()
+    value = count = 0
+    for moves in map(ast.literal_eval, log.read_text().splitlines()[: int(played)]):
+        visits = [t for t, (state, _) in enumerate(moves) if state == ast.literal_eval(cell)]
+        for t in reversed(visits[:1] if first_visits else visits):
+            count += 1
+            value += (alpha or 1 / count) * (sum(0.8**k * r for k, (_, r) in enumerate(moves[t:])) - value)
+    assert verdict.expected == pytest.approx(value)
+    assert verdict.headline.endswith(f"= {figure(value)}.")
+
+
+def test_no_number_is_given_for_an_update_whose_step_size_is_not_known(tmp_path):
+    verdict = check_file(saved(tmp_path, solved("td0", SCHEDULE | {"env.gamma * V": "V"})))
+    assert (verdict.passed, verdict.expected) == (False, None)
+    assert "should be" not in verdict.headline
 
 
 @pytest.mark.parametrize("names", ["p, r, t", "t, p, r"])

@@ -141,7 +141,7 @@ class _Comparison:
         move, entry = trace.episodes[wrong.episode.number][1] - 1, (wrong.entry[0] % film.rows, wrong.entry[1])
         if wrong.kind == "stray":
             return Slip(move, entry, wrong.new, wrong.old, None)
-        return Slip(move, entry, wrong.new, math.nan, Update(move, wrong.old, wrong.target, math.nan, math.nan))
+        return Slip(move, entry, wrong.new, math.nan, Update(move, wrong.old, wrong.target[0], math.nan, math.nan))
 
     # What to say
 
