@@ -154,8 +154,9 @@ class Learning:
         if any(not fit.wrong and fit.tested > _ENOUGH and (fit.constant or 0) < 0.99 for fit in fits):
             if not self._program.function:  # a script gives nothing, and may begin further runs with a fresh table
                 return take, subjects
-            form = next(filter(None, faults.values())).form
-            cause = "The policy is not greedy in its table." if form == POLICY else "It returns something else."
+            name, form, *_ = next(filter(None, faults.values()))
+            other = f"It returns something else{f' as {name}' if name else ''}."
+            cause = "The policy is not greedy in its table." if form == POLICY else other
             does = "does" if form == POLICY else "do"
             headline = f"{self._title} learns rightly, but the {form} that it gives {does} not follow from its table."
             self._lasting = Failed(headline, cause, "policy" if form == POLICY else "result", take.trial)

@@ -41,6 +41,10 @@ def _is_number(thing: Any) -> bool:
     return type(thing) is float or isinstance(thing, numbers.Real | np.bool_)
 
 
+def _is_row(thing: Any) -> bool:
+    return all(map(_is_number, thing[:1])) if isinstance(thing, list) else getattr(thing, "ndim", 0) == 1
+
+
 class Reader:
     """It knows what one `env` calls states and actions. With `swap`, each cell is read as (col, row)."""
 
@@ -61,9 +65,10 @@ class Reader:
         parts = [inner for pair in self._parts(result, names) for inner in _tables_of(pair[1]) or [pair]]
         tables: list[Table] = []
         problems, refused = [], dict[str, Unreadable]()
-        for name, part in parts:
+        wanted = [(name, part) for name, part in parts if table_named(name) != OTHER or len(parts) == 1]
+        for name, part in wanted:
             kind = table_named(name)
-            if kind == OTHER and len(parts) > 1:
+            if any(self._is_history(name, part, *other) for other in wanted if other[1] is not part):
                 continue
             try:
                 found = self.tables(part, name, among=len(parts) > 1)
@@ -80,6 +85,27 @@ class Reader:
             raise problems[0] if problems else Unreadable(f"None of the {len(parts)} results is a table. {_FORMS}")
         named = {table.form for table in tables if table_named(table.name)}
         return [table for table in tables if table_named(table.name) or table.form not in named]
+
+    def _is_history(self, name: str, part: Any, other_name: str, other: Any) -> bool:
+        """Whether, beside that other result, a row of numbers must have one for each episode or sweep, not state."""
+        if not _is_row(part) or name.lower() in ("v", "u", "pi", "policy"):
+            return False
+        kind, other_kind = table_named(name), table_named(other_name)
+        if not isinstance(other, Mapping | list | np.ndarray) or not len(other):
+            return False
+        if not self._fits(part):  # unless both tables have room to spare
+            sure = not _is_row(other) or (self._fits(other) and (other_kind or not kind))
+            too_small = len(part) < self.shape[0] and not isinstance(part, list)
+            return bool(sure) and len(part) != len(other) and not too_small
+        # There may be just as many episodes or sweeps as states.
+        if played := self._env._stage.episodes:
+            return len(part) == played and bool(name) and kind not in (VALUES, POLICY) and not _is_row(other)
+        return (
+            bool(name) and not kind and other_kind == POLICY and isinstance(part, list) and isinstance(part[0], float)
+        )
+
+    def _fits(self, row: Any) -> bool:
+        return self.shape[0] <= len(row) <= len(self._index) + 1
 
     def _parts(self, result: Any, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
         if isinstance(result, tuple) and hasattr(result, "_fields"):
