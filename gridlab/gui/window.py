@@ -180,6 +180,8 @@ class Window(QMainWindow):
         if on:  # first, or the widths to come back to would be those of the large type
             self.panels.present(True)
             self.course.invitation.hide()
+            if (part := self.workspace.diagram.part) and part.kind != "state":  # its band would pass for the route's
+                self.workspace.diagram.select(None)
         self._name_the_subject()
         self._restyle()
         if not on:

@@ -87,26 +87,27 @@ def route_of(mdp: MDP, policy: np.ndarray, origin: int | None = None, greedy: bo
         uneven = bool(((policy > 0) & (policy < policy.max(1, keepdims=True) * (1 - TIE)))[mdp.deciding].any())
     stuck = len(ways) == 1 and ways[0].ending == "tie" and not ways[0].moves
     whose = "Greedy" if greedy else "The policy's"
+    tie = "the best actions tie" if greedy else "the policy has no favourite action"
     if len(ways) > 1:
         loops = sum(way.ending == "loop" and not way.chancy for way in ways)
         words = f"{whose} routes from {len(ways)} starts" + f", {loops} into a loop" * bool(loops)
     elif stuck:
-        words = f"No greedy route{where}: the best actions tie" + " at the start" * (not where)
+        words = f"No {'greedy ' * greedy}route{where}: {tie}" + " at the start" * (not where)
     else:
-        words = f"{whose} route{where}: {_told(mdp, ways[0])}{_collected(mdp, ways[0])}"
+        words = f"{whose} route{where}: {_told(mdp, ways[0], tie)}{_collected(mdp, ways[0])}"
     if earns is None or math.isnan(earns):
         words += " · the policy has no value" * (earns is not None)
         return Route(ways, earns, words, words)
     if len(sure) == len(ways) == 1:
         words += f" · earns {figure(earns)}"
     else:
-        who = "the stochastic policy" if uneven else "breaking ties at random" if stuck else "the policy"
+        who = "the stochastic policy" if uneven else "breaking ties at random" if stuck and greedy else "the policy"
         words += f" · {who} earns {figure(earns)} on average"
     kind = "Stochastic" if uneven else "Greedy" if greedy else "The"
     return Route(ways, earns, words, f"{kind} policy earns {figure(earns)}")
 
 
-def _told(mdp: MDP, way: Way) -> str:
+def _told(mdp: MDP, way: Way, tie: str) -> str:
     exits = bool(way.moves and mdp.terminal[way.moves[-1].state])  # no arrow is drawn for that
     moves = counted(len(way.moves) - exits, "move") + " and the exit" * exits
     several = ", one of several" * way.rivalled
@@ -115,7 +116,7 @@ def _told(mdp: MDP, way: Way) -> str:
         return moves + luck * way.chancy + several
     return {
         "loop": "a loop by the likeliest ways on" if way.chancy else "a loop that never ends" + several,
-        "tie": f"{moves}, then the best actions tie",
+        "tie": f"{moves}, then {tie}",
         "fall": f"back to a start after {moves}",
         "far": f"its first {moves}",
     }[way.ending]

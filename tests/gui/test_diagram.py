@@ -224,3 +224,11 @@ def test_a_table_is_typed_line_by_line_and_nothing_typed_changes(user):
     assert lines(user) == typed
     assert user.window.document.diagram.space.all_names() == ["high", "low"]
     assert "No episode" not in notes(user)
+
+
+def test_a_presentation_drops_the_arrow_that_was_last_edited(car):
+    sheet = car.window.drawing.sheet
+    QTest.mouseClick(sheet.viewport(), LEFT, PLAIN, sheet.visualRect(sheet.model().index(1, 2)).center())
+    assert car.diagram.editor.part == Part("outcome", 1)
+    car.keys("F5")
+    assert car.diagram.editor.part is None

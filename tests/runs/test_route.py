@@ -83,6 +83,13 @@ def test_where_all_actions_tie_there_is_no_route():
     )
 
 
+def test_a_policy_that_is_not_greedy_has_no_best_actions_to_tie():
+    mdp = read_map_text("SG").world().replace(gamma=1, step_reward=-1).compile()
+    assert route_of(mdp, np.full((2, 4), 0.25), greedy=False).words == (
+        "No route: the policy has no favourite action at the start · the policy earns −2 on average"
+    )
+
+
 def test_the_exit_is_not_counted_among_the_arrows():
     words = gridlab.solve("four-by-three").snapshot.routed().route.words
     assert words.startswith("Greedy route: 5 moves and the exit, if no move slips")
