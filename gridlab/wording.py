@@ -9,6 +9,7 @@ def figure(value: float, more: int = 0) -> str:
         return "?"
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
+    value *= 1 if more else 1 + 2e-15  # a half goes away from 0, as on paper, on whichever side of it the float lies
     plain = value == 0 or 1e-3 <= abs(value) < 1e7
     return _typeset(f"{value + 0.0:.{4 + more}f}".rstrip("0").rstrip(".") if plain else f"{value:.{3 + more}g}")
 

@@ -14,6 +14,7 @@ from gridlab.formats.typed_tables import read_typed
 from gridlab.numbers import read_number
 from gridlab.problems.grid.rules import compile_world
 from gridlab.setting import Setting
+from gridlab.wording import figure
 
 MDP = compile_world(read_map_text("S.G").world())
 
@@ -111,3 +112,8 @@ def test_a_range_of_fractions_holds_both_ends():
     variants = gridlab.Setup("random-walk", ["sarsa epsilon=0:1:1/6"]).variants()
     assert [variant.settings["epsilon"] for variant in variants] == [k / 6 for k in range(7)]
     assert ALPHA.check("1/n") == "1/n"
+
+
+@pytest.mark.parametrize(("value", "written"), [(-1.93125, "−1.9313"), (2.29125, "2.2913"), (0.03125, "0.0313")])
+def test_a_half_is_rounded_as_on_paper(value, written):
+    assert figure(value) == written

@@ -114,6 +114,8 @@ def _check(examiner: Examiner, program: Program, added: list[Trial], cuts: bool)
             failures.append(failure)
     remarks = tuple(judge.remarks if judge else ())
     about = f"It was checked as {find(program.algorithm).title}" + f", and called with {convention}" * bool(convention)
+    names = [f"“{trial.world.name}”" for trial, fine in zip(added, right, strict=True) if fine]
+    about += f". It is right on {listing(names)}" + " too" * bool(shown) if names else ""
     notes = "\n".join([about + ".", *(f"Remark: {remark}" for remark in remarks)])
     verdict = _failed(failures[0], notes) if failures else Verdict(True, f"Passed: {program.title} {shown}.\n{notes}")
     return dataclasses.replace(

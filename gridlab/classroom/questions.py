@@ -33,7 +33,9 @@ from gridlab.wording import figure
 MOST_SWEEPS, MOST_BACKUPS, MOST_UPDATES = 20, 600, 100
 _DULL = "No estimate changes in these updates. Try another seed, other start values, or more updates."
 _UNPAID = "No move on this sheet earns a reward. Let episodes start anywhere, or ask for more updates."
-_UNIMPROVED = "This sheet ends before the policy is first improved. To get there, set evaluation_sweeps to 2."
+_UNIMPROVED = (
+    "This sheet ends before the policy is first improved. To get there, set Sweeps a round (--evaluation-sweeps) to 2."
+)
 _DECIMALS = "to four decimals"
 _SWEEPS = 3
 

@@ -182,6 +182,7 @@ def test_a_lecturers_world_is_tried_too(tmp_path):
     few_rows = saved(tmp_path, solved(VI, {"if env.is_terminal(s):": "if env.is_terminal(s) or s[0] > 2:"}))
     verdict = check_file(few_rows, worlds=["four-by-three", "lecture"])
     assert (verdict.passed, verdict.core, verdict.worlds) == (False, True, (True, False))
+    assert f"It is right on “{gridlab.load('four-by-three').name}” too." in verdict.text
     assert check_file(saved(tmp_path, solved(QL)), worlds=["lecture", "four-by-three"]).worlds == (True, True)
 
 

@@ -100,6 +100,6 @@ def test_a_monte_carlo_sheet_says_which_visits_count(name):
 
 
 def test_a_sheet_that_never_improves_its_policy_says_how_to_get_there():
-    assert "evaluation_sweeps to 2" in worksheet(run_of("four-by-three", "policy-iteration")).advice
+    assert "(--evaluation-sweeps) to 2" in worksheet(run_of("four-by-three", "policy-iteration")).advice
     cured = worksheet(run_of("four-by-three", "policy-iteration", evaluation_sweeps=2))
     assert (cured.advice, "improve π" in cured.markdown()) == ("", True)
