@@ -9,9 +9,14 @@ def figure(value: float, more: int = 0) -> str:
         return "?"
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    value *= 1 if more else 1 + 2e-15  # a half goes away from 0, as on paper, on whichever side of it the float lies
+    value = value if more else halves_away(value)
     plain = value == 0 or 1e-3 <= abs(value) < 1e7
     return _typeset(f"{value + 0.0:.{4 + more}f}".rstrip("0").rstrip(".") if plain else f"{value:.{3 + more}g}")
+
+
+def halves_away(value: float) -> float:
+    """A hair further from 0, so that a half is rounded as on paper, on whichever side of it the float lies."""
+    return value * (1 + 2e-15)
 
 
 def significant(value: float, digits: int = 3) -> str:

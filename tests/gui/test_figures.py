@@ -76,6 +76,8 @@ def test_labels_stay_text():
     [
         (0.6561, 4, "0.656"),
         (0.6561, 2, ".66"),
+        (0.125, 2, ".13"),
+        (-2.675, 3, "−2.68"),
         (-13, 3, "−13"),
         (-9.8, 3, "−9.80"),
         (9.999, 3, "10.0"),
@@ -89,6 +91,19 @@ def test_labels_stay_text():
 )
 def test_cell_labels(number, digits, text):
     assert Scale().label(number, digits) == text
+
+
+@pytest.mark.parametrize("mark", [{"reward": -10.25}, {"start": True}])
+def test_a_cells_marks_hide_no_action_value(mark):
+    def drawn(tile):
+        world = gridlab.World.empty(1, 1).paint((0, 0), tile)
+        return pixels(gridlab.picture(world, q=np.full((1, 1, 4), -88.8)))
+
+    plain, marked = drawn(gridlab.Tile()), drawn(gridlab.Tile(**mark))
+    orange = plain[..., 0] > plain[..., 2] + 120
+    top = np.flatnonzero(orange[orange.any(1)][2])  # the cell's upper edge, which is above the colour bar
+    across = (np.argwhere((plain != marked).any(-1))[:, 1] - top.min()) / np.ptp(top)
+    assert 0.1 < across.max() < 0.31  # the upper and lower numbers fill the middle 38% of the width
 
 
 def test_a_grids_numbers_have_one_size():

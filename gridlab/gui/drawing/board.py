@@ -171,6 +171,7 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
     gap = 1.0 if size >= NUMBERS_FROM else 0.5
     with_numbers = numbers is not None and size >= NUMBERS_FROM and board.view != "policy"
     wedges = board.view == "action-values" and shot.q is not None and not board.layer
+    numbered = wedges and in_the_middle(size, board.view) == "wedges"
     neutral = QColor(theme.ramp[2]).rgb()
     routed = routed_arrows(shot, at) if with_numbers and not board.layer else {}
 
@@ -201,7 +202,8 @@ def _cells(painter: QPainter, at: Geometry, board: Board, numbers: np.ndarray | 
                     path = glyphs.arrows(_actions(some), size, not with_numbers).translated(box.center())
                     painter.fillPath(path, _faded_ink(colour, strength))
         if kind is not plain:
-            draw_tile(painter, box, kind, ink, theme, crowded=bool(bits) and not locked, spent=spent, locked=locked)
+            crowded = bool(bits) and not locked
+            draw_tile(painter, box, kind, ink, theme, crowded, spent, locked, wedged=numbered and decides)
         if with_numbers and kind.terminal and not locked:
             glyphs.write(painter, glyphs.part(box, 0.14, 0.56, 0.72, 0.3), label(number), min(size * 0.22, pixels), ink)
         elif with_numbers and decides and not wedges:

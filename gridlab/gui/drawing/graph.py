@@ -170,7 +170,7 @@ def _labels(painter: QPainter, graph: Graph, dot: Dot, chance: float | None, fau
     _write(
         painter, at, name, theme.warning if faulty else theme.soft if chance == 0 else theme.ink, theme, bool(chance)
     )
-    _write(painter, beside, note, theme.accent, theme, False, NUMBER - 2)
+    _write(painter, beside, note, theme.ramp[0] if note.startswith("−") else theme.accent, theme, False, NUMBER - 2)
     for label in filter(None, (arrow.label for arrow in dot.arrows)):
         (odds, pay), middle = label.words, label.box.center().y()
         _leader(painter, label, theme)

@@ -100,9 +100,10 @@ def draw_trail(
     glyphs.agent(painter, centre, min(at.size * 0.3, 30) if dot else at.size * (1 + wider), theme)
     if kind and not kind.restart and roomy:  # or the ring would cross what they say
         painter.setOpacity(1)
-        tiles.badge(painter, box, kind, theme, is_spent(shot, kind, at.state_at(cell)))
+        wedged = dot and around == "wedges"
+        tiles.badge(painter, box, kind, theme, is_spent(shot, kind, at.state_at(cell)), wedged)
         if kind.start:
-            tiles.mark_start(painter, box, QColor(theme.ink))
+            tiles.mark_start(painter, box, QColor(theme.ink), wedged)
         if wider:  # the route's last arrowhead
             painter.setClipRect(glyphs.inset(box, -3), Qt.ClipOperation.IntersectClip)
             draw_route(painter, replace(at, area=box), shot, theme, around)

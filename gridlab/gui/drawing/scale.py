@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 from gridlab.gui.theme import Theme
 from gridlab.runs.approximation import FEATURE_VIEWS, tab_of
 from gridlab.runs.snapshot import EXTRAS, Snapshot
+from gridlab.wording import halves_away
 
 _MEANINGS = {"error": "estimate − truth", "visits": "visits", "traces": "trace", "action-values": "action value"}
 _MEANINGS |= {"features": "feature", "best-fit": "best fit", "fixed-point": "fixed point"}
@@ -79,7 +80,8 @@ class Scale:
         """A cell's number in about `digits` digits. One that is not 0 never reads as 0."""
         if not math.isfinite(number):
             return "?" if math.isnan(number) else "∞" if number > 0 else "−∞"
-        size = abs(number)
+        is_whole, short = number == round(number), abs(number) < 1e12 / 10 ** (self.decimals or 0)
+        size = abs(number := halves_away(number) if short else number)
         if self.decimals is not None and size < 1e9:
             return f"{number:z.{self.decimals}f}".replace("-", "−")
         terse = digits < 3 and size < 0.995  # .81 says more than 0.8 in the same room
@@ -93,7 +95,7 @@ class Scale:
             mantissa, power = f"{number:.{int(digits > 3)}e}".split("e")
             text = f"{mantissa.removesuffix('.0')}e{int(power)}"
         else:
-            text = f"{number + 0.0:.{0 if number == round(number) else decimals}f}"
+            text = f"{number + 0.0:.{0 if is_whole else decimals}f}"
         return (text.replace("0.", ".", 1) if terse else text).replace("-", "−")
 
 

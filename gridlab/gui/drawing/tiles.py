@@ -33,8 +33,9 @@ def draw_tile(
     crowded: bool = False,
     spent: bool = False,
     locked: bool = False,
+    wedged: bool = False,
 ) -> None:
-    """With `crowded`, the middle of even a small cell is in use.
+    """With `crowded`, the middle of even a small cell is in use. With `wedged`, so is the middle of each side.
 
     With `spent`, its key is held, its door is open or its coin is gone. A `locked` door has the middle for its lock.
     """
@@ -55,7 +56,7 @@ def draw_tile(
         _door_frame(painter, box, kind.door, ink, spent)
     if side < _ROOMY and not crowded and kind == Tile(kind.reward, once=True):
         return _coin(painter, inset(box, side * 0.1), _pay(kind), theme, spent)
-    badge(painter, box, kind, theme, spent)
+    badge(painter, box, kind, theme, spent, wedged)
     if large_lock := locked and moves and side >= _ROOMY:
         _lock(painter, inset(box, side * 0.28), kind.door, ink, False)
 
@@ -75,20 +76,23 @@ def draw_tile(
     for _, wanted, draw in marks:
         for corner in [corner for corner in (wanted, *_CORNERS) if corner not in taken][:1]:
             taken.append(corner)
-            draw(_corner(box, *corner))
+            draw(_corner(box, *corner, wedged))
 
 
-def mark_start(painter: QPainter, box: QRectF, ink: QColor) -> None:
+def mark_start(painter: QPainter, box: QRectF, ink: QColor, wedged: bool) -> None:
     """Once more, over whatever has come to lie on it."""
-    _start(painter, _corner(box, *_BOTTOM_LEFT), ink)
+    _start(painter, _corner(box, *_BOTTOM_LEFT, wedged), ink)
 
 
 def _start(painter: QPainter, spot: QRectF, ink: QColor) -> None:
     pill(painter, _square(spot), "S", ink)
 
 
-def _corner(box: QRectF, low: int, right: int) -> QRectF:
-    wide, high, margin = (0.37, 0.27, 0.04) if box.width() >= _ROOMY else (0.42, 0.4, 0)
+def _corner(box: QRectF, low: int, right: int, wedged: bool) -> QRectF:
+    """Between the numbers of wedges it is smaller, since a mark that hid a minus sign would change a value."""
+    wide, high, margin = (
+        (0.28, 0.21, 0.015) if wedged else (0.37, 0.27, 0.04) if box.width() >= _ROOMY else (0.42, 0.4, 0)
+    )
     return part(box, 1 - margin - wide if right else margin, 1 - margin - high if low else margin, wide, high)
 
 
@@ -121,19 +125,20 @@ def _pay(kind: Tile) -> str:
     return ("" if kind.reward is None else signed(kind.reward)) + (f" ±{kind.noise:g}" if kind.noise else "")
 
 
-def badge(painter: QPainter, box: QRectF, kind: Tile, theme: Theme, spent: bool = False) -> None:
+def badge(painter: QPainter, box: QRectF, kind: Tile, theme: Theme, spent: bool, wedged: bool) -> None:
     """What a tile pays. A cliff says so itself."""
     side, reward = box.width(), _pay(kind)
     colour = QColor(theme.soft if not kind.reward else theme.ramp[-1 if kind.reward > 0 else 0])
     if kind.terminal:
         pill(painter, part(box, 0.17, 0.18, 0.66, 0.36 if side >= _ROOMY else 0.64), reward or "end", colour)
     elif kind.once:
-        spot = part(box, 0.03, 0.03, 0.33, 0.33) if side >= _ROOMY else _square(_corner(box, *_TOP_LEFT))
+        wide = 0.26 if wedged else 0.33
+        spot = part(box, 0.03, 0.03, wide, wide) if side >= _ROOMY else _square(_corner(box, *_TOP_LEFT, wedged))
         _coin(painter, spot, reward, theme, spent)
     elif reward and not kind.restart:
         wide = 0.4 if len(reward) < 5 else 0.62
         spot = part(box, 0.03, 0.04, wide, 0.24) if side >= _ROOMY else part(box, 0.1, 0.1, 0.8, 0.5)
-        pill(painter, spot, reward, colour)
+        pill(painter, _corner(box, *_TOP_LEFT, wedged) if wedged else spot, reward, colour)
 
 
 def _coin(painter: QPainter, box: QRectF, reward: str, theme: Theme, gone: bool) -> None:
