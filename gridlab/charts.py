@@ -1,9 +1,11 @@
 """A plot as data. The window shows it and the exporter prints it, with the same code."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+from gridlab.errors import Error, unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,20 @@ class Chart:
     """What stands at x = 0, 1, 2… in place of those numbers."""
     smoothing: str = ""
     """Like 'mean of 10 episodes'. On paper it follows `y_label`; the window says it above the plot."""
+
+    def renamed(self, names: Mapping[str, str]) -> "Chart":
+        """With other words for its axes, lines and levels. Each key is a label as the chart shows it."""
+        labels = [self.x_label, self.y_label, *(line.label for line in self.series), *dict(self.levels)]
+        for label in names.keys() - labels:
+            raise Error(unknown("label", label, filter(None, labels)))
+        new = {label: str(names.get(label, label)) for label in labels}
+        return replace(
+            self,
+            x_label=new[self.x_label],
+            y_label=new[self.y_label],
+            series=tuple(replace(line, label=new[line.label]) for line in self.series),
+            levels=tuple((new[label], level) for label, level in self.levels),
+        )
 
 
 def change_marks(moments: Sequence[float], averaged: bool = False) -> tuple[tuple[str, float], ...]:

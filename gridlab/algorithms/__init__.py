@@ -3,10 +3,11 @@
 import functools
 import importlib
 import pkgutil
+import re
 from dataclasses import replace
 
 from gridlab.engine.process import KINDS, Algorithm
-from gridlab.errors import Error, unknown
+from gridlab.errors import Error, quote, unknown
 
 
 @functools.cache
@@ -25,6 +26,8 @@ def find(name: str | Algorithm) -> Algorithm:
     if isinstance(name, Algorithm):
         return name
     plain = str(name).strip().lower().replace("_", "-").replace(" ", "-")
+    if re.fullmatch(r"\w+=\S+", plain):
+        raise Error(f'{quote(name)} is a setting. It goes in quotes with its algorithm, as in "sarsa alpha=0.1".')
     if plain not in catalogue():
         raise Error(unknown("algorithm", name, catalogue()))
     return catalogue()[plain]

@@ -72,9 +72,11 @@ def result_options(command: Any) -> Any:
 def open_world(source: str, legend: str | None, layer: str | None = None) -> Any:
     """A world, after saying how it was read if it is another tool's file."""
     from gridlab.formats.sources import finished, look_up
+    from gridlab.problems.table import NO_GAMMA
 
-    world = finished(found := look_up(source, legend, click.get_current_context().meta.get("grid")), source)
-    if notes := getattr(found, "notes", ()):
+    context = click.get_current_context()
+    world = finished(found := look_up(source, legend, context.meta.get("grid")), source)
+    if notes := [note for note in getattr(found, "notes", ()) if note != NO_GAMMA or not context.params.get("gamma")]:
         say(" ".join(notes))
     world.space.read_layer(layer or "")  # a wrong one is refused before the work
     return world

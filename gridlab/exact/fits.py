@@ -137,6 +137,7 @@ class Span:
         """NaN where μ is 0: neither fit says anything about those states."""
         return np.where(self.mu > 0, self.X @ w, np.nan)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def best_fit(self, truth: np.ndarray) -> np.ndarray:
         """Weights that minimise Σ μ(s)·(w·x(s) − truth(s))²."""
         if not np.isfinite(truth := np.where(self.mu > 0, truth, 0)).all():

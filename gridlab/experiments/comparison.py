@@ -8,9 +8,9 @@ import numpy as np
 
 from gridlab import disk
 from gridlab.charts import Chart
-from gridlab.errors import Error, counted, listing, unknown
+from gridlab.errors import Error, counted, listing, quote, unknown
 from gridlab.experiments import plots, tidy
-from gridlab.experiments.metrics import EARNED, HIGHER_IS_BETTER
+from gridlab.experiments.metrics import EARNED, HIGHER_IS_BETTER, METRICS
 from gridlab.experiments.plan import varied
 from gridlab.experiments.record import Curve, Record
 from gridlab.experiments.setup import Setup
@@ -53,6 +53,8 @@ class Comparison(Pictured):
         if median:
             self._check_kept('average="median"')
         curves = tidy.curves_of(self._record(run), self._records, median)
+        if metric in METRICS and metric not in curves:
+            raise Error(f'{metric} was not measured for {quote(run)}. Where it applies, also=["{metric}"] adds it.')
         if metric not in curves:
             raise Error(unknown("metric", metric, curves))
         return curves[metric]

@@ -66,6 +66,8 @@ def _look_up(source: Any, legend: Legend, grid: Any) -> Problem | Reading:
     if isinstance(source, Mapping | list):
         return mdp_from_table(source)
     if not isinstance(source, str | os.PathLike):
+        if hasattr(source, "dtype"):
+            raise Error("An array is no world. gridlab.MDP.from_arrays(P, R, gamma) makes one.")
         raise Error(
             f"A world is a name, a path, a World, an MDP, a Gymnasium environment or its P, not {quote(source)}."
         )
@@ -102,6 +104,8 @@ def load(source: Any, legend: Legend = None, grid: Any = None, **parameters: Any
 
 
 def _missing(text: str, path: Path) -> str:
+    if re.fullmatch(r"\w+-v\d+", text):
+        return f"Unknown world {quote(text)}. For Gymnasium's environment, write gym:{text[:80]}."
     if path.name == text and not path.suffix:
         return unknown("world", text, names())
     try:

@@ -34,6 +34,8 @@ from gridlab.runs.snapshot import EXTRAS, VIEWS
 _CARRIED = ("gamma", "seed", "episodes", "steps", "max_episode_steps", "starts", "init", "policy", "replay", "order")
 """Settings about the task, not the method. They stay when another algorithm is picked."""
 _CARRIED_WITH_FEATURES = tuple(setting.name for setting in FEATURE_SETTINGS)
+_OF_ONE_WORLD = ("gamma", "replay")
+"""Settings that go when another world is opened, since they would overrule what it says itself."""
 _DETAILS = 0.15
 """Seconds between redrawings of the plots and the explanation, while frames come faster than anyone can read."""
 
@@ -223,8 +225,8 @@ class Workspace(QObject):
             self.use_own_policy()
         if opened:
             self._show_frame(Frame(self.look))  # nothing of the last world may stay while this one is prepared
-            if any("replay" in choice.settings for choice in self.choices):
-                self.set({"replay": None}, everywhere=True)
+            if any(name in choice.settings for choice in self.choices for name in _OF_ONE_WORLD):
+                self.set(dict.fromkeys(_OF_ONE_WORLD), everywhere=True)
 
     # From the worker
 

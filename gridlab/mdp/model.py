@@ -14,7 +14,7 @@ from gridlab.mdp.dynamics import ABSENT, LIVE, Dynamics, Starts, available, real
 from gridlab.mdp.features import OwnFeatures
 from gridlab.mdp.lines import SLACK, Rows, compiled, listed
 from gridlab.mdp.names import Named, checked_names
-from gridlab.mdp.search import Outcomes, search
+from gridlab.mdp.search import Outcomes, by_size, search
 from gridlab.mdp.space import Space
 from gridlab.notebook import Pictured
 from gridlab.setting import Setting
@@ -127,7 +127,8 @@ class MDP(Problem):
             raise Error(f"A state must be hashable, such as a tuple, and {quote(start)} is not.") from None
         chances = start if isinstance(start, dict) else dict.fromkeys(even, 1 / max(len(even), 1))
         lines, states, actions = search(chances, outcomes)
-        start = np.pad(numbers("start", list(chances.values())), (0, len(states) - len(chances)))
+        states, actions = by_size(states, lines["state"], lines["next"]), by_size(actions, lines["action"])
+        start = numbers("start", [chances.get(state, 0) for state in states])
         return cls.from_lines(lines, Named(states), actions, gamma, start, name)
 
     @classmethod

@@ -53,3 +53,14 @@ def search(origins: Iterable[Hashable], outcomes: Outcomes) -> tuple[np.ndarray,
             [name for name in names if name not in unlisted], [name for name in names if name in unlisted]
         )
     return lines_of(*np.frombuffer(rows).reshape(-1, 7).T), states, list(actions)
+
+
+def by_size(keys: list[Any], *columns: np.ndarray) -> list[Any]:
+    """Whole numbers go by size, so that an array by state or action means what it seems to. The columns follow."""
+    if not all(isinstance(key, int | np.integer) for key in keys):
+        return keys
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    places = np.argsort(order)
+    for column in columns:
+        column[:] = places[column]
+    return [keys[place] for place in order]

@@ -9,7 +9,7 @@ import numpy as np
 from gridlab.errors import Error, prefixed, quote
 from gridlab.mdp.model import MDP
 from gridlab.mdp.names import Named
-from gridlab.mdp.search import search
+from gridlab.mdp.search import by_size, search
 from gridlab.mdp.space import Axis, Space
 from gridlab.numbers import read_number
 
@@ -40,6 +40,9 @@ def mdp_from_table(
         line = lines[(lines["next"] >= len(rows)).argmax()]
         where = f"P[{line['state']}][{keys[line['action']]}]"
         raise Error(f"{where} has a next state that is not in P: {quote(states[line['next']])}.")
+    if not numbered:
+        states = by_size(states, lines["state"], lines["next"])
+    keys = by_size(keys, lines["action"])
     if keys and all(isinstance(key, int | np.integer) and 0 <= key < 2**16 for key in keys):
         lines["action"], keys = np.array(keys)[lines["action"]], list(map(str, range(max(keys) + 1)))
     if actions is not None and len(actions) != len(keys):

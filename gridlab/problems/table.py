@@ -14,6 +14,8 @@ from gridlab.mdp.lines import Fault, Rows, faults
 from gridlab.mdp.model import MDP, Problem
 from gridlab.mdp.space import Space
 
+NO_GAMMA = "The file gives no γ, so it is 0.9."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table(Problem):

@@ -11,8 +11,9 @@ from gridlab.engine.actor.learner import ActorLearner
 from gridlab.engine.features.learner import LinearLearner
 from gridlab.engine.learner import Learner
 from gridlab.engine.process import Moment
-from gridlab.engine.settings import ALPHA, REPLAY, SEED, STARTS
+from gridlab.engine.settings import ALPHA, INIT, REPLAY, SEED, STARTS
 from gridlab.errors import Error, counted
+from gridlab.formats.state_tables import ValueTable
 from gridlab.mdp.bellman import look_ahead
 from gridlab.mdp.dynamics import Dynamics, real, widths
 from gridlab.runs.run import Run
@@ -272,12 +273,22 @@ def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
     # An error that has only wavered since half time is no leftover.
     if shares[behind].sum() < 0.8 or process.error()[0] > errors[: len(errors) // 2 + 1].min() * (1 + 1e-6):
         return None
+    if _error_from_the_truth(run, process) ** 2 > process.error()[0] ** 2 / 2:
+        return None
     share = percent(come[behind].mean())
     text = f"Most of the error is left from the start values: the estimates have come {share} of the way"
     if run.settings.maybe(ALPHA) == "1/n" and not process.algorithm.returns:
         most = round(process.updates.max() ** run.settings.get("alpha_power", 1))
         return Diagnosis(f"{text}, in steps that shrink, to 1/{most:,}.", None, Cure("Use α = 0.1", {"alpha": 0.1}))
     return Diagnosis(f"{text} in {counted(run.now.iteration, 'episode')}.", None, _more(run))
+
+
+def _error_from_the_truth(run: Run, process: Learner) -> float:
+    """What the error would be had it started from the true values. NaN if that is not soon had."""
+    truth = process.truth if "values" in process.algorithm.estimates else look_ahead(process.mdp, process.truth)
+    init = np.where(process.mdp.live & np.isfinite(truth.T), truth.T, 0).T
+    other = _again(run, init=ValueTable(init, INIT.name)) if INIT.name in run.settings else None
+    return other.process.error()[0] if other else np.nan
 
 
 def _noise(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis | None:

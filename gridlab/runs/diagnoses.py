@@ -23,7 +23,7 @@ from gridlab.runs.causes import Cure, Diagnosis, got_better, main_cause
 from gridlab.runs.features import expected_divergence, growing
 from gridlab.runs.run import Run
 from gridlab.runs.verdict import resting_wrong, sweeps_ahead
-from gridlab.wording import figure, percent
+from gridlab.wording import exactly, figure, percent
 
 
 def of_refusal(problem: Error, world: Problem) -> Diagnosis:
@@ -42,6 +42,8 @@ def before_play(run: Run) -> Iterator[Diagnosis]:
     """What follows from the world and the settings alone."""
     process, mdp = run.process, run.task.mdp
     discount = Cure("Set γ to 0.9", {"gamma": None}, {"gamma": 0.9})
+    if (own := run.task.problem.gamma) < mdp.gamma == 1:
+        discount = Cure(f"Use the world's γ of {exactly(own)}", {"gamma": None})
     if process.fault:
         yield Diagnosis(process.fault, np.isnan(exact.limits(mdp, _evaluated(run))), discount)
     for note in process.solution.notes if process.solution else ():

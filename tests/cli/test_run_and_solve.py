@@ -65,6 +65,9 @@ def test_run_explains_the_last_update(command):
     ("line", "message"),
     [
         ("solve clif", "Did you mean 'cliff'"),
+        ("solve FrozenLake-v1", "write gym:FrozenLake-v1"),
+        ("compare cliff sarsa alpha=0.1", "in quotes with its algorithm"),
+        ("convert cliff out.toml --gamma 2", "gamma must be"),
         ("solve missing.toml", "missing.toml"),
         ("solve cliff --gamma 2", "gamma must be"),
         ("solve cliff --values nowhere/v.csv", "nowhere"),
@@ -83,6 +86,13 @@ def test_bad_input_has_status_2_and_leaves_nothing_behind(command, line, message
     assert (status, out) == (2, "")
     assert message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_table_is_given_a_gamma(command, tmp_path):
+    (tmp_path / "loop.csv").write_text("state,action,probability,next_state,reward\nhere,stay,1,here,1\n")
+    assert "so it is 0.9" in command("solve loop.csv")[2]
+    assert "0.9" not in command("convert loop.csv loop.toml --gamma 0.75")[2]
+    assert gridlab.solve(tmp_path / "loop.toml").value("here") == pytest.approx(4)
 
 
 def test_convert(command, tmp_path):

@@ -237,3 +237,13 @@ def test_a_return_that_is_never_known_is_explained():
     assert "No episode ended" in gridlab.compare("jumps", "q-learning", seeds=2, steps=900).summary
     assert "No episode ended" not in gridlab.compare("jumps", "q-learning", seeds=2, steps=900, metric="regret").summary
     assert "No episode ended" not in gridlab.compare("lecture", "q-learning", seeds=2, steps=900).summary
+
+
+def test_a_chart_takes_other_words():
+    comparison = gridlab.compare("cliff", "sarsa", "q-learning", seeds=2, episodes=3)
+    chart = comparison.chart().renamed({"SARSA": "Ours", "Episodes": "Trial"})
+    assert (chart.x_label, [line.label for line in chart.series]) == ("Trial", ["Ours", "Q-learning"])
+    with pytest.raises(gridlab.Error, match="Did you mean 'Ours'"):
+        chart.renamed({"ours": "Mine"})
+    with pytest.raises(gridlab.Error, match="regret was not measured"):
+        comparison.curve("sarsa", "regret")

@@ -125,3 +125,10 @@ def test_a_band_is_shown_whole_but_for_its_wild_points(qtbot):
     bottom, top = view.viewRange()[1]
     assert -4 < bottom <= -2
     assert 3 <= top < 5
+
+
+def test_a_studys_band_is_shown_whole(qtbot):
+    qtbot.addWidget(view := ChartView(LIGHT))
+    spread = np.array([1, 1, 9])
+    view.show_chart(Chart("", "x", "y", [Series("", np.arange(3), np.zeros(3), -spread, spread, "points")]))
+    assert min(map(abs, view.viewRange()[1])) >= 9

@@ -79,3 +79,10 @@ def test_a_note_says_which_rule_a_change_has_set(start):
     assert user.window.notes.texts[0] == "The world will change after episode 2."
     note = user.menu("Run to End").settle().window.notes.texts[0]
     assert note == "The world changed after episode 2. Slip is now 0.3, and began as 0."
+
+
+def test_a_set_ups_gamma_does_not_overrule_the_next_world(start):
+    user = start(gridlab.Setup("cliff", ["value-iteration", "sarsa"], {"gamma": 0.5}, show="run"))
+    assert [shot.mdp.gamma for shot in user.frame.shots] == [0.5, 0.5]
+    user.window.files.open("lecture")
+    assert [shot.mdp.gamma for shot in user.frame.shots] == [0.9, 0.9]

@@ -10,7 +10,7 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QListWidget
+from PySide6.QtWidgets import QApplication, QLabel, QListWidget, QPlainTextEdit
 
 import gridlab
 from gridlab.gui.editor import recovery
@@ -40,6 +40,14 @@ def test_exported_transitions_replay_to_the_same_values(start):
     user = start("four-by-three").pick("sarsa").keys("Right", "Right", "Right")
     user.naming("moves.csv").menu("Export Transitions…")
     assert np.array_equal(gridlab.run("four-by-three", "sarsa", replay="moves.csv").values, user.values, equal_nan=True)
+
+
+def test_a_set_ups_replay_can_be_edited(start):
+    moves = gridlab.run("lecture", "sarsa", episodes=1)
+    moves.to_csv("moves.csv", "transitions")
+    typed = Path("moves.csv").read_text("utf-8-sig")
+    user = start(gridlab.Setup("lecture", "sarsa", {"replay": typed}, show="run"))
+    assert user.menu("Replay Transitions…").dialog().findChild(QPlainTextEdit).toPlainText() == typed
 
 
 def test_figures_are_exported(user):

@@ -374,3 +374,20 @@ def test_explain_spells_out_the_eight_likeliest_outcomes():
     told = gridlab.start(mdp, "value-iteration").step("sweep", 1).explain(0)
     shown = re.findall(r"0\.\d+", str(told))
     assert [float(it) for it in shown if it != "0.5"][:9] == [0.2, 0.2, 0.15, 0.12, 0.09, 0.09, 0.05, 0.04, 0.06]
+
+
+def test_whole_numbers_go_by_size_in_whatever_order_they_are_found():
+    def chain(state):
+        return {} if state in (1, 5) else {1: [(1, state + 1, state == 4)], -1: [(1, state - 1, 0)]}
+
+    for mdp in (MDP.from_function(3, chain), gridlab.load({state: chain(state) for state in (3, 5, 4, 1, 2)})):
+        best = gridlab.solve(mdp)
+        assert (best.states, tuple(map(int, best.actions))) == ((1, 2, 3, 4, 5), (-1, 1))
+        assert_allclose(best.values, [0, 0.81, 0.9, 1, 0])
+        assert_allclose(best.q[3], [0.81, 1])
+    assert gridlab.solve(MDP.from_function({4: 0.25, 2: 0.75}, chain)).policy_value == pytest.approx(0.8575)
+
+
+def test_arrays_are_pointed_to_their_way_in():
+    with pytest.raises(gridlab.Error, match="from_arrays"):
+        gridlab.solve(np.ones((1, 1, 1)), np.ones((1, 1)))

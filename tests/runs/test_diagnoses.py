@@ -130,6 +130,24 @@ def test_an_error_that_has_long_stopped_falling_is_not_put_down_to_the_start_val
     assert "left from the start values" in gridlab.run("racing-car", "td0", alpha=0.001, episodes=20).summary
 
 
+def test_noise_is_not_put_down_to_the_start_values():
+    """Started from the true values, the same seed ends as far from them."""
+    lines = {
+        "new": {"run": [(0.8, "new", 10), (0.2, "worn", 10)]},
+        "worn": {"run": [(0.6, "worn", 6), (0.4, "broken", 6)], "repair": [(0.9, "new", -5), (0.1, "gone", -5)]},
+        "broken": {"repair": [(0.5, "new", -20), (0.5, "gone", -20)], "sell": [(1, "gone", 3)]},
+    }
+    machine = gridlab.MDP.from_function(list(lines), lines.get, 1)
+    plain, helped = (gridlab.run(machine, "td0", episodes=200, init=init) for init in (0, [169, 119, 33.75, 0]))
+    assert helped.curves["rms_error"][-1] == pytest.approx(plain.curves["rms_error"][-1], rel=0.01)
+    assert "start values" not in plain.summary
+
+
+def test_a_gamma_of_one_that_is_only_a_setting_is_cured_without_an_edit():
+    (note,) = found(world(". # . G", gamma=0.95, step_reward=-1), "value-iteration", "-inf at (0, 0)", {"gamma": 1})
+    assert (note.cure.label, note.cure.rules) == ("Use the world's γ of 0.95", {})
+
+
 def test_with_shared_features_a_cut_is_not_said_to_be_harmless():
     # One weight, γ = 1/2. Whole episodes solve (−1 + w/2 − w) + (−1 − w) = 0, and cut ones −1 + w/2 − w = 0.
     source = world("S . T", gamma=0.5, step_reward=-1, policy="→ → .")

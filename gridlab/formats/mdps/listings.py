@@ -16,7 +16,7 @@ from gridlab.mdp.names import Named, checked_names
 from gridlab.mdp.space import Space
 from gridlab.numbers import read_number
 from gridlab.problems.nested import mdp_from_table, start_chances
-from gridlab.problems.table import Table
+from gridlab.problems.table import NO_GAMMA, Table
 
 _WORDS = {"numstates": 1, "numactions": 1, "start": 1, "end": 0, "transition": 5, "mdptype": 0, "discount": 1}
 """How many numbers follow each, or 0 if that varies."""
@@ -85,7 +85,7 @@ def read_json(text: str, name: str) -> Table | None:
     keys: dict[str, Any] = {"name": name} | {
         _KEYS[key.lower()]: value for key, value in given.items() if value is not None
     }
-    notes = () if "gamma" in keys else ("The file has no gamma, so γ = 0.9 unless another is given.",)
+    notes = () if "gamma" in keys else (NO_GAMMA,)
     if "R" in keys and "P" in keys:
         return Table.of(MDP.from_arrays(**keys)).replace(notes=notes)
     table, start = keys.get("P"), keys.get("start")

@@ -18,7 +18,7 @@ from gridlab.mdp.lines import check_size, lines_of
 from gridlab.mdp.names import Named, check_near_misses
 from gridlab.mdp.space import Space
 from gridlab.numbers import decimal_mark, number_in
-from gridlab.problems.table import Table
+from gridlab.problems.table import NO_GAMMA, Table
 
 COLUMNS = ("state", "action", "probability", "next_state", "reward")
 _UNSEEN = re.compile(r"(?<!\d)[\s_]|[\s_](?!\d)|(?<=\w)\.$|[\x00-\x08\xad\u200b-\u200f\ufeff]")
@@ -55,7 +55,7 @@ def read_table(text: str, name: str, space: Space | None = None, actions: Sequen
         terminals = [state for state in rows.distinct("next_state") if state not in acting]
         check_states(list(acting), terminals, lone)
         space = Named(_in_order([*acting, *terminals]))
-        notes = [f"Read {counted(space.shape[0], 'state')}, with γ = 0.9 unless another is given."]
+        notes = [f"Read {counted(space.shape[0], 'state')}.", NO_GAMMA]
         notes += [
             f"Without a line, and so terminal: {listing(list(map(quote, terminals[:8])), len(terminals))}."
         ] * bool(terminals)

@@ -139,7 +139,8 @@ class ChartView(pg.PlotWidget):
                 if chart.log_y:  # a band that reaches 0 runs off the bottom
                     low = np.where(np.isnan(low), np.nanmin(y, initial=0) - 9, low)
                 band.setPath(_band(x, low, high))
-                ys.append(_near(low, y, high) if series.kind != "bars" and not chart.log_y else y)
+                if series.kind != "bars" and not chart.log_y:
+                    ys.append(np.append(low, high) if series.kind == "points" else _near(low, y, high))
             xs.append(x)
             ys.append(y)
         xs.append(_placed([mark for _, mark in chart.marks], chart.log_x))

@@ -85,7 +85,7 @@ class Running(Commands):
 
         example = "with states and actions by name" if self._document.source.space.named else "like 1,1,0,0,right,0,0,1"
         about = f"One line a move, {example}, and terminal at the end of an episode's last line."
-        text = workspace.choice.settings.get("replay", Replay(transition_header(self._document.source))).text
+        text = Replay.of(workspace.choice.settings.get("replay", Replay(transition_header(self._document.source)))).text
         dialog = TypedTable(self._parent, "Replay Transitions", "Replay", about, text, use)
         if "replay" in workspace.choice.settings:
             sample = dialog.buttons.addButton("Sample Instead", QDialogButtonBox.ButtonRole.RejectRole)
