@@ -67,6 +67,9 @@ COMMANDS = [
 SAMPLES = Path(__file__).parents[1] / "classroom" / "samples"
 CODE = ["value-iteration--gridlab-yields.py", "td0--gridlab-one-over-n.py", "q-learning--gridlab-optimistic.py"]
 MAPS = ["SFFH\nFHFF\nFFFG", "0,0,0,2\n0,1,0,3\n0,0,0,0", "#####\n#S.?#\n#.#G#\n#####", "a"]
+GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+"""It keeps what is freed, to hand it out again. That would look like a leak."""
+M_ARENA_MAX = -8
 WEIGHTS = {"key": 50, "paint": 24, "draw": 24, "point": 8, "brush": 4, "slip": 1, "rule": 4, "resize": 1}
 WEIGHTS |= {
     "pick": 4,
@@ -393,12 +396,14 @@ class Monkey:
         self.user.window.files.open("lecture")
         self._rest()
         gc.collect()
-        if platform.libc_ver()[0] == "glibc":  # which keeps what is freed, to hand it out again
-            ctypes.CDLL(None).malloc_trim(0)
+        if GLIBC:
+            GLIBC.malloc_trim(0)
         return psutil.Process().memory_info().rss / 2**20
 
 
 def main(actions, seed=0):
+    if GLIBC:  # one heap for all threads, since malloc_trim leaves the free end of any other
+        GLIBC.mallopt(M_ARENA_MAX, 1)
     folder = tempfile.mkdtemp()
     os.chdir(folder)
     keep_private(Path(folder), setattr)
