@@ -27,6 +27,9 @@ TOLERANCE = 0.5
 """Where rewards are in the tens. It leaves room for a threshold as loose as 0.1."""
 _MOST_SWEEPS = 30
 _CUT_SHORT = "Its evaluation stops too early. Is the change an absolute value, taken against a copy of the old values?"
+_BREAKS = "No state after the first terminal is updated. Skip a terminal with continue, not with break."
+_OWN_VALUE = "The backup reads the state's own value. It needs the next state's: Σ p·(r + γ·V(s′))."
+_ARGMAX = "Each value is the number of the best action. Take the max, not the argmax."
 
 
 class Planning:
@@ -72,10 +75,11 @@ class Planning:
         if table is not shown.tables[0]:
             return f"One of its tables is right, but its {table.form} do not agree with it.", "result"
         suspects = [mistake for mistake in mistakes.coding_mistakes(shown.predicts) if shown.matches(mistake)]
+        signs = shown.signs() if table.form == VALUES else []
         rounds, others = self._examiner.program.algorithm == "policy-iteration", list(passed)
         self._examiner.seconds, seconds = min(self._examiner.seconds, 1), self._examiner.seconds
         with contextlib.suppress(Failed):
-            others += (plan for plan in later if not plan.trial.repeats) if suspects else ()
+            others += (plan for plan in later if not plan.trial.repeats) if suspects or signs else ()
         self._examiner.seconds = seconds
         if any(mistake.topic == "stopping" for mistake in suspects) and passed and shown.ignores_values():
             return "The next state's value is missing from the sum. It is Σ p·(r + γ·V(s′)).", "target"
@@ -89,6 +93,9 @@ class Planning:
                 return _CUT_SHORT, mistake.topic
             if False not in fits:
                 return shown.idle() if mistake.topic == "entry" else (mistake.cause, mistake.topic)
+        for sign in signs:
+            if all(sign in plan.signs() for plan in others if not plan.mdp.exits.any()):
+                return sign
         if cause := shown.wrong_policy_rightly_valued():
             return cause, "policy"
         if table.form == POLICY:
@@ -158,6 +165,20 @@ class _Plan:
         excused = not tables or mistake.gamma == 1 or self.mdp.exits.any()
         return None if excused and self.wrong(self.tables[0]).any() else False
 
+    @np.errstate(all="ignore")
+    def signs(self) -> list[tuple[str, str]]:
+        """Causes and topics of slips that would give these values, and that no change to the problem mimics."""
+        mdp, values = self.mdp, self.values(self.tables[0])
+        ahead, paid = look_ahead(mdp, values), look_ahead(mdp, np.zeros(mdp.states))
+        paid = np.fmax.reduce(paid, 1) if self.policy is None else np.nansum(self.policy * paid, 1)
+        best = ahead >= np.fmax.reduce(ahead, 1)[:, None] - 1e-6
+        shown_where = {
+            (_BREAKS, "entry"): (values == 0) | ~np.logical_or.accumulate(mdp.terminal),
+            (_OWN_VALUE, "target"): np.abs(paid + mdp.gamma * values - values) <= 0.05,
+            (_ARGMAX, "target"): (best & (np.arange(len(mdp.actions)) == values[:, None])).any(1),
+        }
+        return [sign for sign, fits in shown_where.items() if fits[mdp.deciding].all()]
+
     def sweeps_done(self) -> int:
         """After how many sweeps the built-in algorithm has these values, or 0."""
         name, settings = ("policy-evaluation", {"policy": self._given}) if self.predicts else ("value-iteration", {})
@@ -202,7 +223,7 @@ class _Plan:
         if passed and not (values[deciding] % 1).any() and 0.05 < np.abs(backup - values)[deciding].max() < 1:
             return "The table holds only whole numbers, so every update is rounded. Make it of floats.", "step"
         near = np.abs(ahead - values[:, None]) <= 0.05
-        if not self.predicts and near.any(1)[deciding].all():
+        if not self.predicts and values[deciding].any() and near.any(1)[deciding].all():
             cause = "Each value is that of some action, but not everywhere of the best one. Take the max over them all."
             return cause, "policy" if self.program.algorithm == "policy-iteration" else "target"
         return self.trial.shows, self.trial.topic * bool(self.trial.shows)

@@ -83,7 +83,8 @@ def _read_list(text: str, mdp: MDP) -> Typed:
             raise Error(f"The table gives {mdp.label(state)} twice.")
         typed.values[state], typed.decimals[state] = read_number(word, decimal, infinite=True)[:2]
     if unread and (missing := mdp.deciding & np.isnan(typed.values)).any():
-        raise Error(f"The table lacks {mdp.labels(missing)}, and {quote(unread[-1])} is not a state with one value.")
+        fault = f"The table lacks {mdp.labels(missing)}, and {quote(unread[-1])} is not a state with one value."
+        raise Error(fault + " Rows and columns count from 0." * (mdp.space.view == "grid"))
     return typed
 
 

@@ -51,6 +51,8 @@ def reported(wrong: Wrong, film: Film, trial: Trial, examiner: Examiner, cause: 
     (table, s), a = divmod(wrong.entry[0], film.rows), wrong.entry[1]
     letter = "Q" + "₁₂"[table] * (film.tables > 1)
     name = f"{letter}({state(s)}, {action(a)})" if film.width > 1 else f"V({state(s).strip('()')})"
+    if not cells:  # Q(1, 0) would read like a cell
+        name = name.replace("(", "[").replace(")", "]")
     what, expected = _described(wrong, name)
     shown = range(len(episode.actions))[: max(wrong.t + _MOST_MOVES // 2, _MOST_MOVES)][-_MOST_MOVES:]
     part = f"Moves {shown.start + 1} to {shown.stop} of that" if len(shown) < len(episode.actions) else "That"

@@ -63,7 +63,21 @@ def describe(problem: BaseException, source: Source, skipped: Mapping[str, BaseE
     short = " ".join(what.split())[:300]
     short = f"{short.rstrip('.')}. {advice}" if advice else short
     failure = f"{source.place(lines[-1].lineno if lines else None)}: {short}"
+    if lines and "(expected 5, got 4)" in what and (mixed := _reset_as_in_old_gym(source, lines[-1])):
+        return Ended(mixed, "")
     return Ended(failure, "".join([*trace, what[:2000]]), unreadable=isinstance(problem, Unreadable))
+
+
+def _reset_as_in_old_gym(source: Source, step: traceback.FrameSummary) -> str:
+    """Code that takes one thing from reset() is called as old Gym, and then trips over a step() that is right."""
+    found = [n for n, line in enumerate(source.text.split("\n"), 1) if re.match(r"[^#,]*= *[\w.]+\.reset\(", line)]
+    if not found or ".step(" not in (step.line or ""):
+        return ""
+    reset = max((n for n in found if n < (step.lineno or 0)), default=found[0])
+    return (
+        f"{source.place(reset)}: The code unpacks step() as Gymnasium gives it, and there reset() gives 2 things. "
+        "Write state, info = env.reset()."
+    )
 
 
 def _calls_out(frames: traceback.StackSummary) -> bool:

@@ -103,6 +103,8 @@ def test_the_keys_alone_lead_from_the_invitation_to_a_predicted_update(start):
     assert "its reward r, plus γ times" in user.window.practice.given.text()
     assert answer(user, 10 * 0.5**4).window.practice.right == 1
     assert (player.place, player.attempt.done) == (3, True)
+    user.window.files.open("cliff")
+    assert not user.settle().window.practice.switch.isChecked()
 
 
 def test_enter_in_a_field_on_the_stage_stays_on_the_step(start):

@@ -64,6 +64,8 @@ def test_a_table_is_checked_and_a_worksheet_is_written(user):
     user.dialog().editor.setPlainText("0 0 0 0\n0 0 0 0\n0 0 0 0.9\n0 0 1 0")
     user.dialog().ok.click()
     assert "(2, 3)" in user.dialog().fault.text()
+    user.dialog().reject()
+    assert user.menu("Check a Table…").dialog().text.endswith("0.9\n0 0 1 0")
     user.dialog().editor.setPlainText("0 0 0 0\n0 0 0 0\n0 0 0 1\n0 0 1 0")
     user.dialog().ok.click()
     assert user.message()

@@ -18,7 +18,7 @@ class TypedTable(Form):
     def __init__(
         self, parent: QWidget, title: str, verb: str, about: str, text: str, use: Callable[[str], None]
     ) -> None:
-        super().__init__(parent, title, verb, lambda: use((self._long or self.editor.toPlainText()) + "\n"), about)
+        super().__init__(parent, title, verb, lambda: use(self.text + "\n"), about)
         self.editor, self._long = plain_editor(title), ""
         self._notes = label(role="help", wrap=True)
         self.fields.addRow(self.editor)
@@ -27,6 +27,10 @@ class TypedTable(Form):
         self._show(text)
         self.resize(640, 420)
         self.editor.setFocus()
+
+    @property
+    def text(self) -> str:
+        return self._long or self.editor.toPlainText()
 
     def _open(self) -> None:
         if path := paths.to_open(self, "Open a Table", "Tables (*.csv *.tsv *.txt *.xlsx)"):

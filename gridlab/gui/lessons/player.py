@@ -69,6 +69,8 @@ class Player(QObject):
     def leave(self) -> None:
         if self.lesson:
             self._forgive()
+            if self.attempt and self.attempt.step.predict:
+                self._scenery.practice.set_on(False)
             self.lesson = self.attempt = None
             self._hide_the_answer(None)
             self._panel.hide()

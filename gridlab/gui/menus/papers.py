@@ -24,6 +24,9 @@ _WORKSHEETS = [paths.PDF, FileKind("Markdown", ".md")]
 class Papers(Commands):
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu) -> None:
         super().__init__(workspace, parent)
+        self._typed: list[str] = []
+        """The fields of Check a Table, as they were left on this world."""
+        self._document.changed.connect(lambda opened: self._typed.clear() if opened else None)
         menu.addSeparator()
         self._add(menu, "Check a Table…", self._check_table)
         self._add(menu, "Worksheet…", self._worksheet)
@@ -45,6 +48,9 @@ class Papers(Commands):
                 raise Error(verdict.text)
             tell(self._parent, "Check a Table", verdict.text)
 
+        def keep() -> None:
+            self._typed = [dialog.text, sweeps.text(), seed.text()]
+
         if not algorithm.recorded:
             raise Error("Pick a built-in algorithm to check a table against.")
         planner = algorithm.kind == "planning"
@@ -58,9 +64,11 @@ class Papers(Commands):
             text = "".join(
                 f"{source.space.name(state)} = \n" for state in range(source.shape[0] * (source.shape[0] <= 30))
             )
+        text, *numbers = self._typed or [text, "", ""]
         dialog = TypedTable(self._parent, "Check a Table", "Check", about, text, check)
-        sweeps = dialog.entry(f"Sweeps of {algorithm.name}", None, "none: the exact answer")
-        seed = dialog.entry("Seed of the worksheet", None, "none: all values start at 0")
+        sweeps = dialog.entry(f"Sweeps of {algorithm.name}", numbers[0], "none: the exact answer")
+        seed = dialog.entry("Seed of the worksheet", numbers[1], "none: all values start at 0")
+        dialog.finished.connect(keep)
         dialog.fields.setRowVisible(sweeps, planner)
         dialog.fields.setRowVisible(seed, planner and given.get("init", 0) == 0)
         dialog.fault.setFont(dialog.editor.font())  # a verdict's table lines up

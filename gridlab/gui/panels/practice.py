@@ -38,6 +38,7 @@ class Practice(QFrame):
         self.switch = Command(stage, "Practice", "Ctrl+P", checked=False)
         self.switch.setToolTip("Predict each update before you see it.")
         self.switch.toggled.connect(self._turn)
+        self.switch.triggered.connect(self._unselect)
         self._build()
         self._button = Button.of(self.switch)
         explain.head.insertWidget(1, self._button)
@@ -107,6 +108,11 @@ class Practice(QFrame):
             self._ask()
         else:
             self._workspace.controller.send(PracticeLab.practise, False)
+
+    def _unselect(self, on: bool) -> None:
+        """Explain would say that it keeps to the selection, while the questions are about any state."""
+        if on and self._stage.page is not self._stage.puzzle:
+            self._workspace.select(None)
 
     def _ask(self) -> None:
         look = self._workspace.look
