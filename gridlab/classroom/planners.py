@@ -25,7 +25,7 @@ from gridlab.wording import figure
 
 TOLERANCE = 0.5
 """Where rewards are in the tens. It leaves room for a threshold as loose as 0.1."""
-_MOST_SWEEPS = 30
+_CLOSELY, _MOST_SWEEPS = 0.05, 30
 _CUT_SHORT = "Its evaluation stops too early. Is the change an absolute value, taken against a copy of the old values?"
 _BREAKS = "No state after the first terminal is updated. Skip a terminal with continue, not with break."
 _OWN_VALUE = "The backup reads the state's own value. It needs the next state's: Σ p·(r + γ·V(s′))."
@@ -75,6 +75,7 @@ class Planning:
         if table is not shown.tables[0]:
             return f"One of its tables is right, but its {table.form} do not agree with it.", "result"
         suspects = [mistake for mistake in mistakes.coding_mistakes(shown.predicts) if shown.matches(mistake)]
+        suspects.sort(key=lambda mistake: not shown.matches(mistake, _CLOSELY))  # γ = 0.99 is near to none at all
         signs = shown.signs() if table.form == VALUES else []
         rounds, others = self._examiner.program.algorithm == "policy-iteration", list(passed)
         self._examiner.seconds, seconds = min(self._examiner.seconds, 1), self._examiner.seconds
@@ -145,21 +146,21 @@ class _Plan:
         return wrong
 
     @np.errstate(all="ignore")
-    def differs(self, table: Table, tables: Tables, slack: float = 1e-9) -> np.ndarray:
-        deciding = self.mdp.deciding
+    def differs(self, table: Table, tables: Tables, slack: float = 1e-9, tolerance: float = 0) -> np.ndarray:
+        deciding, tolerance = self.mdp.deciding, tolerance or self.tolerance
         if table.form == POLICY:
             worse = ~(np.fmax.reduce(tables.Q, 1)[:, None] - slack <= tables.Q)
             return deciding & (~table.given.any(1) | ((table.numbers > 0) & worse).any(1))
         if table.form == ACTION_VALUES:
             counts = self.mdp.available & (True if self.policy is None else self.policy > 0)
-            return deciding & (~(np.abs(table.numbers - tables.Q) <= self.tolerance) & counts).any(1)
-        return deciding & ~((np.abs(table.numbers - tables.V) <= self.tolerance) | (table.numbers == tables.V))
+            return deciding & (~(np.abs(table.numbers - tables.Q) <= tolerance) & counts).any(1)
+        return deciding & ~((np.abs(table.numbers - tables.V) <= tolerance) | (table.numbers == tables.V))
 
-    def matches(self, mistake: Mistake) -> bool | None:
+    def matches(self, mistake: Mistake, tolerance: float = 0) -> bool | None:
         """Whether one who makes this mistake gets this answer here. None if that depends on more than the mistake."""
         task, settings = self.trial.task, {"policy": self._given} if self.predicts else {}
         tables = mistake.tables(task, mistake.believed(task), None, settings)
-        if tables and not self.differs(self.tables[0], tables).any():
+        if tables and not self.differs(self.tables[0], tables, tolerance=tolerance).any():
             return True
         # Without a discount, a free loop keeps what it holds. An exit's pay is discounted before the code sees it.
         excused = not tables or mistake.gamma == 1 or self.mdp.exits.any()

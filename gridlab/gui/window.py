@@ -105,7 +105,7 @@ class Window(QMainWindow):
         self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
         self.experiments = Experiments(workspace, self, run, self.files, self.plots)
-        self.files.current_setup = self.experiments.current
+        self.files.current_setup, self.files.runs_edited = self.experiments.current, self.experiments.runs_edited
         scenery = Scenery(workspace, self.files, self.experiments, self.stage, self.plots, self.practice)
         self.course = Course(scenery, self, lessons, teach, self.lesson)
         self.course.unsaved.recovery.reported.connect(self.unsaved.warn)
@@ -135,6 +135,7 @@ class Window(QMainWindow):
         self.document.changed.connect(workspace.follow_world)
         self.document.changed.connect(self._follow_world)
         self.document.saved.connect(self._show_title)
+        workspace.chosen.connect(self._show_title)
         self.document.undo.cleanChanged.connect(self._show_title)
         workspace.chosen.connect(self._name_the_subject)
         workspace.framed.connect(self.status.refresh)
@@ -200,7 +201,7 @@ class Window(QMainWindow):
         name = document.source.name[:80] + (f" ({document.path.name})" if document.path else "")
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – GridLab")
         self._name.setText(printable(document.source.name[:80]))
-        self.setWindowModified(document.modified)
+        self.setWindowModified(self.files.modified)
 
     def _follow_world(self, opened: bool) -> None:
         self._show_title()
@@ -209,6 +210,10 @@ class Window(QMainWindow):
             self._painting.setVisible(self.document.world is not None)
             self.drawing.setVisible(self.document.diagram is not None)
             self.panels.fit(wide=self.document.diagram is not None)
+        elif (table := self.document.diagram) and (state := self.workspace.look.state) is not None:
+            self.explain.show_selection(
+                table.space.title(state) if state < table.shape[0] else ""
+            )  # it may have been renamed
 
     def _bring_into_sight(self, step: Step) -> None:
         """The lesson, and the plot and the fields that its step speaks of."""

@@ -45,6 +45,8 @@ def test_the_oracle_finds_no_mistake_right():
         ("value-iteration--gridlab-yields.py", "continue", "break", "not with break"),
         ("value-iteration--gridlab-yields.py", "= max(options)", "= options.index(max(options))", "not the argmax"),
         ("value-iteration--gridlab-yields.py", "V[s2]", "V[s]", "state's own value"),
+        ("value-iteration--gridlab-yields.py", "env.gamma", "0.99", "fixed at 0.99"),
+        ("value-iteration--gridlab-yields.py", "env.gamma * ", "", "forgotten"),
     ],
 )
 def test_a_slip_is_named(name, old, new, words, tmp_path):

@@ -229,6 +229,32 @@ def test_a_job_after_closing_fails_instead_of_waiting(user):
         user.window.workspace.job("", lambda lab, reporter: None)
 
 
+def test_a_world_with_its_algorithms_keeps_changes_to_them(start):
+    user = start("cliff").pick("sarsa")
+    user.naming("demo.toml", "its algorithms").menu("Save As…")
+    assert not user.window.isWindowModified()
+    assert user.set(alpha=0.25).window.isWindowModified()
+    assert not user.menu("Save").window.isWindowModified()
+    assert gridlab.load_setup("demo.toml").runs == ("sarsa alpha=0.25",)
+
+    user.window.files.open(Path("demo.toml").absolute())
+    assert not user.window.isWindowModified()
+    user.pick("q-learning").answer = Answer.Save
+    user.window.files.open("lecture")
+    assert "the algorithms of" in user.questions[-1]
+    assert gridlab.load_setup("demo.toml").runs == ("q-learning",)
+
+
+def test_an_experiment_keeps_its_runs_whatever_is_tried_on_its_world(start):
+    gridlab.save_setup(gridlab.Setup("cliff", "sarsa alpha=0.1,0.2", {"episodes": 2}, seeds=2), "study.toml")
+    user = start("study.toml")
+    user.window.experiments.close()
+    user.focus()
+    assert not user.pick("td0").window.isWindowModified()
+    user.menu("Save")
+    assert gridlab.load_setup("study.toml").runs == ("sarsa alpha=0.1,0.2",)
+
+
 def test_save_as_can_keep_the_algorithms_with_the_world(start):
     user = start("cliff").pick("sarsa").set(alpha=0.25)
     user.naming("demo.toml", "its algorithms").menu("Save As…")

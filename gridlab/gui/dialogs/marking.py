@@ -28,7 +28,7 @@ from gridlab.wording import exactly
 _NO_SANDBOX = "Marking runs the students' code with all your rights. This is not a sandbox."
 _COLUMNS = ("Student", "Algorithm", "Verdict", "Points", "Total")
 _WORDS = {"pass": "Passed", "fail": "Failed", "error": "Cannot load", "unmarked": "Not marked"}
-_KINDS = [FileKind("CSV for any Excel", ".csv"), FileKind("Excel workbook", ".xlsx")]
+_KINDS = [FileKind("Excel workbook", ".xlsx"), FileKind("CSV for any Excel", ".csv")]
 
 
 class MarkingDialog(QDialog):

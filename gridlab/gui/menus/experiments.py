@@ -29,6 +29,7 @@ class Experiments(Commands):
         super().__init__(workspace, parent)
         self._files, self._plots = files, plots
         files.setup_opened.connect(self.follow)
+        self._document.saved.connect(self._note_saved)
         self._dialog: ExperimentDialog | None = None
         self._chosen: list[Choice] = []
         """What the open set-up put in the panel."""
@@ -45,8 +46,8 @@ class Experiments(Commands):
     def follow(self, setup: Setup) -> None:
         variants = setup.in_the_grid()
         shown = variants if len(variants) <= MOST_SIDE_BY_SIDE else variants[:1]
-        self._workspace.choose([Choice(variant.algorithm, variant.settings) for variant in shown])
-        self._chosen = list(self._workspace.choices)
+        self._chosen = [Choice(variant.algorithm, variant.settings) for variant in shown]
+        self._workspace.choose(self._chosen)
         view = setup.view if setup.view in self._workspace.views else self._workspace.look.view
         self._workspace.set_look(exact=False, view=view, level=_LEVELS.get(setup.unit, 1))
         self._plots.turn_to("curves")
@@ -55,6 +56,21 @@ class Experiments(Commands):
             self._workspace.select(self._document.source.space.find(setup.cell))
         if setup.show == "experiment" and setup.assignment is None:
             self.show(setup).start.click()
+
+    def _is_all_in_the_panel(self) -> bool:
+        """An experiment, a lesson or an assignment keeps its runs, whatever is tried on its world."""
+        setup = self._document.setup
+        if setup is None or setup.show != "run" or setup.lesson or setup.assignment is not None:
+            return False
+        built_in = all(choice.algorithm.recorded for choice in self._workspace.choices)  # a file holds no code
+        return built_in and len(setup.in_the_grid()) == len(setup.variants()) <= MOST_SIDE_BY_SIDE
+
+    def runs_edited(self) -> bool:
+        return self._workspace.choices != self._chosen and self._is_all_in_the_panel()
+
+    def _note_saved(self) -> None:
+        if self._is_all_in_the_panel():
+            self._chosen = list(self._workspace.choices)
 
     def current(self) -> Setup:
         """The world and the algorithms of the window. What all of them have in common is shared."""

@@ -42,6 +42,8 @@ class Files(Commands):
     code_opened = Signal(object)
     current_setup: Callable[[], Setup]
     """The world with the algorithms that are on the screen."""
+    runs_edited: Callable[[], bool]
+    """Whether the open set-up is a world with its algorithms, and these have been changed."""
 
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu) -> None:
         super().__init__(workspace, parent)
@@ -126,18 +128,25 @@ class Files(Commands):
 
     # Saving
 
+    @property
+    def modified(self) -> bool:
+        return self._document.modified or bool(self._document.path and self.runs_edited())
+
+    def _own_setup(self) -> Setup | None:
+        return self.current_setup() if self.runs_edited() else self._document.setup
+
     def save(self) -> bool:
         document = self._document
         own = document.path and document.path.suffix.lower() == ".toml"  # another tool's file is left as it is
-        return self._write(document.path, document.setup) if document.path and own else self.save_as()
+        return self._write(document.path, self._own_setup()) if document.path and own else self.save_as()
 
     def save_as(self) -> bool:
         """A world is saved alone, or in the set-up that it came in, unless the dialog's file type says otherwise."""
-        setup, path = self._document.setup, self._document.path
-        kinds = [paths.SETUP, paths.WORLD] if setup else [paths.WORLD, paths.WITH_ALGORITHMS]
+        setup, path = self._own_setup(), self._document.path
+        kinds = [*[paths.SETUP] * bool(setup), paths.WORLD, paths.WITH_ALGORITHMS]
         chosen = paths.to_write(self._parent, "Save As", path.stem if path else self._document.source.name, kinds)
         if chosen and chosen.kind is paths.WITH_ALGORITHMS:
-            setup = self.current_setup().replace(show="run")
+            setup = self.current_setup().replace(show="run", lesson=(), assignment=None)
         return chosen is not None and self._write(chosen.path, None if chosen.kind is paths.WORLD else setup)
 
     def save_setup(self, setup: Setup, path: Path) -> None:
@@ -181,9 +190,10 @@ class Files(Commands):
     def may_discard(self, why: str = "") -> bool:
         """Whether the current world is saved, or its owner gives it up. `why` follows the question."""
         submit_typing(self._parent)
-        if not self._document.modified:
+        if not self.modified:
             return True
-        question = f"Save the changes to the world “{self._document.source.name[:80]}”? {why}".strip()
+        what = "the world" if self._document.modified else "the algorithms of"
+        question = f"Save the changes to {what} “{self._document.source.name[:80]}”? {why}".strip()
         return saves_or_discards(self._parent, question, lambda: attempt(self._parent, self.save))
 
 
