@@ -60,6 +60,7 @@ def unknown(kind: str, word: object, known: Iterable[str]) -> str:
     by_case = {name.lower(): name for name in known}
     typed = str(word)[:80].lower()
     begun = [name for name in by_case if typed.startswith(f"{name}-")]  # 'double-q-learning' is not 'q-learning'
+    begun = begun or [name for name in by_case if len(typed) > 2 and name.startswith(typed)]  # 'eps' is not 'steps'
     near = get_close_matches(typed, begun, n=1) or get_close_matches(typed, by_case, n=1)
     some = listing([*map(brief, itertools.islice(by_case.values(), 24))], len(by_case), most=24)
     hint = f"Did you mean {quote(by_case[near[0]])}?" if near else f"Known: {some}."

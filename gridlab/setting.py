@@ -70,7 +70,8 @@ class Setting(Generic[T]):
         if self.table and (table := self.table(value, self.name)):
             return table
         if not self.number:
-            raise Error(unknown(self.name, value, self.words))
+            tables = " Or give a table: a file, an array or a dict." * bool(self.table and callable(value))
+            raise Error(unknown(self.name, value, self.words) + tables)
         if isinstance(value, str) and (power := _POWER.fullmatch(value.strip().replace("−", "-"))):
             value = float(power[1]) ** int(power[2])
         try:

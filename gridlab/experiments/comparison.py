@@ -155,7 +155,7 @@ class Comparison(Pictured):
             "The weights of {} diverge, however small α is: the deadly triad of shared features, bootstrapping and "
             "off-policy updates.": lambda record: record.diverges,
             "The estimates overflowed in some seeds of {}.": lambda record: record.overflows,
-            "Seeds of {} stopped at different times. One that has stopped keeps its error; other curves end with it.": (
+            "Seeds of {} stopped at different times. One that has stopped keeps its error and its values.": (
                 lambda record: record.shortest < record.longest
             ),
             "Some seeds of {} ended before the limit of moves. Give it more episodes.": (

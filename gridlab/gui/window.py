@@ -105,7 +105,7 @@ class Window(QMainWindow):
         self.classes = Classes(workspace, self, teach, self.files)
         self.papers = Papers(workspace, self, teach)
         self.experiments = Experiments(workspace, self, run, self.files, self.plots)
-        self.files.current_setup, self.files.runs_edited = self.experiments.current, self.experiments.runs_edited
+        self.files.runs = self.experiments
         scenery = Scenery(workspace, self.files, self.experiments, self.stage, self.plots, self.practice)
         self.course = Course(scenery, self, lessons, teach, self.lesson)
         self.course.unsaved.recovery.reported.connect(self.unsaved.warn)
@@ -136,6 +136,7 @@ class Window(QMainWindow):
         self.document.changed.connect(self._follow_world)
         self.document.saved.connect(self._show_title)
         workspace.chosen.connect(self._show_title)
+        self.experiments.touched.connect(self._show_title)
         self.document.undo.cleanChanged.connect(self._show_title)
         workspace.chosen.connect(self._name_the_subject)
         workspace.framed.connect(self.status.refresh)

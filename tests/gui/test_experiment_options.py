@@ -86,3 +86,34 @@ def test_a_set_ups_gamma_does_not_overrule_the_next_world(start):
     assert [shot.mdp.gamma for shot in user.frame.shots] == [0.5, 0.5]
     user.window.files.open("lecture")
     assert [shot.mdp.gamma for shot in user.frame.shots] == [0.9, 0.9]
+
+
+def test_an_edited_experiment_keeps_its_plot_outlasts_painting_and_is_saved(start):
+    keys = {"seeds": 2, "metric": "policy_value", "y_range": (0, 2), "levels": {"mine": 0.5}}
+    gridlab.save_setup(gridlab.Setup("lecture", "sarsa", {"episodes": 3}, **keys), "paper.toml")
+    user = start("paper.toml")
+    dialog = user.dialog()
+    user.until(lambda: not dialog.running)
+    assert not user.window.isWindowModified()
+    dialog.runs.appendPlainText("double-q")
+    user.press("Run Experiment", dialog).until(lambda: not dialog.running)
+    assert (dialog.chart.chart.y_range, dialog.chart.chart.levels[-1]) == ((0, 2), ("mine", 0.5))
+    assert user.window.isWindowModified()
+
+    dialog.reject()
+    user.focus()
+    user.drag((0, 1))
+    user.keys("Ctrl+K").dialog().reject()
+    assert not user.menu("Save").window.isWindowModified()
+    saved = gridlab.load_setup("paper.toml")
+    assert (saved.runs, saved.metric, saved.y_range) == (("sarsa", "double-q"), "policy_value", (0, 2))
+    assert saved.world.walls[0, 1]
+
+
+def test_a_plot_that_does_not_suit_the_new_runs_goes(start):
+    user = start(gridlab.Setup("lecture", "sarsa alpha=0.1,0.2", {"episodes": 3}, seeds=2, plot="study"))
+    dialog = user.dialog()
+    user.until(lambda: not dialog.running)
+    dialog.runs.setPlainText("q-learning")
+    user.press("Run Experiment", dialog).until(lambda: not dialog.running)
+    assert (dialog.fault.text(), dialog.comparison.setup.plot) == ("", "curves")

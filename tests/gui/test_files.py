@@ -241,7 +241,7 @@ def test_a_world_with_its_algorithms_keeps_changes_to_them(start):
     assert not user.window.isWindowModified()
     user.pick("q-learning").answer = Answer.Save
     user.window.files.open("lecture")
-    assert "the algorithms of" in user.questions[-1]
+    assert "the runs of" in user.questions[-1]
     assert gridlab.load_setup("demo.toml").runs == ("q-learning",)
 
 

@@ -117,6 +117,21 @@ class ExperimentDialog(QDialog):
         self.variant.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.setLayout(row(left, right, spacing=14, margin=12))
         self.resize(1120, 620)
+        self.kept: list[object] = self._typed()
+        """What the fields said when it was opened or last saved."""
+
+    def _typed(self) -> list[object]:
+        options = self.options
+        entries = self.seeds, self.length, self.shared, options.worlds, options.changes, options.start
+        ticks = (box.isChecked() for box in (*self.extras.values(), options.each_seed))
+        return [self.runs.toPlainText(), *(entry.text() for entry in entries), *ticks, options.average.currentIndex()]
+
+    @property
+    def edited(self) -> bool:
+        return self._typed() != self.kept
+
+    def note_saved(self) -> None:
+        self.kept = self._typed()
 
     def setup(self) -> Setup:
         """What the fields say."""
@@ -134,6 +149,8 @@ class ExperimentDialog(QDialog):
         runs = tuple(filter(str.strip, self.runs.toPlainText().splitlines()))
         same = runs == _lines(self._opened.runs)
         setup = self._opened.with_runs(self._opened.runs if same else runs, settings, **self.options.keys())
+        if not same:
+            setup = _with_the_plot_of(self._opened, setup)
         ticked = [key for key, box in self.extras.items() if box.isChecked()]
         also = [name for name in setup.also if name not in _EXTRAS or name in ticked]
         also += [key for key in ticked if key not in setup.asked]
@@ -243,14 +260,29 @@ class ExperimentDialog(QDialog):
             path, kind = chosen
             in_background(self, "Writing the table…", lambda: comparison.to_csv(path, kind.dialect is EXCEL, each_seed))
 
-    def _save(self) -> None:
+    def to_keep(self) -> Setup:
+        """With the plot that is shown."""
         setup = self.setup().replace(title=self._opened.title)
         check_is_data(setup.variants())
         if self.plots.count() and setup.runs == self._setup.runs:
             plot, metric = self._plots[self.plots.currentIndex()]
             setup = setup.replace(plot=plot, metric=metric)
+        return setup
+
+    def _save(self) -> None:
+        setup = self.to_keep()
         if chosen := paths.to_write(self, "Save Set-up", self._setup.heading + " set-up", [paths.SETUP]):
             self._write(setup, chosen.path)
+            self.note_saved()
+
+
+def _with_the_plot_of(earlier: Setup, setup: Setup) -> Setup:
+    """If it suits the new runs too."""
+    try:
+        plot = {key: getattr(earlier, key) for key in ("plot", "metric", "against", "y_range")}
+        return Experiment(setup.replace(**plot)).setup
+    except Error:
+        return setup.replace(levels={})
 
 
 def _lines(runs: tuple[str, ...]) -> tuple[str, ...]:

@@ -3,9 +3,11 @@
 import functools
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gridlab.algorithms import catalogue
+from gridlab.errors import Error
 from gridlab.experiments import Setup, Variant, read_setup, shipped_setups
 from gridlab.experiments.own_runs import named_apart
 from gridlab.experiments.scenes import MOST_SIDE_BY_SIDE
@@ -25,6 +27,9 @@ _LEVELS = {"backup": 0, "move": 0, "round": 2}
 
 
 class Experiments(Commands):
+    touched = Signal()
+    """The experiment's fields may have been changed."""
+
     def __init__(self, workspace: Workspace, parent: QWidget, run_menu: QMenu, files: Files, plots: Plots) -> None:
         super().__init__(workspace, parent)
         self._files, self._plots = files, plots
@@ -35,6 +40,9 @@ class Experiments(Commands):
         """What the open set-up put in the panel."""
         self._left: tuple[object, ...] = ()
         """The world and the algorithms that the window had when the last experiment was opened or looked into."""
+        self._of_the_world = self._of_the_file = False
+        """Whether the last experiment was made on the world that is open, and whether it is that of its set-up."""
+        self._document.changed.connect(self._follow_world)
         self._add(run_menu, "Experiment…", self._reopen, "Ctrl+K")
         textbook = run_menu.addMenu("Textbook Experiments")
         for entry in shipped_setups().values():
@@ -56,6 +64,11 @@ class Experiments(Commands):
             self._workspace.select(self._document.source.space.find(setup.cell))
         if setup.show == "experiment" and setup.assignment is None:
             self.show(setup).start.click()
+            self._of_the_file = True
+
+    def _follow_world(self, opened: bool) -> None:
+        if opened:
+            self._of_the_world = self._of_the_file = False
 
     def _is_all_in_the_panel(self) -> bool:
         """An experiment, a lesson or an assignment keeps its runs, whatever is tried on its world."""
@@ -66,9 +79,19 @@ class Experiments(Commands):
         return built_in and len(setup.in_the_grid()) == len(setup.variants()) <= MOST_SIDE_BY_SIDE
 
     def runs_edited(self) -> bool:
+        if self._dialog and self._of_the_file:
+            return self._dialog.edited
         return self._workspace.choices != self._chosen and self._is_all_in_the_panel()
 
+    def to_keep(self) -> Setup | None:
+        """The open set-up, with the changes to its runs."""
+        if not self.runs_edited():
+            return self._document.setup
+        return self._dialog.to_keep() if self._dialog and self._of_the_file else self.current()
+
     def _note_saved(self) -> None:
+        if self._dialog and self._of_the_file:
+            self._dialog.note_saved()
         if self._is_all_in_the_panel():
             self._chosen = list(self._workspace.choices)
 
@@ -96,8 +119,11 @@ class Experiments(Commands):
 
     def show(self, setup: Setup) -> ExperimentDialog:
         self.close()
+        self._of_the_world = True
         theme, self._left = self._workspace.theme, self._state()
         self._dialog = ExperimentDialog(self._parent, setup, theme, self._open_seed, self._files.save_setup)
+        for signal in (self._dialog.start.clicked, self._dialog.finished):
+            signal.connect(self.touched)
         if self._parent.isVisible():  # or it would end up behind the window
             self._dialog.show()
         return self._dialog
@@ -113,11 +139,21 @@ class Experiments(Commands):
         return self._dialog.setup() if self._dialog and self._dialog.isVisible() else None
 
     def _reopen(self) -> None:
-        """The last experiment with its results, unless the window has moved on to another world or algorithm."""
-        if self._dialog and self._left == self._state():
-            self._dialog.show()
-        else:
+        """The last experiment, unless the window has moved on. An edit of the world only takes its results away."""
+        last, state = self._dialog, self._state()
+        if last and self._left == state:
+            return last.show()
+        if not (last and self._of_the_world and self._left[1:] == state[1:]):
             self.show(self.current())
+            return
+        try:
+            setup = last.setup().with_world(self._document.original)
+        except Error:  # a field is unfinished
+            setup = self.current()
+        edited, of_the_file = last.edited, self._of_the_file
+        dialog = self.show(setup)
+        dialog.kept = [] if edited else dialog.kept
+        self._of_the_file = of_the_file
 
     def _state(self) -> tuple[object, ...]:
         return self._document.source, *self._workspace.choices, *self._workspace.own.values()
@@ -126,7 +162,7 @@ class Experiments(Commands):
         if self._dialog:
             self._dialog.reject()
             self._dialog.deleteLater()
-        self._dialog = None
+        self._dialog, self._of_the_file = None, False
 
     def _open_seed(self, setup: Setup, variant: Variant, seed: int) -> None:
         drawn_by = variant.seeded(seed)["seed"]

@@ -1,8 +1,7 @@
 """New, open, save, and never losing work on the way."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
@@ -35,15 +34,20 @@ _OPENS = f"Worlds, MDPs, set-ups and maps (*{' *'.join(_ENDINGS)})"
 _MOST_RECENT = 8
 
 
+class Runs(Protocol):
+    """The algorithms that are on the screen, and those of the open set-up."""
+
+    def current(self) -> Setup: ...
+    def runs_edited(self) -> bool: ...
+    def to_keep(self) -> Setup | None: ...
+
+
 class Files(Commands):
     setup_opened = Signal(object)
     lesson_opened = Signal(object, object)
     """A set-up with steps, and its name or path. Its first step opens the world."""
     code_opened = Signal(object)
-    current_setup: Callable[[], Setup]
-    """The world with the algorithms that are on the screen."""
-    runs_edited: Callable[[], bool]
-    """Whether the open set-up is a world with its algorithms, and these have been changed."""
+    runs: Runs
 
     def __init__(self, workspace: Workspace, parent: QWidget, menu: QMenu) -> None:
         super().__init__(workspace, parent)
@@ -130,23 +134,20 @@ class Files(Commands):
 
     @property
     def modified(self) -> bool:
-        return self._document.modified or bool(self._document.path and self.runs_edited())
-
-    def _own_setup(self) -> Setup | None:
-        return self.current_setup() if self.runs_edited() else self._document.setup
+        return self._document.modified or bool(self._document.path and self.runs.runs_edited())
 
     def save(self) -> bool:
         document = self._document
         own = document.path and document.path.suffix.lower() == ".toml"  # another tool's file is left as it is
-        return self._write(document.path, self._own_setup()) if document.path and own else self.save_as()
+        return self._write(document.path, self.runs.to_keep()) if document.path and own else self.save_as()
 
     def save_as(self) -> bool:
         """A world is saved alone, or in the set-up that it came in, unless the dialog's file type says otherwise."""
-        setup, path = self._own_setup(), self._document.path
+        setup, path = self.runs.to_keep(), self._document.path
         kinds = [*[paths.SETUP] * bool(setup), paths.WORLD, paths.WITH_ALGORITHMS]
         chosen = paths.to_write(self._parent, "Save As", path.stem if path else self._document.source.name, kinds)
         if chosen and chosen.kind is paths.WITH_ALGORITHMS:
-            setup = self.current_setup().replace(show="run", lesson=(), assignment=None)
+            setup = self.runs.current().replace(show="run", lesson=(), assignment=None)
         return chosen is not None and self._write(chosen.path, None if chosen.kind is paths.WORLD else setup)
 
     def save_setup(self, setup: Setup, path: Path) -> None:
@@ -192,7 +193,7 @@ class Files(Commands):
         submit_typing(self._parent)
         if not self.modified:
             return True
-        what = "the world" if self._document.modified else "the algorithms of"
+        what = "the world" if self._document.modified else "the runs of"
         question = f"Save the changes to {what} “{self._document.source.name[:80]}”? {why}".strip()
         return saves_or_discards(self._parent, question, lambda: attempt(self._parent, self.save))
 
