@@ -273,7 +273,7 @@ def _on_their_way(run: Run, process: Learner, shares: np.ndarray) -> Diagnosis |
     # An error that has only wavered since half time is no leftover.
     if shares[behind].sum() < 0.8 or process.error()[0] > errors[: len(errors) // 2 + 1].min() * (1 + 1e-6):
         return None
-    if _error_from_the_truth(run, process) ** 2 > process.error()[0] ** 2 / 2:
+    if _error_from_the_truth(run, process) > 0.7 * process.error()[0]:  # half of its square
         return None
     share = percent(come[behind].mean())
     text = f"Most of the error is left from the start values: the estimates have come {share} of the way"
