@@ -112,7 +112,10 @@ class Reference:
                 if run.stopped or table is None:
                     break
                 cause = f"This is the table after {counted(sweeps, 'sweep')} ({how}), short of the exact values."
-                yield f"{cause} To have it checked as that, give the number of sweeps.", table[self.states]
+                yield (
+                    f"{cause} To have it checked as that, give those sweeps and that order.",
+                    table[self.states],
+                )
 
     @cached_property
     def limit(self) -> exact.Solution | None:
@@ -177,9 +180,11 @@ class Reference:
                 cause = (
                     "These are synchronous sweeps. In place, each new value is used at once, in the order of the table."
                 )
+                cause += " If you were asked for them, set the algorithm's order to synchronous."
                 yield Mistake(cause, settings={"order": "synchronous"})
             else:
                 cause = "These are sweeps in place. A synchronous sweep reads only the table of the sweep before."
+                cause += " If you were asked for them, set the algorithm's order to in-place."
                 yield Mistake(cause, settings={"order": "in-place"})
             for other in (sweeps - 1, sweeps + 1):
                 yield Mistake(f"This is the table after {counted(other, 'sweep')}.", settings={"sweeps": other})

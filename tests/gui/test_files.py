@@ -50,6 +50,14 @@ def test_a_set_ups_replay_can_be_edited(start):
     assert user.menu("Replay Transitions…").dialog().findChild(QPlainTextEdit).toPlainText() == typed
 
 
+def test_side_by_side_an_export_says_whose_table_it_is(start):
+    user = start(gridlab.Setup("lecture", ["sarsa", "value-iteration"], show="run"))
+    said = []
+    user.window.workspace.said.connect(said.append)
+    user.naming("mine.csv").menu("Export Values…")
+    assert said[-1] == "Wrote the values of SARSA to mine.csv."
+
+
 def test_figures_are_exported(user):
     user.menu("Run to End").settle().naming("grid", "SVG").menu("Export Picture…").confirm()
     assert ">0.729<" in Path("grid.svg").read_text("utf-8")

@@ -28,6 +28,7 @@ from gridlab.gui.panels.plots import Plots
 from gridlab.gui.workspace import Workspace
 from gridlab.kinds import Kind
 from gridlab.result import Result, RunResult
+from gridlab.runs.choice import captions
 from gridlab.runs.features import has_features, values_have_features
 from gridlab.runs.run import Run
 from gridlab.runs.snapshot import NO_Q, Snapshot, view_title
@@ -82,6 +83,8 @@ class Exports(Commands):
     def _table(self, table: str) -> None:
         layers = self._workspace.layers
         layer, held = layers.current, layers.suffix * (table in ("values", "q", "policy"))
+        if len(choices := self._workspace.choices) > 1:  # or it would be a guess whose table this is
+            held += f" of {captions(choices, short=True)[self._workspace.active]}"
         what = _TABLES[table] + held
         if chosen := self._ask(f"Export {what}", what, paths.TABLES, tables.KINDS[table]):
             self._write("Writing the table…", chosen, functools.partial(_write_table, table, layer))
